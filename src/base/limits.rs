@@ -1,0 +1,27 @@
+//! Past these, cutline refuses at once. `docs/limits.md` lists them for users.
+
+pub const MB: usize = 1024 * 1024;
+
+pub const CALL_STEPS: usize = 20_000;
+pub const HOST_MEMORY: usize = 512 * MB;
+pub const ANSWER_SECONDS: f64 = 5.0;
+
+/// A size in bytes, with the name that a refusal gives it.
+#[derive(Clone, Copy, Debug)]
+pub struct Size {
+    pub bytes: usize,
+    pub of: &'static str,
+}
+
+pub const SOURCE: Size = Size { bytes: 2 * MB, of: "a source file" };
+pub const KNOWLEDGE: Size = Size { bytes: 4 * MB, of: "a knowledge page" };
+pub const BLOCK: Size = Size { bytes: 4 * MB, of: "a rendered block" };
+pub const CALL: Size = Size { bytes: 32 * MB, of: "a call" };
+pub const TRACE_LINE: Size = Size { bytes: 32 * MB, of: "a trace line" };
+pub const ANSWER: Size = Size { bytes: 64 * MB, of: "a host's answer" };
+
+impl Size {
+    pub fn refusal(self) -> String {
+        format!("over the limit of {} MB for {}", self.bytes / MB, self.of)
+    }
+}

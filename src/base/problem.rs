@@ -1,0 +1,133 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::words::{printable, shown_path};
+
+/// A line of one of the user's files, counted from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    pub file: Arc<Path>,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Rule {
+    BadFile,
+    Usage,
+    LoadFailed,
+    RenderFailed,
+    ToolFailed,
+    HookFailed,
+    ClosedTool,
+    ToolHeld,
+    BadArgument,
+    UnknownField,
+    UnknownEvent,
+    Expectation,
+    TranscriptDrift,
+    OutsideText,
+    BadText,
+    StaticChanged,
+    UnstableRender,
+    UnseenWrite,
+    IntlDiffers,
+    MissingTool,
+    UnknownModel,
+    NeverRendered,
+    NeverOpen,
+    BelowMinimum,
+    UnknownApi,
+    NoView,
+    Skipped,
+}
+
+impl Rule {
+    fn severity(self) -> Severity {
+        use Rule::*;
+        match self {
+            BadText | StaticChanged | UnstableRender | UnseenWrite | IntlDiffers | MissingTool | UnknownModel => {
+                Severity::Warning
+            }
+            NeverRendered | NeverOpen | BelowMinimum | UnknownApi | NoView | Skipped => Severity::Note,
+            _ => Severity::Error,
+        }
+    }
+}
+
+/// Something wrong or worth knowing, for whichever front end is running to show.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Problem {
+    pub rule: Rule,
+    pub severity: Severity,
+    pub message: String,
+    pub file: Option<PathBuf>,
+    pub line: Option<u32>,
+    pub hint: Option<String>,
+}
+
+impl Problem {
+    pub fn new(rule: Rule, message: impl Into<String>) -> Self {
+        Problem { rule, severity: rule.severity(), message: message.into(), file: None, line: None, hint: None }
+    }
+
+    pub fn bad_file(file: &Path, line: Option<u32>, message: impl Into<String>) -> Self {
+        Problem::new(Rule::BadFile, message).at(file, line)
+    }
+
+    pub fn usage(message: impl Into<String>) -> Self {
+        Problem::new(Rule::Usage, message)
+    }
+
+    pub fn at(self, file: &Path, line: Option<u32>) -> Self {
+        Problem { file: Some(file.to_owned()), line, ..self }
+    }
+
+    /// Gives the problem a place, unless it has one already.
+    pub fn or_at(self, place: Option<&Place>) -> Self {
+        match place {
+            Some(place) if self.file.is_none() => self.at(&place.file, Some(place.line)),
+            _ => self,
+        }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Problem { hint: Some(hint.into()), ..self }
+    }
+
+    pub fn as_note(&self) -> Self {
+        Problem { severity: Severity::Note, ..self.clone() }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// `file:line`, with the file relative to the working folder where it can be.
+    pub fn location(&self) -> Option<String> {
+        let file = shown_path(self.file.as_ref()?);
+        Some(self.line.map_or(file.clone(), |line| format!("{file}:{line}")))
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(location) = self.location() {
+            write!(out, "{location}: ")?;
+        }
+        out.write_str(&printable(&self.message))
+    }
+}

@@ -1,0 +1,127 @@
+//! Numbers, names and users' text, as people should read them.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// The text with every control character but the newline made visible, so that a terminal shows it and obeys nothing.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(steers_terminal) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\t' => shown.push_str("    "),
+            '\x7f' => shown.push('␡'),
+            _ if !steers_terminal(character) => shown.push(character),
+            '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + u32::from(character))),
+            _ => shown.extend(character.escape_unicode()),
+        }
+    }
+    Cow::Owned(shown)
+}
+
+fn steers_terminal(character: char) -> bool {
+    let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders_text || (character.is_control() && character != '\n')
+}
+
+/// One printable line of at most `width` cells, ending in `…` if it was cut.
+pub fn clip(text: &str, width: usize) -> String {
+    let mut line = String::new();
+    let mut used = 0;
+    let mut fits_with_ellipsis = 0;
+    for grapheme in text.graphemes(true) {
+        let shown = if grapheme.ends_with('\n') { Cow::Borrowed(" ") } else { printable(grapheme) };
+        used += shown.width();
+        if used > width {
+            line.truncate(fits_with_ellipsis);
+            line.extend((width > 0).then_some('…'));
+            break;
+        }
+        line.push_str(&shown);
+        if used < width {
+            fits_with_ellipsis = line.len();
+        }
+    }
+    line
+}
+
+/// Like [`clip`], then filled with spaces to exactly `width` cells.
+pub fn cell(text: &str, width: usize) -> String {
+    let line = clip(text, width);
+    let fill = " ".repeat(width.saturating_sub(line.width()));
+    line + &fill
+}
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// `1 step`, `2 steps`.
+pub fn counted(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
+}
+
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let likeness = |candidate: &str| strsim::normalized_damerau_levenshtein(&name, &candidate.to_lowercase());
+    known.into_iter().min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
+}
+
+/// ``unknown field `stge`; the nearest is `stage` ``.
+pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let shown = clip(name, 60);
+    match nearest(&shown, known) {
+        Some(nearest) => format!("unknown {what} `{shown}`; the nearest is `{nearest}`"),
+        None => format!("unknown {what} `{shown}`; there are none"),
+    }
+}
+
+/// The path relative to the working folder, if it is inside it.
+pub fn shown_path(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let relative = path.strip_prefix(&here).ok().filter(|rest| !rest.as_os_str().is_empty());
+    printable(&relative.unwrap_or(path).to_string_lossy()).into_owned()
+}
+
+/// The text in a form that compares equal whatever its case and Unicode form.
+pub fn folded(text: &str) -> String {
+    use unicode_normalization::UnicodeNormalization;
+    caseless::default_case_fold_str(&text.nfd().collect::<String>()).nfc().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_shown() {
+        assert_eq!(printable("a\x1b[2J\tb\u{9b}\n"), "a␛[2J    b\\u{9b}\n");
+    }
+
+    #[test]
+    fn clipping_counts_cells_and_keeps_graphemes_whole() {
+        assert_eq!(clip("予約を変更", 5), "予約…");
+        assert_eq!(clip("予約", 4), "予約");
+        assert_eq!(clip("a\nb", 3), "a b");
+        assert_eq!(clip("abc", 0), "");
+        assert_eq!(cell("予約を", 4), "予… ");
+    }
+
+    #[test]
+    fn numbers_are_grouped_by_thousands() {
+        assert_eq!([0, 999, 1000, 1_234_567].map(grouped), ["0", "999", "1,000", "1,234,567"]);
+    }
+
+    #[test]
+    fn folding_ignores_case_and_unicode_form() {
+        assert_eq!(folded("ME\u{301}DICO Straße"), folded("médico STRASSE"));
+    }
+}

@@ -1,0 +1,98 @@
+//! `cutline.toml`.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::read::{Lines, read_text};
+use crate::base::{Place, Problem, limits, words};
+
+pub const FILE_NAME: &str = "cutline.toml";
+
+/// A value, with the line that set it, so that a later layer can point at it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting<T> {
+    pub value: T,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Config {
+    pub knowledge: Option<Setting<PathBuf>>,
+    pub model: Option<Setting<String>>,
+    pub layout: Option<Setting<String>>,
+    pub wording: Wording,
+    /// The `[models.NAME]` tables, which the provider layer reads.
+    pub models: Vec<(String, Setting<toml::Table>)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wording {
+    pub rules: Option<String>,
+    pub protocols: Option<String>,
+    pub spoken: Option<String>,
+    pub web: Option<String>,
+    pub whatsapp: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    knowledge: Option<Spanned<PathBuf>>,
+    model: Option<Spanned<String>>,
+    layout: Option<Spanned<String>>,
+    #[serde(default)]
+    wording: Wording,
+    #[serde(default)]
+    models: std::collections::BTreeMap<Spanned<String>, toml::Table>,
+}
+
+impl Config {
+    /// Where the settings for this folder may be, nearest first, up to the one that exists.
+    pub fn candidates(folder: &Path) -> Vec<PathBuf> {
+        let mut paths: Vec<_> = folder.ancestors().map(|folder| folder.join(FILE_NAME)).collect();
+        if let Some(found) = paths.iter().position(|path| path.is_file()) {
+            paths.truncate(found + 1);
+        }
+        paths
+    }
+
+    pub fn nearest(folder: &Path) -> Result<Config, Problem> {
+        match Config::candidates(folder).last().filter(|path| path.is_file()) {
+            Some(path) => Config::parse(path, &read_text(path, limits::SOURCE)?),
+            None => Ok(Config::default()),
+        }
+    }
+
+    pub fn parse(path: &Path, text: &str) -> Result<Config, Problem> {
+        let lines = Lines::of(text);
+        let written: Written = toml::from_str(text).map_err(|error| {
+            let line = error.span().map(|span| lines.line_at(span.start));
+            Problem::bad_file(path, line, name_the_nearest(error.message()))
+        })?;
+        let place = |span: std::ops::Range<usize>| Place { file: path.into(), line: lines.line_at(span.start) };
+        let setting = |text: Spanned<String>| Setting { place: place(text.span()), value: text.into_inner() };
+        Ok(Config {
+            knowledge: written
+                .knowledge
+                .map(|page| Setting { place: place(page.span()), value: path.with_file_name("").join(page.get_ref()) }),
+            model: written.model.map(setting),
+            layout: written.layout.map(setting),
+            wording: written.wording,
+            models: (written.models.into_iter())
+                .map(|(name, value)| (name.get_ref().clone(), Setting { place: place(name.span()), value }))
+                .collect(),
+        })
+    }
+}
+
+/// Rewrites serde's ``unknown field `x`, expected one of …`` to name the nearest key.
+pub fn name_the_nearest(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    match quoted.next() {
+        Some(key) if message.starts_with("unknown field") => words::unknown("key", key, quoted),
+        _ => message.to_owned(),
+    }
+}

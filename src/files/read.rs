@@ -1,0 +1,58 @@
+//! The one place where users' files become text.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::base::Problem;
+use crate::base::limits::Size;
+
+/// The file's text, without a byte-order mark and with `\n` line ends.
+pub fn read_text(path: &Path, limit: Size) -> Result<String, Problem> {
+    let unreadable = |error| io_problem(path, "cannot read it", &error);
+    let metadata = path.metadata().map_err(unreadable)?;
+    if metadata.is_dir() {
+        return Err(Problem::bad_file(path, None, "this is a folder, and a file is needed"));
+    }
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(limit.bytes as u64 + 1).read_to_end(&mut bytes)).map_err(unreadable)?;
+    if bytes.len() > limit.bytes {
+        return Err(Problem::bad_file(path, None, format!("the file is {}", limit.refusal())));
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed {
+        let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+        return Err(Problem::bad_file(path, Some(line), "the file is not UTF-8 text").hint("save it as UTF-8"));
+    }
+    Ok(text.replace("\r\n", "\n"))
+}
+
+pub fn io_problem(path: &Path, attempt: &str, error: &io::Error) -> Problem {
+    let cause = error.to_string();
+    let cause = cause.split(" (os error").next().unwrap_or_default().to_lowercase();
+    Problem::bad_file(path, None, format!("{attempt}: {cause}"))
+}
+
+/// The line, counted from 1, that holds this byte.
+pub fn line_at(text: &str, offset: usize) -> u32 {
+    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count() as u32
+}
+
+/// Finds the lines of many offsets in one text without reading it again for each.
+pub struct Lines {
+    starts: Vec<usize>,
+}
+
+impl Lines {
+    pub fn of(text: &str) -> Self {
+        Lines { starts: std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect() }
+    }
+
+    pub fn line_at(&self, offset: usize) -> u32 {
+        self.starts.partition_point(|start| *start <= offset) as u32
+    }
+
+    pub fn start_of(&self, line: u32) -> usize {
+        self.starts[line as usize - 1]
+    }
+}

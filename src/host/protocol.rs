@@ -1,0 +1,271 @@
+//! The messages between cutline and a host. `docs/host-protocol.md` explains each field.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::{Object, Place, Problem, Rule};
+use crate::files::script::{Channel, Chunk, Medium};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub enum Request {
+    Boot { sources: BTreeMap<String, String> },
+    Fork,
+    Load(Box<Load>),
+    Turn { who: Speaker, text: String },
+    Recall { facts: Vec<String> },
+    Search { chunks: Vec<Chunk> },
+    Channel { channel: Channel, medium: Medium },
+    Claim { code: String },
+    Wait { seconds: f64 },
+    Hook(Hook),
+    Tool { name: String, args: Object },
+    Set { fields: Object },
+    Restore { fields: Object, snapshot: Option<String> },
+    Render(Render),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Load {
+    pub file: PathBuf,
+    pub root: PathBuf,
+    pub slug: String,
+    pub timeout: f64,
+    pub call: CallFacts,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CallFacts {
+    pub channel: Channel,
+    pub medium: Medium,
+    pub from: Option<String>,
+    pub contact: Option<Value>,
+    pub metadata: Option<Value>,
+    pub shared: Option<Value>,
+    pub today: Date,
+    pub resumed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Speaker {
+    User,
+    Agent,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "name", rename_all = "snake_case")]
+pub enum Hook {
+    Call,
+    Memory { facts: Vec<String>, query: String },
+    Event { event: String, data: Value },
+    End,
+}
+
+impl Hook {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Hook::Call => "call",
+            Hook::Memory { .. } => "memory",
+            Hook::Event { .. } => "event",
+            Hook::End => "end",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Render {
+    pub channel: Option<Channel>,
+    pub medium: Option<Medium>,
+    pub later: Option<f64>,
+}
+
+/// One shape answers every request; each fills the fields that it needs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Answer {
+    pub error: Option<Fault>,
+    pub files: Vec<PathBuf>,
+    pub views: Vec<PathBuf>,
+    pub log: Vec<String>,
+    pub notices: Vec<Notice>,
+
+    pub agent: Option<Box<Description>>,
+
+    pub state: Option<Object>,
+    pub assigned: Vec<String>,
+    pub collapse: Option<String>,
+    pub snapshot: Option<String>,
+    pub result: Value,
+
+    pub blocks: Option<Box<HostBlocks>>,
+    pub channel_rules: Option<ChannelRules>,
+    pub open_tools: Option<Vec<String>>,
+    pub raw: Option<String>,
+
+    pub pid: Option<i32>,
+    pub exited: Option<String>,
+
+    /// What the process printed while it worked. It comes from a pipe, not from the message.
+    #[serde(skip)]
+    pub printed: Vec<String>,
+}
+
+impl From<Fault> for Answer {
+    fn from(fault: Fault) -> Self {
+        Answer { error: Some(fault), ..Answer::default() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub message: String,
+    pub file: Option<PathBuf>,
+    pub line: Option<u32>,
+    pub hint: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FaultKind {
+    #[default]
+    Broken,
+    Meant,
+    Timeout,
+}
+
+impl Fault {
+    pub fn new(message: impl Into<String>) -> Self {
+        Fault { message: message.into(), ..Fault::default() }
+    }
+
+    pub fn at(self, file: &Path, line: Option<u32>) -> Self {
+        Fault { file: Some(file.to_owned()), line, ..self }
+    }
+
+    pub fn into_problem(self, rule: Rule) -> Problem {
+        Problem { file: self.file, line: self.line, hint: self.hint, ..Problem::new(rule, self.message) }
+    }
+}
+
+impl From<Problem> for Fault {
+    fn from(problem: Problem) -> Self {
+        let Problem { message, file, line, hint, .. } = problem;
+        Fault { kind: FaultKind::Broken, message, file, line, hint }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Notice {
+    pub rule: Rule,
+    #[serde(flatten)]
+    pub fault: Fault,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Description {
+    pub name: String,
+    pub doc: String,
+    pub knowledge: Option<DeclaredKnowledge>,
+    pub fields: Vec<Field>,
+    pub tools: Vec<Tool>,
+    pub hooks: Vec<String>,
+    pub events: Option<Vec<String>>,
+    pub view: Option<Place>,
+    pub view_lines: Vec<Place>,
+    pub inline_view: Option<LineRange>,
+}
+
+impl Description {
+    pub fn tool(&self, name: &str) -> Option<&Tool> {
+        self.tools.iter().find(|tool| tool.name == name)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DeclaredKnowledge {
+    pub path: Option<PathBuf>,
+    pub text: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Field {
+    pub name: String,
+    pub derived: bool,
+    pub pii: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    pub schema: Value,
+    pub stages: Vec<String>,
+    pub when: bool,
+    pub confirm: bool,
+    pub preview: Option<usize>,
+    pub pii: Vec<String>,
+    pub file: Option<PathBuf>,
+    pub line: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LineRange {
+    pub file: PathBuf,
+    pub first: u32,
+    pub last: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HostBlocks {
+    pub identity: Option<Rendered>,
+    pub knowledge: Option<Rendered>,
+    pub tools: Option<Rendered>,
+    pub view: Rendered,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum ChannelRules {
+    Ours(bool),
+    Own(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rendered {
+    pub text: String,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Piece {
+    pub text: String,
+    pub kind: PieceKind,
+    pub file: Option<Arc<Path>>,
+    pub line: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PieceKind {
+    #[default]
+    Literal,
+    Value,
+    Dump,
+    Nothing,
+    Memory,
+}

@@ -1,0 +1,6 @@
+mod base;
+mod call;
+mod files;
+mod host;
+mod prompt;
+mod provider;

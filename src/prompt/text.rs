@@ -1,0 +1,80 @@
+//! A block's text, and where each part of it came from.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::base::Place;
+use crate::host::protocol::{Piece, PieceKind, Rendered};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Text {
+    /// Frames share this allocation for as long as the text stays the same, so its address identifies the text.
+    pub text: Arc<str>,
+    /// In order, and never overlapping.
+    pub spans: Vec<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Span {
+    pub range: Range<usize>,
+    pub kind: PieceKind,
+    pub place: Option<Place>,
+}
+
+impl Text {
+    pub fn plain(text: impl Into<Arc<str>>) -> Self {
+        Text { text: text.into(), spans: Vec::new() }
+    }
+
+    pub fn mapped(rendered: &Rendered) -> Self {
+        Text { spans: align(&rendered.text, &rendered.pieces).unwrap_or_default(), text: rendered.text.as_str().into() }
+    }
+
+    pub fn same_words(&self, other: &Text) -> bool {
+        Arc::ptr_eq(&self.text, &other.text) || self.text == other.text
+    }
+
+    /// The spans that put visible text in the block.
+    pub fn visible_spans(&self) -> impl Iterator<Item = &Span> {
+        self.spans.iter().filter(|span| !span.range.is_empty())
+    }
+}
+
+/// Finds each piece in the tidied text. Tidying changes white space alone, so the other characters pair up in order.
+fn align(text: &str, pieces: &[Piece]) -> Option<Vec<Span>> {
+    let mut visible = text.char_indices().filter(|(_, character)| !character.is_whitespace()).peekable();
+    let mut spans = Vec::new();
+    let mut end = 0;
+    let mut line_is_blank = true;
+    for (index, piece) in pieces.iter().enumerate() {
+        let mut start = None;
+        for wanted in piece.text.chars() {
+            if wanted.is_whitespace() {
+                line_is_blank |= wanted == '\n';
+                continue;
+            }
+            let (at, found) = visible.next().filter(|(_, found)| *found == wanted)?;
+            start.get_or_insert(at);
+            end = at + found.len_utf8();
+            line_is_blank = false;
+        }
+        let range = match start {
+            Some(start) => start..end,
+            None if piece.kind != PieceKind::Nothing => continue,
+            // A value that printed as nothing counts only where its line has other text.
+            None if !line_is_blank => end..end,
+            None => match visible.peek() {
+                Some(&(next, _)) if line_goes_on(&pieces[index..]) => next..next,
+                _ => continue,
+            },
+        };
+        let place = piece.file.clone().zip(piece.line).map(|(file, line)| Place { file, line });
+        spans.push(Span { range, kind: piece.kind, place });
+    }
+    visible.next().is_none().then_some(spans)
+}
+
+fn line_goes_on(rest: &[Piece]) -> bool {
+    let mut characters = rest.iter().flat_map(|piece| piece.text.chars());
+    characters.find(|character| *character == '\n' || !character.is_whitespace()).is_some_and(|found| found != '\n')
+}
