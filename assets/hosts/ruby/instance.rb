@@ -1,0 +1,85 @@
+# frozen_string_literal: true
+
+module Cutline
+  # One agent in one call: runs its hooks and tools, and renders it.
+  class Instance
+    attr_reader :blueprint, :template, :store, :call
+
+    def initialize(blueprint, template, call)
+      @blueprint = blueprint
+      @template = template
+      @call = call
+      @events = 0
+      @agent = blueprint.agent_class.allocate
+      @store = Store.attach(@agent, blueprint, call)
+      @agent.__send__(:initialize)
+      store.seal
+    end
+
+    def tool(name) = blueprint.tools.fetch(name)
+    def run_tool(name, args) = store.writing { tool(name).run(@agent, args) }
+
+    # A hook gets as many of its arguments as it has parameters for.
+    def run_hook(request)
+      hook = blueprint.agent_class.instance_method("on_#{request['name']}").bind(@agent)
+      args = hook_arguments(request, hook)
+      positional = hook.parameters.count { |kind, _| %i[req opt].include?(kind) }
+      store.writing { hook.call(*(hook.parameters.assoc(:rest) ? args : args.first(positional))) }
+    end
+
+    def set(fields)
+      check_stage(fields["stage"]) if fields.key?("stage") && blueprint.stages
+      store.writing { fields.each { |name, value| store.write(name.to_sym, Record.from_json(value)) } }
+    end
+
+    def outcome
+      { state: store.to_json_values, snapshot: Snapshot.take(store) }
+    end
+
+    # A gate that fails leaves its tool closed, and the failure goes to the block.
+    def open_tools
+      reading = Reading.of(store)
+      scope = Scope.of(store, reading)
+      blueprint.tools.values.filter_map do |tool|
+        tool.name if tool.open?(scope, reading)
+      rescue StandardError, ScriptError, SystemStackError, SystemExit => e
+        yield e, tool.place
+        nil
+      end
+    end
+
+    def view = template ? template.render(Scope.of(store, Reading.of(store))) : { text: "", pieces: [] }
+
+    def as_if_on(channel, medium)
+      actual = [call.channel, call.medium]
+      call.channel = channel || call.channel
+      call.medium = medium || call.medium
+      yield
+    ensure
+      call.channel, call.medium = actual
+    end
+
+    private
+
+    def hook_arguments(request, hook)
+      case request["name"]
+      when "memory" then [[recall_operation(request)], call]
+      when "event"
+        about = hook.parameters.dig(2, 1).to_s.end_with?("call") ? call : Record[source: "app", seq: @events += 1]
+        [request["event"], Record.from_json(request["data"] || {}), about, call]
+      else [call]
+      end
+    end
+
+    def recall_operation(request)
+      facts = request["facts"].map { |text| Record[text:, category: nil, source: "simulated"] }
+      Record[op: "recall", contact: call.contact, query: request["query"], facts:, took_ms: 0]
+    end
+
+    def check_stage(stage)
+      return if blueprint.stages.include?(stage.to_s.to_sym)
+
+      raise Pinecall::Error.new("the agent has no stage `#{stage}`").at(nil, Text.nearest(stage, blueprint.stages))
+    end
+  end
+end
