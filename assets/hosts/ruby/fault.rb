@@ -1,9 +1,6 @@
 # frozen_string_literal: true
 
 module Cutline
-  # Raised into code that ran out of time. It is no StandardError, so that the user's `rescue` lets it through.
-  class Overtime < Exception; end # rubocop:disable Lint/InheritException
-
   # An exception as the protocol's fault: one line, at a place in the user's own files.
   class Fault
     LENGTH = 1000

@@ -3,10 +3,10 @@
 # cutline's Ruby host. docs/host-protocol.md says what it answers.
 module Cutline
   # Loaded once, before any fork: what the host uses, then what most agents ask for.
-  LIBRARIES = %w[date did_you_mean erb ripper timeout unicode_normalize/normalize set time].freeze
+  LIBRARIES = %w[date did_you_mean erb ripper unicode_normalize/normalize set time].freeze
 
   PARTS = %w[
-    text place journal sources requires outline record plain clock fault
+    text place journal sources requires outline record plain clock watchdog fault
     pinecall pinecall/call pinecall/macros pinecall/agent
     view/output view/compiler view/template view/scope view/finder
     declarations tool blueprint store snapshot instance play server

@@ -16,6 +16,11 @@ module Cutline
       end
     end
 
+    def initialize
+      @watchdog = Watchdog.new
+      @timeout = GRACE
+    end
+
     def answer(request)
       op = request["op"]
       @answer = {}
@@ -38,8 +43,8 @@ module Cutline
     end
 
     # Whatever the agent's code does short of ending the process, `exit` included, becomes the answer's fault.
-    def guarded(seconds, in_tool: false, &block)
-      Timeout.timeout(seconds, Overtime, "no answer within the limit of #{format('%g', seconds.to_f)} s", &block)
+    def guarded(seconds, in_tool: false, &code)
+      @watchdog.within(seconds, &code)
     rescue Exception => e # rubocop:disable Lint/RescueException
       @answer[:error] ||= Fault.new(e, fallback: @fallback, in_tool:).to_h
     end

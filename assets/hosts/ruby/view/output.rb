@@ -27,14 +27,14 @@ module Cutline
     end
 
     def literal(index)
-      @literals[index].each { |text, line| add(text:, file: @file, line:) }
+      @literals[index].each { |piece| add(piece) }
     end
 
     def value(value, line, bare_read)
       text = Text.utf8(value.to_s)
       kind = Output.dump?(value, text) ? "dump" : "value"
       kind = "nothing" if bare_read && nil.equal?(value)
-      add(text: String.new(text), kind:, file: @file, line:) unless text.empty? && kind == "value"
+      add({ text: String.new(text), kind:, file: @file, line: }) unless text.empty? && kind == "value"
     end
 
     # For templates that write to ERB's `_erbout` themselves.
@@ -52,7 +52,7 @@ module Cutline
 
     private
 
-    def add(**piece)
+    def add(piece)
       @text << piece[:text]
       raise Pinecall::Error, "the view is over the limit of 4 MB for a rendered block" if @text.bytesize > LIMIT
 

@@ -27,6 +27,7 @@ module Cutline
       @compiler = Compiler.new { |offset| line_at(offset) }
       @last_line = line_at([source.lines.size - 1, 0].max)
       @code = evaluate(@compiler.compile(source).first)
+      @literals = @compiler.literals.map { |run| run.map { |text, line| { text:, file: place.file, line: } } }
     end
 
     def describe
@@ -35,7 +36,7 @@ module Cutline
     end
 
     def render(scope)
-      output = Output.new(place.file, @compiler.literals)
+      output = Output.new(place.file, @literals)
       scope.instance_exec(output, &@code)
       output.to_h
     end
