@@ -1,6 +1,29 @@
+//! Renders an agent's prompt, as the `cutline` workbench does.
+//!
+//! ```
+//! use cutline::{Channel, Situation};
+//!
+//! let situation = Situation::default().channel(Channel::Whatsapp).remembering("Their usual vet is Dr. Osei");
+//! let prompt = cutline::render("sample-agents/vet-clinic", &situation)?;
+//!
+//! assert!(prompt.block("identity").is_some_and(|identity| identity.contains("WhatsApp")));
+//! assert!(prompt.instructions().contains("<tools>"));
+//! assert!(prompt.page().contains("── view (dynamic) ──"));
+//! # Ok::<(), cutline::Error>(())
+//! ```
+#![warn(missing_docs)]
+
 mod base;
 mod call;
+mod check;
+mod cli;
 mod files;
 mod host;
+mod library;
 mod prompt;
 mod provider;
+
+#[doc(hidden)]
+pub use cli::main as run_command_line;
+pub use files::script::{Channel, Medium};
+pub use library::{Block, Error, Prompt, Situation, render};

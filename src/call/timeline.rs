@@ -1,6 +1,7 @@
 //! What playing a call leaves: one immutable frame per step.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::civil::Date;
@@ -17,8 +18,12 @@ pub struct Timeline {
     pub agent: Arc<Description>,
     pub script: Arc<Script>,
     pub today: Date,
+    /// The language's own print of the last prompt, where it has one.
+    pub raw: Option<String>,
     /// Frame 0 is the opening, so there is always one.
     pub frames: Vec<Frame>,
+    /// Every file that the play read or looked for.
+    pub files: Vec<PathBuf>,
     /// Every item that any step added. Frames point into it.
     pub history: Vec<Item>,
 }
@@ -65,6 +70,10 @@ impl Timeline {
     pub fn added_at(&self, index: usize) -> &[Item] {
         let items = self.history_at(index);
         &items[items.len() - self.frames[index].added..]
+    }
+
+    pub fn last(&self) -> &Frame {
+        &self.frames[self.frames.len() - 1]
     }
 
     pub fn before(&self, index: usize) -> Option<&Frame> {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use crate::base::Problem;
 use crate::base::limits::Size;
@@ -31,6 +31,33 @@ pub fn io_problem(path: &Path, attempt: &str, error: &io::Error) -> Problem {
     let cause = error.to_string();
     let cause = cause.split(" (os error").next().unwrap_or_default().to_lowercase();
     Problem::bad_file(path, None, format!("{attempt}: {cause}"))
+}
+
+pub fn json_problem(path: &Path, error: &serde_json::Error) -> Problem {
+    let cause = match without_position(error) {
+        cause if cause == "recursion limit exceeded" => "it is nested past the limit of 128 levels".to_owned(),
+        cause if error.is_eof() => format!("it ends too soon ({cause})"),
+        cause => cause,
+    };
+    Problem::bad_file(path, Some(error.line().max(1) as u32), format!("not valid JSON: {cause}"))
+}
+
+pub fn without_position(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause).to_owned()
+}
+
+/// The path without `.` and `..`, so that one file has one name. Unlike `canonicalize`, the file need not exist.
+pub fn tidy_path(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in std::path::absolute(path).unwrap_or(path.to_owned()).components() {
+        if component == Component::ParentDir {
+            tidy.pop();
+        } else {
+            tidy.push(component);
+        }
+    }
+    tidy
 }
 
 /// The line, counted from 1, that holds this byte.

@@ -1,11 +1,64 @@
-//! The only layer that knows a language.
+//! The only layer that knows a language. A host describes an agent, runs its code and renders its view.
 
+mod child;
+mod interpreter;
+mod launcher;
 pub mod protocol;
+mod serve;
 mod stof;
+mod tsx;
+mod wire;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use interpreter::Interpreters;
+pub use launcher::{HostOptions, Launcher};
 use protocol::{Answer, Request};
+pub use serve::{SERVE, serve};
+
+use crate::base::limits;
+use crate::files::agent::Language;
+
+/// Parsers recurse once for each level of nesting. Only the part of this that is used takes memory.
+const STACK_BYTES: usize = 256 * limits::MB;
 
 /// One agent, loaded for one play.
 pub trait Host {
     fn ask(&mut self, request: &Request) -> Answer;
+
+    /// False once its process has crashed or been killed.
+    fn is_alive(&self) -> bool {
+        true
+    }
+}
+
+/// Tells a play that nobody is waiting for it any more.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn set(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+fn built_in(language: Language) -> Option<Box<dyn Host>> {
+    match language {
+        Language::Tsx => Some(Box::new(tsx::TsxHost::default())),
+        Language::Stof => None,
+        Language::Ruby | Language::Python => None,
+    }
+}
+
+/// Runs work that uses a host in this process on a stack that is deep enough for one.
+pub fn on_a_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread.expect("the system can start a thread").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }

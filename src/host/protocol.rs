@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::base::{Object, Place, Problem, Rule};
+use crate::base::{Object, Place, Problem, Rule, limits};
 use crate::files::script::{Channel, Chunk, Medium};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,8 +112,7 @@ pub struct Answer {
     pub pid: Option<i32>,
     pub exited: Option<String>,
 
-    /// What the process printed while it worked. It comes from a pipe, not from the message.
-    #[serde(skip)]
+    /// What the agent printed. cutline adds what came through the process's own descriptors.
     pub printed: Vec<String>,
 }
 
@@ -144,6 +144,16 @@ pub enum FaultKind {
 impl Fault {
     pub fn new(message: impl Into<String>) -> Self {
         Fault { message: message.into(), ..Fault::default() }
+    }
+
+    pub fn timeout(limit: Duration) -> Self {
+        let message = format!("no answer within the limit of {} s: is there an endless loop?", limit.as_secs_f64());
+        let hint = Some("if it is only slow, raise --timeout".to_owned());
+        Fault { kind: FaultKind::Timeout, hint, ..Fault::new(message) }
+    }
+
+    pub fn out_of_memory() -> Self {
+        Fault::new(format!("out of memory: the limit is {} MB", limits::HOST_MEMORY / limits::MB))
     }
 
     pub fn at(self, file: &Path, line: Option<u32>) -> Self {
@@ -185,6 +195,10 @@ pub struct Description {
 }
 
 impl Description {
+    pub fn has_hook(&self, name: &str) -> bool {
+        self.hooks.iter().any(|hook| hook == name)
+    }
+
     pub fn tool(&self, name: &str) -> Option<&Tool> {
         self.tools.iter().find(|tool| tool.name == name)
     }
@@ -220,6 +234,19 @@ pub struct Tool {
     pub line: Option<u32>,
 }
 
+impl Tool {
+    /// Each parameter's name and schema, and whether it is required.
+    pub fn parameters(&self) -> impl Iterator<Item = (&str, &Value, bool)> {
+        let is_required = |name: &str| self.schema["required"].as_array().is_some_and(|all| all.contains(&name.into()));
+        let properties = self.schema["properties"].as_object().into_iter().flatten();
+        properties.map(move |(name, schema)| (name.as_str(), schema, is_required(name)))
+    }
+
+    pub fn place(&self) -> Option<Place> {
+        Some(Place { file: self.file.as_deref()?.into(), line: self.line? })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LineRange {
     pub file: PathBuf,
@@ -234,6 +261,13 @@ pub struct HostBlocks {
     pub knowledge: Option<Rendered>,
     pub tools: Option<Rendered>,
     pub view: Rendered,
+}
+
+impl HostBlocks {
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let blocks = [&self.identity, &self.knowledge, &self.tools].into_iter().flatten().chain([&self.view]);
+        blocks.map(|block| block.text.as_str())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -15,6 +15,18 @@ impl Blocks {
         texts.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
 
+    /// Sets a block, and keeps the old one's allocations for as much as is the same.
+    pub fn replace(&mut self, name: BlockName, mut new: Text) {
+        let old = &self[name];
+        if old.text == new.text {
+            if old.spans == new.spans {
+                return;
+            }
+            new.text = old.text.clone();
+        }
+        self[name] = Arc::new(new);
+    }
+
     pub fn text(&self, name: BlockName) -> &str {
         &self[name].text
     }

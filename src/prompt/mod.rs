@@ -1,9 +1,14 @@
 //! The four blocks, the history and the page.
 
 mod blocks;
+mod compose;
 mod history;
+mod knowledge;
+pub mod page;
 mod text;
 
 pub use blocks::Blocks;
+pub use compose::Composer;
 pub use history::{Item, result_text};
+pub use knowledge::Knowledge;
 pub use text::{Span, Text};

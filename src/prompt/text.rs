@@ -34,9 +34,14 @@ impl Text {
         Arc::ptr_eq(&self.text, &other.text) || self.text == other.text
     }
 
-    /// The spans that put visible text in the block.
-    pub fn visible_spans(&self) -> impl Iterator<Item = &Span> {
-        self.spans.iter().filter(|span| !span.range.is_empty())
+    /// The source lines that took part in the text.
+    pub fn places(&self) -> impl Iterator<Item = &Place> {
+        self.spans.iter().filter_map(|span| span.place.as_ref())
+    }
+
+    /// The span that holds this byte, or else the next one.
+    pub fn span_at(&self, offset: usize) -> Option<&Span> {
+        self.spans.get(self.spans.partition_point(|span| span.range.end <= offset))
     }
 }
 

@@ -18,6 +18,8 @@ mod model;
 mod piece;
 mod request;
 mod spec;
+mod terms;
+mod terms;
 
 pub use bill::{Bill, Part, Share, Totals, dollars};
 pub use body::request_body;
@@ -28,3 +30,5 @@ pub use ledger::{Entry, Ledger};
 pub use miss::{Cause, Miss};
 pub use model::{Model, Standing};
 pub use piece::Section;
+pub use terms::{Terms, Wishes};
+pub use terms::{Terms, Wishes};

@@ -1,7 +1,12 @@
 //! A call as it is written down: how it opens, and its steps.
 
 mod channel;
+mod golden;
+mod located;
+mod parse;
+mod schema;
 mod step;
+mod write;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,9 +16,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use channel::{Channel, Medium};
+pub use parse::{CallFile, read_step};
+pub use schema::json_schema;
 pub use step::{Action, Chunk, Expect, Kind, Step, ToolCall};
+pub use write::spaced;
 
-use crate::base::{Object, Place};
+use crate::base::{Object, Place, Problem};
 
 pub const VERSION: u64 = 1;
 
@@ -58,7 +66,7 @@ pub struct Opening {
     #[serde(skip_serializing_if = "Object::is_empty")]
     pub state: Object,
     /// What step 0 must come to.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "expect_open", skip_serializing_if = "Option::is_none")]
     pub expect: Option<Expect>,
 }
 
@@ -88,6 +96,8 @@ pub struct Golden {
     pub name: String,
     /// What the golden asks of a model. It is shown and never checked.
     pub expect: Option<Value>,
+    /// Keys that were passed over.
+    pub notes: Vec<Problem>,
 }
 
 impl Script {

@@ -1,0 +1,159 @@
+// The requests of the host protocol. `src/host/tsx/mod.rs` calls these and runs the event loop.
+
+import "./globals.ts";
+import { UnauthoredWrite, writes } from "./agent.ts";
+import { addTurn, call, type CallFacts, openCall, told } from "./call.ts";
+import { clock, fireTimer, skipTo, timerTimeIn } from "./clock.ts";
+import { Loaded } from "./describe.ts";
+import { loading, NotServed } from "./inert.ts";
+import { takeJournal } from "./journal.ts";
+import { plain, shown } from "./plain.ts";
+
+type Fields = Record<string, unknown>;
+
+interface Elsewhere {
+  channel: string | null;
+  medium: string | null;
+  later: number | null;
+}
+
+// A timer that nothing awaits still runs in its own step if it is this short. Longer ones need a `wait`.
+const STEP_MILLISECONDS = 1000;
+
+let loaded: Loaded;
+let events = 0;
+let awaitUntil = Infinity;
+let timersUntil = 0;
+let waiting = false;
+let undoRender = (): void => {};
+
+function reading(): Fields {
+  const fields = Object.fromEntries(loaded.ownFields().map((name) => [name, loaded.agent[name]]));
+  for (const name of loaded.getters) {
+    try {
+      fields[name] = loaded.agent[name];
+    } catch {
+      // A getter may be meant for a later stage. The view that reads it too early reports the throw.
+      fields[name] = undefined;
+    }
+  }
+  return fields;
+}
+
+function run(method: string, ...args: unknown[]): unknown {
+  writes.allowed = true;
+  return Reflect.apply(loaded.agent[method] as () => unknown, loaded.agent, args);
+}
+
+function assign({ fields }: { fields: Fields }): void {
+  writes.allowed = true;
+  Object.assign(loaded.agent, fields);
+}
+
+const handlers = {
+  load: ({ call: facts }: { call: CallFacts }) => openCall(facts),
+  turn: ({ who, text }: { who: string; text: string }) => addTurn(who, text),
+  recall: ({ facts }: { facts: string[] }) => facts.forEach((fact) => told.facts.add(native.folded(fact))),
+  search: ({ chunks }: { chunks: unknown[] }) => void (told.chunks = chunks),
+  channel: ({ channel, medium }: Elsewhere) => void Object.assign(call, { channel, medium }),
+  claim: ({ code }: { code: string }) => void (call.claimed = code),
+  set: assign,
+  restore: assign,
+
+  wait({ seconds }: { seconds: number }): void {
+    clock.now += seconds * 1000;
+    timersUntil = timerTimeIn(seconds * 1000);
+    writes.allowed = waiting = true;
+  },
+
+  async hook(hook: { name: string; facts?: string[]; query?: string; event?: string; data?: unknown }): Promise<void> {
+    const { id, contact, from, channel, medium } = call;
+    const brief = { id, contact, from, channel, medium };
+    if (hook.name === "memory") {
+      const facts = hook.facts?.map((text) => ({ text, source: "call" }));
+      await run("onMemory", [{ op: "recall", contact, query: hook.query, facts, tookMs: 0 }], brief);
+    } else if (hook.name === "event") {
+      await run("onEvent", hook.event, hook.data, { source: "app", seq: ++events });
+    } else {
+      await run(hook.name === "call" ? "onCall" : "onEnd", brief);
+    }
+  },
+
+  async tool({ name, args }: { name: string; args: Fields }): Promise<string> {
+    const tool = loaded.tools.find((known) => known.name === name);
+    awaitUntil = timerTimeIn((tool?.options.timeout ?? 30) * 1000);
+    const given = Object.keys(tool?.schema.properties ?? {}).map((key) => args[key] ?? undefined);
+    return JSON.stringify(plain(await run(name, ...given)) ?? null);
+  },
+
+  render({ channel, medium, later }: Elsewhere): void {
+    const [wasOn, wasAt] = [{ channel: call.channel, medium: call.medium }, { ...clock }];
+    if (channel) Object.assign(call, { channel, medium });
+    clock.now += (later ?? 0) * 1000;
+    if (channel ?? later) undoRender = () => void (Object.assign(call, wasOn), Object.assign(clock, wasAt));
+  },
+};
+
+export function handle(json: string): unknown {
+  const request: { op: keyof typeof handlers } = JSON.parse(json);
+  awaitUntil = Infinity;
+  timersUntil = timerTimeIn(STEP_MILLISECONDS);
+  return handlers[request.op](request as never);
+}
+
+export function instantiate(module: { default?: unknown }): string {
+  loaded = new Loaded(module.default);
+  writes.isState = (name) => loaded.isState(name);
+  loading.now = false;
+  return JSON.stringify(plain(loaded.description()));
+}
+
+export function viewTree(): unknown {
+  return loaded.viewTree();
+}
+
+export function openTools(): string[] {
+  let state: Fields | undefined;
+  const inStage = loaded.tools.filter(({ stages }) => !stages.length || stages.includes(loaded.agent.stage as string));
+  return inStage.filter(({ options }) => !options.when || options.when((state ??= reading()))).map(({ name }) => name);
+}
+
+export function channelRules(): boolean | string {
+  const rules = loaded.setting("channelRules") ?? true;
+  const key = call.channel === "whatsapp" ? "whatsapp" : call.channel === "web" && call.medium === "text" ? "chat" : "voice";
+  const here: unknown = typeof rules === "object" ? (Reflect.get(rules, key) ?? true) : rules;
+  return typeof here === "string" ? here : Boolean(here);
+}
+
+export function fireAwaitedTimer(): boolean {
+  return fireTimer(awaitUntil, true);
+}
+
+export function fireLeftoverTimer(): boolean {
+  return fireTimer(timersUntil, waiting);
+}
+
+export function stateJson(): string {
+  writes.allowed = false;
+  return JSON.stringify(Object.fromEntries(Object.entries(reading()).map(([name, value]) => [name, plain(value) ?? null])));
+}
+
+/** Ends a request, however it went, and says what happened in it. */
+export function finish(): string {
+  if (waiting) skipTo(timersUntil);
+  writes.allowed = waiting = false;
+  undoRender();
+  undoRender = () => {};
+  const assigned = [...writes.assigned];
+  writes.assigned.clear();
+  return JSON.stringify({ ...takeJournal(), assigned });
+}
+
+export function explain(thrown: unknown): string {
+  if (!(thrown instanceof Error)) return JSON.stringify({ message: plain(shown(thrown)), isMeant: true });
+  const isBug = [TypeError, ReferenceError, SyntaxError, UnauthoredWrite].some((kind) => thrown instanceof kind);
+  const isExhausted = thrown.name === "InternalError" || thrown.message.includes("call stack size");
+  const { message, stack, file, line } = thrown as Error & { file?: string; line?: number };
+  const name = (isBug || isExhausted) && !(thrown instanceof NotServed) ? `${thrown.name}: ` : "";
+  return JSON.stringify(plain({ message: name + message, stack, file, line, isMeant: !isBug && !isExhausted }));
+}

@@ -1,0 +1,77 @@
+//! `outside-text`: a recalled fact or a searched chunk, which belongs in the history, has reached a block.
+
+use aho_corasick::AhoCorasick;
+
+use crate::base::{Problem, Rule, words};
+use crate::files::BlockName;
+use crate::files::script::{Action, Script};
+use crate::host::protocol::PieceKind;
+use crate::prompt::Text;
+
+/// A text is known by its opening, so that one that was cut short is still found.
+const OPENING_CHARACTERS: usize = 48;
+/// A shorter text, such as "gold", may well be the agent's own word too.
+const FEWEST_CHARACTERS: usize = 8;
+
+pub struct OutsideText {
+    finder: Option<AhoCorasick>,
+    sources: Vec<Source>,
+}
+
+struct Source {
+    step: usize,
+    what: &'static str,
+    opening: String,
+    /// It was in a block before it was looked up, so it is the agent's own.
+    is_own: bool,
+}
+
+impl OutsideText {
+    pub fn of(script: &Script) -> OutsideText {
+        let mut sources = Vec::new();
+        let mut seen = std::collections::HashSet::new();
+        for (step, written) in (1..).zip(&script.steps) {
+            let (what, texts): (_, Vec<&String>) = match &written.action {
+                Action::Recall { recall } => ("recalled fact", recall.iter().collect()),
+                Action::Search { search } => ("searched chunk", search.iter().map(|chunk| &chunk.text).collect()),
+                _ => continue,
+            };
+            for text in texts {
+                let opening: String = comparable(text).chars().take(OPENING_CHARACTERS).collect();
+                let opening = opening.trim_end_matches(['.', ' ']).to_owned();
+                if opening.chars().count() >= FEWEST_CHARACTERS && seen.insert(opening.clone()) {
+                    sources.push(Source { step, what, opening, is_own: false });
+                }
+            }
+        }
+        let finder = (!sources.is_empty()).then(|| AhoCorasick::new(sources.iter().map(|source| &source.opening)).ok());
+        OutsideText { finder: finder.flatten(), sources }
+    }
+
+    pub fn find(&mut self, block: &Text, name: BlockName, step: usize) -> Vec<Problem> {
+        let Some(finder) = &self.finder else { return Vec::new() };
+        let mut problems = Vec::new();
+        let values = block.spans.chunk_by(|a, b| a.kind == b.kind).filter(|run| run[0].kind != PieceKind::Literal);
+        for run in values {
+            let value = comparable(&block.text[run[0].range.start..run[run.len() - 1].range.end]);
+            for found in finder.find_iter(&value) {
+                let source = &mut self.sources[found.pattern().as_usize()];
+                source.is_own |= step < source.step;
+                if source.is_own {
+                    continue;
+                }
+                let message =
+                    format!("a value put the {} \"{}\" into `{name}`", source.what, words::clip(&source.opening, 40));
+                let problem = Problem::new(Rule::OutsideText, message)
+                    .hint("the model has it in the history already; ask `remembers` and write a sentence of your own")
+                    .or_at(run[0].place.as_ref());
+                problems.push(if run[0].kind == PieceKind::Memory { problem.as_note() } else { problem });
+            }
+        }
+        problems
+    }
+}
+
+fn comparable(text: &str) -> String {
+    words::folded(text).split_whitespace().collect::<Vec<_>>().join(" ")
+}

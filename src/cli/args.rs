@@ -1,0 +1,308 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::base::limits;
+use crate::call::PlayOptions;
+use crate::files::BlockName;
+use crate::files::agent::Language;
+use crate::files::script::{Channel, Medium};
+use crate::host::{HostOptions, Interpreters};
+use crate::provider::{Layout, Wishes};
+
+/// A workbench for agent prompts: step through a call, and see what is resent and what is billed.
+#[derive(Parser)]
+#[command(name = "cutline", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Examples:
+  cutline                                  open the agents in this folder, or else the samples
+  cutline agents/clinic --call move.json   open one agent on one call
+  cutline demo                             take the tour of prompt caching
+
+Exit 0: fine. Exit 1: it ran and found errors. Exit 2: it could not run.")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub workbench: WorkbenchArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print the prompt under its headers. No hook runs, unless a call is given
+    #[command(after_help = "Examples:
+  cutline prompt agents/clinic --channel web --medium text
+  cutline prompt agents/clinic --state golden.json --remember 'their usual vet is Dr. Osei' --block view
+  cutline prompt agents/clinic --call move.json --step 3")]
+    Prompt(PromptArgs),
+    /// Play a call, and print what each step resent and what it is billed
+    #[command(after_help = "Examples:
+  cutline run agents/clinic move.json
+  cutline run agents/clinic move.json --model gpt-5.4 --layout one-prompt --json
+  cutline run agents/clinic move.json --request 1")]
+    Run(RunArgs),
+    /// Print what a call costs in each layout
+    #[command(after_help = "Examples:
+  cutline compare agents/clinic move.json
+  cutline compare agents/clinic move.json --model claude-haiku-4-5 --warm --json")]
+    Compare(CompareArgs),
+    /// Play every call, and report problems, expectations and coverage
+    #[command(after_help = "Examples:
+  cutline check
+  cutline check agents/clinic --strict
+  cutline check --update    write each call's transcript, to be committed")]
+    Check(CheckArgs),
+    /// Explain the cache in a log of real requests, from any framework
+    #[command(after_help = "Examples:
+  cutline trace requests.jsonl
+  cutline trace requests.jsonl --open")]
+    Trace(TraceArgs),
+    /// Write a call as one HTML page that works offline
+    #[command(after_help = "Examples:
+  cutline report agents/clinic move.json -o move.html
+  cutline report agents/clinic move.json -o move.html --model gpt-5.4 --with-pii")]
+    Report(ReportArgs),
+    /// Take a five-minute tour of prompt caching
+    #[command(after_help = "Examples:
+  cutline demo
+  cutline demo --auto    let it play by itself")]
+    Demo(DemoArgs),
+    /// Write a small agent, with a knowledge page and a call. Nothing is overwritten
+    #[command(after_help = "Examples:
+  cutline new front-desk
+  cutline new front-desk --lang ruby")]
+    New {
+        /// The folder to write to. Its name is the agent's slug
+        dir: PathBuf,
+        /// The agent's language
+        #[arg(long, default_value = "tsx", ignore_case = true)]
+        lang: Language,
+    },
+    /// Print completions for a shell
+    #[command(after_help = "Examples:
+  cutline completions bash > ~/.local/share/bash-completion/completions/cutline
+  cutline completions fish > ~/.config/fish/completions/cutline.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the JSON Schema of call files, for an editor to complete them from
+    #[command(after_help = "Examples:
+  cutline schema > call.schema.json    then put \"$schema\": \"../call.schema.json\" in a call")]
+    Schema,
+}
+
+#[derive(Args)]
+pub struct WorkbenchArgs {
+    /// An agent's file or folder, or a project with several agents
+    pub path: Option<PathBuf>,
+    /// Open this call file or golden
+    #[arg(long, value_name = "FILE")]
+    pub call: Option<PathBuf>,
+    /// The case of a golden that holds several, from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub case: usize,
+    /// Look for saves five times a second, where the system cannot report them
+    #[arg(long)]
+    pub poll: bool,
+    #[command(flatten)]
+    pub bill: BillArgs,
+    #[command(flatten)]
+    pub play: PlayArgs,
+}
+
+#[derive(Args)]
+pub struct PromptArgs {
+    /// An agent's file or folder
+    pub agent: PathBuf,
+    /// Take the state from this call file or golden
+    #[arg(long, value_name = "FILE")]
+    pub state: Option<PathBuf>,
+    /// The case of a golden that holds several, from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub case: usize,
+    /// The call's channel [default: phone]
+    #[arg(long, ignore_case = true)]
+    pub channel: Option<Channel>,
+    /// The call's medium [default: text on WhatsApp, else voice]
+    #[arg(long, ignore_case = true)]
+    pub medium: Option<Medium>,
+    /// A fact that memory has recalled. May be repeated
+    #[arg(long, value_name = "FACT")]
+    pub remember: Vec<String>,
+    /// Render as for a call that was resumed
+    #[arg(long)]
+    pub resumed: bool,
+    /// Play this call, and print the page at --step
+    #[arg(long, value_name = "FILE")]
+    pub call: Option<PathBuf>,
+    /// The step of --call; 0 is the opening [default: the last]
+    #[arg(long, value_name = "N", requires = "call")]
+    pub step: Option<usize>,
+    /// Print only this block's text
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    pub block: Option<BlockName>,
+    /// List every tool after the page, with whether it is open and its gate
+    #[arg(long)]
+    pub show_machine: bool,
+    /// Print a Stof agent's tree as Stof prints it
+    #[arg(long, conflicts_with_all = ["block", "json", "show_machine"])]
+    pub raw: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub play: PlayArgs,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub call: CallArgs,
+    #[command(flatten)]
+    pub bill: BillArgs,
+    /// Print the body of this step's request, as the provider would get it
+    #[arg(long, value_name = "N")]
+    pub request: Option<usize>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct CompareArgs {
+    #[command(flatten)]
+    pub call: CallArgs,
+    /// The model whose cache and prices to use [default: claude-sonnet-5-5]
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+    /// Assume that an earlier call left the static region cached
+    #[arg(long)]
+    pub warm: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// An agent's file or folder, or a project with several agents
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub strict: bool,
+    /// Write each call's transcript beside it
+    #[arg(long, conflicts_with = "no_run")]
+    pub update: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub bill: BillArgs,
+    #[command(flatten)]
+    pub play: PlayArgs,
+}
+
+#[derive(Args)]
+pub struct TraceArgs {
+    /// JSON Lines: each a request body, or {"request", "response", "time"}
+    pub log: PathBuf,
+    /// Step through the log in the workbench
+    #[arg(long, conflicts_with = "json")]
+    pub open: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    #[command(flatten)]
+    pub call: CallArgs,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Show the values of fields and arguments that are marked pii
+    #[arg(long)]
+    pub with_pii: bool,
+    #[command(flatten)]
+    pub bill: BillArgs,
+}
+
+#[derive(Args)]
+pub struct DemoArgs {
+    /// Move on by itself
+    #[arg(long)]
+    pub auto: bool,
+}
+
+#[derive(Args)]
+pub struct CallArgs {
+    /// An agent's file or folder
+    pub agent: PathBuf,
+    /// A call file or a golden, or the name of one of the agent's
+    pub call: PathBuf,
+    /// The case of a golden that holds several, from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub case: usize,
+    #[command(flatten)]
+    pub play: PlayArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Billing")]
+pub struct BillArgs {
+    /// The model whose cache and prices to use [default: claude-sonnet-5-5]
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// How the prompt is laid out in a request [default: regions]
+    #[arg(long, ignore_case = true)]
+    layout: Option<Layout>,
+    /// Assume that an earlier call left the static region cached
+    #[arg(long)]
+    warm: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running the agent")]
+pub struct PlayArgs {
+    /// Use this knowledge page
+    #[arg(long, value_name = "FILE")]
+    knowledge: Option<PathBuf>,
+    /// Run no hook and no tool's body
+    #[arg(long)]
+    no_run: bool,
+    /// How long the agent may take over one answer
+    #[arg(long, value_name = "SECONDS", default_value_t = limits::ANSWER_SECONDS, value_parser = seconds)]
+    timeout: f64,
+    /// The Ruby that runs agent.rb
+    #[arg(long, value_name = "PROGRAM", env = "CUTLINE_RUBY")]
+    ruby: Option<PathBuf>,
+    /// The Python that runs agent.py [default: the active or nearest .venv, then python3]
+    #[arg(long, value_name = "PROGRAM", env = "CUTLINE_PYTHON")]
+    python: Option<PathBuf>,
+}
+
+impl BillArgs {
+    pub fn wishes(&self) -> Wishes {
+        Wishes { model: self.model.clone(), layout: self.layout, warm: self.warm }
+    }
+}
+
+impl PlayArgs {
+    pub fn host_options(&self) -> HostOptions {
+        let interpreters = Interpreters { ruby: self.ruby.clone(), python: self.python.clone() };
+        HostOptions { interpreters, timeout: Duration::from_secs_f64(self.timeout), isolated: true }
+    }
+
+    pub fn play_options(&self) -> PlayOptions {
+        PlayOptions { run_code: !self.no_run, probe: true, knowledge: self.knowledge.clone(), ..PlayOptions::default() }
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds)).ok_or("give seconds, from 0.01 to 3600")
+}

@@ -1,0 +1,60 @@
+//! The commands. Results go to standard output, and messages to standard error.
+
+mod args;
+mod check;
+mod diagnostic;
+mod new;
+mod open;
+mod output;
+mod progress;
+mod prompt;
+mod run;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command};
+use self::output::{Failure, Outcome, Verdict};
+use crate::files::script::json_schema;
+use crate::host;
+
+pub fn main() -> ExitCode {
+    let mut words = std::env::args_os().skip(1);
+    if words.next().is_some_and(|first| first == host::SERVE)
+        && let Some(language) = words.next().and_then(|name| name.to_str()?.parse().ok())
+    {
+        return if host::serve(language).is_ok() { ExitCode::SUCCESS } else { ExitCode::from(2) };
+    }
+    match dispatch(Cli::parse()) {
+        Ok(Verdict::Fine) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+        Ok(Verdict::FoundErrors) => ExitCode::from(1),
+        Err(Failure::Problem(problem)) => {
+            let _ = diagnostic::Printer::default().print(&mut output::stderr(), &problem, None);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(cli: Cli) -> Outcome {
+    let Some(command) = cli.command else { todo!() };
+    match command {
+        Command::Prompt(args) => prompt::run(&args),
+        Command::Run(args) => run::run(&args),
+        Command::Compare(_args) => todo!(),
+        Command::Check(args) => check::run(&args),
+        Command::Trace(_args) => todo!(),
+        Command::Report(_args) => todo!(),
+        Command::Demo(_args) => todo!(),
+        Command::New { dir, lang } => new::run(&dir, lang),
+        Command::Completions { shell } => {
+            // Writing straight to a closed pipe would make the generator panic.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cutline", &mut script);
+            std::io::stdout().write_all(&script)?;
+            Ok(Verdict::Fine)
+        }
+        Command::Schema => output::print_json(&json_schema()).map(|()| Verdict::Fine),
+    }
+}

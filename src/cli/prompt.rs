@@ -1,0 +1,88 @@
+//! `cutline prompt`
+
+use std::io::Write;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::args::PromptArgs;
+use super::output::{self, JSON_VERSION, Outcome, Verdict};
+use super::{diagnostic, open};
+use crate::base::{Problem, words};
+use crate::call::{PlayOptions, Player, Timeline};
+use crate::check::Review;
+use crate::files::BlockName;
+use crate::files::agent::{AgentFile, Language};
+use crate::files::script::{CallFile, Script};
+use crate::host::Cancel;
+use crate::prompt::page;
+
+pub fn run(args: &PromptArgs) -> Outcome {
+    let mut player = Player::new(open::one_agent(&args.agent)?, args.play.host_options());
+    if args.raw && player.agent().language != Language::Stof {
+        return Err(Problem::usage("--raw prints a Stof tree, and this is no Stof agent").into());
+    }
+    let script = script(args, player.agent())?;
+    let usual = args.play.play_options();
+    let plays = args.call.is_some();
+    let options =
+        PlayOptions { run_code: usual.run_code && plays, probe: plays, remembered: args.remember.clone(), ..usual };
+    let (timeline, _) = player.play(Arc::new(script), &options, &Cancel::default()).outcome?;
+
+    let review = Review::of(&timeline, None);
+    diagnostic::report(&timeline, &review);
+    if args.json {
+        output::print_json(&as_json(args, &timeline))?;
+    } else {
+        // Tabs are kept, as the output may be going to a file.
+        let text: Vec<_> =
+            as_text(args, &timeline).split('\t').map(|part| words::printable(part).into_owned()).collect();
+        writeln!(std::io::stdout(), "{}", text.join("\t"))?;
+    }
+    Ok(Verdict::of(review.has_errors()))
+}
+
+fn script(args: &PromptArgs, agent: &AgentFile) -> Result<Script, Problem> {
+    let read = |file| CallFile::case(&open::call_path(agent, file), args.case);
+    let mut script = args.call.as_deref().map(read).transpose()?.unwrap_or_default();
+    if let Some(step) = args.step {
+        if step > script.steps.len() {
+            return Err(Problem::usage(format!("there is no step {step}: the call's last is {}", script.steps.len())));
+        }
+        script.steps.truncate(step);
+    }
+    if let Some(from) = args.state.as_deref().map(read).transpose()? {
+        script.opening.state.extend(from.opening.state);
+        if args.call.is_none() {
+            script.origin = from.origin;
+        }
+    }
+    if args.channel.is_some() {
+        (script.opening.channel, script.opening.medium) = (args.channel, None);
+    }
+    script.opening.medium = args.medium.or(script.opening.medium);
+    script.opening.resumed |= args.resumed;
+    Ok(script)
+}
+
+fn as_json(args: &PromptArgs, timeline: &Timeline) -> serde_json::Value {
+    let frame = timeline.last();
+    let wanted = BlockName::ALL.into_iter().filter(|name| args.block.is_none_or(|only| only == *name));
+    let blocks: Vec<_> =
+        wanted.map(|name| json!({"name": name, "region": name.region(), "text": frame.blocks.text(name)})).collect();
+    let history = timeline.history_at(timeline.frames.len() - 1);
+    json!({"version": JSON_VERSION, "blocks": blocks, "history": history, "open_tools": *frame.open_tools, "stale": frame.stale})
+}
+
+fn as_text(args: &PromptArgs, timeline: &Timeline) -> String {
+    let frame = timeline.last();
+    let text = match args.block {
+        _ if args.raw => timeline.raw.clone().unwrap_or_default(),
+        Some(name) => frame.blocks.text(name).to_owned(),
+        None => page::page(&frame.blocks, timeline.history_at(timeline.frames.len() - 1)),
+    };
+    if args.show_machine {
+        return format!("{text}\n\n{}", page::machine(&timeline.agent.tools, &frame.open_tools, frame.state.stage()));
+    }
+    text
+}

@@ -1,0 +1,154 @@
+//! `cutline run`
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::args::RunArgs;
+use super::output::{self, BOLD, DIM, GREEN, JSON_VERSION, MAGENTA, Outcome, RED, Verdict};
+use super::{diagnostic, open};
+use crate::base::{Problem, words};
+use crate::call::{State, Timeline};
+use crate::check::Review;
+use crate::files::BlockName;
+use crate::files::script::{Channel, Kind, Medium};
+use crate::prompt::Item;
+use crate::provider::{Bill, Counter, Layout, Ledger, Totals, request_body};
+
+#[derive(Serialize)]
+struct RunJson<'r> {
+    version: u32,
+    model: &'r str,
+    layout: Layout,
+    warm: bool,
+    price_date: String,
+    lower_bound: bool,
+    steps: Vec<StepJson<'r>>,
+    totals: &'r Totals,
+}
+
+#[derive(Serialize)]
+struct StepJson<'r> {
+    index: usize,
+    kind: Kind,
+    channel: Channel,
+    medium: Medium,
+    state: &'r State,
+    open_tools: &'r [String],
+    resent: &'r [BlockName],
+    texts: BTreeMap<BlockName, &'r str>,
+    history: &'r [Item],
+    request: Option<&'r Bill>,
+    problems: &'r [Problem],
+    stale: bool,
+}
+
+pub fn run(args: &RunArgs) -> Outcome {
+    let open::Opened { timeline, terms, title } = open::play(&args.call, &args.bill.wishes())?;
+    let ledger = terms.ledger(&timeline, &mut Counter::default());
+    let review = Review::of(&timeline, Some(&ledger));
+    if let Some(step) = args.request {
+        has_a_request(&ledger, step)?;
+        output::print_json(&request_body(&timeline, step, &ledger.model, ledger.layout))?;
+    } else if args.json {
+        output::print_json(&as_json(&timeline, &ledger, &review))?;
+    } else {
+        print_table(&title, &timeline, &ledger, &review)?;
+    }
+    diagnostic::report(&timeline, &review);
+    Ok(Verdict::of(review.has_errors()))
+}
+
+fn has_a_request(ledger: &Ledger, step: usize) -> Result<(), Problem> {
+    if ledger.steps.get(step).is_some_and(|entry| entry.request().is_some()) {
+        return Ok(());
+    }
+    let asked = ledger.steps.iter().enumerate().filter(|(_, entry)| entry.request().is_some());
+    let steps: Vec<_> = asked.map(|(index, _)| index.to_string()).take(30).collect();
+    let hint = if steps.is_empty() {
+        "this call makes none".to_owned()
+    } else {
+        format!("these steps have one: {}", steps.join(", "))
+    };
+    Err(Problem::usage(format!("no request belongs to step {step}")).hint(hint))
+}
+
+fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Review) -> RunJson<'r> {
+    let steps = timeline.frames.iter().enumerate().map(|(index, frame)| {
+        let changed = BlockName::ALL.into_iter().filter(|name| timeline.text_changed(index, *name));
+        StepJson {
+            index,
+            kind: frame.kind,
+            channel: frame.channel,
+            medium: frame.medium,
+            state: &frame.state,
+            open_tools: &frame.open_tools,
+            resent: &frame.resent,
+            texts: changed.map(|name| (name, frame.blocks.text(name))).collect(),
+            history: timeline.added_at(index),
+            request: ledger.steps[index].request(),
+            problems: &review.steps[index],
+            stale: frame.stale,
+        }
+    });
+    RunJson {
+        version: JSON_VERSION,
+        model: &ledger.model.name,
+        layout: ledger.layout,
+        warm: ledger.warm,
+        price_date: ledger.model.price_date.to_string(),
+        lower_bound: ledger.lower_bound,
+        steps: steps.collect(),
+        totals: &ledger.totals,
+    }
+}
+
+fn print_table(title: &str, timeline: &Timeline, ledger: &Ledger, review: &Review) -> io::Result<()> {
+    let mut out = output::stdout();
+    let model = &ledger.model;
+    let resent: Vec<_> = timeline
+        .frames
+        .iter()
+        .map(|frame| frame.resent.iter().map(BlockName::to_string).collect::<Vec<_>>().join(" "))
+        .collect();
+    let wide = resent.iter().map(String::len).max().unwrap_or(0).max("resent".len());
+    let figures = |[read, written, fresh]: [u64; 3], cost: Option<f64>| {
+        let [read, written, fresh] = [read, written, fresh].map(words::grouped);
+        format!("{GREEN}{read:>9}{GREEN:#} {written:>8} {fresh:>10} {:>10}", model.cost(cost))
+    };
+
+    writeln!(out, "{BOLD}{}{BOLD:#}\n", words::printable(title))?;
+    writeln!(
+        out,
+        "{DIM}step  {:28} {:wide$} {:>9} {:>8} {:>10} {:>10}{DIM:#}",
+        "", "resent", "read", "written", "full price", "cost"
+    )?;
+    for (index, frame) in timeline.frames.iter().enumerate() {
+        let gist = timeline.script.step(index).map(|step| step.action.gist()).unwrap_or_default();
+        let what = words::cell(&format!("{:8} {gist}", frame.kind), 28);
+        let mut line = format!("{index:>4}  {what} {MAGENTA}{:wide$}{MAGENTA:#}", resent[index]);
+        if let Some(bill) = ledger.steps[index].request() {
+            line += &format!(" {}", figures([bill.read, bill.written, bill.fresh], bill.cost));
+            line.extend(bill.miss.as_ref().map(|miss| format!("  miss: {}", words::printable(&miss.sentence()))));
+        }
+        line.extend(
+            review.steps[index]
+                .iter()
+                .find(|problem| problem.is_error())
+                .map(|error| format!("  {RED}{}{RED:#}", error.rule)),
+        );
+        writeln!(out, "{line}")?;
+    }
+    let totals = &ledger.totals;
+    let label =
+        format!("{}, {} uncached", words::counted(totals.requests, "request"), model.cost(totals.cost_uncached));
+    writeln!(
+        out,
+        "{BOLD}      {}{BOLD:#} {}",
+        words::cell(&label, 29 + wide),
+        figures([totals.read, totals.written, totals.fresh], totals.cost)
+    )?;
+    writeln!(out, "\n{DIM}{}{DIM:#}", words::printable(&ledger.terms_in_words()))?;
+    out.flush()
+}

@@ -1,0 +1,158 @@
+//! One child process, and the socket that cutline talks to it over.
+
+use std::io::{ErrorKind, PipeReader, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use command_fds::{CommandFdExt, FdMapping};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::Cancel;
+use super::protocol::{Answer, Request};
+use crate::base::limits;
+
+/// The descriptor on which a host finds its socket. It is far from any that an agent might print to.
+pub const SOCKET_FD: i32 = 198;
+
+/// How much of what an agent prints during one answer is kept.
+const MOST_PRINTED: usize = 64 * 1024;
+/// How often a wait looks up to see whether it is still wanted.
+const GLANCE: Duration = Duration::from_millis(5);
+
+#[derive(Debug)]
+pub enum Silence {
+    Ended,
+    TimedOut,
+    Cancelled,
+    Garbled(String),
+}
+
+pub struct Wire {
+    /// It holds the host's standard input open. When that ends, even by SIGKILL, the host exits.
+    child: Child,
+    socket: UnixStream,
+    output: Option<PipeReader>,
+    received: Vec<u8>,
+    printed: Vec<u8>,
+}
+
+impl Wire {
+    pub fn spawn(mut command: Command) -> std::io::Result<Wire> {
+        let (socket, theirs) = UnixStream::pair()?;
+        let (output, printer) = std::io::pipe()?;
+        command.stdin(Stdio::piped()).stdout(printer.try_clone()?).stderr(printer).env("TZ", "UTC");
+        let mapping = FdMapping { parent_fd: theirs.into(), child_fd: SOCKET_FD };
+        command.fd_mappings(vec![mapping]).map_err(std::io::Error::other)?;
+        // A session of its own has no terminal, so not even /dev/tty reaches the screen.
+        // SAFETY: `setsid` is a bare system call, which is allowed between fork and exec.
+        unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        let child = command.spawn()?;
+        socket.set_nonblocking(true)?;
+        rustix::io::ioctl_fionbio(&output, true)?;
+        Ok(Wire { child, socket, output: Some(output), received: Vec::new(), printed: Vec::new() })
+    }
+
+    pub fn ask(&mut self, request: &Request, patience: Duration, cancel: &Cancel) -> Result<Answer, Silence> {
+        let mut line = serde_json::to_vec(request).map_err(|error| Silence::Garbled(error.to_string()))?;
+        line.push(b'\n');
+        self.exchange(&line, Instant::now() + patience, cancel)
+    }
+
+    /// Sends `unsent`, and gives the next line that is not blank.
+    pub fn exchange(&mut self, mut unsent: &[u8], deadline: Instant, cancel: &Cancel) -> Result<Answer, Silence> {
+        let mut searched = 0;
+        loop {
+            if !unsent.is_empty() {
+                match self.socket.write(unsent) {
+                    Ok(sent) => unsent = &unsent[sent..],
+                    Err(error) if is_temporary(&error) => {}
+                    Err(_) => unsent = &[],
+                }
+            }
+            while let Some(found) = self.received[searched..].iter().position(|byte| *byte == b'\n') {
+                let line: Vec<u8> = self.received.drain(..=searched + found).collect();
+                searched = 0;
+                if line.len() > 1 {
+                    return serde_json::from_slice(&line).map_err(|error| Silence::Garbled(error.to_string()));
+                }
+            }
+            searched = self.received.len();
+            if searched > limits::ANSWER.bytes {
+                self.received = Vec::new();
+                return Err(Silence::Garbled(format!("it is {}", limits::ANSWER.refusal())));
+            }
+            if cancel.is_set() {
+                return Err(Silence::Cancelled);
+            }
+            if Instant::now() > deadline {
+                return Err(Silence::TimedOut);
+            }
+            self.receive(!unsent.is_empty())?;
+        }
+    }
+
+    fn receive(&mut self, has_more_to_send: bool) -> Result<(), Silence> {
+        let wanted = if has_more_to_send { PollFlags::IN | PollFlags::OUT } else { PollFlags::IN };
+        let mut watched = vec![PollFd::new(&self.socket, wanted)];
+        watched.extend(self.output.as_ref().map(|output| PollFd::new(output, PollFlags::IN)));
+        let _ = poll(&mut watched, Timespec::try_from(GLANCE).ok().as_ref());
+        let has_printed = watched.get(1).is_some_and(|output| !output.revents().is_empty());
+
+        let mut buffer = [0; 64 * 1024];
+        if has_printed && let Some(output) = &mut self.output {
+            match output.read(&mut buffer) {
+                Ok(0) => self.output = None,
+                Ok(count) => self.printed.extend(&buffer[..count.min(MOST_PRINTED - self.printed.len())]),
+                Err(_) => {}
+            }
+        }
+        match self.socket.read(&mut buffer) {
+            Ok(0) => return Err(Silence::Ended),
+            Ok(count) => self.received.extend(&buffer[..count]),
+            Err(error) if is_temporary(&error) => {}
+            Err(_) => return Err(Silence::Ended),
+        }
+        Ok(())
+    }
+
+    pub fn take_printed(&mut self) -> Vec<String> {
+        let printed = std::mem::take(&mut self.printed);
+        let cut = (printed.len() == MOST_PRINTED).then(|| "… and more, which is not kept".to_owned());
+        String::from_utf8_lossy(&printed).lines().map(str::to_owned).chain(cut).collect()
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+
+    /// Ends the process and all that it started, and says how it ended.
+    pub fn end(&mut self) -> String {
+        if self.child.stdin.take().is_some() {
+            kill_group(self.child.id() as i32);
+        }
+        match self.child.wait().map(|status| (status.code(), status.signal())) {
+            Ok((Some(code), _)) => format!("exit status {code}"),
+            Ok((_, signal)) => format!("signal {}", signal.unwrap_or_default()),
+            Err(error) => error.to_string(),
+        }
+    }
+}
+
+impl Drop for Wire {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+pub fn kill_group(leader: i32) {
+    if let Some(leader) = Pid::from_raw(leader.max(0)).filter(|leader| !leader.is_init()) {
+        let _ = kill_process_group(leader, Signal::KILL);
+    }
+}
+
+fn is_temporary(error: &std::io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
+}

@@ -1,0 +1,121 @@
+//! The library's whole public surface. It is a promise, so it stays small.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::base::Problem;
+use crate::call::{PlayOptions, Player};
+use crate::files::BlockName;
+use crate::files::agent::AgentFile;
+use crate::files::script::{Channel, Medium, Opening, Script};
+use crate::host::{Cancel, HostOptions, Interpreters, on_a_deep_stack};
+use crate::prompt::{Blocks, page};
+
+/// What a prompt is rendered for. The default is a new phone call.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Situation {
+    opening: Opening,
+    remembered: Vec<String>,
+}
+
+impl Situation {
+    /// Lays one field over the agent's opening state.
+    pub fn field(mut self, name: impl Into<String>, value: impl Into<serde_json::Value>) -> Self {
+        self.opening.state.insert(name.into(), value.into());
+        self
+    }
+
+    /// Puts the call on this channel.
+    pub fn channel(mut self, channel: Channel) -> Self {
+        self.opening.channel = Some(channel);
+        self
+    }
+
+    /// Sets the medium, which is otherwise text on WhatsApp and voice elsewhere.
+    pub fn medium(mut self, medium: Medium) -> Self {
+        self.opening.medium = Some(medium);
+        self
+    }
+
+    /// Adds a fact that memory has recalled.
+    pub fn remembering(mut self, fact: impl Into<String>) -> Self {
+        self.remembered.push(fact.into());
+        self
+    }
+}
+
+/// Renders the prompt of the agent at a path, which is its file or its folder. No hook runs.
+///
+/// TSX and Stof run inside the calling process, in its time zone: they need no binary, and are not isolated. Ruby and
+/// Python run in the interpreter that `CUTLINE_RUBY` or `CUTLINE_PYTHON` names, or else the usual one.
+///
+/// # Errors
+///
+/// The agent does not load, its view fails, or it has no such field.
+pub fn render(agent: impl AsRef<Path>, situation: &Situation) -> Result<Prompt, Error> {
+    let error = |problem| Error(Box::new(problem));
+    let agent = AgentFile::at(agent.as_ref()).map_err(error)?;
+    let named = |variable| std::env::var_os(variable).map(Into::into);
+    let interpreters = Interpreters { ruby: named("CUTLINE_RUBY"), python: named("CUTLINE_PYTHON") };
+    let script = Arc::new(Script { opening: situation.opening.clone(), ..Script::default() });
+    let options = PlayOptions { remembered: situation.remembered.clone(), ..PlayOptions::default() };
+    let played = on_a_deep_stack(|| {
+        let mut player = Player::new(agent, HostOptions { interpreters, ..HostOptions::default() });
+        player.play(script, &options, &Cancel::default())
+    });
+    let (timeline, _) = played.outcome.map_err(error)?;
+    match timeline.last().problems.iter().find(|problem| problem.is_error()) {
+        Some(problem) => Err(error(problem.clone())),
+        None => Ok(Prompt(timeline.last().blocks.clone())),
+    }
+}
+
+/// A rendered prompt: `identity`, `knowledge`, `tools` and `view`.
+#[derive(Clone, Debug)]
+pub struct Prompt(Blocks);
+
+/// One block of a [`Prompt`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Block<'p> {
+    /// `identity`, `knowledge`, `tools` or `view`.
+    pub name: &'static str,
+    /// It may be empty.
+    pub text: &'p str,
+}
+
+impl Prompt {
+    /// One block's text, or `None` if no block has that name.
+    pub fn block(&self, name: &str) -> Option<&str> {
+        Some(self.0.text(name.parse().ok()?))
+    }
+
+    /// The blocks before the history, in send order.
+    pub fn static_blocks(&self) -> impl Iterator<Item = Block<'_>> {
+        BlockName::STATIC.into_iter().map(|name| Block { name: name.into(), text: self.0.text(name) })
+    }
+
+    /// The static blocks that have text, joined by blank lines: the one text that a provider caches.
+    pub fn instructions(&self) -> String {
+        self.0.instructions()
+    }
+
+    /// Every block under its header, as `cutline prompt` prints it.
+    pub fn page(&self) -> String {
+        page::page(&self.0, &[])
+    }
+}
+
+/// Why a prompt could not be rendered. It displays as `file:line: cause`.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Problem>);
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl std::error::Error for Error {}

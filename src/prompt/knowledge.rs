@@ -1,0 +1,66 @@
+//! The page that an agent knows by heart.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::{Problem, Rule, limits};
+use crate::files::agent::AgentFile;
+use crate::files::config::Config;
+use crate::files::read::{read_text, tidy_path};
+use crate::host::protocol::DeclaredKnowledge;
+
+#[derive(Default)]
+pub struct Knowledge {
+    pub page: String,
+    /// Why a page that the class declares was passed over.
+    pub note: Option<Problem>,
+}
+
+impl Knowledge {
+    /// Takes the first of the flag, `cutline.toml`, what the class declares, and `knowledge.md`.
+    pub fn find(
+        agent: &AgentFile,
+        flag: Option<&Path>,
+        config: &Config,
+        declared: Option<&DeclaredKnowledge>,
+        looked_at: &mut Vec<PathBuf>,
+    ) -> Result<Knowledge, Problem> {
+        let mut exists = |path: &PathBuf| {
+            looked_at.push(tidy_path(path));
+            path.is_file()
+        };
+        if let Some(path) = flag {
+            exists(&path.to_owned());
+            return Knowledge::read(path);
+        }
+        if let Some(setting) = &config.knowledge {
+            if !exists(&setting.value) {
+                let message = format!("there is no knowledge page at {}", setting.value.display());
+                return Err(Problem::new(Rule::BadFile, message).or_at(Some(&setting.place)));
+            }
+            return Knowledge::read(&setting.value);
+        }
+        if let Some(text) = declared.and_then(|declared| declared.text.as_deref()) {
+            return Ok(Knowledge::of(text));
+        }
+        let declared = declared.and_then(|declared| declared.path.as_deref());
+        let beside = declared.into_iter().flat_map(|path| [agent.folder().join(path), agent.root.join(path)]);
+        if let Some(path) = beside.into_iter().find(&mut exists) {
+            return Knowledge::read(&path);
+        }
+        let note = declared.map(|path| {
+            let message =
+                format!("the class declares the knowledge page {}, and there is no such file", path.display());
+            Problem::bad_file(&agent.file, None, message).as_note()
+        });
+        let usual = agent.folder().join("knowledge.md");
+        Ok(Knowledge { note, ..if exists(&usual) { Knowledge::read(&usual)? } else { Knowledge::default() } })
+    }
+
+    fn read(path: &Path) -> Result<Knowledge, Problem> {
+        read_text(path, limits::KNOWLEDGE).map(|text| Knowledge::of(&text))
+    }
+
+    fn of(text: &str) -> Knowledge {
+        Knowledge { page: text.trim_end().trim_start_matches('\n').to_owned(), note: None }
+    }
+}
