@@ -2,6 +2,7 @@
 
 mod blocks;
 mod compose;
+pub mod diff;
 mod history;
 mod knowledge;
 pub mod page;
