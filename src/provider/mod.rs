@@ -19,7 +19,6 @@ mod piece;
 mod request;
 mod spec;
 mod terms;
-mod terms;
 
 pub use bill::{Bill, Part, Share, Totals, dollars};
 pub use body::request_body;
@@ -30,5 +29,4 @@ pub use ledger::{Entry, Ledger};
 pub use miss::{Cause, Miss};
 pub use model::{Model, Standing};
 pub use piece::Section;
-pub use terms::{Terms, Wishes};
 pub use terms::{Terms, Wishes};
