@@ -72,13 +72,12 @@ impl Catalog {
         Some(&self.models[index])
     }
 
-    /// Rules without prices for a model that is not listed, and the name of the family that they come from.
-    pub(super) fn guess(&self, name: &str, api: Api) -> (Model, &str) {
-        let rules = self.family_of(name).unwrap_or_else(|| {
+    /// Rules without prices for a model that is not listed, under the name of the family that they come from.
+    pub(super) fn guess(&self, names: &[String], api: Api) -> &Model {
+        names.iter().find_map(|name| self.family_of(name)).unwrap_or_else(|| {
             let mut all = self.families.iter().map(|family| &family.rules);
             all.find(|rules| rules.api == api).expect("every API has a family")
-        });
-        (Model { name: name.to_owned(), ..rules.clone() }, &rules.name)
+        })
     }
 
     fn position(&self, name: &str) -> Option<usize> {

@@ -29,6 +29,8 @@ pub(super) struct Settings {
     pub has_system: bool,
     pub forces_tool: bool,
     pub responses_api: bool,
+    /// The JSON Schema that the reply must fit.
+    pub output_schema: Option<String>,
     /// Those that lose the whole cache when they change, as text.
     pub ahead_of_all: String,
     pub ahead_of_messages: String,
@@ -67,13 +69,13 @@ impl Meter<'_> {
 
     pub fn call(&mut self, id: &str, name: &str, arguments: &str) -> Piece {
         let framing = self.model.framing.message + self.model.framing.call;
-        let form = Form::Call { id: id.to_owned(), name: name.to_owned() };
+        let form = Form::Call { id: self.id(id), name: name.to_owned() };
         let piece = self.piece(form, arguments.into(), Part::History, Section::Messages, framing);
         self.with_name(piece, name)
     }
 
     pub fn result(&mut self, id: &str, name: &str, text: &str, error: bool) -> Piece {
-        let form = Form::Result { id: id.to_owned(), name: name.to_owned(), error };
+        let form = Form::Result { id: self.id(id), name: name.to_owned(), error };
         let piece = self.piece(form, text.into(), Part::History, Section::Messages, self.model.framing.message);
         if self.model.api == Api::Anthropic { piece } else { self.with_name(piece, name) }
     }
@@ -88,7 +90,8 @@ impl Meter<'_> {
     pub fn preamble(&mut self, settings: &Settings) -> Option<Piece> {
         let listed = settings.has_tools && self.model.framing.tool_listing;
         let namespace = if listed { self.measure(listing::NAMESPACE).0 } else { 0 };
-        hidden(self.tool_prompt(settings).0 + namespace, &settings.ahead_of_all, Section::Definitions)
+        let schema = settings.output_schema.as_ref().map_or(0, |schema| self.measure(schema).0);
+        hidden(self.tool_prompt(settings).0 + namespace + schema, &settings.ahead_of_all, Section::Definitions)
     }
 
     /// What the provider puts between the system text and the messages.
@@ -109,7 +112,8 @@ impl Meter<'_> {
             (tokens, 0)
         } else {
             // The tools share the system message, and need one of their own where there is none.
-            (framing.tool_prompt, if settings.has_system { 0 } else { framing.message })
+            let whole = framing.tool_prompt_alone.filter(|_| !settings.has_system).unwrap_or(framing.tool_prompt);
+            (framing.tool_prompt, whole.saturating_sub(framing.tool_prompt))
         }
     }
 
@@ -128,6 +132,11 @@ impl Meter<'_> {
         let (tokens, hash) = self.measure(&text);
         let weight = self.scaled(tokens) + framing * WEIGHT_OF_TOKEN;
         Piece { fingerprint: fingerprint(&form, hash), form, text, part, section, weight }
+    }
+
+    /// Gemini pairs a result with its call by name and order.
+    fn id(&self, id: &str) -> String {
+        if self.model.api == Api::Gemini { String::new() } else { id.to_owned() }
     }
 
     fn with_name(&mut self, piece: Piece, name: &str) -> Piece {

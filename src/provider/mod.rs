@@ -19,6 +19,9 @@ mod piece;
 mod request;
 mod spec;
 mod terms;
+#[cfg(test)]
+mod tests;
+pub mod trace;
 
 pub use bill::{Bill, Part, Share, Totals, dollars};
 pub use body::request_body;

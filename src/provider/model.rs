@@ -60,6 +60,8 @@ pub(super) struct Framing {
     pub tool_listing: bool,
     pub tool_prompt: u64,
     pub tool_prompt_forced: Option<u64>,
+    /// Where there is no system message.
+    pub tool_prompt_alone: Option<u64>,
     pub tool_prompt_responses: Option<u64>,
 }
 

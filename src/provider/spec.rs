@@ -32,6 +32,7 @@ pub(super) struct Spec {
     tool_listing: Option<bool>,
     tool_prompt: Option<u64>,
     tool_prompt_forced: Option<u64>,
+    tool_prompt_alone: Option<u64>,
     tool_prompt_responses: Option<u64>,
     caveat: Option<String>,
 }
@@ -71,6 +72,7 @@ impl Spec {
             ("reply_tokens", self.reply_tokens),
             ("tool_prompt", self.tool_prompt),
             ("tool_prompt_forced", self.tool_prompt_forced),
+            ("tool_prompt_alone", self.tool_prompt_alone),
             ("tool_prompt_responses", self.tool_prompt_responses),
         ] {
             require(tokens.is_none_or(|tokens| tokens <= MOST_TOKENS), key, "at most 10,000,000")?;
@@ -98,6 +100,7 @@ impl Spec {
         framing.tool_listing = self.tool_listing.unwrap_or(framing.tool_listing);
         framing.tool_prompt = self.tool_prompt.unwrap_or(framing.tool_prompt);
         framing.tool_prompt_forced = self.tool_prompt_forced.or(framing.tool_prompt_forced);
+        framing.tool_prompt_alone = self.tool_prompt_alone.or(framing.tool_prompt_alone);
         framing.tool_prompt_responses = self.tool_prompt_responses.or(framing.tool_prompt_responses);
         Ok(model)
     }

@@ -16,7 +16,7 @@ use crate::files::BlockName;
 use history::History;
 use tools::Tools;
 
-/// What stands in for the user where an API wants the first or the last word to be theirs.
+/// What stands in for the user where nobody has spoken, or an API wants the first or the last word to be theirs.
 const OPENING_WORDS: &str = "(call connected)";
 const CLOSING_WORDS: &str = "(continue)";
 
@@ -68,7 +68,8 @@ impl<'a> Arranger<'a> {
         let plan = self.history.plan(frame.history.clone(), view);
         let wants_user = model.api != Api::OpenAi;
         let first_role = plan.first_role();
-        if first_role.is_none_or(|role| role != Role::User) && (wants_user || (first_role.is_none() && !has_system)) {
+        // With no turn before it, a view would be taken for more of the system text.
+        if first_role != Some(Role::User) && (wants_user || first_role != Some(Role::Assistant)) {
             request.push(self.stand_in(OPENING_WORDS));
         }
         let messages_start = request.len();

@@ -14,8 +14,8 @@ const MOST_WRITES: usize = 4;
 /// OpenAI tries a request's first and last markers.
 const FIRST_MARKERS_TRIED: usize = 2;
 const LAST_MARKERS_TRIED: usize = 50;
-/// The last tokens of an OpenAI request, which close it and are never cached.
-const CLOSING_TOKENS: u64 = 3;
+/// A piece is weighed with the token that closes its message, and an OpenAI breakpoint comes before that token.
+const CLOSING_TOKENS: u64 = 1;
 
 #[derive(Default)]
 pub(super) struct MarkedCache {
@@ -85,7 +85,7 @@ impl MarkedCache {
 
 fn cached_tokens(model: &Model, request: &Request, position: usize) -> u64 {
     let closing = if model.cache == CacheKind::Breakpoints { CLOSING_TOKENS } else { 0 };
-    request.tokens_at(position).min(request.total().saturating_sub(closing))
+    request.tokens_at(position).saturating_sub(closing)
 }
 
 /// The points at which the request asks for an entry.
