@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod compare;
 mod diagnostic;
 mod new;
 mod open;
@@ -9,6 +10,7 @@ mod output;
 mod progress;
 mod prompt;
 mod run;
+mod trace;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -42,9 +44,9 @@ fn dispatch(cli: Cli) -> Outcome {
     match command {
         Command::Prompt(args) => prompt::run(&args),
         Command::Run(args) => run::run(&args),
-        Command::Compare(_args) => todo!(),
+        Command::Compare(args) => compare::run(&args),
         Command::Check(args) => check::run(&args),
-        Command::Trace(_args) => todo!(),
+        Command::Trace(args) => trace::run(&args),
         Command::Report(_args) => todo!(),
         Command::Demo(_args) => todo!(),
         Command::New { dir, lang } => new::run(&dir, lang),

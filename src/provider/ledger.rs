@@ -64,7 +64,8 @@ impl Ledger {
             let request = arranger.request(index);
             let now = frame.elapsed;
             let quote = cache.quote(&request, now, &mut arranger.meter);
-            let inquiry = Inquiry { model, request: &request, quote: &quote, now, naming: Naming::Parts };
+            let inquiry =
+                Inquiry { model, request: &request, quote: &quote, now, naming: Naming::Parts, partial: false };
             let bill = Bill::new(model, &request, &quote, inquiry.miss(earlier.as_ref(), &mut arranger.meter));
             let static_tokens = request.tokens_at(request.start_of(Section::Messages));
             if asks[index] {

@@ -66,6 +66,8 @@ pub(super) struct Inquiry<'a> {
     pub quote: &'a Quote,
     pub now: f64,
     pub naming: Naming,
+    /// Some of the request could not be counted.
+    pub partial: bool,
 }
 
 impl Inquiry<'_> {
@@ -105,6 +107,7 @@ impl Inquiry<'_> {
     fn below_minimum(&self, offered: u64) -> Miss {
         let prefix = if self.model.takes_markers() { "marked prefix" } else { "request" };
         let verdict = match self.model.standing(offered) {
+            _ if self.partial => "so it is counted as not cached, though the count is partial",
             Standing::TooClose => "too close to call, and counted as not cached",
             _ => "so nothing is cached",
         };

@@ -112,6 +112,11 @@ impl Model {
         if self.scale.is_some() { "≈" } else { "" }
     }
 
+    /// What is uncertain about this provider's cache, in a sentence.
+    pub fn caveat(&self) -> Option<&str> {
+        self.caveat.as_deref()
+    }
+
     pub fn standing(&self, tokens: u64) -> Standing {
         if tokens.abs_diff(self.minimum) <= self.minimum / 10 {
             Standing::TooClose

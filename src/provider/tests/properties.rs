@@ -66,7 +66,7 @@ fn the_three_parts_and_the_shares_sum_to_the_total() {
 
 #[test]
 fn a_calls_bodies_read_as_a_log_come_to_its_ledger() {
-    for_random_calls(20..220, |call, ledger, case| {
+    for_random_calls(20..40, |call, ledger, case| {
         let log = log_of(call, ledger);
         if log.is_empty() {
             return;

@@ -66,7 +66,8 @@ impl<'a> Replay<'a> {
         let mut meter = Meter { model: &model, counter: Some(&mut self.counter) };
         let quote = cache.quote(&request, now, &mut meter);
         let compared_with = self.index.closest(&request, &model.name, requests);
-        let inquiry = Inquiry { model: &model, request: &request, quote: &quote, now, naming: Naming::Sections };
+        let inquiry =
+            Inquiry { model: &model, request: &request, quote: &quote, now, naming: Naming::Sections, partial };
         let miss = inquiry.miss(compared_with.map(|index| &requests[index].sent), &mut meter);
         let predicted = Bill::new(&model, &request, &quote, miss);
         let sent = cache.send(request, now, &quote);
