@@ -48,7 +48,7 @@ pub fn request_body(timeline: &Timeline, index: usize, model: &Model, layout: La
         }),
         Api::OpenAi => json!({
             "model": model.name,
-            "tools": tools.iter().map(|tool| json!({ "type": "function", "function": function(tool, "parameters") })).collect::<Value>(),
+            "tools": tools.iter().map(chat_tool).collect::<Value>(),
             "messages": chat_messages(system.iter().chain(messages)),
         }),
         Api::Gemini => {
@@ -124,6 +124,10 @@ fn anthropic_block(block: &Block) -> Value {
         written["cache_control"] = json!({ "type": "ephemeral" });
     }
     written
+}
+
+fn chat_tool(tool: &Block) -> Value {
+    json!({ "type": "function", "function": function(tool, "parameters") })
 }
 
 fn chat_messages<'a>(blocks: impl Iterator<Item = &'a Block<'a>>) -> Vec<Value> {

@@ -157,7 +157,7 @@ impl Model {
         let Prices { input: Some(input), read, write, .. } = self.prices else {
             return format!("No price is known for {}; set `input` for it in cutline.toml.", self.name);
         };
-        let written = self.takes_markers().then(|| format!(", {} written", rate(input * write))).unwrap_or_default();
+        let written = if self.takes_markers() { format!(", {} written", rate(input * write)) } else { String::new() };
         format!(
             "Costs are input only, at the prices of {}: {} per million tokens, {} read from the cache{written}.",
             self.price_date,

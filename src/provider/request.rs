@@ -1,7 +1,7 @@
 //! A request as a cache sees it: a row of pieces, some of them marked.
 //!
-//! The pieces lie in strips that many requests share, and a strip carries running sums. So the tokens and the hash of any
-//! prefix take no longer to find after ten thousand steps than after ten. A position is a count of pieces.
+//! The pieces lie in strips that many requests share, and a strip carries running sums. So the tokens and the hash of
+//! any prefix take no longer to find after ten thousand steps than after ten. A position is a count of pieces.
 
 use std::cmp::Ordering;
 use std::ops::Range;

@@ -62,11 +62,9 @@ fn an_empty_or_utf16_log_is_refused() {
 fn every_providers_usage_is_read_and_none_changes_the_prediction() {
     let request = chat("gpt-4o", "Be brief.", &["Maps?"]);
     let details = json!({ "cached_tokens": 60, "cache_write_tokens": 30 });
+    let apart = json!({ "input_tokens": 10, "cache_read_input_tokens": 60, "cache_creation_input_tokens": 30 });
     for (response, written) in [
-        (
-            json!({ "usage": { "input_tokens": 10, "cache_read_input_tokens": 60, "cache_creation_input_tokens": 30 } }),
-            30,
-        ),
+        (json!({ "usage": apart }), 30),
         (json!({ "usage": { "prompt_tokens": 100, "prompt_tokens_details": details } }), 30),
         (json!({ "usage": { "input_tokens": 100, "input_tokens_details": details } }), 30),
         (json!({ "usage": { "prompt_tokens": 100, "prompt_cache_hit_tokens": 60 } }), 0),
@@ -110,13 +108,14 @@ fn responses_and_gemini_bodies_come_apart_into_the_same_parts() {
             { "type": "function_call_output", "call_id": "c1", "output": "Renewed." },
         ],
     });
+    let answer = json!({ "name": "renew", "response": { "result": "Renewed." } });
     let gemini = json!({ "response": { "modelVersion": "gemini-2.5-flash" }, "request": {
         "system_instruction": { "parts": { "text": "Be brief." } },
         "tools": [{ "function_declarations": [{ "name": "renew" }] }],
         "contents": [
             { "role": "user", "parts": [{ "text": "Renew it." }] },
             { "role": "model", "parts": [{ "functionCall": { "name": "renew", "args": {} } }] },
-            { "role": "user", "parts": [{ "functionResponse": { "name": "renew", "response": { "result": "Renewed." } } }] },
+            { "role": "user", "parts": [{ "functionResponse": answer }] },
         ],
     } });
     let trace = trace(&[responses, gemini]);

@@ -1,5 +1,5 @@
-//! Reads bodies of Anthropic's Messages API and of OpenAI's Chat and Responses APIs. Gateways mix the three shapes, so one
-//! reader takes them all.
+//! Reads bodies of Anthropic's Messages API and of OpenAI's Chat and Responses APIs. Gateways mix the three shapes, so
+//! one reader takes them all.
 
 use serde_json::Value;
 
