@@ -5,10 +5,9 @@ import datetime
 import sys
 import time
 from collections.abc import Callable, Iterator
-from types import ModuleType
 from typing import Any
 
-from .places import is_users
+from . import sources
 
 _ahead = 0.0
 _time, _time_ns, _gmtime, _localtime = time.time, time.time_ns, time.gmtime, time.localtime
@@ -50,7 +49,6 @@ _MOVED: dict[object, object] = {
     ),
 }
 _READER_TYPES = (type, type(_time))
-_PRELOADED = len(sys.modules)
 
 
 @contextlib.contextmanager
@@ -59,7 +57,7 @@ def ahead_by(seconds: float) -> Iterator[None]:
     global _ahead
     replaced = [
         (vars(module), name, value)
-        for module in (time, datetime, *_users_modules())
+        for module in (time, datetime, *filter(None, map(sys.modules.get, sources.modules)))
         for name, value in vars(module).items()
         if type(value) in _READER_TYPES and value in _MOVED
     ]
@@ -72,9 +70,3 @@ def ahead_by(seconds: float) -> Iterator[None]:
         _ahead = 0.0
         for scope, name, value in replaced:
             scope[name] = value
-
-
-def _users_modules() -> list[ModuleType]:
-    # Modules are listed in order of import, so the SDK's hundreds need no look.
-    later = list(sys.modules.values())[_PRELOADED:]
-    return [module for module in later if type(module) is ModuleType and is_users(vars(module).get("__file__") or "")]

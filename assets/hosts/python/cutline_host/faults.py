@@ -65,7 +65,7 @@ def _place(error: BaseException, frames: Frames) -> Place | None:
     elif isinstance(error, pinecall.DeclarationRefused):
         # The SDK refuses a tool as its class is made, where the traceback has only the `class` line.
         named = places.of_function(_local(frames, "declaring", "method"))
-    innermost_first = (places.of_line(frame.f_code.co_filename, line) for frame, line in reversed(frames))
+    innermost_first = (places.of_frame(frame, line) for frame, line in reversed(frames))
     return named or next(filter(None, innermost_first), None)
 
 
@@ -117,7 +117,7 @@ def _is_sdk(module: str | None) -> bool:
 
 def _hint(error: BaseException, frames: Frames) -> str | None:
     if isinstance(error, jinja2.UndefinedError):
-        return _undefined_hint(frames)
+        return _undefined_hint(error, frames)
     if isinstance(error, AttributeError) and error.name:
         return _nearest(error.name, _members(error.obj))
     if isinstance(error, NameError) and error.name:
@@ -130,8 +130,8 @@ def _hint(error: BaseException, frames: Frames) -> str | None:
     return None
 
 
-def _undefined_hint(frames: Frames) -> str | None:
-    undefined = _local(frames, "_fail_with_undefined_error", "self")
+def _undefined_hint(error: BaseException, frames: Frames) -> str | None:
+    undefined = _local(vars(error).get("all_frames", []), "_fail_with_undefined_error", "self")
     if not isinstance(undefined, jinja2.Undefined) or not isinstance(name := undefined._undefined_name, str):
         return None
     owner = undefined._undefined_obj

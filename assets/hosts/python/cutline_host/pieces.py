@@ -24,7 +24,10 @@ class Traced(str):
 
 
 def piece(text: str, place: places.Place | None, kind: str = "literal") -> Message:
-    return {"text": text, "kind": kind, **places.fields(place)}
+    made: Message = {"text": text} if kind == "literal" else {"text": text, "kind": kind}
+    if place:
+        made["file"], made["line"] = place
+    return made
 
 
 def _traced(text: str, pieces: list[Message]) -> Traced:

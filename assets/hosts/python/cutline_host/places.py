@@ -6,6 +6,7 @@ import linecache
 import os
 import re
 import sys
+from types import FrameType
 from typing import NamedTuple
 
 import pinecall
@@ -39,6 +40,13 @@ def of_line(file: str | None, line: int | None) -> Place | None:
     if file == INLINE_VIEW and inline_view_lines:
         return inline_view_lines[min(line or 1, len(inline_view_lines)) - 1]
     return Place(file, line or None) if file and is_users(file) else None
+
+
+def of_frame(frame: FrameType, line: int | None) -> Place | None:
+    # Jinja corrects a traceback's lines only for an `Exception`, which a timeout is not.
+    if line and (template := frame.f_globals.get("__jinja_template__")):
+        line = template.get_corresponding_lineno(line)
+    return of_line(frame.f_code.co_filename, line)
 
 
 def of_function(function: object) -> Place | None:

@@ -84,9 +84,8 @@ class Play:
         self._subject = Place(str(file))
         journal.files[str(file)] = None
         sources.enter_project(str(file.parent), str(Path(request["root"]).resolve()))
-        # Through a link of another name, the SDK still goes by the folder's own.
-        is_named = (file.parent / "views" / f"{request['slug']}.jinja").is_file()
-        self.open(load_served(Served(file, request["slug"] if is_named else file.parent.name)), request["call"])
+        # The SDK follows links, and names the agent after the folder that it ends in.
+        self.open(load_served(Served(file, file.parent.name)), request["call"])
 
     def _op_turn(self, request: Message) -> None:
         self.instance.call.add_turn(request["who"], request["text"])
@@ -133,9 +132,8 @@ class Play:
                 pretence.enter_context(clock.ahead_by(later))
             self._answer["open_tools"] = [name for name in agent._pinecall_tools if self._is_open(name)]
             self._subject = self.view.start or self.description.place
-            # These two stand even when the view fails, or cutline would write them in its own words.
-            blocks = self._answer["blocks"] = self.description.static_blocks(agent)
-            blocks["view"] = self.view.render(agent, resumed=self._resumed, remembered=self._remembered)
+            view = self.view.render(agent, resumed=self._resumed, remembered=self._remembered)
+            self._answer["blocks"] = self.description.static_blocks(agent) | {"view": view}
 
     def _is_open(self, name: str) -> bool:
         agent = self.instance.agent

@@ -63,6 +63,6 @@ def _waiting_at(awaited: object) -> places.Place | None:
     """A suspended coroutine is in no traceback, so its line comes from the chain of awaits."""
     place = None
     while frame := getattr(awaited, "cr_frame", None):
-        place = places.of_line(frame.f_code.co_filename, frame.f_lineno) or place
+        place = places.of_frame(frame, frame.f_lineno) or place
         awaited = getattr(awaited, "cr_await", None)
     return place

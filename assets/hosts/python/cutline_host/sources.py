@@ -6,7 +6,7 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
 
-from . import journal
+from . import compiled, journal
 from .places import Place, Refusal, is_users
 
 MB = 1024 * 1024
@@ -15,6 +15,8 @@ SOURCE_LIMIT = 2 * MB
 # The agent's folder, then the project's root. Data outside them is not the project's, and is not watched.
 folders: list[str] = []
 written: set[str] = set()
+# The names of the user's own modules.
+modules: list[str] = []
 
 
 def read(file: str) -> bytes:
@@ -41,7 +43,9 @@ def start_recording() -> None:
         if not is_users(file):
             return cached_code(self, fullname)
         journal.files[file] = None
-        return compile(read(file), file, "exec", dont_inherit=True)
+        modules.append(fullname)
+        source = read(file)
+        return compiled.once(file, source, lambda: compile(source, file, "exec", dont_inherit=True))
 
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
     sys.addaudithook(_audit)

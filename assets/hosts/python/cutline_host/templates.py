@@ -1,17 +1,21 @@
 """The SDK's own Jinja environment, made to say which files it reads and which lines it prints."""
 
 import os
-from collections.abc import Callable
-from typing import Any
+import sys
+import traceback
+from collections.abc import MutableMapping
+from types import CodeType
+from typing import Any, NoReturn
 
 import jinja2
 from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.loaders import split_template_path
 
-from . import journal, places, sources
+from . import compiled, journal, places, sources
 from .pieces import Tracer
 from .places import Place, Refusal
+from .survey import Survey, is_quoted, survey
 
 
 class TracingEnvironment(jinja2.Environment):
@@ -23,44 +27,61 @@ class TracingEnvironment(jinja2.Environment):
         self.code_generator_class = TracingGenerator
         self.concat = tracer.join  # type: ignore[method-assign]
         self.tracer = tracer
-        # What compiling has found: the templates named, and each printing line with the name that it prints.
-        self.referenced: list[str] = []
-        self.printing: list[tuple[Place | None, str | None]] = []
-        self.fragments = {"caller", "super", "self"}
+        self.surveys: dict[str, Survey] = {}
 
     def from_string(self, source: str | nodes.Template, *_: Any, **__: Any) -> jinja2.Template:
-        code = self.compile(source, filename=places.INLINE_VIEW)
-        return self.template_class.from_code(self, code, self.make_globals(None))
+        return self.build(str(source), None, places.INLINE_VIEW, self.make_globals(None))
+
+    def build(self, source: str, name: str | None, file: str, names: MutableMapping[str, Any]) -> jinja2.Template:
+        def compile_it() -> tuple[CodeType, tuple[Any, ...]]:
+            tree = self.parse(source, name, file)
+            found = tuple(survey(tree))
+            return self.compile(tree, name, file), found
+
+        code, found = compiled.once(file, source, compile_it)
+        self.surveys[file] = Survey(*found)
+        return self.template_class.from_code(self, code, names)
+
+    def handle_exception(self, source: str | None = None) -> NoReturn:
+        # Jinja is about to drop its own frames, and one of them knows what an undefined name was looked up in.
+        _, error, trace = sys.exc_info()
+        vars(error)["all_frames"] = list(traceback.walk_tb(trace))
+        super().handle_exception(source)
 
     def printing_lines(self) -> list[Place]:
         """A line that only prints a macro or a block is left out, as that text maps to where it was written."""
-        return list(dict.fromkeys(place for place, name in self.printing if place and name not in self.fragments))
+        fragments = {name for found in self.surveys.values() for name in found.fragments}
+        lines = (
+            places.of_line(file, line)
+            for file, found in self.surveys.items()
+            for line, name in found.printing
+            if name not in fragments
+        )
+        return list(dict.fromkeys(filter(None, lines)))
 
 
 class RecordingLoader(jinja2.BaseLoader):
     def __init__(self, folder: str) -> None:
         self.folder = folder
 
-    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool] | None]:
-        file = os.path.join(self.folder, *split_template_path(template))
+    def load(
+        self, environment: jinja2.Environment, name: str, globals: MutableMapping[str, Any] | None = None
+    ) -> jinja2.Template:
+        file = os.path.join(self.folder, *split_template_path(name))
         journal.views[file] = None
         if not os.path.isfile(file):
-            raise jinja2.TemplateNotFound(template, f"there is no template at {file}")
+            raise jinja2.TemplateNotFound(name, f"there is no template at {file}")
         try:
-            return sources.read(file).decode("utf-8-sig"), file, None
+            source = sources.read(file).decode("utf-8-sig")
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
-            raise Refusal(f"{template} is not UTF-8: save it as UTF-8", Place(file, line)) from None
+            raise Refusal(f"{name} is not UTF-8: save it as UTF-8", Place(file, line)) from None
+        assert isinstance(environment, TracingEnvironment)
+        return environment.build(source, name, file, {} if globals is None else globals)
 
 
 class TracingGenerator(CodeGenerator):
     """Wraps each printed string in a call to the tracer, through the hooks that Jinja's native types use."""
-
-    environment: TracingEnvironment
-
-    def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
-        self._survey(node, is_mapped=True)
-        super().visit_Template(node, frame)
 
     def _output_child_to_const(self, node: nodes.Expr, frame: Frame, finalize: Any) -> str:
         # Folding would merge the text of several lines.
@@ -79,57 +100,5 @@ class TracingGenerator(CodeGenerator):
         if isinstance(node, nodes.TemplateData):
             self.write(f", {place})")
         else:
-            origin = "literal" if _is_quoted(node) else "filter" if isinstance(node, nodes.Filter) else "value"
+            origin = "literal" if is_quoted(node) else "filter" if isinstance(node, nodes.Filter) else "value"
             self.write(f", printed, {place}, {origin!r})")
-
-    def _survey(self, node: nodes.Node, *, is_mapped: bool) -> None:
-        found = self.environment
-        if isinstance(node, nodes.Output):
-            for child in node.nodes if is_mapped else ():
-                found.printing += [(places.of_line(self.filename, line), _root_name(child)) for line in _lines(child)]
-            return
-        if isinstance(node, nodes.Include | nodes.Extends | nodes.Import | nodes.FromImport):
-            names = [node.template, *node.template.find_all(nodes.Const)]
-            found.referenced += [name.value for name in names if isinstance(name, nodes.Const) and _is_quoted(name)]
-        found.fragments.update(_fragment_names(node))
-        for inner in node.iter_child_nodes():
-            if isinstance(inner, nodes.Stmt):
-                # A filter may rewrite its block past recognition, so coverage cannot vouch for those lines.
-                self._survey(inner, is_mapped=is_mapped and not isinstance(node, nodes.FilterBlock))
-
-
-def _lines(printed: nodes.Expr) -> list[int]:
-    if isinstance(printed, nodes.TemplateData):
-        return [number for number, text in enumerate(printed.data.split("\n"), printed.lineno) if text.strip()]
-    is_blank = isinstance(printed, nodes.Const) and not str(printed.value).strip()
-    return [] if is_blank else [printed.lineno]
-
-
-def _is_quoted(node: nodes.Expr | None) -> bool:
-    """Whether an expression can only be the author's own words, as `"a" if x else "b"` is."""
-    if isinstance(node, nodes.CondExpr):
-        return _is_quoted(node.expr1) and _is_quoted(node.expr2)
-    return node is None or (isinstance(node, nodes.Const) and isinstance(node.value, str))
-
-
-def _root_name(node: nodes.Expr | None) -> str | None:
-    if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Name) and node.node.name == "loop":
-        return "self"  # A recursive loop prints its own body.
-    if isinstance(node, nodes.Filter | nodes.Call | nodes.Getattr):
-        return _root_name(node.node)
-    if isinstance(node, nodes.CondExpr):
-        return _root_name(node.expr1)
-    return node.name if isinstance(node, nodes.Name) else None
-
-
-def _fragment_names(node: nodes.Node) -> list[str]:
-    """The names that a statement gives to template text."""
-    if isinstance(node, nodes.Macro):
-        return [node.name]
-    if isinstance(node, nodes.Import):
-        return [node.target]
-    if isinstance(node, nodes.FromImport):
-        return [name if isinstance(name, str) else name[1] for name in node.names]
-    if isinstance(node, nodes.AssignBlock) and isinstance(node.target, nodes.Name):
-        return [node.target.name]
-    return []

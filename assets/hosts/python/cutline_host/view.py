@@ -71,10 +71,10 @@ class View:
             _view.template_of(self._cls)
         if self._environment is None:
             return []
-        seen = set()
-        for name in self._environment.referenced:  # It grows as each one is compiled.
-            if name not in seen:
-                seen.add(name)
+        surveys, tried = self._environment.surveys, set[str]()
+        while names := [name for found in surveys.values() for name in found.referenced if name not in tried]:
+            tried.update(names)
+            for name in names:
                 with contextlib.suppress(Exception):
                     self._environment.get_template(name)
         return self._environment.printing_lines()

@@ -21,12 +21,11 @@ REQUESTS: list[Message] = [
     {"op": "tool", "name": "look", "args": {"words": "", "item": {"name": ""}}},
     {"op": "render", "later": 1},
 ]
-# Python specialises a function's bytecode only after several calls.
-ROUNDS = 3
 
 
-def rehearse() -> None:
-    for _ in range(ROUNDS):
+def rehearse(rounds: int = 3) -> None:
+    """It takes several rounds for Python to specialise the bytecode that they run."""
+    for _ in range(rounds):
         play = Play()
         play.open(_agent(), CALL)
         for request in REQUESTS:
