@@ -22,6 +22,7 @@ mod host;
 mod library;
 mod prompt;
 mod provider;
+mod tui;
 
 #[doc(hidden)]
 pub use cli::main as run_command_line;

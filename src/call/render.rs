@@ -41,7 +41,9 @@ impl Play<'_, '_> {
         if let Some(rules) = answer.channel_rules.take() {
             self.renderer.channel_rules = rules;
         }
-        self.timeline.raw = answer.raw.take();
+        if let Some(raw) = answer.raw.take().filter(|raw| self.frame.raw.as_deref() != Some(raw)) {
+            self.frame.raw = Some(raw.into());
+        }
 
         let rendered = blocks_of(answer);
         let Renderer { composer, channel_rules, .. } = &mut self.renderer;

@@ -18,8 +18,6 @@ pub struct Timeline {
     pub agent: Arc<Description>,
     pub script: Arc<Script>,
     pub today: Date,
-    /// The language's own print of the last prompt, where it has one.
-    pub raw: Option<String>,
     /// Frame 0 is the opening, so there is always one.
     pub frames: Vec<Frame>,
     /// Every file that the play read or looked for.
@@ -37,6 +35,8 @@ pub struct Frame {
     pub elapsed: f64,
     pub state: State,
     pub blocks: Blocks,
+    /// The language's own print of the prompt, where it has one.
+    pub raw: Option<Arc<str>>,
     /// In declaration order.
     pub open_tools: Arc<[String]>,
     /// In send order.

@@ -11,6 +11,7 @@ mod progress;
 mod prompt;
 mod run;
 mod trace;
+mod workbench;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -40,7 +41,7 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Outcome {
-    let Some(command) = cli.command else { todo!() };
+    let Some(command) = cli.command else { return workbench::run(&cli.workbench) };
     match command {
         Command::Prompt(args) => prompt::run(&args),
         Command::Run(args) => run::run(&args),
@@ -48,7 +49,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Check(args) => check::run(&args),
         Command::Trace(args) => trace::run(&args),
         Command::Report(_args) => todo!(),
-        Command::Demo(_args) => todo!(),
+        Command::Demo(args) => workbench::demo(&args),
         Command::New { dir, lang } => new::run(&dir, lang),
         Command::Completions { shell } => {
             // Writing straight to a closed pipe would make the generator panic.

@@ -77,7 +77,7 @@ fn as_json(args: &PromptArgs, timeline: &Timeline) -> serde_json::Value {
 fn as_text(args: &PromptArgs, timeline: &Timeline) -> String {
     let frame = timeline.last();
     let text = match args.block {
-        _ if args.raw => timeline.raw.clone().unwrap_or_default(),
+        _ if args.raw => frame.raw.as_deref().unwrap_or_default().to_owned(),
         Some(name) => frame.blocks.text(name).to_owned(),
         None => page::page(&frame.blocks, timeline.history_at(timeline.frames.len() - 1)),
     };

@@ -15,6 +15,7 @@ use crate::files::config::Config;
 use crate::files::read::tidy_path;
 use crate::provider::trace::{Trace, Traced, Usage};
 use crate::provider::{Bill, Catalog, Counter, Totals, dollars};
+use crate::tui::{self, TraceViewer};
 
 /// A file that is not a log has a problem on every line.
 const MOST_PROBLEMS_SHOWN: usize = 50;
@@ -41,9 +42,14 @@ struct RequestJson<'t> {
 }
 
 pub fn run(args: &TraceArgs) -> Outcome {
+    if args.open {
+        tui::need_a_terminal("leave out --open to print the log's requests")?;
+    }
     let trace = read(&args.log)?;
     if args.json {
         output::print_json(&as_json(&trace))?;
+    } else if args.open && !trace.requests.is_empty() {
+        tui::run(|_| TraceViewer::new(&args.log, &trace))?;
     } else if !trace.requests.is_empty() {
         print_table(&args.log, &trace)?;
     }
@@ -52,7 +58,7 @@ pub fn run(args: &TraceArgs) -> Outcome {
 }
 
 /// Reads a log with the models of the nearest `cutline.toml`: the log's own, or else the working folder's.
-pub fn read(log: &Path) -> Result<Trace, Problem> {
+fn read(log: &Path) -> Result<Trace, Problem> {
     std::thread::spawn(Counter::load_tokenizer);
     let log = tidy_path(log);
     let mut config = Config::nearest(log.parent().unwrap_or(&log))?;
@@ -119,12 +125,7 @@ fn explain(out: &mut impl Write, traced: &Traced, trace: &Trace) -> io::Result<(
             writeln!(out, "      {RED}- {}{RED:#}\n      {GREEN}+ {}{GREEN:#}", quoted(before), quoted(after))?;
         }
     }
-    let surprise = match traced.recorded.map(|usage| (traced.predicted.read > 0, usage.read > 0)) {
-        Some((false, true)) => "the provider read from its cache all the same: it had text that this log does not show",
-        Some((true, false)) => "the provider read nothing, though the bodies allow it: look at times, routing and keys",
-        _ => return Ok(()),
-    };
-    writeln!(out, "      {DIM}{surprise}{DIM:#}")
+    traced.surprise().map_or(Ok(()), |surprise| writeln!(out, "      {DIM}{surprise}{DIM:#}"))
 }
 
 fn print_summary(out: &mut impl Write, trace: &Trace) -> io::Result<()> {

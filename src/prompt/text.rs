@@ -39,6 +39,12 @@ impl Text {
         self.spans.iter().filter_map(|span| span.place.as_ref())
     }
 
+    /// The spans that touch these bytes.
+    pub fn spans_in(&self, bytes: Range<usize>) -> &[Span] {
+        let rest = &self.spans[self.spans.partition_point(|span| span.range.end <= bytes.start)..];
+        &rest[..rest.partition_point(|span| span.range.start < bytes.end)]
+    }
+
     /// The span that holds this byte, or else the next one.
     pub fn span_at(&self, offset: usize) -> Option<&Span> {
         self.spans.get(self.spans.partition_point(|span| span.range.end <= offset))

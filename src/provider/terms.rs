@@ -57,7 +57,7 @@ impl Model {
 
     /// `≈2,410`
     pub fn tokens(&self, count: u64) -> String {
-        format!("{}{}", self.approx(), crate::base::words::grouped(count))
+        format!("{}{}", if count > 0 { self.approx() } else { "" }, crate::base::words::grouped(count))
     }
 
     /// What a figure in dollars is shown with.

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::cache::Sent;
-use super::{Bill, Catalog, Model, Section, Totals};
+use super::{Bill, Catalog, Model, Totals};
 use crate::base::Problem;
 use crate::files::read::io_problem;
 pub use exchange::Usage;
@@ -44,7 +44,6 @@ pub struct Traced {
 /// One definition, text, tool call or result of a logged request.
 #[derive(Clone, Debug)]
 pub struct TracePart {
-    pub section: Section,
     pub label: String,
     pub text: Arc<str>,
     pub tokens: u64,
@@ -52,6 +51,21 @@ pub struct TracePart {
     pub written: u64,
     pub fresh: u64,
     pub marked: bool,
+}
+
+impl Traced {
+    /// What to make of it when the prediction and the record disagree on whether anything was read.
+    pub fn surprise(&self) -> Option<&'static str> {
+        match (self.predicted.read > 0, self.recorded?.read > 0) {
+            (false, true) => {
+                Some("the provider read from its cache all the same: it had text that this log does not show")
+            }
+            (true, false) => {
+                Some("the provider read nothing, though the bodies allow it: look at times, routing and keys")
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Trace {
@@ -82,7 +96,6 @@ impl Trace {
             let end = if at + 1 == request.len() { predicted.total } else { request.tokens_at(at + 1) };
             let share = predicted.share_of(piece.part, request.tokens_at(at)..end);
             TracePart {
-                section: piece.section,
                 label: piece.label(),
                 text: piece.text.clone(),
                 tokens: share.total(),

@@ -1,0 +1,85 @@
+//! Plays the tour's scenes. Each is an ordinary agent and call, so every figure on a slide is the engine's.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use crate::base::Problem;
+use crate::call::{PlayOptions, Player};
+use crate::files::agent::AgentFile;
+use crate::files::config::Config;
+use crate::files::embedded::{SAMPLES, TOUR, unpack};
+use crate::files::script::CallFile;
+use crate::host::{Cancel, HostOptions};
+use crate::provider::{Counter, Layout, Ledger, Terms, Wishes};
+use crate::tui::scene::Scene;
+
+#[derive(Deserialize)]
+struct Programme {
+    scenes: Vec<Listed>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Listed {
+    title: String,
+    agent: PathBuf,
+    call: PathBuf,
+    model: String,
+    layout: String,
+    race: Option<ListedRace>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ListedRace {
+    against: String,
+    running: String,
+    finished: String,
+}
+
+pub struct Chapter {
+    pub title: String,
+    pub scene: Scene,
+    pub race: Option<Race>,
+}
+
+pub struct Race {
+    pub rival: Ledger,
+    /// The captions while it runs, and after.
+    pub running: String,
+    pub finished: String,
+}
+
+pub fn play(hosts: &HostOptions) -> Result<Vec<Chapter>, Problem> {
+    // Not the unpacked samples: the user may have changed those, and the captions would no longer be true.
+    let folder =
+        tempfile::tempdir().map_err(|error| Problem::usage(format!("cannot make a temporary folder: {error}")))?;
+    unpack(&SAMPLES, folder.path())?;
+    unpack(&TOUR, folder.path())?;
+    let programme: Programme = toml::from_str(include_str!("../../../assets/tour/tour.toml"))
+        .map_err(|error| Problem::usage(error.to_string()))?;
+    let mut counter = Counter::default();
+    let chapters = programme.scenes.into_iter().map(|listed| {
+        let mut player = Player::new(AgentFile::at(&folder.path().join(listed.agent))?, hosts.clone());
+        let script = Arc::new(CallFile::case(&folder.path().join(listed.call), 0)?);
+        let options = PlayOptions { run_code: true, ..PlayOptions::default() };
+        let (timeline, _) = player.play(script, &options, &Cancel::default()).outcome?;
+        let mut ledger_in = |layout: &str| {
+            let wishes =
+                Wishes { model: Some(listed.model.clone()), layout: Some(Layout::named(layout)?), warm: false };
+            Terms::new(&wishes, &Config::default()).map(|terms| terms.ledger(&timeline, &mut counter))
+        };
+        let ledger = ledger_in(&listed.layout)?;
+        let race = listed.race.map(|ListedRace { against, running, finished }| {
+            ledger_in(&against).map(|rival| Race { rival, running, finished })
+        });
+        Ok(Chapter {
+            title: listed.title,
+            race: race.transpose()?,
+            scene: Scene::new(Arc::new(timeline), Some(ledger)),
+        })
+    });
+    chapters.collect()
+}

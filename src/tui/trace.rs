@@ -1,0 +1,223 @@
+//! `cutline trace --open`: steps through a log of real requests.
+
+use std::path::Path;
+
+use crossterm::event::{Event, MouseEventKind};
+use ratatui::Frame;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::text::Span;
+
+use super::keymap::{self, Action};
+use super::shell::{Effect, Screen};
+use super::theme;
+use super::widgets::bill::{self, BillRows, main_price, split_of};
+use super::widgets::chart::Chart;
+use super::widgets::chrome::{self, hint, take_bottom, take_left, take_top};
+use super::widgets::help::Help;
+use super::widgets::{Anchor, Passage, Passages, Viewport};
+use crate::base::words::{cell, counted, grouped, shown_path};
+use crate::provider::trace::{Trace, TracePart, Traced};
+
+pub struct TraceViewer<'t> {
+    log: &'t Path,
+    /// It has a request.
+    trace: &'t Trace,
+    list: Viewport,
+    parts: Viewport,
+    shows_whole_texts: bool,
+    help: Option<Help>,
+}
+
+impl<'t> TraceViewer<'t> {
+    pub fn new(log: &'t Path, trace: &'t Trace) -> Self {
+        TraceViewer {
+            log,
+            trace,
+            list: Viewport::default(),
+            parts: Viewport::default(),
+            shows_whole_texts: false,
+            help: None,
+        }
+    }
+
+    fn current(&self) -> &'t Traced {
+        &self.trace.requests[self.list.selected]
+    }
+
+    fn go_to(&mut self, request: usize) {
+        self.list.selected = request;
+        self.parts.follow_anchor();
+    }
+
+    fn draw_header(&self, buffer: &mut Buffer, area: Rect) {
+        let skipped = self.trace.problems.iter().filter(|problem| problem.is_error()).count();
+        let skipped =
+            (skipped > 0).then(|| Span::styled(format!("✗ {} skipped ", counted(skipped, "line")), theme::ERROR));
+        let left = vec![
+            Span::styled(format!(" {}", shown_path(self.log)), theme::STRONG),
+            Span::raw(format!("   {}", counted(self.trace.requests.len(), "request"))),
+        ];
+        chrome::row(buffer, area, left, skipped.into_iter().collect());
+    }
+
+    fn draw_list(&mut self, buffer: &mut Buffer, area: Rect) {
+        let inside = chrome::frame(buffer, area, "Requests", "by line", true);
+        let (requests, selected) = (&self.trace.requests, self.list.selected);
+        let digits = requests.last().map_or(1, |last| last.line.to_string().len());
+        let row = |index: usize| {
+            let Traced { line, predicted, .. } = &requests[index];
+            let (verdict, style) = predicted
+                .miss
+                .as_ref()
+                .map_or(("hit".to_owned(), theme::GOOD), |miss| (miss.cause.to_string(), theme::ERROR));
+            let mut row = Passage::new(verdict, if index == selected { style.reversed() } else { style }).clipped(true);
+            row = row
+                .after(if index == selected { "▸" } else { " " }, theme::FOCUS)
+                .after(format!("{line:digits$} "), theme::FAINT);
+            row.gutter.extend(bill::bar(split_of(predicted), usize::from(inside.width).saturating_sub(digits + 16)));
+            row.after(" ", theme::PLAIN)
+        };
+        self.list.draw(buffer, inside, &Passages(requests.len(), &row), Anchor::Selection, "");
+    }
+
+    fn draw_parts(&mut self, buffer: &mut Buffer, area: Rect) {
+        let inside = chrome::frame(buffer, area, "The request", "in the provider's order · ◆ marker", false);
+        let (parts, model) = (self.trace.parts(self.list.selected), self.current().model.clone());
+        let is_whole = self.shows_whole_texts;
+        let row = |index: usize| {
+            let TracePart { label, text, tokens, read, written, fresh, marked } = &parts[index];
+            let (glyph, style) = main_price([*read, *written, *fresh])
+                .map_or((" ", theme::PLAIN), |price| (price.glyph(), price.style()));
+            let row = Passage::new(&**text, theme::PLAIN).clipped(!is_whole).after(format!(" {glyph}"), style);
+            let row = row
+                .after(if *marked { "◆" } else { " " }, theme::WARNING)
+                .after(format!("{:>7} ", model.tokens(*tokens)), theme::FAINT);
+            row.after(cell(label, 12) + " ", theme::STRONG)
+        };
+        let first_unread = parts.iter().position(|part| part.read < part.tokens).unwrap_or(0);
+        self.parts.draw(buffer, inside, &Passages(parts.len(), &row), Anchor::Passage(first_unread), "");
+    }
+
+    /// What the provider recorded, and where the request first differs from the one that it is held against.
+    fn findings(&self) -> Vec<Passage<'_>> {
+        let traced = self.current();
+        let mut rows = Vec::new();
+        let quotes = traced
+            .predicted
+            .miss
+            .as_ref()
+            .and_then(|miss| Some((miss.at?, miss.before.as_deref()?, miss.after.as_deref()?)));
+        if let Some(((at, before, after), earlier)) = quotes.zip(traced.compared_with) {
+            rows.push(Passage::new(
+                format!("The first difference from line {}, in {at}:", self.trace.requests[earlier].line),
+                theme::STRONG,
+            ));
+            rows.extend(
+                [("- ", before, theme::REMOVED), ("+ ", after, theme::ADDED)]
+                    .map(|(mark, text, style)| Passage::new(text.replace('\n', "↵"), style).after(mark, style)),
+            );
+        }
+        rows.push(match traced.recorded {
+            Some(usage) => {
+                let [total, read, written] = [usage.total, usage.read, usage.written].map(grouped);
+                Passage::new(
+                    format!("The provider recorded {total} tokens: {read} read, {written} written."),
+                    theme::PLAIN,
+                )
+            }
+            None => Passage::new("The log has no recorded usage for it.", theme::FAINT),
+        });
+        rows.extend(traced.surprise().map(|surprise| Passage::new(surprise, theme::WARNING.not_bold())));
+        rows.extend(traced.partial.then(|| {
+            Passage::new("The count is partial: it leaves out images and unknown parts.", theme::WARNING.not_bold())
+        }));
+        rows
+    }
+}
+
+impl Screen for TraceViewer<'_> {
+    fn draw(&mut self, frame: &mut Frame) {
+        let buffer = frame.buffer_mut();
+        if chrome::is_too_small(buffer) {
+            return;
+        }
+        let mut area = buffer.area;
+        let hints = [
+            (hint(Action::Next).0, "request"),
+            (Action::Up.key() + &Action::Down.key(), "scroll"),
+            (Action::Zoom.key(), "whole texts"),
+        ];
+        chrome::footer(buffer, take_bottom(&mut area, 1), &hints);
+        self.draw_header(buffer, take_top(&mut area, 1));
+        let Traced { predicted, model, partial, .. } = self.current();
+        let label = "predicted".to_owned();
+        BillRows { label, bill: predicted, model, caveat: None, is_lower_bound: *partial }.draw(buffer, &mut area);
+        if area.height >= 28 {
+            let inside = chrome::frame(buffer, take_bottom(&mut area, 8), "Tokens", "request by request", false);
+            let split = |request: usize| split_of(&self.trace.requests[request].predicted);
+            Chart {
+                count: self.trace.requests.len(),
+                split: &split,
+                current: Some(self.list.selected),
+                approx: model.approx(),
+            }
+            .draw(buffer, inside);
+        }
+        let columns = (area.width * 3 / 10).min(44);
+        self.draw_list(buffer, take_left(&mut area, columns));
+        let findings = self.findings();
+        let rows = chrome::prose_rows(&findings, area.width.saturating_sub(4), area.height / 2);
+        let inside = chrome::frame(
+            buffer,
+            take_bottom(&mut area, rows + 2),
+            &format!("Line {}", self.current().line),
+            "",
+            false,
+        );
+        chrome::prose(buffer, inside.inner(ratatui::layout::Margin::new(1, 0)), &findings);
+        self.draw_parts(buffer, area);
+        self.help.iter_mut().for_each(|help| help.draw(buffer));
+    }
+
+    fn input(&mut self, event: &Event) -> Option<Effect> {
+        if Help::takes(&mut self.help, event) {
+            return None;
+        }
+        let action = match event {
+            Event::Key(key) => keymap::action_of(*key)?,
+            Event::Mouse(mouse) => {
+                let pointed = self.list.passage_at(Position::new(mouse.column, mouse.row));
+                match (mouse.kind, pointed) {
+                    (MouseEventKind::ScrollUp, Some(_)) => Action::Previous,
+                    (MouseEventKind::ScrollDown, Some(_)) => Action::Next,
+                    (MouseEventKind::ScrollUp, None) => Action::Up,
+                    (MouseEventKind::ScrollDown, None) => Action::Down,
+                    (MouseEventKind::Down(_), Some(request)) => {
+                        self.go_to(request);
+                        return None;
+                    }
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        match action {
+            Action::Quit => return Some(Effect::Quit),
+            Action::Suspend => return Some(Effect::Suspend),
+            Action::Help => {
+                self.help =
+                    Some(Help::of(|action| action.is_universal() || action == Action::Zoom || action.rows(1).is_some()))
+            }
+            Action::Zoom | Action::Choose => {
+                self.shows_whole_texts = !self.shows_whole_texts;
+                self.parts.follow_anchor();
+            }
+            _ => match action.rows(self.parts.page()) {
+                Some(rows) => self.parts.scroll(rows),
+                None => self.go_to(action.step_from(self.list.selected, self.trace.requests.len() - 1)?),
+            },
+        }
+        None
+    }
+}
