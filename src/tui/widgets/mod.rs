@@ -6,6 +6,7 @@ pub mod chrome;
 pub mod help;
 mod passage;
 pub mod presenter;
+mod race;
 mod viewport;
 
 pub use passage::{Passage, find_all};

@@ -5,29 +5,22 @@ use ratatui::layout::{Constraint, Margin, Rect};
 use ratatui::text::Span;
 
 use super::Passage;
-use super::bill::{self, split_of, split_of_share};
+use super::bill::{self, split_of_share};
 use super::chrome::{self, take_bottom, take_top};
+use super::race;
 use crate::base::words::{cell, counted};
 use crate::files::BlockName;
 use crate::files::script::Kind;
 use crate::prompt::diff::{Change, diff};
-use crate::provider::{Ledger, Part, Totals};
+use crate::provider::{Bill, Ledger, Part, Share};
 use crate::tui::scene::Scene;
 use crate::tui::theme;
 
 const WIDEST: u16 = 124;
-const TALLEST: u16 = 42;
+const TALLEST: u16 = 44;
 const NAME_WIDTH: usize = 14;
 const SENT_WIDTH: usize = 12;
 const FIGURE_WIDTH: usize = 21;
-
-const ABOVE_THE_CUT: [Part; 4] = [
-    Part::Definitions,
-    Part::Block(BlockName::Identity),
-    Part::Block(BlockName::Knowledge),
-    Part::Block(BlockName::Tools),
-];
-const BELOW_THE_CUT: [Part; 2] = [Part::History, Part::Block(BlockName::View)];
 
 pub struct Slide<'s> {
     pub title: &'s str,
@@ -42,7 +35,7 @@ pub struct Slide<'s> {
 impl Slide<'_> {
     pub fn draw(&self, buffer: &mut Buffer, screen: Rect) {
         let mut area = screen.centered(Constraint::Max(WIDEST), Constraint::Max(TALLEST));
-        let is_roomy = area.height >= 34;
+        let is_roomy = area.height >= 38;
         let gap = u16::from(is_roomy);
         let title = vec![Span::raw(" "), chrome::shown(self.title, theme::FOCUS)];
         chrome::row(
@@ -56,14 +49,15 @@ impl Slide<'_> {
 
         let Some(ledger) = &self.scene.ledger else { return };
         if let Some(rival) = self.rival {
-            return self.race(buffer, area, [ledger, rival]);
+            return race::draw(buffer, area, [ledger, rival], self.step);
         }
         self.scene.bill_rows(self.step).iter().for_each(|rows| rows.draw(buffer, &mut area));
         take_bottom(&mut area, gap);
-        let bars = take_bottom(&mut area, if is_roomy { 21 } else { 10 });
+        let rows = bars_of(&ledger.steps[self.step].bill);
+        let bars = take_bottom(&mut area, rows.len() as u16 * if is_roomy { 3 } else { 1 } + 4);
         let inside = chrome::frame(buffer, area, &format!("Step {}", self.step), "", false);
         chrome::prose(buffer, inside.inner(Margin::new(1, 0)), &self.happenings());
-        self.bars(buffer, bars, ledger, is_roomy);
+        self.bars(buffer, bars, ledger, &rows, is_roomy);
     }
 
     fn own_caption(&self) -> String {
@@ -92,120 +86,80 @@ impl Slide<'_> {
         let then = timeline.before(self.step).map_or("", |before| before.blocks.text(BlockName::View));
         let mut changes = diff(then, now);
         // On a small screen the lines that came matter more than those that went.
-        changes.sort_by_key(|line| line.change != Change::Added);
+        changes.sort_by_key(|line| (line.change == Change::Same, line.change == Change::Removed));
+        let gates = timeline.why_resent(self.step, BlockName::Tools).filter(|_| self.step > 0);
+        passages.extend(gates.map(|why| Passage::new(why, theme::RESENT.not_bold()).after("tools    ", theme::STRONG)));
         for line in changes {
             let (text, mark, style) = match line.change {
                 Change::Added => (&now[line.range], "view   + ", theme::ADDED),
                 Change::Removed => (&then[line.range], "view   - ", theme::REMOVED),
-                Change::Same => continue,
+                Change::Same => (&now[line.range], "view     ", theme::FAINT),
             };
             passages.extend((!text.is_empty()).then(|| Passage::new(text, style).after(mark, style).clipped(true)));
         }
         passages
     }
 
-    fn bars(&self, buffer: &mut Buffer, area: Rect, ledger: &Ledger, is_roomy: bool) {
-        let entry = &ledger.steps[self.step];
+    fn bars(&self, buffer: &mut Buffer, area: Rect, ledger: &Ledger, rows: &[Bar], is_roomy: bool) {
         let frame = &self.scene.timeline.frames[self.step];
         let mut area = chrome::frame(buffer, area, "The prompt", "from its first word to its last", false)
             .inner(Margin::new(1, 0));
         let width = usize::from(area.width).saturating_sub(NAME_WIDTH + SENT_WIDTH + FIGURE_WIDTH);
-        let longest =
-            ABOVE_THE_CUT.iter().chain(&BELOW_THE_CUT).map(|part| entry.bill.share(*part).total()).max().unwrap_or(0);
-        let bills = if entry.number.is_some() { "the provider bills" } else { "the provider would bill" };
-        let heads = format!("{:NAME_WIDTH$}{:SENT_WIDTH$}{bills}", "", "app sends");
+        let longest = rows.iter().map(|bar| bar.share.total()).max().unwrap_or(0).max(1);
+        let is_sent = ledger.steps[self.step].number.is_some();
+        let bills = if is_sent { "the provider bills" } else { "the provider would bill" };
+        let heads = format!("{:NAME_WIDTH$}{:SENT_WIDTH$}{bills}", "", " the app");
         chrome::row(buffer, take_top(&mut area, 1), vec![Span::styled(heads, theme::FAINT)], Vec::new());
 
-        for part in ABOVE_THE_CUT.into_iter().chain(BELOW_THE_CUT) {
-            if part == Part::History {
-                let cut =
-                    format!("╌╌ static above ╌╌ the cut ╌╌ history and view below {}", "╌".repeat(area.width.into()));
-                chrome::row(
-                    buffer,
-                    take_top(&mut area, 1 + u16::from(is_roomy)),
-                    vec![Span::styled(cut, theme::FOCUS.not_bold())],
-                    Vec::new(),
-                );
+        let cut = rows.iter().position(|bar| bar.is_hidden || bar.share.part == Part::History);
+        for (index, Bar { share, is_hidden }) in rows.iter().enumerate() {
+            if Some(index) == cut {
+                let line = Span::styled(format!("{:╌^1$}", " the cut ", area.width.into()), theme::FOCUS.not_bold());
+                chrome::row(buffer, take_top(&mut area, 1 + u16::from(is_roomy)), vec![line], Vec::new());
             }
-            let share = entry.bill.share(part);
-            let sent = match part {
+            let sent = match share.part {
                 Part::Block(name) if frame.resent.contains(&name) => Span::styled(" RESENT ", theme::RESENT.reversed()),
                 Part::Block(_) => Span::styled(" kept", theme::FAINT),
                 Part::History if frame.added > 0 => Span::raw(format!(" +{}", counted(frame.added, "item"))),
                 _ => Span::raw(""),
             };
-            let split = split_of_share(share);
-            let bar = bill::bar(split, (share.total() * width as u64).div_ceil(longest.max(1)) as usize);
-            let price = bill::price_in_words(split);
-            let rows = take_top(&mut area, if is_roomy { 3 } else { 1 });
-            let fill = Span::raw(" ".repeat(SENT_WIDTH.saturating_sub(sent.width())));
-            let left =
-                [vec![Span::styled(cell(part.name(), NAME_WIDTH), theme::STRONG), sent, fill], bar.clone()].concat();
-            chrome::row(
-                buffer,
-                rows,
-                left,
-                vec![Span::raw(format!("{} {price:12}", ledger.model.tokens(share.total())))],
-            );
-            if let Some(second) = rows.rows().nth(1) {
-                chrome::row(
-                    buffer,
-                    second,
-                    [vec![Span::raw(" ".repeat(NAME_WIDTH + SENT_WIDTH))], bar].concat(),
-                    Vec::new(),
-                );
+            let name = match is_hidden {
+                true => Span::styled(cell("provider's own text", NAME_WIDTH + SENT_WIDTH), theme::FAINT),
+                false => Span::styled(cell(share.part.name(), NAME_WIDTH), theme::STRONG),
+            };
+            let fill = Span::raw(" ".repeat((NAME_WIDTH + SENT_WIDTH).saturating_sub(name.width() + sent.width())));
+            let split = split_of_share(*share);
+            let bar = bill::bar(split, (share.total() * width as u64).div_ceil(longest) as usize);
+            let figure = format!("{} {:12}", ledger.model.tokens(share.total()), bill::price_in_words(split));
+            let place = take_top(&mut area, if is_roomy { 3 } else { 1 });
+            chrome::row(buffer, place, [vec![name, sent, fill], bar.clone()].concat(), vec![Span::raw(figure)]);
+            if let Some(second) = place.rows().nth(1) {
+                let indent = Span::raw(" ".repeat(NAME_WIDTH + SENT_WIDTH));
+                chrome::row(buffer, second, [vec![indent], bar].concat(), Vec::new());
             }
         }
     }
+}
 
-    /// What each layout has cost so far, over 1,000 calls.
-    fn race(&self, buffer: &mut Buffer, mut area: Rect, ledgers: [&Ledger; 2]) {
-        let so_far =
-            ledgers.map(|ledger| Totals::of(ledger.steps[..=self.step].iter().filter_map(|entry| entry.request())));
-        let dearest = ledgers.iter().filter_map(|ledger| ledger.totals.cost).fold(f64::MIN_POSITIVE, f64::max);
-        let model = &ledgers[0].model;
-        let per_thousand = |cost: Option<f64>| model.cost(cost.map(|cost| cost * 1000.0));
-        let ratio =
-            so_far[1].cost.zip(so_far[0].cost).filter(|(_, ours)| *ours > 0.0).map(|(theirs, ours)| theirs / ours);
-        let verdict = ratio.map_or(String::new(), |ratio| {
-            let (first, second) = (ledgers[0].layout, ledgers[1].layout);
-            format!(
-                "{second} costs {ratio:.1} times what {first} does. With no cache: {}.",
-                per_thousand(so_far[0].cost_uncached)
-            )
-        });
-        let terms = format!("{} · input only · each call starts cold", model.price_label());
-        let ending = take_bottom(&mut area, 3).inner(Margin::new(1, 0));
-        chrome::prose(buffer, ending, &[Passage::new(verdict, theme::STRONG), Passage::new(terms, theme::FAINT)]);
+struct Bar {
+    share: Share,
+    /// What the provider adds after the system text to explain the tools.
+    is_hidden: bool,
+}
 
-        let height = (area.height / 2).min(14);
-        for (ledger, spent) in ledgers.into_iter().zip(so_far) {
-            let lane = chrome::frame(
-                buffer,
-                take_top(&mut area, height),
-                &ledger.layout.to_string(),
-                ledger.layout.about(),
-                false,
-            );
-            let mut lane = lane.inner(Margin::new(1, 0));
-            let cost = vec![Span::styled(per_thousand(spent.cost), theme::STRONG), Span::raw(" per 1,000 calls")];
-            chrome::row(
-                buffer,
-                take_top(&mut lane, 1),
-                cost,
-                vec![Span::styled(format!("after {}", counted(spent.requests, "request")), theme::FAINT)],
-            );
-            let latest = ledger.steps[..=self.step].iter().rev().find_map(|entry| entry.request());
-            let tokens = take_bottom(&mut lane, 2);
-            if let Some(latest) = latest {
-                let legend = bill::legend(split_of(latest), model);
-                let line = [vec![Span::styled("latest request", theme::FAINT)], legend].concat();
-                chrome::row(buffer, tokens.rows().next_back().unwrap_or(tokens), line, Vec::new());
-            }
-            let length = (spent.cost.unwrap_or(0.0) / dearest * f64::from(lane.width)).ceil() as usize;
-            for row in lane.rows() {
-                chrome::row(buffer, row, vec![Span::styled("█".repeat(length), theme::FOCUS.not_bold())], Vec::new());
-            }
+/// Each part once, in the provider's order. An empty history keeps its row, so that the rows stay put.
+fn bars_of(bill: &Bill) -> Vec<Bar> {
+    let mut bars: Vec<Bar> = Vec::new();
+    for (index, share) in bill.shares().enumerate() {
+        if share.part == Part::Definitions {
+            bars.push(Bar { share: *share, is_hidden: index > 0 });
+        } else if bars.iter().all(|bar| bar.share.part != share.part) {
+            bars.push(Bar { share: bill.share(share.part), is_hidden: false });
         }
     }
+    if bars.iter().all(|bar| bar.share.part != Part::History) {
+        let ends_in_view = bars.last().is_some_and(|bar| bar.share.part == Part::Block(BlockName::View));
+        bars.insert(bars.len() - usize::from(ends_in_view), Bar { share: bill.share(Part::History), is_hidden: false });
+    }
+    bars
 }
