@@ -16,6 +16,7 @@ pub use interpreter::Interpreters;
 pub use launcher::{HostOptions, Launcher};
 use protocol::{Answer, Request};
 pub use serve::{SERVE, serve};
+pub use tsx::strip_types;
 
 use crate::base::limits;
 use crate::files::agent::Language;

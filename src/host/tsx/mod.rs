@@ -17,6 +17,7 @@ use rquickjs::{Module, Value};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+pub use self::compile::strip_types;
 use self::engine::Engine;
 use super::Host;
 use super::protocol::{Answer, ChannelRules, Description, Fault, FaultKind, HostBlocks, Load, Notice, Request};
