@@ -22,6 +22,7 @@ mod host;
 mod library;
 mod prompt;
 mod provider;
+mod report;
 mod tui;
 
 #[doc(hidden)]

@@ -9,6 +9,7 @@ mod open;
 mod output;
 mod progress;
 mod prompt;
+mod report;
 mod run;
 mod trace;
 mod workbench;
@@ -48,7 +49,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Compare(args) => compare::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Trace(args) => trace::run(&args),
-        Command::Report(_args) => todo!(),
+        Command::Report(args) => report::run(&args),
         Command::Demo(args) => workbench::demo(&args),
         Command::New { dir, lang } => new::run(&dir, lang),
         Command::Completions { shell } => {

@@ -1,0 +1,33 @@
+// Strings become text nodes and never markup, so users' text stays text.
+
+export type Child = Node | string | false | null | undefined;
+
+export function fill(parent: HTMLElement, children: Child[]): HTMLElement {
+  parent.replaceChildren();
+  for (const child of children) if (child) parent.append(child);
+  return parent;
+}
+
+export function make(tag: string, className: string, ...children: Child[]): HTMLElement {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  return fill(made, children);
+}
+
+export function byId(id: string): HTMLElement {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`the page has no #${id}`);
+  return found;
+}
+
+export function grouped(count: number): string {
+  return count.toLocaleString("en-US");
+}
+
+export function counted(count: number, noun: string): string {
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function resentTag(isResent: boolean): HTMLElement {
+  return isResent ? make("span", "tag sent", "RESENT") : make("span", "tag", "kept");
+}

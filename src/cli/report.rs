@@ -1,0 +1,45 @@
+//! `cutline report`
+
+use std::io::Write;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::args::ReportArgs;
+use super::output::{self, Outcome, Verdict};
+use super::{diagnostic, open};
+use crate::base::{Problem, words};
+use crate::check::Review;
+use crate::files::save::save;
+use crate::provider::Counter;
+use crate::report::Report;
+
+pub fn run(args: &ReportArgs) -> Outcome {
+    // What can be refused now is refused before any tool has run.
+    let agent = open::one_agent(&args.call.agent)?;
+    may_write(&args.output, &[open::call_path(&agent, &args.call.call), agent.file])?;
+    let open::Opened { timeline, terms, title } = open::play(&args.call, &args.bill.wishes())?;
+    may_write(&args.output, &timeline.files)?;
+
+    let mut counter = Counter::default();
+    let ledger = terms.ledger(&timeline, &mut counter);
+    let review = Review::of(&timeline, Some(&ledger));
+    let report =
+        Report { title: &title, timeline: &timeline, ledger: &ledger, review: &review, with_pii: args.with_pii };
+    save(&args.output, &report.html(&mut counter)?)?;
+
+    diagnostic::report(&timeline, &review);
+    let _ = writeln!(output::stderr(), "wrote {}", words::shown_path(&args.output));
+    Ok(Verdict::of(review.has_errors()))
+}
+
+fn may_write(output: &Path, inputs: &[PathBuf]) -> Result<(), Problem> {
+    // A link, or another letter case, names the same file by another path.
+    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+    let is_input = identity(output).is_some_and(|output| inputs.iter().any(|input| identity(input) == Some(output)));
+    let why = match (output.is_dir(), is_input) {
+        (true, _) => "it is a folder",
+        (_, true) => "the report is made from this file, so it was not written over",
+        _ => return Ok(()),
+    };
+    Err(Problem::bad_file(output, None, why).hint("give -o a name such as report.html"))
+}

@@ -1,0 +1,58 @@
+//! Fills the templates in `assets/report/`, which escape all that they are given.
+
+use include_dir::{Dir, include_dir};
+use minijinja::{Environment, UndefinedBehavior, Value, context};
+use serde_json::{Value as Json, json};
+
+use super::page::{Page, Report};
+use crate::base::{Problem, words};
+use crate::host::strip_types;
+use crate::provider::Counter;
+
+static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/report");
+
+const STYLES: [&str; 3] = ["page.css", "chart.css", "step.css"];
+/// Each comes after those that it imports.
+const SCRIPTS: [&str; 5] = ["dom.ts", "replay.ts", "answers.ts", "prompt.ts", "main.ts"];
+
+impl Report<'_> {
+    pub fn html(&self, counter: &mut Counter) -> Result<String, Problem> {
+        let context = context! {
+            page => template_value(json!(Page::of(self, counter)?)),
+            style => Value::from_safe_string(STYLES.into_iter().filter_map(asset).collect()),
+            script => Value::from_safe_string(script()),
+            version => env!("CARGO_PKG_VERSION"),
+        };
+        let mut templates = Environment::new();
+        templates.set_undefined_behavior(UndefinedBehavior::Strict);
+        templates.set_loader(|name| Ok(asset(name).map(str::to_owned)));
+        let model = self.ledger.model.clone();
+        templates.add_filter("cost", move |sum: Option<f64>| model.cost(sum));
+        let model = self.ledger.model.clone();
+        templates.add_filter("tokens", move |count: u64| model.tokens(count));
+        templates.add_filter("counted", |number: usize, noun: &str| words::counted(number, noun));
+        let html = templates.get_template("page.html").and_then(|template| template.render(context));
+        html.map_err(|error| Problem::usage(format!("cannot make the page: {error}")))
+    }
+}
+
+fn asset(name: &str) -> Option<&'static str> {
+    ASSETS.get_file(name)?.contents_utf8()
+}
+
+/// An inline script cannot import, so the modules become one. Each import must be on a line of its own.
+fn script() -> String {
+    let lines = SCRIPTS.into_iter().filter_map(asset).flat_map(str::lines).filter(|line| !line.starts_with("import "));
+    strip_types("report.ts", &lines.collect::<Vec<_>>().join("\n"))
+}
+
+fn template_value(json: Json) -> Value {
+    match json {
+        Json::Null => Value::from(()),
+        Json::Bool(flag) => flag.into(),
+        Json::Number(number) => number.as_u64().map_or_else(|| number.as_f64().into(), Value::from),
+        Json::String(text) => text.into(),
+        Json::Array(items) => items.into_iter().map(template_value).collect(),
+        Json::Object(fields) => Value::from_pairs(fields.into_iter().map(|(key, value)| (key, template_value(value)))),
+    }
+}

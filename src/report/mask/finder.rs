@@ -1,0 +1,190 @@
+//! Finds personal values in a text, however they are written there.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::Range;
+
+use aho_corasick::{AhoCorasick, BuildError};
+
+use super::shadow::{Keep, Shadow, readings};
+
+/// A value with fewer letters and digits than this is everywhere in ordinary prose.
+const DISTINCTIVE: usize = 3;
+/// From this many, it is found inside a longer word too.
+const INSIDE_WORDS: usize = 5;
+/// From this many, no run of other words spells it by chance.
+const UNMISTAKABLE: usize = 10;
+/// A longer value is sought in pieces, so that a part of it is found too.
+const PIECE: usize = 24;
+/// A phone number is also given without its country and area.
+const LOCAL_DIGITS: usize = 7;
+/// A value of up to this many words may be a name.
+const NAME_WORDS: usize = 3;
+/// They have capitals, yet name nobody. Months do.
+const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
+/// What a match must be like. A text that is sought for two reasons takes the earlier.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Anywhere,
+    WordOrInsideOne,
+    Word,
+    CapitalisedWord,
+}
+
+pub struct Found {
+    pub bytes: Range<usize>,
+    /// The value is so short that this may well be a coincidence.
+    pub is_slight: bool,
+}
+
+pub struct Finder {
+    distinctive: Search,
+    slight: Search,
+    /// The distinctive texts, and the same backwards, to find one that a `…` cuts short.
+    forwards: BTreeSet<String>,
+    backwards: BTreeSet<String>,
+}
+
+struct Search {
+    keep: Keep,
+    automaton: AhoCorasick,
+    fits: Vec<Fit>,
+}
+
+#[derive(Default)]
+struct Sought(BTreeMap<String, Fit>);
+
+impl Finder {
+    /// `prose` is the agent's own wording, which tells an ordinary word from a name.
+    pub fn new(values: &BTreeSet<String>, prose: &str) -> Result<Finder, BuildError> {
+        let ordinary: HashSet<_> = words_of(prose).filter(|word| word.starts_with(char::is_lowercase)).collect();
+        let (mut distinctive, mut slight) = (Sought::default(), Sought::default());
+        for value in values.iter().map(|value| value.trim()) {
+            if spellings(value, Keep::Letters)[0].chars().count() >= DISTINCTIVE {
+                distinctive.add_whole(value);
+                distinctive.add_words(value, &ordinary);
+            } else if !value.chars().all(|character| character.is_ascii_punctuation()) {
+                let is_initial = value.chars().count() == 1 && value.starts_with(char::is_uppercase);
+                for spelling in spellings(value, Keep::Everything) {
+                    slight.add(spelling, if is_initial { Fit::CapitalisedWord } else { Fit::Word });
+                }
+            }
+        }
+        Ok(Finder {
+            forwards: distinctive.0.keys().cloned().collect(),
+            backwards: distinctive.0.keys().map(|text| text.chars().rev().collect()).collect(),
+            distinctive: Search::new(distinctive, Keep::Letters)?,
+            slight: Search::new(slight, Keep::Everything)?,
+        })
+    }
+
+    /// In no order, and some may overlap.
+    pub fn find(&self, text: &str) -> Vec<Found> {
+        let mut all = Vec::new();
+        for glyphs in readings(text) {
+            for search in [&self.distinctive, &self.slight].into_iter().filter(|search| !search.fits.is_empty()) {
+                let (shadow, is_slight) = (Shadow::of(&glyphs, search.keep), search.keep == Keep::Everything);
+                let cut_short = shadow.cuts().filter(|_| !is_slight).flat_map(|cut| self.beside(cut, &shadow.text));
+                let found = search.matches(&shadow).chain(cut_short);
+                all.extend(found.map(|found| Found { bytes: shadow.source_bytes(&found), is_slight }));
+            }
+        }
+        all
+    }
+
+    /// The start of a value just before a cut, and the end of one just after it.
+    fn beside(&self, cut: usize, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let before = longest_opening(&self.forwards, text[..cut].chars().rev());
+        let after = longest_opening(&self.backwards, text[cut..].chars());
+        [cut - before..cut, cut..cut + after].into_iter().filter(|range| !range.is_empty())
+    }
+}
+
+/// Reads away from a cut, and gives the bytes of the longest stretch that, read towards the cut, opens one of `texts`.
+fn longest_opening(texts: &BTreeSet<String>, away: impl Iterator<Item = char>) -> usize {
+    let (mut stretch, mut longest) = (String::new(), 0);
+    for (count, character) in (1..=PIECE).zip(away) {
+        stretch.insert(0, character);
+        if count >= DISTINCTIVE && texts.range(stretch.clone()..).next().is_some_and(|text| text.starts_with(&stretch))
+        {
+            longest = stretch.len();
+        }
+    }
+    longest
+}
+
+impl Sought {
+    fn add(&mut self, text: String, fit: Fit) {
+        if !text.is_empty() {
+            self.0.entry(text).and_modify(|known| *known = fit.min(*known)).or_insert(fit);
+        }
+    }
+
+    fn add_whole(&mut self, value: &str) {
+        for spelling in spellings(value, Keep::Letters) {
+            let letters: Vec<_> = spelling.chars().collect();
+            let fit = match letters.len() {
+                ..INSIDE_WORDS => Fit::Word,
+                INSIDE_WORDS..UNMISTAKABLE => Fit::WordOrInsideOne,
+                _ => Fit::Anywhere,
+            };
+            // The pieces overlap, so that together they make one mask.
+            let last = letters.len().saturating_sub(PIECE);
+            for start in (0..last).step_by(PIECE / 2).chain([last]) {
+                self.add(letters[start..].iter().take(PIECE).collect(), fit);
+            }
+            if letters.len() <= PIECE && letters.iter().all(char::is_ascii_digit) {
+                for start in 0..=letters.len().saturating_sub(LOCAL_DIGITS) {
+                    self.add(spelling[start..].to_owned(), Fit::Word);
+                }
+            }
+        }
+    }
+
+    /// People say "Maria" where the field has "Maria Okafor". In a longer text only names and numbers stand out.
+    fn add_words(&mut self, value: &str, ordinary: &HashSet<&str>) {
+        let is_name = value.split_whitespace().nth(NAME_WORDS).is_none();
+        for word in words_of(value).filter(|word| !WEEKDAYS.contains(word)) {
+            let is_capitalised = word.starts_with(char::is_uppercase);
+            let fit = match ordinary.contains(word.to_lowercase().as_str()) {
+                false if is_name || is_capitalised || word.contains(char::is_numeric) => Fit::Word,
+                true if is_name && is_capitalised => Fit::CapitalisedWord,
+                _ => continue,
+            };
+            match word.chars().count() {
+                DISTINCTIVE..=PIECE => self.add(spellings(word, Keep::Letters).swap_remove(0), fit),
+                2 if is_name && is_capitalised => {
+                    self.add(spellings(word, Keep::Letters).swap_remove(0), Fit::CapitalisedWord);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Search {
+    fn new(sought: Sought, keep: Keep) -> Result<Search, BuildError> {
+        Ok(Search { keep, automaton: AhoCorasick::new(sought.0.keys())?, fits: sought.0.into_values().collect() })
+    }
+
+    fn matches(&self, shadow: &Shadow) -> impl Iterator<Item = Range<usize>> {
+        self.automaton.find_overlapping_iter(&shadow.text).filter_map(|hit| {
+            let found = hit.range();
+            let fits = match self.fits[hit.pattern()] {
+                Fit::Anywhere => true,
+                Fit::WordOrInsideOne => shadow.is_whole_word(&found) || shadow.is_unbroken(&found),
+                Fit::Word => shadow.is_whole_word(&found),
+                Fit::CapitalisedWord => shadow.is_whole_word(&found) && shadow.is_capitalised(&found),
+            };
+            fits.then_some(found)
+        })
+    }
+}
+
+fn spellings(value: &str, keep: Keep) -> Vec<String> {
+    readings(value).iter().map(|glyphs| Shadow::of(glyphs, keep).text).collect()
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
+}
