@@ -31,9 +31,11 @@ impl Coverage {
         self.agent = timeline.agent.clone();
         self.view_lines.extend(timeline.agent.view_lines.iter().cloned());
         for (index, frame) in timeline.frames.iter().enumerate() {
-            let view = &frame.blocks[BlockName::View];
-            if !timeline.before(index).is_some_and(|before| Arc::ptr_eq(&before.blocks[BlockName::View], view)) {
-                self.rendered.extend(view.places().cloned());
+            for name in BlockName::ALL {
+                let block = &frame.blocks[name];
+                if !timeline.before(index).is_some_and(|before| Arc::ptr_eq(&before.blocks[name], block)) {
+                    self.rendered.extend(block.places().cloned());
+                }
             }
             if frame.resent.contains(&BlockName::Tools) {
                 self.opened.extend(frame.open_tools.iter().cloned());
