@@ -51,7 +51,7 @@ impl Cancel {
 fn built_in(language: Language) -> Option<Box<dyn Host>> {
     match language {
         Language::Tsx => Some(Box::new(tsx::TsxHost::default())),
-        Language::Stof => None,
+        Language::Stof => Some(Box::new(stof::StofHost::default())),
         Language::Ruby | Language::Python => None,
     }
 }

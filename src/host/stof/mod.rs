@@ -1,1 +1,121 @@
-//! Runs `agent.stof`.
+//! Runs `agent.stof` on the `stof` crate, with no files, environment or network.
+
+// The `typetag` macro, which every Stof instruction needs, names a target that this Rust does not know.
+#![allow(unexpected_cfgs)]
+
+mod agent;
+mod blocks;
+mod imports;
+mod instrument;
+mod json;
+mod library;
+mod outline;
+mod run;
+mod state;
+mod trace;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde_json::json;
+
+use self::agent::Agent;
+use self::library::Call;
+use super::Host;
+use super::protocol::{Answer, Fault, Load, Render, Request};
+use crate::base::words;
+
+#[derive(Default)]
+pub struct StofHost {
+    play: Option<Play>,
+}
+
+struct Play {
+    agent: Agent,
+    call: Arc<Mutex<Call>>,
+}
+
+impl Host for StofHost {
+    fn ask(&mut self, request: &Request) -> Answer {
+        let mut answer = Answer::default();
+        let handled = catch_unwind(AssertUnwindSafe(|| match (request, &mut self.play) {
+            (Request::Load(load), _) => Play::start(load, &mut answer).map(|play| self.play = Some(play)),
+            (_, Some(play)) => play.handle(request, &mut answer),
+            (_, None) => Err(Fault::new("no agent is loaded")),
+        }));
+        answer.error = handled.unwrap_or_else(|panic| Err(crash(&*panic))).err();
+        if let Some(play) = &mut self.play {
+            play.finish(request, &mut answer);
+        }
+        answer
+    }
+}
+
+impl Play {
+    fn start(load: &Load, answer: &mut Answer) -> Result<Play, Fault> {
+        let call = Arc::new(Mutex::new(Call::new(&load.call)));
+        let agent = Agent::load(load, &call, answer);
+        answer.printed = locked(&call).take_printed();
+        let agent = agent?;
+        answer.agent = Some(Box::new(agent.description()));
+        Ok(Play { agent, call })
+    }
+
+    fn handle(&mut self, request: &Request, answer: &mut Answer) -> Result<(), Fault> {
+        if has_an_outcome(request) {
+            // What a render assigned or collapsed is not this step's doing.
+            self.agent.take_assigned();
+            locked(&self.call).collapse = None;
+        }
+        match request {
+            Request::Recall { facts } => {
+                locked(&self.call).recalled.extend(facts.iter().map(|fact| words::folded(fact)))
+            }
+            Request::Channel { channel, medium } => {
+                let facts = &mut locked(&self.call).facts;
+                (facts["channel"], facts["medium"]) = (json!(channel), json!(medium));
+            }
+            Request::Claim { code } => locked(&self.call).facts["claimed"] = json!(code),
+            Request::Hook(hook) => {
+                let call = locked(&self.call).facts.clone();
+                self.agent.run_hook(hook, call)?;
+            }
+            Request::Tool { name, args } => self.agent.run_tool(name, args, answer)?,
+            Request::Set { fields } | Request::Restore { fields, .. } => self.agent.set(fields)?,
+            Request::Render(render) => {
+                locked(&self.call).aside = *render;
+                self.agent.render(answer)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, request: &Request, answer: &mut Answer) {
+        let mut call = locked(&self.call);
+        call.aside = Render::default();
+        answer.printed.extend(call.take_printed());
+        if has_an_outcome(request) {
+            answer.collapse = call.collapse.take();
+            answer.assigned = self.agent.take_assigned();
+        }
+        if has_an_outcome(request) || matches!(request, Request::Load(_)) {
+            answer.state = Some(self.agent.state());
+        }
+    }
+}
+
+fn has_an_outcome(request: &Request) -> bool {
+    matches!(request, Request::Hook(_) | Request::Tool { .. } | Request::Set { .. } | Request::Restore { .. })
+}
+
+/// Stof panics on some values, such as a slice that cuts a character in two.
+fn crash(panic: &(dyn std::any::Any + Send)) -> Fault {
+    let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    Fault::new(format!("Stof could not run this: {}", cause.unwrap_or("it gave no reason")))
+}
+
+/// The locks are there because Stof asks for `Sync`. One thread takes them, and a panic leaves their data sound.
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,177 @@
+//! A loaded agent: its document, and the ways in which a call runs it.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use stof::model::{DataRef, Func, Graph, Profile};
+use stof::parser::context::ParseContext;
+use stof::parser::info::ParseInfo;
+use stof::runtime::instructions::call::NamedArg;
+use stof::runtime::{Type, Val, ValRef};
+
+use super::blocks::blocks_of;
+use super::imports::{self, Imports};
+use super::instrument::{View, instrument};
+use super::json::{from_json, to_json};
+use super::library::{self, Call};
+use super::outline::Outline;
+use super::run::{self, Code, literal, place_of, placed};
+use super::{locked, state, trace};
+use crate::base::{Object, Problem, Rule, limits, words};
+use crate::host::protocol::{Answer, Description, Fault, FaultKind, Hook, Load, Notice};
+
+pub struct Agent {
+    graph: Graph,
+    outline: Outline,
+    view: View,
+}
+
+impl Agent {
+    /// The files that were read are put in the answer, whether or not it loads.
+    pub fn load(load: &Load, call: &Arc<Mutex<Call>>, answer: &mut Answer) -> Result<Agent, Fault> {
+        let mut graph = Graph::default();
+        graph.set_deadpools_enabled(false);
+        graph.max_execution_time = Duration::try_from_secs_f64(load.timeout).ok();
+        library::install(&mut graph, call);
+        trace::install(&mut graph);
+        let imports = imports::install(&mut graph);
+
+        let parsed = parse(&mut graph, load);
+        let Imports { files, sources, problem, .. } = locked(&imports).seal();
+        answer.files = files;
+        let (info, initialisers) = parsed.map_err(|fault| problem.map_or(fault, Fault::from))?;
+        for warning in &info.warnings {
+            let place = warning.loc.as_ref().and_then(run::place);
+            let warning = Problem::new(Rule::UnknownApi, &warning.message).or_at(place.as_ref());
+            locked(call).print(&format!("warning: {warning}"));
+        }
+        for function in &initialisers {
+            run::call(&mut graph, function, None, Vec::new())?;
+        }
+        let outline = Outline::of(&graph, &info.defs, &load.file)?;
+        let view = instrument(&mut graph, &outline.render, &sources);
+        Ok(Agent { graph, outline, view })
+    }
+
+    pub fn description(&self) -> Description {
+        Description { view_lines: self.view.lines.iter().cloned().collect(), ..self.outline.description(&self.graph) }
+    }
+
+    pub fn state(&self) -> Object {
+        state::read(&self.graph, &self.outline.node)
+    }
+
+    pub fn take_assigned(&mut self) -> Vec<String> {
+        state::take_assigned(&mut self.graph, &self.outline.node)
+    }
+
+    pub fn set(&mut self, fields: &Object) -> Result<(), Fault> {
+        state::set(&mut self.graph, &self.outline.node, fields)
+    }
+
+    /// A hook gets as many of its arguments as it declares.
+    pub fn run_hook(&mut self, hook: &Hook, call: Value) -> Result<(), Fault> {
+        let Some((_, function)) = self.outline.hooks.iter().find(|(name, _)| *name == hook.name()).cloned() else {
+            return Ok(());
+        };
+        let offered = match hook {
+            Hook::Call | Hook::End => vec![call],
+            Hook::Memory { facts, query } => vec![json!(facts), json!(query)],
+            Hook::Event { event, data } => vec![json!(event), data.clone()],
+        };
+        let args = self.parameters_of(&function).into_iter().zip(offered);
+        let args = args.map(|((_, of), json)| literal(from_json(&mut self.graph, &self.outline.node, &json, &of)));
+        let args = args.collect();
+        self.call(&function, args).map(drop)
+    }
+
+    pub fn run_tool(&mut self, name: &str, args: &Object, answer: &mut Answer) -> Result<(), Fault> {
+        let code = self.outline.tools.iter().find(|code| code.tool.name == name);
+        let function = code.ok_or_else(|| Fault::new(format!("there is no tool `{name}`")))?.function.clone();
+        let parameters = self.parameters_of(&function);
+        let args = args.iter().map(|(given, json)| self.argument(name, &parameters, given, json));
+        // The model is at fault, not the tool.
+        let args = args.collect::<Result<_, _>>().map_err(|message| {
+            answer.notices.push(Notice { rule: Rule::BadArgument, fault: Fault::new(&message) });
+            Fault { kind: FaultKind::Meant, ..Fault::new(message) }
+        })?;
+        let result = self.call(&function, args)?;
+        answer.result = to_json(&self.graph, &ValRef::new(result));
+        Ok(())
+    }
+
+    fn argument(&mut self, tool: &str, known: &[(String, Type)], name: &str, json: &Value) -> Result<Code, String> {
+        let Some((_, of)) = known.iter().find(|(known, _)| known == name) else {
+            return Err(words::unknown(&format!("argument of `{tool}`"), name, known.iter().map(|(name, _)| &**name)));
+        };
+        let mut value = from_json(&mut self.graph, &self.outline.node, json, of);
+        if value.cast(of, &mut self.graph, Some(self.outline.node.clone())).is_err() {
+            let (wanted, given) = (of.rt_type_of(&self.graph), words::clip(&json.to_string(), 40));
+            return Err(format!("the argument `{name}` of `{tool}` must be {wanted}, not {given}"));
+        }
+        Ok(Arc::new(NamedArg { name: name.into(), ins: literal(value) }))
+    }
+
+    pub fn render(&mut self, answer: &mut Answer) -> Result<(), Fault> {
+        let gates = self.ask_gates(answer);
+        let Agent { graph, outline, view } = self;
+        let rendered = gates
+            .and_then(|()| view.trace.during(|| run::call(graph, &outline.render, Some(&outline.node), Vec::new())))?;
+        let Val::Prompt(tree) = rendered else {
+            let message = format!("`render` must return a prompt, not {}", rendered.spec_type(graph).rt_type_of(graph));
+            return Err(placed(Fault::new(message), place_of(graph, &outline.render)));
+        };
+        let raw = tree.to_string();
+        if raw.len() > 4 * limits::BLOCK.bytes {
+            return Err(Fault::new(format!("its text is {}", limits::BLOCK.refusal())));
+        }
+        answer.raw = Some(raw);
+        answer.blocks = Some(Box::new(blocks_of(&tree, &view.trace)));
+        Ok(())
+    }
+
+    /// A gate that fails keeps its tool closed and spares the view, unless it has used up the time.
+    fn ask_gates(&mut self, answer: &mut Answer) -> Result<(), Fault> {
+        let Agent { graph, outline, .. } = self;
+        let stage = graph.field_value("stage", Some(outline.node.clone())).map(|stage| stage.to_string());
+        let mut open = Vec::new();
+        for code in &outline.tools {
+            let (name, stages) = (&code.tool.name, &code.tool.stages);
+            if !stages.is_empty() && !stage.as_ref().is_some_and(|stage| stages.contains(stage)) {
+                continue;
+            }
+            match code.when.as_ref().map(|gate| run::call(graph, gate, Some(&outline.node), Vec::new())) {
+                None => open.push(name.clone()),
+                Some(Ok(verdict)) => open.extend(verdict.truthy().then(|| name.clone())),
+                Some(Err(fault)) if fault.kind == FaultKind::Timeout => return Err(fault),
+                Some(Err(fault)) => {
+                    let message = format!("the gate of `{name}` failed: {}", fault.message);
+                    answer.notices.push(Notice { rule: Rule::RenderFailed, fault: Fault { message, ..fault } });
+                }
+            }
+        }
+        answer.open_tools = Some(open);
+        Ok(())
+    }
+
+    fn parameters_of(&self, function: &DataRef) -> Vec<(String, Type)> {
+        let parameters = self.graph.get_stof_data::<Func>(function).into_iter().flat_map(|found| &*found.params);
+        parameters.map(|parameter| (parameter.name.to_string(), parameter.param_type.clone())).collect()
+    }
+
+    fn call(&mut self, function: &DataRef, args: Vec<Code>) -> Result<Val, Fault> {
+        run::call(&mut self.graph, function, Some(&self.outline.node), args)
+    }
+}
+
+/// Also gives the `#[init]` functions. Stof would run them itself, and only print their errors.
+fn parse(graph: &mut Graph, load: &Load) -> Result<(ParseInfo, Vec<DataRef>), Fault> {
+    let mut context = ParseContext::new(graph, Profile { debug_info: true, ..Profile::prod() });
+    context.info = Some(Box::default());
+    let parsed = context.parse_from_file("stof", &load.file.to_string_lossy(), None);
+    context.take_warnings();
+    let initialisers = std::mem::take(&mut context.init_funcs);
+    parsed.map_err(|error| run::parse_fault(&error, &load.file))?;
+    Ok((*context.info.take().unwrap_or_default(), initialisers))
+}

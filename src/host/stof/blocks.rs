@@ -1,0 +1,45 @@
+//! Sorts the children of a prompt tree into the four blocks, by tag.
+
+use stof::runtime::Prompt;
+
+use super::trace::Trace;
+use crate::host::protocol::{HostBlocks, Piece, Rendered};
+
+pub fn blocks_of(tree: &Prompt, trace: &Trace) -> HostBlocks {
+    let [mut identity, mut knowledge, mut tools, mut view] = <[Rendered; 4]>::default();
+    let own_text = Prompt::from(&tree.text);
+    for child in std::iter::once(&own_text).chain(&tree.prompts) {
+        let block = match child.tag.as_deref() {
+            Some("role" | "identity" | "policy" | "rules") => &mut identity,
+            Some("knowledge") => &mut knowledge,
+            Some("tool" | "tools") => &mut tools,
+            _ => &mut view,
+        };
+        add_line(block, child, trace);
+    }
+    HostBlocks { identity: Some(identity), knowledge: Some(knowledge), tools: Some(tools), view }
+}
+
+fn add_line(block: &mut Rendered, child: &Prompt, trace: &Trace) {
+    let printed = child.to_string();
+    if printed.is_empty() {
+        return;
+    }
+    if !block.text.is_empty() {
+        block.text.push('\n');
+        if let Some(last) = block.pieces.last_mut() {
+            last.text.push('\n');
+        }
+    }
+    block.text.push_str(&printed);
+
+    let mut parts = Vec::new();
+    trace.add_parts_of(child, false, &mut parts);
+    let mut rest = printed.as_str();
+    for part in parts {
+        let (text, after) = rest.split_at_checked(part.bytes).unwrap_or((rest, ""));
+        rest = after;
+        let (file, line) = part.place.map(|place| (place.file, place.line)).unzip();
+        block.pieces.push(Piece { text: text.to_owned(), kind: part.kind, file, line });
+    }
+}

@@ -1,0 +1,75 @@
+//! The agent's fields: reading them, setting them, and seeing which were assigned.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+use stof::model::{DataRef, Field, Graph, NodeRef};
+use stof::runtime::{NumT, Type, Variable};
+
+use super::json::{data_fields, from_json, to_json};
+use crate::base::{Object, words};
+use crate::host::protocol::Fault;
+
+pub fn read(graph: &Graph, agent: &NodeRef) -> Object {
+    data_fields(graph, agent).map(|(name, field)| (name.to_owned(), to_json(graph, &field.value.val))).collect()
+}
+
+pub fn set(graph: &mut Graph, agent: &NodeRef, fields: &Object) -> Result<(), Fault> {
+    let faults: Vec<_> = fields.iter().filter_map(|(name, json)| set_one(graph, agent, name, json).err()).collect();
+    if faults.is_empty() { Ok(()) } else { Err(Fault::new(faults.join("; "))) }
+}
+
+fn set_one(graph: &mut Graph, agent: &NodeRef, name: &str, json: &Value) -> Result<(), String> {
+    let data = Field::direct_field(graph, agent, name);
+    let old = data.as_ref().and_then(|data| graph.get_stof_data::<Field>(data)).cloned();
+    let mut field = match old {
+        // JSON loses units, prototypes and functions, so what is the same is left alone.
+        Some(old) if to_json(graph, &old.value.val) == *json => return Ok(()),
+        Some(old) if !old.can_set() || !old.value.mutable => return Err(format!("`{name}` is read-only")),
+        Some(old) => old,
+        None => Field::new(Variable::val(Default::default()), None),
+    };
+    let was = field.value.vtype.clone().unwrap_or_else(|| field.value.spec_type(graph));
+    let mut value = from_json(graph, agent, json, &was);
+    let is_more_than_json_says = matches!(
+        (json, &was),
+        (Value::Number(_), Type::Num(NumT::Float | NumT::Units(_)))
+            | (Value::Array(_), Type::Set | Type::Tup(_))
+            | (Value::Object(_), Type::Obj(_))
+    );
+    let mut like_before = value.clone();
+    if is_more_than_json_says && like_before.cast(&was, graph, Some(agent.clone())).is_ok() {
+        value = like_before;
+    }
+    if field.value.set(&Variable::val(value), graph, Some(agent.clone())).is_err() {
+        return Err(format!("`{name}` takes {}, not {}", was.rt_type_of(graph), words::clip(&json.to_string(), 40)));
+    }
+    graph.insert_stof_data(agent, name, Box::new(field), data);
+    Ok(())
+}
+
+/// The fields that were assigned since this was last asked, themselves or on an object that they hold.
+pub fn take_assigned(graph: &mut Graph, agent: &NodeRef) -> Vec<String> {
+    let mut seen = HashSet::from([agent.clone()]);
+    let fields = fields_of(graph, agent).into_iter();
+    fields.filter(|(_, field)| take_mark(graph, field, &mut seen)).map(|(name, _)| name).collect()
+}
+
+/// Stof marks a field when it is assigned, and not when a list or a map in it changes.
+fn take_mark(graph: &mut Graph, field: &DataRef, seen: &mut HashSet<NodeRef>) -> bool {
+    let mut pending = vec![field.clone()];
+    let mut is_marked = false;
+    while let Some(field) = pending.pop() {
+        is_marked |= field.data_mut(graph).is_some_and(|data| data.validate_clear());
+        let held = graph.get_stof_data::<Field>(&field).and_then(|field| field.value.try_obj());
+        if let Some(node) = held.filter(|node| seen.insert(node.clone())) {
+            pending.extend(fields_of(graph, &node).into_iter().map(|(_, field)| field));
+        }
+    }
+    is_marked
+}
+
+fn fields_of(graph: &Graph, node: &NodeRef) -> Vec<(String, DataRef)> {
+    let named = |(name, _): (&str, _)| Some((name.to_owned(), node.node_data_named(graph, name)?.clone()));
+    data_fields(graph, node).filter_map(named).collect()
+}

@@ -1,0 +1,223 @@
+//! Where each part of a rendered text came from.
+//!
+//! A prompt's nodes carry no lines, but Stof shares a string rather than copying it, so its address identifies it. The
+//! author's literals are known from the start, and probes note each string that a render makes out of others.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+use stof::arcstr::ArcStr;
+use stof::model::Graph;
+use stof::model::stof_std::StdIns;
+use stof::runtime::instruction::{Instruction, Instructions};
+use stof::runtime::instructions::Base;
+use stof::runtime::instructions::ops::Op;
+use stof::runtime::proc::ProcEnv;
+use stof::runtime::{Error, Prompt, Type, Val, Variable};
+use stof::typetag;
+
+use super::library::{native, rewrite};
+use crate::base::{Place, limits};
+use crate::host::protocol::PieceKind;
+
+/// A text that grows in a loop is noted at each turn. Past this much, the rest of a render goes unmapped.
+const MOST_NOTED_BYTES: usize = 32 * limits::MB;
+
+thread_local! {
+    /// Set while a view renders. A probe is stored in the document, so it cannot hold this itself.
+    static ACTIVE: RefCell<Option<Trace>> = const { RefCell::new(None) };
+}
+
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub bytes: usize,
+    pub kind: PieceKind,
+    pub place: Option<Place>,
+}
+
+/// By address. Each string is kept alive, so that no other can take its address.
+type Notes = HashMap<usize, (ArcStr, Vec<Part>)>;
+
+#[derive(Default)]
+pub struct Trace {
+    literals: Notes,
+    made: Notes,
+    noted_bytes: usize,
+}
+
+impl Trace {
+    pub fn add_literal(&mut self, text: &ArcStr, parts: Vec<Part>) {
+        self.literals.insert(text.as_ptr().addr(), (text.clone(), parts));
+    }
+
+    /// Runs a render with the probes on, and forgets the one before.
+    pub fn during<T>(&mut self, render: impl FnOnce() -> T) -> T {
+        self.made.clear();
+        self.noted_bytes = 0;
+        ACTIVE.set(Some(std::mem::take(self)));
+        let rendered = render();
+        *self = ACTIVE.take().unwrap_or_default();
+        rendered
+    }
+
+    /// The parts of a prompt as Stof prints it.
+    pub fn add_parts_of(&self, prompt: &Prompt, is_memory: bool, parts: &mut Vec<Part>) {
+        let tag = prompt.tag.as_deref().filter(|tag| !tag.is_empty());
+        let is_memory = is_memory || tag == Some("memory");
+        let markup = |around: &str| tag.map(|tag| part(tag.len() + around.len(), PieceKind::Literal, None));
+        parts.extend(markup("<>"));
+        parts.extend(self.parts_of_text(&prompt.text, None).into_iter().map(|part| match part.kind {
+            PieceKind::Value if is_memory => Part { kind: PieceKind::Memory, ..part },
+            _ => part,
+        }));
+        for child in &prompt.prompts {
+            self.add_parts_of(child, is_memory, parts);
+        }
+        parts.extend(markup("</>"));
+    }
+
+    fn parts_of_text(&self, text: &ArcStr, place: Option<&Place>) -> Vec<Part> {
+        let address = text.as_ptr().addr();
+        match self.made.get(&address).or_else(|| self.literals.get(&address)) {
+            _ if text.is_empty() => Vec::new(),
+            Some((_, parts)) => parts.clone(),
+            None => vec![part(text.len(), PieceKind::Value, place)],
+        }
+    }
+
+    fn parts_of(&self, value: &Val, place: Option<&Place>, graph: &Graph) -> Vec<Part> {
+        let mut parts = Vec::new();
+        match value {
+            Val::Str(text) => return self.parts_of_text(text, place),
+            Val::Prompt(prompt) => self.add_parts_of(prompt, false, &mut parts),
+            Val::Num(_) | Val::Bool(_) | Val::Ver(..) => {
+                parts.push(part(value.print(graph).len(), PieceKind::Value, place));
+            }
+            _ => parts.push(part(value.print(graph).len(), PieceKind::Dump, place)),
+        }
+        parts
+    }
+
+    fn note(&mut self, text: &ArcStr, parts: Vec<Part>) {
+        if !text.is_empty() && parts.iter().map(|part| part.bytes).sum::<usize>() == text.len() {
+            self.noted_bytes += text.len() + size_of_val(&*parts);
+            self.made.insert(text.as_ptr().addr(), (text.clone(), parts));
+        }
+    }
+}
+
+fn part(bytes: usize, kind: PieceKind, place: Option<&Place>) -> Part {
+    Part { bytes, kind, place: place.cloned() }
+}
+
+fn tracing<T>(work: impl FnOnce(&mut Trace) -> Option<T>) -> Option<T> {
+    ACTIVE.with_borrow_mut(|trace| work(trace.as_mut().filter(|trace| trace.noted_bytes < MOST_NOTED_BYTES)?))
+}
+
+/// Notes the parts of the text, or of the prompt's own text, that is now on top of the stack.
+fn note_result(env: &ProcEnv, parts: Option<Vec<Part>>) {
+    tracing(|trace| {
+        match &*env.stack.last()?.val.read() {
+            Val::Str(text) | Val::Prompt(Prompt { text, .. }) => trace.note(text, parts?),
+            _ => {}
+        }
+        Some(())
+    });
+}
+
+/// An instruction that does what the author's did, and notes what came of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Probe {
+    pub watches: Watched,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Watched {
+    /// In place of `${…}`.
+    Interpolation,
+    /// In place of `+`. Adding null adds nothing, which is a slip where it came from a bare property read.
+    Sum { reads_a_property: bool },
+    /// After an argument that `prompt` will print.
+    PromptText,
+    /// After the argument of `push`, which may be a prompt's or a list's.
+    Pushed,
+    /// Before `as str`.
+    Cast,
+}
+
+#[typetag::serde(name = "CutlineProbe")]
+impl Instruction for Probe {
+    fn exec(&self, env: &mut ProcEnv, graph: &mut Graph) -> Result<Option<Instructions>, Error> {
+        let parts;
+        match self.watches {
+            Watched::Interpolation => {
+                parts = tracing(|trace| Some(trace.parts_of(&env.stack.last()?.val.read(), Some(&self.place), graph)));
+                StdIns::String(1).exec(env, graph)?;
+            }
+            Watched::Sum { reads_a_property } => {
+                parts = tracing(|trace| self.parts_of_sum(trace, env, graph, reads_a_property));
+                Base::Binary(Op::Add).exec(env, graph)?;
+            }
+            _ => parts = tracing(|trace| self.print_argument(trace, env, graph)),
+        }
+        note_result(env, parts);
+        Ok(None)
+    }
+}
+
+impl Probe {
+    fn parts_of_sum(&self, trace: &mut Trace, env: &ProcEnv, graph: &Graph, is_bare: bool) -> Option<Vec<Part>> {
+        let [left, right] = env.stack.last_chunk::<2>()?.each_ref().map(Variable::get);
+        if let (Val::Prompt(_), Val::Str(text)) = (&left, &right) {
+            // The text becomes a child as it is.
+            trace.note(text, trace.parts_of_text(text, Some(&self.place)));
+        }
+        let parts = [&left, &right].into_iter().flat_map(|side| match side {
+            Val::Null | Val::Void => Vec::from_iter(is_bare.then(|| part(0, PieceKind::Nothing, Some(&self.place)))),
+            side => trace.parts_of(side, Some(&self.place), graph),
+        });
+        (!left.prompt() && (left.str() || right.str())).then(|| parts.collect())
+    }
+
+    /// Makes the text that Stof is about to make, while the value's type and line are still known.
+    fn print_argument(&self, trace: &Trace, env: &mut ProcEnv, graph: &mut Graph) -> Option<Vec<Part>> {
+        let (argument, below) = env.stack.split_last_mut()?;
+        let mut value = argument.get();
+        let is_printed = match self.watches {
+            Watched::Pushed if value.str() => !argument.by_ref(),
+            Watched::Pushed => !value.prompt() && !value.empty() && below.last()?.val.read().prompt(),
+            Watched::Cast => value.prompt(),
+            _ => true,
+        };
+        let parts = is_printed.then(|| trace.parts_of(&value, Some(&self.place), graph))?;
+        value.cast(&Type::Str, graph, None).ok()?;
+        *argument = Variable::val(Val::Str(value.print(graph).into()));
+        Some(parts)
+    }
+}
+
+/// Has the library functions that copy texts into a new one note where they came from.
+pub fn install(graph: &mut Graph) {
+    type Sources = fn(&Trace, &[Variable], &Graph) -> Option<Vec<Part>>;
+    let first: Sources = |trace, args, graph| Some(trace.parts_of(&args.first()?.val.read(), None, graph));
+    let joined: Sources = |trace, args, graph| {
+        let (Val::List(items), between) = (args.first()?.get(), args.get(1)?.get()) else { return None };
+        let each: Vec<_> = items.iter().map(|item| trace.parts_of(&item.read(), None, graph)).collect();
+        Some(each.join(&*trace.parts_of(&between, None, graph)))
+    };
+    for (library, name, sources) in [("Std", "prompt", first), ("Prompt", "str", first), ("List", "join", joined)] {
+        rewrite(graph, library, name, move |body, count| {
+            vec![native(move |env, graph| {
+                let parts = tracing(|trace| sources(trace, &env.stack[env.stack.len().checked_sub(count)?..], graph));
+                // Each of these is one instruction, which is done when it returns.
+                for instruction in &body {
+                    instruction.exec(env, graph)?;
+                }
+                note_result(env, parts);
+                Ok(())
+            })]
+        });
+    }
+}
