@@ -9,7 +9,7 @@ use crate::call::{State, Timeline};
 use crate::check::Review;
 use crate::files::BlockName;
 use crate::files::script::{Channel, Kind, Medium};
-use crate::provider::{Cause, Entry, Ledger, Part};
+use crate::provider::{Cause, Ledger, Part};
 
 const GIST_CELLS: usize = 140;
 /// A list that grows at every step would otherwise be stored at every length.
@@ -104,7 +104,7 @@ pub fn steps(timeline: &Timeline, ledger: &Ledger, review: &Review, mask: &Mask)
             added: frame.added,
             state: changed_fields(timeline, index, mask),
             stale: frame.stale,
-            request: request(&ledger.steps[index], ledger, mask),
+            request: request(ledger, index, mask),
             problems: review.steps[index].iter().map(|problem| finding(problem, mask)).collect(),
         }
     });
@@ -131,7 +131,8 @@ fn changed_fields(timeline: &Timeline, index: usize, mask: &Mask) -> Vec<(String
     now.changed_since(before).chain(gone).map(|name| (mask.name(name), shown(name))).collect()
 }
 
-fn request(entry: &Entry, ledger: &Ledger, mask: &Mask) -> Option<Request> {
+fn request(ledger: &Ledger, index: usize, mask: &Mask) -> Option<Request> {
+    let entry = &ledger.steps[index];
     let (number, bill) = (entry.number?, &entry.bill);
     let shares = PARTS.into_iter().map(|part| bill.share(part)).filter(|share| share.total() > 0);
     Some(Request {
