@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use jiff::civil::Date;
 
 use super::Timeline;
 use super::play::Play;
-use super::recording::{Code, Recording};
+use super::recording::{Code, Recording, is_output};
 use super::session::Session;
 use crate::base::{Problem, Rule};
 use crate::files::agent::AgentFile;
@@ -94,16 +95,22 @@ impl Player {
         // A play that may be writing to real systems is seen through, so that its record is whole.
         let mut session =
             Session::new(&mut self.launcher, load, if records { Cancel::default() } else { cancel.clone() });
+        let started = SystemTime::now();
+        let note_inputs = |session: &mut Session, files: &mut Vec<PathBuf>| {
+            session.files.retain(|file| agent.language.is_sandboxed() || !is_output(file, &agent, started));
+            files.extend(session.files.iter().chain(&session.views).cloned());
+        };
         let loaded = session.load();
-        files.extend(session.files.iter().chain(&session.views).cloned());
         let (description, state) = loaded.map_err(|fault| {
+            note_inputs(&mut session, files);
             let printed = session.last_words();
             let problem = fault.into_problem(Rule::LoadFailed);
             let problem = Problem { hint: problem.hint.clone().or(printed), ..problem };
             if problem.file.is_some() { problem } else { problem.at(&agent.file, None) }
         })?;
         let declared = description.knowledge.as_ref();
-        let knowledge = Knowledge::find(&agent, options.knowledge.as_deref(), config, declared, files)?;
+        let knowledge = Knowledge::find(&agent, options.knowledge.as_deref(), config, declared, files)
+            .inspect_err(|_| note_inputs(&mut session, files))?;
         session.problems.extend(knowledge.note);
 
         let reusable = code.as_ref().zip(self.recording.as_ref());
@@ -116,9 +123,9 @@ impl Player {
         let timeline = Timeline { agent: Arc::new(description), script, today, ..Timeline::default() };
         let timeline = Play::new(&mut session, &agent, timeline, composer, options).run(state);
 
-        files.extend(session.files.iter().chain(&session.views).cloned());
+        note_inputs(&mut session, files);
         if let (Some(code), Some(outcomes)) = (code, session.take_recorded()) {
-            self.recording = Some(Recording::new(code, &session.files, &timeline, outcomes));
+            self.recording = Some(Recording::new(code, &agent, &session.files, &timeline, outcomes));
         }
         Ok(timeline)
     }

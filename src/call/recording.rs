@@ -1,12 +1,14 @@
 //! What the hooks and tools of a Ruby or Python agent came to, so that saving a view runs none of them again.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::Timeline;
 use crate::files::agent::AgentFile;
 use crate::files::script::{Action, Opening, Script};
+use crate::files::watch::changed_at;
 use crate::host::protocol::{Answer, Description, LineRange};
 
 /// By step. A step runs at most one hook or tool.
@@ -51,9 +53,22 @@ impl Code {
     }
 }
 
+/// A data file that changed during a play is one that the agent itself writes. If it counted as an input, each play
+/// would set off the next, and run the tools again, for ever.
+pub fn is_output(file: &Path, agent: &AgentFile, play_started: SystemTime) -> bool {
+    file.extension() != agent.file.extension() && changed_at(file).is_some_and(|time| time >= play_started)
+}
+
 impl Recording {
-    pub fn new(mut code: Code, files: &BTreeSet<PathBuf>, timeline: &Timeline, outcomes: Outcomes) -> Recording {
+    pub fn new(
+        mut code: Code,
+        agent: &AgentFile,
+        files: &BTreeSet<PathBuf>,
+        timeline: &Timeline,
+        outcomes: Outcomes,
+    ) -> Recording {
         code.add(files.iter());
+        code.0.retain(|file, _| files.contains(file) || file.extension() == agent.file.extension());
         let inline_view = timeline.agent.inline_view.clone();
         Recording { code, script: timeline.script.clone(), inline_view, outcomes: Arc::new(outcomes) }
     }

@@ -45,7 +45,7 @@ impl Play<'_, '_> {
             }
         };
         self.add(Item::ToolCall { name: call.name.clone(), args: call.args.clone(), lookup: false });
-        let (error, (Ok(text) | Err(text))) = (reply.is_err(), reply);
+        let (error, Ok(text) | Err(text)) = (reply.is_err(), reply);
         self.add(Item::ToolResult { name: call.name.clone(), text, error, lookup: false });
     }
 

@@ -24,6 +24,7 @@ use self::output::{Failure, Outcome, Verdict};
 use crate::files::script::json_schema;
 use crate::host;
 
+/// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let mut words = std::env::args_os().skip(1);
     if words.next().is_some_and(|first| first == host::SERVE)

@@ -107,7 +107,7 @@ impl Wanted {
     }
 }
 
-fn changed_at(file: &Path) -> Option<SystemTime> {
+pub fn changed_at(file: &Path) -> Option<SystemTime> {
     let metadata = file.metadata().ok()?;
     Some(
         SystemTime::UNIX_EPOCH

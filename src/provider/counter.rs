@@ -25,7 +25,8 @@ impl Counter {
         bpe_openai::o200k_base();
     }
 
-    pub fn count(&mut self, text: &str) -> u64 {
+    #[cfg(test)]
+    pub(super) fn count(&mut self, text: &str) -> u64 {
         self.measure(text).0
     }
 

@@ -17,6 +17,7 @@ use super::widgets::chrome::{self, hint, take_bottom, take_left, take_top};
 use super::widgets::help::Help;
 use super::widgets::{Anchor, Passage, Passages, Viewport};
 use crate::base::words::{cell, counted, grouped, shown_path};
+use crate::provider::Section;
 use crate::provider::trace::{Trace, TracePart, Traced};
 
 pub struct TraceViewer<'t> {
@@ -86,10 +87,12 @@ impl<'t> TraceViewer<'t> {
         let (parts, model) = (self.trace.parts(self.list.selected), self.current().model.clone());
         let is_whole = self.shows_whole_texts;
         let row = |index: usize| {
-            let TracePart { label, text, tokens, read, written, fresh, marked } = &parts[index];
+            let TracePart { section, label, text, tokens, read, written, fresh, marked } = &parts[index];
             let (glyph, style) = main_price([*read, *written, *fresh])
                 .map_or((" ", theme::PLAIN), |price| (price.glyph(), price.style()));
-            let row = Passage::new(&**text, theme::PLAIN).clipped(!is_whole).after(format!(" {glyph}"), style);
+            let row = Passage::new(&**text, if *section == Section::Definitions { theme::FAINT } else { theme::PLAIN })
+                .clipped(!is_whole)
+                .after(format!(" {glyph}"), style);
             let row = row
                 .after(if *marked { "◆" } else { " " }, theme::WARNING)
                 .after(format!("{:>7} ", model.tokens(*tokens)), theme::FAINT);
@@ -219,5 +222,45 @@ impl Screen for TraceViewer<'_> {
             },
         }
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::files::config::Config;
+    use crate::provider::Catalog;
+    use crate::tui::testing::{key, random_event, text_of};
+
+    fn trace() -> Trace {
+        let line = |time: &str| {
+            let text = format!("It is {time}. {}", "Be brief. ".repeat(300));
+            let system = json!([{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}]);
+            let request = json!({"model": "claude-sonnet-5-5", "system": system, "messages": [{"role": "user", "content": "Hi\u{1b}[2J"}]});
+            json!({"request": request, "response": {"usage": {"input_tokens": 9, "cache_creation_input_tokens": 1290}}})
+        };
+        let log = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&log, format!("{}\n{}\nnot JSON\n", line("10:00"), line("10:01"))).unwrap();
+        Trace::read(log.path(), &Catalog::new(&Config::default()).unwrap(), &mut |_| {}).unwrap()
+    }
+
+    #[test]
+    fn a_miss_shows_the_first_text_that_differs() {
+        let trace = trace();
+        let mut viewer = TraceViewer::new(Path::new("requests.jsonl"), &trace);
+        viewer.input(&key('→'));
+        insta::assert_snapshot!(text_of(&mut viewer, (100, 24)));
+    }
+
+    #[test]
+    fn random_keys_and_sizes_never_panic() {
+        let (trace, mut random, mut size) = (trace(), fastrand::Rng::with_seed(4), (80, 24));
+        let mut viewer = TraceViewer::new(Path::new("requests.jsonl"), &trace);
+        for _ in 0..400 {
+            viewer.input(&random_event(&mut random, &mut size));
+            assert!(!text_of(&mut viewer, size).contains('\x1b'));
+        }
     }
 }

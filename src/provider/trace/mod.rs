@@ -13,7 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::cache::Sent;
-use super::{Bill, Catalog, Model, Totals};
+use super::{Bill, Catalog, Model, Section, Totals};
 use crate::base::Problem;
 use crate::files::read::io_problem;
 pub use exchange::Usage;
@@ -44,6 +44,7 @@ pub struct Traced {
 /// One definition, text, tool call or result of a logged request.
 #[derive(Clone, Debug)]
 pub struct TracePart {
+    pub section: Section,
     pub label: String,
     pub text: Arc<str>,
     pub tokens: u64,
@@ -96,6 +97,7 @@ impl Trace {
             let end = if at + 1 == request.len() { predicted.total } else { request.tokens_at(at + 1) };
             let share = predicted.share_of(piece.part, request.tokens_at(at)..end);
             TracePart {
+                section: piece.section,
                 label: piece.label(),
                 text: piece.text.clone(),
                 tokens: share.total(),

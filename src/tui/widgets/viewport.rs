@@ -68,7 +68,7 @@ impl Viewport {
         self.selected = self.selected.min(last);
         self.top = match anchor {
             Anchor::Selection => {
-                let margin = (height / 4).min(3);
+                let margin = (height / 3).min(10);
                 let lowest = walk
                     .back(walk.forward((self.selected, walk.rows_of(self.selected, height) - 1), margin), height - 1);
                 self.top.max(lowest).min(walk.back((self.selected, 0), margin)).max(lowest.min((self.selected, 0)))

@@ -155,7 +155,8 @@ impl Workbench {
         } else if self.main != Main::Regions && !matches!(self.focus, Pane::Problems | Pane::Log | Pane::Chart) {
             self.show(Main::Regions);
         } else {
-            (self.focus, self.replay.before_edit) = (self.main_pane(), None);
+            self.focus = self.main_pane();
+            self.replay.clear_edit_marks();
         }
     }
 

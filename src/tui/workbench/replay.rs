@@ -40,6 +40,8 @@ pub struct Replay {
     busy_since: Option<Instant>,
     saves: u64,
     last_save: Option<Instant>,
+    /// The call as it was when the latest run of saves began.
+    before_saves: Option<Arc<Timeline>>,
 }
 
 impl Replay {
@@ -61,13 +63,19 @@ impl Replay {
             busy_since: None,
             saves: 0,
             last_save: None,
+            before_saves: None,
         }
     }
 
     /// Forgets the scene, as another call is being opened.
     pub fn start_over(&mut self) {
-        (self.scene, self.failure, self.last_whole, self.before_edit) = (None, None, None, None);
+        (self.scene, self.failure, self.last_whole) = (None, None, None);
+        self.clear_edit_marks();
         self.first_job = self.latest_job + 1;
+    }
+
+    pub fn clear_edit_marks(&mut self) {
+        (self.before_edit, self.before_saves) = (None, None);
     }
 
     /// When the play under way counts as slow.
@@ -87,6 +95,11 @@ impl Replay {
         self.failure = outcome.scene.as_ref().err().cloned();
         let Ok(scene) = outcome.scene else { return };
         let is_other_call = |timeline: &mut Arc<Timeline>| !Arc::ptr_eq(&timeline.script, &scene.timeline.script);
+        // A save that changes no word leaves the marks of the one before it.
+        if self.before_saves.as_ref().is_some_and(|before| reads_differently(before, &scene.timeline)) {
+            self.before_edit = self.before_saves.clone();
+        }
+        self.before_saves.take_if(is_other_call);
         self.before_edit.take_if(is_other_call);
         self.last_whole.take_if(is_other_call);
         if !scene.timeline.frames.iter().any(|frame| frame.stale) {
@@ -94,6 +107,12 @@ impl Replay {
         }
         (self.scene, self.config) = (Some(Arc::new(scene)), outcome.config);
     }
+}
+
+fn reads_differently(one: &Timeline, other: &Timeline) -> bool {
+    one.frames.iter().zip(&other.frames).any(|(one, other)| {
+        one.resent != other.resent || one.resent.iter().any(|name| !one.blocks[*name].same_words(&other.blocks[*name]))
+    })
 }
 
 impl Workbench {
@@ -153,7 +172,7 @@ impl Workbench {
     pub(super) fn follow_files(&mut self) {
         let replay = &mut self.replay;
         if replay.last_save.replace(Instant::now()).is_none_or(|last| last.elapsed() > ONE_EDIT) {
-            replay.before_edit = replay.last_whole.clone();
+            replay.before_saves = replay.last_whole.clone();
         }
         replay.saves += 1;
         self.draft.reload();

@@ -106,6 +106,10 @@ impl Workbench {
         let mut hints = vec![hint(Next)];
         hints.extend(self.draft.is_unsaved.then(|| hint(Save)));
         hints.extend(self.is_stale().then(|| hint(Edit)));
+        let gravest = self.replay.scene.as_ref().and_then(|scene| Some(scene.problems.first()?.1.severity));
+        hints.extend(
+            gravest.filter(|severity| *severity != Severity::Note && self.focus == Pane::Call).map(|_| hint(Problems)),
+        );
         hints.extend((self.seen.is_filled || self.main != Main::Regions).then(|| hint(Back)));
         let adding = [Kind::Caller, Kind::Agent, Kind::Tool, Kind::Recall, Kind::Channel].map(Add);
         let usual =

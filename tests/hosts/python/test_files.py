@@ -34,8 +34,8 @@ class FilesTest(HostTest):
             top="from pathlib import Path",
         )
         for _ in range(2):
-            answer = self.fine(self.tool())
-            self.assertEqual((answer.get("files"), answer["written"]), (None, [str(ledger)]))
+            self.assertIsNone(self.fine(self.tool()).get("files"))
+        self.assertEqual(ledger.read_text(), "xx")
 
     def test_bytecode_that_another_program_left_is_not_used(self):
         helper = self.write("helper.py", "N = 1")

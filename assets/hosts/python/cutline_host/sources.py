@@ -76,7 +76,6 @@ def _record_data(path: object, *, is_write: bool) -> None:
     if is_write:
         # Watching what the agent itself writes would play the call, and so write it, for ever.
         written.add(file)
-        journal.written[file] = None
         journal.files.pop(file, None)
     elif file not in written and file not in journal.views and not os.path.isdir(file):
         journal.files[file] = None

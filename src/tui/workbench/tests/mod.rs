@@ -1,0 +1,113 @@
+//! The workbench on ratatui's test backend. `tests/pty` runs the real binary.
+
+mod editing;
+mod looking;
+mod random;
+mod screens;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crossterm::event::Event;
+use tempfile::TempDir;
+
+use super::{Setup, Workbench};
+use crate::call::PlayOptions;
+use crate::files::agent::AgentFile;
+use crate::files::embedded::{SAMPLES, unpack};
+use crate::host::HostOptions;
+use crate::provider::Wishes;
+use crate::tui::shell::{Effect, Screen, Waker};
+use crate::tui::testing::{key, text_of};
+
+const WIDE: (u16, u16) = (140, 40);
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A workbench on its own copy of a sample.
+struct Bench {
+    bench: Workbench,
+    size: (u16, u16),
+    effect: Option<Effect>,
+    agent: PathBuf,
+    _folder: TempDir,
+}
+
+impl Bench {
+    fn new() -> Bench {
+        Bench::after(|_| {})
+    }
+
+    fn after(prepare: impl FnOnce(&Path)) -> Bench {
+        let folder = tempfile::tempdir().unwrap();
+        unpack(&SAMPLES, folder.path()).unwrap();
+        let agent = folder.path().canonicalize().unwrap().join("vet-clinic");
+        prepare(&agent);
+        let file = AgentFile::at(&agent).unwrap();
+        let play = PlayOptions { run_code: true, probe: true, ..PlayOptions::default() };
+        let (hosts, wishes) = (HostOptions::default(), Wishes::default());
+        let setup = Setup { agents: vec![file.clone()], first: Some((file, None)), hosts, play, wishes, poll: false };
+        let mut bench =
+            Bench { bench: Workbench::new(setup, Waker::default()), size: WIDE, effect: None, agent, _folder: folder };
+        bench.wait_until(|bench| bench.bench.replay.watching != Ok(0));
+        bench
+    }
+
+    /// Waits for the condition to hold with no play under way.
+    fn wait_until(&mut self, holds: impl Fn(&mut Bench) -> bool) {
+        loop {
+            let replay = &self.bench.replay;
+            let is_billed = replay.scene.as_ref().is_none_or(|scene| scene.ledger.is_some());
+            if replay.slow_at().is_none() && is_billed && holds(self) {
+                return;
+            }
+            let message = self.bench.inbox.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("{}", self.screen()));
+            self.bench.take_messages(vec![message]);
+        }
+    }
+
+    fn send(&mut self, event: &Event) -> &mut Bench {
+        self.screen();
+        self.effect = self.bench.input(event);
+        self.wait_until(|_| true);
+        self
+    }
+
+    fn press(&mut self, keys: &str) -> &mut Bench {
+        keys.chars().fold(self, |bench, letter| bench.send(&key(letter)))
+    }
+
+    fn screen(&mut self) -> String {
+        text_of(&mut self.bench, self.size)
+    }
+
+    #[track_caller]
+    fn shows(&mut self, text: &str) -> &mut Bench {
+        let screen = self.screen();
+        assert!(screen.contains(text), "no {text:?} in\n{screen}");
+        self
+    }
+
+    #[track_caller]
+    fn lacks(&mut self, text: &str) -> &mut Bench {
+        let screen = self.screen();
+        assert!(!screen.contains(text), "{text:?} in\n{screen}");
+        self
+    }
+
+    fn read(&self, file: &str) -> String {
+        std::fs::read_to_string(self.agent.join(file)).unwrap()
+    }
+
+    /// Saves the file with one text replaced, and waits for the screen to show `then`.
+    fn save(&mut self, file: &str, [old, new]: [&str; 2], then: &str) -> &mut Bench {
+        replace(&self.agent.join(file), old, new);
+        self.wait_until(|bench| bench.screen().contains(then));
+        self
+    }
+}
+
+fn replace(file: &Path, old: &str, new: &str) {
+    let text = std::fs::read_to_string(file).unwrap();
+    assert!(text.contains(old), "{old}");
+    crate::files::save::save(file, &text.replacen(old, new, 1)).unwrap();
+}

@@ -1,0 +1,86 @@
+//! Each fault strikes while there is an unsaved step, which must still be there to save.
+
+use std::fs;
+
+use portable_pty::PtySize;
+use rustix::process::Signal;
+
+use crate::terminal::{Folder, Terminal, descendants, eventually};
+use crate::{CALL, agent, desk, open, signal, state_of};
+
+fn with_an_unsaved_step(flags: &[&str], fault: impl FnOnce(&Folder, &mut Terminal)) {
+    let folder = desk();
+    let mut terminal = open(&folder, flags);
+    terminal.press("cKeep me\r").shows("(unsaved)");
+    fault(&folder, &mut terminal);
+    folder.save("desk/agent.tsx", &agent("All is well"));
+    terminal.shows("All is well").press("w").shows("Saved");
+    assert!(folder.read("desk/calls/call.json").contains("Keep me"));
+}
+
+#[test]
+fn a_storm_of_saves() {
+    with_an_unsaved_step(&[], |folder, _| {
+        (0..300)
+            .for_each(|save| folder.write("desk/agent.tsx", &agent(&format!("Save {save} {}", ["", "{"][save % 2]))));
+    });
+}
+
+#[test]
+fn a_checkout_that_swaps_the_folder() {
+    with_an_unsaved_step(&[], |folder, terminal| {
+        fs::rename(folder.path("desk"), folder.path("old")).unwrap();
+        terminal.shows("stale");
+        folder.write("new/agent.tsx", &agent("Another branch"));
+        folder.write("new/calls/call.json", CALL);
+        fs::rename(folder.path("new"), folder.path("desk")).unwrap();
+        terminal.shows("Another branch");
+    });
+}
+
+#[test]
+fn a_host_killed_in_the_middle_of_a_play() {
+    with_an_unsaved_step(&["--timeout", "600"], |folder, terminal| {
+        folder.save("desk/agent.tsx", &agent("Looping").replace("this.rings += 1", "for (;;) {}"));
+        terminal.shows("playing…");
+        let busy = eventually("a busy host", || {
+            descendants(terminal.pid()).into_iter().find(|pid| state_of(*pid) == Some('R'))
+        });
+        signal(busy, Signal::KILL);
+        terminal.shows("signal 9");
+    });
+}
+
+#[test]
+fn an_endless_loop_gives_way_to_the_next_save() {
+    with_an_unsaved_step(&["--timeout", "600"], |folder, terminal| {
+        folder.save("desk/agent.tsx", &agent("{(() => { for (;;) {} })()}"));
+        terminal.shows("playing…");
+    });
+}
+
+#[test]
+fn a_resize_to_one_cell_and_back() {
+    with_an_unsaved_step(&[], |_, terminal| {
+        terminal.master.resize(PtySize { rows: 1, cols: 1, ..PtySize::default() }).unwrap();
+        terminal.loses("Static").master.resize(PtySize { rows: 40, cols: 140, ..PtySize::default() }).unwrap();
+        terminal.shows("Static");
+    });
+}
+
+#[test]
+fn a_signal_keeps_unsaved_steps_in_the_users_own_folder() {
+    let folder = desk();
+    let mut terminal = open(&folder, &[]);
+    terminal.press("cKeep me\r").shows("(unsaved)");
+    signal(terminal.pid(), Signal::TERM);
+    terminal.shows("The unsaved call is kept in").exit_code();
+    let kept = folder.path(".home/cutline/unsaved").read_dir().unwrap().next().unwrap().unwrap().path();
+    assert!(fs::read_to_string(kept).unwrap().contains("Keep me"));
+}
+
+#[test]
+fn a_host_in_an_endless_loop_does_not_outlive_the_workbench() {
+    let folder = Folder::with(&[("desk/agent.tsx", "for (;;) {}")]);
+    folder.open(&["desk", "--timeout", "600"]).shows("playing…").leaves_no_child();
+}

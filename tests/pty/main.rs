@@ -1,0 +1,64 @@
+//! The workbench as a user meets it: the real binary, a terminal, and files that change under it.
+
+mod faults;
+mod opening;
+mod safety;
+mod saves;
+mod shell;
+mod terminal;
+
+use rustix::process::{Pid, Signal, kill_process};
+use terminal::{Folder, Terminal, eventually};
+
+const CALL: &str = r#"{"steps": [{"caller": "One"}, {"tool": "ring"}, {"caller": "Three"}]}"#;
+
+/// An agent whose view is one paragraph of JSX.
+fn agent(view: &str) -> String {
+    format!(
+        "import {{ Agent, tool }} from '@pinecall/agents';\n/** A desk. */\nexport default class Desk extends Agent {{\n  \
+         rings = 0;\n  /** Rings. */\n  @tool({{}}) ring() {{ this.rings += 1; }}\n  render() {{ return <p>{view}</p>; }}\n}}\n"
+    )
+}
+
+fn desk() -> Folder {
+    Folder::with(&[("desk/agent.tsx", &agent("First words, {this.rings} rings")), ("desk/calls/call.json", CALL)])
+}
+
+/// Opened on the desk's step 2.
+fn open(folder: &Folder, flags: &[&str]) -> Terminal {
+    let mut terminal = folder.open(&[&["desk"], flags].concat());
+    terminal.shows("First words, 0 rings").press(&terminal::RIGHT.repeat(2)).shows("First words, 1 rings");
+    terminal
+}
+
+fn signal(pid: u32, signal: Signal) {
+    kill_process(Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
+}
+
+/// The letter that `ps` gives a process, if it is there.
+fn state_of(pid: u32) -> Option<char> {
+    let listed = std::process::Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output().unwrap();
+    String::from_utf8_lossy(&listed.stdout).trim().chars().next()
+}
+
+impl Terminal {
+    #[track_caller]
+    fn loses(&mut self, text: &str) -> &mut Terminal {
+        self.wait_until(&format!("the end of {text}"), |screen| !screen.contents().contains(text));
+        self
+    }
+
+    fn exit_code(&mut self) -> u32 {
+        eventually("the exit", || self.child.try_wait().unwrap()).exit_code()
+    }
+
+    /// Kills the workbench outright, and waits for all that it started to end.
+    fn leaves_no_child(&mut self) {
+        let children = terminal::descendants(self.pid());
+        assert!(!children.is_empty());
+        signal(self.pid(), Signal::KILL);
+        eventually("the children's end", || {
+            children.iter().all(|pid| state_of(*pid).is_none_or(|state| state == 'Z')).then_some(())
+        });
+    }
+}
