@@ -1,5 +1,6 @@
 //! Runs the binary in a folder of its own.
 
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
@@ -22,6 +23,10 @@ impl Project {
             std::fs::write(path, text).unwrap();
         }
         Project(folder)
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
     }
 
     pub fn run(&self, args: &[&str]) -> Ran {

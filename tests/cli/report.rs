@@ -1,0 +1,189 @@
+mod browser;
+mod chromium;
+mod pii;
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Project, Ran};
+
+const AGENT: &str = r#"
+import { Agent, state, tool } from "@pinecall/agents";
+
+/** You take orders for a bakery. */
+export default class Bakery extends Agent {
+  @state({ pii: true }) customer: unknown = null;
+  @state order: string[] = [];
+
+  /** Checks a loyalty card. */
+  @tool({ pii: ["card", "member"] })
+  checkCard(card: string, member?: boolean) {
+    return { valid: card };
+  }
+
+  /** Adds one thing to the order. */
+  @tool({})
+  add(item: string) {
+    this.order = [...this.order, item];
+  }
+
+  /** Ends the order. */
+  @tool({ when: ({ order }) => order.length > 0 })
+  pay() {}
+
+  render() {
+    return (
+      <>
+        <p>🥐 The order so far has {this.order.length} things in it, which are {this.order.join(", ")} and no more.</p>
+        {this.order.map((item) => <p>Wrap {item} in paper.</p>)}
+        {this.customer && <p>Today you are serving {JSON.stringify(this.customer)} at the counter.</p>}
+      </>
+    );
+  }
+}
+"#;
+
+fn knowledge(lines: usize) -> String {
+    (0..lines).map(|line| format!("Shelf {line} holds a loaf that is baked at 4 in the morning.\n")).collect()
+}
+
+fn bakery(steps: Value) -> Project {
+    let call = json!({ "steps": steps }).to_string();
+    Project::with(&[("agent.tsx", AGENT), ("knowledge.md", &knowledge(80)), ("call.json", &call)])
+}
+
+fn an_order() -> Value {
+    json!([
+        {"caller": "A rye loaf, please."},
+        {"tool": "add", "args": {"item": "rye"}, "note": "A tool opens."},
+        {"agent": "Anything else?"},
+        {"channel": "whatsapp"},
+        {"caller": "And a bun."},
+        {"tool": "add", "args": {"item": "🍞 bun"}},
+        {"set": {"order": ["🍞 bun"]}},
+        {"collapse": "They want a bun."},
+        {"agent": "Done."},
+    ])
+}
+
+fn command(project: &Project, name: &str, flags: &[&str]) -> Ran {
+    project.run(&[&[name, ".", "call.json"], flags].concat())
+}
+
+fn report(project: &Project, flags: &[&str]) -> String {
+    let ran = command(project, "report", &[&["-o", "page.html"], flags].concat());
+    assert!(matches!(ran.code, Some(0 | 1)), "{}", ran.stderr);
+    fs::read_to_string(project.path().join("page.html")).unwrap()
+}
+
+fn data_of(html: &str) -> Value {
+    let (_, rest) = html.split_once(r#"id="data">"#).unwrap();
+    serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+}
+
+#[test]
+fn the_figures_are_those_of_run_and_compare() {
+    let project = bakery(an_order());
+    for flags in [&[][..], &["--model", "gpt-4.1", "--layout", "one-prompt", "--warm"], &["--model", "vllm"]] {
+        let page = data_of(&report(&project, flags));
+        let ran = command(&project, "run", &[flags, &["--json"]].concat()).json();
+        assert_eq!(page["totals"], ran["totals"]);
+        for (index, step) in ran["steps"].as_array().unwrap().iter().enumerate() {
+            let shown = &page["steps"][index];
+            let resent: Value = shown["resent"].as_array().unwrap().iter().map(|sent| sent["block"].clone()).collect();
+            assert_eq!(resent, step["resent"], "step {index}");
+            for key in ["/total", "/read", "/written", "/fresh", "/cost", "/cost_uncached", "/miss/cause"] {
+                assert_eq!(shown["request"].pointer(key), step["request"].pointer(key), "step {index}: {key}");
+            }
+        }
+        let compared = command(&project, "compare", &["--model", ran["model"].as_str().unwrap(), "--json"]).json();
+        for (index, row) in compared["layouts"].as_array().unwrap().iter().enumerate() {
+            for start in ["cold", "warm"] {
+                let mut totals = row[start].clone();
+                totals.as_object_mut().unwrap().remove("cost_per_1000");
+                assert_eq!(page["layouts"][index][start], totals, "{}, {start}", row["layout"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_assumptions_are_stated() {
+    let project = bakery(an_order());
+    let html = report(&project, &[]);
+    for stated in ["claude-sonnet-5-5, prices of 20", "counts are estimates", "starts <strong>cold"] {
+        assert!(html.contains(stated), "{stated}");
+    }
+    assert!(report(&project, &["--warm"]).contains("starts <strong>warm"));
+    assert!(report(&project, &["--model", "vllm"]).contains("No price is known"));
+}
+
+#[test]
+fn a_call_with_no_steps_has_a_page() {
+    let html = report(&bakery(json!([])), &[]);
+    assert!(html.contains("makes 0 requests") && !html.contains("NaN"));
+}
+
+#[test]
+fn users_text_never_becomes_markup() {
+    let typed = "</script><!--<img src=x>";
+    let project = bakery(json!([{"caller": typed, "note": typed}, {"tool": "add", "args": {"item": typed}}]));
+    fs::write(project.path().join("cutline.toml"), "[models.claude-sonnet-5-5]\ncaveat = '<img src=x>'").unwrap();
+    let html = report(&project, &[]);
+    assert_eq!((html.matches("</script").count(), html.matches("<img").count()), (2, 0));
+    assert_eq!(data_of(&html)["history"][0][1], typed);
+}
+
+/// The view gains a line, and another line grows, at every third step.
+#[test]
+fn the_size_follows_the_steps_and_not_their_square() {
+    let size = |turns: usize| {
+        let turn = |n| {
+            let add = json!({"tool": "add", "args": {"item": format!("seeded sourdough loaf number {n}")}});
+            [json!({"caller": "One more."}), add, json!({"agent": "Added."})]
+        };
+        report(&bakery((0..turns).flat_map(turn).collect()), &[]).len()
+    };
+    let [fixed, short, long] = [0, 20, 200].map(size);
+    assert!(long - fixed <= 11 * (short - fixed), "{fixed}, {short} and {long} bytes");
+}
+
+#[test]
+fn a_long_knowledge_page_is_stored_once() {
+    let (project, page) = (bakery(an_order()), knowledge(3500));
+    fs::write(project.path().join("knowledge.md"), &page).unwrap();
+    let html = report(&project, &[]);
+    assert_eq!(html.matches("Shelf 1234 holds").count(), 1);
+    assert!(page.len() > 200_000 && html.len() < page.len() + 100_000, "{} bytes", html.len());
+}
+
+#[test]
+fn the_files_that_it_is_made_from_are_never_written_over() {
+    let project = bakery(an_order());
+    std::os::unix::fs::symlink("agent.tsx", project.path().join("link.html")).unwrap();
+    for name in ["agent.tsx", "./call.json", "knowledge.md", "link.html"] {
+        let before = fs::read(project.path().join(name)).unwrap();
+        let ran = command(&project, "report", &["-o", name]);
+        assert!(ran.code == Some(2) && ran.stderr.contains("not written over"), "{name}: {}", ran.stderr);
+        assert_eq!(fs::read(project.path().join(name)).unwrap(), before);
+    }
+    assert!(command(&project, "report", &["-o", "."]).stderr.contains("it is a folder"));
+}
+
+#[test]
+fn a_call_that_cannot_be_played_leaves_the_last_page() {
+    let project = bakery(an_order());
+    let html = report(&project, &[]);
+    fs::write(project.path().join("call.json"), "{").unwrap();
+    assert_eq!(command(&project, "report", &["-o", "page.html"]).code, Some(2));
+    assert_eq!(fs::read_to_string(project.path().join("page.html")).unwrap(), html);
+}
+
+#[test]
+fn a_step_that_fails_is_on_the_page_without_its_folder() {
+    let project = bakery(json!([{"tool": "pay"}]));
+    assert_eq!(command(&project, "report", &["-o", "page.html"]).code, Some(1));
+    let problem = &data_of(&report(&project, &[]))["steps"][1]["problems"][0];
+    assert_eq!((&problem["rule"], &problem["place"]), (&json!("closed-tool"), &json!("call.json:1")));
+}

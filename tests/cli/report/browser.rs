@@ -1,0 +1,129 @@
+use serde_json::{Value, json};
+
+use super::chromium::Tab;
+use super::{an_order, bakery, command, report};
+use crate::support::Project;
+
+fn open(project: &Project, fragment: &str) -> Tab {
+    report(project, &[]);
+    Tab::open(&project.path().join("page.html"), fragment)
+}
+
+fn position(tab: &mut Tab) -> usize {
+    let position = tab.texts("#position")[0].split(' ').nth(1).unwrap().to_owned();
+    assert_eq!(tab.texts("[aria-current] b")[0].split(' ').next(), Some(&*position));
+    position.parse().unwrap()
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn keys_clicks_and_the_address_step_through_the_call() {
+    let project = bakery(an_order());
+    let mut tab = open(&project, "#step-3");
+    assert_eq!(position(&mut tab), 3);
+    for (key, step) in
+        [("ArrowRight", 4), ("End", 9), ("ArrowRight", 9), ("ArrowLeft", 8), ("Home", 0), ("ArrowLeft", 0)]
+    {
+        tab.press(key);
+        assert_eq!(position(&mut tab), step, "{key}");
+    }
+    // The chart is one stop, then come its table and the two buttons.
+    for key in ["Tab", "Tab", "Tab", "Tab", "Enter"] {
+        tab.press(key);
+    }
+    assert_eq!(position(&mut tab), 1);
+    for (target, step) in [("#next", 2), ("#columns button:nth-child(7)", 6), ("#previous", 5)] {
+        tab.click(target);
+        assert_eq!(position(&mut tab), step, "{target}");
+    }
+    assert_eq!(tab.eval("location.hash"), "#step-5");
+    tab.assert_quiet();
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn every_step_shows_the_prompt_and_the_bill_that_run_gives() {
+    let project = bakery(an_order());
+    let ran = command(&project, "run", &["--json"]).json();
+    let steps = ran["steps"].as_array().unwrap();
+    let mut tab = open(&project, "");
+    for (index, key) in (0..9).map(|index| (index, "ArrowRight")).chain((0..=9).rev().map(|index| (index, "ArrowLeft")))
+    {
+        for block in ["identity", "knowledge", "tools", "view"] {
+            let text = steps[..=index].iter().rev().find_map(|step| step["texts"][block].as_str()).unwrap();
+            let runs = tab.texts(&format!("#{block} .text > :not(del)"));
+            let lines: Vec<_> = runs.iter().map(|run| run.strip_suffix('\n').unwrap_or(run)).collect();
+            assert_eq!(lines.join("\n"), text, "step {index}");
+        }
+        assert_eq!(json!(tab.texts(".block:has(.tag.sent) h4")), steps[index]["resent"], "step {index}");
+        let billed = tab.texts("#billed .summary")[0].replace(',', "");
+        let expected = steps[index]["request"]["total"].as_u64().map(|total| format!("≈{total} tokens"));
+        assert!(billed.contains(expected.as_deref().unwrap_or("not asked")), "step {index}: {billed}");
+        tab.press(key);
+    }
+    tab.click("#columns button:nth-child(3)");
+    assert_eq!(tab.texts("#view del mark")[0], "0");
+    assert_eq!(tab.texts("#view ins mark")[0], "1");
+    assert_eq!(tab.texts("#tools .moved"), ["● pay opened"]);
+    tab.assert_quiet();
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn markup_in_a_call_is_shown_as_typed() {
+    let typed = "</script><script>console.log(1)</script><!-- <img src=x.png> &amp; {{ 7 }}";
+    let project = bakery(json!([{"set": {"order": [typed]}}, {"caller": typed, "note": typed}]));
+    let mut tab = open(&project, "#step-2");
+    for place in ["#gist", "#remarks", "#history", "#view", "#state"] {
+        assert!(tab.texts(place)[0].contains(typed), "{place}");
+    }
+    tab.assert_quiet();
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_phone_never_scrolls_sideways() {
+    let word = "w".repeat(300);
+    let mut steps =
+        vec![json!({"caller": word, "note": word}), json!({"set": {"order": [word]}}), json!({"tool": word})];
+    steps.extend(an_order().as_array().unwrap().iter().cycle().take(27).cloned());
+    let project = bakery(Value::Array(steps));
+    let mut tab = open(&project, "");
+    tab.click("summary");
+    for width in [320, 768] {
+        tab.resize(width);
+        tab.press("Home");
+        for step in 0..12 {
+            let overflow = tab.eval("document.documentElement.scrollWidth - document.documentElement.clientWidth");
+            assert_eq!(overflow, 0, "step {step} at {width}");
+            tab.press("ArrowRight");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn dollars_come_with_their_model_and_date_in_light_and_dark() {
+    let project = bakery(an_order());
+    let mut tab = open(&project, "#step-2");
+    let priced: Vec<_> = tab.texts(".card, .assumptions > li").into_iter().filter(|text| text.contains('$')).collect();
+    assert_eq!(priced.len(), 6);
+    for text in priced {
+        assert!(text.contains("claude-sonnet-5-5") && text.contains("prices of 20"), "{text}");
+    }
+    let [light, dark] = ["light", "dark"].map(|scheme| {
+        tab.ask("Emulation.setEmulatedMedia", json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}));
+        tab.eval("Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])").as_u64().unwrap()
+    });
+    assert!(light > 200 && dark < 50, "{light} and {dark}");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_long_history_shows_its_end_and_the_rest_on_request() {
+    let project = bakery((0..230).map(|turn| json!({"caller": format!("Turn {turn}")})).collect());
+    let mut tab = open(&project, "#step-9999");
+    assert_eq!(tab.texts("#history .entry span")[0], "Turn 30");
+    tab.click("#history button");
+    assert_eq!(tab.texts("#history .entry").len(), 230);
+}
