@@ -10,12 +10,19 @@ export function resentAnswer(step: Step): Child[] {
     const resent = step.resent.find(({ block }) => block === name);
     return make("li", "", make("b", "", name), resentTag(Boolean(resent)), make("span", "", resent?.why));
   });
-  const summary = count === 0 ? "No block is sent again." : `${count} of the 4 blocks ${count === 1 ? "is" : "are"} sent.`;
-  return [
-    make("p", "summary", summary),
-    make("ul", "rows", ...rows),
-    count === 0 && step.request && make("p", "aside", "The request is still billed: the model reads all of the prompt."),
-  ];
+  const summary = count === 0 ? "No block is sent again." : `The app sends ${count} of the 4 blocks.`;
+  return [make("p", "summary", summary), make("ul", "rows", ...rows), make("p", "aside", keptYetBilled(step))];
+}
+
+function keptYetBilled({ resent, request }: Step): Child {
+  if (!request) return null;
+  const unread = request.parts.filter(([, read]) => read === 0).map(([name]) => name);
+  const kept = BLOCKS.filter((name) => unread.includes(name) && !resent.some(({ block }) => block === name));
+  if (!request.miss || kept.length === 0) {
+    return resent.length === 0 && "The request is still billed: the model reads all of the prompt.";
+  }
+  const names = new Intl.ListFormat("en-GB").format(kept);
+  return `Kept does not mean cached: ${names} ${kept.length === 1 ? "gets" : "get"} no discount in this request.`;
 }
 
 export function billedAnswer(page: Page, bill: Bill | null, index: number): Child[] {
@@ -35,7 +42,7 @@ export function billedAnswer(page: Page, bill: Bill | null, index: number): Chil
 
 function notBilled(page: Page, index: number): Child[] {
   const next = page.steps.findIndex((step, later) => later > index && step.request);
-  const outlook = next < 0 ? "No request follows." : `What changed here is paid for in the next request, at step ${next}.`;
+  const outlook = next < 0 ? "No request follows." : `The next request is at step ${next}.`;
   return [make("p", "summary", "Nothing: the model is not asked at this step."), make("p", "aside", outlook)];
 }
 
@@ -54,7 +61,9 @@ function partRow(part: Part, largest: number, approx: string): HTMLElement {
   bar.style.width = `${(100 * tokensOf(part)) / largest}%`;
   for (const { look, tokens } of shares) bar.appendChild(make("i", look)).style.flex = String(tokens);
   const inWords = shares.map(({ label, tokens }) => `${approx}${grouped(tokens)} ${label}`).join(" · ");
-  return make("li", "", make("b", "", name), bar, make("span", "", inWords));
+  const title = make("b", "", name);
+  if (name === "definitions") title.title = "The tools' parameters, which the provider puts ahead of the prompt";
+  return make("li", "", title, bar, make("span", "", inWords));
 }
 
 function missNotice({ sentence, before, after }: Miss): HTMLElement {

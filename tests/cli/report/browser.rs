@@ -65,6 +65,8 @@ fn every_step_shows_the_prompt_and_the_bill_that_run_gives() {
     assert_eq!(tab.texts("#view del mark")[0], "0");
     assert_eq!(tab.texts("#view ins mark")[0], "1");
     assert_eq!(tab.texts("#tools .moved"), ["● pay opened"]);
+    tab.click("#columns button:nth-child(6)");
+    assert!(tab.texts("#resent .aside")[0].contains("knowledge, tools and view get no discount"));
     tab.assert_quiet();
 }
 

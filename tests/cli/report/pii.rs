@@ -7,6 +7,8 @@ const TRACES: [&str; 9] = ["quill", "vantr", "xyloph", "88213", "zx81", "wobbl",
 
 fn a_call_full_of_personal_data() -> Value {
     let address = "Flat 9, \"Xylophone\" Mews\nVantrø";
+    // Long enough for a problem to cut it inside the name.
+    let about = "a regular for many years, and known to all as Jinksworth";
     json!([
         {"caller": "I'm QUILLON VANTRESS, card zx81 4477.", "note": "Quillon gives his card."},
         {"tool": "checkCard", "args": {"card": "ZX81-4477", "member": true}},
@@ -15,7 +17,7 @@ fn a_call_full_of_personal_data() -> Value {
         {"recall": [format!("Lives at {address}")]},
         {"set": {"customer": {"name": "Quillon Wobbleton", "phones": {"+15559047113": "home"}}}},
         {"caller": "It's Wobbleton now, on 904 7113."},
-        {"agent": "Noted.", "expect": {"state": {"customer": {"about": "a regular for years who is known to all as Jinksworth"}}}},
+        {"agent": "Noted.", "expect": {"state": {"customer": {"about": about}}}},
         {"tool": "chekCard", "args": {"card": "FIZZGIG-1"}},
         {"collapse": "Mr Vantress is now Mr Wobbleton."},
         {"set": {"customer": null}},
