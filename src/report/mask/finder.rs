@@ -151,13 +151,14 @@ impl Sought {
                 true if is_name && is_capitalised => Fit::CapitalisedWord,
                 _ => continue,
             };
-            match word.chars().count() {
-                DISTINCTIVE..=PIECE => self.add(spellings(word, Keep::Letters).swap_remove(0), fit),
-                2 if is_name && is_capitalised => {
-                    self.add(spellings(word, Keep::Letters).swap_remove(0), Fit::CapitalisedWord);
-                }
-                _ => {}
-            }
+            let has_no_case = word.chars().all(|c| c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase());
+            let fit = match word.chars().count() {
+                DISTINCTIVE..=PIECE => fit,
+                2 if is_name && has_no_case => fit,
+                2 if is_name && is_capitalised => Fit::CapitalisedWord,
+                _ => continue,
+            };
+            self.add(spellings(word, Keep::Letters).swap_remove(0), fit);
         }
     }
 }

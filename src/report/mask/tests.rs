@@ -28,7 +28,7 @@ fn escapes_hide_nothing() {
 
 #[test]
 fn a_number_is_found_in_any_grouping_and_without_its_prefix() {
-    assert_eq!(masked(&["+14155550141"], "1 (415) 555-0141, 415.555.0141 or 555 0141"), "#, # or #");
+    assert_eq!(masked(&["+14155550141"], "1 (415) 555-0141 or 415.555.0141 or 555 0141"), "# or # or #");
     assert_eq!(masked(&["1250"], "$1,250 of 31250"), "$# of 31250");
 }
 
@@ -36,6 +36,7 @@ fn a_number_is_found_in_any_grouping_and_without_its_prefix() {
 fn the_words_of_a_name_are_masked_and_ordinary_words_are_not() {
     assert_eq!(masked(&["Will Okafor"], "Will, I will call mr okafor."), "#, I will call mr #.");
     assert_eq!(masked(&["Friday at noon"], "Friday at noon, or any Friday"), "#, or any Friday");
+    assert_eq!(masked(&["田中 太郎", "Li Wei"], "田中さん, Ms Li"), "#さん, Ms #");
     assert_eq!(masked(&["red bike"], "A red bike is a bike."), "A # is a bike.");
     assert_eq!(masked(&["The flat above Dunmore garage"], "The flat in Dunmore"), "The flat in #");
 }
