@@ -8,7 +8,7 @@ const TRACES: [&str; 9] = ["quill", "vantr", "xyloph", "88213", "zx81", "wobbl",
 fn a_call_full_of_personal_data() -> Value {
     let address = "Flat 9, \"Xylophone\" Mews\nVantrø";
     // Long enough for a problem to cut it inside the name.
-    let about = "a regular for many years, and known to all as Jinksworth";
+    let about = "a regular for many years, known to all as Jinksworth";
     json!([
         {"caller": "I'm QUILLON VANTRESS, card zx81 4477.", "note": "Quillon gives his card."},
         {"tool": "checkCard", "args": {"card": "ZX81-4477", "member": true}},
