@@ -88,7 +88,10 @@ impl Terminal {
     pub fn run(command: CommandBuilder, (cols, rows): (u16, u16)) -> Terminal {
         let pty = portable_pty::native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         let child = pty.slave.spawn_command(command).unwrap();
-        let screen = Arc::new((Mutex::new(vt100::Parser::new(rows, cols, 0)), Condvar::new()));
+        let screen = Arc::new((
+            Mutex::new(vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0)),
+            Condvar::new(),
+        ));
         let (mut output, painted) = (pty.master.try_clone_reader().unwrap(), screen.clone());
         std::thread::spawn(move || {
             let mut bytes = [0; 65536];
