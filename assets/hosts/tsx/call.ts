@@ -71,7 +71,9 @@ export const call = {
   attention: verb("attention", async () => ({ ok: true, by: "supervisor" })),
   claim: verb("claim", (code: string): void => void (call.claimed = code)),
   transfer: verb("transfer", async (to: string, { mode = "cold" }: { mode?: string } = {}): Promise<object> => {
-    return call.medium === "text" ? { to, mode, ok: false, error: "a written call cannot be transferred" } : { to, mode, ok: true };
+    return call.medium === "text"
+      ? { to, mode, ok: false, error: "a written call cannot be transferred" }
+      : { to, mode, ok: true };
   }),
   participant: (id: string) => ({ mute: verb(`mute ${id}`), remove: verb(`remove ${id}`) }),
 };
@@ -79,7 +81,13 @@ export const call = {
 export function openCall(facts: CallFacts): void {
   const from = facts.from ?? undefined;
   const contact = facts.contact ?? from;
-  Object.assign(call, facts, { from, contact, caller: from, metadata: facts.metadata ?? {}, shared: facts.shared ?? {} });
+  Object.assign(call, facts, {
+    from,
+    contact,
+    caller: from,
+    metadata: facts.metadata ?? {},
+    shared: facts.shared ?? {},
+  });
   clock.now = Date.parse(`${facts.today}T12:00:00Z`);
 }
 

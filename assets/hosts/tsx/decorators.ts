@@ -29,8 +29,10 @@ export interface Declared {
 
 /** Instance fields with these names configure the agent, and are not its state. */
 export const CONFIG_FIELDS = new Set(
-  ("phone whatsapp web channelRules language voice llm realtime stt judge greeting hangup turn says hears " +
-    "knowledge docs memory record").split(" "),
+  (
+    "phone whatsapp web channelRules language voice llm realtime stt judge greeting hangup turn says hears " +
+    "knowledge docs memory record"
+  ).split(" "),
 );
 const CLASS_KEYS = ["slug", "doc", "events", "visibility"];
 

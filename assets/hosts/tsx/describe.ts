@@ -31,7 +31,7 @@ function refuse(message: string, place?: { file: string | undefined; line: numbe
 /** The agent's own class, then its parents. */
 function layersOf(agent: Instance): Layer[] {
   const layers: Layer[] = [];
-  for (let prototype = Object.getPrototypeOf(agent); prototype !== Agent.prototype; ) {
+  for (let prototype = Object.getPrototypeOf(agent); prototype !== Agent.prototype;) {
     const id = Object.getOwnPropertyDescriptor(prototype.constructor, "__cutline")?.value;
     const facts = id === undefined ? undefined : JSON.parse(native.classFacts(id));
     layers.push({ prototype, declared: declaredOn(prototype), facts });
@@ -54,7 +54,8 @@ function readTool(name: string, options: ToolOptions, { facts }: Layer, hasStage
   };
   if (!/^[A-Za-z][A-Za-z0-9_]*$/.test(name)) refuse(`\`${name}\` cannot name a tool: use letters, digits and _`, tool);
   if (!tool.description) refuse(`the tool \`${name}\` needs a /** doc comment */: it is what the model reads`, tool);
-  if (tool.stages.length && !hasStage) refuse(`the tool \`${name}\` names a stage, but there is no \`stage\` field`, tool);
+  if (tool.stages.length && !hasStage)
+    refuse(`the tool \`${name}\` names a stage, but there is no \`stage\` field`, tool);
   const stray = tool.pii.find((parameter) => !tool.schema.properties?.[parameter]);
   if (stray !== undefined) refuse(`the tool \`${name}\` marks \`${stray}\` as pii, but has no such parameter`, tool);
   return tool;
@@ -101,7 +102,8 @@ export class Loaded {
 
   /** A setting, wherever the agent's era puts it: on the instance, in `@agent` or in a static. */
   setting(name: string): unknown {
-    const isField = name === "knowledge" ? Object.hasOwn(this.agent, name) : CONFIG_FIELDS.has(name) || name === "events";
+    const isField =
+      name === "knowledge" ? Object.hasOwn(this.agent, name) : CONFIG_FIELDS.has(name) || name === "events";
     const fromDecorator = this.#layers.map((layer) => layer.declared.config[name]).find((value) => value !== undefined);
     return (isField ? this.agent[name] : undefined) ?? fromDecorator ?? Reflect.get(this.agent.constructor, name);
   }
@@ -140,7 +142,9 @@ export class Loaded {
         confirm: Boolean(options.confirm),
         preview: Number.isInteger(options.preview) ? Math.max(0, Number(options.preview)) : null,
       })),
-      hooks: Object.entries(HOOKS).flatMap(([hook, method]) => (this.agent[method] === Agent.prototype[method] ? [] : hook)),
+      hooks: Object.entries(HOOKS).flatMap(([hook, method]) =>
+        this.agent[method] === Agent.prototype[method] ? [] : hook,
+      ),
       events: events ? Object.keys(events) : null,
       view: facts && { file: facts.file, line: facts.methods.render?.line ?? facts.line },
     };

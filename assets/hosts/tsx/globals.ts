@@ -27,7 +27,16 @@ function decorate(decorators: Decorator[], target: object, key?: string, descrip
 const parse = JSON.parse;
 JSON.parse = (text, reviver) => (isInert(text) ? text : parse(text, reviver));
 
-for (const name of ["fetch", "URL", "URLSearchParams", "Buffer", "TextEncoder", "TextDecoder", "AbortController", "require"]) {
+for (const name of [
+  "fetch",
+  "URL",
+  "URLSearchParams",
+  "Buffer",
+  "TextEncoder",
+  "TextDecoder",
+  "AbortController",
+  "require",
+]) {
   Reflect.set(globalThis, name, inert(name));
 }
 

@@ -120,7 +120,8 @@ export function openTools(): string[] {
 
 export function channelRules(): boolean | string {
   const rules = loaded.setting("channelRules") ?? true;
-  const key = call.channel === "whatsapp" ? "whatsapp" : call.channel === "web" && call.medium === "text" ? "chat" : "voice";
+  const key =
+    call.channel === "whatsapp" ? "whatsapp" : call.channel === "web" && call.medium === "text" ? "chat" : "voice";
   const here: unknown = typeof rules === "object" ? (Reflect.get(rules, key) ?? true) : rules;
   return typeof here === "string" ? here : Boolean(here);
 }
@@ -135,7 +136,9 @@ export function fireLeftoverTimer(): boolean {
 
 export function stateJson(): string {
   writes.allowed = false;
-  return JSON.stringify(Object.fromEntries(Object.entries(reading()).map(([name, value]) => [name, plain(value) ?? null])));
+  return JSON.stringify(
+    Object.fromEntries(Object.entries(reading()).map(([name, value]) => [name, plain(value) ?? null])),
+  );
 }
 
 /** Ends a request, however it went, and says what happened in it. */

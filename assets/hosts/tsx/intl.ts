@@ -109,7 +109,9 @@ function formatter(name: string, locales: Locales, options: Options): object {
     NumberFormat: { format: (value: number) => number(value, locales, options) },
     DateTimeFormat: { format: (day: Date | number = Date.now()) => date(new Date(day), locales, options) },
   };
-  return new Proxy(known[name] ?? {}, { get: (own, key: string) => (key === "then" ? undefined : (own[key] ?? unknown)) });
+  return new Proxy(known[name] ?? {}, {
+    get: (own, key: string) => (key === "then" ? undefined : (own[key] ?? unknown)),
+  });
 }
 
 export const Intl = new Proxy(

@@ -24,3 +24,6 @@ declare const native: {
   /** Evaluates one of our own modules on first use, so that agents that never need it start sooner. */
   lazy(name: "intl.ts"): typeof import("./intl.ts");
 };
+
+/** QuickJS has it, and TypeScript declares it only beside the DOM. */
+declare const DOMException: new (message: string, name: string) => Error;

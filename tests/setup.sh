@@ -1,0 +1,88 @@
+# Finds or installs what the tests need. `tests/run` and `.ci/run` source this from the repository's root.
+
+PINECALL_VERSION=0.11.24
+
+give_up() {
+  echo "$1" >&2
+  exit 2
+}
+
+# install_package WHAT APT_PACKAGES BREW_ARGUMENTS
+install_package() {
+  echo "Installing $1" >&2
+  if command -v apt-get >/dev/null; then
+    local sudo=
+    if [ "$(id -u)" != 0 ]; then
+      command -v sudo >/dev/null || give_up "$1 is missing. As root, run: apt-get install $2"
+      sudo=sudo
+    fi
+    [ -n "${apt_is_fresh:-}" ] || $sudo apt-get update -qq
+    apt_is_fresh=yes
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $2
+  elif command -v brew >/dev/null; then
+    brew install $3
+  else
+    give_up "$1 is missing, and there is neither apt-get nor brew. Install it, then run this again."
+  fi
+}
+
+find_ruby() {
+  # Homebrew keeps its Ruby off PATH, and the one that comes with macOS is too old.
+  for ruby in "${CUTLINE_RUBY:-ruby}" "$(brew --prefix 2>/dev/null)/opt/ruby/bin/ruby"; do
+    if "$ruby" -rminitest -e 'exit Gem::Version.new(RUBY_VERSION) >= Gem::Version.new("3.1")' 2>/dev/null; then
+      export CUTLINE_RUBY=$ruby
+      return
+    fi
+  done
+  return 1
+}
+
+need_ruby() {
+  find_ruby || install_package "Ruby 3.1 or later with minitest" "ruby ruby-minitest" ruby
+  find_ruby || give_up "The tests need Ruby 3.1 or later with minitest. Name one with CUTLINE_RUBY."
+}
+
+find_python() {
+  for python in python3 python3.14 python3.13 python3.12 python3.11; do
+    "$python" -c 'import ensurepip, sys, venv; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && return
+  done
+  return 1
+}
+
+# need_venv FOLDER REQUIREMENT…
+need_venv() {
+  if ! "$1/bin/python" -c 'import pip' 2>/dev/null; then
+    find_python || install_package "Python 3.11 or later with venv" "python3 python3-venv" python
+    find_python || give_up "The tests need Python 3.11 or later, with its venv module, on PATH."
+    "$python" -m venv --clear "$1"
+  fi
+  "$1/bin/python" -m pip install --quiet --disable-pip-version-check "${@:2}"
+}
+
+has_pinecall() {
+  [ "$("$1" -c 'from importlib.metadata import version; print(version("pinecall"))' 2>/dev/null)" = "$PINECALL_VERSION" ]
+}
+
+need_pinecall() {
+  if ! has_pinecall "${CUTLINE_PYTHON:-}"; then
+    export CUTLINE_PYTHON=$PWD/target/venv/bin/python
+    has_pinecall "$CUTLINE_PYTHON" || need_venv target/venv "pinecall==$PINECALL_VERSION"
+  fi
+}
+
+find_chromium() {
+  local apps="/Applications/Chromium.app/Contents/MacOS/Chromium"
+  local chrome="/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+  for browser in "${CUTLINE_CHROMIUM:-chromium}" chromium-browser google-chrome "$apps" "$chrome"; do
+    if command -v "$browser" >/dev/null; then
+      export CUTLINE_CHROMIUM=$browser
+      return
+    fi
+  done
+  return 1
+}
+
+need_chromium() {
+  find_chromium || install_package Chromium chromium "--cask google-chrome"
+  find_chromium || give_up "The tests need Chromium or Chrome. Name one with CUTLINE_CHROMIUM."
+}
