@@ -64,6 +64,7 @@ impl<'l> Session<'l> {
             (None, Some(agent)) => *agent,
             (fault, _) => return Err(fault.unwrap_or(Fault::new("the host did not describe the agent"))),
         };
+        agent.check_sizes()?;
         self.derived = agent.fields.iter().filter(|field| field.derived).map(|field| field.name.clone()).collect();
         Ok((agent, answer.state.unwrap_or_default()))
     }

@@ -66,8 +66,8 @@ impl Play<'_, '_> {
             return Ok(tool);
         }
         for (parameter, schema, is_required) in tool.parameters() {
-            let checked = match call.args.get(parameter).filter(|value| !value.is_null()) {
-                None if is_required && !call.args.contains_key(parameter) => Err("is missing".to_owned()),
+            let checked = match call.args.get(parameter).filter(|value| is_required || !value.is_null()) {
+                None if is_required => Err("is missing".to_owned()),
                 // The other languages' own frameworks cast or check.
                 Some(value) if self.agent.language == Language::Tsx => check_argument(schema, value),
                 _ => Ok(()),

@@ -17,10 +17,10 @@ const HEADER: &str = "cutline transcript, version 1";
 const SIZE: Size = Size { bytes: 256 * limits::MB, of: "a transcript" };
 const MOST_DIFF_LINES: usize = 200;
 
-/// `move.json` has `move.transcript.txt`. A golden's later cases have `move.1.transcript.txt` and so on.
+/// `move.json` has `move.transcript.txt`. A golden's later cases have `move.transcript.1.txt` and so on.
 pub fn path_of(call: &CallRef) -> PathBuf {
     let case = if call.case == 0 { String::new() } else { format!("{}.", call.case) };
-    call.path.with_extension(format!("{case}transcript.txt"))
+    call.path.with_extension(format!("transcript.{case}txt"))
 }
 
 pub fn text_of(timeline: &Timeline) -> String {

@@ -54,6 +54,14 @@ impl From<io::Error> for Failure {
     }
 }
 
+/// A reader that leaves early, such as `head`, must not turn a failed check into a pass.
+pub fn whoever_reads(printed: Result<(), impl Into<Failure>>) -> Result<(), Failure> {
+    match printed.map_err(Into::into) {
+        Err(Failure::ClosedPipe) => Ok(()),
+        other => other,
+    }
+}
+
 /// Styles reach a terminal that wants them, and nothing else. Flush it, or a failed write goes unseen.
 pub fn stdout() -> impl Write {
     BufWriter::new(AutoStream::auto(io::stdout().lock()))

@@ -195,6 +195,14 @@ pub struct Description {
 }
 
 impl Description {
+    /// A class can compute its texts, so the limit on its source does not bound them.
+    pub fn check_sizes(&self) -> Result<(), Fault> {
+        let page = self.knowledge.as_ref().and_then(|page| page.text.as_ref()).map_or(0, String::len);
+        let sizes = [("knowledge", page, limits::KNOWLEDGE), ("description", self.doc.len(), limits::BLOCK)];
+        let over = sizes.into_iter().find(|(_, bytes, limit)| *bytes > limit.bytes);
+        over.map_or(Ok(()), |(what, _, limit)| Err(Fault::new(format!("the class's {what} is {}", limit.refusal()))))
+    }
+
     pub fn has_hook(&self, name: &str) -> bool {
         self.hooks.iter().any(|hook| hook == name)
     }

@@ -23,6 +23,8 @@ function schedule(repeats: boolean) {
   };
 }
 
+export const setTimeout = schedule(false);
+
 function cancel(handle: unknown): void {
   timers.delete(Number(handle));
 }
@@ -64,14 +66,22 @@ const RealDate = Date;
 RealDate.now = () => clock.now;
 Math.random = random;
 
+// Node names the zone after its offset, and QuickJS does not.
+for (const method of ["toString", "toTimeString"] as const) {
+  const bare = RealDate.prototype[method];
+  RealDate.prototype[method] = function (this: Date) {
+    return bare.call(this).replace(/GMT\+0000$/, "$& (Coordinated Universal Time)");
+  };
+}
+
 Object.assign(globalThis, {
   Date: new Proxy(RealDate, {
     construct: (target, args, subclass) => Reflect.construct(target, args.length ? args : [clock.now], subclass),
     apply: () => new RealDate(clock.now).toString(),
   }),
   performance: { now: () => timerTime },
-  setTimeout: schedule(false),
-  setImmediate: (callback: () => void, ...args: unknown[]) => schedule(false)(callback, 0, ...args),
+  setTimeout,
+  setImmediate: (callback: () => void, ...args: unknown[]) => setTimeout(callback, 0, ...args),
   setInterval: schedule(true),
   clearTimeout: cancel,
   clearImmediate: cancel,

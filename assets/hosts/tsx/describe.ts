@@ -56,6 +56,8 @@ function readTool(name: string, options: ToolOptions, { facts }: Layer, hasStage
   if (!tool.description) refuse(`the tool \`${name}\` needs a /** doc comment */: it is what the model reads`, tool);
   if (tool.stages.length && !hasStage)
     refuse(`the tool \`${name}\` names a stage, but there is no \`stage\` field`, tool);
+  if (tool.schema.properties?.say)
+    refuse(`the tool \`${name}\` has a parameter named \`say\`, which Pinecall keeps for itself`, tool);
   const stray = tool.pii.find((parameter) => !tool.schema.properties?.[parameter]);
   if (stray !== undefined) refuse(`the tool \`${name}\` marks \`${stray}\` as pii, but has no such parameter`, tool);
   return tool;

@@ -40,11 +40,23 @@ for (const name of [
   Reflect.set(globalThis, name, inert(name));
 }
 
+const stream = { write: (text: unknown) => write(journal.printed, String(text).replace(/\n$/, "")) };
+
+export const process = {
+  env: {},
+  argv: [],
+  cwd: () => "/",
+  stdout: stream,
+  stderr: stream,
+  nextTick: (callback: () => void) => void Promise.resolve().then(callback),
+};
+
 Object.assign(globalThis, {
+  global: globalThis,
   console: new Proxy({}, { get: () => print }),
   structuredClone: (value: unknown) => clone(value),
-  process: { env: {}, argv: [], cwd: () => "/" },
-  crypto: { randomUUID },
+  process: inert("this part of `process`", process),
+  crypto: inert("this part of `crypto`", { randomUUID }),
   babelHelpers: { decorate, decorateParam: () => () => undefined },
 });
 

@@ -20,6 +20,7 @@ interface Elsewhere {
 // A timer that nothing awaits still runs in its own step if it is this short. Longer ones need a `wait`.
 const STEP_MILLISECONDS = 1000;
 
+const unhandled = new Map<unknown, unknown>();
 let loaded: Loaded;
 let events = 0;
 let awaitUntil = Infinity;
@@ -82,7 +83,7 @@ const handlers = {
   async tool({ name, args }: { name: string; args: Fields }): Promise<string> {
     const tool = loaded.tools.find((known) => known.name === name);
     awaitUntil = timerTimeIn((tool?.options.timeout ?? 30) * 1000);
-    const given = Object.keys(tool?.schema.properties ?? {}).map((key) => args[key] ?? undefined);
+    const given = Object.keys(tool?.schema.properties ?? {}).map((key) => args[key]);
     return JSON.stringify(plain(await run(name, ...given)) ?? null);
   },
 
@@ -134,6 +135,17 @@ export function fireLeftoverTimer(): boolean {
   return fireTimer(timersUntil, waiting);
 }
 
+native.onRejection = (promise, reason, isHandled) => {
+  if (isHandled) unhandled.delete(promise);
+  else unhandled.set(promise, reason);
+};
+
+/** Node would end the process for a failure that nothing awaits, so broken code must not pass unseen here. */
+export function throwUnhandled(): void {
+  const broken = unhandled.values().find(isBug);
+  if (broken) throw broken;
+}
+
 export function stateJson(): string {
   writes.allowed = false;
   return JSON.stringify(
@@ -145,6 +157,7 @@ export function stateJson(): string {
 export function finish(): string {
   if (waiting) skipTo(timersUntil);
   writes.allowed = waiting = false;
+  unhandled.clear();
   undoRender();
   undoRender = () => {};
   const assigned = [...writes.assigned];
@@ -152,11 +165,15 @@ export function finish(): string {
   return JSON.stringify({ ...takeJournal(), assigned });
 }
 
+function isBug(thrown: unknown): boolean {
+  return [TypeError, ReferenceError, SyntaxError, UnauthoredWrite].some((kind) => thrown instanceof kind);
+}
+
 export function explain(thrown: unknown): string {
   if (!(thrown instanceof Error)) return JSON.stringify({ message: plain(shown(thrown)), isMeant: true });
-  const isBug = [TypeError, ReferenceError, SyntaxError, UnauthoredWrite].some((kind) => thrown instanceof kind);
   const isExhausted = thrown.name === "InternalError" || thrown.message.includes("call stack size");
+  const isBroken = isBug(thrown) || isExhausted;
   const { message, stack, file, line } = thrown as Error & { file?: string; line?: number };
-  const name = (isBug || isExhausted) && !(thrown instanceof NotServed) ? `${thrown.name}: ` : "";
-  return JSON.stringify(plain({ message: name + message, stack, file, line, isMeant: !isBug && !isExhausted }));
+  const name = isBroken && !(thrown instanceof NotServed) ? `${thrown.name}: ` : "";
+  return JSON.stringify(plain({ message: name + message, stack, file, line, isMeant: !isBroken }));
 }

@@ -109,8 +109,14 @@ function formatter(name: string, locales: Locales, options: Options): object {
     NumberFormat: { format: (value: number) => number(value, locales, options) },
     DateTimeFormat: { format: (day: Date | number = Date.now()) => date(new Date(day), locales, options) },
   };
-  return new Proxy(known[name] ?? {}, {
-    get: (own, key: string) => (key === "then" ? undefined : (own[key] ?? unknown)),
+  const own: Options = {
+    ...known[name],
+    formatToParts: (value: unknown) => [{ type: "literal", value: unknown(value) }],
+    resolvedOptions: () =>
+      differs(`Intl.${name}`, locales, options, { locale: localeOf(locales), timeZone: "UTC", ...options }),
+  };
+  return new Proxy(own, {
+    get: (_own, key: string) => (key === "then" ? undefined : (own[key] ?? unknown)),
   });
 }
 

@@ -23,6 +23,8 @@ declare const native: {
   collate(left: string, right: string, locale: string, sensitivity: string, numeric: boolean): number | undefined;
   /** Evaluates one of our own modules on first use, so that agents that never need it start sooner. */
   lazy(name: "intl.ts"): typeof import("./intl.ts");
+  /** The one function that goes the other way: the engine calls it. */
+  onRejection?: (promise: unknown, reason: unknown, isHandled: boolean) => void;
 };
 
 /** QuickJS has it, and TypeScript declares it only beside the DOM. */

@@ -7,16 +7,19 @@ export interface Shape {
   isOptional: boolean;
 }
 
-function shape(jsonSchema: Schema, isOptional = false): Shape {
+type Fields = Record<string, Shape>;
+
+function shape(jsonSchema: Schema, isOptional = false, methods: object = {}): Shape {
   const optional = () => shape(jsonSchema, true);
   const own = {
+    ...methods,
     jsonSchema,
     isOptional,
     optional,
     nullable: optional,
     nullish: optional,
     default: optional,
-    describe: (description: string) => shape({ ...jsonSchema, description }, isOptional),
+    describe: (description: string) => shape({ ...jsonSchema, description }, isOptional, methods),
     int: () => shape({ ...jsonSchema, type: "integer" }, isOptional),
     array: () => shape({ type: "array", items: jsonSchema }),
     parse: inert("zod's parse"),
@@ -28,13 +31,22 @@ function shape(jsonSchema: Schema, isOptional = false): Shape {
   return self;
 }
 
-function object(fields: Record<string, Shape>): Shape {
+function object(fields: Fields = {}): Shape {
   const entries = Object.entries(fields);
-  return shape({
+  const of = (kept: [string, Shape][]) => object(Object.fromEntries(kept));
+  const jsonSchema = {
     type: "object",
     properties: Object.fromEntries(entries.map(([name, field]) => [name, field.jsonSchema])),
     required: entries.filter(([, field]) => !field.isOptional).map(([name]) => name),
     additionalProperties: false,
+  };
+  return shape(jsonSchema, false, {
+    shape: fields,
+    extend: (more: Fields) => object({ ...fields, ...more }),
+    merge: (other: { shape: Fields }) => object({ ...fields, ...other.shape }),
+    pick: (mask: object) => of(entries.filter(([name]) => name in mask)),
+    omit: (mask: object) => of(entries.filter(([name]) => !(name in mask))),
+    partial: () => of(entries.map(([name, field]) => [name, shape(field.jsonSchema, true)])),
   });
 }
 
@@ -61,7 +73,7 @@ const builders = {
   email: string,
   url: string,
   uuid: string,
-  enum: oneOf,
+  enum: (values: object) => oneOf(Object.values(values)),
   int: () => shape({ type: "integer" }),
   literal: (value: unknown) => oneOf([value]),
   array: (item: Shape) => shape({ type: "array", items: item.jsonSchema }),

@@ -81,7 +81,10 @@ fn call(path: &Path, root: Node) -> Result<Script, Problem> {
     {
         return Err(version.must_be("1").hint("a newer cutline may have written this file"));
     }
-    let fields = fields.only(&CALL_KEYS)?;
+    let may_be_a_state = fields.raw("state").is_none() && fields.raw("steps").is_none();
+    let fields = fields.only(&CALL_KEYS).map_err(|stray| {
+        if may_be_a_state { stray.hint("an agent's fields go inside {\"state\": {…}}") } else { stray }
+    })?;
     let steps = fields.read("steps", Node::items)?.unwrap_or_default();
     if let Some(extra) = steps.get(limits::CALL_STEPS) {
         return Err(too_many_steps(*extra));

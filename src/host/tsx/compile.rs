@@ -14,6 +14,7 @@ use oxc::transformer::{HelperLoaderMode, JsxOptions, TransformOptions, Transform
 
 use super::classes::{self, ClassFacts};
 use super::imports::imported_names;
+use super::landmarks;
 use super::sites::Sites;
 use crate::files::read::{Lines, line_at};
 use crate::host::protocol::Fault;
@@ -65,6 +66,7 @@ pub fn compile(file: &Arc<Path>, source: &str, classes: &mut Vec<ClassFacts>) ->
     refuse(&semantic.diagnostics)?;
     let scoping = semantic.semantic.into_scoping();
     refuse(&Transformer::new(&allocator, file, &options()).build_with_scoping(scoping, &mut program).diagnostics)?;
+    landmarks::add(&mut program, &allocator);
 
     let with_map = CodegenOptions { source_map_path: Some(file.to_path_buf()), ..CodegenOptions::default() };
     let generated = Codegen::new().with_options(with_map).build(&program);

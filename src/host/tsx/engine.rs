@@ -48,6 +48,7 @@ impl Engine {
         runtime.set_max_stack_size(STACK_BYTES);
         // Start-up makes no garbage worth a collection.
         runtime.set_gc_threshold(4 * limits::MB);
+        runtime.set_host_promise_rejection_tracker(Some(Box::new(native::on_rejection)));
         let importer = Importer::default();
         runtime.set_loader(importer.clone(), importer.clone());
         let context = Context::full(&runtime)?;
@@ -79,13 +80,13 @@ impl Engine {
         let value = js.ctx.catch();
         let timed_out = Instant::now() > js.deadline;
         self.deadline.set(Instant::now() + Duration::from_millis(200));
-        // With memory used up, the engine cannot make an error to throw, and throws null.
-        let used_up = value.is_null();
+        // With memory used up, the engine cannot make an error to throw, and throws null. So may an agent.
+        let used_up = value.is_null() && peak_memory() > limits::HOST_MEMORY / 2;
         let explained = js.call::<String>("explain", (value,)).ok().and_then(|json| serde_json::from_str(&json).ok());
         js.ctx.catch();
         let Thrown { mut fault, stack, is_meant } = explained.unwrap_or_default();
         let mut imported = self.importer.0.borrow_mut();
-        if let Some(failed_import) = imported.fault.take() {
+        if let Some(failed_import) = imported.fault.take().or_else(|| imported.missing_export(&fault.message)) {
             return failed_import;
         }
         if let Some(place) = imported.modules.place_in(&stack).filter(|_| fault.file.is_none()) {
@@ -99,6 +100,17 @@ impl Engine {
         }
         Fault { kind: if is_meant { FaultKind::Meant } else { FaultKind::Broken }, ..fault }
     }
+}
+
+/// The most bytes that this process has held at once.
+fn peak_memory() -> usize {
+    // SAFETY: `rusage` is plain numbers, for which zero is valid, and `getrusage` only fills them in.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage
+    };
+    usage.ru_maxrss as usize * if cfg!(target_os = "macos") { 1 } else { 1024 }
 }
 
 impl<'js> Js<'js> {
@@ -127,7 +139,7 @@ impl<'js> Js<'js> {
         while self.call("fireLeftoverTimer", ())? {
             self.run_jobs()?;
         }
-        Ok(())
+        self.call("throwUnhandled", ())
     }
 
     fn run_jobs(&self) -> Result<()> {

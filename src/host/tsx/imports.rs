@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use oxc::ast::ast::{
-    ExportFromDeclaration, Expression, ImportDeclaration, ImportDeclarationSpecifier, Program, StaticMemberExpression,
+    BindingPattern, ExportFromDeclaration, Expression, ImportDeclaration, ImportDeclarationSpecifier, Program,
+    StaticMemberExpression, VariableDeclarator,
 };
 use oxc::ast_visit::{Visit, walk};
 
@@ -21,6 +22,10 @@ struct Reader {
 }
 
 impl Reader {
+    fn namespace(&self, value: &Expression) -> Option<String> {
+        self.namespaces.get(value.get_identifier_reference()?.name.as_str()).cloned()
+    }
+
     fn add(&mut self, specifier: &str, name: &str) {
         self.names.entry(specifier.to_owned()).or_default().insert(name.to_owned());
     }
@@ -46,10 +51,21 @@ impl<'a> Visit<'a> for Reader {
         }
     }
 
-    fn visit_static_member_expression(&mut self, member: &StaticMemberExpression<'a>) {
-        if let Expression::Identifier(object) = &member.object
-            && let Some(from) = self.namespaces.get(object.name.as_str()).cloned()
+    fn visit_variable_declarator(&mut self, variable: &VariableDeclarator<'a>) {
+        if let BindingPattern::ObjectPattern(pattern) = &variable.id
+            && let Some(from) = variable.init.as_ref().and_then(|value| self.namespace(value))
         {
+            pattern
+                .properties
+                .iter()
+                .filter_map(|property| property.key.name())
+                .for_each(|name| self.add(&from, &name));
+        }
+        walk::walk_variable_declarator(self, variable);
+    }
+
+    fn visit_static_member_expression(&mut self, member: &StaticMemberExpression<'a>) {
+        if let Some(from) = self.namespace(&member.object) {
             self.add(&from, &member.property.name);
         }
         walk::walk_static_member_expression(self, member);

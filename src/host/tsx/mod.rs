@@ -4,11 +4,13 @@ mod classes;
 mod compile;
 mod engine;
 mod imports;
+mod landmarks;
 mod modules;
 mod native;
 mod schema;
 mod sites;
 mod slot;
+mod stand_in;
 mod text;
 
 use std::time::Duration;

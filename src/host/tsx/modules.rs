@@ -10,11 +10,11 @@ use include_dir::{Dir, include_dir};
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::module::Declared;
 use rquickjs::{Ctx, Exception, Module};
-use serde_json::json;
 
 use super::classes::ClassFacts;
 use super::compile::{Compiled, compile, strip_types};
 use super::sites::Sites;
+use super::stand_in;
 use crate::base::{Place, limits};
 use crate::files::read::{json_problem, read_text, tidy_path};
 use crate::host::protocol::Fault;
@@ -22,7 +22,7 @@ use crate::host::protocol::Fault;
 static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/hosts/tsx");
 
 pub const OURS: &str = "cutline:";
-const SOURCE_EXTENSIONS: [&str; 6] = ["ts", "tsx", "mts", "js", "jsx", "mjs"];
+const IMPORTABLE: [&str; 7] = ["ts", "tsx", "mts", "js", "jsx", "mjs", "json"];
 
 #[derive(Clone, Default)]
 pub struct Modules {
@@ -70,6 +70,14 @@ pub struct Imported {
     /// Why the latest import failed, with more of a place than an exception could carry.
     pub fault: Option<Fault>,
     stand_ins: BTreeMap<String, String>,
+    resolved: Vec<Resolved>,
+}
+
+/// One import of a file: who asked, in what words, and the module that it got.
+struct Resolved {
+    base: String,
+    specifier: String,
+    name: String,
 }
 
 #[derive(Clone, Default)]
@@ -81,53 +89,40 @@ impl Imported {
             return Ok(specifier.strip_prefix("./").map_or(specifier.to_owned(), |name| format!("{OURS}{name}")));
         }
         if !specifier.starts_with(['.', '/']) {
-            return Ok(self.stand_in(base, specifier));
+            let name = format!("{OURS}{specifier}#{}", self.stand_ins.len());
+            let source = stand_in::for_package(specifier, &self.names(base, specifier).collect::<Vec<_>>());
+            self.stand_ins.insert(name.clone(), source);
+            return Ok(name);
         }
         let written = tidy_path(&Path::new(base).with_file_name("").join(specifier));
         let candidates = candidates(&written);
         let found = candidates.iter().position(|path| path.is_file());
         self.files.extend_from_slice(&candidates[..found.map_or(candidates.len(), |index| index + 1)]);
-        let reason = match found.map(|index| &candidates[index]) {
-            Some(path) if has_extension(path, &SOURCE_EXTENSIONS) || has_extension(path, &["json"]) => {
-                return Ok(path.to_string_lossy().into_owned());
-            }
-            Some(_) => "only source and JSON files can be imported",
-            None => "there is no such file",
-        };
-        let importer = read_text(Path::new(base), limits::SOURCE).unwrap_or_default();
-        let line = importer.lines().position(|line| line.contains(specifier)).map(|index| index as u32 + 1);
-        Err(Fault::new(format!("cannot import \"{specifier}\": {reason}")).at(Path::new(base), line))
+        let refusal = |reason| at_import(base, specifier, format!("cannot import \"{specifier}\": {reason}"));
+        let path = &candidates[found.ok_or_else(|| refusal("there is no such file"))?];
+        // A link is judged by the file behind it too.
+        if ![path, &path.canonicalize().unwrap_or_default()].iter().all(|path| has_extension(path, &IMPORTABLE)) {
+            return Err(refusal("only source and JSON files can be imported"));
+        }
+        let name = path.to_string_lossy().into_owned();
+        self.resolved.push(Resolved { base: base.to_owned(), specifier: specifier.to_owned(), name: name.clone() });
+        Ok(name)
     }
 
-    /// Writes a module that exports just the names that `base` takes from a package.
-    fn stand_in(&mut self, base: &str, specifier: &str) -> String {
-        let is_package =
-            |name: &str| specifier.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-        let (is_sdk, is_zod) = (is_package("@pinecall/agents") || is_package("pinecall"), is_package("zod"));
+    /// QuickJS says which export is missing, with the start of its module's name, but not who asked for it.
+    pub fn missing_export(&self, message: &str) -> Option<Fault> {
+        let rest = message.strip_prefix("SyntaxError: Could not find export '")?.strip_suffix('\'')?;
+        let (export, module) = rest.split_once("' in module '")?;
+        let Resolved { base, specifier, .. } = self.resolved.iter().rfind(|import| {
+            import.name.starts_with(module) && self.names(&import.base, &import.specifier).any(|name| name == export)
+        })?;
+        Some(at_import(base, specifier, format!("\"{specifier}\" does not export `{export}`")))
+    }
+
+    /// The names that `base` takes from a specifier.
+    fn names(&self, base: &str, specifier: &str) -> impl Iterator<Item = &str> {
         let names = self.modules.compiled(base).and_then(|module| module.imports.get(specifier));
-        let names: Vec<_> = names.into_iter().flatten().collect();
-        let package = json!(specifier);
-        let mut source = String::from("import * as sdk from './sdk.ts'; import {inert} from './inert.ts';");
-        if is_sdk {
-            source += "export * from './sdk.ts';";
-        }
-        if is_zod || is_sdk && names.iter().any(|name| *name == "z") {
-            source += "import {z} from './z.ts';";
-        }
-        for (index, name) in names.into_iter().enumerate() {
-            let quoted = json!(name);
-            let value = match name.as_str() {
-                "z" if is_sdk || is_zod => "z".to_owned(),
-                "default" if is_zod => "z".to_owned(),
-                _ if is_zod => format!("z[{quoted}]"),
-                _ if is_sdk => format!("sdk[{quoted}] ?? sdk.standInFor({quoted}, {package})"),
-                _ => format!("inert({})", json!(format!("`{name}` from {package}").replace("`default` from ", ""))),
-            };
-            source += &format!("const v{index} = {value}; export {{v{index} as {quoted}}};");
-        }
-        let name = format!("{OURS}{specifier}#{}", self.stand_ins.len());
-        self.stand_ins.insert(name.clone(), source);
-        name
+        names.into_iter().flatten().map(String::as_str)
     }
 
     fn javascript(&mut self, name: &str) -> Result<String, Fault> {
@@ -141,13 +136,18 @@ impl Imported {
         let file: Arc<Path> = Path::new(name).into();
         let source = read_text(&file, limits::SOURCE)?;
         if has_extension(&file, &["json"]) {
-            serde_json::from_str::<serde::de::IgnoredAny>(&source).map_err(|error| json_problem(&file, &error))?;
-            return Ok(format!("export default JSON.parse({});", json!(source)));
+            return Ok(stand_in::for_json(&source).map_err(|error| json_problem(&file, &error))?);
         }
         let (code, compiled) = compile(&file, &source, &mut self.classes)?;
         self.modules.compiled.insert(name.to_owned(), Rc::new(compiled));
         Ok(code)
     }
+}
+
+fn at_import(base: &str, specifier: &str, message: String) -> Fault {
+    let importer = read_text(Path::new(base), limits::SOURCE).unwrap_or_default();
+    let line = importer.lines().position(|line| line.contains(specifier)).map(|index| index as u32 + 1);
+    Fault::new(message).at(Path::new(base), line)
 }
 
 /// The files that a specifier may mean, in TypeScript's order: `./x.js` is `x.ts` first.

@@ -7,7 +7,7 @@ use icu_collator::options::{CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::CollationNumericOrdering;
 use icu_collator::{CollatorBorrowed, CollatorPreferences};
 use icu_locale_core::Locale;
-use rquickjs::{Ctx, Function, Module, Object, Result};
+use rquickjs::{Ctx, Function, Module, Object, Result, Value};
 
 use super::modules::{Importer, OURS};
 use crate::base::words;
@@ -38,6 +38,13 @@ pub fn install<'js>(ctx: &Ctx<'js>, importer: Importer) -> Result<()> {
     };
     native.set("lazy", Function::new(ctx.clone(), lazy))?;
     ctx.globals().set("native", native)
+}
+
+pub fn on_rejection<'js>(ctx: Ctx<'js>, promise: Value<'js>, reason: Value<'js>, is_handled: bool) {
+    let listener = ctx.globals().get::<_, Object>("native").and_then(|native| native.get::<_, Function>("onRejection"));
+    if listener.and_then(|listener| listener.call::<_, ()>((promise, reason, is_handled))).is_err() {
+        ctx.catch();
+    }
 }
 
 /// Evaluates one of our modules now, and gives its exports.

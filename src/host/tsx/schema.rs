@@ -54,8 +54,11 @@ impl Types {
     pub fn parameters(&self, parameters: &FormalParameters) -> Value {
         let members = parameters.items.iter().filter_map(|parameter| {
             let of = match (&parameter.type_annotation, parameter.initializer.as_deref()) {
-                (None, Some(Expression::StringLiteral(_))) => simple("string"),
+                (None, Some(Expression::StringLiteral(_) | Expression::TemplateLiteral(_))) => simple("string"),
                 (None, Some(Expression::NumericLiteral(_))) => simple("number"),
+                (None, Some(Expression::UnaryExpression(signed))) if signed.operator.is_arithmetic() => {
+                    simple("number")
+                }
                 (None, Some(Expression::BooleanLiteral(_))) => simple("boolean"),
                 (annotation, _) => annotated(annotation.as_deref()),
             };

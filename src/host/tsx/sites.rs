@@ -1,4 +1,4 @@
-//! Where each JSX element's words are written. The agent's code is not rewritten, so mapping cannot change its text.
+//! Where each JSX element's words are written. They are read beside the code, so mapping cannot change its text.
 
 use std::collections::HashMap;
 use std::path::Path;

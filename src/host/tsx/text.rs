@@ -262,10 +262,11 @@ fn string_of(value: Value) -> Result<String> {
 
 /// A run of white space becomes one space if it holds a newline, or two or more spaces and tabs.
 fn fold_white_space(text: &str) -> String {
-    let mut folded = String::with_capacity(text.len());
-    let mut rest = text.trim();
-    while let Some(start) = rest.find([' ', '\t', '\n', '\r']) {
-        let after = rest[start..].trim_start_matches([' ', '\t', '\n', '\r']);
+    let line = text.split('\n').map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    let mut folded = String::with_capacity(line.len());
+    let mut rest = line.as_str();
+    while let Some(start) = rest.find([' ', '\t']) {
+        let after = rest[start..].trim_start_matches([' ', '\t']);
         let run = &rest[start..rest.len() - after.len()];
         folded.extend([&rest[..start], if run == "\t" { run } else { " " }]);
         rest = after;
