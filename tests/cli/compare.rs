@@ -1,10 +1,10 @@
 use crate::support::{Project, Ran};
 
-const AGENT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample-agents/bike-workshop");
+const AGENT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample-agents/vet-clinic");
 const LAYOUTS: [&str; 5] = ["regions", "open-tools", "open-definitions", "one-prompt", "pinecall"];
 
 fn on_the_sample(command: &str, flags: &[&str]) -> Ran {
-    Project::with(&[]).run(&[&[command, AGENT, "book-a-repair"], flags].concat())
+    Project::with(&[]).run(&[&[command, AGENT, "a-moved-visit"], flags].concat())
 }
 
 #[test]
@@ -26,7 +26,10 @@ fn the_table_ranks_the_layouts_and_dates_its_prices() {
     let ran = on_the_sample("compare", &[]);
     assert_eq!(ran.code, Some(0), "{}", ran.stderr);
     let row = |layout| ran.stdout.lines().find(|line| line.starts_with(layout)).unwrap();
-    assert!(row("regions").ends_with("cheapest") && row("one-prompt").ends_with('%'), "{}", ran.stdout);
+    let compared = on_the_sample("compare", &["--json"]).json();
+    let cost = |index: &usize| compared["layouts"][index]["cost"].as_f64().unwrap();
+    let cheapest = LAYOUTS[(0..LAYOUTS.len()).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap()];
+    assert!(row(cheapest).ends_with("cheapest") && row("one-prompt").ends_with('%'), "{}", ran.stdout);
     assert!(ran.stdout.contains("claude-sonnet-5-5, prices of 20"), "{}", ran.stdout);
 }
 

@@ -1,6 +1,22 @@
 //! The commands, run as a user runs them.
 
+mod bad_input;
+mod check;
 mod compare;
+mod goldens;
+mod library;
+mod limits;
 mod report;
+mod rules_interpreted;
+mod rules_tsx;
+mod safety;
+mod samples;
+mod settings;
+mod steps;
 mod support;
 mod trace;
+mod tsx_eras;
+mod tsx_locales;
+mod tsx_runtime;
+mod tsx_tools;
+mod tsx_views;
