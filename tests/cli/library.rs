@@ -24,7 +24,10 @@ fn a_prompt_is_read_by_block_by_region_and_whole() {
     let prompt = render(project.path(""), &Situation::default()).unwrap();
     assert_eq!(prompt.static_blocks().map(|block| block.name).collect::<Vec<_>>(), ["identity", "knowledge", "tools"]);
     assert_eq!((prompt.block("knowledge"), prompt.block("history")), (Some(""), None));
-    assert_eq!(prompt.instructions(), format!("{}\n\n<tools>\n- book: Books.\n</tools>", prompt.block("identity").unwrap()));
+    assert_eq!(
+        prompt.instructions(),
+        format!("{}\n\n<tools>\n- book: Books.\n</tools>", prompt.block("identity").unwrap())
+    );
     assert_eq!(prompt.page() + "\n", project.prompt(&[]).stdout);
 }
 

@@ -3,9 +3,11 @@
 mod bad_input;
 mod check;
 mod compare;
+mod conformance;
 mod goldens;
 mod library;
 mod limits;
+mod properties;
 mod report;
 mod rules_interpreted;
 mod rules_tsx;

@@ -11,7 +11,8 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn samples(agent_file: &str) -> Vec<PathBuf> {
-    let found: Vec<_> = entries(SAMPLES.as_ref()).into_iter().filter(|folder| folder.join(agent_file).is_file()).collect();
+    let found: Vec<_> =
+        entries(SAMPLES.as_ref()).into_iter().filter(|folder| folder.join(agent_file).is_file()).collect();
     assert!(!found.is_empty(), "no sample has {agent_file}");
     found
 }
@@ -37,6 +38,11 @@ fn all_pass(language: &str, agent_file: &str) {
 #[test]
 fn tsx() {
     all_pass("tsx", "agent.tsx");
+}
+
+#[test]
+fn stof() {
+    all_pass("stof", "agent.stof");
 }
 
 #[test]
@@ -69,7 +75,11 @@ fn python_texts_are_those_that_the_sdks_own_gateway_gets() {
     let mut compared = 0;
     for agent in samples("agent.py").into_iter().chain([project.path("starter")]) {
         for call in calls(&agent) {
-            let walk = std::process::Command::new(support::python()).arg(walker).arg(agent.join("agent.py")).arg(&call).output();
+            let walk = std::process::Command::new(support::python())
+                .arg(walker)
+                .arg(agent.join("agent.py"))
+                .arg(&call)
+                .output();
             let walk = Ran::from(walk.unwrap());
             if walk.code == Some(UNPLAYABLE) {
                 walk.says(&["another channel"]);

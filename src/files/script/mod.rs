@@ -6,6 +6,8 @@ mod located;
 mod parse;
 mod schema;
 mod step;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use std::path::Path;
