@@ -136,7 +136,8 @@ fn mutated_traces_end_in_a_result_or_a_problem() {
     let traced = project.run(&["trace", "log.jsonl", "--json"]).exits(1).json();
     assert!(list(&traced["requests"]).len() > 300);
     for request in list(&traced["requests"]) {
-        let [total, parts @ ..] = ["total", "read", "written", "fresh"].map(|key| request["predicted"][key].as_u64().unwrap());
+        let [total, parts @ ..] =
+            ["total", "read", "written", "fresh"].map(|key| request["predicted"][key].as_u64().unwrap());
         assert_eq!(total, parts.iter().sum::<u64>(), "{request}");
     }
 }

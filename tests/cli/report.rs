@@ -74,7 +74,7 @@ fn command(project: &Project, name: &str, flags: &[&str]) -> Ran {
 fn report(project: &Project, flags: &[&str]) -> String {
     let ran = command(project, "report", &[&["-o", "page.html"], flags].concat());
     assert!(matches!(ran.code, Some(0 | 1)), "{}", ran.stderr);
-    fs::read_to_string(project.path().join("page.html")).unwrap()
+    fs::read_to_string(project.path("page.html")).unwrap()
 }
 
 fn data_of(html: &str) -> Value {
@@ -129,7 +129,7 @@ fn a_call_with_no_steps_has_a_page() {
 fn users_text_never_becomes_markup() {
     let typed = "</script><!--<img src=x>";
     let project = bakery(json!([{"caller": typed, "note": typed}, {"tool": "add", "args": {"item": typed}}]));
-    fs::write(project.path().join("cutline.toml"), "[models.claude-sonnet-5-5]\ncaveat = '<img src=x>'").unwrap();
+    fs::write(project.path("cutline.toml"), "[models.claude-sonnet-5-5]\ncaveat = '<img src=x>'").unwrap();
     let html = report(&project, &[]);
     assert_eq!((html.matches("</script").count(), html.matches("<img").count()), (2, 0));
     assert_eq!(data_of(&html)["history"][0][1], typed);
@@ -152,7 +152,7 @@ fn the_size_follows_the_steps_and_not_their_square() {
 #[test]
 fn a_long_knowledge_page_is_stored_once() {
     let (project, page) = (bakery(an_order()), knowledge(3500));
-    fs::write(project.path().join("knowledge.md"), &page).unwrap();
+    fs::write(project.path("knowledge.md"), &page).unwrap();
     let html = report(&project, &[]);
     assert_eq!(html.matches("Shelf 1234 holds").count(), 1);
     assert!(page.len() > 200_000 && html.len() < page.len() + 100_000, "{} bytes", html.len());
@@ -161,12 +161,12 @@ fn a_long_knowledge_page_is_stored_once() {
 #[test]
 fn the_files_that_it_is_made_from_are_never_written_over() {
     let project = bakery(an_order());
-    std::os::unix::fs::symlink("agent.tsx", project.path().join("link.html")).unwrap();
+    std::os::unix::fs::symlink("agent.tsx", project.path("link.html")).unwrap();
     for name in ["agent.tsx", "./call.json", "knowledge.md", "link.html"] {
-        let before = fs::read(project.path().join(name)).unwrap();
+        let before = fs::read(project.path(name)).unwrap();
         let ran = command(&project, "report", &["-o", name]);
         assert!(ran.code == Some(2) && ran.stderr.contains("not written over"), "{name}: {}", ran.stderr);
-        assert_eq!(fs::read(project.path().join(name)).unwrap(), before);
+        assert_eq!(fs::read(project.path(name)).unwrap(), before);
     }
     assert!(command(&project, "report", &["-o", "."]).stderr.contains("it is a folder"));
 }
@@ -175,9 +175,9 @@ fn the_files_that_it_is_made_from_are_never_written_over() {
 fn a_call_that_cannot_be_played_leaves_the_last_page() {
     let project = bakery(an_order());
     let html = report(&project, &[]);
-    fs::write(project.path().join("call.json"), "{").unwrap();
+    fs::write(project.path("call.json"), "{").unwrap();
     assert_eq!(command(&project, "report", &["-o", "page.html"]).code, Some(2));
-    assert_eq!(fs::read_to_string(project.path().join("page.html")).unwrap(), html);
+    assert_eq!(fs::read_to_string(project.path("page.html")).unwrap(), html);
 }
 
 #[test]

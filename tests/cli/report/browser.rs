@@ -6,7 +6,7 @@ use crate::support::Project;
 
 fn open(project: &Project, fragment: &str) -> Tab {
     report(project, &[]);
-    Tab::open(&project.path().join("page.html"), fragment)
+    Tab::open(&project.path("page.html"), fragment)
 }
 
 fn position(tab: &mut Tab) -> usize {
