@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use stof::model::{DataRef, Func, Graph, Profile};
+use stof::model::{DataRef, Func, Graph, Param, Params, Profile};
 use stof::parser::context::ParseContext;
 use stof::parser::info::ParseInfo;
 use stof::runtime::instructions::call::NamedArg;
-use stof::runtime::{Type, Val, ValRef};
+use stof::runtime::{Val, ValRef};
 
 use super::blocks::blocks_of;
 use super::imports::{self, Imports};
@@ -18,7 +18,7 @@ use super::library::{self, Call};
 use super::outline::Outline;
 use super::run::{self, Code, literal, place_of, placed};
 use super::{locked, state, trace};
-use crate::base::{Object, Problem, Rule, limits, words};
+use crate::base::{Object, Rule, limits, words};
 use crate::host::protocol::{Answer, Description, Fault, FaultKind, Hook, Load, Notice};
 
 pub struct Agent {
@@ -42,9 +42,12 @@ impl Agent {
         answer.files = files;
         let (info, initialisers) = parsed.map_err(|fault| problem.map_or(fault, Fault::from))?;
         for warning in &info.warnings {
-            let place = warning.loc.as_ref().and_then(run::place);
-            let warning = Problem::new(Rule::UnknownApi, &warning.message).or_at(place.as_ref());
-            locked(call).print(&format!("warning: {warning}"));
+            let place = warning
+                .loc
+                .as_ref()
+                .and_then(run::place)
+                .and_then(|place| Some(format!("{}:{}: ", place.file.file_name()?.display(), place.line)));
+            locked(call).print(&format!("{}warning: {}", place.unwrap_or_default(), warning.message));
         }
         for function in &initialisers {
             run::call(&mut graph, function, None, Vec::new())?;
@@ -80,8 +83,10 @@ impl Agent {
             Hook::Memory { facts, query } => vec![json!(facts), json!(query)],
             Hook::Event { event, data } => vec![json!(event), data.clone()],
         };
-        let args = self.parameters_of(&function).into_iter().zip(offered);
-        let args = args.map(|((_, of), json)| literal(from_json(&mut self.graph, &self.outline.node, &json, &of)));
+        let parameters = self.parameters_of(&function);
+        let args = parameters.iter().zip(offered).map(|(parameter, json)| {
+            literal(from_json(&mut self.graph, &self.outline.node, &json, &parameter.param_type))
+        });
         let args = args.collect();
         self.call(&function, args).map(drop)
     }
@@ -90,7 +95,10 @@ impl Agent {
         let code = self.outline.tools.iter().find(|code| code.tool.name == name);
         let function = code.ok_or_else(|| Fault::new(format!("there is no tool `{name}`")))?.function.clone();
         let parameters = self.parameters_of(&function);
-        let args = args.iter().map(|(given, json)| self.argument(name, &parameters, given, json));
+        // Models send null for a parameter that they mean to leave out.
+        let is_optional = |name: &str| parameters.iter().any(|known| &*known.name == name && known.default.is_some());
+        let args = args.iter().filter(|(given, json)| !(json.is_null() && is_optional(given)));
+        let args = args.map(|(given, json)| self.argument(name, &parameters, given, json));
         // The model is at fault, not the tool.
         let args = args.collect::<Result<_, _>>().map_err(|message| {
             answer.notices.push(Notice { rule: Rule::BadArgument, fault: Fault::new(&message) });
@@ -101,9 +109,10 @@ impl Agent {
         Ok(())
     }
 
-    fn argument(&mut self, tool: &str, known: &[(String, Type)], name: &str, json: &Value) -> Result<Code, String> {
-        let Some((_, of)) = known.iter().find(|(known, _)| known == name) else {
-            return Err(words::unknown(&format!("argument of `{tool}`"), name, known.iter().map(|(name, _)| &**name)));
+    fn argument(&mut self, tool: &str, known: &[Param], name: &str, json: &Value) -> Result<Code, String> {
+        let Some(Param { param_type: of, .. }) = known.iter().find(|known| &*known.name == name) else {
+            let unknown = words::unknown("argument", name, known.iter().map(|known| &*known.name));
+            return Err(format!("`{tool}` was given an {unknown}"));
         };
         let mut value = from_json(&mut self.graph, &self.outline.node, json, of);
         if value.cast(of, &mut self.graph, Some(self.outline.node.clone())).is_err() {
@@ -155,9 +164,8 @@ impl Agent {
         Ok(())
     }
 
-    fn parameters_of(&self, function: &DataRef) -> Vec<(String, Type)> {
-        let parameters = self.graph.get_stof_data::<Func>(function).into_iter().flat_map(|found| &*found.params);
-        parameters.map(|parameter| (parameter.name.to_string(), parameter.param_type.clone())).collect()
+    fn parameters_of(&self, function: &DataRef) -> Params {
+        self.graph.get_stof_data::<Func>(function).map(|found| found.params.clone()).unwrap_or_default()
     }
 
     fn call(&mut self, function: &DataRef, args: Vec<Code>) -> Result<Val, Fault> {

@@ -3,7 +3,7 @@
 use stof::runtime::Prompt;
 
 use super::trace::Trace;
-use crate::host::protocol::{HostBlocks, Piece, Rendered};
+use crate::host::protocol::{HostBlocks, Piece, PieceKind, Rendered};
 
 pub fn blocks_of(tree: &Prompt, trace: &Trace) -> HostBlocks {
     let [mut identity, mut knowledge, mut tools, mut view] = <[Rendered; 4]>::default();
@@ -35,11 +35,27 @@ fn add_line(block: &mut Rendered, child: &Prompt, trace: &Trace) {
 
     let mut parts = Vec::new();
     trace.add_parts_of(child, false, &mut parts);
+    let first = block.pieces.len();
     let mut rest = printed.as_str();
     for part in parts {
         let (text, after) = rest.split_at_checked(part.bytes).unwrap_or((rest, ""));
         rest = after;
         let (file, line) = part.place.map(|place| (place.file, place.line)).unzip();
-        block.pieces.push(Piece { text: text.to_owned(), kind: part.kind, file, line });
+        let piece = Piece { text: text.to_owned(), kind: part.kind, file, line };
+        match block.pieces[first..].last_mut() {
+            Some(last) if is_one_literal(last, &piece) => {
+                last.text.push_str(text);
+                if last.line.is_none() {
+                    (last.file, last.line) = (piece.file, piece.line);
+                }
+            }
+            _ => block.pieces.push(piece),
+        }
     }
+}
+
+/// A tag has no line of its own, so it joins the literal beside it.
+fn is_one_literal(a: &Piece, b: &Piece) -> bool {
+    let is_one_place = a.line.is_none() || b.line.is_none() || (a.line == b.line && a.file == b.file);
+    a.kind == PieceKind::Literal && b.kind == PieceKind::Literal && is_one_place
 }

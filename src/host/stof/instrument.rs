@@ -7,7 +7,6 @@ use stof::arcstr::ArcStr;
 use stof::imbl::Vector;
 use stof::model::stof_std::StdIns;
 use stof::model::{DataRef, Func, Graph};
-use stof::runtime::instruction::Instruction;
 use stof::runtime::instructions::Base;
 use stof::runtime::instructions::block::Block;
 use stof::runtime::instructions::call::{FuncCall, NamedArg};
@@ -81,10 +80,6 @@ fn block<const N: usize>(codes: [Code; N]) -> Code {
     Arc::new(Block { ins: codes.into_iter().collect() })
 }
 
-fn reads_a_property(code: &Code) -> bool {
-    matches!(kind(code), Some(Base::LoadVariable(path, ..)) if path.contains('.'))
-}
-
 /// Whether the value before this instruction is still on its way into a template's text.
 fn passes_text_on(next: &Code) -> bool {
     matches!(kind(next), Some(Base::Binary(Op::Add) | Base::Literal(_)))
@@ -111,7 +106,7 @@ impl Reader<'_> {
             match base {
                 Base::Src(line, column) => self.move_to(*line, *column),
                 Base::Literal(Val::Str(text)) => self.literal(text, is_text),
-                Base::Binary(Op::Add) => return Some(self.probe(Watched::Sum { reads_a_property: false })),
+                Base::Binary(Op::Add) => return Some(self.probe(Watched::Sum)),
                 Base::Cast(Type::Str) => return Some(block([self.probe(Watched::Cast), code.clone()])),
                 _ => {}
             }
@@ -119,8 +114,7 @@ impl Reader<'_> {
         } else if let Some(StdIns::String(1)) = kind(code) {
             self.probe(Watched::Interpolation)
         } else if let Some(OpIns { lhs, rhs, op: Op::Add }) = kind(code) {
-            let sum = Watched::Sum { reads_a_property: reads_a_property(lhs) || reads_a_property(rhs) };
-            block([self.one(lhs, is_text), self.one(rhs, is_text), self.probe(sum)])
+            block([self.one(lhs, is_text), self.one(rhs, is_text), self.probe(Watched::Sum)])
         } else if let Some(OpIns { lhs, rhs, op }) = kind(code) {
             Arc::new(OpIns { lhs: self.one(lhs, false), rhs: self.one(rhs, false), op: op.clone() })
         } else if let Some(call) = kind::<FuncCall>(code) {
@@ -191,7 +185,7 @@ impl Reader<'_> {
         Arc::new(FuncCall { args: args.collect(), ..call.clone() })
     }
 
-    fn probe(&self, watches: Watched) -> Arc<dyn Instruction> {
+    fn probe(&self, watches: Watched) -> Code {
         Arc::new(Probe { watches, place: self.place.clone() })
     }
 

@@ -32,6 +32,8 @@ pub struct Call {
     pub collapse: Option<String>,
     /// The channel and the time that the render at hand pretends to.
     pub aside: Render,
+    /// The render at hand has not printed, or read the clock or chance, so another would do just the same.
+    pub is_repeatable: bool,
     printed: String,
 }
 
@@ -39,7 +41,20 @@ impl Call {
     pub fn new(facts: &CallFacts) -> Call {
         let mut facts = json!(facts);
         facts["claimed"] = Value::Null;
-        Call { facts, recalled: Vec::new(), collapse: None, aside: Render::default(), printed: String::new() }
+        Call {
+            facts,
+            recalled: Vec::new(),
+            collapse: None,
+            aside: Render::default(),
+            is_repeatable: true,
+            printed: String::new(),
+        }
+    }
+
+    /// Gives the channel and the medium that the render will see.
+    pub fn begin_render(&mut self, aside: Render) -> [Value; 2] {
+        (self.aside, self.is_repeatable) = (aside, true);
+        [self.fact("channel"), self.fact("medium")]
     }
 
     fn fact(&self, name: &str) -> Value {
@@ -51,6 +66,7 @@ impl Call {
     }
 
     pub fn print(&mut self, line: &str) {
+        self.is_repeatable = false;
         let room = MOST_PRINTED_BYTES.saturating_sub(self.printed.len());
         if room > 0 {
             self.printed.push_str(&line[..line.floor_char_boundary(room)]);
@@ -178,6 +194,7 @@ fn install_printing(graph: &mut Graph, shared: &Arc<Mutex<Call>>) {
 fn install_clock(graph: &mut Graph, shared: &Arc<Mutex<Call>>) {
     let call = shared.clone();
     let shift = native(move |env, _| {
+        locked(&call).is_repeatable = false;
         if let Some(time) = env.stack.last()
             && let Val::Num(Num::Units(amount, units)) = &mut *time.val.write()
         {
@@ -186,9 +203,11 @@ fn install_clock(graph: &mut Graph, shared: &Arc<Mutex<Call>>) {
         }
         Ok(())
     });
-    for name in ["now", "now_ns", "diff", "diff_ns"] {
+    // An id is no time and is left as it is, but it makes a render as unrepeatable.
+    let readers = [("Time", "now"), ("Time", "now_ns"), ("Time", "diff"), ("Time", "diff_ns"), ("Std", "nanoid")];
+    for (library, name) in readers {
         let shift = shift.clone();
-        rewrite(graph, "Time", name, move |old, _| [old, vec![shift.clone()]].concat());
+        rewrite(graph, library, name, move |old, _| [old, vec![shift.clone()]].concat());
     }
     for (name, format) in [("now_rfc3339", TimeIns::ToRFC3339), ("now_rfc2822", TimeIns::ToRFC2822)] {
         let body: Vec<Code> = vec![Arc::new(TimeIns::Now), shift.clone(), Arc::new(format)];

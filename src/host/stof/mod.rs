@@ -1,7 +1,6 @@
 //! Runs `agent.stof` on the `stof` crate, with no files, environment or network.
 
-// The `typetag` macro, which every Stof instruction needs, names a target that this Rust does not know.
-#![allow(unexpected_cfgs)]
+#![allow(clippy::result_large_err, reason = "Stof's traits fix the error type")]
 
 mod agent;
 mod blocks;
@@ -17,7 +16,7 @@ mod trace;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::agent::Agent;
 use self::library::Call;
@@ -33,6 +32,8 @@ pub struct StofHost {
 struct Play {
     agent: Agent,
     call: Arc<Mutex<Call>>,
+    /// What the view gave on each channel since anything that it can read last changed. Most turns change nothing.
+    renders: Vec<([Value; 2], Answer)>,
 }
 
 impl Host for StofHost {
@@ -58,14 +59,13 @@ impl Play {
         answer.printed = locked(&call).take_printed();
         let agent = agent?;
         answer.agent = Some(Box::new(agent.description()));
-        Ok(Play { agent, call })
+        Ok(Play { agent, call, renders: Vec::new() })
     }
 
     fn handle(&mut self, request: &Request, answer: &mut Answer) -> Result<(), Fault> {
-        if has_an_outcome(request) {
-            // What a render assigned or collapsed is not this step's doing.
-            self.agent.take_assigned();
-            locked(&self.call).collapse = None;
+        if !matches!(request, Request::Render(_) | Request::Turn { .. } | Request::Search { .. } | Request::Wait { .. })
+        {
+            self.renders.clear();
         }
         match request {
             Request::Recall { facts } => {
@@ -82,11 +82,24 @@ impl Play {
             }
             Request::Tool { name, args } => self.agent.run_tool(name, args, answer)?,
             Request::Set { fields } | Request::Restore { fields, .. } => self.agent.set(fields)?,
-            Request::Render(render) => {
-                locked(&self.call).aside = *render;
-                self.agent.render(answer)?;
-            }
+            Request::Render(render) => self.render(*render, answer)?,
             _ => {}
+        }
+        Ok(())
+    }
+
+    fn render(&mut self, aside: Render, answer: &mut Answer) -> Result<(), Fault> {
+        let on = locked(&self.call).begin_render(aside);
+        if let Some((_, known)) = self.renders.iter().find(|(known, _)| *known == on && aside.later.is_none()) {
+            answer.clone_from(known);
+            return Ok(());
+        }
+        self.agent.render(answer)?;
+        let has_assigned = !self.agent.take_assigned().is_empty();
+        if has_assigned {
+            self.renders.clear();
+        } else if aside.later.is_none() && locked(&self.call).is_repeatable {
+            self.renders.push((on, answer.clone()));
         }
         Ok(())
     }
@@ -95,11 +108,15 @@ impl Play {
         let mut call = locked(&self.call);
         call.aside = Render::default();
         answer.printed.extend(call.take_printed());
+        // What a render collapses or assigns is no step's doing.
+        let collapse = call.collapse.take();
         if has_an_outcome(request) {
-            answer.collapse = call.collapse.take();
+            answer.collapse = collapse;
             answer.assigned = self.agent.take_assigned();
+        } else if answer.error.is_some() || answer.agent.is_some() {
+            self.agent.take_assigned();
         }
-        if has_an_outcome(request) || matches!(request, Request::Load(_)) {
+        if has_an_outcome(request) || answer.agent.is_some() {
             answer.state = Some(self.agent.state());
         }
     }

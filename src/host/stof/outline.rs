@@ -128,11 +128,13 @@ impl Method<'_> {
         let properties: Object =
             parameters.iter().map(|one| (one.name.to_string(), schema_of(&one.param_type))).collect();
         let required: Vec<_> = parameters.iter().filter(|one| one.default.is_none()).map(|one| &*one.name).collect();
+        let schema =
+            json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
         let (file, line) = place_of(graph, &self.id).map(|place| (place.file.to_path_buf(), place.line)).unzip();
         let tool = Tool {
             name: name.to_owned(),
             description: description.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "),
-            schema: json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false}),
+            schema,
             stages,
             when: when.is_some(),
             confirm: attributes.contains_key("confirm"),

@@ -72,6 +72,7 @@ fn fault_of(process: &Process, graph: &Graph) -> Fault {
         Error::AssertFailed(_) | Error::AssertNotFailed(_) | Error::AssertEqFailed(_) | Error::AssertNotEqFailed(_) => {
             meant(error.message())
         }
+        Error::ParseError(error) => Fault::new(format!("`parse` failed: {}", error.describe())),
         _ => Fault { hint: hint_for(error).or_else(|| process.diagnose(graph)), ..Fault::new(error.message()) },
     };
     let frames = process.error_frames(graph);
@@ -81,11 +82,11 @@ fn fault_of(process: &Process, graph: &Graph) -> Fault {
 fn hint_for(error: &Error) -> Option<String> {
     let is_outside = |name: &str| {
         matches!(name.split(['.', ':']).next(), Some("fs" | "Http"))
-            || matches!(name, "Std.env" | "Std.set_env" | "Std.remove_env" | "Std.env_vars")
+            || matches!(name, "Std.env" | "Std.set_env" | "Std.remove_env" | "Std.env_vars" | "Empty.read_string")
     };
     let hint = match error {
         Error::FuncDne(name) if is_outside(name) => "a Stof agent has no files, environment or network here",
-        Error::FuncInvalidReturn => "a function that gives a value declares its type: `fn f() -> str`, `(): bool => …`",
+        Error::FuncInvalidReturn => "declare the type that it returns, as in `fn f() -> str` or `(): bool => …`",
         _ => return None,
     };
     Some(hint.to_owned())

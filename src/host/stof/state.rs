@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
-use stof::model::{DataRef, Field, Graph, NodeRef};
+use stof::model::{DataRef, Field, Graph, NodeRef, SId};
 use stof::runtime::{NumT, Type, Variable};
 
 use super::json::{data_fields, from_json, to_json};
@@ -43,6 +43,10 @@ fn set_one(graph: &mut Graph, agent: &NodeRef, name: &str, json: &Value) -> Resu
     }
     if field.value.set(&Variable::val(value), graph, Some(agent.clone())).is_err() {
         return Err(format!("`{name}` takes {}, not {}", was.rt_type_of(graph), words::clip(&json.to_string(), 40)));
+    }
+    // Stof finds a child by its name before it tries the field, so the old object must give the name up.
+    if let Some((replaced, _)) = Field::child_obj(graph, agent, name) {
+        replaced.rename_node(graph, SId::default());
     }
     graph.insert_stof_data(agent, name, Box::new(field), data);
     Ok(())

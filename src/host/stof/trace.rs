@@ -115,10 +115,10 @@ fn tracing<T>(work: impl FnOnce(&mut Trace) -> Option<T>) -> Option<T> {
     ACTIVE.with_borrow_mut(|trace| work(trace.as_mut().filter(|trace| trace.noted_bytes < MOST_NOTED_BYTES)?))
 }
 
-/// Notes the parts of the text, or of the prompt's own text, that is now on top of the stack.
-fn note_result(env: &ProcEnv, parts: Option<Vec<Part>>) {
+/// Notes the parts of the text, or of the prompt's own text, that an instruction has just made.
+fn note_result(result: Option<&Variable>, parts: Option<Vec<Part>>) {
     tracing(|trace| {
-        match &*env.stack.last()?.val.read() {
+        match &*result?.val.read() {
             Val::Str(text) | Val::Prompt(Prompt { text, .. }) => trace.note(text, parts?),
             _ => {}
         }
@@ -133,15 +133,15 @@ pub struct Probe {
     pub place: Place,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Watched {
     /// In place of `${…}`.
     Interpolation,
-    /// In place of `+`. Adding null adds nothing, which is a slip where it came from a bare property read.
-    Sum { reads_a_property: bool },
+    /// In place of `+`.
+    Sum,
     /// After an argument that `prompt` will print.
     PromptText,
-    /// After the argument of `push`, which may be a prompt's or a list's.
+    /// After what is pushed on a prompt, a list or a string.
     Pushed,
     /// Before `as str`.
     Cast,
@@ -156,28 +156,25 @@ impl Instruction for Probe {
                 parts = tracing(|trace| Some(trace.parts_of(&env.stack.last()?.val.read(), Some(&self.place), graph)));
                 StdIns::String(1).exec(env, graph)?;
             }
-            Watched::Sum { reads_a_property } => {
-                parts = tracing(|trace| self.parts_of_sum(trace, env, graph, reads_a_property));
+            Watched::Sum => {
+                parts = tracing(|trace| self.parts_of_sum(trace, env, graph));
                 Base::Binary(Op::Add).exec(env, graph)?;
             }
             _ => parts = tracing(|trace| self.print_argument(trace, env, graph)),
         }
-        note_result(env, parts);
+        note_result(env.stack.last(), parts);
         Ok(None)
     }
 }
 
 impl Probe {
-    fn parts_of_sum(&self, trace: &mut Trace, env: &ProcEnv, graph: &Graph, is_bare: bool) -> Option<Vec<Part>> {
+    fn parts_of_sum(&self, trace: &mut Trace, env: &ProcEnv, graph: &Graph) -> Option<Vec<Part>> {
         let [left, right] = env.stack.last_chunk::<2>()?.each_ref().map(Variable::get);
         if let (Val::Prompt(_), Val::Str(text)) = (&left, &right) {
             // The text becomes a child as it is.
             trace.note(text, trace.parts_of_text(text, Some(&self.place)));
         }
-        let parts = [&left, &right].into_iter().flat_map(|side| match side {
-            Val::Null | Val::Void => Vec::from_iter(is_bare.then(|| part(0, PieceKind::Nothing, Some(&self.place)))),
-            side => trace.parts_of(side, Some(&self.place), graph),
-        });
+        let parts = [&left, &right].into_iter().flat_map(|side| trace.parts_of(side, Some(&self.place), graph));
         (!left.prompt() && (left.str() || right.str())).then(|| parts.collect())
     }
 
@@ -207,15 +204,20 @@ pub fn install(graph: &mut Graph) {
         let each: Vec<_> = items.iter().map(|item| trace.parts_of(&item.read(), None, graph)).collect();
         Some(each.join(&*trace.parts_of(&between, None, graph)))
     };
-    for (library, name, sources) in [("Std", "prompt", first), ("Prompt", "str", first), ("List", "join", joined)] {
+    let all: Sources =
+        |trace, args, graph| Some(args.iter().flat_map(|arg| trace.parts_of(&arg.val.read(), None, graph)).collect());
+    let copiers = [("Std", "prompt", first), ("Prompt", "str", first), ("List", "join", joined), ("Str", "push", all)];
+    for (library, name, sources) in copiers {
         rewrite(graph, library, name, move |body, count| {
             vec![native(move |env, graph| {
-                let parts = tracing(|trace| sources(trace, &env.stack[env.stack.len().checked_sub(count)?..], graph));
+                let args = &env.stack[env.stack.len().saturating_sub(count)..];
+                let parts = tracing(|trace| sources(trace, args, graph));
+                let changed_in_place = args.first().filter(|_| name == "push").cloned();
                 // Each of these is one instruction, which is done when it returns.
                 for instruction in &body {
                     instruction.exec(env, graph)?;
                 }
-                note_result(env, parts);
+                note_result(changed_in_place.as_ref().or(env.stack.last()), parts);
                 Ok(())
             })]
         });
