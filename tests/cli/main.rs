@@ -15,6 +15,7 @@ mod safety;
 mod samples;
 mod settings;
 mod steps;
+mod stof;
 mod support;
 mod trace;
 mod tsx_eras;
