@@ -3,10 +3,10 @@
 use std::fs;
 
 use portable_pty::PtySize;
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::terminal::{Folder, Terminal, descendants, eventually};
-use crate::{CALL, agent, desk, open, signal, state_of};
+use crate::{CALL, agent, desk, open, signal};
 
 fn with_an_unsaved_step(flags: &[&str], fault: impl FnOnce(&Folder, &mut Terminal)) {
     let folder = desk();
@@ -43,11 +43,14 @@ fn a_host_killed_in_the_middle_of_a_play() {
     with_an_unsaved_step(&["--timeout", "600"], |folder, terminal| {
         folder.save("desk/agent.tsx", &agent("Looping").replace("this.rings += 1", "for (;;) {}"));
         terminal.shows("playing…");
-        let busy = eventually("a busy host", || {
-            descendants(terminal.pid()).into_iter().find(|pid| state_of(*pid) == Some('R'))
+        // A host that is killed before the loop is followed by another, which reaches it.
+        eventually("the problem", || {
+            let is_reported = terminal.wait_until("any screen", |_| true).contents().contains("signal 9");
+            for host in descendants(terminal.pid()).into_iter().filter_map(|pid| Pid::from_raw(pid as i32)) {
+                let _ = kill_process(host, Signal::KILL);
+            }
+            is_reported.then_some(())
         });
-        signal(busy, Signal::KILL);
-        terminal.shows("signal 9");
     });
 }
 
@@ -55,7 +58,7 @@ fn a_host_killed_in_the_middle_of_a_play() {
 fn an_endless_loop_gives_way_to_the_next_save() {
     with_an_unsaved_step(&["--timeout", "600"], |folder, terminal| {
         folder.save("desk/agent.tsx", &agent("{(() => { for (;;) {} })()}"));
-        terminal.shows("playing…");
+        terminal.shows("playing…").shows("Dynamic · stale");
     });
 }
 

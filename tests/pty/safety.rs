@@ -8,7 +8,7 @@ const RUBY: &str = r#"require "pinecall"
 SEEN = File.read(File.join(__dir__, "ran.txt"))
 # A desk.
 class Desk < Pinecall::Agent
-  state :rings, default: 0
+  state :rings, 0
   def on_call(_call) = File.write(File.join(__dir__, "ran.txt"), "H", mode: "a")
 
   # Rings.
@@ -54,7 +54,7 @@ fn code_runs_only_with_leave_and_never_for_a_view(agent: (&str, &str), view: &st
     terminal.shows("Second 42");
     folder.write("desk/knowledge.md", "A new page.");
     terminal.shows("A new page.").press("H").shows("WhatsApp").shows("≠").press("HMgpt-5.4\r").shows("gpt-5.4, prices");
-    terminal.press("aBye\r").shows("request 3");
+    terminal.press("aBye\r").shows("+ agent");
     assert_eq!(ran(), "HT");
 
     folder.save(agent.0, &agent.1.replace("41 + 1", "41 + 2"));

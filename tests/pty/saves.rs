@@ -61,3 +61,15 @@ fn a_stof_agent_follows_its_saves_and_shows_its_tree() {
     folder.save("desk/agent.stof", &folder.read("desk/agent.stof").replace("Greet the", "Welcome the"));
     terminal.shows("Welcome the caller").press("v").shows("Tree").shows("</");
 }
+
+#[test]
+fn a_stof_import_is_watched() {
+    let folder = Folder::with_sample("parcel-desk");
+    let original = folder.read("parcel-desk/depot.stof");
+    let mut terminal = folder.open(&["parcel-desk"]);
+    terminal.shows("RESENT");
+    folder.save("parcel-desk/depot.stof", &format!("{original}\nfn broken( {{"));
+    terminal.shows("depot.stof:").shows("stale");
+    folder.save("parcel-desk/depot.stof", &original);
+    terminal.loses("stale");
+}

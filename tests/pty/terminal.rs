@@ -118,8 +118,10 @@ impl Terminal {
         let is_early = |parser: &mut vt100::Parser| !holds(parser.screen());
         let (parser, wait) =
             self.screen.1.wait_timeout_while(self.screen.0.lock().unwrap(), PATIENCE, is_early).unwrap();
-        assert!(!wait.timed_out(), "waited in vain for {what}:\n{}", parser.screen().contents());
-        parser.screen().clone()
+        let screen = parser.screen().clone();
+        drop(parser);
+        assert!(!wait.timed_out(), "waited in vain for {what}:\n{}", screen.contents());
+        screen
     }
 
     #[track_caller]

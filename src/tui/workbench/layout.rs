@@ -37,7 +37,11 @@ impl Workbench {
         }
     }
 
-    /// The prompt on the screen is an earlier one.
+    fn is_behind(&self) -> bool {
+        self.failure().is_some() || self.replay.is_slow()
+    }
+
+    /// An error has left an earlier prompt on the screen.
     pub(super) fn is_stale(&self) -> bool {
         self.replay
             .scene
@@ -59,7 +63,7 @@ impl Workbench {
             take_bottom(area, bill::LEAST_ROWS);
             return;
         };
-        bill.caveat = self.failure().map(|_| "stale: these figures are for the last good prompt").or(bill.caveat);
+        bill.caveat = self.is_behind().then_some("stale: these figures are for an earlier prompt").or(bill.caveat);
         bill.draw(buffer, area);
     }
 
@@ -85,6 +89,7 @@ impl Workbench {
             focus: self.focus,
             is_filled,
             has_failed: self.failure().is_some(),
+            is_behind: self.is_behind(),
             shows_coverage: self.shows_coverage,
         };
         self.seen.is_filled = is_filled;

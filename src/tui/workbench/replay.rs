@@ -83,6 +83,10 @@ impl Replay {
         self.busy_since.map(|since| since + SLOW)
     }
 
+    pub fn is_slow(&self) -> bool {
+        self.slow_at().is_some_and(|at| at <= Instant::now())
+    }
+
     fn take(&mut self, outcome: Outcome) {
         if outcome.job == self.latest_job {
             self.busy_since = None;

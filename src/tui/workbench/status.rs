@@ -1,7 +1,5 @@
 //! The top row, which says what is open, and the bottom row, which says what to press.
 
-use std::time::Instant;
-
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
@@ -68,9 +66,7 @@ impl Workbench {
         }
         alerts.push(match &self.replay.watching {
             _ if self.agent.is_none() => Span::raw(""),
-            _ if self.replay.slow_at().is_some_and(|at| at <= Instant::now()) => {
-                Span::styled("◌ playing… ", theme::WARNING)
-            }
+            _ if self.replay.is_slow() => Span::styled("◌ playing… ", theme::WARNING),
             Err(_) => Span::styled("○ not watching ", theme::ERROR),
             Ok(count) if is_wide => Span::styled(format!("● watching {} ", counted(*count, "file")), theme::GOOD),
             Ok(_) => Span::styled("● watching ", theme::GOOD),

@@ -175,7 +175,7 @@ impl<'s> BlockView<'s> {
             (Change::Added, _) | (_, Some((false, true))) => ("+", theme::ADDED),
             (Change::Removed, _) | (_, Some((true, false))) => ("-", theme::REMOVED),
             _ if edit.is_some() => ("", theme::EDITED),
-            _ if self.is_unrendered || self.shown.has_failed => (" ", theme::FAINT),
+            _ if self.is_unrendered || self.shown.is_behind => (" ", theme::FAINT),
             (_, Some((_, false))) => (" ", theme::FAINT),
             _ => (" ", theme::PLAIN),
         };

@@ -50,7 +50,7 @@ impl<'s> HistoryView<'s> {
         let is_spoken = matches!(item, Item::Caller { .. } | Item::Agent { .. } | Item::Summary { .. });
         let style = match () {
             () if is_new => theme::ADDED,
-            () if is_spoken && !self.shown.has_failed => theme::PLAIN,
+            () if is_spoken && !self.shown.is_behind => theme::PLAIN,
             () => theme::FAINT,
         };
         let label_style =

@@ -37,8 +37,10 @@ pub struct Shown<'s> {
     pub focus: Pane,
     /// The focused pane has the whole screen.
     pub is_filled: bool,
-    /// The files do not load, so the scene is an earlier one.
+    /// The files do not load.
     pub has_failed: bool,
+    /// The scene is an earlier one, as the files do not load or their play is slow.
+    pub is_behind: bool,
     pub shows_coverage: bool,
 }
 

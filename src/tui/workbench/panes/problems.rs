@@ -13,7 +13,7 @@ pub fn draw(shown: &Shown, seen: &mut Seen, buffer: &mut Buffer, area: Rect) {
     let problems = shown.at().map_or(&[][..], |(scene, _)| &scene.problems);
     let count = if problems.is_empty() { String::new() } else { grouped(problems.len() as u64) };
     let inside = shown.frame(buffer, area, Pane::Problems, "Problems", &count);
-    if problems.is_empty() && shown.at().is_some() && !shown.has_failed {
+    if problems.is_empty() && shown.at().is_some() && !shown.is_behind {
         return chrome::prose(
             buffer,
             inside,

@@ -86,7 +86,7 @@ pub fn draw_dynamic(
 }
 
 fn frame(shown: &Shown, buffer: &mut Buffer, area: Rect, panel: Panel, title: &str, aside: &str) -> Rect {
-    let is_stale = shown.has_failed && shown.at().is_some();
+    let is_stale = shown.is_behind && shown.at().is_some();
     let inside = chrome::frame(
         buffer,
         area,

@@ -14,7 +14,7 @@ use crate::tui::workbench::seen::{Pane, Seen};
 pub fn draw(shown: &Shown, seen: &mut Seen, buffer: &mut Buffer, area: Rect) {
     let frame = shown.at().map(|(scene, step)| &scene.timeline.frames[step]);
     let tree = frame.and_then(|frame| frame.raw.as_deref());
-    let stale = if shown.has_failed || frame.is_some_and(|frame| frame.stale) { " · stale" } else { "" };
+    let stale = if shown.is_behind || frame.is_some_and(|frame| frame.stale) { " · stale" } else { "" };
     let title = format!("{}{stale}", if tree.is_some() { "Tree" } else { "View" });
     let inside = shown.frame(buffer, area, Pane::Rendered, &title, &format!("at step {}", shown.cursor));
     let Some(frame) = frame else { return };

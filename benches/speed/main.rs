@@ -1,0 +1,22 @@
+//! Measures cutline beside PyPI's `pinecall`, and against its own targets. `docs/performance.md` has the method.
+//!
+//! `cargo bench --bench speed [-- peer keys scale endurance]`
+
+mod endurance;
+mod keys;
+mod measure;
+mod peer;
+mod scale;
+#[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/pty/terminal.rs"]
+mod terminal;
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let parts: [(&str, fn()); 4] =
+        [("scale", scale::run), ("peer", peer::run), ("keys", keys::run), ("endurance", endurance::run)];
+    println!("| work | measured | against | ratio | target | holds |\n|---|---|---|---|---|---|");
+    for (_, run) in parts.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+        run();
+    }
+}
