@@ -73,9 +73,9 @@ need_pinecall() {
 find_chromium() {
   local apps="/Applications/Chromium.app/Contents/MacOS/Chromium"
   local chrome="/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
-  for browser in "${CUTLINE_CHROMIUM:-chromium}" chromium-browser google-chrome "$apps" "$chrome"; do
+  for browser in "${CHROMIUM:-chromium}" chromium-browser google-chrome "$apps" "$chrome"; do
     if command -v "$browser" >/dev/null; then
-      export CUTLINE_CHROMIUM=$browser
+      export CHROMIUM=$browser
       return
     fi
   done
@@ -84,5 +84,5 @@ find_chromium() {
 
 need_chromium() {
   find_chromium || install_package Chromium chromium "--cask google-chrome"
-  find_chromium || give_up "The tests need Chromium or Chrome. Name one with CUTLINE_CHROMIUM."
+  find_chromium || give_up "The tests need Chromium or Chrome. Name one with CHROMIUM."
 }

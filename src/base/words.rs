@@ -97,6 +97,13 @@ pub fn folded(text: &str) -> String {
     caseless::default_case_fold_str(&text.nfd().collect::<String>()).nfc().collect()
 }
 
+/// Whether two names differ in nothing but case, Unicode form, spaces and punctuation.
+pub fn look_alike(one: &str, other: &str) -> bool {
+    use unicode_normalization::UnicodeNormalization;
+    let letters = |name: &str| folded(name).nfkc().filter(|character| character.is_alphanumeric()).collect::<String>();
+    letters(one) == letters(other)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

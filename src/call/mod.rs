@@ -6,6 +6,7 @@ mod reasons;
 mod recording;
 mod render;
 mod session;
+mod set;
 mod state;
 mod timeline;
 mod tool;

@@ -201,36 +201,6 @@ impl<'p, 'l> Play<'p, 'l> {
         self.take_outcome_or_report(answer, &format!("the {name} hook"));
     }
 
-    pub(super) fn set(&mut self, fields: &Object) {
-        let agent = self.timeline.agent.clone();
-        let state = self.frame.state.clone();
-        let is_derived = |name: &str| agent.fields.iter().any(|field| field.name == name && field.derived);
-        let mut known = Object::new();
-        for (name, value) in fields {
-            if is_derived(name) {
-                // A golden's state is often a whole snapshot, derived fields and all.
-                if self.timeline.script.origin.golden.is_none() {
-                    let problem = Problem::new(Rule::UnknownField, format!("`{name}` is derived, so it cannot be set"));
-                    self.report(problem.hint("set the fields that it is worked out from"));
-                }
-            } else if state.get(name).is_some() || agent.fields.iter().any(|field| field.name == *name) {
-                known.insert(name.clone(), value.clone());
-            } else {
-                let settable = state.fields().map(|(name, _)| name).filter(|name| !is_derived(name));
-                self.report(Problem::new(Rule::UnknownField, words::unknown("state field", name, settable)));
-            }
-        }
-        if !known.is_empty() {
-            let answer = self.session.set(known);
-            self.take_outcome(&answer);
-            if let Some(fault) = answer.error {
-                let problem = Problem::new(Rule::UnknownField, format!("the state cannot be set: {}", fault.message));
-                self.report(Problem { hint: fault.hint, ..problem });
-            }
-            self.needs_render = true;
-        }
-    }
-
     fn take_outcome_or_report(&mut self, answer: Answer, what: &str) {
         self.take_outcome(&answer);
         if let Some(mut fault) = answer.error {

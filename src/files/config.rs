@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::read::{Lines, read_text};
+use super::read::{Lines, blame_pasting, read_text};
 use crate::base::{Place, Problem, limits, words};
 
 pub const FILE_NAME: &str = "cutline.toml";
@@ -70,7 +70,7 @@ impl Config {
         let lines = Lines::of(text);
         let written: Written = toml::from_str(text).map_err(|error| {
             let line = error.span().map(|span| lines.line_at(span.start));
-            Problem::bad_file(path, line, name_the_nearest(error.message()))
+            blame_pasting(Problem::bad_file(path, line, name_the_nearest(error.message())), text)
         })?;
         let place = |span: std::ops::Range<usize>| Place { file: path.into(), line: lines.line_at(span.start) };
         let setting = |text: Spanned<String>| Setting { place: place(text.span()), value: text.into_inner() };

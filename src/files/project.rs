@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 
 use super::agent::{AgentFile, no_agent};
+use super::read::tidy_path;
 use super::script::{CallFile, Script};
 use crate::base::Problem;
 
@@ -78,7 +79,10 @@ fn walk(folder: &Path, depth: Option<usize>) -> impl Iterator<Item = PathBuf> + 
     // Setting a walk up reads git's settings, which is slow beside a look at a folder that is not there.
     let walker = folder.is_dir().then(|| {
         let mut builder = WalkBuilder::new(folder);
-        builder.max_depth(depth).require_git(false).follow_links(true).sort_by_file_name(Ord::cmp);
+        // Git reads no ignore file above a repository. Outside one, only those in the folder itself count.
+        let in_a_repository = tidy_path(folder).ancestors().any(|above| above.join(".git").exists());
+        builder.require_git(in_a_repository).parents(in_a_repository);
+        builder.max_depth(depth).follow_links(true).sort_by_file_name(Ord::cmp);
         builder
             .filter_entry(|entry| entry.depth() == 0 || !PACKAGE_FOLDERS.iter().any(|name| entry.file_name() == *name));
         builder.build()

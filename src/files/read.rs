@@ -24,7 +24,23 @@ pub fn read_text(path: &Path, limit: Size) -> Result<String, Problem> {
         let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
         return Err(Problem::bad_file(path, Some(line), "the file is not UTF-8 text").hint("save it as UTF-8"));
     }
-    Ok(text.replace("\r\n", "\n"))
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Adds the likely cause of a syntax error on a line that was pasted from a web page, a chat or a word processor.
+pub fn blame_pasting(problem: Problem, text: &str) -> Problem {
+    const LEFTOVERS: [(&str, &str); 5] = [
+        ("```", "remove the Markdown fence"),
+        ("\u{a0}", "this line has a no-break space: type a plain one"),
+        ("“", "this line has a curly quote: type a straight one"),
+        ("”", "this line has a curly quote: type a straight one"),
+        ("// ", "this format has no comments that start with //"),
+    ];
+    let line = problem.line.and_then(|line| text.lines().nth(line.checked_sub(1)? as usize)).unwrap_or_default();
+    match LEFTOVERS.iter().find(|(mark, _)| line.contains(mark)) {
+        Some((_, hint)) => problem.hint(*hint),
+        None => problem,
+    }
 }
 
 pub fn io_problem(path: &Path, attempt: &str, error: &io::Error) -> Problem {

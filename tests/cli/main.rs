@@ -13,6 +13,7 @@ mod rules_interpreted;
 mod rules_tsx;
 mod safety;
 mod samples;
+mod saved_files;
 mod settings;
 mod steps;
 mod stof;

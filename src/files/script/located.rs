@@ -11,7 +11,7 @@ use strum::VariantNames;
 
 use crate::base::{Object, Problem, words};
 use crate::files::config::name_the_nearest;
-use crate::files::read::{Lines, json_problem, without_position};
+use crate::files::read::{Lines, blame_pasting, json_problem, without_position};
 
 pub struct Document<'t> {
     path: &'t Path,
@@ -37,7 +37,7 @@ impl<'t> Document<'t> {
         if text.trim().is_empty() {
             return Err(Problem::bad_file(path, Some(1), "the file is empty").hint("the shortest call is {}"));
         }
-        serde_json::from_str::<Value>(text).map_err(|error| json_problem(path, &error))?;
+        serde_json::from_str::<Value>(text).map_err(|error| blame_pasting(json_problem(path, &error), text))?;
         Ok(Document { path, text, lines: Lines::of(text) })
     }
 

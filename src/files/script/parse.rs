@@ -77,7 +77,7 @@ pub fn read_step(json: &str) -> Result<Step, Problem> {
 fn call(path: &Path, root: Node) -> Result<Script, Problem> {
     let fields = root.fields()?;
     if let Some(version) = fields.get("version")
-        && version.read::<u64>("the number 1")? != VERSION
+        && version.read::<f64>("the number 1")? != VERSION as f64
     {
         return Err(version.must_be("1").hint("a newer cutline may have written this file"));
     }

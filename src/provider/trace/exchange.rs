@@ -69,9 +69,7 @@ impl Exchange {
         if time.is_null() {
             return Ok(None);
         }
-        let epoch =
-            time.as_f64().or_else(|| time.as_str()?.trim().parse().ok()).filter(|epoch: &f64| epoch.is_finite());
-        let epoch = epoch.map(|epoch| if epoch >= FIRST_IN_MILLISECONDS { epoch / 1000.0 } else { epoch });
+        let epoch = number(time).map(|epoch| if epoch >= FIRST_IN_MILLISECONDS { epoch / 1000.0 } else { epoch });
         let dated = || Some(time.as_str()?.trim().parse::<jiff::Timestamp>().ok()?.as_duration().as_secs_f64());
         epoch.or_else(dated).map(Some).ok_or_else(|| {
             let found = clip(&time.to_string(), 40);
@@ -83,7 +81,7 @@ impl Exchange {
         let response = &self.0["response"];
         let usage = [&response["usage"], either(response, "usageMetadata"), &self.0["usage"]];
         let usage = usage.into_iter().find(|usage| usage.is_object())?;
-        let first = |counts: &[&Value]| counts.iter().find_map(|count| count.as_u64());
+        let first = |counts: &[&Value]| counts.iter().find_map(|value| count(value));
         let details = usage.get("prompt_tokens_details").unwrap_or(&usage["input_tokens_details"]);
         let (read_apart, written_apart) = (&usage["cache_read_input_tokens"], &usage["cache_creation_input_tokens"]);
         let cached_content = either(usage, "cachedContentTokenCount");
@@ -91,11 +89,20 @@ impl Exchange {
         let written = first(&[written_apart, &details["cache_write_tokens"]]);
         let total = first(&[&usage["prompt_tokens"], either(usage, "promptTokenCount")]).or_else(|| {
             // Anthropic alone leaves cached tokens out of `input_tokens`.
-            let apart = [read_apart, written_apart].into_iter().filter_map(Value::as_u64);
-            Some(apart.fold(usage["input_tokens"].as_u64()?, u64::saturating_add))
+            let apart = [read_apart, written_apart].into_iter().filter_map(count);
+            Some(apart.fold(count(&usage["input_tokens"])?, u64::saturating_add))
         })?;
         Some(Usage { total, read: read.unwrap_or(0), written: written.unwrap_or(0) })
     }
+}
+
+/// A log that went through a spreadsheet or a data frame may have 1200 as `1200.0` or `"1200"`.
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number: &f64| number.is_finite())
+}
+
+fn count(value: &Value) -> Option<u64> {
+    number(value).filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as u64)
 }
 
 /// A field of Google's, which its SDKs log in camel case or in snake case.
