@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::LogLine;
 use super::recording::Outcomes;
 use crate::base::{Object, Problem};
-use crate::host::protocol::{Answer, Description, Fault, Load, Render, Request};
+use crate::host::protocol::{Answer, Description, Fault, FaultKind, Load, Render, Request};
 use crate::host::{Cancel, Host, Launcher};
 
 pub struct Session<'l> {
@@ -137,7 +137,7 @@ impl<'l> Session<'l> {
         }
         let started = Instant::now();
         let answer = self.living_host().map_or_else(Answer::from, |host| host.ask(request));
-        if answer.error.is_some() {
+        if answer.error.as_ref().is_some_and(|fault| fault.kind != FaultKind::Meant) {
             *if is_render { &mut self.lost_rendering } else { &mut self.lost_running } += started.elapsed();
         }
         answer

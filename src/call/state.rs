@@ -37,6 +37,11 @@ impl State {
             .map(|(name, _)| name)
     }
 
+    /// The fields that changed, then those that are gone.
+    pub fn differences_from<'a>(&'a self, before: &'a State) -> impl Iterator<Item = &'a str> {
+        self.changed_since(before).chain(before.fields().map(|(name, _)| name).filter(|name| self.get(name).is_none()))
+    }
+
     pub fn stage(&self) -> Option<&str> {
         self.get("stage")?.as_str()
     }

@@ -95,7 +95,7 @@ impl Play<'_, '_> {
         let place = tool.place();
 
         let is_own = |name: &&str| self.timeline.agent.fields.iter().any(|field| field.name == *name && !field.derived);
-        let unseen = self.frame.state.changed_since(&before).find(is_own).filter(|_| answer.assigned.is_empty());
+        let unseen = self.frame.state.differences_from(&before).find(is_own).filter(|_| answer.assigned.is_empty());
         if let Some(field) = unseen {
             let message = format!(
                 "`{}` changed `{field}` in place and assigned no field, so the view was not rendered again",

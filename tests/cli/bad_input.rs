@@ -84,6 +84,11 @@ fn wrong_usage_exits_2() {
 }
 
 #[test]
+fn the_workbench_without_a_terminal_points_to_run() {
+    Project::tsx("").run(&[]).is_refused(&["terminal", "cutline run"]);
+}
+
+#[test]
 fn a_closed_pipe_ends_a_command_quietly() {
     let project = Project::tsx("");
     project.write("calls/a.json", "{}").write("knowledge.md", "We are open every day. ".repeat(400));

@@ -85,11 +85,11 @@ fn an_endless_loop_is_stopped_at_its_line() {
 fn the_call_goes_on_after_a_tool_that_hangs() {
     for body in ["while (true);", "for (;;) await null;", "/^(a+)+$/.test('a'.repeat(80) + '!');"] {
         let project = Project::tsx(&format!(
-            "n = 0; /** 1 */ @tool({{}}) async hang() {{ {body} }} /** 2 */ @tool({{}}) add() {{ this.n++; }}"
+            "n = 0; /** 1 */ @tool({{}}) async hang() {{ this.n += 10; {body} }} /** 2 */ @tool({{}}) add() {{ this.n++; }}"
         ));
         let ran = project.play_with(json!([{"tool": "add"}, {"tool": "hang"}, {"tool": "add"}]), &QUICK);
         assert_eq!(ran.says(&["limit of 1 s"]).problems(), ["2 error tool-failed agent.tsx:2"], "{body}");
-        assert_eq!(ran.each("/state/n"), json!([0, 1, 1, 2]), "{body}");
+        assert_eq!(ran.each("/state/n"), json!([0, 1, 11, 12]), "{body}");
     }
 }
 

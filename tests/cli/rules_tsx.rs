@@ -34,8 +34,13 @@ fn only_broken_code_fails_a_tool() {
     for broken in ["return misspelt;", "return this.gone.name;", "const down = () => [down()]; down();"] {
         assert_eq!(with_body(broken), ["1 error tool-failed agent.tsx:3"], "{broken}");
     }
-    for meant in ["throw new Error('Closed.');", "throw new ToolFailed('Closed.');", "throw 'Closed.';", "throw null;"]
-    {
+    for meant in [
+        "throw new Error('Closed.');",
+        "throw new ToolFailed('Closed.');",
+        "throw 'Closed.';",
+        "throw null;",
+        "JSON.parse('{');",
+    ] {
         assert_eq!(with_body(meant), NONE, "{meant}");
     }
 }
@@ -157,6 +162,8 @@ fn a_write_in_place_is_unseen_unless_a_field_is_assigned_too() {
     let ran = project.play(json!([{"tool": "push"}, {"tool": "count"}]));
     assert_eq!(ran.exits(0).problems(), ["1 warning unseen-write agent.tsx:3"]);
     assert_eq!(ran.each("/texts/view"), json!(["0", null, "2"]));
+    let deleting = "name?: string = 'Ana'; /** 1 */ @tool({}) forget() { delete this.name; }";
+    assert_eq!(problems(deleting, json!([{"tool": "forget"}])), ["1 warning unseen-write agent.tsx:2"]);
 }
 
 #[test]

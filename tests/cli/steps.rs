@@ -112,6 +112,15 @@ fn run_prints_the_documented_json() {
 }
 
 #[test]
+fn the_schema_and_completions_know_the_steps_and_commands() {
+    let project = Project::with(&[]);
+    assert!(keys(&project.run(&["schema"]).prints(&["\"hangup\""]).json()["properties"]).contains(&"steps"));
+    for shell in ["bash", "zsh", "fish"] {
+        project.run(&["completions", shell]).exits(0).prints(&["compare", "show-machine"]);
+    }
+}
+
+#[test]
 fn run_prints_a_line_for_each_step() {
     let project = Project::tsx(DESK);
     project.write("calls/hello.json", r#"{"steps": [{"caller": "Hi"}, {"channel": "web", "medium": "text"}]}"#);

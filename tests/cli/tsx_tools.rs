@@ -119,13 +119,13 @@ fn results_reach_the_model_as_text() {
     let project = Project::tsx(
         "/** 1 */ @tool({ preview: 2 }) async give(value) { await new Promise((done) => setTimeout(done, 9000)); return value; }
          /** 2 */ @tool({}) odd() { return { on: new Date(0), gone: undefined, n: NaN }; }
-         /** 3 */ @tool({}) order(b: string, a = 'default') { return b + a; }
+         /** 3 */ @tool({}) order(b: string, valueOf = 'default') { return b + valueOf; }
          /** 4 */ @tool({}) refuse() { throw new ToolFailed('No such day.'); }",
     );
     let give = |value| json!({"tool": "give", "args": {"value": value}});
     let ran = project.play(json!([
         give(json!("text")), give(json!(null)), give(json!([1, 2, 3])), give(json!({"a": 1.5})), {"tool": "odd"},
-        {"tool": "order", "args": {"a": "2", "extra": 0, "b": "1"}}, {"tool": "order", "args": {"b": "1"}}, {"tool": "refuse"}
+        {"tool": "order", "args": {"valueOf": "2", "extra": 0, "b": "1"}}, {"tool": "order", "args": {"b": "1"}}, {"tool": "refuse"}
     ]));
     let odd = r#"{"on":"1970-01-01T00:00:00.000Z","n":null}"#;
     assert_eq!(

@@ -83,7 +83,9 @@ const handlers = {
   async tool({ name, args }: { name: string; args: Fields }): Promise<string> {
     const tool = loaded.tools.find((known) => known.name === name);
     awaitUntil = timerTimeIn((tool?.options.timeout ?? 30) * 1000);
-    const given = Object.keys(tool?.schema.properties ?? {}).map((key) => args[key]);
+    const given = Object.keys(tool?.schema.properties ?? {}).map((key) =>
+      Object.hasOwn(args, key) ? args[key] : undefined,
+    );
     return JSON.stringify(plain(await run(name, ...given)) ?? null);
   },
 
@@ -166,7 +168,7 @@ export function finish(): string {
 }
 
 function isBug(thrown: unknown): boolean {
-  return [TypeError, ReferenceError, SyntaxError, UnauthoredWrite].some((kind) => thrown instanceof kind);
+  return [TypeError, ReferenceError, UnauthoredWrite].some((kind) => thrown instanceof kind);
 }
 
 export function explain(thrown: unknown): string {

@@ -16,6 +16,9 @@ use crate::host::protocol::{Fault, FaultKind};
 /// Deep enough for any honest recursion, and well inside the stack that hosts run on.
 const STACK_BYTES: usize = 8 * limits::MB;
 
+/// What is allowed for tidying up, once the time for an answer may be spent.
+pub const OVERTIME: Duration = Duration::from_millis(200);
+
 pub struct Engine {
     // Declared first, as it must be dropped before its runtime.
     exports: Persistent<Object<'static>>,
@@ -64,7 +67,15 @@ impl Engine {
 
     /// Runs the agent's code within the time limit.
     pub fn run<T>(&self, work: impl for<'js> FnOnce(&Js<'js>) -> Result<T>) -> std::result::Result<T, Fault> {
-        self.deadline.set(Instant::now() + self.timeout);
+        self.run_within(self.timeout, work)
+    }
+
+    pub fn run_within<T>(
+        &self,
+        limit: Duration,
+        work: impl for<'js> FnOnce(&Js<'js>) -> Result<T>,
+    ) -> std::result::Result<T, Fault> {
+        self.deadline.set(Instant::now() + limit);
         self.importer.0.borrow_mut().fault = None;
         self.context.with(|ctx| {
             let exports = self.exports.clone().restore(&ctx).map_err(|error| Fault::new(error.to_string()))?;
@@ -79,7 +90,7 @@ impl Engine {
         }
         let value = js.ctx.catch();
         let timed_out = Instant::now() > js.deadline;
-        self.deadline.set(Instant::now() + Duration::from_millis(200));
+        self.deadline.set(Instant::now() + OVERTIME);
         // With memory used up, the engine cannot make an error to throw, and throws null. So may an agent.
         let used_up = value.is_null() && peak_memory() > limits::HOST_MEMORY / 2;
         let explained = js.call::<String>("explain", (value,)).ok().and_then(|json| serde_json::from_str(&json).ok());

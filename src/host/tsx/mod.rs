@@ -20,7 +20,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 pub use self::compile::strip_types;
-use self::engine::Engine;
+use self::engine::{Engine, OVERTIME};
 use super::Host;
 use super::protocol::{Answer, ChannelRules, Description, Fault, FaultKind, HostBlocks, Load, Notice, Request};
 use crate::base::Rule;
@@ -75,8 +75,9 @@ impl Host for TsxHost {
         );
         let is_unloaded = matches!(request, Request::Load(_)) && answer.error.is_some();
         let timed_out = answer.error.as_ref().is_some_and(|fault| fault.kind == FaultKind::Timeout);
-        if changes_state && !is_unloaded && !timed_out {
-            match engine.run(|js| js.call::<String>("stateJson", ())).and_then(|json| parsed(&json)) {
+        if changes_state && !is_unloaded {
+            let limit = if timed_out { OVERTIME } else { engine.timeout };
+            match engine.run_within(limit, |js| js.call::<String>("stateJson", ())).and_then(|json| parsed(&json)) {
                 Ok(state) => answer.state = Some(state),
                 Err(fault) => answer.error = answer.error.or(Some(fault)),
             }

@@ -111,7 +111,7 @@ impl Imported {
 
     /// QuickJS says which export is missing, with the start of its module's name, but not who asked for it.
     pub fn missing_export(&self, message: &str) -> Option<Fault> {
-        let rest = message.strip_prefix("SyntaxError: Could not find export '")?.strip_suffix('\'')?;
+        let rest = message.strip_prefix("Could not find export '")?.strip_suffix('\'')?;
         let (export, module) = rest.split_once("' in module '")?;
         let Resolved { base, specifier, .. } = self.resolved.iter().rfind(|import| {
             import.name.starts_with(module) && self.names(&import.base, &import.specifier).any(|name| name == export)
