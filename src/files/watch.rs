@@ -61,8 +61,10 @@ impl Watcher {
         let watching = self.watch_folders(&files, old.folders_changed);
 
         // A file may have changed after it was read and before its watch began.
-        let mut unwatched = files.iter().filter(|file| old.folders_changed || !old.files.contains(*file));
-        if unwatched.any(|file| changed_at(file).is_some_and(|time| time + CLOCK_LAG > read_at)) {
+        // So may a folder have been moved into place, which leaves the times of its files as they were.
+        let unwatched = files.iter().filter(|file| old.folders_changed || !old.files.contains(*file));
+        let moved = self.folders.iter().filter(|folder| old.folders_changed && !is_busy(folder));
+        if unwatched.chain(moved).any(|file| changed_at(file).is_some_and(|time| time + CLOCK_LAG > read_at)) {
             (self.on_change)();
         }
         watching
@@ -71,7 +73,7 @@ impl Watcher {
     fn watch_folders(&mut self, files: &BTreeSet<PathBuf>, anew: bool) -> Result<(), String> {
         let Some(system) = &mut self.system else { return Ok(()) };
         let system = system.as_mut().map_err(|error| error.to_string())?;
-        let above: BTreeSet<&Path> = files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
+        let above: BTreeSet<&Path> = files.iter().flat_map(|file| folders_above(file)).collect();
         self.folders.retain(|folder| {
             let stays = !anew && above.contains(folder.as_path());
             if !stays {
@@ -113,6 +115,21 @@ pub fn changed_at(file: &Path) -> Option<SystemTime> {
         SystemTime::UNIX_EPOCH
             + Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?),
     )
+}
+
+/// A busy folder is left alone, unless the file is in it or the way to the file is missing from it.
+fn folders_above(file: &Path) -> impl Iterator<Item = &Path> {
+    let entries = file.ancestors().zip(file.ancestors().skip(1));
+    entries
+        .filter(move |(entry, folder)| !is_busy(folder) || entry.exists() == (*entry == file))
+        .map(|(_, folder)| folder)
+}
+
+/// Other programs write to the home folder and to shared ones such as `/tmp` all day, and each write would wake us.
+fn is_busy(folder: &Path) -> bool {
+    const STICKY: u32 = 0o1000;
+    folder.metadata().is_ok_and(|folder| folder.mode() & STICKY != 0)
+        || std::env::home_dir().is_some_and(|home| home == folder)
 }
 
 fn keep_polling(wanted: &Weak<Mutex<Wanted>>, on_change: &OnChange) {

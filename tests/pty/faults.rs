@@ -39,6 +39,18 @@ fn a_checkout_that_swaps_the_folder() {
 }
 
 #[test]
+fn the_projects_own_folder_going_and_coming_back() {
+    with_an_unsaved_step(&[], |folder, terminal| {
+        let (here, away) = (folder.path("desk/..").canonicalize().unwrap(), Folder::with(&[]));
+        fs::rename(&here, away.path("project")).unwrap();
+        terminal.shows("stale");
+        away.write("project/desk/agent.tsx", &agent("Cloned again"));
+        fs::rename(away.path("project"), &here).unwrap();
+        terminal.shows("Cloned again");
+    });
+}
+
+#[test]
 fn a_host_killed_in_the_middle_of_a_play() {
     with_an_unsaved_step(&["--timeout", "600"], |folder, terminal| {
         folder.save("desk/agent.tsx", &agent("Looping").replace("this.rings += 1", "for (;;) {}"));
