@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod conformance;
 mod goldens;
+mod layers;
 mod library;
 mod limits;
 mod properties;
