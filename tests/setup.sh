@@ -70,6 +70,10 @@ need_pinecall() {
   fi
 }
 
+need_procps() {
+  command -v pgrep >/dev/null || install_package "ps and pgrep" procps procps
+}
+
 find_chromium() {
   local apps="/Applications/Chromium.app/Contents/MacOS/Chromium"
   local chrome="/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"

@@ -131,3 +131,25 @@ fn a_random_call_saved_and_loaded_is_the_same_call() {
         assert_eq!(loaded, Ok(vec![script]), "seed {seed}: {saved}");
     }
 }
+
+#[test]
+fn a_saved_step_takes_one_line_unless_it_is_long_and_has_several_keys() {
+    let long = "word ".repeat(25);
+    let tidy = format!(
+        r#"{{
+  "version": 1,
+  "channel": "web",
+  "steps": [
+    {{"tool": "book", "args": {{"day": "Monday", "seats": [1, 2]}}}},
+    {{"caller": "{long}"}},
+    {{
+      "caller": "{long}",
+      "expect": {{"resent": []}}
+    }}
+  ]
+}}
+"#
+    );
+    let untidy = tidy.replace("\n", "").replace(": ", ":");
+    assert_eq!(CallFile::parse(Path::new("call.json"), untidy).unwrap().cases[0].to_json(), tidy);
+}

@@ -1,23 +1,34 @@
-//! Writes a call with one step on each line, so that a change to a step is a change to a line.
+//! Writes a call for diffs: a step on each line, or a key on each line where the step is long.
 
 use std::io;
 
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use super::{Script, VERSION};
+use super::{Script, Step, VERSION};
+
+/// The most characters of a step on one line, which leaves its indent and comma inside 120 columns.
+const WIDEST_STEP: usize = 115;
 
 impl Script {
     pub fn to_json(&self) -> String {
         let mut lines = vec![format!("  \"version\": {VERSION}")];
-        let opening = serde_json::to_value(&self.opening).unwrap_or_default();
-        lines.extend(
-            opening.as_object().into_iter().flatten().map(|(key, value)| format!("  \"{key}\": {}", spaced(value))),
-        );
-        let steps: Vec<_> = self.steps.iter().map(|step| format!("\n    {}", spaced(step))).collect();
+        lines.extend(members(&self.opening, "  "));
+        let steps: Vec<_> = self.steps.iter().map(|step| format!("\n    {}", laid_out(step))).collect();
         lines.push(format!("  \"steps\": [{}{}]", steps.join(","), if steps.is_empty() { "" } else { "\n  " }));
         format!("{{\n{}\n}}\n", lines.join(",\n"))
     }
+}
+
+fn laid_out(step: &Step) -> String {
+    let (line, members) = (spaced(step), members(step, "      "));
+    let fits = line.chars().count() <= WIDEST_STEP || members.len() == 1;
+    if fits { line } else { format!("{{\n{}\n    }}", members.join(",\n")) }
+}
+
+fn members(object: &impl Serialize, indent: &str) -> Vec<String> {
+    let object = serde_json::to_value(object).unwrap_or_default();
+    object.as_object().into_iter().flatten().map(|(key, value)| format!("{indent}\"{key}\": {}", spaced(value))).collect()
 }
 
 /// JSON on one line, with a space after each comma and colon.
