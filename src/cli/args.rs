@@ -10,7 +10,7 @@ use crate::call::PlayOptions;
 use crate::files::BlockName;
 use crate::files::agent::Language;
 use crate::files::script::{Channel, Medium};
-use crate::host::{HostOptions, Interpreters};
+use crate::host::{HostOptions, Interpreters, Isolation};
 use crate::provider::{Layout, Wishes};
 
 /// A workbench for agent prompts: step through a call, and see what is resent and what is billed.
@@ -295,7 +295,7 @@ impl BillArgs {
 impl PlayArgs {
     pub fn host_options(&self) -> HostOptions {
         let interpreters = Interpreters { ruby: self.ruby.clone(), python: self.python.clone() };
-        HostOptions { interpreters, timeout: Duration::from_secs_f64(self.timeout), isolated: true }
+        HostOptions { interpreters, timeout: Duration::from_secs_f64(self.timeout), isolation: Isolation::Child }
     }
 
     pub fn play_options(&self) -> PlayOptions {

@@ -12,7 +12,7 @@ use crate::files::embedded::{FIRST_SAMPLE, unpacked_samples};
 use crate::files::project::{self, CallRef};
 use crate::files::read::tidy_path;
 use crate::files::script::CallFile;
-use crate::host::HostOptions;
+use crate::host::{HostOptions, Isolation};
 use crate::provider::{Catalog, Counter};
 use crate::tui::{self, Setup, Tour, Workbench};
 
@@ -83,7 +83,7 @@ fn agents_nearby() -> Result<Found, Problem> {
 pub fn demo(args: &DemoArgs) -> Outcome {
     tui::need_a_terminal("`cutline report AGENT CALL -o FILE` writes a page to share")?;
     std::thread::spawn(Counter::load_tokenizer);
-    let tour = Tour::new(&HostOptions { isolated: true, ..HostOptions::default() }, args.auto)?;
+    let tour = Tour::new(&HostOptions { isolation: Isolation::Child, ..HostOptions::default() }, args.auto)?;
     tui::run(|_| tour)?;
     Ok(Verdict::Fine)
 }

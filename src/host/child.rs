@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use super::process::kill_group;
 use super::protocol::{Answer, Fault, Request};
-use super::wire::{Silence, Wire, kill_group};
+use super::wire::{Silence, Wire};
 use super::{Cancel, Host};
 
 /// A host times its own answers, so that it can name the line. It is killed if it takes this much longer.
@@ -29,14 +30,14 @@ impl ChildHost {
     fn end(&mut self) -> String {
         self.is_alive = false;
         let mut wire = self.wire.borrow_mut();
-        let Some(forked) = self.forked else { return wire.end() };
+        let Some(forked) = self.forked else { return wire.process.end() };
         kill_group(forked);
         let deadline = Instant::now() + GRACE;
         loop {
             match wire.exchange(&[], deadline, &Cancel::default()) {
                 Ok(Answer { exited: Some(how), .. }) => return how,
                 Ok(_) | Err(Silence::Garbled(_)) => {}
-                Err(_) => return wire.end(),
+                Err(_) => return wire.process.end(),
             }
         }
     }

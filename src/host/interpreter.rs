@@ -8,6 +8,7 @@ use std::time::Duration;
 use include_dir::{Dir, include_dir};
 
 use super::Cancel;
+use super::process::Program;
 use super::protocol::{Answer, Fault, Request};
 use super::wire::{Silence, Wire};
 use crate::files::agent::{AgentFile, Language};
@@ -51,14 +52,14 @@ impl Interpreters {
         command.args([flag, &sources[boot]]).current_dir(&agent.root);
         let failed = |why: &str| Fault::new(format!("cannot run `{}` ({why}): {needed}", program.display()));
 
-        let mut wire =
-            Wire::spawn(command).map_err(|error| failed(&error.kind().to_string().replace("entity ", "")))?;
+        let mut wire = Wire::start(Program::Command(command.into()))
+            .map_err(|error| failed(&error.kind().to_string().replace("entity ", "")))?;
         match wire.ask(&Request::Boot { sources }, BOOT_PATIENCE, cancel) {
             Ok(Answer { error: Some(fault), .. }) => Err(fault),
             Ok(_) => Ok(wire),
             Err(Silence::TimedOut) => Err(failed("it does not answer")),
             Err(_) => {
-                let how = wire.end();
+                let how = wire.process.end();
                 Err(failed(&wire.take_printed().pop().unwrap_or(how)))
             }
         }

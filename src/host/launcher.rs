@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use super::child::ChildHost;
 use super::interpreter::Interpreters;
+use super::process::Program;
 use super::protocol::{Answer, Fault, Request};
-use super::serve::SERVE;
+use super::serve::{SERVE, serve};
 use super::wire::Wire;
 use super::{Cancel, Host, built_in};
 use crate::base::limits;
@@ -18,14 +19,24 @@ use crate::files::agent::AgentFile;
 pub struct HostOptions {
     pub interpreters: Interpreters,
     pub timeout: Duration,
-    /// TSX and Stof run in a child copy of this binary. A library has none, and runs them in its own process.
-    pub isolated: bool,
+    pub isolation: Isolation,
+}
+
+/// Where TSX and Stof run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Isolation {
+    /// In the caller's process, as a library has no binary to start.
+    None,
+    /// In a child that runs this binary.
+    Child,
+    /// In a fork, which starts sooner. Only for a process that has one thread.
+    Fork,
 }
 
 impl Default for HostOptions {
     fn default() -> Self {
         let timeout = Duration::from_secs_f64(limits::ANSWER_SECONDS);
-        HostOptions { interpreters: Interpreters::default(), timeout, isolated: false }
+        HostOptions { interpreters: Interpreters::default(), timeout, isolation: Isolation::None }
     }
 }
 
@@ -43,14 +54,14 @@ impl Launcher {
 
     /// Starts the next play's process now, so that it is ready when the play is. A failure shows at the launch.
     pub fn warm_up(&mut self) {
-        if self.agent.language.is_sandboxed() && self.options.isolated {
+        if self.agent.language.is_sandboxed() && self.options.isolation != Isolation::None {
             let _ = self.process(&Cancel::default());
         }
     }
 
     /// Only one host at a time: drop the last before launching the next.
     pub fn launch(&mut self, cancel: &Cancel) -> Result<Box<dyn Host>, Fault> {
-        if !self.options.isolated
+        if self.options.isolation == Isolation::None
             && let Some(host) = built_in(self.agent.language)
         {
             return Ok(host);
@@ -75,7 +86,7 @@ impl Launcher {
     }
 
     fn process(&mut self, cancel: &Cancel) -> Result<Rc<RefCell<Wire>>, Fault> {
-        if let Some(wire) = self.waiting.as_ref().filter(|wire| wire.borrow_mut().is_running()) {
+        if let Some(wire) = self.waiting.as_ref().filter(|wire| wire.borrow_mut().process.is_running()) {
             return Ok(wire.clone());
         }
         let wire = if self.agent.language.is_sandboxed() {
@@ -88,11 +99,15 @@ impl Launcher {
     }
 
     fn copy_of_the_binary(&self) -> std::io::Result<Wire> {
+        let language = self.agent.language;
+        if self.options.isolation == Isolation::Fork {
+            return Wire::start(Program::Fork(Box::new(move || serve(language))));
+        }
         // On Linux this stays the running binary even when its file is replaced by an upgrade.
         let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
         let mut command = Command::new(program);
         std::os::unix::process::CommandExt::arg0(&mut command, "cutline");
-        command.args([SERVE, self.agent.language.into()]).env_clear().current_dir("/");
-        Wire::spawn(command)
+        command.args([SERVE, language.into()]).env_clear().current_dir("/");
+        Wire::start(Program::Command(command.into()))
     }
 }

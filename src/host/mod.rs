@@ -3,6 +3,7 @@
 mod child;
 mod interpreter;
 mod launcher;
+mod process;
 pub mod protocol;
 mod serve;
 mod stof;
@@ -13,10 +14,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use interpreter::Interpreters;
-pub use launcher::{HostOptions, Launcher};
+pub use launcher::{HostOptions, Isolation, Launcher};
 use protocol::{Answer, Request};
 pub use serve::{SERVE, serve};
-pub use tsx::strip_types;
 
 use crate::base::limits;
 use crate::files::agent::Language;

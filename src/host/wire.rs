@@ -2,25 +2,21 @@
 
 use std::io::{ErrorKind, PipeReader, Read, Write};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use command_fds::{CommandFdExt, FdMapping};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::Cancel;
+use super::process::{Process, Program};
 use super::protocol::{Answer, Request};
 use crate::base::limits;
-
-/// The descriptor on which a host finds its socket. It is far from any that an agent might print to.
-pub const SOCKET_FD: i32 = 198;
 
 /// How much of what an agent prints during one answer is kept.
 const MOST_PRINTED: usize = 64 * 1024;
 /// How often a wait looks up to see whether it is still wanted.
 const GLANCE: Duration = Duration::from_millis(5);
+/// Most answers, and most next requests, come within this. Waking a core that has gone to sleep takes a good part of it.
+const STAY_AWAKE: Duration = Duration::from_micros(500);
 
 #[derive(Debug)]
 pub enum Silence {
@@ -31,8 +27,7 @@ pub enum Silence {
 }
 
 pub struct Wire {
-    /// It holds the host's standard input open. When that ends, even by SIGKILL, the host exits.
-    child: Child,
+    pub process: Process,
     socket: UnixStream,
     output: Option<PipeReader>,
     received: Vec<u8>,
@@ -40,19 +35,13 @@ pub struct Wire {
 }
 
 impl Wire {
-    pub fn spawn(mut command: Command) -> std::io::Result<Wire> {
+    pub fn start(program: Program) -> std::io::Result<Wire> {
         let (socket, theirs) = UnixStream::pair()?;
         let (output, printer) = std::io::pipe()?;
-        command.stdin(Stdio::piped()).stdout(printer.try_clone()?).stderr(printer).env("TZ", "UTC");
-        let mapping = FdMapping { parent_fd: theirs.into(), child_fd: SOCKET_FD };
-        command.fd_mappings(vec![mapping]).map_err(std::io::Error::other)?;
-        // A session of its own has no terminal, so not even /dev/tty reaches the screen.
-        // SAFETY: `setsid` is a bare system call, which is allowed between fork and exec.
-        unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
-        let child = command.spawn()?;
+        let process = Process::start(program, theirs.into(), printer)?;
         socket.set_nonblocking(true)?;
         rustix::io::ioctl_fionbio(&output, true)?;
-        Ok(Wire { child, socket, output: Some(output), received: Vec::new(), printed: Vec::new() })
+        Ok(Wire { process, socket, output: Some(output), received: Vec::new(), printed: Vec::new() })
     }
 
     pub fn ask(&mut self, request: &Request, patience: Duration, cancel: &Cancel) -> Result<Answer, Silence> {
@@ -98,7 +87,9 @@ impl Wire {
         let wanted = if has_more_to_send { PollFlags::IN | PollFlags::OUT } else { PollFlags::IN };
         let mut watched = vec![PollFd::new(&self.socket, wanted)];
         watched.extend(self.output.as_ref().map(|output| PollFd::new(output, PollFlags::IN)));
-        let _ = poll(&mut watched, Timespec::try_from(GLANCE).ok().as_ref());
+        if !is_ready_soon(&mut watched) {
+            let _ = poll(&mut watched, Timespec::try_from(GLANCE).ok().as_ref());
+        }
         let has_printed = watched.get(1).is_some_and(|output| !output.revents().is_empty());
 
         let mut buffer = [0; 64 * 1024];
@@ -123,34 +114,18 @@ impl Wire {
         let cut = (printed.len() == MOST_PRINTED).then(|| "… and more, which is not kept".to_owned());
         String::from_utf8_lossy(&printed).lines().map(str::to_owned).chain(cut).collect()
     }
-
-    pub fn is_running(&mut self) -> bool {
-        matches!(self.child.try_wait(), Ok(None))
-    }
-
-    /// Ends the process and all that it started, and says how it ended.
-    pub fn end(&mut self) -> String {
-        if self.child.stdin.take().is_some() {
-            kill_group(self.child.id() as i32);
-        }
-        match self.child.wait().map(|status| (status.code(), status.signal())) {
-            Ok((Some(code), _)) => format!("exit status {code}"),
-            Ok((_, signal)) => format!("signal {}", signal.unwrap_or_default()),
-            Err(error) => error.to_string(),
-        }
-    }
 }
 
-impl Drop for Wire {
-    fn drop(&mut self) {
-        self.end();
+/// Waits a moment for any of these without sleeping, and says whether one is ready.
+pub fn is_ready_soon(watched: &mut [PollFd]) -> bool {
+    let started = Instant::now();
+    while started.elapsed() < STAY_AWAKE {
+        if poll(watched, Some(&Timespec::default())) != Ok(0) {
+            return true;
+        }
+        std::thread::yield_now();
     }
-}
-
-pub fn kill_group(leader: i32) {
-    if let Some(leader) = Pid::from_raw(leader.max(0)).filter(|leader| !leader.is_init()) {
-        let _ = kill_process_group(leader, Signal::KILL);
-    }
+    false
 }
 
 fn is_temporary(error: &std::io::Error) -> bool {

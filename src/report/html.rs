@@ -6,21 +6,20 @@ use serde_json::{Value as Json, json};
 
 use super::page::{Page, Report};
 use crate::base::{Problem, words};
-use crate::host::strip_types;
 use crate::provider::Counter;
 
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/report");
 
 const STYLES: [&str; 3] = ["page.css", "chart.css", "step.css"];
-/// Each comes after those that it imports.
-const SCRIPTS: [&str; 5] = ["dom.ts", "replay.ts", "answers.ts", "prompt.ts", "main.ts"];
+/// `build.rs` makes it from the TypeScript in `assets/report/`.
+const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/report.js"));
 
 impl Report<'_> {
     pub fn html(&self, counter: &mut Counter) -> Result<String, Problem> {
         let context = context! {
             page => template_value(json!(Page::of(self, counter)?)),
             style => Value::from_safe_string(STYLES.into_iter().filter_map(asset).collect()),
-            script => Value::from_safe_string(script()),
+            script => Value::from_safe_string(SCRIPT.to_owned()),
             version => env!("CARGO_PKG_VERSION"),
         };
         let mut templates = Environment::new();
@@ -38,12 +37,6 @@ impl Report<'_> {
 
 fn asset(name: &str) -> Option<&'static str> {
     ASSETS.get_file(name)?.contents_utf8()
-}
-
-/// An inline script cannot import, so the modules become one. Each import must be on a line of its own.
-fn script() -> String {
-    let lines = SCRIPTS.into_iter().filter_map(asset).flat_map(str::lines).filter(|line| !line.starts_with("import "));
-    strip_types("report.ts", &lines.collect::<Vec<_>>().join("\n"))
 }
 
 fn template_value(json: Json) -> Value {

@@ -28,7 +28,12 @@ fn laid_out(step: &Step) -> String {
 
 fn members(object: &impl Serialize, indent: &str) -> Vec<String> {
     let object = serde_json::to_value(object).unwrap_or_default();
-    object.as_object().into_iter().flatten().map(|(key, value)| format!("{indent}\"{key}\": {}", spaced(value))).collect()
+    object
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, value)| format!("{indent}\"{key}\": {}", spaced(value)))
+        .collect()
 }
 
 /// JSON on one line, with a space after each comma and colon.

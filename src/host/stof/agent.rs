@@ -29,8 +29,7 @@ pub struct Agent {
 
 impl Agent {
     /// The files that were read are put in the answer, whether or not it loads.
-    pub fn load(load: &Load, call: &Arc<Mutex<Call>>, answer: &mut Answer) -> Result<Agent, Fault> {
-        let mut graph = Graph::default();
+    pub fn load(mut graph: Graph, load: &Load, call: &Arc<Mutex<Call>>, answer: &mut Answer) -> Result<Agent, Fault> {
         graph.set_deadpools_enabled(false);
         graph.max_execution_time = Duration::try_from_secs_f64(load.timeout).ok();
         library::install(&mut graph, call);

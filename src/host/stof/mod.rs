@@ -17,6 +17,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value, json};
+use stof::model::Graph;
 
 use self::agent::Agent;
 use self::library::Call;
@@ -24,8 +25,9 @@ use super::Host;
 use super::protocol::{Answer, Fault, Load, Render, Request};
 use crate::base::words;
 
-#[derive(Default)]
 pub struct StofHost {
+    /// Filling a document with Stof's library takes a while, so it is done while the host waits for its agent.
+    blank: Option<Graph>,
     play: Option<Play>,
 }
 
@@ -36,11 +38,19 @@ struct Play {
     renders: Vec<([Value; 2], Answer)>,
 }
 
+impl Default for StofHost {
+    fn default() -> Self {
+        StofHost { blank: Some(Graph::default()), play: None }
+    }
+}
+
 impl Host for StofHost {
     fn ask(&mut self, request: &Request) -> Answer {
         let mut answer = Answer::default();
         let handled = catch_unwind(AssertUnwindSafe(|| match (request, &mut self.play) {
-            (Request::Load(load), _) => Play::start(load, &mut answer).map(|play| self.play = Some(play)),
+            (Request::Load(load), _) => {
+                Play::start(self.blank.take().unwrap_or_default(), load, &mut answer).map(|play| self.play = Some(play))
+            }
             (_, Some(play)) => play.handle(request, &mut answer),
             (_, None) => Err(Fault::new("no agent is loaded")),
         }));
@@ -53,9 +63,9 @@ impl Host for StofHost {
 }
 
 impl Play {
-    fn start(load: &Load, answer: &mut Answer) -> Result<Play, Fault> {
+    fn start(blank: Graph, load: &Load, answer: &mut Answer) -> Result<Play, Fault> {
         let call = Arc::new(Mutex::new(Call::new(&load.call)));
-        let agent = Agent::load(load, &call, answer);
+        let agent = Agent::load(blank, load, &call, answer);
         answer.printed = locked(&call).take_printed();
         let agent = agent?;
         answer.agent = Some(Box::new(agent.description()));
@@ -90,7 +100,7 @@ impl Play {
 
     fn render(&mut self, aside: Render, answer: &mut Answer) -> Result<(), Fault> {
         let on = locked(&self.call).begin_render(aside);
-        if let Some((_, known)) = self.renders.iter().find(|(known, _)| *known == on && aside.later.is_none()) {
+        if let Some((_, known)) = self.renders.iter().find(|(known, _)| *known == on) {
             answer.clone_from(known);
             return Ok(());
         }
@@ -98,7 +108,7 @@ impl Play {
         let has_assigned = !self.agent.take_assigned().is_empty();
         if has_assigned {
             self.renders.clear();
-        } else if aside.later.is_none() && locked(&self.call).is_repeatable {
+        } else if locked(&self.call).is_repeatable {
             self.renders.push((on, answer.clone()));
         }
         Ok(())

@@ -76,15 +76,6 @@ pub fn compile(file: &Arc<Path>, source: &str, classes: &mut Vec<ClassFacts>) ->
     Ok((generated.code, Compiled { imports: imported_names(&program), sites, positions }))
 }
 
-/// Compiles one of our own modules, which needs no map and has no facts to read.
-pub fn strip_types(name: &str, source: &str) -> String {
-    let allocator = Allocator::default();
-    let mut program = Parser::new(&allocator, source, SourceType::ts().with_module(true)).parse().program;
-    let scoping = SemanticBuilder::new().build(&program).semantic.into_scoping();
-    let _ = Transformer::new(&allocator, Path::new(name), &options()).build_with_scoping(scoping, &mut program);
-    Codegen::new().with_options(CodegenOptions::minify()).build(&program).code
-}
-
 fn options() -> TransformOptions {
     let mut options = TransformOptions::default();
     options.decorator.legacy = true;

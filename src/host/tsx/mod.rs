@@ -19,7 +19,6 @@ use rquickjs::{Module, Value};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-pub use self::compile::strip_types;
 use self::engine::{Engine, OVERTIME};
 use super::Host;
 use super::protocol::{Answer, ChannelRules, Description, Fault, FaultKind, HostBlocks, Load, Notice, Request};

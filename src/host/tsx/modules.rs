@@ -12,14 +12,15 @@ use rquickjs::module::Declared;
 use rquickjs::{Ctx, Exception, Module};
 
 use super::classes::ClassFacts;
-use super::compile::{Compiled, compile, strip_types};
+use super::compile::{Compiled, compile};
 use super::sites::Sites;
 use super::stand_in;
 use crate::base::{Place, limits};
 use crate::files::read::{json_problem, read_text, tidy_path};
 use crate::host::protocol::Fault;
 
-static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/hosts/tsx");
+/// `assets/hosts/tsx/`, which `build.rs` has turned into bytecode.
+static RUNTIME: Dir = include_dir!("$OUT_DIR/tsx");
 
 pub const OURS: &str = "cutline:";
 const IMPORTABLE: [&str; 7] = ["ts", "tsx", "mts", "js", "jsx", "mjs", "json"];
@@ -129,10 +130,6 @@ impl Imported {
         if let Some(source) = self.stand_ins.get(name) {
             return Ok(source.clone());
         }
-        if let Some(ours) = name.strip_prefix(OURS) {
-            let source = RUNTIME.get_file(ours).and_then(|file| file.contents_utf8());
-            return source.map(|source| strip_types(ours, source)).ok_or(Fault::new(format!("cannot import {ours}")));
-        }
         let file: Arc<Path> = Path::new(name).into();
         let source = read_text(&file, limits::SOURCE)?;
         if has_extension(&file, &["json"]) {
@@ -201,6 +198,10 @@ impl Loader for Importer {
         name: &str,
         _: Option<ImportAttributes<'js>>,
     ) -> rquickjs::Result<Module<'js, Declared>> {
+        if let Some(ours) = name.strip_prefix(OURS).and_then(|name| RUNTIME.get_file(name)) {
+            // SAFETY: this same version of QuickJS wrote the bytes, and they last as long as the program.
+            return unsafe { Module::load(ctx.clone(), ours.contents()) };
+        }
         let code = self.0.borrow_mut().javascript(name);
         Module::declare(ctx.clone(), name, self.or_throw(ctx, code)?)
     }
