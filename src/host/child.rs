@@ -76,8 +76,11 @@ impl Host for ChildHost {
 
 impl Drop for ChildHost {
     fn drop(&mut self) {
-        if self.is_alive {
-            self.end();
+        match self.forked {
+            Some(_) if self.is_alive => drop(self.end()),
+            Some(_) => {}
+            // The launcher reaps it, after the play's outcome has been shown.
+            None => self.wire.borrow_mut().process.kill(),
         }
     }
 }

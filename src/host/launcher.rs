@@ -43,7 +43,7 @@ impl Default for HostOptions {
 pub struct Launcher {
     pub agent: AgentFile,
     pub options: HostOptions,
-    /// An interpreter that forks for each play, or a copy of the binary that waits for its one play.
+    /// An interpreter that forks for each play, or a copy of the binary for one play.
     waiting: Option<Rc<RefCell<Wire>>>,
 }
 
@@ -68,7 +68,6 @@ impl Launcher {
         }
         let wire = self.process(cancel)?;
         let forked = if self.agent.language.is_sandboxed() {
-            self.waiting = None;
             None
         } else {
             let answer = wire.borrow_mut().ask(
@@ -89,6 +88,7 @@ impl Launcher {
         if let Some(wire) = self.waiting.as_ref().filter(|wire| wire.borrow_mut().process.is_running()) {
             return Ok(wire.clone());
         }
+        self.waiting = None;
         let wire = if self.agent.language.is_sandboxed() {
             self.copy_of_the_binary()
                 .map_err(|error| Fault::new(format!("cannot start a process for the agent: {error}")))?

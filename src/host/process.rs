@@ -54,14 +54,19 @@ impl Process {
     }
 
     pub fn is_running(&mut self) -> bool {
-        matches!(self.wait(WaitOptions::NOHANG), Ok(None))
+        self.lifeline.is_some() && matches!(self.wait(WaitOptions::NOHANG), Ok(None))
     }
 
-    /// Ends the process and all that it started, and says how it ended.
-    pub fn end(&mut self) -> String {
+    /// Kills the process and all that it started, and does not wait for the system to clear them away.
+    pub fn kill(&mut self) {
         if self.lifeline.take().is_some() {
             kill_group(self.pid.as_raw_pid());
         }
+    }
+
+    /// Kills it, and says how it ended.
+    pub fn end(&mut self) -> String {
+        self.kill();
         match self.wait(WaitOptions::empty()) {
             Ok(status) => match status.and_then(WaitStatus::exit_status) {
                 Some(code) => format!("exit status {code}"),

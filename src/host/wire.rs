@@ -61,7 +61,7 @@ impl Wire {
                     Err(_) => unsent = &[],
                 }
             }
-            while let Some(found) = self.received[searched..].iter().position(|byte| *byte == b'\n') {
+            while let Some(found) = memchr::memchr(b'\n', &self.received[searched..]) {
                 let line: Vec<u8> = self.received.drain(..=searched + found).collect();
                 searched = 0;
                 if line.len() > 1 {

@@ -1,5 +1,6 @@
 use crossterm::event::{MouseButton, MouseEventKind};
 
+use super::super::worker::Message;
 use super::{Bench, replace};
 use crate::tui::shell::Effect;
 use crate::tui::testing::mouse;
@@ -84,4 +85,12 @@ fn a_small_screen_shows_the_log_on_a_key() {
     let mut bench = Bench::new();
     bench.size = (80, 24);
     bench.press("oswallowed⏎G").lacks("attention").press("l").shows("attention").press("l").shows("Dynamic");
+}
+
+#[test]
+fn a_watch_that_cannot_start_offers_polling() {
+    let mut bench = Bench::new();
+    bench.press("cKeep me\r");
+    bench.bench.take_messages(vec![Message::Watching(Err("too many watches".to_owned()))]);
+    bench.shows("Saves are not seen (too many watches)").shows("--poll").shows("Keep me");
 }
