@@ -45,6 +45,7 @@ impl Play<'_, '_> {
             self.frame.raw = Some(raw.into());
         }
 
+        let is_repeatable = answer.repeatable;
         let rendered = blocks_of(answer);
         let Renderer { composer, channel_rules, .. } = &mut self.renderer;
         let on = (self.frame.channel, self.frame.medium);
@@ -52,6 +53,7 @@ impl Play<'_, '_> {
         self.frame.stale = rendered.is_err();
         self.renderer.hung = None;
         match rendered {
+            Ok(_) if is_repeatable => {}
             Ok(rendered) => self.probe(&rendered),
             Err(fault) => {
                 self.renderer.hung =

@@ -108,6 +108,8 @@ pub struct Answer {
     pub channel_rules: Option<ChannelRules>,
     pub open_tools: Option<Vec<String>>,
     pub raw: Option<String>,
+    /// The render read neither the clock nor chance, so there is no need to try it at another time.
+    pub repeatable: bool,
 
     pub pid: Option<i32>,
     pub exited: Option<String>,

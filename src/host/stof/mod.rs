@@ -109,6 +109,7 @@ impl Play {
         if has_assigned {
             self.renders.clear();
         } else if locked(&self.call).is_repeatable {
+            answer.repeatable = true;
             self.renders.push((on, answer.clone()));
         }
         Ok(())
