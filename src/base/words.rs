@@ -104,6 +104,11 @@ pub fn look_alike(one: &str, other: &str) -> bool {
     letters(one) == letters(other)
 }
 
+/// What a caught panic said, if it said anything.
+pub fn of_panic(panic: &(dyn std::any::Any + Send)) -> Option<&str> {
+    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

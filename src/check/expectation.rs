@@ -33,8 +33,7 @@ pub fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<
         }
     }
     if let Some((least, ledger)) = expect.min_read_share.zip(ledger) {
-        let bill = &ledger.steps[index].bill;
-        let share = bill.read as f64 / bill.total.max(1) as f64;
+        let share = ledger.steps[index].bill.read_share();
         let message =
             || format!("expected {}% or more to be read from the cache, and {:.1}% is", least * 100.0, share * 100.0);
         unmet.extend((share < least).then(message));

@@ -139,7 +139,7 @@ fn has_an_outcome(request: &Request) -> bool {
 
 /// Stof panics on some values, such as a slice that cuts a character in two.
 fn crash(panic: &(dyn std::any::Any + Send)) -> Fault {
-    let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    let cause = words::of_panic(panic);
     Fault::new(format!("Stof could not run this: {}", cause.unwrap_or("it gave no reason")))
 }
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::SystemTime;
 
-use crate::base::{Problem, Rule, limits};
+use crate::base::{Problem, Rule, limits, words};
 use crate::call::{PlayOptions, Played, Player, Timeline};
 use crate::check::CHECK_DATE;
 use crate::check::coverage::Coverage;
@@ -109,7 +109,7 @@ pub fn start(hosts: HostOptions, poll: bool, mailbox: Mailbox) -> mpsc::Sender<J
         while let Ok(first) = jobs.recv() {
             let job = jobs.try_iter().last().unwrap_or(first);
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| worker.work(&job))) {
-                let why = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+                let why = words::of_panic(&*panic);
                 let problem =
                     Problem::new(Rule::LoadFailed, format!("cutline itself failed: {}", why.unwrap_or("a panic")));
                 (worker.player, worker.last) = (None, None);
