@@ -71,9 +71,9 @@ pub fn run(args: &CheckArgs) -> Outcome {
 
     let checked = Checked { version: JSON_VERSION, ..checked };
     if args.json {
-        output::whoever_reads(output::print_json(&checked))?;
+        output::print_json(&checked)?;
     } else {
-        output::whoever_reads(checked.print())?;
+        checked.print()?;
     }
     if checked.could_not_run {
         return Err(Problem::usage("not everything could be checked").into());

@@ -33,9 +33,9 @@ pub fn main() -> ExitCode {
         return if host::serve(language).is_ok() { ExitCode::SUCCESS } else { ExitCode::from(2) };
     }
     match dispatch(Cli::parse()) {
-        Ok(Verdict::Fine) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+        Ok(Verdict::Fine) => ExitCode::SUCCESS,
         Ok(Verdict::FoundErrors) => ExitCode::from(1),
-        Err(Failure::Problem(problem)) => {
+        Err(Failure(problem)) => {
             let _ = diagnostic::Printer::default().print(&mut output::stderr(), &problem, None);
             ExitCode::from(2)
         }
@@ -54,10 +54,10 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Demo(args) => workbench::demo(&args),
         Command::New { dir, lang } => new::run(&dir, lang),
         Command::Completions { shell } => {
-            // Writing straight to a closed pipe would make the generator panic.
+            // The generator panics if a write fails.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cutline", &mut script);
-            std::io::stdout().write_all(&script)?;
+            output::plain_stdout().write_all(&script)?;
             Ok(Verdict::Fine)
         }
         Command::Schema => output::print_json(&json_schema()).map(|()| Verdict::Fine),

@@ -26,12 +26,8 @@ pub enum Verdict {
     FoundErrors,
 }
 
-pub enum Failure {
-    /// The command could not run.
-    Problem(Box<Problem>),
-    /// The reader, such as `head`, has all that it wants.
-    ClosedPipe,
-}
+/// The command could not run.
+pub struct Failure(pub Box<Problem>);
 
 impl Verdict {
     pub fn of(found_errors: bool) -> Verdict {
@@ -41,30 +37,41 @@ impl Verdict {
 
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
-        Failure::Problem(Box::new(problem))
+        Failure(Box::new(problem))
     }
 }
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        match error.kind() {
-            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
-            _ => Problem::usage(format!("cannot write the output: {error}")).into(),
-        }
+        Problem::usage(format!("cannot write the output: {error}")).into()
     }
 }
 
-/// A reader that leaves early, such as `head`, must not turn a failed check into a pass.
-pub fn whoever_reads(printed: Result<(), impl Into<Failure>>) -> Result<(), Failure> {
-    match printed.map_err(Into::into) {
-        Err(Failure::ClosedPipe) => Ok(()),
-        other => other,
+/// Drops what is written after the reader has left, so that `| head` never turns a failed check into a pass.
+struct WhoeverReads<W>(W);
+
+impl<W: Write> Write for WhoeverReads<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        or_if_closed(self.0.write(bytes), bytes.len())
     }
+
+    fn flush(&mut self) -> io::Result<()> {
+        or_if_closed(self.0.flush(), ())
+    }
+}
+
+fn or_if_closed<T>(written: io::Result<T>, done: T) -> io::Result<T> {
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(done) } else { Err(error) })
 }
 
 /// Styles reach a terminal that wants them, and nothing else. Flush it, or a failed write goes unseen.
 pub fn stdout() -> impl Write {
-    BufWriter::new(AutoStream::auto(io::stdout().lock()))
+    BufWriter::new(WhoeverReads(AutoStream::auto(io::stdout().lock())))
+}
+
+/// For text with no styles, which goes out byte for byte.
+pub fn plain_stdout() -> impl Write {
+    WhoeverReads(io::stdout().lock())
 }
 
 pub fn stderr() -> impl Write {
@@ -72,7 +79,7 @@ pub fn stderr() -> impl Write {
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
-    let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
+    let mut out = BufWriter::with_capacity(64 * 1024, plain_stdout());
     serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from)?;
     writeln!(out)?;
     Ok(out.flush()?)

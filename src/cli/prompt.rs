@@ -34,12 +34,12 @@ pub fn run(args: &PromptArgs) -> Outcome {
     let review = Review::of(&timeline, None);
     diagnostic::report(&timeline, &review);
     if args.json {
-        output::whoever_reads(output::print_json(&as_json(args, &timeline)))?;
+        output::print_json(&as_json(args, &timeline))?;
     } else {
         // Tabs are kept, as the output may be going to a file.
         let text: Vec<_> =
             as_text(args, &timeline).split('\t').map(|part| words::printable(part).into_owned()).collect();
-        output::whoever_reads(writeln!(std::io::stdout(), "{}", text.join("\t")))?;
+        writeln!(output::plain_stdout(), "{}", text.join("\t"))?;
     }
     Ok(Verdict::of(review.has_errors()))
 }

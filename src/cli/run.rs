@@ -48,14 +48,14 @@ pub fn run(args: &RunArgs) -> Outcome {
     let open::Opened { timeline, terms, title } = open::play(&args.call, &args.bill.wishes())?;
     let ledger = terms.ledger(&timeline, &mut Counter::default());
     let review = Review::of(&timeline, Some(&ledger));
-    output::whoever_reads(if let Some(step) = args.request {
+    if let Some(step) = args.request {
         has_a_request(&ledger, step)?;
-        output::print_json(&request_body(&timeline, step, &ledger.model, ledger.layout))
+        output::print_json(&request_body(&timeline, step, &ledger.model, ledger.layout))?;
     } else if args.json {
-        output::print_json(&as_json(&timeline, &ledger, &review))
+        output::print_json(&as_json(&timeline, &ledger, &review))?;
     } else {
-        print_table(&title, &timeline, &ledger, &review).map_err(Into::into)
-    })?;
+        print_table(&title, &timeline, &ledger, &review)?;
+    }
     diagnostic::report(&timeline, &review);
     Ok(Verdict::of(review.has_errors()))
 }

@@ -104,8 +104,17 @@ fn a_closed_pipe_ends_a_command_quietly() {
 #[test]
 fn a_closed_pipe_does_not_hide_a_failed_check() {
     let project = Project::viewing("gone");
-    project.write("calls/a.json", "{}");
-    for args in [&["check"][..], &["check", "--json"], &["run", ".", "a"], &["prompt", "."]] {
+    let request = json!({"model": "claude-sonnet-5-5", "messages": [{"role": "user", "content": "Hi"}]});
+    project.write("calls/a.json", "{}").write("log.jsonl", format!("{request}\nnot JSON\n"));
+    for args in [
+        &["check"][..],
+        &["check", "--json"],
+        &["run", ".", "a"],
+        &["prompt", "."],
+        &["compare", ".", "a"],
+        &["trace", "log.jsonl"],
+        &["trace", "log.jsonl", "--json"],
+    ] {
         let (_, writer) = std::io::pipe().unwrap();
         Ran::from(project.command(args).stdout(Stdio::from(writer)).output().unwrap()).exits(1);
     }
