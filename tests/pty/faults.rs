@@ -6,7 +6,7 @@ use portable_pty::PtySize;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::terminal::{Folder, Terminal, descendants, eventually};
-use crate::{CALL, agent, desk, open, signal};
+use crate::{CALL, agent, desk, open, signal, wait_for_the_end_of};
 
 fn with_an_unsaved_step(flags: &[&str], fault: impl FnOnce(&Folder, &mut Terminal)) {
     let folder = desk();
@@ -58,9 +58,12 @@ fn a_host_killed_in_the_middle_of_a_play() {
         // A host that is killed before the loop is followed by another, which reaches it.
         eventually("the problem", || {
             let is_reported = terminal.wait_until("any screen", |_| true).contents().contains("signal 9");
-            for host in descendants(terminal.pid()).into_iter().filter_map(|pid| Pid::from_raw(pid as i32)) {
+            let hosts = descendants(terminal.pid());
+            for host in hosts.iter().filter_map(|pid| Pid::from_raw(*pid as i32)) {
                 let _ = kill_process(host, Signal::KILL);
             }
+            // Or the next save could go to a host that is still dying.
+            wait_for_the_end_of(&hosts);
             is_reported.then_some(())
         });
     });

@@ -35,10 +35,16 @@ fn signal(pid: u32, signal: Signal) {
     kill_process(Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
 }
 
-/// The letter that `ps` gives a process, if it is there.
-fn state_of(pid: u32) -> Option<char> {
+/// The letters that `ps` gives a process, or none if it is gone.
+fn state_of(pid: u32) -> String {
     let listed = std::process::Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output().unwrap();
-    String::from_utf8_lossy(&listed.stdout).trim().chars().next()
+    String::from_utf8_lossy(&listed.stdout).trim().to_owned()
+}
+
+/// A process shows as a zombie (Z) while its other threads (l) are still ending.
+fn wait_for_the_end_of(pids: &[u32]) {
+    let has_ended = |state: String| state.is_empty() || state.starts_with('Z') && !state.contains('l');
+    eventually("the processes' end", || pids.iter().map(|pid| state_of(*pid)).all(has_ended).then_some(()));
 }
 
 impl Terminal {
@@ -57,8 +63,6 @@ impl Terminal {
         let children = terminal::descendants(self.pid());
         assert!(!children.is_empty());
         signal(self.pid(), Signal::KILL);
-        eventually("the children's end", || {
-            children.iter().all(|pid| state_of(*pid).is_none_or(|state| state == 'Z')).then_some(())
-        });
+        wait_for_the_end_of(&children);
     }
 }

@@ -36,7 +36,7 @@ fn while_suspended() {
     let folder = desk();
     let mut terminal = open(&folder, &[]);
     wait_for_the_terminal(terminal.press("\x1a"));
-    eventually("the stop", || state_of(terminal.pid()).filter(|state| *state == 'T'));
+    eventually("the stop", || state_of(terminal.pid()).starts_with('T').then_some(()));
     signal(terminal.pid(), Signal::CONT);
     terminal.shows("First words, 1 rings").press("g").shows("0/3");
 }
