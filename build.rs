@@ -32,7 +32,11 @@ fn report_script() -> Outcome<String> {
     let mut source = String::new();
     for name in REPORT_SCRIPTS {
         let module = fs::read_to_string(Path::new("assets/report").join(name))?;
-        source.extend(module.split_inclusive('\n').filter(|line| !line.starts_with("import ")));
+        source.extend(
+            module
+                .split_inclusive('\n')
+                .filter(|line| !line.starts_with("import ")),
+        );
     }
     strip_types("report.ts", &source)
 }
@@ -48,8 +52,13 @@ fn write_tsx_runtime(folder: &Path) -> Outcome<()> {
         let name = entry.file_name().to_string_lossy().into_owned();
         if name.ends_with(".ts") && !name.ends_with(".d.ts") {
             let code = strip_types(&name, &fs::read_to_string(entry.path())?)?;
-            let options = WriteOptions { strip_source: true, ..WriteOptions::default() };
-            let bytecode = context.with(|ctx| Module::declare(ctx, format!("cutline:{name}"), code)?.write(options))?;
+            let options = WriteOptions {
+                strip_source: true,
+                ..WriteOptions::default()
+            };
+            let bytecode = context.with(|ctx| {
+                Module::declare(ctx, format!("cutline:{name}"), code)?.write(options)
+            })?;
             fs::write(folder.join(name), bytecode)?;
         }
     }
@@ -63,17 +72,30 @@ fn strip_types(name: &str, source: &str) -> Outcome<String> {
         return Err(format!("{name}: {error}").into());
     }
     let mut program = parsed.program;
-    let scoping = SemanticBuilder::new().build(&program).semantic.into_scoping();
+    let scoping = SemanticBuilder::new()
+        .build(&program)
+        .semantic
+        .into_scoping();
     let options = TransformOptions::default();
-    let _ = Transformer::new(&allocator, Path::new(name), &options).build_with_scoping(scoping, &mut program);
-    Ok(Codegen::new().with_options(CodegenOptions::minify()).build(&program).code)
+    let _ = Transformer::new(&allocator, Path::new(name), &options)
+        .build_with_scoping(scoping, &mut program);
+    Ok(Codegen::new()
+        .with_options(CodegenOptions::minify())
+        .build(&program)
+        .code)
 }
 
 /// QuickJS loads a module's imports as it compiles it, though the bytecode keeps only their names.
 struct EmptyImports;
 
 impl Resolver for EmptyImports {
-    fn resolve(&mut self, _: &Ctx, _: &str, name: &str, _: Option<ImportAttributes>) -> rquickjs::Result<String> {
+    fn resolve(
+        &mut self,
+        _: &Ctx,
+        _: &str,
+        name: &str,
+        _: Option<ImportAttributes>,
+    ) -> rquickjs::Result<String> {
         Ok(name.to_owned())
     }
 }

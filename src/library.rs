@@ -58,15 +58,35 @@ pub fn render(agent: impl AsRef<Path>, situation: &Situation) -> Result<Prompt, 
     let error = |problem| Error(Box::new(problem));
     let agent = AgentFile::at(agent.as_ref()).map_err(error)?;
     let named = |variable| std::env::var_os(variable).map(Into::into);
-    let interpreters = Interpreters { ruby: named("CUTLINE_RUBY"), python: named("CUTLINE_PYTHON") };
-    let script = Arc::new(Script { opening: situation.opening.clone(), ..Script::default() });
-    let options = PlayOptions { remembered: situation.remembered.clone(), ..PlayOptions::default() };
+    let interpreters = Interpreters {
+        ruby: named("CUTLINE_RUBY"),
+        python: named("CUTLINE_PYTHON"),
+    };
+    let script = Arc::new(Script {
+        opening: situation.opening.clone(),
+        ..Script::default()
+    });
+    let options = PlayOptions {
+        remembered: situation.remembered.clone(),
+        ..PlayOptions::default()
+    };
     let played = on_a_deep_stack(|| {
-        let mut player = Player::new(agent, HostOptions { interpreters, ..HostOptions::default() });
+        let mut player = Player::new(
+            agent,
+            HostOptions {
+                interpreters,
+                ..HostOptions::default()
+            },
+        );
         player.play(script, &options, &Cancel::default())
     });
     let (timeline, _) = played.outcome.map_err(error)?;
-    match timeline.last().problems.iter().find(|problem| problem.is_error()) {
+    match timeline
+        .last()
+        .problems
+        .iter()
+        .find(|problem| problem.is_error())
+    {
         Some(problem) => Err(error(problem.clone())),
         None => Ok(Prompt(timeline.last().blocks.clone())),
     }
@@ -94,7 +114,10 @@ impl Prompt {
 
     /// The blocks before the history, in send order.
     pub fn static_blocks(&self) -> impl Iterator<Item = Block<'_>> {
-        BlockName::STATIC.into_iter().map(|name| Block { name: name.into(), text: self.0.text(name) })
+        BlockName::STATIC.into_iter().map(|name| Block {
+            name: name.into(),
+            text: self.0.text(name),
+        })
     }
 
     /// The static blocks that have text, joined by blank lines: the one text that a provider caches.

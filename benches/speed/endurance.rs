@@ -13,7 +13,11 @@ fn family(pid: u32) -> Vec<u32> {
 }
 
 fn entries(pid: u32, folder: &str) -> Vec<std::path::PathBuf> {
-    std::fs::read_dir(format!("/proc/{pid}/{folder}")).unwrap().flatten().map(|entry| entry.path()).collect()
+    std::fs::read_dir(format!("/proc/{pid}/{folder}"))
+        .unwrap()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect()
 }
 
 /// The sum of the numbers on the lines of a status file that have this key.
@@ -29,13 +33,22 @@ fn status(file: impl AsRef<std::path::Path>, key: &str) -> f64 {
 fn holdings(pid: u32) -> [f64; 3] {
     pause();
     let family = family(pid);
-    let megabytes = family.iter().map(|pid| status(format!("/proc/{pid}/status"), "VmRSS") / 1024.0).sum();
-    [megabytes, family.len() as f64, entries(pid, "fd").len() as f64]
+    let megabytes = family
+        .iter()
+        .map(|pid| status(format!("/proc/{pid}/status"), "VmRSS") / 1024.0)
+        .sum();
+    [
+        megabytes,
+        family.len() as f64,
+        entries(pid, "fd").len() as f64,
+    ]
 }
 
 fn context_switches(pid: u32) -> f64 {
     let threads = family(pid).into_iter().flat_map(|pid| entries(pid, "task"));
-    threads.map(|thread| status(thread.join("status"), "ctxt_switches")).sum()
+    threads
+        .map(|thread| status(thread.join("status"), "ctxt_switches"))
+        .sum()
 }
 
 pub fn run() {
@@ -46,8 +59,17 @@ pub fn run() {
         holdings(pid)
     };
     let (early, late) = (after(10), after(990));
-    row("memory after 1,000 saves, against 10", [late[0], early[0]], "MB", Target::AtMostTimes(1.1));
-    count_row("processes and descriptors gained in them", late[1] + late[2] - early[1] - early[2], 0.0);
+    row(
+        "memory after 1,000 saves, against 10",
+        [late[0], early[0]],
+        "MB",
+        Target::AtMostTimes(1.1),
+    );
+    count_row(
+        "processes and descriptors gained in them",
+        late[1] + late[2] - early[1] - early[2],
+        0.0,
+    );
 
     pause();
     let before = context_switches(pid);
@@ -57,5 +79,9 @@ pub fn run() {
         context_switches(pid) - before,
         0.0,
     );
-    count_row("megabytes while idle, with the waiting host", holdings(pid)[0], 150.0);
+    count_row(
+        "megabytes while idle, with the waiting host",
+        holdings(pid)[0],
+        150.0,
+    );
 }

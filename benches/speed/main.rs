@@ -12,11 +12,21 @@ mod scale;
 mod terminal;
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 4] =
-        [("scale", scale::run), ("peer", peer::run), ("keys", keys::run), ("endurance", endurance::run)];
+    let wanted: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    let parts: [(&str, fn()); 4] = [
+        ("scale", scale::run),
+        ("peer", peer::run),
+        ("keys", keys::run),
+        ("endurance", endurance::run),
+    ];
     println!("| work | measured | against | ratio | target | holds |\n|---|---|---|---|---|---|");
-    for (_, run) in parts.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+    for (_, run) in parts
+        .into_iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
         run();
     }
 }

@@ -20,8 +20,13 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 }
 
 /// Runs each in turn, round after round, so that a busy spell slows all alike. The first round only warms up.
-pub fn alternating<const N: usize>(rounds: usize, mut works: [&mut dyn FnMut() -> f64; N]) -> [f64; N] {
-    let taken: Vec<_> = (0..=rounds).map(|_| works.each_mut().map(|work| work())).collect();
+pub fn alternating<const N: usize>(
+    rounds: usize,
+    mut works: [&mut dyn FnMut() -> f64; N],
+) -> [f64; N] {
+    let taken: Vec<_> = (0..=rounds)
+        .map(|_| works.each_mut().map(|work| work()))
+        .collect();
     std::array::from_fn(|index| median(taken[1..].iter().map(|round| round[index]).collect()))
 }
 
@@ -37,12 +42,21 @@ pub fn whole_process(command: &mut Command) -> [f64; 2] {
     // SAFETY: `rusage` is plain numbers.
     let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
     let time = milliseconds(|| {
-        let pid = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(|child| child.id()).unwrap();
+        let pid = command
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .map(|child| child.id())
+            .unwrap();
         // SAFETY: both pointers are to live values. The standard library's wait does not give the memory used.
         unsafe { libc::wait4(pid as i32, &mut status, 0, &mut usage) };
     });
     assert_eq!(status, 0, "{command:?} failed");
-    let unit = if cfg!(target_os = "macos") { 1024.0 * 1024.0 } else { 1024.0 };
+    let unit = if cfg!(target_os = "macos") {
+        1024.0 * 1024.0
+    } else {
+        1024.0
+    };
     [time, usage.ru_maxrss as f64 / unit]
 }
 
@@ -54,12 +68,16 @@ pub enum Target {
 
 pub fn row(work: &str, [ours, other]: [f64; 2], unit: &str, target: Target) {
     let (ratio, wanted, holds) = match target {
-        Target::TimesFaster(times) => {
-            (format!("{:.0}x faster", other / ours), format!("{times}x"), Some(other / ours >= times))
-        }
-        Target::AtMostTimes(times) => {
-            (format!("{:.2}x", ours / other), format!("at most {times}x"), Some(ours / other <= times))
-        }
+        Target::TimesFaster(times) => (
+            format!("{:.0}x faster", other / ours),
+            format!("{times}x"),
+            Some(other / ours >= times),
+        ),
+        Target::AtMostTimes(times) => (
+            format!("{:.2}x", ours / other),
+            format!("at most {times}x"),
+            Some(ours / other <= times),
+        ),
         Target::None => (format!("{:.1}x faster", other / ours), String::new(), None),
     };
     let verdict = holds.map_or("", |holds| if holds { "yes" } else { "**no**" });
@@ -68,5 +86,8 @@ pub fn row(work: &str, [ours, other]: [f64; 2], unit: &str, target: Target) {
 
 /// For a count that has a ceiling of its own.
 pub fn count_row(work: &str, count: f64, most: f64) {
-    println!("| {work} | {count:.0} | | | at most {most:.0} | {} |", if count <= most { "yes" } else { "**no**" });
+    println!(
+        "| {work} | {count:.0} | | | at most {most:.0} | {} |",
+        if count <= most { "yes" } else { "**no**" }
+    );
 }

@@ -11,7 +11,10 @@ const PEER_AGENT: &str = "sample-agents/hotel-desk/agent.py";
 fn python() -> std::path::PathBuf {
     let named = std::env::var_os("CUTLINE_PYTHON");
     let python = std::path::absolute(named.unwrap_or("target/venv/bin/python".into())).unwrap();
-    assert!(python.exists(), "run tests/run once, or set CUTLINE_PYTHON to a Python that has pinecall");
+    assert!(
+        python.exists(),
+        "run tests/run once, or set CUTLINE_PYTHON to a Python that has pinecall"
+    );
     python
 }
 
@@ -20,7 +23,15 @@ fn peer(args: &[&str]) -> f64 {
 }
 
 fn peer_prompt() -> f64 {
-    peer(&["-m", "pinecall.serve", "prompt", "--file", PEER_AGENT, "--slug", "hotel-desk"])
+    peer(&[
+        "-m",
+        "pinecall.serve",
+        "prompt",
+        "--file",
+        PEER_AGENT,
+        "--slug",
+        "hotel-desk",
+    ])
 }
 
 fn ours(args: &[&str]) -> f64 {
@@ -51,7 +62,14 @@ impl Editor {
         }
         terminal.shows("0/40").shows(words).shows("in all");
         let file = format!("{sample}/{file}");
-        Editor { terminal, original: folder.read(&file), folder, file, words, saves: 0 }
+        Editor {
+            terminal,
+            original: folder.read(&file),
+            folder,
+            file,
+            words,
+            saves: 0,
+        }
     }
 
     pub fn vet_clinic() -> Editor {
@@ -89,24 +107,74 @@ pub fn run() {
             &mut || prompt("hotel-desk"),
         ],
     );
-    row("`prompt`, TSX", [tsx, theirs], "ms", Target::TimesFaster(50.0));
-    row("`prompt`, Stof", [stof, theirs], "ms", Target::TimesFaster(50.0));
+    row(
+        "`prompt`, TSX",
+        [tsx, theirs],
+        "ms",
+        Target::TimesFaster(50.0),
+    );
+    row(
+        "`prompt`, Stof",
+        [stof, theirs],
+        "ms",
+        Target::TimesFaster(50.0),
+    );
     row("`prompt`, Ruby", [ruby, theirs], "ms", Target::None);
     row("`prompt`, Python", [python, theirs], "ms", Target::None);
 
-    let mut walk =
-        || peer(&["tests/hosts/python/gateway_walk.py", PEER_AGENT, "sample-agents/hotel-desk/calls/ten-turns.json"]);
-    let times = alternating(ROUNDS, [&mut || ours(&["run", "sample-agents/vet-clinic", "ten-turns"]), &mut walk]);
-    row("`run`, ten turns, TSX, with the ledger", times, "ms", Target::TimesFaster(10.0));
+    let mut walk = || {
+        peer(&[
+            "tests/hosts/python/gateway_walk.py",
+            PEER_AGENT,
+            "sample-agents/hotel-desk/calls/ten-turns.json",
+        ])
+    };
+    let times = alternating(
+        ROUNDS,
+        [
+            &mut || ours(&["run", "sample-agents/vet-clinic", "ten-turns"]),
+            &mut walk,
+        ],
+    );
+    row(
+        "`run`, ten turns, TSX, with the ledger",
+        times,
+        "ms",
+        Target::TimesFaster(10.0),
+    );
 
     let editors = [
         ("TSX", 25.0, Editor::vet_clinic()),
-        ("Stof", 25.0, Editor::open("parcel-desk", "agent.stof", "Ask for the tracking")),
-        ("Ruby", 5.0, Editor::open("bike-workshop", "views/bike-workshop.erb", "You are talking")),
-        ("Python", 5.0, Editor::open("hotel-desk", "views/hotel-desk.jinja", "You do not know")),
+        (
+            "Stof",
+            25.0,
+            Editor::open("parcel-desk", "agent.stof", "Ask for the tracking"),
+        ),
+        (
+            "Ruby",
+            5.0,
+            Editor::open(
+                "bike-workshop",
+                "views/bike-workshop.erb",
+                "You are talking",
+            ),
+        ),
+        (
+            "Python",
+            5.0,
+            Editor::open("hotel-desk", "views/hotel-desk.jinja", "You do not know"),
+        ),
     ];
     for (language, target, mut editor) in editors {
-        let times = alternating(ROUNDS, [&mut || editor.save_after_a_pause(), &mut peer_prompt]);
-        row(&format!("save to screen, 40 steps, {language}"), times, "ms", Target::TimesFaster(target));
+        let times = alternating(
+            ROUNDS,
+            [&mut || editor.save_after_a_pause(), &mut peer_prompt],
+        );
+        row(
+            &format!("save to screen, 40 steps, {language}"),
+            times,
+            "ms",
+            Target::TimesFaster(target),
+        );
     }
 }

@@ -13,7 +13,10 @@ pub const KILOBYTE: usize = 1000;
 fn page(bytes: usize) -> String {
     let mut page = String::new();
     while page.len() < bytes {
-        page += &format!("Rule {}: a visit can be moved for free until two hours before it starts.\n\n", page.len());
+        page += &format!(
+            "Rule {}: a visit can be moved for free until two hours before it starts.\n\n",
+            page.len()
+        );
     }
     page
 }
@@ -23,7 +26,9 @@ pub fn clinic(steps: usize, knowledge: usize) -> Folder {
     let folder = Folder::with_sample("vet-clinic");
     let step = |index: usize| match index % 4 {
         0 => json!({"caller": format!("What about option {index}?")}),
-        1 => json!({"tool": "freeSlots", "args": {"day": if index % 8 == 1 { "Tuesday" } else { "Friday" }}}),
+        1 => {
+            json!({"tool": "freeSlots", "args": {"day": if index % 8 == 1 { "Tuesday" } else { "Friday" }}})
+        }
         2 => json!({"agent": format!("Option {index} is free.")}),
         _ => json!({"wait": 2}),
     };
@@ -38,10 +43,14 @@ pub fn clinic(steps: usize, knowledge: usize) -> Folder {
 fn with_tools(count: usize) -> Folder {
     let folder = clinic(40, 8 * KILOBYTE);
     let tool = |index| {
-        format!("/** Does job {index}. */\n@tool({{ stage: 'choose' }}) job{index}(what: string) {{ return what; }}\n")
+        format!(
+            "/** Does job {index}. */\n@tool({{ stage: 'choose' }}) job{index}(what: string) {{ return what; }}\n"
+        )
     };
     let tools: String = (0..count).map(tool).collect();
-    let agent = folder.read("vet-clinic/agent.tsx").replace("override render", &format!("{tools}override render"));
+    let agent = folder
+        .read("vet-clinic/agent.tsx")
+        .replace("override render", &format!("{tools}override render"));
     folder.write("vet-clinic/agent.tsx", &agent);
     folder
 }
@@ -49,12 +58,18 @@ fn with_tools(count: usize) -> Folder {
 /// Conversations of ten requests, on one long system text.
 fn log(requests: usize) -> Folder {
     let folder = Folder::with(&[]);
-    let mut file = std::io::BufWriter::new(std::fs::File::create(folder.path("log.jsonl")).unwrap());
+    let mut file =
+        std::io::BufWriter::new(std::fs::File::create(folder.path("log.jsonl")).unwrap());
     let system = json!([{"type": "text", "text": page(8 * KILOBYTE), "cache_control": {"type": "ephemeral"}}]);
     for request in 0..requests {
         let message = |turn| json!({"role": if turn % 2 == 0 { "user" } else { "assistant" }, "content": format!("Call {}, turn {turn}.", request / 10)});
         let messages: Value = (0..=request % 10 * 2).map(message).collect();
-        writeln!(file, "{}", json!({"model": "claude-sonnet-5-5", "system": system, "messages": messages})).unwrap();
+        writeln!(
+            file,
+            "{}",
+            json!({"model": "claude-sonnet-5-5", "system": system, "messages": messages})
+        )
+        .unwrap();
     }
     folder
 }
@@ -62,18 +77,40 @@ fn log(requests: usize) -> Folder {
 fn compare(what: &str, args: &[&str], small: usize, make: impl Fn(usize) -> Folder) {
     let folders = [make(small * 10), make(small)];
     let rounds: Vec<_> = (0..5)
-        .map(|_| folders.each_ref().map(|folder| whole_process(cutline(args).current_dir(folder.path("")))))
+        .map(|_| {
+            folders
+                .each_ref()
+                .map(|folder| whole_process(cutline(args).current_dir(folder.path(""))))
+        })
         .collect();
     for (index, (measure, unit)) in [("time", "ms"), ("memory", "MB")].into_iter().enumerate() {
-        let medians = [0, 1].map(|size| median(rounds.iter().map(|round| round[size][index]).collect()));
-        row(&format!("{what}: {measure}"), medians, unit, Target::AtMostTimes(12.0));
+        let medians =
+            [0, 1].map(|size| median(rounds.iter().map(|round| round[size][index]).collect()));
+        row(
+            &format!("{what}: {measure}"),
+            medians,
+            unit,
+            Target::AtMostTimes(12.0),
+        );
     }
 }
 
 pub fn run() {
     let play = ["run", "vet-clinic", "long.json", "--json"];
-    compare("10,000 steps against 1,000", &play, 1000, |steps| clinic(steps, 200 * KILOBYTE));
-    compare("2 MB of knowledge against 200 KB", &play, 200 * KILOBYTE, |bytes| clinic(40, bytes));
+    compare("10,000 steps against 1,000", &play, 1000, |steps| {
+        clinic(steps, 200 * KILOBYTE)
+    });
+    compare(
+        "2 MB of knowledge against 200 KB",
+        &play,
+        200 * KILOBYTE,
+        |bytes| clinic(40, bytes),
+    );
     compare("3,000 tools against 300", &play, 300, with_tools);
-    compare("a trace of 10,000 requests against 1,000", &["trace", "log.jsonl", "--json"], 1000, log);
+    compare(
+        "a trace of 10,000 requests against 1,000",
+        &["trace", "log.jsonl", "--json"],
+        1000,
+        log,
+    );
 }

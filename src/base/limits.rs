@@ -13,12 +13,30 @@ pub struct Size {
     pub of: &'static str,
 }
 
-pub const SOURCE: Size = Size { bytes: 2 * MB, of: "a source file" };
-pub const KNOWLEDGE: Size = Size { bytes: 4 * MB, of: "a knowledge page" };
-pub const BLOCK: Size = Size { bytes: 4 * MB, of: "a rendered block" };
-pub const CALL: Size = Size { bytes: 32 * MB, of: "a call" };
-pub const TRACE_LINE: Size = Size { bytes: 32 * MB, of: "a trace line" };
-pub const ANSWER: Size = Size { bytes: 64 * MB, of: "a host's answer" };
+pub const SOURCE: Size = Size {
+    bytes: 2 * MB,
+    of: "a source file",
+};
+pub const KNOWLEDGE: Size = Size {
+    bytes: 4 * MB,
+    of: "a knowledge page",
+};
+pub const BLOCK: Size = Size {
+    bytes: 4 * MB,
+    of: "a rendered block",
+};
+pub const CALL: Size = Size {
+    bytes: 32 * MB,
+    of: "a call",
+};
+pub const TRACE_LINE: Size = Size {
+    bytes: 32 * MB,
+    of: "a trace line",
+};
+pub const ANSWER: Size = Size {
+    bytes: 64 * MB,
+    of: "a host's answer",
+};
 
 impl Size {
     pub fn refusal(self) -> String {

@@ -59,10 +59,11 @@ impl Rule {
     fn severity(self) -> Severity {
         use Rule::*;
         match self {
-            BadText | StaticChanged | UnstableRender | UnseenWrite | IntlDiffers | MissingTool | UnknownModel => {
-                Severity::Warning
+            BadText | StaticChanged | UnstableRender | UnseenWrite | IntlDiffers | MissingTool
+            | UnknownModel => Severity::Warning,
+            NeverRendered | NeverOpen | BelowMinimum | UnknownApi | NoView | Skipped => {
+                Severity::Note
             }
-            NeverRendered | NeverOpen | BelowMinimum | UnknownApi | NoView | Skipped => Severity::Note,
             _ => Severity::Error,
         }
     }
@@ -81,7 +82,14 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(rule: Rule, message: impl Into<String>) -> Self {
-        Problem { rule, severity: rule.severity(), message: message.into(), file: None, line: None, hint: None }
+        Problem {
+            rule,
+            severity: rule.severity(),
+            message: message.into(),
+            file: None,
+            line: None,
+            hint: None,
+        }
     }
 
     pub fn bad_file(file: &Path, line: Option<u32>, message: impl Into<String>) -> Self {
@@ -93,7 +101,11 @@ impl Problem {
     }
 
     pub fn at(self, file: &Path, line: Option<u32>) -> Self {
-        Problem { file: Some(file.to_owned()), line, ..self }
+        Problem {
+            file: Some(file.to_owned()),
+            line,
+            ..self
+        }
     }
 
     /// Gives the problem a place, unless it has one already.
@@ -105,11 +117,17 @@ impl Problem {
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Problem { hint: Some(hint.into()), ..self }
+        Problem {
+            hint: Some(hint.into()),
+            ..self
+        }
     }
 
     pub fn as_note(&self) -> Self {
-        Problem { severity: Severity::Note, ..self.clone() }
+        Problem {
+            severity: Severity::Note,
+            ..self.clone()
+        }
     }
 
     pub fn is_error(&self) -> bool {
@@ -119,7 +137,10 @@ impl Problem {
     /// `file:line`, with the file relative to the working folder where it can be.
     pub fn location(&self) -> Option<String> {
         let file = shown_path(self.file.as_ref()?);
-        Some(self.line.map_or(file.clone(), |line| format!("{file}:{line}")))
+        Some(
+            self.line
+                .map_or(file.clone(), |line| format!("{file}:{line}")),
+        )
     }
 }
 

@@ -35,7 +35,11 @@ pub fn clip(text: &str, width: usize) -> String {
     let mut used = 0;
     let mut fits_with_ellipsis = 0;
     for grapheme in text.graphemes(true) {
-        let shown = if grapheme.ends_with('\n') { Cow::Borrowed(" ") } else { printable(grapheme) };
+        let shown = if grapheme.ends_with('\n') {
+            Cow::Borrowed(" ")
+        } else {
+            printable(grapheme)
+        };
         used += shown.width();
         if used > width {
             line.truncate(fits_with_ellipsis);
@@ -60,19 +64,31 @@ pub fn cell(text: &str, width: usize) -> String {
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
     let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     groups.join(",")
 }
 
 /// `1 step`, `2 steps`.
 pub fn counted(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(number as u64),
+        if number == 1 { "" } else { "s" }
+    )
 }
 
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
-    let likeness = |candidate: &str| strsim::normalized_damerau_levenshtein(&name, &candidate.to_lowercase());
-    known.into_iter().min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
+    let likeness =
+        |candidate: &str| strsim::normalized_damerau_levenshtein(&name, &candidate.to_lowercase());
+    known
+        .into_iter()
+        .min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
 }
 
 /// ``unknown field `stge`; the nearest is `stage` ``.
@@ -87,26 +103,39 @@ pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a s
 /// The path relative to the working folder, if it is inside it.
 pub fn shown_path(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
-    let relative = path.strip_prefix(&here).ok().filter(|rest| !rest.as_os_str().is_empty());
+    let relative = path
+        .strip_prefix(&here)
+        .ok()
+        .filter(|rest| !rest.as_os_str().is_empty());
     printable(&relative.unwrap_or(path).to_string_lossy()).into_owned()
 }
 
 /// The text in a form that compares equal whatever its case and Unicode form.
 pub fn folded(text: &str) -> String {
     use unicode_normalization::UnicodeNormalization;
-    caseless::default_case_fold_str(&text.nfd().collect::<String>()).nfc().collect()
+    caseless::default_case_fold_str(&text.nfd().collect::<String>())
+        .nfc()
+        .collect()
 }
 
 /// Whether two names differ in nothing but case, Unicode form, spaces and punctuation.
 pub fn look_alike(one: &str, other: &str) -> bool {
     use unicode_normalization::UnicodeNormalization;
-    let letters = |name: &str| folded(name).nfkc().filter(|character| character.is_alphanumeric()).collect::<String>();
+    let letters = |name: &str| {
+        folded(name)
+            .nfkc()
+            .filter(|character| character.is_alphanumeric())
+            .collect::<String>()
+    };
     letters(one) == letters(other)
 }
 
 /// What a caught panic said, if it said anything.
 pub fn of_panic(panic: &(dyn std::any::Any + Send)) -> Option<&str> {
-    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied())
+    panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or(panic.downcast_ref::<&str>().copied())
 }
 
 #[cfg(test)]
@@ -129,7 +158,10 @@ mod tests {
 
     #[test]
     fn numbers_are_grouped_by_thousands() {
-        assert_eq!([0, 999, 1000, 1_234_567].map(grouped), ["0", "999", "1,000", "1,234,567"]);
+        assert_eq!(
+            [0, 999, 1000, 1_234_567].map(grouped),
+            ["0", "999", "1,000", "1,234,567"]
+        );
     }
 
     #[test]

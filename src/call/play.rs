@@ -40,7 +40,11 @@ impl<'p, 'l> Play<'p, 'l> {
             agent,
             options,
             timeline,
-            frame: Frame { channel, medium, ..Frame::default() },
+            frame: Frame {
+                channel,
+                medium,
+                ..Frame::default()
+            },
             renderer: Renderer::new(composer),
             needs_render: true,
             has_skipped_code: false,
@@ -51,9 +55,17 @@ impl<'p, 'l> Play<'p, 'l> {
     pub fn run(mut self, state: Object) -> Timeline {
         let script = self.timeline.script.clone();
         self.frame.state = self.frame.state.followed_by(state);
-        self.session.problems.extend(script.origin.golden.iter().flat_map(|golden| golden.notes.clone()));
+        self.session.problems.extend(
+            script
+                .origin
+                .golden
+                .iter()
+                .flat_map(|golden| golden.notes.clone()),
+        );
         if !self.options.remembered.is_empty() {
-            self.session.tell(Request::Recall { facts: self.options.remembered.clone() });
+            self.session.tell(Request::Recall {
+                facts: self.options.remembered.clone(),
+            });
         }
         self.hook(Hook::Call);
         self.set(&script.opening.state);
@@ -72,33 +84,60 @@ impl<'p, 'l> Play<'p, 'l> {
     fn act(&mut self, action: &Action) {
         match action {
             Action::Caller { caller: text } => {
-                self.session.tell(Request::Turn { who: Speaker::User, text: text.clone() });
+                self.session.tell(Request::Turn {
+                    who: Speaker::User,
+                    text: text.clone(),
+                });
                 self.add(Item::Caller { text: text.clone() });
                 self.last_caller_words.clone_from(text);
                 self.needs_render = true;
             }
             Action::Agent { agent: text } => {
-                self.session.tell(Request::Turn { who: Speaker::Agent, text: text.clone() });
+                self.session.tell(Request::Turn {
+                    who: Speaker::Agent,
+                    text: text.clone(),
+                });
                 self.add(Item::Agent { text: text.clone() });
             }
             Action::Tool(call) => self.call_tool(call),
             Action::Recall { recall: facts } => {
-                self.session.tell(Request::Recall { facts: facts.clone() });
-                self.look_up("recall", "facts", facts.iter().map(|text| json!({ "text": text })).collect());
-                self.hook(Hook::Memory { facts: facts.clone(), query: self.last_caller_words.clone() });
+                self.session.tell(Request::Recall {
+                    facts: facts.clone(),
+                });
+                self.look_up(
+                    "recall",
+                    "facts",
+                    facts.iter().map(|text| json!({ "text": text })).collect(),
+                );
+                self.hook(Hook::Memory {
+                    facts: facts.clone(),
+                    query: self.last_caller_words.clone(),
+                });
                 self.needs_render = true;
             }
             Action::Search { search: chunks } => {
-                self.session.tell(Request::Search { chunks: chunks.clone() });
-                self.look_up("search", "chunks", chunks.iter().map(|chunk| json!(chunk)).collect());
+                self.session.tell(Request::Search {
+                    chunks: chunks.clone(),
+                });
+                self.look_up(
+                    "search",
+                    "chunks",
+                    chunks.iter().map(|chunk| json!(chunk)).collect(),
+                );
             }
             Action::Channel { channel, medium } => {
-                (self.frame.channel, self.frame.medium) = (*channel, channel.medium_or_default(*medium));
-                self.session.tell(Request::Channel { channel: *channel, medium: self.frame.medium });
+                (self.frame.channel, self.frame.medium) =
+                    (*channel, channel.medium_or_default(*medium));
+                self.session.tell(Request::Channel {
+                    channel: *channel,
+                    medium: self.frame.medium,
+                });
                 self.needs_render = true;
             }
             Action::Claim { claim } => {
-                self.session.tell(Request::Claim { code: claim.clone() });
+                self.session.tell(Request::Claim {
+                    code: claim.clone(),
+                });
                 self.needs_render = true;
             }
             Action::Event { event, data } => self.event(event, data.as_ref()),
@@ -121,12 +160,18 @@ impl<'p, 'l> Play<'p, 'l> {
         let opening = Frame::default();
         let before = self.timeline.frames.last().unwrap_or(&opening);
         let is_resent = |name: &BlockName| {
-            let opened_or_closed = *name == BlockName::Tools && before.open_tools != self.frame.open_tools;
+            let opened_or_closed =
+                *name == BlockName::Tools && before.open_tools != self.frame.open_tools;
             opened_or_closed || !before.blocks[*name].same_words(&self.frame.blocks[*name])
         };
         let resent = BlockName::ALL.into_iter().filter(is_resent).collect();
         let place = self.timeline.script.place_of(self.index());
-        let problems = self.session.problems.drain(..).map(|problem| problem.or_at(place.as_ref())).collect();
+        let problems = self
+            .session
+            .problems
+            .drain(..)
+            .map(|problem| problem.or_at(place.as_ref()))
+            .collect();
         self.timeline.frames.push(Frame {
             resent,
             problems,
@@ -159,7 +204,11 @@ impl<'p, 'l> Play<'p, 'l> {
             return;
         }
         let args = Object::from_iter([("query".to_owned(), json!(self.last_caller_words))]);
-        self.add(Item::ToolCall { name: tool.to_owned(), args, lookup: true });
+        self.add(Item::ToolCall {
+            name: tool.to_owned(),
+            args,
+            lookup: true,
+        });
         self.add(Item::ToolResult {
             name: tool.to_owned(),
             text: json!({ key: found }).to_string(),
@@ -180,11 +229,15 @@ impl<'p, 'l> Play<'p, 'l> {
             Some(declared) if !declared.iter().any(|name| name == event) => {
                 let message = words::unknown("event", event, declared.iter().map(String::as_str));
                 self.report(
-                    Problem::new(Rule::UnknownEvent, message).hint("an agent gets only the events that it declares"),
+                    Problem::new(Rule::UnknownEvent, message)
+                        .hint("an agent gets only the events that it declares"),
                 );
             }
             _ if !agent.has_hook("event") => self.log("the agent has no event hook".to_owned()),
-            _ => self.hook(Hook::Event { event: event.to_owned(), data: data.cloned().unwrap_or(json!({})) }),
+            _ => self.hook(Hook::Event {
+                event: event.to_owned(),
+                data: data.cloned().unwrap_or(json!({})),
+            }),
         }
     }
 

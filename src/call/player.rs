@@ -49,7 +49,10 @@ impl Player {
     pub fn new(agent: AgentFile, options: HostOptions) -> Player {
         let mut launcher = Launcher::new(agent, options);
         launcher.warm_up();
-        Player { launcher, recording: None }
+        Player {
+            launcher,
+            recording: None,
+        }
     }
 
     pub fn agent(&self) -> &AgentFile {
@@ -68,8 +71,12 @@ impl Player {
     pub fn play(&mut self, script: Arc<Script>, options: &PlayOptions, cancel: &Cancel) -> Played {
         let mut files = Config::candidates(self.agent().folder());
         files.push(self.agent().file.clone());
-        let mut outcome = Config::nearest(self.agent().folder())
-            .and_then(|config| Ok((self.timeline(script, &config, options, cancel, &mut files)?, config)));
+        let mut outcome = Config::nearest(self.agent().folder()).and_then(|config| {
+            Ok((
+                self.timeline(script, &config, options, cancel, &mut files)?,
+                config,
+            ))
+        });
         files.sort();
         files.dedup();
         if let Ok((timeline, _)) = &mut outcome {
@@ -89,15 +96,29 @@ impl Player {
         let agent = self.agent().clone();
         let records = options.run_code && !agent.language.is_sandboxed();
         let code = records.then(|| Code::read_before_loading(&agent, self.recording.as_ref()));
-        let load = load_request(&agent, &script, options, self.launcher.options.timeout.as_secs_f64());
+        let load = load_request(
+            &agent,
+            &script,
+            options,
+            self.launcher.options.timeout.as_secs_f64(),
+        );
         let today = load.call.today;
 
         // A play that may be writing to real systems is seen through, so that its record is whole.
-        let mut session =
-            Session::new(&mut self.launcher, load, if records { Cancel::default() } else { cancel.clone() });
+        let mut session = Session::new(
+            &mut self.launcher,
+            load,
+            if records {
+                Cancel::default()
+            } else {
+                cancel.clone()
+            },
+        );
         let started = SystemTime::now();
         let note_inputs = |session: &mut Session, files: &mut Vec<PathBuf>| {
-            session.files.retain(|file| agent.language.is_sandboxed() || !is_output(file, &agent, started));
+            session
+                .files
+                .retain(|file| agent.language.is_sandboxed() || !is_output(file, &agent, started));
             files.extend(session.files.iter().chain(&session.views).cloned());
         };
         let loaded = session.load();
@@ -105,27 +126,56 @@ impl Player {
             note_inputs(&mut session, files);
             let printed = session.last_words();
             let problem = fault.into_problem(Rule::LoadFailed);
-            let problem = Problem { hint: problem.hint.clone().or(printed), ..problem };
-            if problem.file.is_some() { problem } else { problem.at(&agent.file, None) }
+            let problem = Problem {
+                hint: problem.hint.clone().or(printed),
+                ..problem
+            };
+            if problem.file.is_some() {
+                problem
+            } else {
+                problem.at(&agent.file, None)
+            }
         })?;
         let declared = description.knowledge.as_ref();
-        let knowledge = Knowledge::find(&agent, options.knowledge.as_deref(), config, declared, files)
-            .inspect_err(|_| note_inputs(&mut session, files))?;
+        let knowledge = Knowledge::find(
+            &agent,
+            options.knowledge.as_deref(),
+            config,
+            declared,
+            files,
+        )
+        .inspect_err(|_| note_inputs(&mut session, files))?;
         session.problems.extend(knowledge.note);
 
         let reusable = code.as_ref().zip(self.recording.as_ref());
-        if let Some((_, recording)) = reusable.filter(|(code, recording)| recording.serves(code, &script, &description))
+        if let Some((_, recording)) =
+            reusable.filter(|(code, recording)| recording.serves(code, &script, &description))
         {
             session.replay(recording.outcomes.clone(), cancel.clone());
         }
-        let composer =
-            Composer::new(&description, &config.wording, knowledge.page, agent.language.writes_static_blocks());
-        let timeline = Timeline { agent: Arc::new(description), script, today, ..Timeline::default() };
+        let composer = Composer::new(
+            &description,
+            &config.wording,
+            knowledge.page,
+            agent.language.writes_static_blocks(),
+        );
+        let timeline = Timeline {
+            agent: Arc::new(description),
+            script,
+            today,
+            ..Timeline::default()
+        };
         let timeline = Play::new(&mut session, &agent, timeline, composer, options).run(state);
 
         note_inputs(&mut session, files);
         if let (Some(code), Some(outcomes)) = (code, session.take_recorded()) {
-            self.recording = Some(Recording::new(code, &agent, &session.files, &timeline, outcomes));
+            self.recording = Some(Recording::new(
+                code,
+                &agent,
+                &session.files,
+                &timeline,
+                outcomes,
+            ));
         }
         Ok(timeline)
     }
@@ -134,7 +184,11 @@ impl Player {
 fn load_request(agent: &AgentFile, script: &Script, options: &PlayOptions, timeout: f64) -> Load {
     let opening = &script.opening;
     let (channel, medium) = opening.channel_and_medium();
-    let real_date = || jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
+    let real_date = || {
+        jiff::tz::Offset::UTC
+            .to_datetime(jiff::Timestamp::now())
+            .date()
+    };
     let call = CallFacts {
         channel,
         medium,
@@ -145,5 +199,11 @@ fn load_request(agent: &AgentFile, script: &Script, options: &PlayOptions, timeo
         today: opening.today.or(options.today).unwrap_or_else(real_date),
         resumed: opening.resumed,
     };
-    Load { file: agent.file.clone(), root: agent.root.clone(), slug: agent.slug.clone(), timeout, call }
+    Load {
+        file: agent.file.clone(),
+        root: agent.root.clone(),
+        slug: agent.slug.clone(),
+        timeout,
+        call,
+    }
 }

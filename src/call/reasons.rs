@@ -11,19 +11,35 @@ impl Timeline {
         if !frame.resent.contains(&name) {
             return None;
         }
-        let Some(before) = self.before(index) else { return Some("the call opens".to_owned()) };
+        let Some(before) = self.before(index) else {
+            return Some("the call opens".to_owned());
+        };
         let mut reasons = Vec::new();
         if name == BlockName::Tools {
             for (verb, now, then) in [("opened", frame, before), ("closed", before, frame)] {
-                let names: Vec<_> =
-                    now.open_tools.iter().filter(|tool| !then.open_tools.contains(tool)).cloned().collect();
+                let names: Vec<_> = now
+                    .open_tools
+                    .iter()
+                    .filter(|tool| !then.open_tools.contains(tool))
+                    .cloned()
+                    .collect();
                 reasons.extend((!names.is_empty()).then(|| format!("{} {verb}", names.join(", "))));
             }
-            reasons.push(if self.text_changed(index, name) { "its text changed" } else { "same text" }.to_owned());
+            reasons.push(
+                if self.text_changed(index, name) {
+                    "its text changed"
+                } else {
+                    "same text"
+                }
+                .to_owned(),
+            );
             return Some(reasons.join(" · "));
         }
         match frame.kind {
-            Kind::Channel => reasons.push(format!("the call moved to {}/{}", frame.channel, frame.medium)),
+            Kind::Channel => reasons.push(format!(
+                "the call moved to {}/{}",
+                frame.channel, frame.medium
+            )),
             Kind::Recall => reasons.push("memory recalled a fact".to_owned()),
             Kind::Claim => reasons.push("a page claimed the call".to_owned()),
             _ => {}
@@ -33,10 +49,17 @@ impl Timeline {
         let as_rendered = earlier
             .find(|earlier| earlier.resent.contains(&name))
             .filter(|_| frame.state == before.state && reasons.is_empty());
-        let fields: Vec<_> = frame.state.changed_since(&as_rendered.unwrap_or(before).state).collect();
+        let fields: Vec<_> = frame
+            .state
+            .changed_since(&as_rendered.unwrap_or(before).state)
+            .collect();
         reasons.extend((!fields.is_empty()).then(|| format!("{} changed", fields.join(", "))));
         if reasons.is_empty() {
-            let turn = if frame.kind == Kind::Caller { "the caller's turn landed" } else { "it was rendered again" };
+            let turn = if frame.kind == Kind::Caller {
+                "the caller's turn landed"
+            } else {
+                "it was rendered again"
+            };
             reasons.push(turn.to_owned());
         }
         Some(reasons.join(" · "))

@@ -35,7 +35,9 @@ impl Code {
 
     fn add<'p>(&mut self, files: impl Iterator<Item = &'p PathBuf>) {
         for file in files {
-            self.0.entry(file.clone()).or_insert_with(|| std::fs::read(file).unwrap_or_default());
+            self.0
+                .entry(file.clone())
+                .or_insert_with(|| std::fs::read(file).unwrap_or_default());
         }
     }
 
@@ -45,7 +47,9 @@ impl Code {
             let view = inline_view.filter(|view| view.file == *file);
             let lines = bytes.split(|byte| *byte == b'\n').zip(1..);
             lines
-                .filter(|(_, line)| !view.is_some_and(|view| (view.first..=view.last).contains(line)))
+                .filter(|(_, line)| {
+                    !view.is_some_and(|view| (view.first..=view.last).contains(line))
+                })
                 .map(|(text, _)| text)
                 .collect()
         });
@@ -56,7 +60,8 @@ impl Code {
 /// A data file that changed during a play is one that the agent itself writes. If it counted as an input, each play
 /// would set off the next, and run the tools again, for ever.
 pub fn is_output(file: &Path, agent: &AgentFile, play_started: SystemTime) -> bool {
-    file.extension() != agent.file.extension() && changed_at(file).is_some_and(|time| time >= play_started)
+    file.extension() != agent.file.extension()
+        && changed_at(file).is_some_and(|time| time >= play_started)
 }
 
 impl Recording {
@@ -68,20 +73,36 @@ impl Recording {
         outcomes: Outcomes,
     ) -> Recording {
         code.add(files.iter());
-        code.0.retain(|file, _| files.contains(file) || file.extension() == agent.file.extension());
+        code.0
+            .retain(|file, _| files.contains(file) || file.extension() == agent.file.extension());
         let inline_view = timeline.agent.inline_view.clone();
-        Recording { code, script: timeline.script.clone(), inline_view, outcomes: Arc::new(outcomes) }
+        Recording {
+            code,
+            script: timeline.script.clone(),
+            inline_view,
+            outcomes: Arc::new(outcomes),
+        }
     }
 
     /// True if the code is the same, and so is the call up to its last step that runs any.
     pub fn serves(&self, code: &Code, script: &Script, agent: &Description) -> bool {
-        let played = |script: &Script| Opening { schema: None, note: None, expect: None, ..script.opening.clone() };
-        let needed = script.steps.iter().rposition(|step| runs_code(&step.action, agent)).map_or(0, |last| last + 1);
-        let same_steps = self
-            .script
+        let played = |script: &Script| Opening {
+            schema: None,
+            note: None,
+            expect: None,
+            ..script.opening.clone()
+        };
+        let needed = script
             .steps
-            .get(..needed)
-            .is_some_and(|recorded| recorded.iter().zip(&script.steps).all(|(old, new)| old.action == new.action));
+            .iter()
+            .rposition(|step| runs_code(&step.action, agent))
+            .map_or(0, |last| last + 1);
+        let same_steps = self.script.steps.get(..needed).is_some_and(|recorded| {
+            recorded
+                .iter()
+                .zip(&script.steps)
+                .all(|(old, new)| old.action == new.action)
+        });
         same_steps
             && played(script) == played(&self.script)
             && code.lines(agent.inline_view.as_ref()) == self.code.lines(self.inline_view.as_ref())

@@ -23,7 +23,12 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(composer: Composer) -> Self {
-        Renderer { composer, channel_rules: ChannelRules::Ours(true), hung: None, is_unstable: false }
+        Renderer {
+            composer,
+            channel_rules: ChannelRules::Ours(true),
+            hung: None,
+            is_unstable: false,
+        }
     }
 }
 
@@ -34,30 +39,48 @@ impl Play<'_, '_> {
             .hung
             .as_ref()
             .filter(|(state, _)| *state == self.frame.state && self.frame.kind == Kind::Caller);
-        let mut answer = hung.map_or_else(|| self.session.render(), |(_, fault)| fault.clone().into());
-        if let Some(open) = answer.open_tools.take().filter(|open| **open != *self.frame.open_tools) {
+        let mut answer =
+            hung.map_or_else(|| self.session.render(), |(_, fault)| fault.clone().into());
+        if let Some(open) = answer
+            .open_tools
+            .take()
+            .filter(|open| **open != *self.frame.open_tools)
+        {
             self.frame.open_tools = open.into();
         }
         if let Some(rules) = answer.channel_rules.take() {
             self.renderer.channel_rules = rules;
         }
-        if let Some(raw) = answer.raw.take().filter(|raw| self.frame.raw.as_deref() != Some(raw)) {
+        if let Some(raw) = answer
+            .raw
+            .take()
+            .filter(|raw| self.frame.raw.as_deref() != Some(raw))
+        {
             self.frame.raw = Some(raw.into());
         }
 
         let is_repeatable = answer.repeatable;
         let rendered = blocks_of(answer);
-        let Renderer { composer, channel_rules, .. } = &mut self.renderer;
+        let Renderer {
+            composer,
+            channel_rules,
+            ..
+        } = &mut self.renderer;
         let on = (self.frame.channel, self.frame.medium);
-        self.frame.blocks = composer.compose(&self.frame.blocks, rendered.as_ref().ok(), on, channel_rules);
+        self.frame.blocks = composer.compose(
+            &self.frame.blocks,
+            rendered.as_ref().ok(),
+            on,
+            channel_rules,
+        );
         self.frame.stale = rendered.is_err();
         self.renderer.hung = None;
         match rendered {
             Ok(_) if is_repeatable => {}
             Ok(rendered) => self.probe(&rendered),
             Err(fault) => {
-                self.renderer.hung =
-                    (fault.kind == FaultKind::Timeout).then(|| (self.frame.state.clone(), fault.clone()));
+                self.renderer.hung = (fault.kind == FaultKind::Timeout)
+                    .then(|| (self.frame.state.clone(), fault.clone()));
                 self.report(self.render_problem(fault));
             }
         }
@@ -68,7 +91,9 @@ impl Play<'_, '_> {
 
     fn render_problem(&self, fault: Fault) -> Problem {
         let message = format!("the view failed: {}", fault.message);
-        Fault { message, ..fault }.into_problem(Rule::RenderFailed).or_at(self.timeline.agent.view.as_ref())
+        Fault { message, ..fault }
+            .into_problem(Rule::RenderFailed)
+            .or_at(self.timeline.agent.view.as_ref())
     }
 
     fn probe(&mut self, now: &HostBlocks) {
@@ -79,9 +104,10 @@ impl Play<'_, '_> {
         if !self.options.probe || self.renderer.is_unstable || !is_news {
             return;
         }
-        let Ok(later) =
-            blocks_of(self.session.render_aside(Render { later: Some(LATER_SECONDS), ..Render::default() }))
-        else {
+        let Ok(later) = blocks_of(self.session.render_aside(Render {
+            later: Some(LATER_SECONDS),
+            ..Render::default()
+        })) else {
             return;
         };
         if later.texts().eq(now.texts()) {
@@ -89,31 +115,68 @@ impl Play<'_, '_> {
         }
         self.renderer.is_unstable = true;
         let later = Text::mapped(&later.view);
-        let same = view.text.bytes().zip(later.text.bytes()).take_while(|(a, b)| a == b).count();
-        let differing = [&*view, &later].into_iter().find_map(|text| text.span_at(same)?.place.as_ref());
-        let problem =
-            Problem::new(Rule::UnstableRender, "the same state renders differently a second time, or at another time")
-                .hint("read the clock or chance in a hook or a tool, and keep the value in the state");
-        self.report(problem.or_at(differing).or_at(self.timeline.agent.view.as_ref()));
+        let same = view
+            .text
+            .bytes()
+            .zip(later.text.bytes())
+            .take_while(|(a, b)| a == b)
+            .count();
+        let differing = [&*view, &later]
+            .into_iter()
+            .find_map(|text| text.span_at(same)?.place.as_ref());
+        let problem = Problem::new(
+            Rule::UnstableRender,
+            "the same state renders differently a second time, or at another time",
+        )
+        .hint("read the clock or chance in a hook or a tool, and keep the value in the state");
+        self.report(
+            problem
+                .or_at(differing)
+                .or_at(self.timeline.agent.view.as_ref()),
+        );
     }
 
     fn render_every_channel(&mut self) {
         let before = self.frame.channels.take();
         let mut index = 0;
         let channels = Channel::EVERY.map(|(channel, medium, _)| {
-            let last = before.as_ref().and_then(|before| before[index].as_ref().ok());
+            let last = before
+                .as_ref()
+                .and_then(|before| before[index].as_ref().ok());
             index += 1;
-            self.blocks_on(Render { channel: Some(channel), medium: Some(medium), later: None }, last)
+            self.blocks_on(
+                Render {
+                    channel: Some(channel),
+                    medium: Some(medium),
+                    later: None,
+                },
+                last,
+            )
         });
-        self.frame.channels = Some(before.filter(|before| **before == channels).unwrap_or(Arc::new(channels)));
+        self.frame.channels = Some(
+            before
+                .filter(|before| **before == channels)
+                .unwrap_or(Arc::new(channels)),
+        );
     }
 
     fn blocks_on(&mut self, render: Render, last: Option<&Blocks>) -> Result<Blocks, Problem> {
         let mut answer = self.session.render_aside(render);
-        let rules = answer.channel_rules.take().unwrap_or(ChannelRules::Ours(true));
+        let rules = answer
+            .channel_rules
+            .take()
+            .unwrap_or(ChannelRules::Ours(true));
         let rendered = blocks_of(answer).map_err(|fault| self.render_problem(fault))?;
-        let on = (render.channel.unwrap_or_default(), render.medium.unwrap_or_default());
-        Ok(self.renderer.composer.compose(last.unwrap_or(&self.frame.blocks), Some(&rendered), on, &rules))
+        let on = (
+            render.channel.unwrap_or_default(),
+            render.medium.unwrap_or_default(),
+        );
+        Ok(self.renderer.composer.compose(
+            last.unwrap_or(&self.frame.blocks),
+            Some(&rendered),
+            on,
+            &rules,
+        ))
     }
 }
 
@@ -123,7 +186,10 @@ fn blocks_of(answer: Answer) -> Result<HostBlocks, Fault> {
         (fault, _) => return Err(fault.unwrap_or(Fault::new("the host rendered nothing"))),
     };
     if blocks.texts().any(|text| text.len() > limits::BLOCK.bytes) {
-        return Err(Fault::new(format!("its text is {}", limits::BLOCK.refusal())));
+        return Err(Fault::new(format!(
+            "its text is {}",
+            limits::BLOCK.refusal()
+        )));
     }
     Ok(blocks)
 }

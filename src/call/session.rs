@@ -62,10 +62,17 @@ impl<'l> Session<'l> {
         let answer = self.take_in(answer);
         let agent = match (answer.error, answer.agent) {
             (None, Some(agent)) => *agent,
-            (fault, _) => return Err(fault.unwrap_or(Fault::new("the host did not describe the agent"))),
+            (fault, _) => {
+                return Err(fault.unwrap_or(Fault::new("the host did not describe the agent")));
+            }
         };
         agent.check_sizes()?;
-        self.derived = agent.fields.iter().filter(|field| field.derived).map(|field| field.name.clone()).collect();
+        self.derived = agent
+            .fields
+            .iter()
+            .filter(|field| field.derived)
+            .map(|field| field.name.clone())
+            .collect();
         Ok((agent, answer.state.unwrap_or_default()))
     }
 
@@ -83,12 +90,18 @@ impl<'l> Session<'l> {
     }
 
     pub fn take_recorded(&mut self) -> Option<Outcomes> {
-        self.replaying.is_none().then(|| std::mem::take(&mut self.recorded))
+        self.replaying
+            .is_none()
+            .then(|| std::mem::take(&mut self.recorded))
     }
 
     /// Tells the host something about the call.
     pub fn tell(&mut self, request: Request) -> Answer {
-        let answer = self.host.as_mut().filter(|host| host.is_alive()).map(|host| host.ask(&request));
+        let answer = self
+            .host
+            .as_mut()
+            .filter(|host| host.is_alive())
+            .map(|host| host.ask(&request));
         self.told.push(request);
         self.take_in(answer.unwrap_or_default())
     }
@@ -108,7 +121,10 @@ impl<'l> Session<'l> {
             return self.take_in(answer);
         };
         let Some(mut answer) = outcomes.get(&step).cloned() else {
-            return Fault::new("this did not run when the call was last played, and saving a view runs nothing").into();
+            return Fault::new(
+                "this did not run when the call was last played, and saving a view runs nothing",
+            )
+            .into();
         };
         if let Some(restore) = self.restore_request(&answer) {
             let restored = self.ask(&restore);
@@ -131,21 +147,38 @@ impl<'l> Session<'l> {
 
     fn ask(&mut self, request: &Request) -> Answer {
         let is_render = matches!(request, Request::Render(_));
-        let lost = if is_render { self.lost_rendering } else { self.lost_running };
+        let lost = if is_render {
+            self.lost_rendering
+        } else {
+            self.lost_running
+        };
         if lost > self.launcher.options.timeout.mul_f64(1.5) {
             return Fault::new("not tried, as earlier steps hung or crashed").into();
         }
         let started = Instant::now();
-        let answer = self.living_host().map_or_else(Answer::from, |host| host.ask(request));
-        if answer.error.as_ref().is_some_and(|fault| fault.kind != FaultKind::Meant) {
-            *if is_render { &mut self.lost_rendering } else { &mut self.lost_running } += started.elapsed();
+        let answer = self
+            .living_host()
+            .map_or_else(Answer::from, |host| host.ask(request));
+        if answer
+            .error
+            .as_ref()
+            .is_some_and(|fault| fault.kind != FaultKind::Meant)
+        {
+            *if is_render {
+                &mut self.lost_rendering
+            } else {
+                &mut self.lost_running
+            } += started.elapsed();
         }
         answer
     }
 
     fn start(&mut self) -> Result<Answer, Fault> {
         self.host = None;
-        Ok(self.host.insert(self.launcher.launch(&self.cancel)?).ask(&self.load))
+        Ok(self
+            .host
+            .insert(self.launcher.launch(&self.cancel)?)
+            .ask(&self.load))
     }
 
     fn living_host(&mut self) -> Result<&mut Box<dyn Host>, Fault> {
@@ -154,7 +187,10 @@ impl<'l> Session<'l> {
             self.host = None;
             return Err(fault);
         }
-        let host = self.host.as_mut().ok_or(Fault::new("the agent's process has ended"))?;
+        let host = self
+            .host
+            .as_mut()
+            .ok_or(Fault::new("the agent's process has ended"))?;
         for request in self.told.iter().chain(&self.restore).filter(|_| !was_alive) {
             host.ask(request);
         }
@@ -162,17 +198,32 @@ impl<'l> Session<'l> {
     }
 
     fn restore_request(&self, outcome: &Answer) -> Option<Request> {
-        let own = outcome.state.as_ref()?.iter().filter(|(name, _)| !self.derived.contains(name));
-        let fields = own.map(|(name, value)| (name.clone(), value.clone())).collect();
-        Some(Request::Restore { fields, snapshot: outcome.snapshot.clone() })
+        let own = outcome
+            .state
+            .as_ref()?
+            .iter()
+            .filter(|(name, _)| !self.derived.contains(name));
+        let fields = own
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect();
+        Some(Request::Restore {
+            fields,
+            snapshot: outcome.snapshot.clone(),
+        })
     }
 
     fn take_in(&mut self, mut answer: Answer) -> Answer {
         self.files.extend(answer.files.drain(..));
         self.views.extend(answer.views.drain(..));
-        self.log.extend(answer.printed.drain(..).map(LogLine::Printed));
+        self.log
+            .extend(answer.printed.drain(..).map(LogLine::Printed));
         self.log.extend(answer.log.drain(..).map(LogLine::Did));
-        self.problems.extend(answer.notices.drain(..).map(|notice| notice.fault.into_problem(notice.rule)));
+        self.problems.extend(
+            answer
+                .notices
+                .drain(..)
+                .map(|notice| notice.fault.into_problem(notice.rule)),
+        );
         if answer.agent.is_none() {
             self.restore = self.restore_request(&answer).or(self.restore.take());
         }

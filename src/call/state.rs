@@ -13,11 +13,16 @@ pub struct State(Arc<[(Arc<str>, Arc<Value>)]>);
 
 impl State {
     pub fn followed_by(&self, fields: Object) -> State {
-        let shared = fields.into_iter().enumerate().map(|(index, (name, value))| match self.0.get(index) {
-            Some((old_name, old)) if **old_name == name && **old == value => (old_name.clone(), old.clone()),
-            Some((old_name, _)) if **old_name == name => (old_name.clone(), Arc::new(value)),
-            _ => (name.into(), Arc::new(value)),
-        });
+        let shared = fields
+            .into_iter()
+            .enumerate()
+            .map(|(index, (name, value))| match self.0.get(index) {
+                Some((old_name, old)) if **old_name == name && **old == value => {
+                    (old_name.clone(), old.clone())
+                }
+                Some((old_name, _)) if **old_name == name => (old_name.clone(), Arc::new(value)),
+                _ => (name.into(), Arc::new(value)),
+            });
         let next = State(shared.collect());
         if next == *self { self.clone() } else { next }
     }
@@ -27,7 +32,9 @@ impl State {
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.fields().find(|(field, _)| *field == name).map(|(_, value)| value)
+        self.fields()
+            .find(|(field, _)| *field == name)
+            .map(|(_, value)| value)
     }
 
     pub fn changed_since<'a>(&'a self, before: &'a State) -> impl Iterator<Item = &'a str> {
@@ -39,7 +46,12 @@ impl State {
 
     /// The fields that changed, then those that are gone.
     pub fn differences_from<'a>(&'a self, before: &'a State) -> impl Iterator<Item = &'a str> {
-        self.changed_since(before).chain(before.fields().map(|(name, _)| name).filter(|name| self.get(name).is_none()))
+        self.changed_since(before).chain(
+            before
+                .fields()
+                .map(|(name, _)| name)
+                .filter(|name| self.get(name).is_none()),
+        )
     }
 
     pub fn stage(&self) -> Option<&str> {

@@ -83,7 +83,9 @@ impl Timeline {
     /// Whether the block's text, and not only the set of open tools, changed at this step.
     pub fn text_changed(&self, index: usize, name: BlockName) -> bool {
         let block = &self.frames[index].blocks[name];
-        self.before(index).map_or(!block.text.is_empty(), |before| !before.blocks[name].same_words(block))
+        self.before(index).map_or(!block.text.is_empty(), |before| {
+            !before.blocks[name].same_words(block)
+        })
     }
 
     /// A golden has no replies in it, so a real call would cost more.

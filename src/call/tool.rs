@@ -18,7 +18,10 @@ impl Play<'_, '_> {
         let reply = match self.admit(call, agent.tool(&call.name)) {
             Ok(tool) if call.is_scripted() => {
                 self.set(&call.set.clone().unwrap_or_default());
-                Ok(result_text(call.result.as_ref().unwrap_or(&Value::Null), tool.preview))
+                Ok(result_text(
+                    call.result.as_ref().unwrap_or(&Value::Null),
+                    tool.preview,
+                ))
             }
             Ok(tool) if self.options.run_code => self.run_body(tool, call),
             Ok(_) => {
@@ -28,14 +31,21 @@ impl Play<'_, '_> {
             }
             Err(problem) => {
                 // The call is not at fault for a gate that skipped code would have opened.
-                let lags =
-                    problem.rule == Rule::ClosedTool && self.has_skipped_code && agent.tool(&call.name).is_some();
+                let lags = problem.rule == Rule::ClosedTool
+                    && self.has_skipped_code
+                    && agent.tool(&call.name).is_some();
                 if self.timeline.is_lower_bound() && (lags || problem.rule != Rule::ClosedTool) {
                     (self.has_skipped_code, self.frame.skipped) = (true, true);
-                    return self
-                        .report(Problem::new(Rule::Skipped, format!("this step is skipped: {}", problem.message)));
+                    return self.report(Problem::new(
+                        Rule::Skipped,
+                        format!("this step is skipped: {}", problem.message),
+                    ));
                 }
-                self.report(if lags { problem.as_note() } else { problem.clone() });
+                self.report(if lags {
+                    problem.as_note()
+                } else {
+                    problem.clone()
+                });
                 self.has_skipped_code |= problem.rule == Rule::ToolHeld;
                 Err(if problem.rule == Rule::ClosedTool {
                     format!("{} is not available now", call.name)
@@ -44,42 +54,83 @@ impl Play<'_, '_> {
                 })
             }
         };
-        self.add(Item::ToolCall { name: call.name.clone(), args: call.args.clone(), lookup: false });
+        self.add(Item::ToolCall {
+            name: call.name.clone(),
+            args: call.args.clone(),
+            lookup: false,
+        });
         let (error, Ok(text) | Err(text)) = (reply.is_err(), reply);
-        self.add(Item::ToolResult { name: call.name.clone(), text, error, lookup: false });
+        self.add(Item::ToolResult {
+            name: call.name.clone(),
+            text,
+            error,
+            lookup: false,
+        });
     }
 
     fn admit<'t>(&self, call: &ToolCall, tool: Option<&'t Tool>) -> Result<&'t Tool, Problem> {
         let name = &call.name;
         let Some(tool) = tool else {
-            let known = self.timeline.agent.tools.iter().map(|tool| tool.name.as_str());
-            return Err(Problem::new(Rule::ClosedTool, words::unknown("tool", name, known)));
+            let known = self
+                .timeline
+                .agent
+                .tools
+                .iter()
+                .map(|tool| tool.name.as_str());
+            return Err(Problem::new(
+                Rule::ClosedTool,
+                words::unknown("tool", name, known),
+            ));
         };
         if !self.frame.open_tools.contains(name) {
             let stage = self.frame.state.stage();
-            let now = stage.map(|stage| format!(", and the stage is {stage}")).unwrap_or_default();
-            let problem =
-                Problem::new(Rule::ClosedTool, format!("`{name}` is closed, so the model gets an error result"));
-            return Err(problem.hint(format!("its gate is: {}{now}", page::gate(tool, false, stage))));
+            let now = stage
+                .map(|stage| format!(", and the stage is {stage}"))
+                .unwrap_or_default();
+            let problem = Problem::new(
+                Rule::ClosedTool,
+                format!("`{name}` is closed, so the model gets an error result"),
+            );
+            return Err(problem.hint(format!(
+                "its gate is: {}{now}",
+                page::gate(tool, false, stage)
+            )));
         }
         if call.is_scripted() {
             return Ok(tool);
         }
         for (parameter, schema, is_required) in tool.parameters() {
-            let checked = match call.args.get(parameter).filter(|value| is_required || !value.is_null()) {
+            let checked = match call
+                .args
+                .get(parameter)
+                .filter(|value| is_required || !value.is_null())
+            {
                 None if is_required => Err("is missing".to_owned()),
                 // The other languages' own frameworks cast or check.
-                Some(value) if self.agent.language == Language::Tsx => check_argument(schema, value),
+                Some(value) if self.agent.language == Language::Tsx => {
+                    check_argument(schema, value)
+                }
                 _ => Ok(()),
             };
             checked.map_err(|why| {
-                let known = tool.parameters().map(|(name, ..)| name).collect::<Vec<_>>().join(", ");
-                let problem = Problem::new(Rule::BadArgument, format!("the argument `{parameter}` of `{name}` {why}"));
+                let known = tool
+                    .parameters()
+                    .map(|(name, ..)| name)
+                    .collect::<Vec<_>>()
+                    .join(", ");
+                let problem = Problem::new(
+                    Rule::BadArgument,
+                    format!("the argument `{parameter}` of `{name}` {why}"),
+                );
                 problem.hint(format!("it takes: {known}"))
             })?;
         }
-        if tool.confirm && self.options.run_code && !call.run && !self.agent.language.is_sandboxed() {
-            let problem = Problem::new(Rule::ToolHeld, format!("`{name}` is marked confirm, so it was not run"));
+        if tool.confirm && self.options.run_code && !call.run && !self.agent.language.is_sandboxed()
+        {
+            let problem = Problem::new(
+                Rule::ToolHeld,
+                format!("`{name}` is marked confirm, so it was not run"),
+            );
             return Err(
                 problem.hint("script the step with \"result\" or \"set\", or add \"run\": true to run it for real")
             );
@@ -89,24 +140,42 @@ impl Play<'_, '_> {
 
     fn run_body(&mut self, tool: &Tool, call: &ToolCall) -> Reply {
         let before = self.frame.state.clone();
-        let answer =
-            self.session.run(self.index(), &Request::Tool { name: call.name.clone(), args: call.args.clone() });
+        let answer = self.session.run(
+            self.index(),
+            &Request::Tool {
+                name: call.name.clone(),
+                args: call.args.clone(),
+            },
+        );
         self.take_outcome(&answer);
         let place = tool.place();
 
-        let is_own = |name: &&str| self.timeline.agent.fields.iter().any(|field| field.name == *name && !field.derived);
-        let unseen = self.frame.state.differences_from(&before).find(is_own).filter(|_| answer.assigned.is_empty());
+        let is_own = |name: &&str| {
+            self.timeline
+                .agent
+                .fields
+                .iter()
+                .any(|field| field.name == *name && !field.derived)
+        };
+        let unseen = self
+            .frame
+            .state
+            .differences_from(&before)
+            .find(is_own)
+            .filter(|_| answer.assigned.is_empty());
         if let Some(field) = unseen {
             let message = format!(
                 "`{}` changed `{field}` in place and assigned no field, so the view was not rendered again",
                 tool.name
             );
-            let problem =
-                Problem::new(Rule::UnseenWrite, message).hint(format!("assign `{field}` a new value instead"));
+            let problem = Problem::new(Rule::UnseenWrite, message)
+                .hint(format!("assign `{field}` a new value instead"));
             self.report(problem.or_at(place.as_ref()));
         }
 
-        let Some(mut fault) = answer.error else { return Ok(result_text(&answer.result, tool.preview)) };
+        let Some(mut fault) = answer.error else {
+            return Ok(result_text(&answer.result, tool.preview));
+        };
         let message = fault.message.clone();
         if fault.kind == FaultKind::Meant {
             self.log(format!("{} threw: {message}", tool.name));
@@ -123,12 +192,22 @@ pub fn check_argument(schema: &Value, value: &Value) -> Result<(), String> {
     let (fits, wanted) = match schema["type"].as_str() {
         Some("string") => (value.is_string(), "a string"),
         Some("number") => (value.is_number(), "a number"),
-        Some("integer") => (value.as_f64().is_some_and(|number| number.fract() == 0.0), "a whole number"),
+        Some("integer") => (
+            value.as_f64().is_some_and(|number| number.fract() == 0.0),
+            "a whole number",
+        ),
         Some("boolean") => (value.is_boolean(), "true or false"),
         Some("array") => (value.is_array(), "a list"),
         // An open object stands for a type that could not be read, which may be anything.
         Some("object") if schema.get("properties").is_some() => (value.is_object(), "an object"),
         _ => return Ok(()),
     };
-    if fits { Ok(()) } else { Err(format!("must be {wanted}, not {}", words::clip(&value.to_string(), 40))) }
+    if fits {
+        Ok(())
+    } else {
+        Err(format!(
+            "must be {wanted}, not {}",
+            words::clip(&value.to_string(), 40)
+        ))
+    }
 }

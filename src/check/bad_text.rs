@@ -23,14 +23,25 @@ pub struct Prose<'t> {
 
 impl<'t> Prose<'t> {
     pub fn of(timeline: &'t Timeline) -> Self {
-        Prose { timeline, texts: None, phrases: HashMap::new() }
+        Prose {
+            timeline,
+            texts: None,
+            phrases: HashMap::new(),
+        }
     }
 
     fn texts(&mut self) -> &HashMap<PathBuf, String> {
         self.texts.get_or_insert_with(|| {
-            let sources = self.timeline.files.iter().filter(|file| file.extension().is_none_or(|end| end != "md"));
-            let sources = sources.filter_map(|file| Some((file.clone(), read_text(file, limits::SOURCE).ok()?)));
-            sources.chain([(PathBuf::from("call.json"), self.timeline.script.to_json())]).collect()
+            let sources = self
+                .timeline
+                .files
+                .iter()
+                .filter(|file| file.extension().is_none_or(|end| end != "md"));
+            let sources = sources
+                .filter_map(|file| Some((file.clone(), read_text(file, limits::SOURCE).ok()?)));
+            sources
+                .chain([(PathBuf::from("call.json"), self.timeline.script.to_json())])
+                .collect()
         })
     }
 
@@ -45,22 +56,47 @@ impl<'t> Prose<'t> {
 
     /// The word stands in quotes in a data file, or on the very line that printed it.
     fn quotes(&mut self, word: &str, place: Option<&Place>) -> bool {
-        let is_quoted = |text: &str| ['"', '\''].iter().any(|quote| text.contains(&format!("{quote}{word}{quote}")));
+        let is_quoted = |text: &str| {
+            ['"', '\'']
+                .iter()
+                .any(|quote| text.contains(&format!("{quote}{word}{quote}")))
+        };
         let is_data = |file: &Path| file.extension().is_some_and(|end| end == "json");
         let texts = self.texts();
-        let line = place.and_then(|place| texts.get(&*place.file)?.lines().nth(place.line.checked_sub(1)? as usize));
-        line.is_some_and(is_quoted) || texts.iter().any(|(file, text)| is_data(file) && is_quoted(text))
+        let line = place.and_then(|place| {
+            texts
+                .get(&*place.file)?
+                .lines()
+                .nth(place.line.checked_sub(1)? as usize)
+        });
+        line.is_some_and(is_quoted)
+            || texts
+                .iter()
+                .any(|(file, text)| is_data(file) && is_quoted(text))
     }
 
     fn wrote(&mut self, value: &str, at: usize, word: &str, place: Option<&Place>) -> bool {
         let (before, after) = (&value[..at], &value[at + word.len()..]);
-        let start =
-            before.trim_end().rfind(char::is_whitespace).map_or(0, |space| before.ceil_char_boundary(space + 1));
-        let next = after.split_whitespace().next().filter(|next| next.contains(char::is_alphabetic));
+        let start = before
+            .trim_end()
+            .rfind(char::is_whitespace)
+            .map_or(0, |space| before.ceil_char_boundary(space + 1));
+        let next = after
+            .split_whitespace()
+            .next()
+            .filter(|next| next.contains(char::is_alphabetic));
         let end = next.map(|next| next.as_ptr().addr() - value.as_ptr().addr() + next.len());
-        let with_the_last = before.contains(char::is_alphabetic).then(|| &value[start..at + word.len()]);
-        let mut phrases = with_the_last.into_iter().chain(end.map(|end| &value[at..end]));
-        if value == word { self.quotes(word, place) } else { phrases.any(|phrase| self.has_phrase(phrase)) }
+        let with_the_last = before
+            .contains(char::is_alphabetic)
+            .then(|| &value[start..at + word.len()]);
+        let mut phrases = with_the_last
+            .into_iter()
+            .chain(end.map(|end| &value[at..end]));
+        if value == word {
+            self.quotes(word, place)
+        } else {
+            phrases.any(|phrase| self.has_phrase(phrase))
+        }
     }
 }
 
@@ -69,15 +105,22 @@ pub fn find(block: &Text, name: BlockName, prose: &mut Prose) -> Vec<Problem> {
         let value = &block.text[span.range.clone()];
         let message = match span.kind {
             PieceKind::Literal => return None,
-            PieceKind::Nothing => format!("a property that has no value printed as nothing in `{name}`"),
+            PieceKind::Nothing => {
+                format!("a property that has no value printed as nothing in `{name}`")
+            }
             PieceKind::Dump => format!("a value put `{}` into `{name}`", words::clip(value, 40)),
             PieceKind::Value | PieceKind::Memory => {
                 let bad = bad_part(value, span.place.as_ref(), prose)?;
                 format!("a value put `{}` into `{name}`", words::clip(bad, 40))
             }
         };
-        let hint = "print the line only when the value is there, and print an object's fields one by one";
-        Some(Problem::new(Rule::BadText, message).hint(hint).or_at(span.place.as_ref()))
+        let hint =
+            "print the line only when the value is there, and print an object's fields one by one";
+        Some(
+            Problem::new(Rule::BadText, message)
+                .hint(hint)
+                .or_at(span.place.as_ref()),
+        )
     });
     problems.collect()
 }
@@ -87,6 +130,15 @@ fn bad_part<'v>(value: &'v str, place: Option<&Place>, prose: &mut Prose) -> Opt
         return Some(&value[at..]);
     }
     let in_a_word = |character: char| character.is_alphanumeric() || character == '_';
-    let mut suspects = value.split(|character| !in_a_word(character)).filter(|word| BAD_WORDS.contains(word));
-    suspects.find(|word| !prose.wrote(value, word.as_ptr().addr() - value.as_ptr().addr(), word, place))
+    let mut suspects = value
+        .split(|character| !in_a_word(character))
+        .filter(|word| BAD_WORDS.contains(word));
+    suspects.find(|word| {
+        !prose.wrote(
+            value,
+            word.as_ptr().addr() - value.as_ptr().addr(),
+            word,
+            place,
+        )
+    })
 }

@@ -12,36 +12,72 @@ use crate::files::script::Expect;
 use crate::provider::Ledger;
 
 pub fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Problem> {
-    let Some(expect) = timeline.script.expect_of(index) else { return Vec::new() };
+    let Some(expect) = timeline.script.expect_of(index) else {
+        return Vec::new();
+    };
     let frame = &timeline.frames[index];
     let view = comparable(frame.blocks.text(BlockName::View));
     let quoted = |text: &str| format!("\"{}\"", words::clip(text, 60));
     let mut unmet = Vec::new();
 
-    unmet.extend(other_list("resent", expect.resent.as_deref(), &frame.resent));
-    unmet.extend(other_list("open", expect.open_tools.as_deref(), &frame.open_tools));
-    let absent = expect.view_has.iter().filter(|text| !view.contains(&comparable(text)));
+    unmet.extend(other_list(
+        "resent",
+        expect.resent.as_deref(),
+        &frame.resent,
+    ));
+    unmet.extend(other_list(
+        "open",
+        expect.open_tools.as_deref(),
+        &frame.open_tools,
+    ));
+    let absent = expect
+        .view_has
+        .iter()
+        .filter(|text| !view.contains(&comparable(text)));
     unmet.extend(absent.map(|text| format!("expected the view to have {}", quoted(text))));
-    let present = expect.view_lacks.iter().filter(|text| view.contains(&comparable(text)));
+    let present = expect
+        .view_lacks
+        .iter()
+        .filter(|text| view.contains(&comparable(text)));
     unmet.extend(present.map(|text| format!("expected the view to lack {}", quoted(text))));
     for (name, wanted) in &expect.state {
         let shown = |value: &Value| words::clip(&value.to_string(), 60);
         match frame.state.get(name) {
             Some(found) if holds(found, wanted) => {}
-            Some(found) => unmet.push(format!("expected `{name}` to be {}, and it is {}", shown(wanted), shown(found))),
-            None => unmet.push(words::unknown("state field", name, frame.state.fields().map(|(name, _)| name))),
+            Some(found) => unmet.push(format!(
+                "expected `{name}` to be {}, and it is {}",
+                shown(wanted),
+                shown(found)
+            )),
+            None => unmet.push(words::unknown(
+                "state field",
+                name,
+                frame.state.fields().map(|(name, _)| name),
+            )),
         }
     }
     if let Some((least, ledger)) = expect.min_read_share.zip(ledger) {
         let share = ledger.steps[index].bill.read_share();
-        let message =
-            || format!("expected {}% or more to be read from the cache, and {:.1}% is", least * 100.0, share * 100.0);
+        let message = || {
+            format!(
+                "expected {}% or more to be read from the cache, and {:.1}% is",
+                least * 100.0,
+                share * 100.0
+            )
+        };
         unmet.extend((share < least).then(message));
     }
 
     let place = timeline.script.place_of(index);
     let hint = "if the change is meant, pin the step again in the workbench, or edit its `expect`";
-    unmet.into_iter().map(|message| Problem::new(Rule::Expectation, message).hint(hint).or_at(place.as_ref())).collect()
+    unmet
+        .into_iter()
+        .map(|message| {
+            Problem::new(Rule::Expectation, message)
+                .hint(hint)
+                .or_at(place.as_ref())
+        })
+        .collect()
 }
 
 /// Accents typed as one character or as two are the same text.
@@ -50,19 +86,37 @@ fn comparable(text: &str) -> String {
 }
 
 fn other_list<T: Display + Ord>(what: &str, wanted: Option<&[T]>, found: &[T]) -> Option<String> {
-    let list = |items: &[T]| format!("[{}]", items.iter().map(T::to_string).collect::<Vec<_>>().join(", "));
-    let wanted = wanted.filter(|wanted| BTreeSet::from_iter(*wanted) != BTreeSet::from_iter(found))?;
-    Some(format!("expected {} to be {what}, and found {}", list(wanted), list(found)))
+    let list = |items: &[T]| {
+        format!(
+            "[{}]",
+            items
+                .iter()
+                .map(T::to_string)
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
+    };
+    let wanted =
+        wanted.filter(|wanted| BTreeSet::from_iter(*wanted) != BTreeSet::from_iter(found))?;
+    Some(format!(
+        "expected {} to be {what}, and found {}",
+        list(wanted),
+        list(found)
+    ))
 }
 
 /// An object may hold more than is wanted, at any depth.
 fn holds(found: &Value, wanted: &Value) -> bool {
     match (found, wanted) {
-        (Value::Object(found), Value::Object(wanted)) => {
-            wanted.iter().all(|(key, wanted)| holds(found.get(key).unwrap_or(&Value::Null), wanted))
-        }
+        (Value::Object(found), Value::Object(wanted)) => wanted
+            .iter()
+            .all(|(key, wanted)| holds(found.get(key).unwrap_or(&Value::Null), wanted)),
         (Value::Array(found), Value::Array(wanted)) => {
-            found.len() == wanted.len() && found.iter().zip(wanted).all(|(found, wanted)| holds(found, wanted))
+            found.len() == wanted.len()
+                && found
+                    .iter()
+                    .zip(wanted)
+                    .all(|(found, wanted)| holds(found, wanted))
         }
         (Value::Number(found), Value::Number(wanted)) => found.as_f64() == wanted.as_f64(),
         _ => found == wanted,
@@ -73,16 +127,28 @@ fn holds(found: &Value, wanted: &Value) -> bool {
 pub fn outcome_of(timeline: &Timeline, index: usize) -> Expect {
     let frame = &timeline.frames[index];
     let before = timeline.before(index).cloned().unwrap_or_default();
-    let (now, then) = (frame.blocks.text(BlockName::View), before.blocks.text(BlockName::View));
-    let only_in =
-        |text: &str, other: &str| text.lines().filter(|line| !other.contains(line)).map(str::to_owned).collect();
+    let (now, then) = (
+        frame.blocks.text(BlockName::View),
+        before.blocks.text(BlockName::View),
+    );
+    let only_in = |text: &str, other: &str| {
+        text.lines()
+            .filter(|line| !other.contains(line))
+            .map(str::to_owned)
+            .collect()
+    };
     let changed = frame.state.changed_since(&before.state);
     Expect {
         resent: Some(frame.resent.clone()),
         open_tools: Some(frame.open_tools.to_vec()),
         view_has: only_in(now, then),
         view_lacks: only_in(then, now),
-        state: changed.filter_map(|name| Some((name.to_owned(), frame.state.get(name)?.clone()))).collect(),
-        min_read_share: timeline.script.expect_of(index).and_then(|old| old.min_read_share),
+        state: changed
+            .filter_map(|name| Some((name.to_owned(), frame.state.get(name)?.clone())))
+            .collect(),
+        min_read_share: timeline
+            .script
+            .expect_of(index)
+            .and_then(|old| old.min_read_share),
     }
 }

@@ -40,8 +40,11 @@ impl Review {
             for name in BlockName::ALL {
                 let block = &frame.blocks[name];
                 let before = timeline.before(index);
-                let gates_moved = name == BlockName::View && frame.resent.contains(&BlockName::Tools);
-                if !gates_moved && before.is_some_and(|before| Arc::ptr_eq(&before.blocks[name], block)) {
+                let gates_moved =
+                    name == BlockName::View && frame.resent.contains(&BlockName::Tools);
+                if !gates_moved
+                    && before.is_some_and(|before| Arc::ptr_eq(&before.blocks[name], block))
+                {
                     continue;
                 }
                 let mut found = bad_text::find(block, name, &mut prose);
@@ -49,24 +52,40 @@ impl Review {
                 if name == BlockName::View {
                     found.extend(tool_names::find(block, &timeline.agent, &frame.open_tools));
                 }
-                let found: Vec<_> =
-                    found.into_iter().map(|problem| problem.or_at(timeline.agent.view.as_ref())).collect();
+                let found: Vec<_> = found
+                    .into_iter()
+                    .map(|problem| problem.or_at(timeline.agent.view.as_ref()))
+                    .collect();
                 // A problem belongs to the step at which it enters the prompt.
-                problems.extend(found.iter().filter(|problem| !standing[name as usize].contains(problem)).cloned());
+                problems.extend(
+                    found
+                        .iter()
+                        .filter(|problem| !standing[name as usize].contains(problem))
+                        .cloned(),
+                );
                 standing[name as usize] = found;
                 problems.extend(static_changed(timeline, index, name));
             }
             problems.extend(expectation::unmet(timeline, index, ledger));
-            problems.extend(ledger.filter(|_| index == 0).and_then(|ledger| below_minimum(timeline, ledger)));
+            problems.extend(
+                ledger
+                    .filter(|_| index == 0)
+                    .and_then(|ledger| below_minimum(timeline, ledger)),
+            );
             problems
         });
-        Review { steps: steps.collect() }
+        Review {
+            steps: steps.collect(),
+        }
     }
 
     /// Each problem once, with the first step that has it, the gravest first.
     pub fn distinct(&self) -> Vec<(usize, &Problem)> {
-        let all =
-            self.steps.iter().enumerate().flat_map(|(step, problems)| problems.iter().map(move |found| (step, found)));
+        let all = self
+            .steps
+            .iter()
+            .enumerate()
+            .flat_map(|(step, problems)| problems.iter().map(move |found| (step, found)));
         let mut seen = HashSet::new();
         let mut distinct: Vec<_> = all.filter(|(_, problem)| seen.insert(*problem)).collect();
         distinct.sort_by_key(|(_, problem)| problem.severity);
@@ -79,14 +98,19 @@ impl Review {
 }
 
 fn static_changed(timeline: &Timeline, index: usize, name: BlockName) -> Option<Problem> {
-    let is_by_design = index == 0 || name == BlockName::View || timeline.frames[index].kind == Kind::Channel;
-    let was_unrendered =
-        timeline.before(index).is_some_and(|before| before.stale && before.blocks.text(name).is_empty());
+    let is_by_design =
+        index == 0 || name == BlockName::View || timeline.frames[index].kind == Kind::Channel;
+    let was_unrendered = timeline
+        .before(index)
+        .is_some_and(|before| before.stale && before.blocks.text(name).is_empty());
     (!is_by_design && !was_unrendered && timeline.text_changed(index, name)).then(|| {
-        Problem::new(Rule::StaticChanged, format!("`{name}` changed mid-call, so all that follows it is billed again"))
-            .hint("move the text that changes into the view")
-            .or_at(timeline.agent.view.as_ref())
-            .or_at(timeline.script.place_of(index).as_ref())
+        Problem::new(
+            Rule::StaticChanged,
+            format!("`{name}` changed mid-call, so all that follows it is billed again"),
+        )
+        .hint("move the text that changes into the view")
+        .or_at(timeline.agent.view.as_ref())
+        .or_at(timeline.script.place_of(index).as_ref())
     })
 }
 
@@ -97,12 +121,16 @@ fn below_minimum(timeline: &Timeline, ledger: &Ledger) -> Option<Problem> {
         Standing::TooClose => "too close to call against",
         Standing::Over => return None,
     };
-    let (tokens, minimum) = (words::grouped(opening.static_tokens), words::grouped(model.minimum));
+    let (tokens, minimum) = (
+        words::grouped(opening.static_tokens),
+        words::grouped(model.minimum),
+    );
     let message = format!(
         "the static region, {}{tokens} tokens, is {verdict} the {minimum} that {} needs to cache it",
         model.approx(),
         model.name
     );
-    let problem = Problem::new(Rule::BelowMinimum, message).hint("a longer knowledge page can make a call cheaper");
+    let problem = Problem::new(Rule::BelowMinimum, message)
+        .hint("a longer knowledge page can make a call cheaper");
     Some(problem.or_at(timeline.agent.view.as_ref()))
 }

@@ -33,25 +33,42 @@ impl OutsideText {
         for (step, written) in (1..).zip(&script.steps) {
             let (what, texts): (_, Vec<&String>) = match &written.action {
                 Action::Recall { recall } => ("recalled fact", recall.iter().collect()),
-                Action::Search { search } => ("searched chunk", search.iter().map(|chunk| &chunk.text).collect()),
+                Action::Search { search } => (
+                    "searched chunk",
+                    search.iter().map(|chunk| &chunk.text).collect(),
+                ),
                 _ => continue,
             };
             for text in texts {
                 let opening: String = comparable(text).chars().take(OPENING_CHARACTERS).collect();
                 let opening = opening.trim_end_matches(['.', ' ']).to_owned();
                 if opening.chars().count() >= FEWEST_CHARACTERS && seen.insert(opening.clone()) {
-                    sources.push(Source { step, what, opening, is_own: false });
+                    sources.push(Source {
+                        step,
+                        what,
+                        opening,
+                        is_own: false,
+                    });
                 }
             }
         }
-        let finder = (!sources.is_empty()).then(|| AhoCorasick::new(sources.iter().map(|source| &source.opening)).ok());
-        OutsideText { finder: finder.flatten(), sources }
+        let finder = (!sources.is_empty())
+            .then(|| AhoCorasick::new(sources.iter().map(|source| &source.opening)).ok());
+        OutsideText {
+            finder: finder.flatten(),
+            sources,
+        }
     }
 
     pub fn find(&mut self, block: &Text, name: BlockName, step: usize) -> Vec<Problem> {
-        let Some(finder) = &self.finder else { return Vec::new() };
+        let Some(finder) = &self.finder else {
+            return Vec::new();
+        };
         let mut problems = Vec::new();
-        let values = block.spans.chunk_by(|a, b| a.kind == b.kind).filter(|run| run[0].kind != PieceKind::Literal);
+        let values = block
+            .spans
+            .chunk_by(|a, b| a.kind == b.kind)
+            .filter(|run| run[0].kind != PieceKind::Literal);
         for run in values {
             let value = comparable(&block.text[run[0].range.start..run[run.len() - 1].range.end]);
             for found in finder.find_iter(&value) {
@@ -60,12 +77,19 @@ impl OutsideText {
                 if source.is_own {
                     continue;
                 }
-                let message =
-                    format!("a value put the {} \"{}\" into `{name}`", source.what, words::clip(&source.opening, 40));
+                let message = format!(
+                    "a value put the {} \"{}\" into `{name}`",
+                    source.what,
+                    words::clip(&source.opening, 40)
+                );
                 let problem = Problem::new(Rule::OutsideText, message)
                     .hint("the model has it in the history already; ask `remembers` and write a sentence of your own")
                     .or_at(run[0].place.as_ref());
-                problems.push(if run[0].kind == PieceKind::Memory { problem.as_note() } else { problem });
+                problems.push(if run[0].kind == PieceKind::Memory {
+                    problem.as_note()
+                } else {
+                    problem
+                });
             }
         }
         problems
@@ -73,5 +97,8 @@ impl OutsideText {
 }
 
 fn comparable(text: &str) -> String {
-    words::folded(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    words::folded(text)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -7,20 +7,29 @@ use crate::prompt::Text;
 const NEAR: f64 = 0.75;
 
 pub fn find(view: &Text, agent: &Description, open_tools: &[String]) -> Vec<Problem> {
-    let words = view.text.split(|character: char| !character.is_alphanumeric() && character != '_');
+    let words = view
+        .text
+        .split(|character: char| !character.is_alphanumeric() && character != '_');
     let mut seen = std::collections::HashSet::new();
-    let problems = words.filter(|word| is_code(word) && seen.insert(*word)).filter_map(|word| {
-        let problem = match agent.tool(word) {
-            Some(tool) if open_tools.contains(&tool.name) => return None,
-            Some(_) => {
-                Problem::new(Rule::MissingTool, format!("the view names `{word}` while that tool is closed")).as_note()
-            }
-            None => Problem::new(Rule::MissingTool, format!("the view names `{word}`, which is no tool"))
+    let problems = words
+        .filter(|word| is_code(word) && seen.insert(*word))
+        .filter_map(|word| {
+            let problem = match agent.tool(word) {
+                Some(tool) if open_tools.contains(&tool.name) => return None,
+                Some(_) => Problem::new(
+                    Rule::MissingTool,
+                    format!("the view names `{word}` while that tool is closed"),
+                )
+                .as_note(),
+                None => Problem::new(
+                    Rule::MissingTool,
+                    format!("the view names `{word}`, which is no tool"),
+                )
                 .hint(format!("did you mean `{}`?", near_miss(word, agent)?)),
-        };
-        let at = word.as_ptr().addr() - view.text.as_ptr().addr();
-        Some(problem.or_at(view.span_at(at).and_then(|span| span.place.as_ref())))
-    });
+            };
+            let at = word.as_ptr().addr() - view.text.as_ptr().addr();
+            Some(problem.or_at(view.span_at(at).and_then(|span| span.place.as_ref())))
+        });
     problems.collect()
 }
 
@@ -31,14 +40,22 @@ fn is_code(word: &str) -> bool {
 }
 
 fn near_miss<'a>(word: &str, agent: &'a Description) -> Option<&'a str> {
-    let is_parameter = agent.tools.iter().any(|tool| tool.parameters().any(|(name, ..)| name == word));
+    let is_parameter = agent
+        .tools
+        .iter()
+        .any(|tool| tool.parameters().any(|(name, ..)| name == word));
     if is_parameter || agent.fields.iter().any(|field| field.name == word) {
         return None;
     }
     let bare = |name: &str| name.replace('_', "").to_lowercase();
-    let likeness = agent
-        .tools
-        .iter()
-        .map(|tool| (strsim::normalized_damerau_levenshtein(&bare(word), &bare(&tool.name)), &tool.name));
-    likeness.filter(|(likeness, _)| *likeness >= NEAR).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name.as_str())
+    let likeness = agent.tools.iter().map(|tool| {
+        (
+            strsim::normalized_damerau_levenshtein(&bare(word), &bare(&tool.name)),
+            &tool.name,
+        )
+    });
+    likeness
+        .filter(|(likeness, _)| *likeness >= NEAR)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name.as_str())
 }

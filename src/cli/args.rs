@@ -288,21 +288,40 @@ pub struct PlayArgs {
 
 impl BillArgs {
     pub fn wishes(&self) -> Wishes {
-        Wishes { model: self.model.clone(), layout: self.layout, warm: self.warm }
+        Wishes {
+            model: self.model.clone(),
+            layout: self.layout,
+            warm: self.warm,
+        }
     }
 }
 
 impl PlayArgs {
     pub fn host_options(&self) -> HostOptions {
-        let interpreters = Interpreters { ruby: self.ruby.clone(), python: self.python.clone() };
-        HostOptions { interpreters, timeout: Duration::from_secs_f64(self.timeout), isolation: Isolation::Child }
+        let interpreters = Interpreters {
+            ruby: self.ruby.clone(),
+            python: self.python.clone(),
+        };
+        HostOptions {
+            interpreters,
+            timeout: Duration::from_secs_f64(self.timeout),
+            isolation: Isolation::Child,
+        }
     }
 
     pub fn play_options(&self) -> PlayOptions {
-        PlayOptions { run_code: !self.no_run, probe: true, knowledge: self.knowledge.clone(), ..PlayOptions::default() }
+        PlayOptions {
+            run_code: !self.no_run,
+            probe: true,
+            knowledge: self.knowledge.clone(),
+            ..PlayOptions::default()
+        }
     }
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds)).ok_or("give seconds, from 0.01 to 3600")
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.01..=3600.0).contains(seconds))
+        .ok_or("give seconds, from 0.01 to 3600")
 }

@@ -57,19 +57,38 @@ type Calls = Vec<(CallRef, Result<Script, Problem>)>;
 
 pub fn run(args: &CheckArgs) -> Outcome {
     std::thread::spawn(Counter::load_tokenizer);
-    let agents: Vec<_> =
-        project::agents_at(&args.path)?.into_iter().map(|agent| (project::calls(&agent), agent)).collect();
-    let progress = Progress::new(agents.iter().map(|(calls, _)| calls.len().max(1) as u64).sum(), "checking");
-    let mut checker = Checker { args, progress, done: 0, counter: Counter::default(), checked: Checked::default() };
+    let agents: Vec<_> = project::agents_at(&args.path)?
+        .into_iter()
+        .map(|agent| (project::calls(&agent), agent))
+        .collect();
+    let progress = Progress::new(
+        agents
+            .iter()
+            .map(|(calls, _)| calls.len().max(1) as u64)
+            .sum(),
+        "checking",
+    );
+    let mut checker = Checker {
+        args,
+        progress,
+        done: 0,
+        counter: Counter::default(),
+        checked: Checked::default(),
+    };
     for (calls, agent) in agents {
         if let Err(problem) = checker.agent(agent, calls) {
             checker.checked.cannot_run(problem);
         }
     }
-    let Checker { checked, progress, .. } = checker;
+    let Checker {
+        checked, progress, ..
+    } = checker;
     drop(progress);
 
-    let checked = Checked { version: JSON_VERSION, ..checked };
+    let checked = Checked {
+        version: JSON_VERSION,
+        ..checked
+    };
     if args.json {
         output::print_json(&checked)?;
     } else {
@@ -78,7 +97,9 @@ pub fn run(args: &CheckArgs) -> Outcome {
     if checked.could_not_run {
         return Err(Problem::usage("not everything could be checked").into());
     }
-    Ok(Verdict::of(checked.count(Severity::Error) > 0 || args.strict && checked.count(Severity::Warning) > 0))
+    Ok(Verdict::of(
+        checked.count(Severity::Error) > 0 || args.strict && checked.count(Severity::Warning) > 0,
+    ))
 }
 
 struct Checker<'a> {
@@ -92,7 +113,10 @@ struct Checker<'a> {
 impl Checker<'_> {
     fn agent(&mut self, agent: AgentFile, calls: Calls) -> Result<(), Problem> {
         let terms = Terms::new(&self.args.bill.wishes(), &Config::nearest(agent.folder())?)?;
-        let options = PlayOptions { today: Some(CHECK_DATE), ..self.args.play.play_options() };
+        let options = PlayOptions {
+            today: Some(CHECK_DATE),
+            ..self.args.play.play_options()
+        };
         let mut player = Player::new(agent, self.args.play.host_options());
         let mut coverage = Coverage::default();
         let count = calls.len();
@@ -100,21 +124,34 @@ impl Checker<'_> {
         for (call, script) in calls.chain((count == 0).then(|| (None, Ok(Script::default())))) {
             self.progress.set(self.done);
             self.done += 1;
-            let Ok(script) = script.map_err(|problem| self.checked.cannot_run(problem)) else { continue };
+            let Ok(script) = script.map_err(|problem| self.checked.cannot_run(problem)) else {
+                continue;
+            };
             let name = call.as_ref().map(|call| call.name(Some(&script)));
             player.forget_recording();
-            let (timeline, _) = player.play(Arc::new(script), &options, &Cancel::default()).outcome?;
-            self.progress.aside(|| diagnostic::pass_on_prints(&timeline));
+            let (timeline, _) = player
+                .play(Arc::new(script), &options, &Cancel::default())
+                .outcome?;
+            self.progress
+                .aside(|| diagnostic::pass_on_prints(&timeline));
             coverage.add(&timeline);
             let review = Review::of(&timeline, Some(&terms.ledger(&timeline, &mut self.counter)));
             for (step, problem) in review.distinct() {
-                self.checked.add(Finding { call: name.clone(), step: Some(step), ..problem.clone().into() });
+                self.checked.add(Finding {
+                    call: name.clone(),
+                    step: Some(step),
+                    ..problem.clone().into()
+                });
             }
             if let Some(call) = call.filter(|_| options.run_code) {
-                self.transcript(&call, name, &timeline).unwrap_or_else(|problem| self.checked.cannot_run(problem));
+                self.transcript(&call, name, &timeline)
+                    .unwrap_or_else(|problem| self.checked.cannot_run(problem));
             }
         }
-        coverage.problems().into_iter().for_each(|problem| self.checked.add(problem.into()));
+        coverage
+            .problems()
+            .into_iter()
+            .for_each(|problem| self.checked.add(problem.into()));
         self.checked.agents.push(AgentSummary {
             agent: player.agent().slug.clone(),
             calls: count,
@@ -123,15 +160,26 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn transcript(&mut self, call: &CallRef, name: Option<String>, timeline: &Timeline) -> Result<(), Problem> {
+    fn transcript(
+        &mut self,
+        call: &CallRef,
+        name: Option<String>,
+        timeline: &Timeline,
+    ) -> Result<(), Problem> {
         let (path, text) = (transcript::path_of(call), transcript::text_of(timeline));
         let drift = transcript::drift(&path, &text);
         if !self.args.update {
             if let Some((problem, diff)) = drift? {
-                self.checked.add(Finding { call: name, diff: Some(diff), ..problem.into() });
+                self.checked.add(Finding {
+                    call: name,
+                    diff: Some(diff),
+                    ..problem.into()
+                });
             }
         // A stale view is not what the model would read, so it never replaces a good transcript.
-        } else if (drift != Ok(None) || !path.exists()) && !timeline.frames.iter().any(|frame| frame.stale) {
+        } else if (drift != Ok(None) || !path.exists())
+            && !timeline.frames.iter().any(|frame| frame.stale)
+        {
             save(&path, &text)?;
             self.checked.written.push(path);
         }
@@ -141,7 +189,12 @@ impl Checker<'_> {
 
 impl From<Problem> for Finding {
     fn from(problem: Problem) -> Self {
-        Finding { problem, call: None, step: None, diff: None }
+        Finding {
+            problem,
+            call: None,
+            step: None,
+            diff: None,
+        }
     }
 }
 
@@ -158,18 +211,27 @@ impl Checked {
     }
 
     fn count(&self, severity: Severity) -> usize {
-        self.problems.iter().filter(|finding| finding.problem.severity == severity).count()
+        self.problems
+            .iter()
+            .filter(|finding| finding.problem.severity == severity)
+            .count()
     }
 
     fn print(&self) -> io::Result<()> {
         let (mut out, mut printer) = (output::stdout(), Printer::default());
         for finding in &self.problems {
-            let context: Vec<_> =
-                finding.call.iter().cloned().chain(finding.step.map(|step| format!("step {step}"))).collect();
+            let context: Vec<_> = finding
+                .call
+                .iter()
+                .cloned()
+                .chain(finding.step.map(|step| format!("step {step}")))
+                .collect();
             printer.print(
                 &mut out,
                 &finding.problem,
-                Some(context.join(", ")).filter(|context| !context.is_empty()).as_deref(),
+                Some(context.join(", "))
+                    .filter(|context| !context.is_empty())
+                    .as_deref(),
             )?;
             for line in finding.diff.iter().flat_map(|diff| diff.lines()) {
                 let style = [('+', GREEN), ('-', RED)]
@@ -184,15 +246,28 @@ impl Checked {
         for path in &self.written {
             writeln!(out, "wrote {}", words::shown_path(path))?;
         }
-        for AgentSummary { agent, calls, coverage } in &self.agents {
-            let Tally { view_lines, rendered, tools, opened } = coverage;
+        for AgentSummary {
+            agent,
+            calls,
+            coverage,
+        } in &self.agents
+        {
+            let Tally {
+                view_lines,
+                rendered,
+                tools,
+                opened,
+            } = coverage;
             let lines = if *view_lines == 0 {
                 String::new()
             } else {
                 format!("{rendered} of {view_lines} view lines rendered, ")
             };
             let (agent, calls) = (words::printable(agent), words::counted(*calls, "call"));
-            writeln!(out, "{BOLD}{agent}{BOLD:#}: {calls}, {lines}{opened} of {tools} tools opened")?;
+            writeln!(
+                out,
+                "{BOLD}{agent}{BOLD:#}: {calls}, {lines}{opened} of {tools} tools opened"
+            )?;
         }
         let counts = [Severity::Error, Severity::Warning, Severity::Note]
             .map(|of| words::counted(self.count(of), &of.to_string()));

@@ -41,15 +41,35 @@ struct Figures {
 }
 
 pub fn run(args: &CompareArgs) -> Outcome {
-    let wishes = Wishes { model: args.model.clone(), layout: None, warm: args.warm };
-    let open::Opened { timeline, terms, title } = open::play(&args.call, &wishes)?;
+    let wishes = Wishes {
+        model: args.model.clone(),
+        layout: None,
+        warm: args.warm,
+    };
+    let open::Opened {
+        timeline,
+        terms,
+        title,
+    } = open::play(&args.call, &wishes)?;
     let mut counter = Counter::default();
     let rows = Layout::ALL.map(|layout| {
         let [cold, warm] = [false, true].map(|warm| {
             let totals = Ledger::of(&timeline, &terms.model, layout, warm, &mut counter).totals;
-            Figures { cost_per_1000: totals.cost.map(|cost| cost * MANY_CALLS), totals }
+            Figures {
+                cost_per_1000: totals.cost.map(|cost| cost * MANY_CALLS),
+                totals,
+            }
         });
-        Row { layout, chosen: if args.warm { warm.clone() } else { cold.clone() }, cold, warm }
+        Row {
+            layout,
+            chosen: if args.warm {
+                warm.clone()
+            } else {
+                cold.clone()
+            },
+            cold,
+            warm,
+        }
     });
     let comparison = CompareJson {
         version: JSON_VERSION,
@@ -73,20 +93,58 @@ fn print_table(title: &str, comparison: &CompareJson, model: &Model) -> io::Resu
     let mut out = output::stdout();
     let rows = comparison.layouts;
     let requests = words::counted(rows[0].chosen.totals.requests, "request");
-    writeln!(out, "{BOLD}{}{BOLD:#} · {requests}\n", words::printable(title))?;
-    let tokens = if comparison.warm { "tokens, warm" } else { "tokens, cold" };
-    writeln!(out, "{DIM}{:16} {tokens:>29} {:>21} {:>21}", "", "per call", "per 1,000 calls")?;
+    writeln!(
+        out,
+        "{BOLD}{}{BOLD:#} · {requests}\n",
+        words::printable(title)
+    )?;
+    let tokens = if comparison.warm {
+        "tokens, warm"
+    } else {
+        "tokens, cold"
+    };
+    writeln!(
+        out,
+        "{DIM}{:16} {tokens:>29} {:>21} {:>21}",
+        "", "per call", "per 1,000 calls"
+    )?;
     let line = |layout: &str, [read, written, fresh]: [&str; 3], costs: [&str; 4]| {
         let costs: String = costs.iter().map(|cost| format!(" {cost:>10}")).collect();
         format!("{layout:16} {read:>9} {written:>8} {fresh:>10}{costs}")
     };
-    writeln!(out, "{}{DIM:#}", line("layout", ["read", "written", "full price"], ["cold", "warm", "cold", "warm"]))?;
-    let least = rows.iter().filter_map(|row| row.chosen.totals.cost).reduce(f64::min);
-    for Row { layout, chosen: Figures { totals, .. }, cold, warm } in rows {
+    writeln!(
+        out,
+        "{}{DIM:#}",
+        line(
+            "layout",
+            ["read", "written", "full price"],
+            ["cold", "warm", "cold", "warm"]
+        )
+    )?;
+    let least = rows
+        .iter()
+        .filter_map(|row| row.chosen.totals.cost)
+        .reduce(f64::min);
+    for Row {
+        layout,
+        chosen: Figures { totals, .. },
+        cold,
+        warm,
+    } in rows
+    {
         let tokens = [totals.read, totals.written, totals.fresh].map(words::grouped);
-        let costs = [cold.totals.cost, warm.totals.cost, cold.cost_per_1000, warm.cost_per_1000];
+        let costs = [
+            cold.totals.cost,
+            warm.totals.cost,
+            cold.cost_per_1000,
+            warm.cost_per_1000,
+        ];
         let costs = costs.map(|cost| model.cost(cost));
-        let figures = line(&layout.to_string(), tokens.each_ref().map(|t| &**t), costs.each_ref().map(|c| &**c));
+        let figures = line(
+            &layout.to_string(),
+            tokens.each_ref().map(|t| &**t),
+            costs.each_ref().map(|c| &**c),
+        );
         let verdict = match totals.cost.zip(least) {
             Some((_, 0.0)) | None => String::new(),
             Some((cost, least)) if cost == least => format!("  {GREEN}cheapest{GREEN:#}"),
@@ -101,16 +159,34 @@ fn print_table(title: &str, comparison: &CompareJson, model: &Model) -> io::Resu
     }
     let uncached = model.cost(rows[0].chosen.totals.cost_uncached);
     if least.is_some() {
-        writeln!(out, "\nWith no cache, a call in the {} layout costs {uncached}.", rows[0].layout)?;
+        writeln!(
+            out,
+            "\nWith no cache, a call in the {} layout costs {uncached}.",
+            rows[0].layout
+        )?;
     }
-    writeln!(out, "A warm call finds the static region cached by an earlier one.")?;
+    writeln!(
+        out,
+        "A warm call finds the static region cached by an earlier one."
+    )?;
     if comparison.lower_bound {
-        writeln!(out, "Every figure is a lower bound, as a golden has no replies.")?;
+        writeln!(
+            out,
+            "Every figure is a lower bound, as a golden has no replies."
+        )?;
     }
-    let counts = if model.approx().is_empty() { "" } else { " · counts are estimates" };
+    let counts = if model.approx().is_empty() {
+        ""
+    } else {
+        " · counts are estimates"
+    };
     if let Some(caveat) = model.caveat() {
         writeln!(out, "{}", words::printable(caveat))?;
     }
-    writeln!(out, "{} · input only{counts}{DIM:#}", words::printable(&model.price_label()))?;
+    writeln!(
+        out,
+        "{} · input only{counts}{DIM:#}",
+        words::printable(&model.price_label())
+    )?;
     out.flush()
 }

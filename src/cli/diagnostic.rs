@@ -17,7 +17,12 @@ pub struct Printer {
 
 impl Printer {
     /// `context` says where in a call the problem arose.
-    pub fn print(&mut self, out: &mut impl Write, problem: &Problem, context: Option<&str>) -> io::Result<()> {
+    pub fn print(
+        &mut self,
+        out: &mut impl Write,
+        problem: &Problem,
+        context: Option<&str>,
+    ) -> io::Result<()> {
         let style = match problem.severity {
             Severity::Error => RED.bold(),
             Severity::Warning => YELLOW.bold(),
@@ -26,12 +31,26 @@ impl Printer {
         if let Some(location) = problem.location() {
             write!(out, "{BOLD}{location}:{BOLD:#} ")?;
         }
-        let rule = if problem.rule == Rule::Usage { String::new() } else { format!("[{}]", problem.rule) };
-        let context =
-            context.map(|context| format!(" {DIM}({}){DIM:#}", words::printable(context))).unwrap_or_default();
-        writeln!(out, "{style}{}{rule}{style:#}: {}{context}", problem.severity, words::printable(&problem.message))?;
+        let rule = if problem.rule == Rule::Usage {
+            String::new()
+        } else {
+            format!("[{}]", problem.rule)
+        };
+        let context = context
+            .map(|context| format!(" {DIM}({}){DIM:#}", words::printable(context)))
+            .unwrap_or_default();
+        writeln!(
+            out,
+            "{style}{}{rule}{style:#}: {}{context}",
+            problem.severity,
+            words::printable(&problem.message)
+        )?;
         if let Some((number, line)) = self.source_line(problem) {
-            writeln!(out, "{DIM}{number:>5} |{DIM:#} {}", words::clip(line.trim(), 110))?;
+            writeln!(
+                out,
+                "{DIM}{number:>5} |{DIM:#} {}",
+                words::clip(line.trim(), 110)
+            )?;
         }
         if let Some(hint) = &problem.hint {
             writeln!(out, "{DIM}      ={DIM:#} hint: {}", words::printable(hint))?;
@@ -43,10 +62,17 @@ impl Printer {
         let (file, number) = (problem.file.as_ref()?, problem.line?);
         let lines = self.sources.entry(file.clone()).or_insert_with(|| {
             // A pipe has been read already, and reading it again would wait.
-            let text = file.is_file().then(|| read_text(file, limits::CALL).ok()).flatten();
-            text.unwrap_or_default().lines().map(str::to_owned).collect()
+            let text = file
+                .is_file()
+                .then(|| read_text(file, limits::CALL).ok())
+                .flatten();
+            text.unwrap_or_default()
+                .lines()
+                .map(str::to_owned)
+                .collect()
         });
-        Some((number, lines.get(number.checked_sub(1)? as usize)?.as_str())).filter(|(_, line)| !line.trim().is_empty())
+        Some((number, lines.get(number.checked_sub(1)? as usize)?.as_str()))
+            .filter(|(_, line)| !line.trim().is_empty())
     }
 }
 

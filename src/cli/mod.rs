@@ -30,7 +30,11 @@ pub fn main() -> ExitCode {
     if words.next().is_some_and(|first| first == host::SERVE)
         && let Some(language) = words.next().and_then(|name| name.to_str()?.parse().ok())
     {
-        return if host::serve(language).is_ok() { ExitCode::SUCCESS } else { ExitCode::from(2) };
+        return if host::serve(language).is_ok() {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::from(2)
+        };
     }
     match dispatch(Cli::parse()) {
         Ok(Verdict::Fine) => ExitCode::SUCCESS,
@@ -43,7 +47,9 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Outcome {
-    let Some(command) = cli.command else { return workbench::run(&cli.workbench) };
+    let Some(command) = cli.command else {
+        return workbench::run(&cli.workbench);
+    };
     match command {
         Command::Prompt(args) => prompt::run(&args),
         Command::Run(args) => run::run(&args),

@@ -13,7 +13,11 @@ pub fn run(folder: &Path, language: Language) -> Outcome {
     for file in write_starter(language, folder)? {
         writeln!(out, "wrote {}", words::shown_path(&file))?;
     }
-    writeln!(out, "\nOpen it with: cutline {}", shell_words::quote(&words::shown_path(folder)))?;
+    writeln!(
+        out,
+        "\nOpen it with: cutline {}",
+        shell_words::quote(&words::shown_path(folder))
+    )?;
     out.flush()?;
     Ok(Verdict::Fine)
 }

@@ -28,8 +28,16 @@ pub fn one_agent(path: &Path) -> Result<AgentFile, Problem> {
     }
     let mut agents = project::agents_at(path)?;
     if agents.len() > 1 {
-        let folders: Vec<_> = agents.iter().take(8).map(|agent| words::shown_path(agent.folder())).collect();
-        let several = Problem::bad_file(path, None, format!("there are {} agents below this folder", agents.len()));
+        let folders: Vec<_> = agents
+            .iter()
+            .take(8)
+            .map(|agent| words::shown_path(agent.folder()))
+            .collect();
+        let several = Problem::bad_file(
+            path,
+            None,
+            format!("there are {} agents below this folder", agents.len()),
+        );
         return Err(several.hint(format!("name one: {}", folders.join(", "))));
     }
     Ok(agents.remove(0))
@@ -37,9 +45,13 @@ pub fn one_agent(path: &Path) -> Result<AgentFile, Problem> {
 
 /// The file as given, or else the agent's own call of that name.
 pub fn call_path(agent: &AgentFile, given: &Path) -> PathBuf {
-    let is_named = |path: &PathBuf| path.ends_with(given) || path.with_extension("").ends_with(given);
+    let is_named =
+        |path: &PathBuf| path.ends_with(given) || path.with_extension("").ends_with(given);
     let own = || project::call_files(agent).into_iter().find(is_named);
-    (!given.exists()).then(own).flatten().unwrap_or_else(|| tidy_path(given))
+    (!given.exists())
+        .then(own)
+        .flatten()
+        .unwrap_or_else(|| tidy_path(given))
 }
 
 /// Plays a call that is about to be billed.
@@ -48,10 +60,23 @@ pub fn play(args: &CallArgs, wishes: &Wishes) -> Result<Opened, Problem> {
     let agent = one_agent(&args.agent)?;
     // A wrong model is refused before any tool has run.
     let terms = Terms::new(wishes, &Config::nearest(agent.folder())?)?;
-    let call = CallRef { path: call_path(&agent, &args.call), case: args.case };
+    let call = CallRef {
+        path: call_path(&agent, &args.call),
+        case: args.case,
+    };
     let mut player = Player::new(agent, args.play.host_options());
     let script = CallFile::case(&call.path, call.case)?;
     let title = format!("{} · {}", player.agent().slug, call.name(Some(&script)));
-    let (timeline, _) = player.play(Arc::new(script), &args.play.play_options(), &Cancel::default()).outcome?;
-    Ok(Opened { timeline, terms, title })
+    let (timeline, _) = player
+        .play(
+            Arc::new(script),
+            &args.play.play_options(),
+            &Cancel::default(),
+        )
+        .outcome?;
+    Ok(Opened {
+        timeline,
+        terms,
+        title,
+    })
 }

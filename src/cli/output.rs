@@ -31,7 +31,11 @@ pub struct Failure(pub Box<Problem>);
 
 impl Verdict {
     pub fn of(found_errors: bool) -> Verdict {
-        if found_errors { Verdict::FoundErrors } else { Verdict::Fine }
+        if found_errors {
+            Verdict::FoundErrors
+        } else {
+            Verdict::Fine
+        }
     }
 }
 
@@ -61,7 +65,13 @@ impl<W: Write> Write for WhoeverReads<W> {
 }
 
 fn or_if_closed<T>(written: io::Result<T>, done: T) -> io::Result<T> {
-    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(done) } else { Err(error) })
+    written.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Ok(done)
+        } else {
+            Err(error)
+        }
+    })
 }
 
 /// Styles reach a terminal that wants them, and nothing else. Flush it, or a failed write goes unseen.

@@ -19,7 +19,10 @@ use crate::prompt::page;
 
 pub fn run(args: &PromptArgs) -> Outcome {
     // This command starts no thread.
-    let hosts = HostOptions { isolation: Isolation::Fork, ..args.play.host_options() };
+    let hosts = HostOptions {
+        isolation: Isolation::Fork,
+        ..args.play.host_options()
+    };
     let mut player = Player::new(open::one_agent(&args.agent)?, hosts);
     if args.raw && player.agent().language != Language::Stof {
         return Err(Problem::usage("--raw prints a Stof tree, and this is no Stof agent").into());
@@ -27,9 +30,15 @@ pub fn run(args: &PromptArgs) -> Outcome {
     let script = script(args, player.agent())?;
     let usual = args.play.play_options();
     let plays = args.call.is_some();
-    let options =
-        PlayOptions { run_code: usual.run_code && plays, probe: plays, remembered: args.remember.clone(), ..usual };
-    let (timeline, _) = player.play(Arc::new(script), &options, &Cancel::default()).outcome?;
+    let options = PlayOptions {
+        run_code: usual.run_code && plays,
+        probe: plays,
+        remembered: args.remember.clone(),
+        ..usual
+    };
+    let (timeline, _) = player
+        .play(Arc::new(script), &options, &Cancel::default())
+        .outcome?;
 
     let review = Review::of(&timeline, None);
     diagnostic::report(&timeline, &review);
@@ -37,8 +46,10 @@ pub fn run(args: &PromptArgs) -> Outcome {
         output::print_json(&as_json(args, &timeline))?;
     } else {
         // Tabs are kept, as the output may be going to a file.
-        let text: Vec<_> =
-            as_text(args, &timeline).split('\t').map(|part| words::printable(part).into_owned()).collect();
+        let text: Vec<_> = as_text(args, &timeline)
+            .split('\t')
+            .map(|part| words::printable(part).into_owned())
+            .collect();
         writeln!(output::plain_stdout(), "{}", text.join("\t"))?;
     }
     Ok(Verdict::of(review.has_errors()))
@@ -46,10 +57,18 @@ pub fn run(args: &PromptArgs) -> Outcome {
 
 fn script(args: &PromptArgs, agent: &AgentFile) -> Result<Script, Problem> {
     let read = |file| CallFile::case(&open::call_path(agent, file), args.case);
-    let mut script = args.call.as_deref().map(read).transpose()?.unwrap_or_default();
+    let mut script = args
+        .call
+        .as_deref()
+        .map(read)
+        .transpose()?
+        .unwrap_or_default();
     if let Some(step) = args.step {
         if step > script.steps.len() {
-            return Err(Problem::usage(format!("there is no step {step}: the call's last is {}", script.steps.len())));
+            return Err(Problem::usage(format!(
+                "there is no step {step}: the call's last is {}",
+                script.steps.len()
+            )));
         }
         script.steps.truncate(step);
     }
@@ -69,9 +88,12 @@ fn script(args: &PromptArgs, agent: &AgentFile) -> Result<Script, Problem> {
 
 fn as_json(args: &PromptArgs, timeline: &Timeline) -> serde_json::Value {
     let frame = timeline.last();
-    let wanted = BlockName::ALL.into_iter().filter(|name| args.block.is_none_or(|only| only == *name));
-    let blocks: Vec<_> =
-        wanted.map(|name| json!({"name": name, "region": name.region(), "text": frame.blocks.text(name)})).collect();
+    let wanted = BlockName::ALL
+        .into_iter()
+        .filter(|name| args.block.is_none_or(|only| only == *name));
+    let blocks: Vec<_> = wanted
+        .map(|name| json!({"name": name, "region": name.region(), "text": frame.blocks.text(name)}))
+        .collect();
     let history = timeline.history_at(timeline.frames.len() - 1);
     json!({"version": JSON_VERSION, "blocks": blocks, "history": history, "open_tools": *frame.open_tools, "stale": frame.stale})
 }
@@ -81,10 +103,20 @@ fn as_text(args: &PromptArgs, timeline: &Timeline) -> String {
     let text = match args.block {
         _ if args.raw => frame.raw.as_deref().unwrap_or_default().to_owned(),
         Some(name) => frame.blocks.text(name).to_owned(),
-        None => page::page(&frame.blocks, timeline.history_at(timeline.frames.len() - 1)),
+        None => page::page(
+            &frame.blocks,
+            timeline.history_at(timeline.frames.len() - 1),
+        ),
     };
     if args.show_machine {
-        return format!("{text}\n\n{}", page::machine(&timeline.agent.tools, &frame.open_tools, frame.state.stage()));
+        return format!(
+            "{text}\n\n{}",
+            page::machine(
+                &timeline.agent.tools,
+                &frame.open_tools,
+                frame.state.stage()
+            )
+        );
     }
     text
 }

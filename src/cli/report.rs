@@ -16,26 +16,43 @@ use crate::report::Report;
 pub fn run(args: &ReportArgs) -> Outcome {
     // What can be refused now is refused before any tool has run.
     let agent = open::one_agent(&args.call.agent)?;
-    may_write(&args.output, &[open::call_path(&agent, &args.call.call), agent.file])?;
-    let open::Opened { timeline, terms, title } = open::play(&args.call, &args.bill.wishes())?;
+    may_write(
+        &args.output,
+        &[open::call_path(&agent, &args.call.call), agent.file],
+    )?;
+    let open::Opened {
+        timeline,
+        terms,
+        title,
+    } = open::play(&args.call, &args.bill.wishes())?;
     may_write(&args.output, &timeline.files)?;
 
     let mut counter = Counter::default();
     let ledger = terms.ledger(&timeline, &mut counter);
     let review = Review::of(&timeline, Some(&ledger));
-    let report =
-        Report { title: &title, timeline: &timeline, ledger: &ledger, review: &review, with_pii: args.with_pii };
+    let report = Report {
+        title: &title,
+        timeline: &timeline,
+        ledger: &ledger,
+        review: &review,
+        with_pii: args.with_pii,
+    };
     save(&args.output, &report.html(&mut counter)?)?;
 
     diagnostic::report(&timeline, &review);
-    let _ = writeln!(output::stderr(), "wrote {}", words::shown_path(&args.output));
+    let _ = writeln!(
+        output::stderr(),
+        "wrote {}",
+        words::shown_path(&args.output)
+    );
     Ok(Verdict::of(review.has_errors()))
 }
 
 fn may_write(output: &Path, inputs: &[PathBuf]) -> Result<(), Problem> {
     // A link, or another letter case, names the same file by another path.
     let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
-    let is_input = identity(output).is_some_and(|output| inputs.iter().any(|input| identity(input) == Some(output)));
+    let is_input = identity(output)
+        .is_some_and(|output| inputs.iter().any(|input| identity(input) == Some(output)));
     let why = match (output.is_dir(), is_input) {
         (true, _) => "it is a folder",
         (_, true) => "the report is made from this file, so it was not written over",

@@ -45,7 +45,11 @@ struct StepJson<'r> {
 }
 
 pub fn run(args: &RunArgs) -> Outcome {
-    let open::Opened { timeline, terms, title } = open::play(&args.call, &args.bill.wishes())?;
+    let open::Opened {
+        timeline,
+        terms,
+        title,
+    } = open::play(&args.call, &args.bill.wishes())?;
     let ledger = terms.ledger(&timeline, &mut Counter::default());
     let review = Review::of(&timeline, Some(&ledger));
     if let Some(step) = args.request {
@@ -61,10 +65,18 @@ pub fn run(args: &RunArgs) -> Outcome {
 }
 
 fn has_a_request(ledger: &Ledger, step: usize) -> Result<(), Problem> {
-    if ledger.steps.get(step).is_some_and(|entry| entry.request().is_some()) {
+    if ledger
+        .steps
+        .get(step)
+        .is_some_and(|entry| entry.request().is_some())
+    {
         return Ok(());
     }
-    let asked = ledger.steps.iter().enumerate().filter(|(_, entry)| entry.request().is_some());
+    let asked = ledger
+        .steps
+        .iter()
+        .enumerate()
+        .filter(|(_, entry)| entry.request().is_some());
     let steps: Vec<_> = asked.map(|(index, _)| index.to_string()).take(30).collect();
     let hint = if steps.is_empty() {
         "this call makes none".to_owned()
@@ -76,7 +88,9 @@ fn has_a_request(ledger: &Ledger, step: usize) -> Result<(), Problem> {
 
 fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Review) -> RunJson<'r> {
     let steps = timeline.frames.iter().enumerate().map(|(index, frame)| {
-        let changed = BlockName::ALL.into_iter().filter(|name| timeline.text_changed(index, *name));
+        let changed = BlockName::ALL
+            .into_iter()
+            .filter(|name| timeline.text_changed(index, *name));
         StepJson {
             index,
             kind: frame.kind,
@@ -85,7 +99,9 @@ fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Review) -
             state: &frame.state,
             open_tools: &frame.open_tools,
             resent: &frame.resent,
-            texts: changed.map(|name| (name, frame.blocks.text(name))).collect(),
+            texts: changed
+                .map(|name| (name, frame.blocks.text(name)))
+                .collect(),
             history: timeline.added_at(index),
             request: ledger.steps[index].request(),
             problems: &review.steps[index],
@@ -104,18 +120,38 @@ fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Review) -
     }
 }
 
-fn print_table(title: &str, timeline: &Timeline, ledger: &Ledger, review: &Review) -> io::Result<()> {
+fn print_table(
+    title: &str,
+    timeline: &Timeline,
+    ledger: &Ledger,
+    review: &Review,
+) -> io::Result<()> {
     let mut out = output::stdout();
     let model = &ledger.model;
     let resent: Vec<_> = timeline
         .frames
         .iter()
-        .map(|frame| frame.resent.iter().map(BlockName::to_string).collect::<Vec<_>>().join(" "))
+        .map(|frame| {
+            frame
+                .resent
+                .iter()
+                .map(BlockName::to_string)
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
         .collect();
-    let wide = resent.iter().map(String::len).max().unwrap_or(0).max("resent".len());
+    let wide = resent
+        .iter()
+        .map(String::len)
+        .max()
+        .unwrap_or(0)
+        .max("resent".len());
     let figures = |[read, written, fresh]: [u64; 3], cost: Option<f64>| {
         let [read, written, fresh] = [read, written, fresh].map(words::grouped);
-        format!("{GREEN}{read:>9}{GREEN:#} {written:>8} {fresh:>10} {:>10}", model.cost(cost))
+        format!(
+            "{GREEN}{read:>9}{GREEN:#} {written:>8} {fresh:>10} {:>10}",
+            model.cost(cost)
+        )
     };
 
     writeln!(out, "{BOLD}{}{BOLD:#}\n", words::printable(title))?;
@@ -125,12 +161,26 @@ fn print_table(title: &str, timeline: &Timeline, ledger: &Ledger, review: &Revie
         "", "resent", "read", "written", "full price", "cost"
     )?;
     for (index, frame) in timeline.frames.iter().enumerate() {
-        let gist = timeline.script.step(index).map(|step| step.action.gist()).unwrap_or_default();
+        let gist = timeline
+            .script
+            .step(index)
+            .map(|step| step.action.gist())
+            .unwrap_or_default();
         let what = words::cell(&format!("{:8} {gist}", frame.kind), 28);
-        let mut line = format!("{index:>4}  {what} {MAGENTA}{:wide$}{MAGENTA:#}", resent[index]);
+        let mut line = format!(
+            "{index:>4}  {what} {MAGENTA}{:wide$}{MAGENTA:#}",
+            resent[index]
+        );
         if let Some(bill) = ledger.steps[index].request() {
-            line += &format!(" {}", figures([bill.read, bill.written, bill.fresh], bill.cost));
-            line.extend(bill.miss.as_ref().map(|miss| format!("  miss: {}", words::printable(&miss.sentence()))));
+            line += &format!(
+                " {}",
+                figures([bill.read, bill.written, bill.fresh], bill.cost)
+            );
+            line.extend(
+                bill.miss
+                    .as_ref()
+                    .map(|miss| format!("  miss: {}", words::printable(&miss.sentence()))),
+            );
         }
         line.extend(
             review.steps[index]
@@ -141,14 +191,21 @@ fn print_table(title: &str, timeline: &Timeline, ledger: &Ledger, review: &Revie
         writeln!(out, "{line}")?;
     }
     let totals = &ledger.totals;
-    let label =
-        format!("{}, {} uncached", words::counted(totals.requests, "request"), model.cost(totals.cost_uncached));
+    let label = format!(
+        "{}, {} uncached",
+        words::counted(totals.requests, "request"),
+        model.cost(totals.cost_uncached)
+    );
     writeln!(
         out,
         "{BOLD}      {}{BOLD:#} {}",
         words::cell(&label, 29 + wide),
         figures([totals.read, totals.written, totals.fresh], totals.cost)
     )?;
-    writeln!(out, "\n{DIM}{}{DIM:#}", words::printable(&ledger.terms_in_words()))?;
+    writeln!(
+        out,
+        "\n{DIM}{}{DIM:#}",
+        words::printable(&ledger.terms_in_words())
+    )?;
     out.flush()
 }

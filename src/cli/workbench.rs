@@ -25,32 +25,58 @@ pub fn run(args: &WorkbenchArgs) -> Outcome {
         None => agents_nearby()?,
     };
     let call = args.call.as_deref().map(|given| {
-        let path = first.as_ref().map_or_else(|| tidy_path(given), |agent| call_path(agent, given));
+        let path = first
+            .as_ref()
+            .map_or_else(|| tidy_path(given), |agent| call_path(agent, given));
         // A file that is there but broken opens, so that its fix shows on save.
-        if path.is_file() { Ok(()) } else { CallFile::read(&path).map(drop) }
-            .map(|()| CallRef { path, case: args.case })
+        if path.is_file() {
+            Ok(())
+        } else {
+            CallFile::read(&path).map(drop)
+        }
+        .map(|()| CallRef {
+            path,
+            case: args.case,
+        })
     });
     let call = call.transpose()?;
     let first = first.or_else(|| {
         agents
             .iter()
-            .find(|agent| call.as_ref().is_some_and(|call| project::call_files(agent).contains(&call.path)))
+            .find(|agent| {
+                call.as_ref()
+                    .is_some_and(|call| project::call_files(agent).contains(&call.path))
+            })
             .cloned()
     });
     if call.is_some() && first.is_none() {
-        return Err(Problem::usage("there are several agents, and the call is none of theirs")
-            .hint("name the agent before --call")
-            .into());
+        return Err(
+            Problem::usage("there are several agents, and the call is none of theirs")
+                .hint("name the agent before --call")
+                .into(),
+        );
     }
     let wishes = args.bill.wishes();
-    if let Some((model, Ok(config))) =
-        wishes.model.as_ref().zip(first.as_ref().or(agents.first()).map(|agent| Config::nearest(agent.folder())))
-    {
+    if let Some((model, Ok(config))) = wishes.model.as_ref().zip(
+        first
+            .as_ref()
+            .or(agents.first())
+            .map(|agent| Config::nearest(agent.folder())),
+    ) {
         Catalog::new(&config)?.find(model)?;
     }
-    tui::need_a_terminal("`cutline run AGENT CALL` prints a call's steps, and `cutline prompt AGENT` its prompt")?;
+    tui::need_a_terminal(
+        "`cutline run AGENT CALL` prints a call's steps, and `cutline prompt AGENT` its prompt",
+    )?;
     let (hosts, play) = (args.play.host_options(), args.play.play_options());
-    let setup = Setup { agents, first: first.map(|agent| (agent, call)), hosts, play, wishes, poll: args.poll };
+    let setup = Setup {
+        agents,
+        first: first.map(|agent| (agent, call)),
+        hosts,
+        play,
+        wishes,
+        poll: args.poll,
+    };
     tui::run(|waker| Workbench::new(setup, waker))?;
     Ok(Verdict::Fine)
 }
@@ -60,13 +86,16 @@ type Found = (Vec<AgentFile>, Option<AgentFile>);
 
 fn agents_at(path: &Path) -> Result<Found, Problem> {
     let agents = project::agents_at(path)?;
-    let first = AgentFile::at(path).ok().or(agents.first().filter(|_| agents.len() == 1).cloned());
+    let first = AgentFile::at(path)
+        .ok()
+        .or(agents.first().filter(|_| agents.len() == 1).cloned());
     Ok((agents, first))
 }
 
 fn agents_nearby() -> Result<Found, Problem> {
     let samples_in = |folder: &Path| {
-        AgentFile::in_folder(&folder.join(FIRST_SAMPLE)).map(|first| (project::agents_below(folder, None), Some(first)))
+        AgentFile::in_folder(&folder.join(FIRST_SAMPLE))
+            .map(|first| (project::agents_below(folder, None), Some(first)))
     };
     if let Some(samples) = samples_in(Path::new("sample-agents")) {
         return Ok(samples);
@@ -76,14 +105,21 @@ fn agents_nearby() -> Result<Found, Problem> {
         let folder = unpacked_samples()?;
         return samples_in(&folder).ok_or_else(|| crate::files::agent::no_agent(&folder));
     }
-    let first = AgentFile::in_folder(Path::new(".")).or(agents.first().filter(|_| agents.len() == 1).cloned());
+    let first = AgentFile::in_folder(Path::new("."))
+        .or(agents.first().filter(|_| agents.len() == 1).cloned());
     Ok((agents, first))
 }
 
 pub fn demo(args: &DemoArgs) -> Outcome {
     tui::need_a_terminal("`cutline report AGENT CALL -o FILE` writes a page to share")?;
     std::thread::spawn(Counter::load_tokenizer);
-    let tour = Tour::new(&HostOptions { isolation: Isolation::Child, ..HostOptions::default() }, args.auto)?;
+    let tour = Tour::new(
+        &HostOptions {
+            isolation: Isolation::Child,
+            ..HostOptions::default()
+        },
+        args.auto,
+    )?;
     tui::run(|_| tour)?;
     Ok(Verdict::Fine)
 }

@@ -6,9 +6,17 @@ use super::read::io_problem;
 use crate::base::{Problem, words};
 
 /// In the order in which they are looked for.
-const FILE_NAMES: [&str; 5] = ["agent.tsx", "agent.ts", "agent.rb", "agent.py", "agent.stof"];
+const FILE_NAMES: [&str; 5] = [
+    "agent.tsx",
+    "agent.ts",
+    "agent.rb",
+    "agent.py",
+    "agent.stof",
+];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::EnumString, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::EnumString, strum::IntoStaticStr,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Language {
     Tsx,
@@ -52,24 +60,48 @@ pub struct AgentFile {
 impl AgentFile {
     /// The agent at a path, which is its file or its folder.
     pub fn at(path: &Path) -> Result<AgentFile, Problem> {
-        let metadata = path.metadata().map_err(|error| io_problem(path, "cannot open it", &error))?;
+        let metadata = path
+            .metadata()
+            .map_err(|error| io_problem(path, "cannot open it", &error))?;
         if metadata.is_dir() {
             return AgentFile::in_folder(path).ok_or_else(|| no_agent(path));
         }
-        let not_an_agent = || Problem::bad_file(path, None, "an agent's file ends in .tsx, .ts, .rb, .py or .stof");
+        let not_an_agent = || {
+            Problem::bad_file(
+                path,
+                None,
+                "an agent's file ends in .tsx, .ts, .rb, .py or .stof",
+            )
+        };
         AgentFile::of_file(path).ok_or_else(not_an_agent)
     }
 
     pub fn in_folder(folder: &Path) -> Option<AgentFile> {
-        AgentFile::of_file(&FILE_NAMES.iter().map(|name| folder.join(name)).find(|file| file.is_file())?)
+        AgentFile::of_file(
+            &FILE_NAMES
+                .iter()
+                .map(|name| folder.join(name))
+                .find(|file| file.is_file())?,
+        )
     }
 
     fn of_file(file: &Path) -> Option<AgentFile> {
-        let folder = std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?;
-        let in_a_project = folder.parent().filter(|parent| parent.ends_with("agents")).and_then(Path::parent);
+        let folder = std::path::absolute(file)
+            .ok()?
+            .parent()?
+            .canonicalize()
+            .ok()?;
+        let in_a_project = folder
+            .parent()
+            .filter(|parent| parent.ends_with("agents"))
+            .and_then(Path::parent);
         Some(AgentFile {
             language: Language::of(file)?,
-            slug: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            slug: folder
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
             root: in_a_project.unwrap_or(&folder).to_owned(),
             file: folder.join(file.file_name()?),
         })
@@ -85,6 +117,10 @@ impl AgentFile {
 }
 
 pub fn no_agent(folder: &Path) -> Problem {
-    let message = format!("there is no agent in this folder (looked for {})", FILE_NAMES.join(", "));
-    Problem::bad_file(folder, None, message).hint("`cutline new DIR` writes one, and `cutline demo` needs none")
+    let message = format!(
+        "there is no agent in this folder (looked for {})",
+        FILE_NAMES.join(", ")
+    );
+    Problem::bad_file(folder, None, message)
+        .hint("`cutline new DIR` writes one, and `cutline demo` needs none")
 }

@@ -30,10 +30,20 @@ pub enum BlockName {
 
 impl BlockName {
     /// In send order.
-    pub const ALL: [BlockName; 4] = [BlockName::Identity, BlockName::Knowledge, BlockName::Tools, BlockName::View];
-    pub const STATIC: [BlockName; 3] = [BlockName::Identity, BlockName::Knowledge, BlockName::Tools];
+    pub const ALL: [BlockName; 4] = [
+        BlockName::Identity,
+        BlockName::Knowledge,
+        BlockName::Tools,
+        BlockName::View,
+    ];
+    pub const STATIC: [BlockName; 3] =
+        [BlockName::Identity, BlockName::Knowledge, BlockName::Tools];
 
     pub fn region(self) -> &'static str {
-        if self == BlockName::View { "dynamic" } else { "static" }
+        if self == BlockName::View {
+            "dynamic"
+        } else {
+            "static"
+        }
     }
 }

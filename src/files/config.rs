@@ -52,7 +52,10 @@ struct Written {
 impl Config {
     /// Where the settings for this folder may be, nearest first, up to the one that exists.
     pub fn candidates(folder: &Path) -> Vec<PathBuf> {
-        let mut paths: Vec<_> = folder.ancestors().map(|folder| folder.join(FILE_NAME)).collect();
+        let mut paths: Vec<_> = folder
+            .ancestors()
+            .map(|folder| folder.join(FILE_NAME))
+            .collect();
         if let Some(found) = paths.iter().position(|path| path.is_file()) {
             paths.truncate(found + 1);
         }
@@ -60,7 +63,10 @@ impl Config {
     }
 
     pub fn nearest(folder: &Path) -> Result<Config, Problem> {
-        match Config::candidates(folder).last().filter(|path| path.is_file()) {
+        match Config::candidates(folder)
+            .last()
+            .filter(|path| path.is_file())
+        {
             Some(path) => Config::parse(path, &read_text(path, limits::SOURCE)?),
             None => Ok(Config::default()),
         }
@@ -70,19 +76,37 @@ impl Config {
         let lines = Lines::of(text);
         let written: Written = toml::from_str(text).map_err(|error| {
             let line = error.span().map(|span| lines.line_at(span.start));
-            blame_pasting(Problem::bad_file(path, line, name_the_nearest(error.message())), text)
+            blame_pasting(
+                Problem::bad_file(path, line, name_the_nearest(error.message())),
+                text,
+            )
         })?;
-        let place = |span: std::ops::Range<usize>| Place { file: path.into(), line: lines.line_at(span.start) };
-        let setting = |text: Spanned<String>| Setting { place: place(text.span()), value: text.into_inner() };
+        let place = |span: std::ops::Range<usize>| Place {
+            file: path.into(),
+            line: lines.line_at(span.start),
+        };
+        let setting = |text: Spanned<String>| Setting {
+            place: place(text.span()),
+            value: text.into_inner(),
+        };
         Ok(Config {
-            knowledge: written
-                .knowledge
-                .map(|page| Setting { place: place(page.span()), value: path.with_file_name("").join(page.get_ref()) }),
+            knowledge: written.knowledge.map(|page| Setting {
+                place: place(page.span()),
+                value: path.with_file_name("").join(page.get_ref()),
+            }),
             model: written.model.map(setting),
             layout: written.layout.map(setting),
             wording: written.wording,
             models: (written.models.into_iter())
-                .map(|(name, value)| (name.get_ref().clone(), Setting { place: place(name.span()), value }))
+                .map(|(name, value)| {
+                    (
+                        name.get_ref().clone(),
+                        Setting {
+                            place: place(name.span()),
+                            value,
+                        },
+                    )
+                })
                 .collect(),
         })
     }

@@ -19,45 +19,73 @@ pub const FIRST_SAMPLE: &str = "vet-clinic";
 
 /// The samples' folder in the user's data folder. What the user changed or added there stays.
 pub fn unpacked_samples() -> Result<PathBuf, Problem> {
-    let data = etcetera::choose_base_strategy().map_or_else(|_| std::env::temp_dir(), |folders| folders.data_dir());
+    let data = etcetera::choose_base_strategy()
+        .map_or_else(|_| std::env::temp_dir(), |folders| folders.data_dir());
     let folder = data.join(concat!("cutline/samples-", env!("CARGO_PKG_VERSION")));
     unpack(&SAMPLES, &folder).map(|()| folder)
 }
 
 pub fn unpack(source: &'static Dir, folder: &Path) -> Result<(), Problem> {
-    files_of(source).into_iter().try_for_each(|(path, bytes)| write_new(&folder.join(path), bytes))
+    files_of(source)
+        .into_iter()
+        .try_for_each(|(path, bytes)| write_new(&folder.join(path), bytes))
 }
 
 /// Writes a starter agent, and gives its files. If any of them exists, nothing is written.
 pub fn write_starter(language: Language, folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     let name: &str = language.into();
-    fs::create_dir_all(folder).map_err(|error| io_problem(folder, "cannot make the folder", &error))?;
-    let real = folder.canonicalize().map_err(|error| io_problem(folder, "cannot open it", &error))?;
+    fs::create_dir_all(folder)
+        .map_err(|error| io_problem(folder, "cannot make the folder", &error))?;
+    let real = folder
+        .canonicalize()
+        .map_err(|error| io_problem(folder, "cannot open it", &error))?;
     let slug = real.file_name().unwrap_or_default().to_string_lossy();
     let own = files_of(&STARTERS).into_iter().filter_map(|(path, bytes)| {
-        Some((folder.join(path.strip_prefix(name).ok()?.to_str()?.replace("SLUG", &slug)), bytes))
+        Some((
+            folder.join(
+                path.strip_prefix(name)
+                    .ok()?
+                    .to_str()?
+                    .replace("SLUG", &slug),
+            ),
+            bytes,
+        ))
     });
     let files: Vec<_> = own.collect();
     let other_agent = super::agent::AgentFile::in_folder(folder).map(|agent| agent.file);
-    if let Some(taken) =
-        files.iter().map(|(path, _)| path).find(|path| path.symlink_metadata().is_ok()).or(other_agent.as_ref())
+    if let Some(taken) = files
+        .iter()
+        .map(|(path, _)| path)
+        .find(|path| path.symlink_metadata().is_ok())
+        .or(other_agent.as_ref())
     {
         return Err(
-            Problem::bad_file(taken, None, "it exists already, so nothing was written").hint("name a new folder")
+            Problem::bad_file(taken, None, "it exists already, so nothing was written")
+                .hint("name a new folder"),
         );
     }
-    files.into_iter().map(|(path, bytes)| write_new(&path, bytes).map(|()| path)).collect()
+    files
+        .into_iter()
+        .map(|(path, bytes)| write_new(&path, bytes).map(|()| path))
+        .collect()
 }
 
 fn files_of(folder: &'static Dir) -> Vec<(&'static Path, &'static [u8])> {
     let own = folder.files().map(|file| (file.path(), file.contents()));
-    own.chain(folder.dirs().filter(|inner| !inner.path().ends_with("__pycache__")).flat_map(files_of)).collect()
+    own.chain(
+        folder
+            .dirs()
+            .filter(|inner| !inner.path().ends_with("__pycache__"))
+            .flat_map(files_of),
+    )
+    .collect()
 }
 
 fn write_new(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
-    let written = fs::create_dir_all(path.with_file_name("")).and_then(|()| match File::create_new(path) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
-        file => file?.write_all(bytes),
-    });
+    let written =
+        fs::create_dir_all(path.with_file_name("")).and_then(|()| match File::create_new(path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+            file => file?.write_all(bytes),
+        });
     written.map_err(|error| io_problem(path, "cannot write it", &error))
 }

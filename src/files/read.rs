@@ -12,17 +12,30 @@ pub fn read_text(path: &Path, limit: Size) -> Result<String, Problem> {
     let unreadable = |error| io_problem(path, "cannot read it", &error);
     let metadata = path.metadata().map_err(unreadable)?;
     if metadata.is_dir() {
-        return Err(Problem::bad_file(path, None, "this is a folder, and a file is needed"));
+        return Err(Problem::bad_file(
+            path,
+            None,
+            "this is a folder, and a file is needed",
+        ));
     }
     let mut bytes = Vec::new();
-    File::open(path).and_then(|file| file.take(limit.bytes as u64 + 1).read_to_end(&mut bytes)).map_err(unreadable)?;
+    File::open(path)
+        .and_then(|file| file.take(limit.bytes as u64 + 1).read_to_end(&mut bytes))
+        .map_err(unreadable)?;
     if bytes.len() > limit.bytes {
-        return Err(Problem::bad_file(path, None, format!("the file is {}", limit.refusal())));
+        return Err(Problem::bad_file(
+            path,
+            None,
+            format!("the file is {}", limit.refusal()),
+        ));
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
         let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-        return Err(Problem::bad_file(path, Some(line), "the file is not UTF-8 text").hint("save it as UTF-8"));
+        return Err(
+            Problem::bad_file(path, Some(line), "the file is not UTF-8 text")
+                .hint("save it as UTF-8"),
+        );
     }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
@@ -36,7 +49,10 @@ pub fn blame_pasting(problem: Problem, text: &str) -> Problem {
         ("”", "this line has a curly quote: type a straight one"),
         ("// ", "this format has no comments that start with //"),
     ];
-    let line = problem.line.and_then(|line| text.lines().nth(line.checked_sub(1)? as usize)).unwrap_or_default();
+    let line = problem
+        .line
+        .and_then(|line| text.lines().nth(line.checked_sub(1)? as usize))
+        .unwrap_or_default();
     match LEFTOVERS.iter().find(|(mark, _)| line.contains(mark)) {
         Some((_, hint)) => problem.hint(*hint),
         None => problem,
@@ -45,28 +61,44 @@ pub fn blame_pasting(problem: Problem, text: &str) -> Problem {
 
 pub fn io_problem(path: &Path, attempt: &str, error: &io::Error) -> Problem {
     let cause = error.to_string();
-    let cause = cause.split(" (os error").next().unwrap_or_default().to_lowercase();
+    let cause = cause
+        .split(" (os error")
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
     Problem::bad_file(path, None, format!("{attempt}: {cause}"))
 }
 
 pub fn json_problem(path: &Path, error: &serde_json::Error) -> Problem {
     let cause = match without_position(error) {
-        cause if cause == "recursion limit exceeded" => "it is nested past the limit of 128 levels".to_owned(),
+        cause if cause == "recursion limit exceeded" => {
+            "it is nested past the limit of 128 levels".to_owned()
+        }
         cause if error.is_eof() => format!("it ends too soon ({cause})"),
         cause => cause,
     };
-    Problem::bad_file(path, Some(error.line().max(1) as u32), format!("not valid JSON: {cause}"))
+    Problem::bad_file(
+        path,
+        Some(error.line().max(1) as u32),
+        format!("not valid JSON: {cause}"),
+    )
 }
 
 pub fn without_position(error: &serde_json::Error) -> String {
     let message = error.to_string();
-    message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause).to_owned()
+    message
+        .rsplit_once(" at line ")
+        .map_or(message.as_str(), |(cause, _)| cause)
+        .to_owned()
 }
 
 /// The path without `.` and `..`, so that one file has one name. Unlike `canonicalize`, the file need not exist.
 pub fn tidy_path(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
-    for component in std::path::absolute(path).unwrap_or(path.to_owned()).components() {
+    for component in std::path::absolute(path)
+        .unwrap_or(path.to_owned())
+        .components()
+    {
         if component == Component::ParentDir {
             tidy.pop();
         } else {
@@ -78,7 +110,11 @@ pub fn tidy_path(path: &Path) -> PathBuf {
 
 /// The line, counted from 1, that holds this byte.
 pub fn line_at(text: &str, offset: usize) -> u32 {
-    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count() as u32
+    1 + text
+        .bytes()
+        .take(offset)
+        .filter(|byte| *byte == b'\n')
+        .count() as u32
 }
 
 /// Finds the lines of many offsets in one text without reading it again for each.
@@ -88,7 +124,11 @@ pub struct Lines {
 
 impl Lines {
     pub fn of(text: &str) -> Self {
-        Lines { starts: std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect() }
+        Lines {
+            starts: std::iter::once(0)
+                .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+                .collect(),
+        }
     }
 
     pub fn line_at(&self, offset: usize) -> u32 {

@@ -16,18 +16,29 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     // A link stays a link, and the file behind it changes.
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let existing = path.metadata().ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+    if existing
+        .as_ref()
+        .is_some_and(|existing| !existing.is_file())
+    {
         // A device or a pipe, such as /dev/stdout, is written to and never replaced.
         return fs::write(path, text);
     }
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     fs::create_dir_all(folder)?;
-    let permissions = existing.map_or(Permissions::from_mode(0o666), |existing| existing.permissions());
+    let permissions = existing.map_or(Permissions::from_mode(0o666), |existing| {
+        existing.permissions()
+    });
     if permissions.readonly() {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
-    let mut draft = tempfile::Builder::new().prefix(".cutline-").permissions(permissions).tempfile_in(folder)?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(".cutline-")
+        .permissions(permissions)
+        .tempfile_in(folder)?;
     draft.as_file_mut().write_all(text.as_bytes())?;
     draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
+    draft
+        .persist(path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }

@@ -23,11 +23,15 @@ fn answers(file: &Path) -> Result<Answers, Problem> {
     if !file.exists() {
         return Ok(Answers::new());
     }
-    serde_json::from_str(&read_text(file, limits::SOURCE)?).map_err(|error| json_problem(file, &error))
+    serde_json::from_str(&read_text(file, limits::SOURCE)?)
+        .map_err(|error| json_problem(file, &error))
 }
 
 pub fn answer_for(project: &Path) -> Option<bool> {
-    answers(&file().ok()?).ok()?.get(project.to_string_lossy().as_ref()).copied()
+    answers(&file().ok()?)
+        .ok()?
+        .get(project.to_string_lossy().as_ref())
+        .copied()
 }
 
 pub fn keep_answer(project: &Path, may_run: bool) -> Result<(), Problem> {

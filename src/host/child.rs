@@ -22,20 +22,35 @@ pub struct ChildHost {
 }
 
 impl ChildHost {
-    pub fn new(wire: Rc<RefCell<Wire>>, forked: Option<i32>, timeout: Duration, cancel: Cancel) -> Self {
-        ChildHost { wire, forked, timeout, cancel, is_alive: true }
+    pub fn new(
+        wire: Rc<RefCell<Wire>>,
+        forked: Option<i32>,
+        timeout: Duration,
+        cancel: Cancel,
+    ) -> Self {
+        ChildHost {
+            wire,
+            forked,
+            timeout,
+            cancel,
+            is_alive: true,
+        }
     }
 
     /// Ends the play's process, and says how it ended.
     fn end(&mut self) -> String {
         self.is_alive = false;
         let mut wire = self.wire.borrow_mut();
-        let Some(forked) = self.forked else { return wire.process.end() };
+        let Some(forked) = self.forked else {
+            return wire.process.end();
+        };
         kill_group(forked);
         let deadline = Instant::now() + GRACE;
         loop {
             match wire.exchange(&[], deadline, &Cancel::default()) {
-                Ok(Answer { exited: Some(how), .. }) => return how,
+                Ok(Answer {
+                    exited: Some(how), ..
+                }) => return how,
                 Ok(_) | Err(Silence::Garbled(_)) => {}
                 Err(_) => return wire.process.end(),
             }
@@ -48,10 +63,15 @@ impl Host for ChildHost {
         if !self.is_alive {
             return Fault::new("the agent's process has ended").into();
         }
-        let heard = self.wire.borrow_mut().ask(request, self.timeout + GRACE, &self.cancel);
+        let heard = self
+            .wire
+            .borrow_mut()
+            .ask(request, self.timeout + GRACE, &self.cancel);
         let printed = self.wire.borrow_mut().take_printed();
         let mut answer = match heard {
-            Ok(Answer { exited: Some(how), .. }) => {
+            Ok(Answer {
+                exited: Some(how), ..
+            }) => {
                 self.is_alive = false;
                 death(&how, &printed).into()
             }
@@ -61,7 +81,9 @@ impl Host for ChildHost {
                 Answer::from(match silence {
                     Silence::Ended | Silence::Cancelled => death(&how, &printed),
                     Silence::TimedOut => Fault::timeout(self.timeout),
-                    Silence::Garbled(why) => Fault::new(format!("the agent's answer cannot be read: {why}")),
+                    Silence::Garbled(why) => {
+                        Fault::new(format!("the agent's answer cannot be read: {why}"))
+                    }
                 })
             }
         };

@@ -27,10 +27,16 @@ pub struct Interpreters {
 
 impl Interpreters {
     fn program(&self, agent: &AgentFile) -> PathBuf {
-        let named = if agent.language == Language::Ruby { &self.ruby } else { &self.python };
+        let named = if agent.language == Language::Ruby {
+            &self.ruby
+        } else {
+            &self.python
+        };
         match named {
             // The host runs in another folder, where a relative path would mean something else.
-            Some(path) if path.components().count() > 1 => std::path::absolute(path).unwrap_or(path.clone()),
+            Some(path) if path.components().count() > 1 => {
+                std::path::absolute(path).unwrap_or(path.clone())
+            }
             Some(name) => name.clone(),
             None if agent.language == Language::Ruby => "ruby".into(),
             None => virtual_python(agent.folder()).unwrap_or("python3".into()),
@@ -40,8 +46,18 @@ impl Interpreters {
     /// Starts the process that forks for each play.
     pub fn boot(&self, agent: &AgentFile, cancel: &Cancel) -> Result<Wire, Fault> {
         let (host, flag, boot, needed) = match agent.language {
-            Language::Ruby => (&RUBY_HOST, "-e", "boot.rb", "install Ruby 3.1 or later, or name one with --ruby"),
-            _ => (&PYTHON_HOST, "-c", "boot.py", "install Python 3.11 or later, or name one with --python"),
+            Language::Ruby => (
+                &RUBY_HOST,
+                "-e",
+                "boot.rb",
+                "install Ruby 3.1 or later, or name one with --ruby",
+            ),
+            _ => (
+                &PYTHON_HOST,
+                "-c",
+                "boot.py",
+                "install Python 3.11 or later, or name one with --python",
+            ),
         };
         let mut sources = BTreeMap::new();
         collect(host, &mut sources);
@@ -49,13 +65,22 @@ impl Interpreters {
         let mut command = Command::new(&program);
         // The same order of sets and the same text on every machine.
         command.env("PYTHONHASHSEED", "0").env("PYTHONUTF8", "1");
-        command.args([flag, &sources[boot]]).current_dir(&agent.root);
-        let failed = |why: &str| Fault::new(format!("cannot run `{}` ({why}): {needed}", program.display()));
+        command
+            .args([flag, &sources[boot]])
+            .current_dir(&agent.root);
+        let failed = |why: &str| {
+            Fault::new(format!(
+                "cannot run `{}` ({why}): {needed}",
+                program.display()
+            ))
+        };
 
         let mut wire = Wire::start(Program::Command(command.into()))
             .map_err(|error| failed(&error.kind().to_string().replace("entity ", "")))?;
         match wire.ask(&Request::Boot { sources }, BOOT_PATIENCE, cancel) {
-            Ok(Answer { error: Some(fault), .. }) => Err(fault),
+            Ok(Answer {
+                error: Some(fault), ..
+            }) => Err(fault),
             Ok(_) => Ok(wire),
             Err(Silence::TimedOut) => Err(failed("it does not answer")),
             Err(_) => {
@@ -68,14 +93,24 @@ impl Interpreters {
 
 fn virtual_python(folder: &Path) -> Option<PathBuf> {
     let active = std::env::var_os("VIRTUAL_ENV").map(PathBuf::from);
-    let environments = active.into_iter().chain(folder.ancestors().map(|folder| folder.join(".venv")));
-    environments.map(|environment| environment.join("bin/python")).find(|python| python.is_file())
+    let environments = active
+        .into_iter()
+        .chain(folder.ancestors().map(|folder| folder.join(".venv")));
+    environments
+        .map(|environment| environment.join("bin/python"))
+        .find(|python| python.is_file())
 }
 
 fn collect(folder: &Dir, sources: &mut BTreeMap<String, String>) {
-    for file in folder.files().filter(|file| file.path().extension().is_some_and(|end| end == "rb" || end == "py")) {
-        sources
-            .insert(file.path().to_string_lossy().into_owned(), String::from_utf8_lossy(file.contents()).into_owned());
+    for file in folder.files().filter(|file| {
+        file.path()
+            .extension()
+            .is_some_and(|end| end == "rb" || end == "py")
+    }) {
+        sources.insert(
+            file.path().to_string_lossy().into_owned(),
+            String::from_utf8_lossy(file.contents()).into_owned(),
+        );
     }
     folder.dirs().for_each(|inner| collect(inner, sources));
 }

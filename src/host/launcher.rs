@@ -36,7 +36,11 @@ pub enum Isolation {
 impl Default for HostOptions {
     fn default() -> Self {
         let timeout = Duration::from_secs_f64(limits::ANSWER_SECONDS);
-        HostOptions { interpreters: Interpreters::default(), timeout, isolation: Isolation::None }
+        HostOptions {
+            interpreters: Interpreters::default(),
+            timeout,
+            isolation: Isolation::None,
+        }
     }
 }
 
@@ -49,7 +53,11 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn new(agent: AgentFile, options: HostOptions) -> Self {
-        Launcher { agent, options, waiting: None }
+        Launcher {
+            agent,
+            options,
+            waiting: None,
+        }
     }
 
     /// Starts the next play's process now, so that it is ready when the play is. A failure shows at the launch.
@@ -77,21 +85,33 @@ impl Launcher {
             );
             let Ok(Answer { pid: Some(pid), .. }) = answer else {
                 self.waiting = None;
-                return Err(Fault::new("the interpreter could not start a process for the agent"));
+                return Err(Fault::new(
+                    "the interpreter could not start a process for the agent",
+                ));
             };
             Some(pid)
         };
-        Ok(Box::new(ChildHost::new(wire, forked, self.options.timeout, cancel.clone())))
+        Ok(Box::new(ChildHost::new(
+            wire,
+            forked,
+            self.options.timeout,
+            cancel.clone(),
+        )))
     }
 
     fn process(&mut self, cancel: &Cancel) -> Result<Rc<RefCell<Wire>>, Fault> {
-        if let Some(wire) = self.waiting.as_ref().filter(|wire| wire.borrow_mut().process.is_running()) {
+        if let Some(wire) = self
+            .waiting
+            .as_ref()
+            .filter(|wire| wire.borrow_mut().process.is_running())
+        {
             return Ok(wire.clone());
         }
         self.waiting = None;
         let wire = if self.agent.language.is_sandboxed() {
-            self.copy_of_the_binary()
-                .map_err(|error| Fault::new(format!("cannot start a process for the agent: {error}")))?
+            self.copy_of_the_binary().map_err(|error| {
+                Fault::new(format!("cannot start a process for the agent: {error}"))
+            })?
         } else {
             self.options.interpreters.boot(&self.agent, cancel)?
         };
@@ -104,10 +124,17 @@ impl Launcher {
             return Wire::start(Program::Fork(Box::new(move || serve(language))));
         }
         // On Linux this stays the running binary even when its file is replaced by an upgrade.
-        let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
+        let program = if cfg!(target_os = "linux") {
+            "/proc/self/exe".into()
+        } else {
+            std::env::current_exe()?
+        };
         let mut command = Command::new(program);
         std::os::unix::process::CommandExt::arg0(&mut command, "cutline");
-        command.args([SERVE, language.into()]).env_clear().current_dir("/");
+        command
+            .args([SERVE, language.into()])
+            .env_clear()
+            .current_dir("/");
         Wire::start(Program::Command(command.into()))
     }
 }

@@ -30,9 +30,18 @@ impl Process {
         let (stdin, lifeline) = io::pipe()?;
         let pid = match program {
             Program::Command(mut command) => {
-                command.stdin(stdin).stdout(printer.try_clone()?).stderr(printer).env("TZ", "UTC");
-                let mapping = FdMapping { parent_fd: socket, child_fd: SOCKET_FD };
-                command.fd_mappings(vec![mapping]).map_err(io::Error::other)?;
+                command
+                    .stdin(stdin)
+                    .stdout(printer.try_clone()?)
+                    .stderr(printer)
+                    .env("TZ", "UTC");
+                let mapping = FdMapping {
+                    parent_fd: socket,
+                    child_fd: SOCKET_FD,
+                };
+                command
+                    .fd_mappings(vec![mapping])
+                    .map_err(io::Error::other)?;
                 // SAFETY: `setsid` is a bare system call, which is allowed between fork and exec.
                 unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
                 command.spawn()?.id() as i32
@@ -41,16 +50,25 @@ impl Process {
             Program::Fork(work) => match unsafe { libc::fork() } {
                 0 => {
                     drop(lifeline);
-                    let work =
-                        std::panic::AssertUnwindSafe(|| settle_in(&stdin, &socket, &printer).and_then(|()| work()));
-                    let code = if matches!(std::panic::catch_unwind(work), Ok(Ok(()))) { 0 } else { 2 };
+                    let work = std::panic::AssertUnwindSafe(|| {
+                        settle_in(&stdin, &socket, &printer).and_then(|()| work())
+                    });
+                    let code = if matches!(std::panic::catch_unwind(work), Ok(Ok(()))) {
+                        0
+                    } else {
+                        2
+                    };
                     std::process::exit(code)
                 }
                 pid => pid,
             },
         };
         let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
-        Ok(Process { pid, lifeline: Some(lifeline), status: None })
+        Ok(Process {
+            pid,
+            lifeline: Some(lifeline),
+            status: None,
+        })
     }
 
     pub fn is_running(&mut self) -> bool {
@@ -70,7 +88,12 @@ impl Process {
         match self.wait(WaitOptions::empty()) {
             Ok(status) => match status.and_then(WaitStatus::exit_status) {
                 Some(code) => format!("exit status {code}"),
-                None => format!("signal {}", status.and_then(WaitStatus::terminating_signal).unwrap_or_default()),
+                None => format!(
+                    "signal {}",
+                    status
+                        .and_then(WaitStatus::terminating_signal)
+                        .unwrap_or_default()
+                ),
             },
             Err(error) => error.to_string(),
         }
@@ -78,7 +101,8 @@ impl Process {
 
     fn wait(&mut self, options: WaitOptions) -> io::Result<Option<WaitStatus>> {
         if self.status.is_none() {
-            self.status = rustix::io::retry_on_intr(|| waitpid(Some(self.pid), options))?.map(|(_, status)| status);
+            self.status = rustix::io::retry_on_intr(|| waitpid(Some(self.pid), options))?
+                .map(|(_, status)| status);
         }
         Ok(self.status)
     }
@@ -95,13 +119,20 @@ fn settle_in(stdin: &PipeReader, socket: &OwnedFd, printer: &PipeWriter) -> io::
     setsid()?;
     std::env::set_current_dir("/")?;
     let printer = printer.as_raw_fd();
-    for (from, to) in [(stdin.as_raw_fd(), 0), (printer, 1), (printer, 2), (socket.as_raw_fd(), SOCKET_FD)] {
+    for (from, to) in [
+        (stdin.as_raw_fd(), 0),
+        (printer, 1),
+        (printer, 2),
+        (socket.as_raw_fd(), SOCKET_FD),
+    ] {
         // SAFETY: the fork never returns to the code that owned the descriptors which this replaces.
         if unsafe { libc::dup2(from, to) } < 0 {
             return Err(io::Error::last_os_error());
         }
     }
-    let names = std::env::vars_os().map(|(name, _)| name).filter(|name| !name.as_encoded_bytes().contains(&b'='));
+    let names = std::env::vars_os()
+        .map(|(name, _)| name)
+        .filter(|name| !name.as_encoded_bytes().contains(&b'='));
     // SAFETY: a fork has one thread.
     unsafe {
         names.for_each(|name| std::env::remove_var(name));

@@ -15,19 +15,43 @@ use crate::files::script::{Channel, Chunk, Medium};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
 pub enum Request {
-    Boot { sources: BTreeMap<String, String> },
+    Boot {
+        sources: BTreeMap<String, String>,
+    },
     Fork,
     Load(Box<Load>),
-    Turn { who: Speaker, text: String },
-    Recall { facts: Vec<String> },
-    Search { chunks: Vec<Chunk> },
-    Channel { channel: Channel, medium: Medium },
-    Claim { code: String },
-    Wait { seconds: f64 },
+    Turn {
+        who: Speaker,
+        text: String,
+    },
+    Recall {
+        facts: Vec<String>,
+    },
+    Search {
+        chunks: Vec<Chunk>,
+    },
+    Channel {
+        channel: Channel,
+        medium: Medium,
+    },
+    Claim {
+        code: String,
+    },
+    Wait {
+        seconds: f64,
+    },
     Hook(Hook),
-    Tool { name: String, args: Object },
-    Set { fields: Object },
-    Restore { fields: Object, snapshot: Option<String> },
+    Tool {
+        name: String,
+        args: Object,
+    },
+    Set {
+        fields: Object,
+    },
+    Restore {
+        fields: Object,
+        snapshot: Option<String>,
+    },
     Render(Render),
 }
 
@@ -120,7 +144,10 @@ pub struct Answer {
 
 impl From<Fault> for Answer {
     fn from(fault: Fault) -> Self {
-        Answer { error: Some(fault), ..Answer::default() }
+        Answer {
+            error: Some(fault),
+            ..Answer::default()
+        }
     }
 }
 
@@ -145,32 +172,66 @@ pub enum FaultKind {
 
 impl Fault {
     pub fn new(message: impl Into<String>) -> Self {
-        Fault { message: message.into(), ..Fault::default() }
+        Fault {
+            message: message.into(),
+            ..Fault::default()
+        }
     }
 
     pub fn timeout(limit: Duration) -> Self {
-        let message = format!("no answer within the limit of {} s: is there an endless loop?", limit.as_secs_f64());
+        let message = format!(
+            "no answer within the limit of {} s: is there an endless loop?",
+            limit.as_secs_f64()
+        );
         let hint = Some("if it is only slow, raise --timeout".to_owned());
-        Fault { kind: FaultKind::Timeout, hint, ..Fault::new(message) }
+        Fault {
+            kind: FaultKind::Timeout,
+            hint,
+            ..Fault::new(message)
+        }
     }
 
     pub fn out_of_memory() -> Self {
-        Fault::new(format!("out of memory: the limit is {} MB", limits::HOST_MEMORY / limits::MB))
+        Fault::new(format!(
+            "out of memory: the limit is {} MB",
+            limits::HOST_MEMORY / limits::MB
+        ))
     }
 
     pub fn at(self, file: &Path, line: Option<u32>) -> Self {
-        Fault { file: Some(file.to_owned()), line, ..self }
+        Fault {
+            file: Some(file.to_owned()),
+            line,
+            ..self
+        }
     }
 
     pub fn into_problem(self, rule: Rule) -> Problem {
-        Problem { file: self.file, line: self.line, hint: self.hint, ..Problem::new(rule, self.message) }
+        Problem {
+            file: self.file,
+            line: self.line,
+            hint: self.hint,
+            ..Problem::new(rule, self.message)
+        }
     }
 }
 
 impl From<Problem> for Fault {
     fn from(problem: Problem) -> Self {
-        let Problem { message, file, line, hint, .. } = problem;
-        Fault { kind: FaultKind::Broken, message, file, line, hint }
+        let Problem {
+            message,
+            file,
+            line,
+            hint,
+            ..
+        } = problem;
+        Fault {
+            kind: FaultKind::Broken,
+            message,
+            file,
+            line,
+            hint,
+        }
     }
 }
 
@@ -199,10 +260,24 @@ pub struct Description {
 impl Description {
     /// A class can compute its texts, so the limit on its source does not bound them.
     pub fn check_sizes(&self) -> Result<(), Fault> {
-        let page = self.knowledge.as_ref().and_then(|page| page.text.as_ref()).map_or(0, String::len);
-        let sizes = [("knowledge", page, limits::KNOWLEDGE), ("description", self.doc.len(), limits::BLOCK)];
-        let over = sizes.into_iter().find(|(_, bytes, limit)| *bytes > limit.bytes);
-        over.map_or(Ok(()), |(what, _, limit)| Err(Fault::new(format!("the class's {what} is {}", limit.refusal()))))
+        let page = self
+            .knowledge
+            .as_ref()
+            .and_then(|page| page.text.as_ref())
+            .map_or(0, String::len);
+        let sizes = [
+            ("knowledge", page, limits::KNOWLEDGE),
+            ("description", self.doc.len(), limits::BLOCK),
+        ];
+        let over = sizes
+            .into_iter()
+            .find(|(_, bytes, limit)| *bytes > limit.bytes);
+        over.map_or(Ok(()), |(what, _, limit)| {
+            Err(Fault::new(format!(
+                "the class's {what} is {}",
+                limit.refusal()
+            )))
+        })
     }
 
     pub fn has_hook(&self, name: &str) -> bool {
@@ -247,13 +322,20 @@ pub struct Tool {
 impl Tool {
     /// Each parameter's name and schema, and whether it is required.
     pub fn parameters(&self) -> impl Iterator<Item = (&str, &Value, bool)> {
-        let is_required = |name: &str| self.schema["required"].as_array().is_some_and(|all| all.contains(&name.into()));
+        let is_required = |name: &str| {
+            self.schema["required"]
+                .as_array()
+                .is_some_and(|all| all.contains(&name.into()))
+        };
         let properties = self.schema["properties"].as_object().into_iter().flatten();
         properties.map(move |(name, schema)| (name.as_str(), schema, is_required(name)))
     }
 
     pub fn place(&self) -> Option<Place> {
-        Some(Place { file: self.file.as_deref()?.into(), line: self.line? })
+        Some(Place {
+            file: self.file.as_deref()?.into(),
+            line: self.line?,
+        })
     }
 }
 
@@ -275,7 +357,10 @@ pub struct HostBlocks {
 
 impl HostBlocks {
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        let blocks = [&self.identity, &self.knowledge, &self.tools].into_iter().flatten().chain([&self.view]);
+        let blocks = [&self.identity, &self.knowledge, &self.tools]
+            .into_iter()
+            .flatten()
+            .chain([&self.view]);
         blocks.map(|block| block.text.as_str())
     }
 }

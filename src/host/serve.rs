@@ -19,10 +19,26 @@ pub const SERVE: &str = "__host";
 
 pub fn serve(language: Language) -> io::Result<()> {
     // QuickJS counts its own memory and can name the line, so it gets room to do that first. Stof has only this cap.
-    let headroom = if language == Language::Tsx { limits::HOST_MEMORY } else { 0 };
+    let headroom = if language == Language::Tsx {
+        limits::HOST_MEMORY
+    } else {
+        0
+    };
     let cap = Some((limits::HOST_MEMORY + STACK_BYTES + headroom) as u64);
-    let _ = setrlimit(Resource::Data, Rlimit { current: cap, maximum: cap });
-    let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+    let _ = setrlimit(
+        Resource::Data,
+        Rlimit {
+            current: cap,
+            maximum: cap,
+        },
+    );
+    let _ = setrlimit(
+        Resource::Core,
+        Rlimit {
+            current: Some(0),
+            maximum: Some(0),
+        },
+    );
 
     std::thread::spawn(|| {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());

@@ -41,17 +41,34 @@ impl Wire {
         let process = Process::start(program, theirs.into(), printer)?;
         socket.set_nonblocking(true)?;
         rustix::io::ioctl_fionbio(&output, true)?;
-        Ok(Wire { process, socket, output: Some(output), received: Vec::new(), printed: Vec::new() })
+        Ok(Wire {
+            process,
+            socket,
+            output: Some(output),
+            received: Vec::new(),
+            printed: Vec::new(),
+        })
     }
 
-    pub fn ask(&mut self, request: &Request, patience: Duration, cancel: &Cancel) -> Result<Answer, Silence> {
-        let mut line = serde_json::to_vec(request).map_err(|error| Silence::Garbled(error.to_string()))?;
+    pub fn ask(
+        &mut self,
+        request: &Request,
+        patience: Duration,
+        cancel: &Cancel,
+    ) -> Result<Answer, Silence> {
+        let mut line =
+            serde_json::to_vec(request).map_err(|error| Silence::Garbled(error.to_string()))?;
         line.push(b'\n');
         self.exchange(&line, Instant::now() + patience, cancel)
     }
 
     /// Sends `unsent`, and gives the next line that is not blank.
-    pub fn exchange(&mut self, mut unsent: &[u8], deadline: Instant, cancel: &Cancel) -> Result<Answer, Silence> {
+    pub fn exchange(
+        &mut self,
+        mut unsent: &[u8],
+        deadline: Instant,
+        cancel: &Cancel,
+    ) -> Result<Answer, Silence> {
         let mut searched = 0;
         loop {
             if !unsent.is_empty() {
@@ -65,13 +82,17 @@ impl Wire {
                 let line: Vec<u8> = self.received.drain(..=searched + found).collect();
                 searched = 0;
                 if line.len() > 1 {
-                    return serde_json::from_slice(&line).map_err(|error| Silence::Garbled(error.to_string()));
+                    return serde_json::from_slice(&line)
+                        .map_err(|error| Silence::Garbled(error.to_string()));
                 }
             }
             searched = self.received.len();
             if searched > limits::ANSWER.bytes {
                 self.received = Vec::new();
-                return Err(Silence::Garbled(format!("it is {}", limits::ANSWER.refusal())));
+                return Err(Silence::Garbled(format!(
+                    "it is {}",
+                    limits::ANSWER.refusal()
+                )));
             }
             if cancel.is_set() {
                 return Err(Silence::Cancelled);
@@ -84,19 +105,31 @@ impl Wire {
     }
 
     fn receive(&mut self, has_more_to_send: bool) -> Result<(), Silence> {
-        let wanted = if has_more_to_send { PollFlags::IN | PollFlags::OUT } else { PollFlags::IN };
+        let wanted = if has_more_to_send {
+            PollFlags::IN | PollFlags::OUT
+        } else {
+            PollFlags::IN
+        };
         let mut watched = vec![PollFd::new(&self.socket, wanted)];
-        watched.extend(self.output.as_ref().map(|output| PollFd::new(output, PollFlags::IN)));
+        watched.extend(
+            self.output
+                .as_ref()
+                .map(|output| PollFd::new(output, PollFlags::IN)),
+        );
         if !is_ready_soon(&mut watched) {
             let _ = poll(&mut watched, Timespec::try_from(GLANCE).ok().as_ref());
         }
-        let has_printed = watched.get(1).is_some_and(|output| !output.revents().is_empty());
+        let has_printed = watched
+            .get(1)
+            .is_some_and(|output| !output.revents().is_empty());
 
         let mut buffer = [0; 64 * 1024];
         if has_printed && let Some(output) = &mut self.output {
             match output.read(&mut buffer) {
                 Ok(0) => self.output = None,
-                Ok(count) => self.printed.extend(&buffer[..count.min(MOST_PRINTED - self.printed.len())]),
+                Ok(count) => self
+                    .printed
+                    .extend(&buffer[..count.min(MOST_PRINTED - self.printed.len())]),
                 Err(_) => {}
             }
         }
@@ -111,8 +144,13 @@ impl Wire {
 
     pub fn take_printed(&mut self) -> Vec<String> {
         let printed = std::mem::take(&mut self.printed);
-        let cut = (printed.len() == MOST_PRINTED).then(|| "… and more, which is not kept".to_owned());
-        String::from_utf8_lossy(&printed).lines().map(str::to_owned).chain(cut).collect()
+        let cut =
+            (printed.len() == MOST_PRINTED).then(|| "… and more, which is not kept".to_owned());
+        String::from_utf8_lossy(&printed)
+            .lines()
+            .map(str::to_owned)
+            .chain(cut)
+            .collect()
     }
 }
 

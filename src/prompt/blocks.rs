@@ -12,7 +12,11 @@ impl Blocks {
     /// The static blocks that have text, joined: the one text that a provider caches.
     pub fn instructions(&self) -> String {
         let texts = BlockName::STATIC.map(|name| self.text(name));
-        texts.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+        texts
+            .into_iter()
+            .filter(|text| !text.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n\n")
     }
 
     /// Sets a block, and keeps the old one's allocations for as much as is the same.

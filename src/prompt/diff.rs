@@ -37,9 +37,17 @@ pub fn line_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
 pub fn diff(old: &str, new: &str) -> Vec<DiffLine> {
     let deadline = Some(Instant::now() + TIME_ALLOWED);
     let (old_lines, new_lines): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    let (old_ranges, new_ranges): (Vec<_>, Vec<_>) = (line_ranges(old).collect(), line_ranges(new).collect());
+    let (old_ranges, new_ranges): (Vec<_>, Vec<_>) =
+        (line_ranges(old).collect(), line_ranges(new).collect());
     let lines = |change, ranges: &[Range<usize>]| -> Vec<_> {
-        ranges.iter().map(|range| DiffLine { change, range: range.clone(), words: Vec::new() }).collect()
+        ranges
+            .iter()
+            .map(|range| DiffLine {
+                change,
+                range: range.clone(),
+                words: Vec::new(),
+            })
+            .collect()
     };
     let mut all = Vec::new();
     for op in capture_diff_slices_deadline(Algorithm::Patience, &old_lines, &new_lines, deadline) {
@@ -50,20 +58,27 @@ pub fn diff(old: &str, new: &str) -> Vec<DiffLine> {
         let mut removed = lines(Change::Removed, &old_ranges[op.old_range()]);
         let mut added = lines(Change::Added, &new_ranges[op.new_range()]);
         for (before, after) in removed.iter_mut().zip(&mut added) {
-            [before.words, after.words] = changed_words([(old, &before.range), (new, &after.range)], deadline);
+            [before.words, after.words] =
+                changed_words([(old, &before.range), (new, &after.range)], deadline);
         }
         all.extend(removed.into_iter().chain(added));
     }
     all
 }
 
-fn changed_words(sides: [(&str, &Range<usize>); 2], deadline: Option<Instant>) -> [Vec<Range<usize>>; 2] {
-    let words = sides.map(|(text, line)| text[line.clone()].split_word_bounds().collect::<Vec<_>>());
+fn changed_words(
+    sides: [(&str, &Range<usize>); 2],
+    deadline: Option<Instant>,
+) -> [Vec<Range<usize>>; 2] {
+    let words =
+        sides.map(|(text, line)| text[line.clone()].split_word_bounds().collect::<Vec<_>>());
     let mut changed: [Vec<Range<usize>>; 2] = Default::default();
     for op in capture_diff_slices_deadline(Algorithm::Myers, &words[0], &words[1], deadline) {
         for (side, run) in [op.old_range(), op.new_range()].into_iter().enumerate() {
             let (text, run) = (sides[side].0, &words[side][run]);
-            let Some(first) = run.first().filter(|_| op.tag() != DiffTag::Equal) else { continue };
+            let Some(first) = run.first().filter(|_| op.tag() != DiffTag::Equal) else {
+                continue;
+            };
             let start = first.as_ptr().addr() - text.as_ptr().addr();
             let end = start + run.iter().map(|word| word.len()).sum::<usize>();
             match changed[side].last_mut() {
@@ -74,7 +89,11 @@ fn changed_words(sides: [(&str, &Range<usize>); 2], deadline: Option<Instant>) -
     }
     let differing: usize = changed.iter().flatten().map(Range::len).sum();
     let shared = 1.0 - differing as f64 / (sides[0].1.len() + sides[1].1.len()).max(1) as f64;
-    if shared < LEAST_SHARED { Default::default() } else { changed }
+    if shared < LEAST_SHARED {
+        Default::default()
+    } else {
+        changed
+    }
 }
 
 #[cfg(test)]
@@ -83,18 +102,36 @@ mod tests {
 
     #[test]
     fn a_reworded_line_marks_its_words_and_a_replaced_one_does_not() {
-        let (old, new) =
-            ("Offer two slots at most.\nKeep\nAsk why.", "Offer five slots at most.\nKeep\nConfirm the booking!");
+        let (old, new) = (
+            "Offer two slots at most.\nKeep\nAsk why.",
+            "Offer five slots at most.\nKeep\nConfirm the booking!",
+        );
         let shown: Vec<_> = (diff(old, new).into_iter())
             .map(|line| {
-                let text = if line.change == Change::Removed { old } else { new };
-                (line.change, line.words.into_iter().map(|word| &text[word]).collect::<Vec<_>>())
+                let text = if line.change == Change::Removed {
+                    old
+                } else {
+                    new
+                };
+                (
+                    line.change,
+                    line.words
+                        .into_iter()
+                        .map(|word| &text[word])
+                        .collect::<Vec<_>>(),
+                )
             })
             .collect();
         use Change::*;
         assert_eq!(
             shown,
-            [(Removed, vec!["two"]), (Added, vec!["five"]), (Same, vec![]), (Removed, vec![]), (Added, vec![])]
+            [
+                (Removed, vec!["two"]),
+                (Added, vec!["five"]),
+                (Same, vec![]),
+                (Removed, vec![]),
+                (Added, vec![])
+            ]
         );
     }
 }

@@ -37,7 +37,9 @@ pub enum Item {
 
 impl Item {
     pub fn summary(step: usize, sentence: &str) -> Self {
-        Item::Summary { text: format!("<!-- collapsed: {{\"seq\":{step}}} -->\n{sentence}") }
+        Item::Summary {
+            text: format!("<!-- collapsed: {{\"seq\":{step}}} -->\n{sentence}"),
+        }
     }
 
     /// Who speaks, in one short word.
@@ -55,9 +57,10 @@ impl Item {
     pub fn body(&self) -> String {
         match self {
             Item::ToolCall { name, args, .. } => format!("{name} {}", json!(args)),
-            Item::Caller { text } | Item::Agent { text } | Item::Summary { text } | Item::ToolResult { text, .. } => {
-                text.clone()
-            }
+            Item::Caller { text }
+            | Item::Agent { text }
+            | Item::Summary { text }
+            | Item::ToolResult { text, .. } => text.clone(),
         }
     }
 }
@@ -67,7 +70,9 @@ pub fn result_text(result: &Value, preview: Option<usize>) -> String {
     match result {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
-        Value::Array(items) => json!({ "items": items[..items.len().min(preview.unwrap_or(usize::MAX))] }).to_string(),
+        Value::Array(items) => {
+            json!({ "items": items[..items.len().min(preview.unwrap_or(usize::MAX))] }).to_string()
+        }
         other => other.to_string(),
     }
 }

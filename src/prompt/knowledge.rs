@@ -43,17 +43,28 @@ impl Knowledge {
             return Ok(Knowledge::of(text));
         }
         let declared = declared.and_then(|declared| declared.path.as_deref());
-        let beside = declared.into_iter().flat_map(|path| [agent.folder().join(path), agent.root.join(path)]);
+        let beside = declared
+            .into_iter()
+            .flat_map(|path| [agent.folder().join(path), agent.root.join(path)]);
         if let Some(path) = beside.into_iter().find(&mut exists) {
             return Knowledge::read(&path);
         }
         let note = declared.map(|path| {
-            let message =
-                format!("the class declares the knowledge page {}, and there is no such file", path.display());
+            let message = format!(
+                "the class declares the knowledge page {}, and there is no such file",
+                path.display()
+            );
             Problem::bad_file(&agent.file, None, message).as_note()
         });
         let usual = agent.folder().join("knowledge.md");
-        Ok(Knowledge { note, ..if exists(&usual) { Knowledge::read(&usual)? } else { Knowledge::default() } })
+        Ok(Knowledge {
+            note,
+            ..if exists(&usual) {
+                Knowledge::read(&usual)?
+            } else {
+                Knowledge::default()
+            }
+        })
     }
 
     fn read(path: &Path) -> Result<Knowledge, Problem> {
@@ -61,6 +72,9 @@ impl Knowledge {
     }
 
     fn of(text: &str) -> Knowledge {
-        Knowledge { page: text.trim_end().trim_start_matches('\n').to_owned(), note: None }
+        Knowledge {
+            page: text.trim_end().trim_start_matches('\n').to_owned(),
+            note: None,
+        }
     }
 }

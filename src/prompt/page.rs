@@ -5,10 +5,14 @@ use crate::files::BlockName;
 use crate::host::protocol::Tool;
 
 pub fn page(blocks: &Blocks, history: &[Item]) -> String {
-    let block = |name: BlockName| section(&format!("{name} ({})", name.region()), blocks.text(name));
+    let block =
+        |name: BlockName| section(&format!("{name} ({})", name.region()), blocks.text(name));
     let lines: Vec<_> = history.iter().map(history_line).collect();
     let mut sections = Vec::from(BlockName::STATIC.map(block));
-    sections.extend([section("history", &lines.join("\n")), block(BlockName::View)]);
+    sections.extend([
+        section("history", &lines.join("\n")),
+        block(BlockName::View),
+    ]);
     sections.join("\n\n")
 }
 
@@ -25,12 +29,23 @@ fn section(header: &str, text: &str) -> String {
 
 /// Every tool, with whether it is open and what gates it.
 pub fn machine(tools: &[Tool], open: &[String], stage: Option<&str>) -> String {
-    let width = tools.iter().map(|tool| tool.name.chars().count()).max().unwrap_or(0);
+    let width = tools
+        .iter()
+        .map(|tool| tool.name.chars().count())
+        .max()
+        .unwrap_or(0);
     let rows = tools.iter().map(|tool| {
         let is_open = open.contains(&tool.name);
-        format!("\n  {} {:width$}  {}", if is_open { '●' } else { '○' }, tool.name, gate(tool, is_open, stage))
+        format!(
+            "\n  {} {:width$}  {}",
+            if is_open { '●' } else { '○' },
+            tool.name,
+            gate(tool, is_open, stage)
+        )
     });
-    let stage = stage.map(|stage| format!(" stage: {stage}")).unwrap_or_default();
+    let stage = stage
+        .map(|stage| format!(" stage: {stage}"))
+        .unwrap_or_default();
     format!("── tools ──{stage}\n{}", rows.collect::<String>())
 }
 
@@ -39,5 +54,10 @@ pub fn gate(tool: &Tool, is_open: bool, stage: Option<&str>) -> String {
         return if tool.when { "when(state)" } else { "always" }.to_owned();
     }
     let in_stage = tool.stages.iter().any(|own| Some(own.as_str()) == stage);
-    tool.stages.join(" · ") + if in_stage && !is_open { " · when(state) says no" } else { "" }
+    tool.stages.join(" · ")
+        + if in_stage && !is_open {
+            " · when(state) says no"
+        } else {
+            ""
+        }
 }

@@ -23,11 +23,17 @@ pub struct Span {
 
 impl Text {
     pub fn plain(text: impl Into<Arc<str>>) -> Self {
-        Text { text: text.into(), spans: Vec::new() }
+        Text {
+            text: text.into(),
+            spans: Vec::new(),
+        }
     }
 
     pub fn mapped(rendered: &Rendered) -> Self {
-        Text { spans: align(&rendered.text, &rendered.pieces).unwrap_or_default(), text: rendered.text.as_str().into() }
+        Text {
+            spans: align(&rendered.text, &rendered.pieces).unwrap_or_default(),
+            text: rendered.text.as_str().into(),
+        }
     }
 
     pub fn same_words(&self, other: &Text) -> bool {
@@ -41,19 +47,25 @@ impl Text {
 
     /// The spans that touch these bytes.
     pub fn spans_in(&self, bytes: Range<usize>) -> &[Span] {
-        let rest = &self.spans[self.spans.partition_point(|span| span.range.end <= bytes.start)..];
+        let rest = &self.spans[self
+            .spans
+            .partition_point(|span| span.range.end <= bytes.start)..];
         &rest[..rest.partition_point(|span| span.range.start < bytes.end)]
     }
 
     /// The span that holds this byte, or else the next one.
     pub fn span_at(&self, offset: usize) -> Option<&Span> {
-        self.spans.get(self.spans.partition_point(|span| span.range.end <= offset))
+        self.spans
+            .get(self.spans.partition_point(|span| span.range.end <= offset))
     }
 }
 
 /// Finds each piece in the tidied text. Tidying changes white space alone, so the other characters pair up in order.
 fn align(text: &str, pieces: &[Piece]) -> Option<Vec<Span>> {
-    let mut visible = text.char_indices().filter(|(_, character)| !character.is_whitespace()).peekable();
+    let mut visible = text
+        .char_indices()
+        .filter(|(_, character)| !character.is_whitespace())
+        .peekable();
     let mut spans = Vec::new();
     let mut end = 0;
     let mut line_is_blank = true;
@@ -79,13 +91,23 @@ fn align(text: &str, pieces: &[Piece]) -> Option<Vec<Span>> {
                 _ => continue,
             },
         };
-        let place = piece.file.clone().zip(piece.line).map(|(file, line)| Place { file, line });
-        spans.push(Span { range, kind: piece.kind, place });
+        let place = piece
+            .file
+            .clone()
+            .zip(piece.line)
+            .map(|(file, line)| Place { file, line });
+        spans.push(Span {
+            range,
+            kind: piece.kind,
+            place,
+        });
     }
     visible.next().is_none().then_some(spans)
 }
 
 fn line_goes_on(rest: &[Piece]) -> bool {
     let mut characters = rest.iter().flat_map(|piece| piece.text.chars());
-    characters.find(|character| *character == '\n' || !character.is_whitespace()).is_some_and(|found| found != '\n')
+    characters
+        .find(|character| *character == '\n' || !character.is_whitespace())
+        .is_some_and(|found| found != '\n')
 }

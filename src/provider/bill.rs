@@ -82,8 +82,20 @@ impl Bill {
             + quote.written_long as f64 * prices.long_write;
         let cost_of = |tokens: f64| Some(tidy(tokens * prices.per_token(total)?));
         let (cost, cost_uncached) = (cost_of(at_full_price), cost_of(total as f64));
-        let bill = Bill { total, read, written, fresh, cost, cost_uncached, miss, shares: Box::default() };
-        Bill { shares: bill.share_out(request), ..bill }
+        let bill = Bill {
+            total,
+            read,
+            written,
+            fresh,
+            cost,
+            cost_uncached,
+            miss,
+            shares: Box::default(),
+        };
+        Bill {
+            shares: bill.share_out(request),
+            ..bill
+        }
     }
 
     /// The request from its first token to its last. A part may come more than once.
@@ -92,8 +104,15 @@ impl Bill {
     }
 
     pub fn share(&self, part: Part) -> Share {
-        let mut sum = Share { part, read: 0, written: 0, fresh: 0 };
-        self.shares().filter(|share| share.part == part).for_each(|share| sum.add(share));
+        let mut sum = Share {
+            part,
+            read: 0,
+            written: 0,
+            fresh: 0,
+        };
+        self.shares()
+            .filter(|share| share.part == part)
+            .for_each(|share| sum.add(share));
         sum
     }
 
@@ -106,7 +125,12 @@ impl Bill {
     pub(super) fn share_of(&self, part: Part, tokens: Range<u64>) -> Share {
         let below = |limit: u64| limit.clamp(tokens.start, tokens.end) - tokens.start;
         let (read, cached) = (below(self.read), below(self.read + self.written));
-        Share { part, read, written: cached - read, fresh: tokens.end - tokens.start - cached }
+        Share {
+            part,
+            read,
+            written: cached - read,
+            fresh: tokens.end - tokens.start - cached,
+        }
     }
 
     fn share_out(&self, request: &Request) -> Box<[Share]> {
@@ -115,7 +139,11 @@ impl Bill {
         let mut stretches = request.stretches().peekable();
         while let Some((part, end)) = stretches.next() {
             // The few tokens that open the reply go with whatever is last.
-            let end = if stretches.peek().is_some() { end } else { self.total };
+            let end = if stretches.peek().is_some() {
+                end
+            } else {
+                self.total
+            };
             let share = self.share_of(part, start..end);
             match shares.last_mut() {
                 Some(last) if last.part == part => last.add(&share),
@@ -142,7 +170,11 @@ pub struct Totals {
 impl Totals {
     pub fn of<'a>(bills: impl IntoIterator<Item = &'a Bill>) -> Totals {
         let plus = |sum: Option<f64>, cost: Option<f64>| Some(tidy(sum? + cost?));
-        let none = Totals { cost: Some(0.0), cost_uncached: Some(0.0), ..Totals::default() };
+        let none = Totals {
+            cost: Some(0.0),
+            cost_uncached: Some(0.0),
+            ..Totals::default()
+        };
         bills.into_iter().fold(none, |sum, bill| Totals {
             requests: sum.requests + 1,
             total: sum.total + bill.total,
@@ -182,6 +214,16 @@ mod tests {
     #[test]
     fn small_sums_keep_their_digits() {
         let shown = [0.0, 0.000_062, 0.0051, 0.25, 0.999_99, 1204.5].map(dollars);
-        assert_eq!(shown, ["$0.00", "$0.000062", "$0.0051", "$0.2500", "$1.00", "$1,204.50"]);
+        assert_eq!(
+            shown,
+            [
+                "$0.00",
+                "$0.000062",
+                "$0.0051",
+                "$0.2500",
+                "$1.00",
+                "$1,204.50"
+            ]
+        );
     }
 }

@@ -31,13 +31,23 @@ impl Block<'_> {
 }
 
 pub fn request_body(timeline: &Timeline, index: usize, model: &Model, layout: Layout) -> Value {
-    let request = Arranger::new(timeline, index, layout, Meter { model, counter: None }).request(index);
+    let request = Arranger::new(
+        timeline,
+        index,
+        layout,
+        Meter {
+            model,
+            counter: None,
+        },
+    )
+    .request(index);
     let blocks = blocks(&request);
     let section = |section| {
         let start = blocks.partition_point(|block| block.piece.section < section);
         &blocks[start..blocks.partition_point(|block| block.piece.section <= section)]
     };
-    let [tools, system, messages] = [Section::Definitions, Section::System, Section::Messages].map(section);
+    let [tools, system, messages] =
+        [Section::Definitions, Section::System, Section::Messages].map(section);
     let mut body = match model.api {
         Api::Anthropic => json!({
             "model": model.name,
@@ -52,7 +62,10 @@ pub fn request_body(timeline: &Timeline, index: usize, model: &Model, layout: La
             "messages": chat_messages(system.iter().chain(messages)),
         }),
         Api::Gemini => {
-            let declarations: Value = tools.iter().map(|tool| function(tool, "parametersJsonSchema")).collect();
+            let declarations: Value = tools
+                .iter()
+                .map(|tool| function(tool, "parametersJsonSchema"))
+                .collect();
             let parts: Value = system.iter().map(gemini_part).collect();
             json!({
                 "model": format!("models/{}", model.name),
@@ -78,7 +91,11 @@ fn blocks(request: &Request) -> Vec<Block<'_>> {
                 block.text.push_str(&piece.text);
                 block.marked = marked;
             }
-            _ => blocks.push(Block { piece, text: piece.text.to_string(), marked }),
+            _ => blocks.push(Block {
+                piece,
+                text: piece.text.to_string(),
+                marked,
+            }),
         }
     }
     blocks
@@ -88,10 +105,17 @@ fn blocks(request: &Request) -> Vec<Block<'_>> {
 fn turns(blocks: &[Block], models_role: &str, key: &str, write: fn(&Block) -> Value) -> Value {
     let is_input = |block: &Block| block.piece.is_input();
     let turn = |run: &[Block]| {
-        let role = if is_input(&run[0]) { "user" } else { models_role };
+        let role = if is_input(&run[0]) {
+            "user"
+        } else {
+            models_role
+        };
         json!({ "role": role, key: run.iter().map(write).collect::<Value>() })
     };
-    blocks.chunk_by(|a, b| is_input(a) == is_input(b)).map(turn).collect()
+    blocks
+        .chunk_by(|a, b| is_input(a) == is_input(b))
+        .map(turn)
+        .collect()
 }
 
 fn function(tool: &Block, schema_key: &str) -> Value {
@@ -107,7 +131,9 @@ fn function(tool: &Block, schema_key: &str) -> Value {
 fn anthropic_block(block: &Block) -> Value {
     let mut written = match &block.piece.form {
         Form::Definition { .. } => function(block, "input_schema"),
-        Form::Call { id, name } => json!({ "type": "tool_use", "id": id, "name": name, "input": block.json() }),
+        Form::Call { id, name } => {
+            json!({ "type": "tool_use", "id": id, "name": name, "input": block.json() })
+        }
         Form::Result { id, error, .. } => {
             let mut result = json!({ "type": "tool_result", "tool_use_id": id });
             if !block.text.is_empty() {
@@ -134,19 +160,25 @@ fn chat_messages<'a>(blocks: impl Iterator<Item = &'a Block<'a>>) -> Vec<Value> 
     let mut messages: Vec<Value> = Vec::new();
     for block in blocks {
         let content = match block.marked {
-            true => json!([{ "type": "text", "text": block.text, "prompt_cache_breakpoint": { "mode": "explicit" } }]),
+            true => {
+                json!([{ "type": "text", "text": block.text, "prompt_cache_breakpoint": { "mode": "explicit" } }])
+            }
             false => json!(block.text),
         };
         match &block.piece.form {
             Form::Call { id, name } => {
-                let calls =
-                    json!([{ "id": id, "type": "function", "function": { "name": name, "arguments": block.text } }]);
-                match messages.last_mut().filter(|last| last["role"] == "assistant") {
+                let calls = json!([{ "id": id, "type": "function", "function": { "name": name, "arguments": block.text } }]);
+                match messages
+                    .last_mut()
+                    .filter(|last| last["role"] == "assistant")
+                {
                     Some(reply) => reply["tool_calls"] = calls,
                     None => messages.push(json!({ "role": "assistant", "tool_calls": calls })),
                 }
             }
-            Form::Result { id, .. } => messages.push(json!({ "role": "tool", "tool_call_id": id, "content": content })),
+            Form::Result { id, .. } => {
+                messages.push(json!({ "role": "tool", "tool_call_id": id, "content": content }))
+            }
             _ => {
                 let role = block.piece.role().unwrap_or(Role::System);
                 messages.push(json!({ "role": role.to_string(), "content": content }));

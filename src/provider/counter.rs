@@ -38,8 +38,10 @@ impl Counter {
             let mut hasher = DefaultHasher::new();
             hasher.write(paragraph.as_bytes());
             let hash = hasher.finish();
-            let count = (self.paragraphs.entry(hash))
-                .or_insert_with(|| Count { tokens: bpe_openai::o200k_base().count(paragraph) as u64, last_used: 0 });
+            let count = (self.paragraphs.entry(hash)).or_insert_with(|| Count {
+                tokens: bpe_openai::o200k_base().count(paragraph) as u64,
+                last_used: 0,
+            });
             count.last_used = self.round;
             tokens += count.tokens;
             whole.write_u64(hash);
@@ -49,7 +51,8 @@ impl Counter {
 
     pub(super) fn next_round(&mut self) {
         self.round += 1;
-        self.paragraphs.retain(|_, count| self.round - count.last_used <= ROUNDS_KEPT);
+        self.paragraphs
+            .retain(|_, count| self.round - count.last_used <= ROUNDS_KEPT);
     }
 }
 
@@ -57,9 +60,11 @@ impl Counter {
 pub(super) fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
     let starts_token = |next: char| !next.is_whitespace() && next != '/';
     let cuts = text.match_indices('\n').map(|(at, _)| at + 1);
-    let cuts = cuts.filter(move |&at| text[..at].ends_with("\n\n") && text[at..].starts_with(starts_token));
+    let cuts = cuts
+        .filter(move |&at| text[..at].ends_with("\n\n") && text[at..].starts_with(starts_token));
     let mut start = 0;
-    cuts.chain((!text.is_empty()).then_some(text.len())).map(move |end| &text[std::mem::replace(&mut start, end)..end])
+    cuts.chain((!text.is_empty()).then_some(text.len()))
+        .map(move |end| &text[std::mem::replace(&mut start, end)..end])
 }
 
 #[cfg(test)]
@@ -68,13 +73,21 @@ mod tests {
 
     #[test]
     fn counting_by_paragraph_gives_the_tokenizers_own_count() {
-        let bits =
-            ["\n", "\n\n", " ", "\t", "\r", "/", ".", "'s", "word", "Été", "予約", "12", "#", "\u{301}", "\u{a0}"];
+        let bits = [
+            "\n", "\n\n", " ", "\t", "\r", "/", ".", "'s", "word", "Été", "予約", "12", "#",
+            "\u{301}", "\u{a0}",
+        ];
         let mut random = fastrand::Rng::with_seed(1);
         let mut counter = Counter::default();
         for _ in 0..2000 {
-            let text: String = (0..random.usize(..14)).map(|_| bits[random.usize(..bits.len())]).collect();
-            assert_eq!(counter.count(&text), bpe_openai::o200k_base().count(text.as_str()) as u64, "{text:?}");
+            let text: String = (0..random.usize(..14))
+                .map(|_| bits[random.usize(..bits.len())])
+                .collect();
+            assert_eq!(
+                counter.count(&text),
+                bpe_openai::o200k_base().count(text.as_str()) as u64,
+                "{text:?}"
+            );
         }
     }
 

@@ -6,7 +6,18 @@ use strum::{Display, EnumString, VariantNames};
 use crate::base::{Problem, words};
 
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Display, EnumString, VariantNames, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Display,
+    EnumString,
+    VariantNames,
+    clap::ValueEnum,
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
@@ -20,11 +31,22 @@ pub enum Layout {
 }
 
 impl Layout {
-    pub const ALL: [Layout; 5] =
-        [Layout::Regions, Layout::OpenTools, Layout::OpenDefinitions, Layout::OnePrompt, Layout::Pinecall];
+    pub const ALL: [Layout; 5] = [
+        Layout::Regions,
+        Layout::OpenTools,
+        Layout::OpenDefinitions,
+        Layout::OnePrompt,
+        Layout::Pinecall,
+    ];
 
     pub fn named(name: &str) -> Result<Layout, Problem> {
-        let unknown = |_| Problem::usage(words::unknown("layout", name, Layout::VARIANTS.iter().copied()));
+        let unknown = |_| {
+            Problem::usage(words::unknown(
+                "layout",
+                name,
+                Layout::VARIANTS.iter().copied(),
+            ))
+        };
         name.trim().parse().map_err(unknown)
     }
 

@@ -42,11 +42,20 @@ impl Entry {
 }
 
 impl Ledger {
-    pub fn of(timeline: &Timeline, model: &Arc<Model>, layout: Layout, warm: bool, counter: &mut Counter) -> Ledger {
+    pub fn of(
+        timeline: &Timeline,
+        model: &Arc<Model>,
+        layout: Layout,
+        warm: bool,
+        counter: &mut Counter,
+    ) -> Ledger {
         counter.next_round();
         let frames = &timeline.frames;
         let asks = asks_model(frames);
-        let meter = Meter { model, counter: Some(counter) };
+        let meter = Meter {
+            model,
+            counter: Some(counter),
+        };
         let mut arranger = Arranger::new(timeline, frames.len().saturating_sub(1), layout, meter);
         let mut cache = Cache::new(model);
         let mut earlier = None;
@@ -64,19 +73,42 @@ impl Ledger {
             let request = arranger.request(index);
             let now = frame.elapsed;
             let quote = cache.quote(&request, now, &mut arranger.meter);
-            let inquiry =
-                Inquiry { model, request: &request, quote: &quote, now, naming: Naming::Parts, partial: false };
-            let bill = Bill::new(model, &request, &quote, inquiry.miss(earlier.as_ref(), &mut arranger.meter));
+            let inquiry = Inquiry {
+                model,
+                request: &request,
+                quote: &quote,
+                now,
+                naming: Naming::Parts,
+                partial: false,
+            };
+            let bill = Bill::new(
+                model,
+                &request,
+                &quote,
+                inquiry.miss(earlier.as_ref(), &mut arranger.meter),
+            );
             let static_tokens = request.tokens_at(request.start_of(Section::Messages));
             if asks[index] {
                 sent += 1;
                 earlier = Some(cache.send(request, now, &quote));
             }
             let number = asks[index].then_some(sent);
-            steps.push(Entry { bill, number, static_tokens, standing: model.standing(static_tokens) });
+            steps.push(Entry {
+                bill,
+                number,
+                static_tokens,
+                standing: model.standing(static_tokens),
+            });
         }
         let totals = Totals::of(steps.iter().filter_map(Entry::request));
-        Ledger { model: model.clone(), layout, warm, totals, lower_bound: timeline.is_lower_bound(), steps }
+        Ledger {
+            model: model.clone(),
+            layout,
+            warm,
+            totals,
+            lower_bound: timeline.is_lower_bound(),
+            steps,
+        }
     }
 }
 
@@ -91,12 +123,14 @@ fn asks_model(frames: &[Frame]) -> Vec<bool> {
             Kind::Agent | Kind::Hangup => unanswered = false,
             _ => {}
         }
-        frames.get(index + 1).map_or(unanswered, |next| match next.kind {
-            _ if next.skipped => false,
-            Kind::Agent | Kind::Tool => true,
-            Kind::Caller | Kind::Hangup => unanswered,
-            _ => false,
-        })
+        frames
+            .get(index + 1)
+            .map_or(unanswered, |next| match next.kind {
+                _ if next.skipped => false,
+                Kind::Agent | Kind::Tool => true,
+                Kind::Caller | Kind::Hangup => unanswered,
+                _ => false,
+            })
     };
     (0..frames.len()).map(asks_after).collect()
 }

@@ -38,18 +38,41 @@ pub(super) struct Settings {
 
 impl Meter<'_> {
     pub fn definition(&mut self, name: &str, description: &str, schema: &Value) -> Piece {
-        let text = json!({ "name": name, "description": description, "input_schema": schema }).to_string();
-        let form = Form::Definition { name: name.to_owned() };
+        let text =
+            json!({ "name": name, "description": description, "input_schema": schema }).to_string();
+        let form = Form::Definition {
+            name: name.to_owned(),
+        };
         if !self.model.framing.tool_listing {
-            return self.piece(form, text.into(), Part::Definitions, Section::Definitions, 0);
+            return self.piece(
+                form,
+                text.into(),
+                Part::Definitions,
+                Section::Definitions,
+                0,
+            );
         }
         let (tokens, hash) = self.measure(&listing::declaration(name, description, schema));
         let fingerprint = fingerprint(&form, hash);
         let weight = self.scaled(tokens);
-        Piece { form, text: text.into(), part: Part::Definitions, section: Section::Definitions, weight, fingerprint }
+        Piece {
+            form,
+            text: text.into(),
+            part: Part::Definitions,
+            section: Section::Definitions,
+            weight,
+            fingerprint,
+        }
     }
 
-    pub fn text(&mut self, role: Role, opens: bool, text: Arc<str>, part: Part, section: Section) -> Piece {
+    pub fn text(
+        &mut self,
+        role: Role,
+        opens: bool,
+        text: Arc<str>,
+        part: Part,
+        section: Section,
+    ) -> Piece {
         // The other providers run a speaker's messages together, so only blocks count there.
         let opens = opens || self.model.api != Api::OpenAi;
         let framing = if opens { self.model.framing.message } else { 0 };
@@ -59,8 +82,14 @@ impl Meter<'_> {
     /// The blank line after `before`, and then more of the same system text.
     pub fn joint(&mut self, before: &str, part: Part) -> Piece {
         let last = paragraphs(before).last().unwrap_or_default();
-        let tokens = self.measure(&format!("{last}{JOINT}")).0.saturating_sub(self.measure(last).0);
-        Piece { weight: self.scaled(tokens), ..self.continuation(JOINT.into(), part) }
+        let tokens = self
+            .measure(&format!("{last}{JOINT}"))
+            .0
+            .saturating_sub(self.measure(last).0);
+        Piece {
+            weight: self.scaled(tokens),
+            ..self.continuation(JOINT.into(), part)
+        }
     }
 
     pub fn continuation(&mut self, text: Arc<str>, part: Part) -> Piece {
@@ -69,34 +98,89 @@ impl Meter<'_> {
 
     pub fn call(&mut self, id: &str, name: &str, arguments: &str) -> Piece {
         let framing = self.model.framing.message + self.model.framing.call;
-        let form = Form::Call { id: self.id(id), name: name.to_owned() };
-        let piece = self.piece(form, arguments.into(), Part::History, Section::Messages, framing);
+        let form = Form::Call {
+            id: self.id(id),
+            name: name.to_owned(),
+        };
+        let piece = self.piece(
+            form,
+            arguments.into(),
+            Part::History,
+            Section::Messages,
+            framing,
+        );
         self.with_name(piece, name)
     }
 
     pub fn result(&mut self, id: &str, name: &str, text: &str, error: bool) -> Piece {
-        let form = Form::Result { id: self.id(id), name: name.to_owned(), error };
-        let piece = self.piece(form, text.into(), Part::History, Section::Messages, self.model.framing.message);
-        if self.model.api == Api::Anthropic { piece } else { self.with_name(piece, name) }
+        let form = Form::Result {
+            id: self.id(id),
+            name: name.to_owned(),
+            error,
+        };
+        let piece = self.piece(
+            form,
+            text.into(),
+            Part::History,
+            Section::Messages,
+            self.model.framing.message,
+        );
+        if self.model.api == Api::Anthropic {
+            piece
+        } else {
+            self.with_name(piece, name)
+        }
     }
 
     /// A part whose tokens cannot be told from the body.
-    pub fn opaque(&self, role: Role, kind: &str, text: &str, part: Part, section: Section) -> Piece {
-        let form = Form::Opaque { role, kind: kind.to_owned() };
-        Piece { fingerprint: fingerprint(&form, text), form, text: text.into(), part, section, weight: 0 }
+    pub fn opaque(
+        &self,
+        role: Role,
+        kind: &str,
+        text: &str,
+        part: Part,
+        section: Section,
+    ) -> Piece {
+        let form = Form::Opaque {
+            role,
+            kind: kind.to_owned(),
+        };
+        Piece {
+            fingerprint: fingerprint(&form, text),
+            form,
+            text: text.into(),
+            part,
+            section,
+            weight: 0,
+        }
     }
 
     /// What the provider puts before the definitions.
     pub fn preamble(&mut self, settings: &Settings) -> Option<Piece> {
         let listed = settings.has_tools && self.model.framing.tool_listing;
-        let namespace = if listed { self.measure(listing::NAMESPACE).0 } else { 0 };
-        let schema = settings.output_schema.as_ref().map_or(0, |schema| self.measure(schema).0);
-        hidden(self.tool_prompt(settings).0 + namespace + schema, &settings.ahead_of_all, Section::Definitions)
+        let namespace = if listed {
+            self.measure(listing::NAMESPACE).0
+        } else {
+            0
+        };
+        let schema = settings
+            .output_schema
+            .as_ref()
+            .map_or(0, |schema| self.measure(schema).0);
+        hidden(
+            self.tool_prompt(settings).0 + namespace + schema,
+            &settings.ahead_of_all,
+            Section::Definitions,
+        )
     }
 
     /// What the provider puts between the system text and the messages.
     pub fn interlude(&self, settings: &Settings) -> Option<Piece> {
-        hidden(self.tool_prompt(settings).1, &settings.ahead_of_messages, Section::Messages)
+        hidden(
+            self.tool_prompt(settings).1,
+            &settings.ahead_of_messages,
+            Section::Messages,
+        )
     }
 
     /// The tokens of the provider's own words about tools, before the system text's end and after it.
@@ -106,14 +190,26 @@ impl Meter<'_> {
             (0, 0)
         } else if self.model.api == Api::Anthropic {
             let early = framing.tool_prompt * EARLY_TOOL_PROMPT_PERCENT / 100;
-            let whole = framing.tool_prompt_forced.filter(|_| settings.forces_tool).unwrap_or(framing.tool_prompt);
+            let whole = framing
+                .tool_prompt_forced
+                .filter(|_| settings.forces_tool)
+                .unwrap_or(framing.tool_prompt);
             (early, whole.saturating_sub(early))
-        } else if let Some(tokens) = framing.tool_prompt_responses.filter(|_| settings.responses_api) {
+        } else if let Some(tokens) = framing
+            .tool_prompt_responses
+            .filter(|_| settings.responses_api)
+        {
             (tokens, 0)
         } else {
             // The tools share the system message, and need one of their own where there is none.
-            let whole = framing.tool_prompt_alone.filter(|_| !settings.has_system).unwrap_or(framing.tool_prompt);
-            (framing.tool_prompt, whole.saturating_sub(framing.tool_prompt))
+            let whole = framing
+                .tool_prompt_alone
+                .filter(|_| !settings.has_system)
+                .unwrap_or(framing.tool_prompt);
+            (
+                framing.tool_prompt,
+                whole.saturating_sub(framing.tool_prompt),
+            )
         }
     }
 
@@ -128,24 +224,47 @@ impl Meter<'_> {
         (self.scaled(tokens) + framing * WEIGHT_OF_TOKEN).min(piece.weight)
     }
 
-    fn piece(&mut self, form: Form, text: Arc<str>, part: Part, section: Section, framing: u64) -> Piece {
+    fn piece(
+        &mut self,
+        form: Form,
+        text: Arc<str>,
+        part: Part,
+        section: Section,
+        framing: u64,
+    ) -> Piece {
         let (tokens, hash) = self.measure(&text);
         let weight = self.scaled(tokens) + framing * WEIGHT_OF_TOKEN;
-        Piece { fingerprint: fingerprint(&form, hash), form, text, part, section, weight }
+        Piece {
+            fingerprint: fingerprint(&form, hash),
+            form,
+            text,
+            part,
+            section,
+            weight,
+        }
     }
 
     /// Gemini pairs a result with its call by name and order.
     fn id(&self, id: &str) -> String {
-        if self.model.api == Api::Gemini { String::new() } else { id.to_owned() }
+        if self.model.api == Api::Gemini {
+            String::new()
+        } else {
+            id.to_owned()
+        }
     }
 
     fn with_name(&mut self, piece: Piece, name: &str) -> Piece {
         let tokens = self.measure(name).0;
-        Piece { weight: piece.weight + self.scaled(tokens), ..piece }
+        Piece {
+            weight: piece.weight + self.scaled(tokens),
+            ..piece
+        }
     }
 
     fn measure(&mut self, text: &str) -> (u64, u64) {
-        self.counter.as_mut().map_or((0, 0), |counter| counter.measure(text))
+        self.counter
+            .as_mut()
+            .map_or((0, 0), |counter| counter.measure(text))
     }
 
     fn scaled(&self, tokens: u64) -> u64 {

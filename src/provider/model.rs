@@ -94,14 +94,23 @@ pub enum Standing {
 
 impl Default for Prices {
     fn default() -> Self {
-        Prices { input: None, read: 1.0, write: 1.0, long_write: 1.0, surcharge: None }
+        Prices {
+            input: None,
+            read: 1.0,
+            write: 1.0,
+            long_write: 1.0,
+            surcharge: None,
+        }
     }
 }
 
 impl Prices {
     /// Dollars for one uncached token of a request of this size.
     pub fn per_token(&self, total: u64) -> Option<f64> {
-        let times = self.surcharge.filter(|surcharge| total > surcharge.above).map_or(1.0, |surcharge| surcharge.times);
+        let times = self
+            .surcharge
+            .filter(|surcharge| total > surcharge.above)
+            .map_or(1.0, |surcharge| surcharge.times);
         Some(self.input? * times / 1e6)
     }
 }
@@ -129,8 +138,15 @@ impl Model {
 
     /// One short line for a list of models.
     pub fn summary(&self) -> String {
-        let price = self.prices.input.map_or("no price".to_owned(), |input| format!("{}/M", rate(input)));
-        let lifetime = if self.lifetime.is_finite() { duration(self.lifetime) } else { "no expiry".to_owned() };
+        let price = self
+            .prices
+            .input
+            .map_or("no price".to_owned(), |input| format!("{}/M", rate(input)));
+        let lifetime = if self.lifetime.is_finite() {
+            duration(self.lifetime)
+        } else {
+            "no expiry".to_owned()
+        };
         format!("{price} · minimum {} · {lifetime}", grouped(self.minimum))
     }
 
@@ -142,22 +158,43 @@ impl Model {
             }
             None => "Token counts are o200k tokens, plus the framing that the provider was measured to add.".to_owned(),
         };
-        let expiry = self.lifetime.is_finite().then(|| format!(", and lasts {} unused", duration(self.lifetime)));
+        let expiry = self
+            .lifetime
+            .is_finite()
+            .then(|| format!(", and lasts {} unused", duration(self.lifetime)));
         let cache = format!(
             "A cached prefix has at least {}{}.",
             counted(self.minimum as usize, "token"),
             expiry.unwrap_or_default()
         );
-        let best_effort = (self.cache == CacheKind::Prefix && self.caveat.is_none())
-            .then(|| "The provider's hits are best effort; every possible hit is counted.".to_owned());
-        [counts, self.price_sentence(), cache].into_iter().chain(best_effort).chain(self.caveat.clone()).collect()
+        let best_effort = (self.cache == CacheKind::Prefix && self.caveat.is_none()).then(|| {
+            "The provider's hits are best effort; every possible hit is counted.".to_owned()
+        });
+        [counts, self.price_sentence(), cache]
+            .into_iter()
+            .chain(best_effort)
+            .chain(self.caveat.clone())
+            .collect()
     }
 
     fn price_sentence(&self) -> String {
-        let Prices { input: Some(input), read, write, .. } = self.prices else {
-            return format!("No price is known for {}; set `input` for it in cutline.toml.", self.name);
+        let Prices {
+            input: Some(input),
+            read,
+            write,
+            ..
+        } = self.prices
+        else {
+            return format!(
+                "No price is known for {}; set `input` for it in cutline.toml.",
+                self.name
+            );
         };
-        let written = if self.takes_markers() { format!(", {} written", rate(input * write)) } else { String::new() };
+        let written = if self.takes_markers() {
+            format!(", {} written", rate(input * write))
+        } else {
+            String::new()
+        };
         format!(
             "Costs are input only, at the prices of {}: {} per million tokens, {} read from the cache{written}.",
             self.price_date,
@@ -184,8 +221,19 @@ fn rate(dollars: f64) -> String {
 
 pub(super) fn duration(seconds: f64) -> String {
     let whole = seconds.ceil() as u64;
-    let units = [(whole / 3600, "h"), (whole / 60 % 60, "min"), (whole % 60, "s")];
-    let named: Vec<_> =
-        units.iter().filter(|(count, _)| *count > 0).map(|(count, unit)| format!("{count} {unit}")).collect();
-    if named.is_empty() { "0 s".to_owned() } else { named.join(" ") }
+    let units = [
+        (whole / 3600, "h"),
+        (whole / 60 % 60, "min"),
+        (whole % 60, "s"),
+    ];
+    let named: Vec<_> = units
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, unit)| format!("{count} {unit}"))
+        .collect();
+    if named.is_empty() {
+        "0 s".to_owned()
+    } else {
+        named.join(" ")
+    }
 }

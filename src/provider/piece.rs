@@ -9,7 +9,9 @@ use super::Part;
 pub(super) const WEIGHT_OF_TOKEN: u64 = 1000;
 
 /// The three stretches of a prefix, in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::IntoStaticStr,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Section {
     Definitions,
@@ -28,31 +30,20 @@ pub(super) enum Role {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Form {
     /// Its text is the tool's JSON.
-    Definition {
-        name: String,
-    },
+    Definition { name: String },
     /// `opens` is false for the later parts of a message.
-    Text {
-        role: Role,
-        opens: bool,
-    },
+    Text { role: Role, opens: bool },
     /// More of the text before it, kept apart so that each block of one long system text is counted and named alone.
     Continuation,
     /// Its text is the arguments' JSON.
-    Call {
-        id: String,
-        name: String,
-    },
+    Call { id: String, name: String },
     Result {
         id: String,
         name: String,
         error: bool,
     },
     /// An image or the like, which can be compared but not counted.
-    Opaque {
-        role: Role,
-        kind: String,
-    },
+    Opaque { role: Role, kind: String },
     /// What the provider adds. Its text names the settings that it depends on.
     Hidden,
 }
@@ -90,7 +81,11 @@ impl Piece {
             Form::Continuation => Role::System.to_string(),
             Form::Call { id, name } => format!("call {name} {id}").trim_end().to_owned(),
             Form::Result { id, name, error } => {
-                format!("{} {}", if *error { "error" } else { "result" }, format!("{name} {id}").trim())
+                format!(
+                    "{} {}",
+                    if *error { "error" } else { "result" },
+                    format!("{name} {id}").trim()
+                )
             }
             Form::Opaque { role, kind } => format!("{role} {kind}"),
             Form::Hidden => "added by the provider".to_owned(),
@@ -99,12 +94,20 @@ impl Piece {
 
     /// An order in which pieces that start alike are neighbours.
     pub fn order(&self, other: &Piece) -> Ordering {
-        (&self.form, &self.text, self.fingerprint).cmp(&(&other.form, &other.text, other.fingerprint))
+        (&self.form, &self.text, self.fingerprint).cmp(&(
+            &other.form,
+            &other.text,
+            other.fingerprint,
+        ))
     }
 }
 
 /// The start that two texts share.
 pub(super) fn shared_start<'a>(text: &'a str, other: &str) -> &'a str {
-    let bytes = text.bytes().zip(other.bytes()).take_while(|(ours, theirs)| ours == theirs).count();
+    let bytes = text
+        .bytes()
+        .zip(other.bytes())
+        .take_while(|(ours, theirs)| ours == theirs)
+        .count();
     &text[..text.floor_char_boundary(bytes)]
 }

@@ -40,7 +40,11 @@ impl Strip {
             sum.pieces += 1;
             sum.weight += piece.weight;
             sum.key = sum.key.wrapping_mul(BASE).wrapping_add(piece.fingerprint);
-            sum.last_input = if piece.is_input() { sum.pieces } else { sum.last_input };
+            sum.last_input = if piece.is_input() {
+                sum.pieces
+            } else {
+                sum.last_input
+            };
             sums.push(sum);
         }
         Arc::new(Strip { pieces, sums })
@@ -62,7 +66,10 @@ impl Run {
     /// The request up to a position within this run.
     fn sum_at(&self, position: usize) -> Sum {
         let taken = position - self.before.pieces;
-        let (from, to) = (self.strip.sums[self.range.start], self.strip.sums[self.range.start + taken]);
+        let (from, to) = (
+            self.strip.sums[self.range.start],
+            self.strip.sums[self.range.start + taken],
+        );
         Sum {
             pieces: position,
             weight: self.before.weight + to.weight - from.weight,
@@ -116,7 +123,11 @@ impl Request {
 
     pub fn push_range(&mut self, strip: &Arc<Strip>, range: Range<usize>) {
         if !range.is_empty() {
-            let run = Run { strip: strip.clone(), range, before: self.sum };
+            let run = Run {
+                strip: strip.clone(),
+                range,
+                before: self.sum,
+            };
             self.sum = run.sum_at(run.end());
             self.runs.push(run);
         }
@@ -125,12 +136,17 @@ impl Request {
     /// Puts a marker on the last piece, unless it has one.
     pub fn mark(&mut self, long: bool) {
         if self.len() > self.markers.last().map_or(0, |marker| marker.position) {
-            self.markers.push(Marker { position: self.len(), long });
+            self.markers.push(Marker {
+                position: self.len(),
+                long,
+            });
         }
     }
 
     pub fn is_marked(&self, index: usize) -> bool {
-        self.markers.binary_search_by_key(&(index + 1), |marker| marker.position).is_ok()
+        self.markers
+            .binary_search_by_key(&(index + 1), |marker| marker.position)
+            .is_ok()
     }
 
     pub fn len(&self) -> usize {
@@ -146,18 +162,29 @@ impl Request {
     }
 
     pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
-        self.runs.iter().flat_map(|run| &run.strip.pieces[run.range.clone()])
+        self.runs
+            .iter()
+            .flat_map(|run| &run.strip.pieces[run.range.clone()])
     }
 
     /// Each stretch's part, with the tokens up to its end.
     pub fn stretches(&self) -> impl Iterator<Item = (Part, u64)> {
-        self.runs.iter().map(|run| (run.strip.pieces[run.range.start].part, tokens(run.sum_at(run.end()).weight)))
+        self.runs.iter().map(|run| {
+            (
+                run.strip.pieces[run.range.start].part,
+                tokens(run.sum_at(run.end()).weight),
+            )
+        })
     }
 
     /// The position at which the section starts, or would.
     pub fn start_of(&self, section: Section) -> usize {
-        let earlier = self.runs.partition_point(|run| run.strip.pieces[run.range.start].section < section);
-        self.runs.get(earlier).map_or(self.len(), |run| run.before.pieces)
+        let earlier = self
+            .runs
+            .partition_point(|run| run.strip.pieces[run.range.start].section < section);
+        self.runs
+            .get(earlier)
+            .map_or(self.len(), |run| run.before.pieces)
     }
 
     pub fn weight_at(&self, position: usize) -> u64 {
@@ -180,14 +207,22 @@ impl Request {
 
     /// How many pieces the two requests start with in common.
     pub fn shared_pieces(&self, other: &Request) -> usize {
-        let (mut our_runs, mut their_runs) = (self.runs.iter().peekable(), other.runs.iter().peekable());
+        let (mut our_runs, mut their_runs) =
+            (self.runs.iter().peekable(), other.runs.iter().peekable());
         let mut position = 0;
         while let (Some(our_run), Some(their_run)) = (our_runs.peek(), their_runs.peek()) {
-            let (ours, theirs) = (our_run.pieces_from(position), their_run.pieces_from(position));
+            let (ours, theirs) = (
+                our_run.pieces_from(position),
+                their_run.pieces_from(position),
+            );
             let overlap = ours.len().min(theirs.len());
             let alike = match std::ptr::eq(ours.as_ptr(), theirs.as_ptr()) {
                 true => overlap,
-                false => ours.iter().zip(theirs).take_while(|(a, b)| a.fingerprint == b.fingerprint).count(),
+                false => ours
+                    .iter()
+                    .zip(theirs)
+                    .take_while(|(a, b)| a.fingerprint == b.fingerprint)
+                    .count(),
             };
             position += alike;
             if alike < overlap {
@@ -200,11 +235,13 @@ impl Request {
     }
 
     fn run_holding(&self, index: usize) -> Option<&Run> {
-        self.runs.get(self.runs.partition_point(|run| run.end() <= index))
+        self.runs
+            .get(self.runs.partition_point(|run| run.end() <= index))
     }
 
     fn sum_at(&self, position: usize) -> Sum {
-        self.run_holding(position).map_or(self.sum, |run| run.sum_at(position))
+        self.run_holding(position)
+            .map_or(self.sum, |run| run.sum_at(position))
     }
 }
 

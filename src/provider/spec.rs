@@ -39,30 +39,53 @@ pub(super) struct Spec {
 
 impl Spec {
     pub fn parse(mut table: toml::Table) -> Result<Spec, String> {
-        if let Some(date) = table.get_mut("price_date").filter(|date| date.is_datetime()) {
+        if let Some(date) = table
+            .get_mut("price_date")
+            .filter(|date| date.is_datetime())
+        {
             *date = date.to_string().into();
         }
         let spec: Spec = table.try_into().map_err(|error: toml::de::Error| {
             let message = error.to_string().trim().replace('\n', " ");
-            name_the_nearest(&message.replace("u64", "a whole number").replace("f64", "a number"))
+            name_the_nearest(
+                &message
+                    .replace("u64", "a whole number")
+                    .replace("f64", "a number"),
+            )
         })?;
         spec.check()?;
         Ok(spec)
     }
 
     fn check(&self) -> Result<(), String> {
-        let require = |holds: bool, key: &str, what: &str| holds.then_some(()).ok_or(format!("`{key}` must be {what}"));
+        let require = |holds: bool, key: &str, what: &str| {
+            holds.then_some(()).ok_or(format!("`{key}` must be {what}"))
+        };
         for (key, price) in [
             ("input", self.input),
             ("read", self.read),
             ("write", self.write),
             ("long_write", self.long_write),
-            ("surcharge.times", self.surcharge.map(|surcharge| surcharge.times)),
+            (
+                "surcharge.times",
+                self.surcharge.map(|surcharge| surcharge.times),
+            ),
         ] {
-            require(price.is_none_or(|price| (0.0..=1e6).contains(&price)), key, "from 0 to 1,000,000")?;
+            require(
+                price.is_none_or(|price| (0.0..=1e6).contains(&price)),
+                key,
+                "from 0 to 1,000,000",
+            )?;
         }
-        for (key, seconds) in [("lifetime", self.lifetime), ("long_lifetime", self.long_lifetime)] {
-            require(seconds.is_none_or(|seconds| seconds > 0.0), key, "a number of seconds above 0")?;
+        for (key, seconds) in [
+            ("lifetime", self.lifetime),
+            ("long_lifetime", self.long_lifetime),
+        ] {
+            require(
+                seconds.is_none_or(|seconds| seconds > 0.0),
+                key,
+                "a number of seconds above 0",
+            )?;
         }
         for (key, tokens) in [
             ("minimum", self.minimum),
@@ -75,15 +98,27 @@ impl Spec {
             ("tool_prompt_alone", self.tool_prompt_alone),
             ("tool_prompt_responses", self.tool_prompt_responses),
         ] {
-            require(tokens.is_none_or(|tokens| tokens <= MOST_TOKENS), key, "at most 10,000,000")?;
+            require(
+                tokens.is_none_or(|tokens| tokens <= MOST_TOKENS),
+                key,
+                "at most 10,000,000",
+            )?;
         }
         require(self.step != Some(0), "step", "at least 1")?;
-        require(self.scale.is_none_or(|scale| (0.01..=MOST_SCALE).contains(&scale)), "scale", "from 0.01 to 100")
+        require(
+            self.scale
+                .is_none_or(|scale| (0.01..=MOST_SCALE).contains(&scale)),
+            "scale",
+            "from 0.01 to 100",
+        )
     }
 
     /// `base` with these keys laid over it. Prices that come without a date get `undated`.
     pub fn over(self, base: &Model, name: &str, undated: &str) -> Result<Model, String> {
-        let mut model = Model { name: name.to_owned(), ..base.clone() };
+        let mut model = Model {
+            name: name.to_owned(),
+            ..base.clone()
+        };
         self.set_prices(&mut model, undated)?;
         model.api = self.api.unwrap_or(model.api);
         model.cache = self.cache.unwrap_or(model.cache);
@@ -101,7 +136,8 @@ impl Spec {
         framing.tool_prompt = self.tool_prompt.unwrap_or(framing.tool_prompt);
         framing.tool_prompt_forced = self.tool_prompt_forced.or(framing.tool_prompt_forced);
         framing.tool_prompt_alone = self.tool_prompt_alone.or(framing.tool_prompt_alone);
-        framing.tool_prompt_responses = self.tool_prompt_responses.or(framing.tool_prompt_responses);
+        framing.tool_prompt_responses =
+            self.tool_prompt_responses.or(framing.tool_prompt_responses);
         Ok(model)
     }
 
@@ -122,7 +158,13 @@ impl Spec {
         }
         if let Some(date) = &self.price_date {
             model.price_date.clone_from(date);
-        } else if self.input.or(self.read).or(self.write).or(self.long_write).is_some() {
+        } else if self
+            .input
+            .or(self.read)
+            .or(self.write)
+            .or(self.long_write)
+            .is_some()
+        {
             model.price_date = undated.to_owned();
         }
         Ok(())

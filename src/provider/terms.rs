@@ -34,7 +34,11 @@ impl Terms {
             Some(layout) => layout,
             None => configured(config.layout.as_ref(), Layout::named)?.unwrap_or_default(),
         };
-        Ok(Terms { model, layout, warm: wishes.warm })
+        Ok(Terms {
+            model,
+            layout,
+            warm: wishes.warm,
+        })
     }
 
     pub fn ledger(&self, timeline: &Timeline, counter: &mut Counter) -> Ledger {
@@ -46,18 +50,26 @@ fn configured<T>(
     setting: Option<&Setting<String>>,
     find: impl Fn(&str) -> Result<T, Problem>,
 ) -> Result<Option<T>, Problem> {
-    setting.map(|setting| find(&setting.value).map_err(|problem| problem.or_at(Some(&setting.place)))).transpose()
+    setting
+        .map(|setting| find(&setting.value).map_err(|problem| problem.or_at(Some(&setting.place))))
+        .transpose()
 }
 
 impl Model {
     /// `≈$0.0051`
     pub fn cost(&self, sum: Option<f64>) -> String {
-        sum.map_or("no price".to_owned(), |sum| format!("{}{}", self.approx(), dollars(sum)))
+        sum.map_or("no price".to_owned(), |sum| {
+            format!("{}{}", self.approx(), dollars(sum))
+        })
     }
 
     /// `≈2,410`
     pub fn tokens(&self, count: u64) -> String {
-        format!("{}{}", if count > 0 { self.approx() } else { "" }, crate::base::words::grouped(count))
+        format!(
+            "{}{}",
+            if count > 0 { self.approx() } else { "" },
+            crate::base::words::grouped(count)
+        )
     }
 
     /// What a figure in dollars is shown with.
@@ -70,8 +82,20 @@ impl Ledger {
     /// The line that goes under a table of this ledger's figures.
     pub fn terms_in_words(&self) -> String {
         let start = if self.warm { "warm" } else { "cold" };
-        let counts = if self.model.approx().is_empty() { "" } else { " · counts are estimates" };
-        let bound = if self.lower_bound { " · a lower bound, as a golden has no replies" } else { "" };
-        format!("{} · {} layout · {start} start · input only{counts}{bound}", self.model.price_label(), self.layout)
+        let counts = if self.model.approx().is_empty() {
+            ""
+        } else {
+            " · counts are estimates"
+        };
+        let bound = if self.lower_bound {
+            " · a lower bound, as a golden has no replies"
+        } else {
+            ""
+        };
+        format!(
+            "{} · {} layout · {start} start · input only{counts}{bound}",
+            self.model.price_label(),
+            self.layout
+        )
     }
 }

@@ -32,17 +32,30 @@ enum Stretch {
 
 pub fn edits(old: &str, new: &str) -> Vec<Edit> {
     let (mut edits, mut keep) = (Vec::new(), 0);
-    for run in diff(old, new).chunk_by(|a, b| (a.change == Change::Same) == (b.change == Change::Same)) {
+    for run in
+        diff(old, new).chunk_by(|a, b| (a.change == Change::Same) == (b.change == Change::Same))
+    {
         if run[0].change == Change::Same {
             keep = run.len();
             continue;
         }
-        let (removed, added): (Vec<_>, Vec<_>) = run.iter().partition(|line| line.change == Change::Removed);
-        let opposites = removed.iter().map(|line| &old[line.range.clone()]).chain(std::iter::repeat(""));
+        let (removed, added): (Vec<_>, Vec<_>) =
+            run.iter().partition(|line| line.change == Change::Removed);
+        let opposites = removed
+            .iter()
+            .map(|line| &old[line.range.clone()])
+            .chain(std::iter::repeat(""));
         edits.push(Edit {
             keep,
-            removed: removed.iter().map(|line| changed_words(old, line)).collect(),
-            added: added.iter().zip(opposites).map(|(line, opposite)| stretches(new, line, opposite)).collect(),
+            removed: removed
+                .iter()
+                .map(|line| changed_words(old, line))
+                .collect(),
+            added: added
+                .iter()
+                .zip(opposites)
+                .map(|(line, opposite)| stretches(new, line, opposite))
+                .collect(),
         });
     }
     edits
@@ -50,16 +63,25 @@ pub fn edits(old: &str, new: &str) -> Vec<Edit> {
 
 fn changed_words(text: &str, line: &DiffLine) -> Vec<Units> {
     let mut reader = Reader::of(&text[line.range.start..]);
-    line.words.iter().map(|word| reader.units(word.start - line.range.start..word.end - line.range.start)).collect()
+    line.words
+        .iter()
+        .map(|word| reader.units(word.start - line.range.start..word.end - line.range.start))
+        .collect()
 }
 
 fn stretches(text: &str, line: &DiffLine, opposite: &str) -> Vec<Stretch> {
     let edges = line.words.iter().flat_map(|word| [word.start, word.end]);
-    let edges: Vec<_> = [line.range.start].into_iter().chain(edges).chain([line.range.end]).collect();
+    let edges: Vec<_> = [line.range.start]
+        .into_iter()
+        .chain(edges)
+        .chain([line.range.end])
+        .collect();
     let mut reader = Reader::of(opposite);
     let stretches = edges.windows(2).enumerate().map(|(index, edges)| {
         let words = &text[edges[0]..edges[1]];
-        let copy = (index % 2 == 0 && words.len() >= WORTH_COPYING).then(|| reader.find(words)).flatten();
+        let copy = (index % 2 == 0 && words.len() >= WORTH_COPYING)
+            .then(|| reader.find(words))
+            .flatten();
         copy.map_or_else(|| Stretch::Text(words.to_owned()), Stretch::Copy)
     });
     stretches.collect()
@@ -74,7 +96,11 @@ struct Reader<'t> {
 
 impl<'t> Reader<'t> {
     fn of(text: &'t str) -> Self {
-        Reader { text, byte: 0, unit: 0 }
+        Reader {
+            text,
+            byte: 0,
+            unit: 0,
+        }
     }
 
     fn units(&mut self, bytes: Range<usize>) -> Units {
@@ -101,7 +127,11 @@ mod tests {
     fn an_edit_holds_only_what_is_new() {
         let old = "Hello.\n🐕 Rex is due for his booster on Monday\nGoodbye.";
         let new = "Hello.\n🐕 Rex is due for his booster on Friday\nGoodbye.\nHang up.";
-        let reworded = json!({"keep": 1, "removed": [[[33, 39]]], "added": [[[0, 33], "Friday", ""]]});
-        assert_eq!(json!(edits(old, new)), json!([reworded, {"keep": 1, "removed": [], "added": [["Hang up."]]}]));
+        let reworded =
+            json!({"keep": 1, "removed": [[[33, 39]]], "added": [[[0, 33], "Friday", ""]]});
+        assert_eq!(
+            json!(edits(old, new)),
+            json!([reworded, {"keep": 1, "removed": [], "added": [["Hang up."]]}])
+        );
     }
 }

@@ -29,8 +29,12 @@ impl Report<'_> {
         templates.add_filter("cost", move |sum: Option<f64>| model.cost(sum));
         let model = self.ledger.model.clone();
         templates.add_filter("tokens", move |count: u64| model.tokens(count));
-        templates.add_filter("counted", |number: usize, noun: &str| words::counted(number, noun));
-        let html = templates.get_template("page.html").and_then(|template| template.render(context));
+        templates.add_filter("counted", |number: usize, noun: &str| {
+            words::counted(number, noun)
+        });
+        let html = templates
+            .get_template("page.html")
+            .and_then(|template| template.render(context));
         html.map_err(|error| Problem::usage(format!("cannot make the page: {error}")))
     }
 }
@@ -43,9 +47,15 @@ fn template_value(json: Json) -> Value {
     match json {
         Json::Null => Value::from(()),
         Json::Bool(flag) => flag.into(),
-        Json::Number(number) => number.as_u64().map_or_else(|| number.as_f64().into(), Value::from),
+        Json::Number(number) => number
+            .as_u64()
+            .map_or_else(|| number.as_f64().into(), Value::from),
         Json::String(text) => text.into(),
         Json::Array(items) => items.into_iter().map(template_value).collect(),
-        Json::Object(fields) => Value::from_pairs(fields.into_iter().map(|(key, value)| (key, template_value(value)))),
+        Json::Object(fields) => Value::from_pairs(
+            fields
+                .into_iter()
+                .map(|(key, value)| (key, template_value(value))),
+        ),
     }
 }

@@ -59,11 +59,23 @@ struct Compared {
 
 impl Page {
     pub fn of(report: &Report, counter: &mut Counter) -> Result<Page, Problem> {
-        let Report { title, timeline, ledger, review, with_pii } = *report;
+        let Report {
+            title,
+            timeline,
+            ledger,
+            review,
+            with_pii,
+        } = *report;
         let (model, mask) = (&ledger.model, Mask::new(timeline, with_pii)?);
         let layouts = Layout::ALL.map(|layout| {
-            let [cold, warm] = [false, true].map(|warm| Ledger::of(timeline, model, layout, warm, counter).totals);
-            Compared { layout, about: layout.about(), cold, warm }
+            let [cold, warm] =
+                [false, true].map(|warm| Ledger::of(timeline, model, layout, warm, counter).totals);
+            Compared {
+                layout,
+                about: layout.about(),
+                cold,
+                warm,
+            }
         });
         Ok(Page {
             title: mask.name(title),
@@ -81,10 +93,24 @@ impl Page {
             },
             mask: MASK,
             totals: ledger.totals.clone(),
-            peak: ledger.steps.iter().filter_map(|entry| Some(entry.request()?.total)).max().unwrap_or_default(),
+            peak: ledger
+                .steps
+                .iter()
+                .filter_map(|entry| Some(entry.request()?.total))
+                .max()
+                .unwrap_or_default(),
             layouts: layouts.into(),
-            tools: timeline.agent.tools.iter().map(|tool| mask.name(&tool.name)).collect(),
-            history: timeline.history.iter().map(|item| (item.label(), mask.item(item))).collect(),
+            tools: timeline
+                .agent
+                .tools
+                .iter()
+                .map(|tool| mask.name(&tool.name))
+                .collect(),
+            history: timeline
+                .history
+                .iter()
+                .map(|item| (item.label(), mask.item(item)))
+                .collect(),
             steps: steps(timeline, ledger, review, &mask),
         })
     }

@@ -88,10 +88,17 @@ struct Finding {
 pub fn steps(timeline: &Timeline, ledger: &Ledger, review: &Review, mask: &Mask) -> Vec<Step> {
     let mut shown: [String; 4] = Default::default();
     let steps = timeline.frames.iter().enumerate().map(|(index, frame)| {
-        let gist = timeline.script.step(index).map(|step| mask.text(&step.action.gist())).unwrap_or_default();
+        let gist = timeline
+            .script
+            .step(index)
+            .map(|step| mask.text(&step.action.gist()))
+            .unwrap_or_default();
         let tools = timeline.agent.tools.iter().enumerate();
-        let open_tools = tools.filter(|(_, tool)| frame.open_tools.contains(&tool.name)).map(|(place, _)| place);
-        let resend = |&name: &BlockName| resent(timeline, index, name, &mut shown[name as usize], mask);
+        let open_tools = tools
+            .filter(|(_, tool)| frame.open_tools.contains(&tool.name))
+            .map(|(place, _)| place);
+        let resend =
+            |&name: &BlockName| resent(timeline, index, name, &mut shown[name as usize], mask);
         Step {
             kind: frame.kind,
             gist: words::clip(&gist, GIST_CELLS),
@@ -99,22 +106,39 @@ pub fn steps(timeline: &Timeline, ledger: &Ledger, review: &Review, mask: &Mask)
             channel: frame.channel,
             medium: frame.medium,
             resent: frame.resent.iter().map(resend).collect(),
-            open_tools: frame.resent.contains(&BlockName::Tools).then(|| open_tools.collect()),
+            open_tools: frame
+                .resent
+                .contains(&BlockName::Tools)
+                .then(|| open_tools.collect()),
             history: [frame.history.start, frame.history.end],
             added: frame.added,
             state: changed_fields(timeline, index, mask),
             stale: frame.stale,
             request: request(ledger, index, mask),
-            problems: review.steps[index].iter().map(|problem| finding(problem, mask)).collect(),
+            problems: review.steps[index]
+                .iter()
+                .map(|problem| finding(problem, mask))
+                .collect(),
         }
     });
     steps.collect()
 }
 
 /// Texts are masked before they are compared, as a diff would cut a value into words.
-fn resent(timeline: &Timeline, index: usize, block: BlockName, shown: &mut String, mask: &Mask) -> Resent {
+fn resent(
+    timeline: &Timeline,
+    index: usize,
+    block: BlockName,
+    shown: &mut String,
+    mask: &Mask,
+) -> Resent {
     let text_changed = timeline.text_changed(index, block);
-    let old = text_changed.then(|| std::mem::replace(shown, mask.block(block, &timeline.frames[index].blocks[block])));
+    let old = text_changed.then(|| {
+        std::mem::replace(
+            shown,
+            mask.block(block, &timeline.frames[index].blocks[block]),
+        )
+    });
     Resent {
         block,
         why: mask.name(&timeline.why_resent(index, block).unwrap_or_default()),
@@ -125,16 +149,30 @@ fn resent(timeline: &Timeline, index: usize, block: BlockName, shown: &mut Strin
 
 fn changed_fields(timeline: &Timeline, index: usize, mask: &Mask) -> Vec<(String, Option<String>)> {
     let (now, empty) = (&timeline.frames[index].state, State::default());
-    let before = timeline.before(index).map_or(&empty, |before| &before.state);
-    let gone = before.fields().map(|(name, _)| name).filter(|name| now.get(name).is_none());
-    let shown = |name| now.get(name).map(|value| words::clip(&mask.field(name, value), VALUE_CELLS));
-    now.changed_since(before).chain(gone).map(|name| (mask.name(name), shown(name))).collect()
+    let before = timeline
+        .before(index)
+        .map_or(&empty, |before| &before.state);
+    let gone = before
+        .fields()
+        .map(|(name, _)| name)
+        .filter(|name| now.get(name).is_none());
+    let shown = |name| {
+        now.get(name)
+            .map(|value| words::clip(&mask.field(name, value), VALUE_CELLS))
+    };
+    now.changed_since(before)
+        .chain(gone)
+        .map(|name| (mask.name(name), shown(name)))
+        .collect()
 }
 
 fn request(ledger: &Ledger, index: usize, mask: &Mask) -> Option<Request> {
     let entry = &ledger.steps[index];
     let (number, bill) = (entry.number?, &entry.bill);
-    let shares = PARTS.into_iter().map(|part| bill.share(part)).filter(|share| share.total() > 0);
+    let shares = PARTS
+        .into_iter()
+        .map(|part| bill.share(part))
+        .filter(|share| share.total() > 0);
     Some(Request {
         number,
         total: bill.total,
@@ -144,7 +182,9 @@ fn request(ledger: &Ledger, index: usize, mask: &Mask) -> Option<Request> {
         cost: bill.cost,
         cost_uncached: bill.cost_uncached,
         shown_costs: [bill.cost, bill.cost_uncached].map(|cost| ledger.model.cost(cost)),
-        parts: shares.map(|share| (share.part.name(), share.read, share.written, share.fresh)).collect(),
+        parts: shares
+            .map(|share| (share.part.name(), share.read, share.written, share.fresh))
+            .collect(),
         miss: bill.miss.as_ref().map(|miss| Miss {
             cause: miss.cause,
             sentence: miss.sentence(),
@@ -156,12 +196,20 @@ fn request(ledger: &Ledger, index: usize, mask: &Mask) -> Option<Request> {
 
 fn finding(problem: &Problem, mask: &Mask) -> Finding {
     // The folders of the writer's machine are nothing to the reader.
-    let file = problem.file.as_ref().and_then(|file| file.file_name()).map(|name| mask.name(&name.to_string_lossy()));
+    let file = problem
+        .file
+        .as_ref()
+        .and_then(|file| file.file_name())
+        .map(|name| mask.name(&name.to_string_lossy()));
     Finding {
         rule: problem.rule,
         severity: problem.severity,
         message: mask.text(&problem.message),
         hint: problem.hint.as_deref().map(|hint| mask.text(hint)),
-        place: file.map(|file| problem.line.map_or(file.clone(), |line| format!("{file}:{line}"))),
+        place: file.map(|file| {
+            problem
+                .line
+                .map_or(file.clone(), |line| format!("{file}:{line}"))
+        }),
     }
 }

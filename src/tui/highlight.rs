@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, mpsc};
 
 use ratatui::style::Style;
-use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxDefinition, SyntaxReference, SyntaxSet, SyntaxSetBuilder};
+use syntect::parsing::{
+    ParseState, Scope, ScopeStack, SyntaxDefinition, SyntaxReference, SyntaxSet, SyntaxSetBuilder,
+};
 
 /// Minified code takes the regular expressions too long, and nobody reads it.
 const LONGEST_LINE: usize = 2000;
@@ -16,7 +18,9 @@ static USUAL: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlin
 static STOF: LazyLock<SyntaxSet> = LazyLock::new(|| {
     let mut builder = SyntaxSetBuilder::new();
     let written = include_str!("../../assets/syntaxes/stof.sublime-syntax");
-    SyntaxDefinition::load_from_str(written, true, None).into_iter().for_each(|syntax| builder.add(syntax));
+    SyntaxDefinition::load_from_str(written, true, None)
+        .into_iter()
+        .for_each(|syntax| builder.add(syntax));
     builder.build()
 });
 
@@ -39,7 +43,10 @@ static STYLES: LazyLock<Vec<(Scope, Style)>> = LazyLock::new(|| {
         ("entity.name", Style::new().bold()),
         ("meta.template.expression", Style::new()),
     ];
-    styles.into_iter().filter_map(|(scope, style)| Some((Scope::new(scope).ok()?, style))).collect()
+    styles
+        .into_iter()
+        .filter_map(|(scope, style)| Some((Scope::new(scope).ok()?, style)))
+        .collect()
 });
 
 pub type Marks = Vec<(Range<usize>, Style)>;
@@ -83,22 +90,33 @@ fn syntax_of(file: &Path) -> Option<(&'static SyntaxSet, &'static SyntaxReferenc
 }
 
 fn colour(file: &Path, text: &str) -> Colours {
-    let Some((set, syntax)) = syntax_of(file) else { return Colours::default() };
+    let Some((set, syntax)) = syntax_of(file) else {
+        return Colours::default();
+    };
     let (mut parser, mut stack) = (ParseState::new(syntax), ScopeStack::new());
     let mut colours = Colours::default();
     for (index, line) in text.lines().take(MOST_LINES).enumerate() {
-        let parsed = (line.len() <= LONGEST_LINE).then(|| parser.parse_line(&format!("{line}\n"), set).ok());
+        let parsed =
+            (line.len() <= LONGEST_LINE).then(|| parser.parse_line(&format!("{line}\n"), set).ok());
         let mut marks = Marks::new();
         let mut start = 0;
-        for (at, change) in
-            parsed.flatten().into_iter().flatten().map(|(at, change)| (at, Some(change))).chain([(line.len(), None)])
+        for (at, change) in parsed
+            .flatten()
+            .into_iter()
+            .flatten()
+            .map(|(at, change)| (at, Some(change)))
+            .chain([(line.len(), None)])
         {
             let innermost = stack
                 .as_slice()
                 .iter()
                 .rev()
                 .find_map(|scope| STYLES.iter().find(|(known, _)| known.is_prefix_of(*scope)));
-            marks.extend(innermost.filter(|_| at > start).map(|(_, style)| (start..at, *style)));
+            marks.extend(
+                innermost
+                    .filter(|_| at > start)
+                    .map(|(_, style)| (start..at, *style)),
+            );
             start = at;
             let _ = change.map(|change| stack.apply(&change));
         }

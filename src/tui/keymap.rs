@@ -180,28 +180,37 @@ pub fn bindings() -> impl Iterator<Item = &'static Binding> {
 
 pub fn action_of(event: KeyEvent) -> Option<Action> {
     let key = match event.code {
-        KeyCode::Char(letter) if event.modifiers.contains(KeyModifiers::CONTROL) => Key::Control(letter),
+        KeyCode::Char(letter) if event.modifiers.contains(KeyModifiers::CONTROL) => {
+            Key::Control(letter)
+        }
         _ if event.modifiers.contains(KeyModifiers::ALT) => return None,
         code => Key::Code(code),
     };
-    bindings().find(|binding| binding.keys.contains(&key)).map(|binding| binding.action)
+    bindings()
+        .find(|binding| binding.keys.contains(&key))
+        .map(|binding| binding.action)
 }
 
 /// Ctrl-C and Ctrl-Z work even where letters are text.
 pub fn urgent_action_of(event: KeyEvent) -> Option<Action> {
-    action_of(event)
-        .filter(|action| matches!(action, Action::Quit | Action::Suspend) && event.modifiers == KeyModifiers::CONTROL)
+    action_of(event).filter(|action| {
+        matches!(action, Action::Quit | Action::Suspend) && event.modifiers == KeyModifiers::CONTROL
+    })
 }
 
 impl Action {
     /// The name of its first key.
     pub fn key(self) -> String {
-        bindings().find(|binding| binding.action == self).map(|binding| binding.keys[0].name()).unwrap_or_default()
+        bindings()
+            .find(|binding| binding.action == self)
+            .map(|binding| binding.keys[0].name())
+            .unwrap_or_default()
     }
 
     /// Every screen has it.
     pub fn is_universal(self) -> bool {
-        self.step_from(0, 0).is_some() || matches!(self, Action::Help | Action::Suspend | Action::Quit)
+        self.step_from(0, 0).is_some()
+            || matches!(self, Action::Help | Action::Suspend | Action::Quit)
     }
 
     /// How far it moves in a pane, if it does.
@@ -227,13 +236,19 @@ impl Action {
     }
 
     pub fn word(self) -> &'static str {
-        bindings().find(|binding| binding.action == self).map_or("", |binding| binding.word)
+        bindings()
+            .find(|binding| binding.action == self)
+            .map_or("", |binding| binding.word)
     }
 }
 
 impl Binding {
     pub fn key_names(&self) -> String {
-        self.keys.iter().map(|key| key.name()).collect::<Vec<_>>().join(" ")
+        self.keys
+            .iter()
+            .map(|key| key.name())
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 

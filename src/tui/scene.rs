@@ -24,15 +24,24 @@ pub struct Scene {
 impl Scene {
     pub fn new(timeline: Arc<Timeline>, ledger: Option<Ledger>) -> Scene {
         let review = Review::of(&timeline, ledger.as_ref());
-        let entries = ledger.iter().flat_map(|ledger| ledger.steps.iter().enumerate());
+        let entries = ledger
+            .iter()
+            .flat_map(|ledger| ledger.steps.iter().enumerate());
         let logs = timeline
             .frames
             .iter()
             .enumerate()
             .flat_map(|(step, frame)| (0..frame.log.len()).map(move |line| (step, line)));
         Scene {
-            problems: review.distinct().into_iter().map(|(step, problem)| (step, problem.clone())).collect(),
-            requests: entries.filter(|(_, entry)| entry.number.is_some()).map(|(step, _)| step).collect(),
+            problems: review
+                .distinct()
+                .into_iter()
+                .map(|(step, problem)| (step, problem.clone()))
+                .collect(),
+            requests: entries
+                .filter(|(_, entry)| entry.number.is_some())
+                .map(|(step, _)| step)
+                .collect(),
             logged: logs.collect(),
             review,
             ledger,
@@ -46,14 +55,18 @@ impl Scene {
 
     /// The step of the last request before this step.
     pub fn request_before(&self, step: usize) -> Option<usize> {
-        self.requests[..self.requests.partition_point(|asked| *asked < step)].last().copied()
+        self.requests[..self.requests.partition_point(|asked| *asked < step)]
+            .last()
+            .copied()
     }
 
     pub fn bill_rows(&self, step: usize) -> Option<BillRows<'_>> {
         let ledger = self.ledger.as_ref()?;
         let entry = &ledger.steps[step];
         Some(BillRows {
-            label: entry.number.map_or("forecast".to_owned(), |number| format!("request {number}")),
+            label: entry
+                .number
+                .map_or("forecast".to_owned(), |number| format!("request {number}")),
             bill: &entry.bill,
             model: &ledger.model,
             caveat: self.timeline.frames[step]

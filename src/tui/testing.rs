@@ -1,6 +1,8 @@
 //! Drives a screen without a terminal.
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
@@ -10,7 +12,11 @@ use super::shell::Screen;
 
 pub fn buffer_of(screen: &mut impl Screen, (width, height): (u16, u16)) -> Buffer {
     let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
-    terminal.draw(|frame| screen.draw(frame)).unwrap().buffer.clone()
+    terminal
+        .draw(|frame| screen.draw(frame))
+        .unwrap()
+        .buffer
+        .clone()
 }
 
 pub fn text_of(screen: &mut impl Screen, size: (u16, u16)) -> String {
@@ -19,7 +25,11 @@ pub fn text_of(screen: &mut impl Screen, size: (u16, u16)) -> String {
         let mut row = String::new();
         for (column, cell) in cells.iter().enumerate() {
             // The cell after a wide character is covered by it.
-            row.push_str(if row.width() > column { "" } else { cell.symbol() });
+            row.push_str(if row.width() > column {
+                ""
+            } else {
+                cell.symbol()
+            });
         }
         row.trim_end().to_owned()
     });
@@ -43,22 +53,46 @@ pub fn key(letter: char) -> Event {
 }
 
 pub fn mouse(kind: MouseEventKind, column: u16, row: u16) -> Event {
-    Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })
+    Event::Mouse(MouseEvent {
+        kind,
+        column,
+        row,
+        modifiers: KeyModifiers::NONE,
+    })
 }
 
 /// Any key, paste or click, and now and then a new size.
 pub fn random_event(random: &mut fastrand::Rng, size: &mut (u16, u16)) -> Event {
-    let keys: Vec<_> = "→→→→←↑↓↓⇥⇥⏎⏎⏎⏎⎋⌫ gGzvnN/catmhs+dKJxuUwfF[]CHb!l$pMLWoyYr?A1{\"予".chars().collect();
-    let pastes = ["", "\x1b[2J\t\r\n", "予約👩‍⚕️e\u{301}", "{\"a\": [1, 2]}", "-1e999", "Tuesday"];
+    let keys: Vec<_> = "→→→→←↑↓↓⇥⇥⏎⏎⏎⏎⎋⌫ gGzvnN/catmhs+dKJxuUwfF[]CHb!l$pMLWoyYr?A1{\"予"
+        .chars()
+        .collect();
+    let pastes = [
+        "",
+        "\x1b[2J\t\r\n",
+        "予約👩‍⚕️e\u{301}",
+        "{\"a\": [1, 2]}",
+        "-1e999",
+        "Tuesday",
+    ];
     if random.u8(..6) == 0 {
         let most = [(4, 4), (45, 14), (100, 30), (220, 60)][random.usize(..4)];
         *size = (random.u16(..=most.0), random.u16(..=most.1));
     }
-    let clicks = [MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollUp, MouseEventKind::ScrollDown];
+    let clicks = [
+        MouseEventKind::Down(MouseButton::Left),
+        MouseEventKind::ScrollUp,
+        MouseEventKind::ScrollDown,
+    ];
     match random.u8(..12) {
         0 => Event::Paste(pastes[random.usize(..pastes.len())].repeat(random.usize(1..40))),
-        1 | 2 => mouse(clicks[random.usize(..3)], random.u16(..=size.0), random.u16(..=size.1)),
-        3 => Event::Key([KeyCode::PageUp, KeyCode::PageDown, KeyCode::BackTab][random.usize(..3)].into()),
+        1 | 2 => mouse(
+            clicks[random.usize(..3)],
+            random.u16(..=size.0),
+            random.u16(..=size.1),
+        ),
+        3 => Event::Key(
+            [KeyCode::PageUp, KeyCode::PageDown, KeyCode::BackTab][random.usize(..3)].into(),
+        ),
         _ => key(keys[random.usize(..keys.len())]),
     }
 }

@@ -50,7 +50,11 @@ impl Price {
     }
 
     pub fn style(self) -> Style {
-        [Style::new().green(), Style::new().yellow(), Style::new().red()][self as usize]
+        [
+            Style::new().green(),
+            Style::new().yellow(),
+            Style::new().red(),
+        ][self as usize]
     }
 }
 

@@ -52,12 +52,24 @@ impl<'t> TraceViewer<'t> {
     }
 
     fn draw_header(&self, buffer: &mut Buffer, area: Rect) {
-        let skipped = self.trace.problems.iter().filter(|problem| problem.is_error()).count();
-        let skipped =
-            (skipped > 0).then(|| Span::styled(format!("✗ {} skipped ", counted(skipped, "line")), theme::ERROR));
+        let skipped = self
+            .trace
+            .problems
+            .iter()
+            .filter(|problem| problem.is_error())
+            .count();
+        let skipped = (skipped > 0).then(|| {
+            Span::styled(
+                format!("✗ {} skipped ", counted(skipped, "line")),
+                theme::ERROR,
+            )
+        });
         let left = vec![
             Span::styled(format!(" {}", shown_path(self.log)), theme::STRONG),
-            Span::raw(format!("   {}", counted(self.trace.requests.len(), "request"))),
+            Span::raw(format!(
+                "   {}",
+                counted(self.trace.requests.len(), "request")
+            )),
         ];
         chrome::row(buffer, area, left, skipped.into_iter().collect());
     }
@@ -65,41 +77,98 @@ impl<'t> TraceViewer<'t> {
     fn draw_list(&mut self, buffer: &mut Buffer, area: Rect) {
         let inside = chrome::frame(buffer, area, "Requests", "by line", true);
         let (requests, selected) = (&self.trace.requests, self.list.selected);
-        let digits = requests.last().map_or(1, |last| last.line.to_string().len());
+        let digits = requests
+            .last()
+            .map_or(1, |last| last.line.to_string().len());
         let row = |index: usize| {
-            let Traced { line, predicted, .. } = &requests[index];
+            let Traced {
+                line, predicted, ..
+            } = &requests[index];
             let (verdict, style) = predicted
                 .miss
                 .as_ref()
-                .map_or(("hit".to_owned(), theme::GOOD), |miss| (miss.cause.to_string(), theme::ERROR));
-            let mut row = Passage::new(verdict, if index == selected { style.reversed() } else { style }).clipped(true);
+                .map_or(("hit".to_owned(), theme::GOOD), |miss| {
+                    (miss.cause.to_string(), theme::ERROR)
+                });
+            let mut row = Passage::new(
+                verdict,
+                if index == selected {
+                    style.reversed()
+                } else {
+                    style
+                },
+            )
+            .clipped(true);
             row = row
                 .after(if index == selected { "▸" } else { " " }, theme::FOCUS)
                 .after(format!("{line:digits$} "), theme::FAINT);
-            row.gutter.extend(bill::bar(split_of(predicted), usize::from(inside.width).saturating_sub(digits + 16)));
+            row.gutter.extend(bill::bar(
+                split_of(predicted),
+                usize::from(inside.width).saturating_sub(digits + 16),
+            ));
             row.after(" ", theme::PLAIN)
         };
-        self.list.draw(buffer, inside, &Passages(requests.len(), &row), Anchor::Selection, "");
+        self.list.draw(
+            buffer,
+            inside,
+            &Passages(requests.len(), &row),
+            Anchor::Selection,
+            "",
+        );
     }
 
     fn draw_parts(&mut self, buffer: &mut Buffer, area: Rect) {
-        let inside = chrome::frame(buffer, area, "The request", "in the provider's order · ◆ marker", false);
-        let (parts, model) = (self.trace.parts(self.list.selected), self.current().model.clone());
+        let inside = chrome::frame(
+            buffer,
+            area,
+            "The request",
+            "in the provider's order · ◆ marker",
+            false,
+        );
+        let (parts, model) = (
+            self.trace.parts(self.list.selected),
+            self.current().model.clone(),
+        );
         let is_whole = self.shows_whole_texts;
         let row = |index: usize| {
-            let TracePart { section, label, text, tokens, read, written, fresh, marked } = &parts[index];
+            let TracePart {
+                section,
+                label,
+                text,
+                tokens,
+                read,
+                written,
+                fresh,
+                marked,
+            } = &parts[index];
             let (glyph, style) = main_price([*read, *written, *fresh])
                 .map_or((" ", theme::PLAIN), |price| (price.glyph(), price.style()));
-            let row = Passage::new(&**text, if *section == Section::Definitions { theme::FAINT } else { theme::PLAIN })
-                .clipped(!is_whole)
-                .after(format!(" {glyph}"), style);
+            let row = Passage::new(
+                &**text,
+                if *section == Section::Definitions {
+                    theme::FAINT
+                } else {
+                    theme::PLAIN
+                },
+            )
+            .clipped(!is_whole)
+            .after(format!(" {glyph}"), style);
             let row = row
                 .after(if *marked { "◆" } else { " " }, theme::WARNING)
                 .after(format!("{:>7} ", model.tokens(*tokens)), theme::FAINT);
             row.after(cell(label, 12) + " ", theme::STRONG)
         };
-        let first_unread = parts.iter().position(|part| part.read < part.tokens).unwrap_or(0);
-        self.parts.draw(buffer, inside, &Passages(parts.len(), &row), Anchor::Passage(first_unread), "");
+        let first_unread = parts
+            .iter()
+            .position(|part| part.read < part.tokens)
+            .unwrap_or(0);
+        self.parts.draw(
+            buffer,
+            inside,
+            &Passages(parts.len(), &row),
+            Anchor::Passage(first_unread),
+            "",
+        );
     }
 
     /// What the provider recorded, and where the request first differs from the one that it is held against.
@@ -113,27 +182,42 @@ impl<'t> TraceViewer<'t> {
             .and_then(|miss| Some((miss.at?, miss.before.as_deref()?, miss.after.as_deref()?)));
         if let Some(((at, before, after), earlier)) = quotes.zip(traced.compared_with) {
             rows.push(Passage::new(
-                format!("The first difference from line {}, in {at}:", self.trace.requests[earlier].line),
+                format!(
+                    "The first difference from line {}, in {at}:",
+                    self.trace.requests[earlier].line
+                ),
                 theme::STRONG,
             ));
             rows.extend(
-                [("- ", before, theme::REMOVED), ("+ ", after, theme::ADDED)]
-                    .map(|(mark, text, style)| Passage::new(text.replace('\n', "↵"), style).after(mark, style)),
+                [("- ", before, theme::REMOVED), ("+ ", after, theme::ADDED)].map(
+                    |(mark, text, style)| {
+                        Passage::new(text.replace('\n', "↵"), style).after(mark, style)
+                    },
+                ),
             );
         }
         rows.push(match traced.recorded {
             Some(usage) => {
                 let [total, read, written] = [usage.total, usage.read, usage.written].map(grouped);
                 Passage::new(
-                    format!("The provider recorded {total} tokens: {read} read, {written} written."),
+                    format!(
+                        "The provider recorded {total} tokens: {read} read, {written} written."
+                    ),
                     theme::PLAIN,
                 )
             }
             None => Passage::new("The log has no recorded usage for it.", theme::FAINT),
         });
-        rows.extend(traced.surprise().map(|surprise| Passage::new(surprise, theme::WARNING.not_bold())));
+        rows.extend(
+            traced
+                .surprise()
+                .map(|surprise| Passage::new(surprise, theme::WARNING.not_bold())),
+        );
         rows.extend(traced.partial.then(|| {
-            Passage::new("The count is partial: it leaves out images and unknown parts.", theme::WARNING.not_bold())
+            Passage::new(
+                "The count is partial: it leaves out images and unknown parts.",
+                theme::WARNING.not_bold(),
+            )
         }));
         rows
     }
@@ -153,11 +237,29 @@ impl Screen for TraceViewer<'_> {
         ];
         chrome::footer(buffer, take_bottom(&mut area, 1), &hints);
         self.draw_header(buffer, take_top(&mut area, 1));
-        let Traced { predicted, model, partial, .. } = self.current();
+        let Traced {
+            predicted,
+            model,
+            partial,
+            ..
+        } = self.current();
         let label = "predicted".to_owned();
-        BillRows { label, bill: predicted, model, caveat: None, is_lower_bound: *partial }.draw(buffer, &mut area);
+        BillRows {
+            label,
+            bill: predicted,
+            model,
+            caveat: None,
+            is_lower_bound: *partial,
+        }
+        .draw(buffer, &mut area);
         if area.height >= 28 {
-            let inside = chrome::frame(buffer, take_bottom(&mut area, 8), "Tokens", "request by request", false);
+            let inside = chrome::frame(
+                buffer,
+                take_bottom(&mut area, 8),
+                "Tokens",
+                "request by request",
+                false,
+            );
             let split = |request: usize| split_of(&self.trace.requests[request].predicted);
             Chart {
                 count: self.trace.requests.len(),
@@ -178,7 +280,11 @@ impl Screen for TraceViewer<'_> {
             "",
             false,
         );
-        chrome::prose(buffer, inside.inner(ratatui::layout::Margin::new(1, 0)), &findings);
+        chrome::prose(
+            buffer,
+            inside.inner(ratatui::layout::Margin::new(1, 0)),
+            &findings,
+        );
         self.draw_parts(buffer, area);
         self.help.iter_mut().for_each(|help| help.draw(buffer));
     }
@@ -209,8 +315,9 @@ impl Screen for TraceViewer<'_> {
             Action::Quit => return Some(Effect::Quit),
             Action::Suspend => return Some(Effect::Suspend),
             Action::Help => {
-                self.help =
-                    Some(Help::of(|action| action.is_universal() || action == Action::Zoom || action.rows(1).is_some()))
+                self.help = Some(Help::of(|action| {
+                    action.is_universal() || action == Action::Zoom || action.rows(1).is_some()
+                }))
             }
             Action::Zoom | Action::Choose => {
                 self.shows_whole_texts = !self.shows_whole_texts;
@@ -218,7 +325,9 @@ impl Screen for TraceViewer<'_> {
             }
             _ => match action.rows(self.parts.page()) {
                 Some(rows) => self.parts.scroll(rows),
-                None => self.go_to(action.step_from(self.list.selected, self.trace.requests.len() - 1)?),
+                None => {
+                    self.go_to(action.step_from(self.list.selected, self.trace.requests.len() - 1)?)
+                }
             },
         }
         None
@@ -237,13 +346,23 @@ mod tests {
     fn trace() -> Trace {
         let line = |time: &str| {
             let text = format!("It is {time}. {}", "Be brief. ".repeat(300));
-            let system = json!([{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}]);
+            let system =
+                json!([{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}]);
             let request = json!({"model": "claude-sonnet-5-5", "system": system, "messages": [{"role": "user", "content": "Hi\u{1b}[2J"}]});
             json!({"request": request, "response": {"usage": {"input_tokens": 9, "cache_creation_input_tokens": 1290}}})
         };
         let log = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&log, format!("{}\n{}\nnot JSON\n", line("10:00"), line("10:01"))).unwrap();
-        Trace::read(log.path(), &Catalog::new(&Config::default()).unwrap(), &mut |_| {}).unwrap()
+        std::fs::write(
+            &log,
+            format!("{}\n{}\nnot JSON\n", line("10:00"), line("10:01")),
+        )
+        .unwrap();
+        Trace::read(
+            log.path(),
+            &Catalog::new(&Config::default()).unwrap(),
+            &mut |_| {},
+        )
+        .unwrap()
     }
 
     #[test]

@@ -112,40 +112,80 @@ fn conforms(project: &Project, on_a_switch: &[&str]) {
     assert_eq!(ran.exits(0).problems(), NONE);
     let steps = ran.steps();
     let outline = steps.iter().map(|step| {
-        let view = step["texts"]["view"].as_str().map(|view| view.split_whitespace().collect::<Vec<_>>().join(" "));
-        let roles: Vec<_> = list(&step["history"]).iter().map(|item| &item["role"]).collect();
+        let view = step["texts"]["view"]
+            .as_str()
+            .map(|view| view.split_whitespace().collect::<Vec<_>>().join(" "));
+        let roles: Vec<_> = list(&step["history"])
+            .iter()
+            .map(|item| &item["role"])
+            .collect();
         json!([step["resent"], step["open_tools"], view, roles])
     });
     let pair = ["tool_call", "tool_result"];
     let expected = json!([
-        [["identity", "knowledge", "tools", "view"], ["note"], "Ask for a name.", []],
+        [
+            ["identity", "knowledge", "tools", "view"],
+            ["note"],
+            "Ask for a name.",
+            []
+        ],
         [[], ["note"], null, ["caller"]],
         [["view"], ["note"], "Ask for a name. Offer coffee.", pair],
         [["tools", "view"], [], "Help Añil. Offer coffee.", pair],
         [[], [], null, ["agent"]],
         [[], [], null, pair],
         [["tools"], ["settle"], null, []],
-        [on_a_switch, ["settle"], "Help Añil. Offer coffee. Write briefly.", []],
+        [
+            on_a_switch,
+            ["settle"],
+            "Help Añil. Offer coffee. Write briefly.",
+            []
+        ],
         [[], ["settle"], null, []],
-        [[], ["settle"], null, ["summary", "tool_call", "tool_result"]],
-        [["tools", "view"], ["note"], "Ask for a name. Offer coffee. Write briefly.", []],
+        [
+            [],
+            ["settle"],
+            null,
+            ["summary", "tool_call", "tool_result"]
+        ],
+        [
+            ["tools", "view"],
+            ["note"],
+            "Ask for a name. Offer coffee. Write briefly.",
+            []
+        ],
         [[], ["note"], null, ["summary"]],
         [[], ["note"], null, []],
         [[], ["note"], null, []],
     ]);
     assert_eq!(outline.collect::<Value>(), expected);
-    assert_eq!(steps[0]["state"], json!({"stage": "ask", "name": null, "paid": 0, "phase": "open"}));
-    assert_eq!(steps[13]["state"], json!({"stage": "ask", "name": "Añil", "paid": 5, "phase": "ended"}));
-    assert_eq!([&ran.results()[1], &ran.results()[3]], ["Noted.", r#"{"paid":5}"#]);
+    assert_eq!(
+        steps[0]["state"],
+        json!({"stage": "ask", "name": null, "paid": 0, "phase": "open"})
+    );
+    assert_eq!(
+        steps[13]["state"],
+        json!({"stage": "ask", "name": "Añil", "paid": 5, "phase": "ended"})
+    );
+    assert_eq!(
+        [&ran.results()[1], &ran.results()[3]],
+        ["Noted.", r#"{"paid":5}"#]
+    );
     let opening = &steps[0]["texts"];
     assert_has(text(&opening["identity"]), &["You run a desk."]);
-    assert_has(text(&opening["tools"]), &["note: Notes a name.", "settle: Closes the bill."]);
+    assert_has(
+        text(&opening["tools"]),
+        &["note: Notes a name.", "settle: Closes the bill."],
+    );
     assert_eq!(opening["knowledge"], "Open at nine.");
 }
 
 #[test]
 fn in_tsx() {
-    conforms(&Project::with(&[("desk/agent.tsx", &tsx("", TSX))]), &["identity", "view"]);
+    conforms(
+        &Project::with(&[("desk/agent.tsx", &tsx("", TSX))]),
+        &["identity", "view"],
+    );
 }
 
 #[test]

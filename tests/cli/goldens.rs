@@ -24,12 +24,24 @@ fn the_old_format_opens_as_a_written_web_call() {
         }),
         &[],
     );
-    assert_eq!(ran.each("/kind"), json!(["open", "caller", "recall", "event", "caller"]));
-    assert_eq!(ran.each("/texts/view"), json!(["book web false", null, "book web true", null, null]));
-    assert_eq!((&ran.steps()[4]["medium"], &ran.steps()[4]["state"]["paid"]), (&json!("text"), &json!(5)));
+    assert_eq!(
+        ran.each("/kind"),
+        json!(["open", "caller", "recall", "event", "caller"])
+    );
+    assert_eq!(
+        ran.each("/texts/view"),
+        json!(["book web false", null, "book web true", null, null])
+    );
+    assert_eq!(
+        (&ran.steps()[4]["medium"], &ran.steps()[4]["state"]["paid"]),
+        (&json!("text"), &json!(5))
+    );
     assert_eq!(ran.exits(0).problems(), NONE);
     assert_eq!(ran.json()["lower_bound"], true);
-    assert_eq!(play(json!({"input": "Only this"}), &[]).each("/history/0/text"), json!([null, "Only this"]));
+    assert_eq!(
+        play(json!({"input": "Only this"}), &[]).each("/history/0/text"),
+        json!([null, "Only this"])
+    );
 }
 
 #[test]
@@ -40,34 +52,59 @@ fn the_new_format_plays_its_tools_and_skips_those_that_lack_an_argument() {
         {"say": "Two", "then": [{"tool": "find", "args": {"day": "monday"}, "within_ms": 9}, {"end": "agent"}]}
     ]);
     let ran = play(json!({ "turns": turns }), &[]);
-    assert_eq!(ran.each("/kind"), json!(["open", "caller", "tool", "event", "caller", "tool", "hangup"]));
+    assert_eq!(
+        ran.each("/kind"),
+        json!([
+            "open", "caller", "tool", "event", "caller", "tool", "hangup"
+        ])
+    );
     assert_eq!(ran.exits(0).problems(), ["2 note skipped golden.json:1"]);
-    assert_eq!((&ran.steps()[2]["history"], &ran.steps()[5]["state"]["stage"]), (&json!([]), &json!("monday")));
-    play(json!({"turns": [{"sya": "One"}]}), &[]).is_refused(&["golden.json:1:", "the nearest is `say`"]);
+    assert_eq!(
+        (
+            &ran.steps()[2]["history"],
+            &ran.steps()[5]["state"]["stage"]
+        ),
+        (&json!([]), &json!("monday"))
+    );
+    play(json!({"turns": [{"sya": "One"}]}), &[])
+        .is_refused(&["golden.json:1:", "the nearest is `say`"]);
 }
 
 #[test]
 fn a_case_is_picked_by_its_number() {
-    let cases =
-        json!([{"state": {"stage": "first"}}, {"state": {"stage": "second"}, "memory": ["cat"], "input": ["Hi"]}]);
-    assert_eq!(play(cases.clone(), &[]).each("/state/stage"), json!(["first"]));
-    assert_eq!(play(cases.clone(), &["--case", "1"]).steps()[0]["state"]["stage"], "second");
+    let cases = json!([{"state": {"stage": "first"}}, {"state": {"stage": "second"}, "memory": ["cat"], "input": ["Hi"]}]);
+    assert_eq!(
+        play(cases.clone(), &[]).each("/state/stage"),
+        json!(["first"])
+    );
+    assert_eq!(
+        play(cases.clone(), &["--case", "1"]).steps()[0]["state"]["stage"],
+        "second"
+    );
     play(cases.clone(), &["--case", "2"]).is_refused(&["no case 2", "2 cases"]);
 
     let project = Project::tsx(DESK);
     project.write("states.json", cases.to_string());
-    assert_eq!(project.block("view", &["--state", "states.json", "--case", "1"]), "second phone false");
+    assert_eq!(
+        project.block("view", &["--state", "states.json", "--case", "1"]),
+        "second phone false"
+    );
 }
 
 #[test]
 fn fields_without_state_around_them_get_a_hint() {
-    let ran = Project::tsx(DESK).write("bare.json", r#"{"stage": "book"}"#).prompt(&["--state", "bare.json"]);
+    let ran = Project::tsx(DESK)
+        .write("bare.json", r#"{"stage": "book"}"#)
+        .prompt(&["--state", "bare.json"]);
     ran.is_refused(&["bare.json:1:", "unknown key `stage`", r#"{"state": {"#]);
 }
 
 fn calls_by_agent(project: &Project, path: &str) -> Vec<String> {
     let checked = project.run(&["check", path, "--json"]).exits(0).json();
-    list(&checked["agents"]).iter().map(|agent| format!("{} {}", text(&agent["agent"]), agent["calls"])).collect()
+    list(&checked["agents"])
+        .iter()
+        .map(|agent| format!("{} {}", text(&agent["agent"]), agent["calls"]))
+        .collect()
 }
 
 #[test]
@@ -77,7 +114,10 @@ fn agents_and_their_goldens_are_found_in_every_layout() {
         ("oldest/agent.tsx", &agent),
         ("oldest/views/agent.tsx", "export default () => null;"),
         ("oldest/test/goldens/one.json", golden),
-        ("oldest/test/prompts/states.json", r#"[{"state": {}}, {"state": {}}]"#),
+        (
+            "oldest/test/prompts/states.json",
+            r#"[{"state": {}}, {"state": {}}]"#,
+        ),
         ("middle/agents/sales/agent.tsx", &agent),
         ("middle/agents/help/agent.ts", &agent),
         ("middle/test/sales/goldens/one.json", golden),
@@ -85,22 +125,39 @@ fn agents_and_their_goldens_are_found_in_every_layout() {
         ("middle/test/sales/goldens/memory.json", "[1]"),
         ("newest/agents/desk/agent.tsx", &agent),
         ("newest/agents/desk/agent.rb", "agent.tsx comes first"),
-        ("newest/agents/desk/test/goldens/two.json", &format!("[{golden}, {golden}]")),
+        (
+            "newest/agents/desk/test/goldens/two.json",
+            &format!("[{golden}, {golden}]"),
+        ),
         ("newest/agents/desk/calls/own.json", "{}"),
         ("newest/node_modules/other/agent.ts", "broken"),
         ("newest/dist/agent.ts", "broken"),
         ("newest/.gitignore", "dist/"),
     ]);
-    assert_eq!(calls_by_agent(&project, "."), ["help 0", "sales 1", "desk 3", "oldest 3"]);
-    assert_eq!(calls_by_agent(&project, "middle/agents/sales/agent.tsx"), ["sales 1"]);
-    project.run(&["prompt", "middle"]).is_refused(&["2 agents", "middle/agents/help"]);
-    project.run(&["run", "newest", "two", "--case", "1"]).exits(0).prints(&["desk · two #1"]);
+    assert_eq!(
+        calls_by_agent(&project, "."),
+        ["help 0", "sales 1", "desk 3", "oldest 3"]
+    );
+    assert_eq!(
+        calls_by_agent(&project, "middle/agents/sales/agent.tsx"),
+        ["sales 1"]
+    );
+    project
+        .run(&["prompt", "middle"])
+        .is_refused(&["2 agents", "middle/agents/help"]);
+    project
+        .run(&["run", "newest", "two", "--case", "1"])
+        .exits(0)
+        .prints(&["desk · two #1"]);
 }
 
 #[test]
 fn a_golden_is_never_written_to() {
     let golden = "{ \"input\":   [\"Hi\"] }";
     let project = Project::tsx(DESK);
-    project.write("test/goldens/one.json", golden).run(&["check", "--update"]).exits(0);
+    project
+        .write("test/goldens/one.json", golden)
+        .run(&["check", "--update"])
+        .exits(0);
     assert_eq!(project.read("test/goldens/one.json").unwrap(), golden);
 }

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-const LAYERS: [&str; 10] = ["base", "files", "host", "prompt", "call", "provider", "check", "report", "tui", "cli"];
+const LAYERS: [&str; 10] = [
+    "base", "files", "host", "prompt", "call", "provider", "check", "report", "tui", "cli",
+];
 
 #[test]
 fn no_layer_imports_a_later_one() {
@@ -11,7 +13,9 @@ fn no_layer_imports_a_later_one() {
         let entries = ignore::Walk::new(source.join(layer)).map(|entry| entry.unwrap().into_path());
         for file in entries.filter(|path| path.extension().is_some_and(|end| end == "rs")) {
             let text = std::fs::read_to_string(&file).unwrap();
-            let later = LAYERS[index + 1..].iter().find(|later| text.contains(&format!("crate::{later}")));
+            let later = LAYERS[index + 1..]
+                .iter()
+                .find(|later| text.contains(&format!("crate::{later}")));
             assert_eq!(later, None, "{}", file.display());
         }
     }

@@ -44,20 +44,34 @@ fn the_resent_texts_alone_rebuild_every_steps_prompt() {
     for seed in 0..3 {
         let mut sent = json!({"identity": "", "knowledge": "", "tools": "", "view": ""});
         let mut open = json!([]);
-        for step in project.play(random_call(&mut Rng::with_seed(seed), 20)).steps() {
+        for step in project
+            .play(random_call(&mut Rng::with_seed(seed), 20))
+            .steps()
+        {
             let at = step["index"].to_string();
             for name in list(&step["resent"]).iter().map(text) {
                 let now = step["texts"].get(name).unwrap_or(&sent[name]).clone();
                 let is_needed = now != sent[name] || name == "tools" && open != step["open_tools"];
-                assert!(is_needed, "seed {seed}, step {at}: {name} is resent for nothing");
+                assert!(
+                    is_needed,
+                    "seed {seed}, step {at}: {name} is resent for nothing"
+                );
                 sent[name] = now;
                 if name == "tools" {
                     open = step["open_tools"].clone();
                 }
             }
-            let page = project.prompt(&["--call", "call.json", "--step", &at, "--json"]).json();
-            let blocks = list(&page["blocks"]).iter().map(|block| (text(&block["name"]), block["text"].clone()));
-            assert_eq!((&sent, &open), (&blocks.collect(), &page["open_tools"]), "seed {seed}, step {at}");
+            let page = project
+                .prompt(&["--call", "call.json", "--step", &at, "--json"])
+                .json();
+            let blocks = list(&page["blocks"])
+                .iter()
+                .map(|block| (text(&block["name"]), block["text"].clone()));
+            assert_eq!(
+                (&sent, &open),
+                (&blocks.collect(), &page["open_tools"]),
+                "seed {seed}, step {at}"
+            );
         }
     }
 }
@@ -67,7 +81,10 @@ fn mutated(rng: &mut Rng, original: &Value) -> Vec<u8> {
     if rng.u8(0..4) == 0 {
         let mut bytes = original.to_string().into_bytes();
         let at = rng.usize(..bytes.len());
-        bytes.splice(at..bytes.len().min(at + rng.usize(0..9)), rng.bool().then(|| rng.u8(11..)));
+        bytes.splice(
+            at..bytes.len().min(at + rng.usize(0..9)),
+            rng.bool().then(|| rng.u8(11..)),
+        );
         return bytes;
     }
     let mut copy = original.clone();
@@ -79,7 +96,8 @@ fn mutated(rng: &mut Rng, original: &Value) -> Vec<u8> {
             _ => unreachable!("only a value with something inside is entered"),
         };
         place = rng.choice(inside).unwrap();
-        let is_leaf = place.as_array().is_none_or(Vec::is_empty) && place.as_object().is_none_or(|map| map.is_empty());
+        let is_leaf = place.as_array().is_none_or(Vec::is_empty)
+            && place.as_object().is_none_or(|map| map.is_empty());
         if is_leaf || rng.u8(0..5) == 0 {
             break;
         }
@@ -98,16 +116,30 @@ fn mutated_calls_and_goldens_end_in_a_result_or_a_problem() {
     ];
     let project = Project::tsx(DESK);
     for index in 0..240 {
-        let original = goldens.get(index % 4).cloned().unwrap_or_else(|| random_call(rng, 3));
+        let original = goldens
+            .get(index % 4)
+            .cloned()
+            .unwrap_or_else(|| random_call(rng, 3));
         project.write(&format!("calls/{index}.json"), mutated(rng, &original));
     }
     let ran = project.run(&["check", "--json"]);
     let checked = ran.exits(2).json();
     assert_eq!(ran.stderr, "error: not everything could be checked\n");
     let problems = list(&checked["problems"]);
-    assert!(problems.iter().all(|problem| problem["file"].is_string() && problem["line"].is_u64()), "{checked:#}");
-    let refused = problems.iter().filter(|problem| problem["rule"] == "bad-file").count();
-    assert!((40..200).contains(&refused), "{refused} of 240 were refused, so one outcome is hardly tried");
+    assert!(
+        problems
+            .iter()
+            .all(|problem| problem["file"].is_string() && problem["line"].is_u64()),
+        "{checked:#}"
+    );
+    let refused = problems
+        .iter()
+        .filter(|problem| problem["rule"] == "bad-file")
+        .count();
+    assert!(
+        (40..200).contains(&refused),
+        "{refused} of 240 were refused, so one outcome is hardly tried"
+    );
 }
 
 #[test]
@@ -129,15 +161,20 @@ fn mutated_traces_end_in_a_result_or_a_problem() {
         json!({"model": "gpt-4.1", "instructions": "Be brief.", "input": turns}),
         json!({"model": "gemini-2.5-flash", "contents": [{"role": "user", "parts": [{"text": "Hi"}]}]}),
     ];
-    let lines: Vec<_> = (0..1200).map(|index| mutated(rng, &originals[index % 4])).collect();
+    let lines: Vec<_> = (0..1200)
+        .map(|index| mutated(rng, &originals[index % 4]))
+        .collect();
     let project = Project::with(&[]);
     project.write("log.jsonl", lines.join(&b'\n'));
     project.run(&["trace", "log.jsonl"]).exits(1);
-    let traced = project.run(&["trace", "log.jsonl", "--json"]).exits(1).json();
+    let traced = project
+        .run(&["trace", "log.jsonl", "--json"])
+        .exits(1)
+        .json();
     assert!(list(&traced["requests"]).len() > 300);
     for request in list(&traced["requests"]) {
-        let [total, parts @ ..] =
-            ["total", "read", "written", "fresh"].map(|key| request["predicted"][key].as_u64().unwrap());
+        let [total, parts @ ..] = ["total", "read", "written", "fresh"]
+            .map(|key| request["predicted"][key].as_u64().unwrap());
         assert_eq!(total, parts.iter().sum::<u64>(), "{request}");
     }
 }

@@ -45,12 +45,18 @@ export default class Bakery extends Agent {
 "#;
 
 fn knowledge(lines: usize) -> String {
-    (0..lines).map(|line| format!("Shelf {line} holds a loaf that is baked at 4 in the morning.\n")).collect()
+    (0..lines)
+        .map(|line| format!("Shelf {line} holds a loaf that is baked at 4 in the morning.\n"))
+        .collect()
 }
 
 fn bakery(steps: Value) -> Project {
     let call = json!({ "steps": steps }).to_string();
-    Project::with(&[("agent.tsx", AGENT), ("knowledge.md", &knowledge(80)), ("call.json", &call)])
+    Project::with(&[
+        ("agent.tsx", AGENT),
+        ("knowledge.md", &knowledge(80)),
+        ("call.json", &call),
+    ])
 }
 
 fn an_order() -> Value {
@@ -85,24 +91,54 @@ fn data_of(html: &str) -> Value {
 #[test]
 fn the_figures_are_those_of_run_and_compare() {
     let project = bakery(an_order());
-    for flags in [&[][..], &["--model", "gpt-4.1", "--layout", "one-prompt", "--warm"], &["--model", "vllm"]] {
+    for flags in [
+        &[][..],
+        &["--model", "gpt-4.1", "--layout", "one-prompt", "--warm"],
+        &["--model", "vllm"],
+    ] {
         let page = data_of(&report(&project, flags));
         let ran = command(&project, "run", &[flags, &["--json"]].concat()).json();
         assert_eq!(page["totals"], ran["totals"]);
         for (index, step) in ran["steps"].as_array().unwrap().iter().enumerate() {
             let shown = &page["steps"][index];
-            let resent: Value = shown["resent"].as_array().unwrap().iter().map(|sent| sent["block"].clone()).collect();
+            let resent: Value = shown["resent"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|sent| sent["block"].clone())
+                .collect();
             assert_eq!(resent, step["resent"], "step {index}");
-            for key in ["/total", "/read", "/written", "/fresh", "/cost", "/cost_uncached", "/miss/cause"] {
-                assert_eq!(shown["request"].pointer(key), step["request"].pointer(key), "step {index}: {key}");
+            for key in [
+                "/total",
+                "/read",
+                "/written",
+                "/fresh",
+                "/cost",
+                "/cost_uncached",
+                "/miss/cause",
+            ] {
+                assert_eq!(
+                    shown["request"].pointer(key),
+                    step["request"].pointer(key),
+                    "step {index}: {key}"
+                );
             }
         }
-        let compared = command(&project, "compare", &["--model", ran["model"].as_str().unwrap(), "--json"]).json();
+        let compared = command(
+            &project,
+            "compare",
+            &["--model", ran["model"].as_str().unwrap(), "--json"],
+        )
+        .json();
         for (index, row) in compared["layouts"].as_array().unwrap().iter().enumerate() {
             for start in ["cold", "warm"] {
                 let mut totals = row[start].clone();
                 totals.as_object_mut().unwrap().remove("cost_per_1000");
-                assert_eq!(page["layouts"][index][start], totals, "{}, {start}", row["layout"]);
+                assert_eq!(
+                    page["layouts"][index][start], totals,
+                    "{}, {start}",
+                    row["layout"]
+                );
             }
         }
     }
@@ -112,7 +148,11 @@ fn the_figures_are_those_of_run_and_compare() {
 fn the_assumptions_are_stated() {
     let project = bakery(an_order());
     let html = report(&project, &[]);
-    for stated in ["claude-sonnet-5-5, prices of 20", "counts are estimates", "starts <strong>cold"] {
+    for stated in [
+        "claude-sonnet-5-5, prices of 20",
+        "counts are estimates",
+        "starts <strong>cold",
+    ] {
         assert!(html.contains(stated), "{stated}");
     }
     assert!(report(&project, &["--warm"]).contains("starts <strong>warm"));
@@ -128,10 +168,21 @@ fn a_call_with_no_steps_has_a_page() {
 #[test]
 fn users_text_never_becomes_markup() {
     let typed = "</script><!--<img src=x>";
-    let project = bakery(json!([{"caller": typed, "note": typed}, {"tool": "add", "args": {"item": typed}}]));
-    fs::write(project.path("cutline.toml"), "[models.claude-sonnet-5-5]\ncaveat = '<img src=x>'").unwrap();
+    let project =
+        bakery(json!([{"caller": typed, "note": typed}, {"tool": "add", "args": {"item": typed}}]));
+    fs::write(
+        project.path("cutline.toml"),
+        "[models.claude-sonnet-5-5]\ncaveat = '<img src=x>'",
+    )
+    .unwrap();
     let html = report(&project, &[]);
-    assert_eq!((html.matches("</script").count(), html.matches("<img").count()), (2, 0));
+    assert_eq!(
+        (
+            html.matches("</script").count(),
+            html.matches("<img").count()
+        ),
+        (2, 0)
+    );
     assert_eq!(data_of(&html)["history"][0][1], typed);
 }
 
@@ -141,12 +192,19 @@ fn the_size_follows_the_steps_and_not_their_square() {
     let size = |turns: usize| {
         let turn = |n| {
             let add = json!({"tool": "add", "args": {"item": format!("seeded sourdough loaf number {n}")}});
-            [json!({"caller": "One more."}), add, json!({"agent": "Added."})]
+            [
+                json!({"caller": "One more."}),
+                add,
+                json!({"agent": "Added."}),
+            ]
         };
         report(&bakery((0..turns).flat_map(turn).collect()), &[]).len()
     };
     let [fixed, short, long] = [0, 20, 200].map(size);
-    assert!(long - fixed <= 11 * (short - fixed), "{fixed}, {short} and {long} bytes");
+    assert!(
+        long - fixed <= 11 * (short - fixed),
+        "{fixed}, {short} and {long} bytes"
+    );
 }
 
 #[test]
@@ -155,7 +213,11 @@ fn a_long_knowledge_page_is_stored_once() {
     fs::write(project.path("knowledge.md"), &page).unwrap();
     let html = report(&project, &[]);
     assert_eq!(html.matches("Shelf 1234 holds").count(), 1);
-    assert!(page.len() > 200_000 && html.len() < page.len() + 100_000, "{} bytes", html.len());
+    assert!(
+        page.len() > 200_000 && html.len() < page.len() + 100_000,
+        "{} bytes",
+        html.len()
+    );
 }
 
 #[test]
@@ -165,10 +227,18 @@ fn the_files_that_it_is_made_from_are_never_written_over() {
     for name in ["agent.tsx", "./call.json", "knowledge.md", "link.html"] {
         let before = fs::read(project.path(name)).unwrap();
         let ran = command(&project, "report", &["-o", name]);
-        assert!(ran.code == Some(2) && ran.stderr.contains("not written over"), "{name}: {}", ran.stderr);
+        assert!(
+            ran.code == Some(2) && ran.stderr.contains("not written over"),
+            "{name}: {}",
+            ran.stderr
+        );
         assert_eq!(fs::read(project.path(name)).unwrap(), before);
     }
-    assert!(command(&project, "report", &["-o", "."]).stderr.contains("it is a folder"));
+    assert!(
+        command(&project, "report", &["-o", "."])
+            .stderr
+            .contains("it is a folder")
+    );
 }
 
 #[test]
@@ -176,14 +246,23 @@ fn a_call_that_cannot_be_played_leaves_the_last_page() {
     let project = bakery(an_order());
     let html = report(&project, &[]);
     fs::write(project.path("call.json"), "{").unwrap();
-    assert_eq!(command(&project, "report", &["-o", "page.html"]).code, Some(2));
+    assert_eq!(
+        command(&project, "report", &["-o", "page.html"]).code,
+        Some(2)
+    );
     assert_eq!(fs::read_to_string(project.path("page.html")).unwrap(), html);
 }
 
 #[test]
 fn a_step_that_fails_is_on_the_page_without_its_folder() {
     let project = bakery(json!([{"tool": "pay"}]));
-    assert_eq!(command(&project, "report", &["-o", "page.html"]).code, Some(1));
+    assert_eq!(
+        command(&project, "report", &["-o", "page.html"]).code,
+        Some(1)
+    );
     let problem = &data_of(&report(&project, &[]))["steps"][1]["problems"][0];
-    assert_eq!((&problem["rule"], &problem["place"]), (&json!("closed-tool"), &json!("call.json:1")));
+    assert_eq!(
+        (&problem["rule"], &problem["place"]),
+        (&json!("closed-tool"), &json!("call.json:1"))
+    );
 }

@@ -93,11 +93,20 @@ fn rules_on_text(spelling: &Spelling) {
     let print = spelling.print;
     let cases = [
         (print("misspelt"), Some("0 error render-failed")),
-        (format!("Known: {}", print("fact")), Some("1 error outside-text")),
+        (
+            format!("Known: {}", print("fact")),
+            Some("1 error outside-text"),
+        ),
         ("Prefers Dr. Osei".to_owned(), None),
-        (format!("Hello {}.", print("pet")), Some("0 warning bad-text")),
+        (
+            format!("Hello {}.", print("pet")),
+            Some("0 warning bad-text"),
+        ),
         (print("owner"), Some("0 warning bad-text")),
-        (format!("None of it is null, {}.", print("owner.name")), None),
+        (
+            format!("None of it is null, {}.", print("owner.name")),
+            None,
+        ),
         (print(spelling.clock), Some("0 warning unstable-render")),
         ("Use book_slots.".to_owned(), Some("0 warning missing-tool")),
         ("Use book_slot.".to_owned(), Some("0 note missing-tool")),
@@ -108,18 +117,34 @@ fn rules_on_text(spelling: &Spelling) {
             .play(json!([{"recall": ["Prefers Dr. Osei"]}]))
             .problems();
         match problem {
-            Some(problem) => assert_eq!(found.first(), Some(&format!("{problem} {}:2", spelling.view)), "{line}"),
+            Some(problem) => assert_eq!(
+                found.first(),
+                Some(&format!("{problem} {}:2", spelling.view)),
+                "{line}"
+            ),
             None => assert_eq!(found, NONE, "{line}"),
         }
     }
 }
 
 fn coverage(project: &Project, spelling: &Spelling) {
-    let missed = project.run(&["check", "--json", "--strict"]).exits(0).findings();
+    let missed = project
+        .run(&["check", "--json", "--strict"])
+        .exits(0)
+        .findings();
     assert_eq!(missed.len(), 2, "{missed:?}");
-    assert_eq!(missed[0], format!("note never-rendered {}:3", spelling.view));
-    assert!(missed[1].starts_with(&format!("note never-open {}:", spelling.agent)), "{missed:?}");
-    project.write("desk/calls/b.json", r#"{"steps": [{"set": {"stage": "b"}}]}"#);
+    assert_eq!(
+        missed[0],
+        format!("note never-rendered {}:3", spelling.view)
+    );
+    assert!(
+        missed[1].starts_with(&format!("note never-open {}:", spelling.agent)),
+        "{missed:?}"
+    );
+    project.write(
+        "desk/calls/b.json",
+        r#"{"steps": [{"set": {"stage": "b"}}]}"#,
+    );
     assert_eq!(project.run(&["check", "--json"]).findings(), NONE);
 }
 
@@ -138,7 +163,10 @@ fn ruby_text() {
 #[test]
 #[ignore = "needs Ruby"]
 fn ruby_coverage() {
-    coverage(&(RUBY.with_view)("Always.\n<% if stage == :b -%>\nLater.\n<% end -%>\n"), &RUBY);
+    coverage(
+        &(RUBY.with_view)("Always.\n<% if stage == :b -%>\nLater.\n<% end -%>\n"),
+        &RUBY,
+    );
 }
 
 #[test]
@@ -156,5 +184,8 @@ fn python_text() {
 #[test]
 #[ignore = "needs Python with pinecall"]
 fn python_coverage() {
-    coverage(&(PYTHON.with_view)("Always.\n{% if stage == 'b' %}\nLater.\n{% endif %}\n"), &PYTHON);
+    coverage(
+        &(PYTHON.with_view)("Always.\n{% if stage == 'b' %}\nLater.\n{% endif %}\n"),
+        &PYTHON,
+    );
 }

@@ -55,40 +55,82 @@ fn tools(names: &[&str]) -> Value {
 }
 
 fn code_runs_once_for_each_call_or_not_at_all(project: &Project) {
-    project.write("desk/calls/a.json", r#"{"steps": [{"tool": "look"}, {"channel": "web"}, {"hangup": true}]}"#);
-    for command in [&["run", ".", "a"][..], &["compare", ".", "a"], &["check"], &["prompt", ".", "--call", "a"]] {
+    project.write(
+        "desk/calls/a.json",
+        r#"{"steps": [{"tool": "look"}, {"channel": "web"}, {"hangup": true}]}"#,
+    );
+    for command in [
+        &["run", ".", "a"][..],
+        &["compare", ".", "a"],
+        &["check"],
+        &["prompt", ".", "--call", "a"],
+    ] {
         project.run(command).exits(0);
         assert_eq!(take_marks(project), "cle", "{command:?}");
         project.run(&[command, &["--no-run"]].concat()).exits(0);
         assert_eq!(take_marks(project), "", "{command:?}");
     }
     project.prompt(&["--state", "a"]).exits(0);
-    project.run(&["run", ".", "a", "--model", "no-such-model"]).exits(2);
+    project
+        .run(&["run", ".", "a", "--model", "no-such-model"])
+        .exits(2);
     assert_eq!(take_marks(project), "");
-    project.write("desk/calls/b.json", project.read("desk/calls/a.json").unwrap()).run(&["check"]).exits(0);
+    project
+        .write(
+            "desk/calls/b.json",
+            project.read("desk/calls/a.json").unwrap(),
+        )
+        .run(&["check"])
+        .exits(0);
     assert_eq!(take_marks(project), "clecle");
 }
 
 fn a_confirm_tool_runs_only_when_its_step_says_so(project: &Project) {
     let held = project.play(tools(&["book"]));
-    assert_eq!(held.exits(1).says(&["\"run\": true", "\"result\""]).problems(), ["1 error tool-held call.json:1"]);
-    assert_eq!(project.play(json!([{"tool": "book", "result": "Done.", "run": true}])).problems(), NONE);
+    assert_eq!(
+        held.exits(1)
+            .says(&["\"run\": true", "\"result\""])
+            .problems(),
+        ["1 error tool-held call.json:1"]
+    );
+    assert_eq!(
+        project
+            .play(json!([{"tool": "book", "result": "Done.", "run": true}]))
+            .problems(),
+        NONE
+    );
     let golden = project.play(json!({"turns": [{"say": "Book it", "then": [{"tool": "book"}]}]}));
     assert_eq!(golden.exits(0).problems(), ["2 note skipped call.json:1"]);
     assert_eq!(take_marks(project), "ccc");
-    assert_eq!(project.play(json!([{"tool": "book", "run": true}])).problems(), NONE);
+    assert_eq!(
+        project
+            .play(json!([{"tool": "book", "run": true}]))
+            .problems(),
+        NONE
+    );
     assert_eq!(take_marks(project), "cb");
 }
 
 fn prints_stay_out_of_the_result(project: &Project) {
     let ran = project.play(tools(&["shout"]));
-    assert_eq!(ran.says(&["one\n", "two\n", "three\n", "{four\n"]).problems(), NONE);
+    assert_eq!(
+        ran.says(&["one\n", "two\n", "three\n", "{four\n"])
+            .problems(),
+        NONE
+    );
 }
 
 fn a_lost_host_is_one_steps_problem_and_nothing_runs_twice(project: &Project) {
-    for (tool, cause) in [("quit", "exit status 3"), ("die", "signal 9"), ("hang", "limit of 3 s")] {
+    for (tool, cause) in [
+        ("quit", "exit status 3"),
+        ("die", "signal 9"),
+        ("hang", "limit of 3 s"),
+    ] {
         let ran = project.play_with(tools(&["look", tool, "look"]), &["--timeout", "3"]);
-        assert_eq!(ran.exits(1).says(&[cause]).each("/texts/view"), json!(["0", "1", null, "2"]));
+        assert_eq!(
+            ran.exits(1).says(&[cause]).each("/texts/view"),
+            json!(["0", "1", null, "2"])
+        );
         assert!(
             matches!(&ran.problems()[..], [only] if only.starts_with("2 error tool-failed agent.")),
             "{}",
@@ -125,9 +167,10 @@ in_both_languages!(
 
 #[test]
 fn a_missing_interpreter_is_one_line_that_says_what_to_install() {
-    for (project, flag, needed) in
-        [(ruby(), "--ruby", "install Ruby 3.1"), (python(), "--python", "install Python 3.11")]
-    {
+    for (project, flag, needed) in [
+        (ruby(), "--ruby", "install Ruby 3.1"),
+        (python(), "--python", "install Python 3.11"),
+    ] {
         for program in ["./gone", "false"] {
             let ran = project.prompt(&[flag, program]);
             ran.is_refused(&[needed, flag]);
@@ -146,8 +189,12 @@ fn the_nearest_environment_is_used_and_a_missing_package_is_named() {
         .arg(project.path(".venv"))
         .status();
     assert!(made.unwrap().success());
-    let output =
-        project.command(&["prompt", "."]).env_remove("CUTLINE_PYTHON").env_remove("VIRTUAL_ENV").output().unwrap();
+    let output = project
+        .command(&["prompt", "."])
+        .env_remove("CUTLINE_PYTHON")
+        .env_remove("VIRTUAL_ENV")
+        .output()
+        .unwrap();
     crate::support::Ran::from(output).is_refused(&[".venv/bin/python", "pip install pinecall"]);
 }
 
@@ -156,5 +203,8 @@ fn the_nearest_environment_is_used_and_a_missing_package_is_named() {
 fn a_missing_view_says_where_it_was_looked_for() {
     let project = ruby();
     std::fs::remove_file(project.path("desk/views/desk.erb")).unwrap();
-    project.prompt(&[]).exits(0).says(&["note[no-view]", "views/desk.erb"]);
+    project
+        .prompt(&[])
+        .exits(0)
+        .says(&["note[no-view]", "views/desk.erb"]);
 }

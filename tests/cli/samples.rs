@@ -7,22 +7,33 @@ use serde_json::Value;
 use crate::support::{self, Project, Ran, SAMPLES, list};
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+    std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect()
 }
 
 fn samples(agent_file: &str) -> Vec<PathBuf> {
-    let found: Vec<_> =
-        entries(SAMPLES.as_ref()).into_iter().filter(|folder| folder.join(agent_file).is_file()).collect();
+    let found: Vec<_> = entries(SAMPLES.as_ref())
+        .into_iter()
+        .filter(|folder| folder.join(agent_file).is_file())
+        .collect();
     assert!(!found.is_empty(), "no sample has {agent_file}");
     found
 }
 
 fn calls(agent: &Path) -> Vec<PathBuf> {
-    entries(&agent.join("calls")).into_iter().filter(|file| file.extension().is_some_and(|end| end == "json")).collect()
+    entries(&agent.join("calls"))
+        .into_iter()
+        .filter(|file| file.extension().is_some_and(|end| end == "json"))
+        .collect()
 }
 
 fn passes(agent: &Path) {
-    let checked = Project::with(&[]).run(&["check", "--strict", "--json", agent.to_str().unwrap()]).exits(0).json();
+    let checked = Project::with(&[])
+        .run(&["check", "--strict", "--json", agent.to_str().unwrap()])
+        .exits(0)
+        .json();
     let played = checked["agents"][0]["calls"].as_u64().unwrap() as usize;
     assert!(played >= calls(agent).len().max(1), "{}", agent.display());
 }
@@ -30,7 +41,10 @@ fn passes(agent: &Path) {
 fn all_pass(language: &str, agent_file: &str) {
     samples(agent_file).iter().for_each(|sample| passes(sample));
     let project = Project::with(&[]);
-    project.run(&["new", "my café", "--lang", language]).exits(0).prints(&[agent_file, "cutline 'my café'"]);
+    project
+        .run(&["new", "my café", "--lang", language])
+        .exits(0)
+        .prints(&[agent_file, "cutline 'my café'"]);
     passes(&project.path("my café"));
     assert_ne!(project.view(), "");
 }
@@ -60,20 +74,38 @@ fn python() {
 #[test]
 fn new_overwrites_nothing() {
     let project = Project::with(&[("desk/knowledge.md", "Mine."), ("other/agent.rb", "")]);
-    project.run(&["new", "desk"]).is_refused(&["knowledge.md", "nothing was written"]);
-    assert_eq!((project.read("desk/knowledge.md").unwrap().as_str(), project.read("desk/agent.tsx")), ("Mine.", None));
-    project.run(&["new", "other"]).is_refused(&["agent.rb", "nothing was written"]);
+    project
+        .run(&["new", "desk"])
+        .is_refused(&["knowledge.md", "nothing was written"]);
+    assert_eq!(
+        (
+            project.read("desk/knowledge.md").unwrap().as_str(),
+            project.read("desk/agent.tsx")
+        ),
+        ("Mine.", None)
+    );
+    project
+        .run(&["new", "other"])
+        .is_refused(&["agent.rb", "nothing was written"]);
 }
 
 #[test]
 #[ignore = "needs Python with pinecall"]
 fn python_texts_are_those_that_the_sdks_own_gateway_gets() {
     const UNPLAYABLE: i32 = 3;
-    let walker = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hosts/python/gateway_walk.py");
+    let walker = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/hosts/python/gateway_walk.py"
+    );
     let project = Project::with(&[]);
-    project.run(&["new", "starter", "--lang", "python"]).exits(0);
+    project
+        .run(&["new", "starter", "--lang", "python"])
+        .exits(0);
     let mut compared = 0;
-    for agent in samples("agent.py").into_iter().chain([project.path("starter")]) {
+    for agent in samples("agent.py")
+        .into_iter()
+        .chain([project.path("starter")])
+    {
         for call in calls(&agent) {
             let walk = std::process::Command::new(support::python())
                 .arg(walker)
@@ -85,15 +117,31 @@ fn python_texts_are_those_that_the_sdks_own_gateway_gets() {
                 walk.says(&["another channel"]);
                 continue;
             }
-            let steps = project.run(&["run", agent.to_str().unwrap(), call.to_str().unwrap(), "--json"]).steps();
+            let steps = project
+                .run(&[
+                    "run",
+                    agent.to_str().unwrap(),
+                    call.to_str().unwrap(),
+                    "--json",
+                ])
+                .steps();
             let mut sent = serde_json::json!({"identity": "", "tools": "", "view": ""});
             let ours = steps.iter().map(|step| {
-                let texts = step["texts"].as_object().unwrap().iter().filter(|(name, _)| *name != "knowledge");
+                let texts = step["texts"]
+                    .as_object()
+                    .unwrap()
+                    .iter()
+                    .filter(|(name, _)| *name != "knowledge");
                 texts.for_each(|(name, text)| sent[name] = text.clone());
                 sent["open_tools"] = step["open_tools"].clone();
                 sent.clone()
             });
-            assert_eq!(ours.collect::<Vec<Value>>(), list(&walk.exits(0).json()), "{}", call.display());
+            assert_eq!(
+                ours.collect::<Vec<Value>>(),
+                list(&walk.exits(0).json()),
+                "{}",
+                call.display()
+            );
             compared += 1;
         }
     }

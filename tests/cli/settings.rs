@@ -8,14 +8,28 @@ use crate::support::{Project, assert_has, tsx};
 fn the_strongest_source_wins(project: impl Fn(bool) -> Project) {
     let plain = project(false);
     assert_eq!(plain.block("knowledge", &[]), "");
-    assert_eq!(plain.write("desk/knowledge.md", "Usual.").block("knowledge", &[]), "Usual.");
+    assert_eq!(
+        plain
+            .write("desk/knowledge.md", "Usual.")
+            .block("knowledge", &[]),
+        "Usual."
+    );
 
     let declaring = project(true);
-    declaring.write("desk/knowledge.md", "Usual.").write("desk/declared.md", "Declared.");
+    declaring
+        .write("desk/knowledge.md", "Usual.")
+        .write("desk/declared.md", "Declared.");
     assert_eq!(declaring.block("knowledge", &[]), "Declared.");
-    declaring.write("cutline.toml", "knowledge = 'pages/set.md'").write("pages/set.md", "Set.");
+    declaring
+        .write("cutline.toml", "knowledge = 'pages/set.md'")
+        .write("pages/set.md", "Set.");
     assert_eq!(declaring.block("knowledge", &[]), "Set.");
-    assert_eq!(declaring.write("flag.md", "Flag.").block("knowledge", &["--knowledge", "flag.md"]), "Flag.");
+    assert_eq!(
+        declaring
+            .write("flag.md", "Flag.")
+            .block("knowledge", &["--knowledge", "flag.md"]),
+        "Flag."
+    );
 }
 
 #[test]
@@ -23,7 +37,14 @@ fn knowledge_has_an_order_in_tsx() {
     the_strongest_source_wins(|declares| {
         Project::with(&[(
             "desk/agent.tsx",
-            &tsx("", if declares { "static knowledge = { path: 'declared.md' };" } else { "" }),
+            &tsx(
+                "",
+                if declares {
+                    "static knowledge = { path: 'declared.md' };"
+                } else {
+                    ""
+                },
+            ),
         )])
     });
 }
@@ -32,7 +53,14 @@ fn knowledge_has_an_order_in_tsx() {
 #[ignore = "needs Ruby"]
 fn knowledge_has_an_order_in_ruby() {
     the_strongest_source_wins(|declares| {
-        Project::ruby(if declares { "knowledge path: 'declared.md'" } else { "" }, "")
+        Project::ruby(
+            if declares {
+                "knowledge path: 'declared.md'"
+            } else {
+                ""
+            },
+            "",
+        )
     });
 }
 
@@ -40,8 +68,14 @@ fn knowledge_has_an_order_in_ruby() {
 #[ignore = "needs Python with pinecall"]
 fn knowledge_has_an_order_in_python() {
     the_strongest_source_wins(|declares| {
-        let decorator = if declares { "@knowledge(path='declared.md', text='Declared.')" } else { "" };
-        let agent = format!("from pinecall import Agent, knowledge\n{decorator}\nclass Desk(Agent):\n    'A desk.'\n");
+        let decorator = if declares {
+            "@knowledge(path='declared.md', text='Declared.')"
+        } else {
+            ""
+        };
+        let agent = format!(
+            "from pinecall import Agent, knowledge\n{decorator}\nclass Desk(Agent):\n    'A desk.'\n"
+        );
         Project::with(&[("desk/agent.py", &agent)])
     });
 }
@@ -50,14 +84,21 @@ fn knowledge_has_an_order_in_python() {
 fn a_page_that_is_named_and_missing_is_reported() {
     let project = Project::tsx("static knowledge = 'gone.md';");
     project.prompt(&[]).exits(0).says(&["note", "gone.md"]);
-    project.prompt(&["--knowledge", "lost.md"]).is_refused(&["lost.md", "no such file"]);
-    project.write("cutline.toml", "\nknowledge = 'away.md'").prompt(&[]).is_refused(&["cutline.toml:2:", "away.md"]);
+    project
+        .prompt(&["--knowledge", "lost.md"])
+        .is_refused(&["lost.md", "no such file"]);
+    project
+        .write("cutline.toml", "\nknowledge = 'away.md'")
+        .prompt(&[])
+        .is_refused(&["cutline.toml:2:", "away.md"]);
 }
 
 #[test]
 fn flags_beat_the_nearest_settings() {
-    let project =
-        Project::with(&[("desk/agent.tsx", &tsx("", "")), ("cutline.toml", "model = 'gpt-4.1'\nlayout = 'pinecall'")]);
+    let project = Project::with(&[
+        ("desk/agent.tsx", &tsx("", "")),
+        ("cutline.toml", "model = 'gpt-4.1'\nlayout = 'pinecall'"),
+    ]);
     let terms = |flags: &[&str]| {
         let ran = project.play_with(json!([]), flags).json();
         json!([ran["model"], ran["layout"]])
@@ -80,14 +121,23 @@ fn each_piece_of_wording_can_be_replaced() {
         project.block("identity", &[]),
         "You run a desk.\n\n<rules>\n- Ours.\n</rules>\n\n<channel>\nSay.\n</channel>"
     );
-    assert_has(&project.block("identity", &["--channel", "web", "--medium", "text"]), &["\nType.\n"]);
-    assert_has(&project.block("identity", &["--channel", "whatsapp"]), &["</rules>\n\n<channel>Chat.</channel>"]);
+    assert_has(
+        &project.block("identity", &["--channel", "web", "--medium", "text"]),
+        &["\nType.\n"],
+    );
+    assert_has(
+        &project.block("identity", &["--channel", "whatsapp"]),
+        &["</rules>\n\n<channel>Chat.</channel>"],
+    );
 }
 
 #[test]
 fn a_model_of_ones_own_has_its_own_price() {
     let project = Project::tsx("");
-    project.write("cutline.toml", "model = 'ours'\n[models.ours]\nlike = 'gpt-4.1'\ninput = 1000000");
+    project.write(
+        "cutline.toml",
+        "model = 'ours'\n[models.ours]\nlike = 'gpt-4.1'\ninput = 1000000",
+    );
     let totals = &project.play(json!([{"caller": "Hi"}])).json()["totals"];
     assert_eq!(totals["cost"].as_f64(), totals["total"].as_f64());
 }
@@ -103,6 +153,9 @@ fn a_wrong_setting_is_refused_at_its_line() {
         ("\nmodel = gpt", "quoted"),
     ];
     for (settings, cause) in cases {
-        Project::tsx("").write("cutline.toml", settings).play(json!([])).is_refused(&["cutline.toml:2:", cause]);
+        Project::tsx("")
+            .write("cutline.toml", settings)
+            .play(json!([]))
+            .is_refused(&["cutline.toml:2:", cause]);
     }
 }

@@ -13,7 +13,12 @@ const DESK: &str = "stage = 'ask'; name?: string;
     }";
 
 fn keys(object: &Value) -> Vec<&str> {
-    object.as_object().unwrap().keys().map(String::as_str).collect()
+    object
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(String::as_str)
+        .collect()
 }
 
 #[test]
@@ -41,19 +46,27 @@ fn each_kind_resends_what_it_changed_and_adds_its_history() {
         ["wait", [], null, []],
         ["hangup", [], null, []],
     ]);
-    let found = ran
-        .steps()
-        .into_iter()
-        .map(|step| json!([step["kind"], step["resent"], step["texts"]["view"], step["history"]]));
+    let found = ran.steps().into_iter().map(|step| {
+        json!([
+            step["kind"],
+            step["resent"],
+            step["texts"]["view"],
+            step["history"]
+        ])
+    });
     assert_eq!(found.collect::<Value>(), expected);
     assert_eq!(ran.exits(0).problems(), NONE);
 }
 
 #[test]
 fn the_opening_state_is_laid_over_the_call_hook_which_prompt_does_not_run() {
-    let project =
-        Project::tsx("a = 0; b = 0; onCall() { this.a = this.b = 1; } render() { return `${this.a}${this.b}`; }");
-    assert_eq!(project.play(json!({"state": {"b": 2}})).each("/texts/view"), json!(["12"]));
+    let project = Project::tsx(
+        "a = 0; b = 0; onCall() { this.a = this.b = 1; } render() { return `${this.a}${this.b}`; }",
+    );
+    assert_eq!(
+        project.play(json!({"state": {"b": 2}})).each("/texts/view"),
+        json!(["12"])
+    );
     assert_eq!(project.view(), "00");
     assert_eq!(project.block("view", &["--state", "call.json"]), "02");
     assert_eq!(project.block("view", &["--call", "call.json"]), "12");
@@ -61,15 +74,23 @@ fn the_opening_state_is_laid_over_the_call_hook_which_prompt_does_not_run() {
 
 #[test]
 fn a_step_is_compared_as_a_whole() {
-    let project =
-        Project::tsx("n = 0; /** 1 */ @tool({}) flip() { this.n = 1; this.n = 0; } render() { return this.n; }");
-    assert_eq!(project.play(json!([{"tool": "flip"}])).steps()[1]["resent"], json!([]));
+    let project = Project::tsx(
+        "n = 0; /** 1 */ @tool({}) flip() { this.n = 1; this.n = 0; } render() { return this.n; }",
+    );
+    assert_eq!(
+        project.play(json!([{"tool": "flip"}])).steps()[1]["resent"],
+        json!([])
+    );
 }
 
 #[test]
 fn a_view_that_becomes_empty_is_resent() {
-    let ran = Project::tsx("on = true; render() { return this.on && 'On.'; }").play(json!([{"set": {"on": false}}]));
-    assert_eq!((&ran.steps()[1]["resent"], &ran.steps()[1]["texts"]), (&json!(["view"]), &json!({"view": ""})));
+    let ran = Project::tsx("on = true; render() { return this.on && 'On.'; }")
+        .play(json!([{"set": {"on": false}}]));
+    assert_eq!(
+        (&ran.steps()[1]["resent"], &ran.steps()[1]["texts"]),
+        (&json!(["view"]), &json!({"view": ""}))
+    );
 }
 
 #[test]
@@ -77,9 +98,15 @@ fn a_scripted_step_skips_the_body_but_not_the_gate() {
     let ran = Project::tsx(DESK).play(json!([
         {"tool": "help", "result": "Early."}, {"tool": "note", "set": {"stage": "help"}}, {"tool": "help", "result": [1]}
     ]));
-    assert_eq!(ran.results(), ["help is not available now", "", r#"{"items":[1]}"#]);
+    assert_eq!(
+        ran.results(),
+        ["help is not available now", "", r#"{"items":[1]}"#]
+    );
     assert_eq!(ran.exits(1).problems(), ["1 error closed-tool call.json:1"]);
-    assert_eq!(ran.steps()[3]["state"], json!({"stage": "help", "name": null}));
+    assert_eq!(
+        ran.steps()[3]["state"],
+        json!({"stage": "help", "name": null})
+    );
 }
 
 #[test]
@@ -88,7 +115,10 @@ fn a_request_belongs_to_the_step_before_the_model_is_asked() {
         {"caller": "Hi"}, {"recall": ["Cat"]}, {"tool": "note", "args": {"name": "Ana"}}, {"agent": "Hello"},
         {"caller": "One"}, {"caller": "Two"}, {"hangup": true}
     ]));
-    let asked: Vec<_> = list(&ran.each("/request")).iter().map(Value::is_object).collect();
+    let asked: Vec<_> = list(&ran.each("/request"))
+        .iter()
+        .map(Value::is_object)
+        .collect();
     assert_eq!(asked, [false, false, true, true, false, true, true, false]);
     assert_eq!(ran.json()["totals"]["requests"], 4);
 }
@@ -97,59 +127,117 @@ fn a_request_belongs_to_the_step_before_the_model_is_asked() {
 fn run_prints_the_documented_json() {
     let ran = Project::tsx(DESK).play(json!([{"caller": "Hi"}, {"tool": "nope"}]));
     let (all, step) = (ran.json(), &ran.steps()[1]);
-    assert_eq!((&all["version"], &all["layout"], &step["index"]), (&json!(1), &json!("regions"), &json!(1)));
+    assert_eq!(
+        (&all["version"], &all["layout"], &step["index"]),
+        (&json!(1), &json!("regions"), &json!(1))
+    );
     let shapes = [
         (&all, "version model layout steps totals"),
-        (step, "index kind channel medium state open_tools resent texts history request problems"),
-        (&step["request"], "total read written fresh cost cost_uncached miss"),
+        (
+            step,
+            "index kind channel medium state open_tools resent texts history request problems",
+        ),
+        (
+            &step["request"],
+            "total read written fresh cost cost_uncached miss",
+        ),
         (&step["request"]["miss"], "cause"),
-        (&all["steps"][2]["problems"][0], "rule severity message file line"),
-        (&all["totals"], "requests total read written fresh cost cost_uncached"),
+        (
+            &all["steps"][2]["problems"][0],
+            "rule severity message file line",
+        ),
+        (
+            &all["totals"],
+            "requests total read written fresh cost cost_uncached",
+        ),
     ];
     for (object, wanted) in shapes {
-        assert!(wanted.split(' ').all(|key| keys(object).contains(&key)), "{wanted}: {object}");
+        assert!(
+            wanted.split(' ').all(|key| keys(object).contains(&key)),
+            "{wanted}: {object}"
+        );
     }
 }
 
 #[test]
 fn the_schema_and_completions_know_the_steps_and_commands() {
     let project = Project::with(&[]);
-    assert!(keys(&project.run(&["schema"]).prints(&["\"hangup\""]).json()["properties"]).contains(&"steps"));
+    assert!(
+        keys(&project.run(&["schema"]).prints(&["\"hangup\""]).json()["properties"])
+            .contains(&"steps")
+    );
     for shell in ["bash", "zsh", "fish"] {
-        project.run(&["completions", shell]).exits(0).prints(&["compare", "show-machine"]);
+        project
+            .run(&["completions", shell])
+            .exits(0)
+            .prints(&["compare", "show-machine"]);
     }
 }
 
 #[test]
 fn run_prints_a_line_for_each_step() {
     let project = Project::tsx(DESK);
-    project.write("calls/hello.json", r#"{"steps": [{"caller": "Hi"}, {"channel": "web", "medium": "text"}]}"#);
+    project.write(
+        "calls/hello.json",
+        r#"{"steps": [{"caller": "Hi"}, {"channel": "web", "medium": "text"}]}"#,
+    );
     let ran = project.run(&["run", "agent.tsx", "hello"]);
-    let rows: Vec<_> =
-        ran.exits(0).stdout.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    assert_eq!(rows[3..5], ["0 open identity tools view", "1 caller Hi view"]);
-    assert!(rows[5].starts_with("2 channel web/text identity view 0 "), "{}", ran.stdout);
-    project.run(&["run", ".", "hello", "--request", "1"]).is_refused(&["no request belongs to step 1", "have one: 2"]);
+    let rows: Vec<_> = ran
+        .exits(0)
+        .stdout
+        .lines()
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
+    assert_eq!(
+        rows[3..5],
+        ["0 open identity tools view", "1 caller Hi view"]
+    );
+    assert!(
+        rows[5].starts_with("2 channel web/text identity view 0 "),
+        "{}",
+        ran.stdout
+    );
+    project
+        .run(&["run", ".", "hello", "--request", "1"])
+        .is_refused(&["no request belongs to step 1", "have one: 2"]);
 }
 
 #[test]
 fn prompt_prints_the_page_at_any_step() {
     let project = Project::tsx(DESK);
-    project
-        .write("knowledge.md", "# Hours\n")
-        .write("call.json", r#"{"steps": [{"caller": "Hi"}, {"agent": "Hello"}]}"#);
+    project.write("knowledge.md", "# Hours\n").write(
+        "call.json",
+        r#"{"steps": [{"caller": "Hi"}, {"agent": "Hello"}]}"#,
+    );
     let rest = "</channel>\n\n── knowledge (static) ──\n# Hours\n\n── tools (static) ──\n<tools>\n- note: Notes a name.\n\
                 - help: Helps.\n</tools>\n\n── history ──\ncaller: Hi\n\n── view (dynamic) ──\nnobody phone voice  1 false true\n";
-    let page = project.prompt(&["--call", "call.json", "--step", "1", "--resumed"]).stdout;
-    assert!(page.starts_with("── identity (static) ──\nYou run a desk.") && page.ends_with(rest), "{page}");
-    project.prompt(&["--call", "call.json", "--step", "3"]).is_refused(&["no step 3"]);
+    let page = project
+        .prompt(&["--call", "call.json", "--step", "1", "--resumed"])
+        .stdout;
+    assert!(
+        page.starts_with("── identity (static) ──\nYou run a desk.") && page.ends_with(rest),
+        "{page}"
+    );
+    project
+        .prompt(&["--call", "call.json", "--step", "3"])
+        .is_refused(&["no step 3"]);
 
     let printed = project.prompt(&["--json"]).json();
-    let regions: Vec<_> =
-        list(&printed["blocks"]).iter().map(|block| json!([block["name"], block["region"]])).collect();
+    let regions: Vec<_> = list(&printed["blocks"])
+        .iter()
+        .map(|block| json!([block["name"], block["region"]]))
+        .collect();
     assert_eq!(
         json!(regions),
-        json!([["identity", "static"], ["knowledge", "static"], ["tools", "static"], ["view", "dynamic"]])
+        json!([
+            ["identity", "static"],
+            ["knowledge", "static"],
+            ["tools", "static"],
+            ["view", "dynamic"]
+        ])
     );
-    assert_eq!((&printed["version"], &printed["blocks"][1]["text"]), (&json!(1), &json!("# Hours")));
+    assert_eq!(
+        (&printed["version"], &printed["blocks"][1]["text"]),
+        (&json!(1), &json!("# Hours"))
+    );
 }

@@ -18,9 +18,10 @@ pub struct Ran {
 
 /// A TSX agent with these members. They start on line 2, or later if there is a preamble of several lines.
 pub fn tsx(preamble: &str, members: &str) -> String {
-    let imports =
-        "import { Agent, Example, Protocols, Rule, Rules, Section, ToolFailed, tool } from '@pinecall/agents';";
-    format!("{imports} {preamble} /** You run a desk. */ export default class Desk extends Agent {{\n{members}\n}}\n")
+    let imports = "import { Agent, Example, Protocols, Rule, Rules, Section, ToolFailed, tool } from '@pinecall/agents';";
+    format!(
+        "{imports} {preamble} /** You run a desk. */ export default class Desk extends Agent {{\n{members}\n}}\n"
+    )
 }
 
 impl Project {
@@ -43,15 +44,19 @@ impl Project {
 
     /// A Ruby agent whose members start on line 4.
     pub fn ruby(members: &str, view: &str) -> Project {
-        let agent = format!("require 'pinecall'\n# You run a desk.\nclass Desk < Pinecall::Agent\n{members}\nend\n");
+        let agent = format!(
+            "require 'pinecall'\n# You run a desk.\nclass Desk < Pinecall::Agent\n{members}\nend\n"
+        );
         Project::with(&[("desk/agent.rb", &agent), ("desk/views/desk.erb", view)])
     }
 
     /// A Python agent whose members, written without their indent, start on line 4.
     pub fn python(members: &str, view: &str) -> Project {
-        let imports = "import os, random, sys, typing; from pinecall import Agent, ToolFailed, tool";
+        let imports =
+            "import os, random, sys, typing; from pinecall import Agent, ToolFailed, tool";
         let members = members.replace('\n', "\n    ");
-        let agent = format!("{imports}\nclass Desk(Agent):\n    '''You run a desk.'''\n    {members}\n");
+        let agent =
+            format!("{imports}\nclass Desk(Agent):\n    '''You run a desk.'''\n    {members}\n");
         Project::with(&[("desk/agent.py", &agent), ("desk/views/desk.jinja", view)])
     }
 
@@ -72,7 +77,10 @@ impl Project {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cutline"));
-        command.args(args).current_dir(&self.0).env_remove("CLICOLOR_FORCE");
+        command
+            .args(args)
+            .current_dir(&self.0)
+            .env_remove("CLICOLOR_FORCE");
         command
     }
 
@@ -101,15 +109,24 @@ impl Project {
     }
 
     pub fn play_with(&self, call: Value, flags: &[&str]) -> Ran {
-        let call = if call.is_array() { json!({ "steps": call }) } else { call };
-        self.write("call.json", call.to_string()).run(&[&["run", ".", "call.json", "--json"], flags].concat())
+        let call = if call.is_array() {
+            json!({ "steps": call })
+        } else {
+            call
+        };
+        self.write("call.json", call.to_string())
+            .run(&[&["run", ".", "call.json", "--json"], flags].concat())
     }
 }
 
 impl From<Output> for Ran {
     fn from(output: Output) -> Ran {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Ran {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -124,7 +141,13 @@ impl Ran {
 
     #[track_caller]
     pub fn exits(&self, code: i32) -> &Ran {
-        assert_eq!(self.code, Some(code), "{}\n{:.2000}", self.stderr, self.stdout);
+        assert_eq!(
+            self.code,
+            Some(code),
+            "{}\n{:.2000}",
+            self.stderr,
+            self.stdout
+        );
         self
     }
 
@@ -155,35 +178,62 @@ impl Ran {
     /// What a JSON pointer finds in each step, as one list.
     #[track_caller]
     pub fn each(&self, pointer: &str) -> Value {
-        self.steps().iter().map(|step| step.pointer(pointer).cloned().unwrap_or_default()).collect()
+        self.steps()
+            .iter()
+            .map(|step| step.pointer(pointer).cloned().unwrap_or_default())
+            .collect()
     }
 
     /// What the model read back from each step's tool.
     #[track_caller]
     pub fn results(&self) -> Vec<String> {
-        let items = self.steps().into_iter().flat_map(|step| list(&step["history"]).to_vec());
-        items.filter(|item| item["role"] == "tool_result").map(|item| text(&item["text"]).to_owned()).collect()
+        let items = self
+            .steps()
+            .into_iter()
+            .flat_map(|step| list(&step["history"]).to_vec());
+        items
+            .filter(|item| item["role"] == "tool_result")
+            .map(|item| text(&item["text"]).to_owned())
+            .collect()
     }
 
     /// Each problem of `run --json` as `step severity rule file:line`. Small agents are always `below-minimum`.
     #[track_caller]
     pub fn problems(&self) -> Vec<String> {
         let steps = self.steps();
-        let all = steps.iter().flat_map(|step| list(&step["problems"]).iter().map(|found| (&step["index"], found)));
+        let all = steps.iter().flat_map(|step| {
+            list(&step["problems"])
+                .iter()
+                .map(|found| (&step["index"], found))
+        });
         let others = all.filter(|(_, found)| found["rule"] != "below-minimum");
-        others.map(|(index, found)| format!("{index} {}", in_brief(found))).collect()
+        others
+            .map(|(index, found)| format!("{index} {}", in_brief(found)))
+            .collect()
     }
 
     /// Each problem of `check --json` as `severity rule file:line`, again without `below-minimum`.
     #[track_caller]
     pub fn findings(&self) -> Vec<String> {
-        list(&self.json()["problems"]).iter().filter(|found| found["rule"] != "below-minimum").map(in_brief).collect()
+        list(&self.json()["problems"])
+            .iter()
+            .filter(|found| found["rule"] != "below-minimum")
+            .map(in_brief)
+            .collect()
     }
 }
 
 fn in_brief(problem: &Value) -> String {
-    let file = Path::new(text(&problem["file"])).file_name().unwrap().display();
-    format!("{} {} {file}:{}", text(&problem["severity"]), text(&problem["rule"]), problem["line"])
+    let file = Path::new(text(&problem["file"]))
+        .file_name()
+        .unwrap()
+        .display();
+    format!(
+        "{} {} {file}:{}",
+        text(&problem["severity"]),
+        text(&problem["rule"]),
+        problem["line"]
+    )
 }
 
 #[track_caller]

@@ -20,8 +20,14 @@ fn the_oldest_keep_their_settings_in_fields() {
            helper = () => 1;
          }",
     );
-    let opening = &project.write("knowledge/page.md", "Open at nine.\n").play(json!([])).steps()[0];
-    assert_eq!((&opening["state"], &opening["texts"]["knowledge"]), (&json!({"stage": "a"}), &json!("Open at nine.")));
+    let opening = &project
+        .write("knowledge/page.md", "Open at nine.\n")
+        .play(json!([]))
+        .steps()[0];
+    assert_eq!(
+        (&opening["state"], &opening["texts"]["knowledge"]),
+        (&json!({"stage": "a"}), &json!("Open at nine."))
+    );
 }
 
 #[test]
@@ -43,10 +49,23 @@ fn later_ones_use_statics_and_decorators() {
          }",
     );
     let ran = project.play(json!([{"event": "paid"}, {"event": "payed"}]));
-    assert_eq!(ran.steps()[1]["state"], json!({"stage": "paid", "name": null}));
-    assert_eq!(ran.says(&["the nearest is `paid`"]).problems(), ["2 error unknown-event call.json:1"]);
-    assert!(project.block("identity", &[]).starts_with("From a static.\n\n"));
-    assert_eq!((project.block("knowledge", &[]), project.view()), ("By heart.".to_owned(), String::new()));
+    assert_eq!(
+        ran.steps()[1]["state"],
+        json!({"stage": "paid", "name": null})
+    );
+    assert_eq!(
+        ran.says(&["the nearest is `paid`"]).problems(),
+        ["2 error unknown-event call.json:1"]
+    );
+    assert!(
+        project
+            .block("identity", &[])
+            .starts_with("From a static.\n\n")
+    );
+    assert_eq!(
+        (project.block("knowledge", &[]), project.view()),
+        ("By heart.".to_owned(), String::new())
+    );
 }
 
 #[test]
@@ -58,25 +77,29 @@ fn the_newest_use_the_agent_decorator_and_unknown_api_is_only_a_note() {
          export default class New extends Agent { render() { return <p>Here.</p>; } }",
     );
     let ran = project.prompt(&[]);
-    ran.exits(0).says(&["note[unknown-api]", "`takes`", "`novelty`"]).prints(&[
-        "New.\n",
-        "</protocols>\n\n──",
-        "Here.",
-    ]);
+    ran.exits(0)
+        .says(&["note[unknown-api]", "`takes`", "`novelty`"])
+        .prints(&["New.\n", "</protocols>\n\n──", "Here."]);
     assert_eq!(ran.stderr.matches("note[").count(), 2, "{}", ran.stderr);
 }
 
 #[test]
 fn the_class_may_be_exported_in_any_way() {
-    let class = "class Desk extends Agent { /** Acts. */ @tool({}) act() {} render() { return 'Here.'; } }";
+    let class =
+        "class Desk extends Agent { /** Acts. */ @tool({}) act() {} render() { return 'Here.'; } }";
     for export in [
         format!("/** Doc. */ {class} export default Desk;"),
         format!("/** Doc. */ @agent({{}}) export {class} export {{ Desk as default }};"),
         format!("/** Doc. */ export default @agent({{}}) {class}"),
         format!("/** Doc. */ export default {}", class.replace("Desk ", "")),
     ] {
-        let project = agent(&format!("import {{ Agent, agent, tool }} from 'pinecall'; {export}"));
-        project.prompt(&[]).exits(0).prints(&["──\nDoc.\n", "- act: Acts.", "Here."]);
+        let project = agent(&format!(
+            "import {{ Agent, agent, tool }} from 'pinecall'; {export}"
+        ));
+        project
+            .prompt(&[])
+            .exits(0)
+            .prints(&["──\nDoc.\n", "- act: Acts.", "Here."]);
     }
 }
 
@@ -91,20 +114,44 @@ fn a_plain_ts_agent_needs_no_jsx() {
 fn what_pinecall_refuses_is_refused_at_its_line() {
     let cases = [
         ("@tool({}) quiet() {}", "needs a /** doc comment */"),
-        ("/** Doc. */ @tool({}) field = () => 1;", "`field` is a field"),
+        (
+            "/** Doc. */ @tool({}) field = () => 1;",
+            "`field` is a field",
+        ),
         ("/** Doc. */ @tool({}) $odd() {}", "cannot name a tool"),
-        ("/** Doc. */ @tool({ pii: ['nmae'] }) note(name: string) {}", "`nmae` as pii"),
-        ("/** Doc. */ @tool({ stage: 'a' }) note() {}", "no `stage` field"),
+        (
+            "/** Doc. */ @tool({ pii: ['nmae'] }) note(name: string) {}",
+            "`nmae` as pii",
+        ),
+        (
+            "/** Doc. */ @tool({ stage: 'a' }) note() {}",
+            "no `stage` field",
+        ),
         ("/** Doc. */ @tool note() {}", "must be called"),
-        ("/** Doc. */ @tool({}) note(say: string) {}", "a parameter named `say`"),
-        ("@state({ pii: true, visibility: 'public' }) name = '';", "`name` is pii"),
+        (
+            "/** Doc. */ @tool({}) note(say: string) {}",
+            "a parameter named `say`",
+        ),
+        (
+            "@state({ pii: true, visibility: 'public' }) name = '';",
+            "`name` is pii",
+        ),
     ];
     for (members, cause) in cases {
-        agent(&tsx("import { state } from 'pinecall';", members)).prompt(&[]).is_refused(&["agent.tsx:2:", cause]);
+        agent(&tsx("import { state } from 'pinecall';", members))
+            .prompt(&[])
+            .is_refused(&["agent.tsx:2:", cause]);
     }
-    let two_panels = tsx("import { view } from 'pinecall'; @view(() => 1) @view(() => 2)", "");
-    agent(&two_panels).prompt(&[]).is_refused(&["agent.tsx:1:", "one @view"]);
-    agent("export class Desk {}").prompt(&[]).is_refused(&["agent.tsx", "default export"]);
+    let two_panels = tsx(
+        "import { view } from 'pinecall'; @view(() => 1) @view(() => 2)",
+        "",
+    );
+    agent(&two_panels)
+        .prompt(&[])
+        .is_refused(&["agent.tsx:1:", "one @view"]);
+    agent("export class Desk {}")
+        .prompt(&[])
+        .is_refused(&["agent.tsx", "default export"]);
 }
 
 #[test]
@@ -117,10 +164,14 @@ fn hooks_get_their_arguments() {
          onEnd(call) { this.seen = call.from; }",
     );
     let steps = json!([{"caller": "Hi"}, {"recall": ["Cat"]}, {"event": "paid", "data": {"sum": 3}}, {"hangup": true}]);
-    let ran = project.play(json!({"channel": "web", "from": "+1555", "contact": "c1", "steps": steps}));
+    let ran =
+        project.play(json!({"channel": "web", "from": "+1555", "contact": "c1", "steps": steps}));
     let call = json!({"id": "call_simulated", "contact": "c1", "from": "+1555", "channel": "web", "medium": "voice"});
     let event = json!(["paid", {"sum": 3}, {"source": "app", "seq": 1}]);
-    assert_eq!(ran.each("/state/seen"), json!([call, call, ["recall", "Hi", "Cat", "web"], event, "+1555"]));
+    assert_eq!(
+        ran.each("/state/seen"),
+        json!([call, call, ["recall", "Hi", "Cat", "web"], event, "+1555"])
+    );
 }
 
 #[test]
@@ -137,7 +188,9 @@ fn the_call_answers_every_verb_at_once() {
     );
     let chunks = json!([{"path": "a.md", "heading": "A", "text": "One"}, {"text": "Two"}]);
     let steps = json!([{"caller": "Hi"}, {"search": chunks}, {"tool": "act"}]);
-    let ran = project.play(json!({"today": "2026-03-03", "metadata": {"a": 1}, "shared": {"b": 2}, "steps": steps}));
+    let ran = project.play(
+        json!({"today": "2026-03-03", "metadata": {"a": 1}, "shared": {"b": 2}, "steps": steps}),
+    );
     let items = json!([true, true, true, true, null, [chunks[0]], 1, "user", "2026-03-03", "4821", {"a": 1}, {"b": 2}]);
     assert_eq!(ran.results()[1], json!({ "items": items }).to_string());
     assert_eq!(ran.problems(), NONE);

@@ -5,9 +5,18 @@ use serde_json::{Value, json};
 use crate::support::{NONE, Project, tsx};
 
 fn schema(preamble: &str, options: &str, parameters: &str) -> Value {
-    let agent = tsx(preamble, &format!("/** Does it. */ @tool({{{options}}}) act({parameters}) {{}}"));
-    let project = Project::with(&[("agent.tsx", &agent), ("call.json", r#"{"steps": [{"caller": "Hi"}]}"#)]);
-    project.run(&["run", ".", "call.json", "--request", "1"]).json()["tools"][0]["input_schema"].clone()
+    let agent = tsx(
+        preamble,
+        &format!("/** Does it. */ @tool({{{options}}}) act({parameters}) {{}}"),
+    );
+    let project = Project::with(&[
+        ("agent.tsx", &agent),
+        ("call.json", r#"{"steps": [{"caller": "Hi"}]}"#),
+    ]);
+    project
+        .run(&["run", ".", "call.json", "--request", "1"])
+        .json()["tools"][0]["input_schema"]
+        .clone()
 }
 
 fn closed(properties: Value, required: &[&str]) -> Value {
@@ -36,36 +45,66 @@ fn schemas_come_from_parameter_types() {
         "l": {"type": "string"},
         "m": {"type": "boolean"},
     });
-    assert_eq!(schema(preamble, "", parameters), closed(properties, &["a", "b", "c", "d", "e", "f", "g", "h", "t"]));
+    assert_eq!(
+        schema(preamble, "", parameters),
+        closed(properties, &["a", "b", "c", "d", "e", "f", "g", "h", "t"])
+    );
 }
 
 #[test]
 fn params_take_zod_from_either_package() {
     let params = "params: z.object({ day: z.string().min(3).describe('A weekday'), n: z.number().int().optional() })";
-    let properties = json!({"day": {"type": "string", "description": "A weekday"}, "n": {"type": "integer"}});
-    for import in ["{ z } from 'pinecall'", "{ z } from 'zod'", "* as z from 'zod'", "z from 'zod/v4'"] {
-        assert_eq!(schema(&format!("import {import};"), params, "day, n"), closed(properties.clone(), &["day"]));
+    let properties =
+        json!({"day": {"type": "string", "description": "A weekday"}, "n": {"type": "integer"}});
+    for import in [
+        "{ z } from 'pinecall'",
+        "{ z } from 'zod'",
+        "* as z from 'zod'",
+        "z from 'zod/v4'",
+    ] {
+        assert_eq!(
+            schema(&format!("import {import};"), params, "day, n"),
+            closed(properties.clone(), &["day"])
+        );
     }
 }
 
 #[test]
 fn zod_objects_can_be_built_from_one_another() {
-    let preamble = "import { z } from 'zod'; const Base = z.object({ a: z.string(), b: z.boolean() });";
+    let preamble =
+        "import { z } from 'zod'; const Base = z.object({ a: z.string(), b: z.boolean() });";
     let (string, boolean) = (json!({"type": "string"}), json!({"type": "boolean"}));
     let cases = [
-        ("Base.omit({ b: true }).extend({ c: Base.shape.b })", closed(json!({"a": string, "c": boolean}), &["a", "c"])),
-        ("Base.strict().pick({ a: true }).partial()", closed(json!({"a": string}), &[])),
-        ("z.object({}).describe('x').merge(Base)", closed(json!({"a": string, "b": boolean}), &["a", "b"])),
-        ("z.object({ e: z.enum({ A: 'a' }) })", closed(json!({"e": {"type": "string", "enum": ["a"]}}), &["e"])),
+        (
+            "Base.omit({ b: true }).extend({ c: Base.shape.b })",
+            closed(json!({"a": string, "c": boolean}), &["a", "c"]),
+        ),
+        (
+            "Base.strict().pick({ a: true }).partial()",
+            closed(json!({"a": string}), &[]),
+        ),
+        (
+            "z.object({}).describe('x').merge(Base)",
+            closed(json!({"a": string, "b": boolean}), &["a", "b"]),
+        ),
+        (
+            "z.object({ e: z.enum({ A: 'a' }) })",
+            closed(json!({"e": {"type": "string", "enum": ["a"]}}), &["e"]),
+        ),
     ];
     for (params, expected) in cases {
-        assert_eq!(schema(preamble, &format!("params: {params}"), ""), expected, "{params}");
+        assert_eq!(
+            schema(preamble, &format!("params: {params}"), ""),
+            expected,
+            "{params}"
+        );
     }
 }
 
 #[test]
 fn the_tools_block_lists_every_tool_with_its_flattened_comment() {
-    let base = "export class Base extends Agent { /** From the parent. */ @tool({}) inherited() {} }";
+    let base =
+        "export class Base extends Agent { /** From the parent. */ @tool({}) inherited() {} }";
     let members = "stage = 'a';
         /**
          * Finds a slot,
@@ -80,7 +119,10 @@ fn the_tools_block_lists_every_tool_with_its_flattened_comment() {
         /** Ends in **bold** */ @tool({}) async last() {}";
     let agent = tsx(base, members).replace("Desk extends Agent", "Desk extends Base");
     let expected = "<tools>\n- find: Finds a slot, on any *day*.\n- last: Ends in **bold**\n- inherited: From the parent.\n</tools>";
-    assert_eq!(Project::with(&[("agent.tsx", &agent)]).block("tools", &[]), expected);
+    assert_eq!(
+        Project::with(&[("agent.tsx", &agent)]).block("tools", &[]),
+        expected
+    );
 }
 
 const GATED: &str = "stage = 'a'; slots: string[] = [];
@@ -92,8 +134,8 @@ const GATED: &str = "stage = 'a'; slots: string[] = [];
 
 #[test]
 fn a_tool_is_open_in_its_stage_and_when_its_gate_agrees() {
-    let ran =
-        Project::tsx(GATED).play(json!([{"set": {"stage": "b"}}, {"set": {"slots": ["x"]}}, {"set": {"stage": "c"}}]));
+    let ran = Project::tsx(GATED)
+        .play(json!([{"set": {"stage": "b"}}, {"set": {"slots": ["x"]}}, {"set": {"stage": "c"}}]));
     let open = json!([
         ["always", "early"],
         ["always", "early"],
@@ -101,14 +143,19 @@ fn a_tool_is_open_in_its_stage_and_when_its_gate_agrees() {
         ["always", "whenever"]
     ]);
     assert_eq!(ran.each("/open_tools"), open);
-    assert_eq!(ran.each("/resent"), json!([["identity", "tools"], [], ["tools"], ["tools"]]));
+    assert_eq!(
+        ran.each("/resent"),
+        json!([["identity", "tools"], [], ["tools"], ["tools"]])
+    );
     assert_eq!(ran.steps()[2]["texts"], json!({}));
 }
 
 #[test]
 fn the_machine_names_each_gate() {
     let project = Project::tsx(GATED);
-    let ran = project.write("b.json", r#"{"state": {"stage": "b"}}"#).prompt(&["--show-machine", "--state", "b.json"]);
+    let ran = project
+        .write("b.json", r#"{"state": {"stage": "b"}}"#)
+        .prompt(&["--show-machine", "--state", "b.json"]);
     let footer = "\n\n── tools ── stage: b\n\n  ● always    always\n  ● early     a · b\n  \
                   ○ both      b · when(state) says no\n  ○ whenever  when(state)\n";
     assert!(ran.stdout.ends_with(footer), "{}", ran.stdout);
@@ -130,19 +177,36 @@ fn results_reach_the_model_as_text() {
     let odd = r#"{"on":"1970-01-01T00:00:00.000Z","n":null}"#;
     assert_eq!(
         ran.results(),
-        ["text", "", r#"{"items":[1,2]}"#, r#"{"a":1.5}"#, odd, "12", "1default", "No such day."]
+        [
+            "text",
+            "",
+            r#"{"items":[1,2]}"#,
+            r#"{"a":1.5}"#,
+            odd,
+            "12",
+            "1default",
+            "No such day."
+        ]
     );
-    assert_eq!(ran.each("/history/1/error"), json!([null, false, false, false, false, false, false, false, true]));
+    assert_eq!(
+        ran.each("/history/1/error"),
+        json!([null, false, false, false, false, false, false, false, true])
+    );
     assert_eq!(ran.exits(0).problems(), NONE);
 }
 
 #[test]
 fn an_argument_that_is_missing_or_of_another_type_is_named() {
-    let project = Project::tsx("ran = false; /** 1 */ @tool({}) find(day: string) { this.ran = true; }");
+    let project =
+        Project::tsx("ran = false; /** 1 */ @tool({}) find(day: string) { this.ran = true; }");
     let ran = project.play(json!([
         {"tool": "find"}, {"tool": "find", "args": {"day": 3}}, {"tool": "find", "args": {"day": null}}
     ]));
-    ran.exits(1).says(&["`day` of `find` is missing", "must be a string, not 3", "must be a string, not null"]);
+    ran.exits(1).says(&[
+        "`day` of `find` is missing",
+        "must be a string, not 3",
+        "must be a string, not null",
+    ]);
     assert_eq!(ran.each("/state/ran"), json!([false, false, false, false]));
 }
 
@@ -151,14 +215,19 @@ fn a_tool_that_outlasts_its_timeout_fails_without_waiting() {
     let project = Project::tsx(
         "/** 1 */ @tool({ timeout: 60 }) slow() { return new Promise((done) => setTimeout(done, 61_000)); }",
     );
-    assert_eq!(project.play(json!([{"tool": "slow"}])).problems(), ["1 error tool-failed agent.tsx:2"]);
+    assert_eq!(
+        project.play(json!([{"tool": "slow"}])).problems(),
+        ["1 error tool-failed agent.tsx:2"]
+    );
 }
 
 #[test]
 fn a_collapse_in_a_tool_comes_before_its_own_call_and_result() {
-    let project = Project::tsx("n = 1; /** 1 */ @tool({}) sum() { this.collapse('So far.'); return 'ok'; }");
+    let project =
+        Project::tsx("n = 1; /** 1 */ @tool({}) sum() { this.collapse('So far.'); return 'ok'; }");
     let ran = project.play(json!([{"caller": "Hello"}, {"tool": "sum"}]));
     assert_eq!(ran.each("/state"), json!([{"n": 1}, {"n": 1}, {"n": 1}]));
-    let history = "── history ──\n<!-- collapsed: {\"seq\":2} -->\nSo far.\ntool: sum {}\nresult: ok\n\n";
+    let history =
+        "── history ──\n<!-- collapsed: {\"seq\":2} -->\nSo far.\ntool: sum {}\nresult: ok\n\n";
     project.prompt(&["--call", "call.json"]).prints(&[history]);
 }

@@ -21,8 +21,12 @@ fn with_an_unsaved_step(flags: &[&str], fault: impl FnOnce(&Folder, &mut Termina
 #[test]
 fn a_storm_of_saves() {
     with_an_unsaved_step(&[], |folder, _| {
-        (0..300)
-            .for_each(|save| folder.write("desk/agent.tsx", &agent(&format!("Save {save} {}", ["", "{"][save % 2]))));
+        (0..300).for_each(|save| {
+            folder.write(
+                "desk/agent.tsx",
+                &agent(&format!("Save {save} {}", ["", "{"][save % 2])),
+            )
+        });
     });
 }
 
@@ -41,7 +45,10 @@ fn a_checkout_that_swaps_the_folder() {
 #[test]
 fn the_projects_own_folder_going_and_coming_back() {
     with_an_unsaved_step(&[], |folder, terminal| {
-        let (here, away) = (folder.path("desk/..").canonicalize().unwrap(), Folder::with(&[]));
+        let (here, away) = (
+            folder.path("desk/..").canonicalize().unwrap(),
+            Folder::with(&[]),
+        );
         fs::rename(&here, away.path("project")).unwrap();
         terminal.shows("stale");
         away.write("project/desk/agent.tsx", &agent("Cloned again"));
@@ -53,11 +60,17 @@ fn the_projects_own_folder_going_and_coming_back() {
 #[test]
 fn a_host_killed_in_the_middle_of_a_play() {
     with_an_unsaved_step(&["--timeout", "600"], |folder, terminal| {
-        folder.save("desk/agent.tsx", &agent("Looping").replace("this.rings += 1", "for (;;) {}"));
+        folder.save(
+            "desk/agent.tsx",
+            &agent("Looping").replace("this.rings += 1", "for (;;) {}"),
+        );
         terminal.shows("playing…");
         // A host that is killed before the loop is followed by another, which reaches it.
         eventually("the problem", || {
-            let is_reported = terminal.wait_until("any screen", |_| true).contents().contains("signal 9");
+            let is_reported = terminal
+                .wait_until("any screen", |_| true)
+                .contents()
+                .contains("signal 9");
             let hosts = descendants(terminal.pid());
             for host in hosts.iter().filter_map(|pid| Pid::from_raw(*pid as i32)) {
                 let _ = kill_process(host, Signal::KILL);
@@ -80,8 +93,23 @@ fn an_endless_loop_gives_way_to_the_next_save() {
 #[test]
 fn a_resize_to_one_cell_and_back() {
     with_an_unsaved_step(&[], |_, terminal| {
-        terminal.master.resize(PtySize { rows: 1, cols: 1, ..PtySize::default() }).unwrap();
-        terminal.loses("Static").master.resize(PtySize { rows: 40, cols: 140, ..PtySize::default() }).unwrap();
+        terminal
+            .master
+            .resize(PtySize {
+                rows: 1,
+                cols: 1,
+                ..PtySize::default()
+            })
+            .unwrap();
+        terminal
+            .loses("Static")
+            .master
+            .resize(PtySize {
+                rows: 40,
+                cols: 140,
+                ..PtySize::default()
+            })
+            .unwrap();
         terminal.shows("Static");
     });
 }
@@ -93,12 +121,22 @@ fn a_signal_keeps_unsaved_steps_in_the_users_own_folder() {
     terminal.press("cKeep me\r").shows("(unsaved)");
     signal(terminal.pid(), Signal::TERM);
     terminal.shows("The unsaved call is kept in").exit_code();
-    let kept = folder.path(".home/cutline/unsaved").read_dir().unwrap().next().unwrap().unwrap().path();
+    let kept = folder
+        .path(".home/cutline/unsaved")
+        .read_dir()
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
     assert!(fs::read_to_string(kept).unwrap().contains("Keep me"));
 }
 
 #[test]
 fn a_host_in_an_endless_loop_does_not_outlive_the_workbench() {
     let folder = Folder::with(&[("desk/agent.tsx", "for (;;) {}")]);
-    folder.open(&["desk", "--timeout", "600"]).shows("playing…").leaves_no_child();
+    folder
+        .open(&["desk", "--timeout", "600"])
+        .shows("playing…")
+        .leaves_no_child();
 }

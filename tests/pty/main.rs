@@ -21,13 +21,19 @@ fn agent(view: &str) -> String {
 }
 
 fn desk() -> Folder {
-    Folder::with(&[("desk/agent.tsx", &agent("First words, {this.rings} rings")), ("desk/calls/call.json", CALL)])
+    Folder::with(&[
+        ("desk/agent.tsx", &agent("First words, {this.rings} rings")),
+        ("desk/calls/call.json", CALL),
+    ])
 }
 
 /// Opened on the desk's step 2.
 fn open(folder: &Folder, flags: &[&str]) -> Terminal {
     let mut terminal = folder.open(&[&["desk"], flags].concat());
-    terminal.shows("First words, 0 rings").press(&terminal::RIGHT.repeat(2)).shows("First words, 1 rings");
+    terminal
+        .shows("First words, 0 rings")
+        .press(&terminal::RIGHT.repeat(2))
+        .shows("First words, 1 rings");
     terminal
 }
 
@@ -37,20 +43,31 @@ fn signal(pid: u32, signal: Signal) {
 
 /// The letters that `ps` gives a process, or none if it is gone.
 fn state_of(pid: u32) -> String {
-    let listed = std::process::Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output().unwrap();
+    let listed = std::process::Command::new("ps")
+        .args(["-o", "stat=", "-p", &pid.to_string()])
+        .output()
+        .unwrap();
     String::from_utf8_lossy(&listed.stdout).trim().to_owned()
 }
 
 /// A process shows as a zombie (Z) while its other threads (l) are still ending.
 fn wait_for_the_end_of(pids: &[u32]) {
-    let has_ended = |state: String| state.is_empty() || state.starts_with('Z') && !state.contains('l');
-    eventually("the processes' end", || pids.iter().map(|pid| state_of(*pid)).all(has_ended).then_some(()));
+    let has_ended =
+        |state: String| state.is_empty() || state.starts_with('Z') && !state.contains('l');
+    eventually("the processes' end", || {
+        pids.iter()
+            .map(|pid| state_of(*pid))
+            .all(has_ended)
+            .then_some(())
+    });
 }
 
 impl Terminal {
     #[track_caller]
     fn loses(&mut self, text: &str) -> &mut Terminal {
-        self.wait_until(&format!("the end of {text}"), |screen| !screen.contents().contains(text));
+        self.wait_until(&format!("the end of {text}"), |screen| {
+            !screen.contents().contains(text)
+        });
         self
     }
 

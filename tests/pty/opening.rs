@@ -5,17 +5,36 @@ use crate::{agent, desk};
 fn with_no_agent_around_the_samples_open_and_the_arrows_step() {
     let folder = Folder::with(&[]);
     let mut terminal = Terminal::run(folder.command(&[]), (80, 24));
-    let resent = |count| move |screen: &vt100::Screen| screen.contents().matches("RESENT").count() == count;
-    terminal.shows("vet-clinic").wait_until("four blocks", resent(4));
-    terminal.press(RIGHT).shows("1/16").wait_until("no block", resent(0));
-    terminal.press(RIGHT).shows("memory recalled a fact").wait_until("the view", resent(1));
-    terminal.press(END).shows("16/16").press(LEFT).shows("15/16").press("obroadband\r").shows("dead-line").press("q");
+    let resent =
+        |count| move |screen: &vt100::Screen| screen.contents().matches("RESENT").count() == count;
+    terminal
+        .shows("vet-clinic")
+        .wait_until("four blocks", resent(4));
+    terminal
+        .press(RIGHT)
+        .shows("1/16")
+        .wait_until("no block", resent(0));
+    terminal
+        .press(RIGHT)
+        .shows("memory recalled a fact")
+        .wait_until("the view", resent(1));
+    terminal
+        .press(END)
+        .shows("16/16")
+        .press(LEFT)
+        .shows("15/16")
+        .press("obroadband\r")
+        .shows("dead-line")
+        .press("q");
     assert_eq!(terminal.exit_code(), 0);
 }
 
 #[test]
 fn of_several_agents_none_runs_until_it_is_chosen() {
-    let folder = Folder::with(&[("agents/a/agent.tsx", "while (true) {}"), ("agents/b/agent.tsx", &agent("From b"))]);
+    let folder = Folder::with(&[
+        ("agents/a/agent.tsx", "while (true) {}"),
+        ("agents/b/agent.tsx", &agent("From b")),
+    ]);
     let mut terminal = folder.open(&["."]);
     terminal.shows("Open an agent");
     assert_eq!(crate::terminal::descendants(terminal.pid()), [0_u32; 0]);
@@ -38,12 +57,18 @@ fn what_cannot_open_says_why_and_exits_2() {
     let cases: [(&[&str], &str); 3] = [
         (&["empty"], "there is no agent"),
         (&["desk", "--call", "gone.json"], "gone.json"),
-        (&["desk", "--model", "claude-sonet-5-5"], "claude-sonnet-5-5"),
+        (
+            &["desk", "--model", "claude-sonet-5-5"],
+            "claude-sonnet-5-5",
+        ),
     ];
     for (args, cause) in cases {
         assert_eq!(folder.open(args).shows(cause).exit_code(), 2);
     }
-    let piped = std::process::Command::new(env!("CARGO_BIN_EXE_cutline")).arg(folder.path("desk")).output().unwrap();
+    let piped = std::process::Command::new(env!("CARGO_BIN_EXE_cutline"))
+        .arg(folder.path("desk"))
+        .output()
+        .unwrap();
     assert_eq!(piped.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&piped.stderr).contains("cutline run"));
 }
@@ -54,15 +79,26 @@ fn the_tour_needs_no_files_and_no_other_program() {
     let mut command = folder.command(&["demo"]);
     command.env("PATH", "");
     let mut terminal = Terminal::run(command, (80, 24));
-    terminal.shows("1 of 11").press(RIGHT).shows("2 of 11").press(END).shows("after 17 requests").press("q");
+    terminal
+        .shows("1 of 11")
+        .press(RIGHT)
+        .shows("2 of 11")
+        .press(END)
+        .shows("after 17 requests")
+        .press("q");
     assert_eq!(terminal.exit_code(), 0);
 }
 
 #[test]
 fn a_trace_opens_and_its_bad_lines_are_named_on_leaving() {
-    let request = r#"{"model": "gpt-5.4", "messages": [{"role": "user", "content": "Hello there"}]}"#;
+    let request =
+        r#"{"model": "gpt-5.4", "messages": [{"role": "user", "content": "Hello there"}]}"#;
     let folder = Folder::with(&[("log.jsonl", &format!("{request}\n{{\n"))]);
     let mut terminal = folder.open(&["trace", "log.jsonl", "--open"]);
-    terminal.shows("Hello there").shows("below-minimum").press("q").shows("log.jsonl:2");
+    terminal
+        .shows("Hello there")
+        .shows("below-minimum")
+        .press("q")
+        .shows("log.jsonl:2");
     assert_eq!(terminal.exit_code(), 1);
 }

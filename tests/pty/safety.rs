@@ -41,11 +41,21 @@ class Desk(Agent):
 "#;
 
 fn code_runs_only_with_leave_and_never_for_a_view(agent: (&str, &str), view: &str, rings: &str) {
-    let folder =
-        Folder::with(&[agent, (view, &format!("First {rings}")), ("desk/calls/call.json", CALL), ("desk/ran.txt", "")]);
+    let folder = Folder::with(&[
+        agent,
+        (view, &format!("First {rings}")),
+        ("desk/calls/call.json", CALL),
+        ("desk/ran.txt", ""),
+    ]);
     let ran = || folder.read("desk/ran.txt");
     let mut terminal = folder.open(&["desk"]);
-    terminal.shows("Run this project's code?").press("n").press(END).shows("2/2").shows("First 0").shows("tools off");
+    terminal
+        .shows("Run this project's code?")
+        .press("n")
+        .press(END)
+        .shows("2/2")
+        .shows("First 0")
+        .shows("tools off");
     assert_eq!(ran(), "");
     terminal.press("Ty").shows("First 42").shows("␛[2Jstray");
     assert_eq!(ran(), "HT");
@@ -53,7 +63,13 @@ fn code_runs_only_with_leave_and_never_for_a_view(agent: (&str, &str), view: &st
     folder.save(view, &format!("Second {rings}"));
     terminal.shows("Second 42");
     folder.write("desk/knowledge.md", "A new page.");
-    terminal.shows("A new page.").press("H").shows("WhatsApp").shows("≠").press("HMgpt-5.4\r").shows("gpt-5.4, prices");
+    terminal
+        .shows("A new page.")
+        .press("H")
+        .shows("WhatsApp")
+        .shows("≠")
+        .press("HMgpt-5.4\r")
+        .shows("gpt-5.4, prices");
     terminal.press("aBye\r").shows("+ agent");
     assert_eq!(ran(), "HT");
 
@@ -71,11 +87,19 @@ fn code_runs_only_with_leave_and_never_for_a_view(agent: (&str, &str), view: &st
 #[test]
 #[ignore = "needs Ruby"]
 fn ruby() {
-    code_runs_only_with_leave_and_never_for_a_view(("desk/agent.rb", RUBY), "desk/views/desk.erb", "<%= rings %>");
+    code_runs_only_with_leave_and_never_for_a_view(
+        ("desk/agent.rb", RUBY),
+        "desk/views/desk.erb",
+        "<%= rings %>",
+    );
 }
 
 #[test]
 #[ignore = "needs Python with pinecall"]
 fn python() {
-    code_runs_only_with_leave_and_never_for_a_view(("desk/agent.py", PYTHON), "desk/views/desk.jinja", "{{ rings }}");
+    code_runs_only_with_leave_and_never_for_a_view(
+        ("desk/agent.py", PYTHON),
+        "desk/views/desk.jinja",
+        "{{ rings }}",
+    );
 }

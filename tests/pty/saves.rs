@@ -17,7 +17,10 @@ fn every_way_of_saving_shows_on_the_same_step() {
         fs::remove_file(folder.path("desk/agent.tsx")).unwrap();
         terminal.shows("stale").shows("In place");
         folder.write("desk/agent.tsx", &agent("Restored, {this.rings} rings"));
-        terminal.shows("Restored, 1 rings").loses("stale").shows("2/3");
+        terminal
+            .shows("Restored, 1 rings")
+            .loses("stale")
+            .shows("2/3");
     }
 }
 
@@ -29,7 +32,13 @@ fn files_that_did_not_exist_are_watched_too() {
     terminal.shows("Opens at nine.");
     folder.write("cutline.toml", "model = \"gpt-5.4\"");
     terminal.shows("gpt-5.4, prices");
-    folder.save("desk/agent.tsx", &format!("import {{ words }} from './lib/words.js';\n{}", agent("{words}")));
+    folder.save(
+        "desk/agent.tsx",
+        &format!(
+            "import {{ words }} from './lib/words.js';\n{}",
+            agent("{words}")
+        ),
+    );
     terminal.shows("stale");
     folder.write("desk/lib/words.ts", "export const words = 'From a helper';");
     terminal.shows("From a helper");
@@ -49,17 +58,34 @@ fn the_editor_gets_the_terminal_and_the_line() {
     let mut command = folder.command(&["desk"]);
     command.env("EDITOR", "sh edit.sh");
     let mut terminal = crate::Terminal::run(command, (100, 30));
-    terminal.shows("First words").press("e").shows("editing +7:").press("quite new\r").shows("quite new, 0 rings");
+    terminal
+        .shows("First words")
+        .press("e")
+        .shows("editing +7:")
+        .press("quite new\r")
+        .shows("quite new, 0 rings");
 }
 
 #[test]
 fn a_stof_agent_follows_its_saves_and_shows_its_tree() {
     let folder = Folder::with(&[]);
-    assert_eq!(folder.open(&["new", "desk", "--lang", "stof"]).exit_code(), 0);
+    assert_eq!(
+        folder.open(&["new", "desk", "--lang", "stof"]).exit_code(),
+        0
+    );
     let mut terminal = folder.open(&["desk"]);
     terminal.shows("Greet the caller");
-    folder.save("desk/agent.stof", &folder.read("desk/agent.stof").replace("Greet the", "Welcome the"));
-    terminal.shows("Welcome the caller").press("v").shows("Tree").shows("</");
+    folder.save(
+        "desk/agent.stof",
+        &folder
+            .read("desk/agent.stof")
+            .replace("Greet the", "Welcome the"),
+    );
+    terminal
+        .shows("Welcome the caller")
+        .press("v")
+        .shows("Tree")
+        .shows("</");
 }
 
 #[test]
@@ -68,7 +94,10 @@ fn a_stof_import_is_watched() {
     let original = folder.read("parcel-desk/depot.stof");
     let mut terminal = folder.open(&["parcel-desk"]);
     terminal.shows("RESENT");
-    folder.save("parcel-desk/depot.stof", &format!("{original}\nfn broken( {{"));
+    folder.save(
+        "parcel-desk/depot.stof",
+        &format!("{original}\nfn broken( {{"),
+    );
     terminal.shows("depot.stof:").shows("stale");
     folder.save("parcel-desk/depot.stof", &original);
     terminal.loses("stale");

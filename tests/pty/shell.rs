@@ -8,9 +8,16 @@ use crate::{desk, open, signal, state_of};
 fn wait_for_the_terminal(terminal: &Terminal) {
     terminal.wait_until("the terminal's own modes", |screen| {
         let has_mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
-        !(screen.alternate_screen() || screen.bracketed_paste() || screen.hide_cursor() || has_mouse)
+        !(screen.alternate_screen()
+            || screen.bracketed_paste()
+            || screen.hide_cursor()
+            || has_mouse)
     });
-    eventually("echo", || format!("{:?}", terminal.master.get_termios()?.local_flags).contains("ICANON").then_some(()));
+    eventually("echo", || {
+        format!("{:?}", terminal.master.get_termios()?.local_flags)
+            .contains("ICANON")
+            .then_some(())
+    });
 }
 
 #[test]
@@ -24,7 +31,9 @@ fn after_a_quit_or_a_signal() {
     for end in endings {
         let folder = desk();
         let mut terminal = open(&folder, &[]);
-        terminal.wait_until("our modes", |screen| screen.alternate_screen() && screen.bracketed_paste());
+        terminal.wait_until("our modes", |screen| {
+            screen.alternate_screen() && screen.bracketed_paste()
+        });
         end(&mut terminal);
         wait_for_the_terminal(&terminal);
         assert_eq!(terminal.exit_code(), 0);
@@ -36,9 +45,14 @@ fn while_suspended() {
     let folder = desk();
     let mut terminal = open(&folder, &[]);
     wait_for_the_terminal(terminal.press("\x1a"));
-    eventually("the stop", || state_of(terminal.pid()).starts_with('T').then_some(()));
+    eventually("the stop", || {
+        state_of(terminal.pid()).starts_with('T').then_some(())
+    });
     signal(terminal.pid(), Signal::CONT);
-    terminal.shows("First words, 1 rings").press("g").shows("0/3");
+    terminal
+        .shows("First words, 1 rings")
+        .press("g")
+        .shows("0/3");
 }
 
 #[test]
@@ -47,15 +61,33 @@ fn a_paste_is_text_and_no_color_is_obeyed() {
     let mut command = folder.command(&["desk"]);
     command.env("NO_COLOR", "1");
     let mut terminal = Terminal::run(command, (100, 30));
-    terminal.shows("RESENT").press("\x1b[200~qd\x1b[201~").shows("To paste");
-    terminal.press("c\x1b[200~q 予約\x1b[201~\r").shows("1/4").shows("q 予約").press("g");
-    let screen = terminal.wait_until("step 0", |screen| screen.contents().matches("RESENT").count() == 3);
+    terminal
+        .shows("RESENT")
+        .press("\x1b[200~qd\x1b[201~")
+        .shows("To paste");
+    terminal
+        .press("c\x1b[200~q 予約\x1b[201~\r")
+        .shows("1/4")
+        .shows("q 予約")
+        .press("g");
+    let screen = terminal.wait_until("step 0", |screen| {
+        screen.contents().matches("RESENT").count() == 3
+    });
     let cells: Vec<_> = (0..30)
         .flat_map(|row| (0..100).map(move |column| (row, column)))
         .filter_map(|(row, column)| screen.cell(row, column))
         .collect();
-    assert!(cells.iter().all(|cell| cell.fgcolor() == vt100::Color::Default));
     assert!(
-        cells.iter().filter(|cell| cell.inverse()).map(|cell| cell.contents()).collect::<String>().contains("RESENT")
+        cells
+            .iter()
+            .all(|cell| cell.fgcolor() == vt100::Color::Default)
+    );
+    assert!(
+        cells
+            .iter()
+            .filter(|cell| cell.inverse())
+            .map(|cell| cell.contents())
+            .collect::<String>()
+            .contains("RESENT")
     );
 }

@@ -19,13 +19,20 @@ pub struct Folder(TempDir);
 impl Folder {
     pub fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| folder.write(name, text));
         folder
     }
 
     pub fn with_sample(name: &str) -> Folder {
         let folder = Folder::with(&[]);
-        folder.copy_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("sample-agents").join(name), name.as_ref());
+        folder.copy_in(
+            &Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join("sample-agents")
+                .join(name),
+            name.as_ref(),
+        );
         folder
     }
 
@@ -68,7 +75,9 @@ impl Folder {
         for name in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] {
             command.env(name, self.path(".home"));
         }
-        ["NO_COLOR", "VISUAL"].into_iter().for_each(|name| command.env_remove(name));
+        ["NO_COLOR", "VISUAL"]
+            .into_iter()
+            .for_each(|name| command.env_remove(name));
         command
     }
 
@@ -86,10 +95,20 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn run(command: CommandBuilder, (cols, rows): (u16, u16)) -> Terminal {
-        let pty = portable_pty::native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        let pty = portable_pty::native_pty_system()
+            .openpty(PtySize {
+                rows,
+                cols,
+                ..PtySize::default()
+            })
+            .unwrap();
         let child = pty.slave.spawn_command(command).unwrap();
         let screen = Arc::new((
-            Mutex::new(vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0)),
+            Mutex::new(vt100::Parser::new(
+                rows.try_into().unwrap(),
+                cols.try_into().unwrap(),
+                0,
+            )),
             Condvar::new(),
         ));
         let (mut output, painted) = (pty.master.try_clone_reader().unwrap(), screen.clone());
@@ -100,7 +119,12 @@ impl Terminal {
                 painted.1.notify_all();
             }
         });
-        Terminal { child, keyboard: pty.master.take_writer().unwrap(), master: pty.master, screen }
+        Terminal {
+            child,
+            keyboard: pty.master.take_writer().unwrap(),
+            master: pty.master,
+            screen,
+        }
     }
 
     pub fn pid(&self) -> u32 {
@@ -116,11 +140,18 @@ impl Terminal {
     #[track_caller]
     pub fn wait_until(&self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> vt100::Screen {
         let is_early = |parser: &mut vt100::Parser| !holds(parser.screen());
-        let (parser, wait) =
-            self.screen.1.wait_timeout_while(self.screen.0.lock().unwrap(), PATIENCE, is_early).unwrap();
+        let (parser, wait) = self
+            .screen
+            .1
+            .wait_timeout_while(self.screen.0.lock().unwrap(), PATIENCE, is_early)
+            .unwrap();
         let screen = parser.screen().clone();
         drop(parser);
-        assert!(!wait.timed_out(), "waited in vain for {what}:\n{}", screen.contents());
+        assert!(
+            !wait.timed_out(),
+            "waited in vain for {what}:\n{}",
+            screen.contents()
+        );
         screen
     }
 
@@ -153,7 +184,18 @@ pub fn eventually<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
 
 /// The process's children, and theirs, with those that have ended but were not reaped.
 pub fn descendants(pid: u32) -> Vec<u32> {
-    let listed = std::process::Command::new("pgrep").args(["-P", &pid.to_string()]).output().unwrap().stdout;
-    let children: Vec<u32> = String::from_utf8_lossy(&listed).lines().map(|line| line.parse().unwrap()).collect();
-    children.iter().flat_map(|child| descendants(*child)).chain(children.clone()).collect()
+    let listed = std::process::Command::new("pgrep")
+        .args(["-P", &pid.to_string()])
+        .output()
+        .unwrap()
+        .stdout;
+    let children: Vec<u32> = String::from_utf8_lossy(&listed)
+        .lines()
+        .map(|line| line.parse().unwrap())
+        .collect();
+    children
+        .iter()
+        .flat_map(|child| descendants(*child))
+        .chain(children.clone())
+        .collect()
 }

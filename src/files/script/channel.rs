@@ -67,6 +67,10 @@ impl Channel {
     ];
 
     pub(crate) fn medium_or_default(self, medium: Option<Medium>) -> Medium {
-        medium.unwrap_or(if self == Channel::Whatsapp { Medium::Text } else { Medium::Voice })
+        medium.unwrap_or(if self == Channel::Whatsapp {
+            Medium::Text
+        } else {
+            Medium::Voice
+        })
     }
 }

@@ -35,20 +35,32 @@ pub struct Fields<'t> {
 impl<'t> Document<'t> {
     pub fn new(path: &'t Path, text: &'t str) -> Result<Self, Problem> {
         if text.trim().is_empty() {
-            return Err(Problem::bad_file(path, Some(1), "the file is empty").hint("the shortest call is {}"));
+            return Err(Problem::bad_file(path, Some(1), "the file is empty")
+                .hint("the shortest call is {}"));
         }
-        serde_json::from_str::<Value>(text).map_err(|error| blame_pasting(json_problem(path, &error), text))?;
-        Ok(Document { path, text, lines: Lines::of(text) })
+        serde_json::from_str::<Value>(text)
+            .map_err(|error| blame_pasting(json_problem(path, &error), text))?;
+        Ok(Document {
+            path,
+            text,
+            lines: Lines::of(text),
+        })
     }
 
     pub fn root(&'t self) -> Node<'t> {
-        Node { document: self, json: self.text.trim(), key: "" }
+        Node {
+            document: self,
+            json: self.text.trim(),
+            key: "",
+        }
     }
 }
 
 impl<'t> Node<'t> {
     pub fn line(&self) -> u32 {
-        self.document.lines.line_at(self.json.as_ptr().addr() - self.document.text.as_ptr().addr())
+        self.document
+            .lines
+            .line_at(self.json.as_ptr().addr() - self.document.text.as_ptr().addr())
     }
 
     pub fn problem(&self, message: impl Into<String>) -> Problem {
@@ -56,8 +68,15 @@ impl<'t> Node<'t> {
     }
 
     pub fn must_be(&self, wanted: &str) -> Problem {
-        let subject = if self.key.is_empty() { "this".to_owned() } else { format!("`{}`", self.key) };
-        self.problem(format!("{subject} must be {wanted}, not {}", words::clip(self.json, 40)))
+        let subject = if self.key.is_empty() {
+            "this".to_owned()
+        } else {
+            format!("`{}`", self.key)
+        };
+        self.problem(format!(
+            "{subject} must be {wanted}, not {}",
+            words::clip(self.json, 40)
+        ))
     }
 
     pub fn is_list(&self) -> bool {
@@ -101,13 +120,27 @@ impl<'t> Node<'t> {
     }
 
     pub fn items(self) -> Result<Vec<Node<'t>>, Problem> {
-        let items: Vec<&RawValue> = serde_json::from_str(self.json).map_err(|_| self.must_be("a list"))?;
-        Ok(items.into_iter().map(|item| Node { json: item.get(), ..self }).collect())
+        let items: Vec<&RawValue> =
+            serde_json::from_str(self.json).map_err(|_| self.must_be("a list"))?;
+        Ok(items
+            .into_iter()
+            .map(|item| Node {
+                json: item.get(),
+                ..self
+            })
+            .collect())
     }
 
     /// A list, where one item may stand without its brackets.
-    pub fn each<T>(self, read: impl FnMut(Node<'t>) -> Result<T, Problem>) -> Result<Vec<T>, Problem> {
-        let items = if self.is_list() { self.items()? } else { vec![self] };
+    pub fn each<T>(
+        self,
+        read: impl FnMut(Node<'t>) -> Result<T, Problem>,
+    ) -> Result<Vec<T>, Problem> {
+        let items = if self.is_list() {
+            self.items()?
+        } else {
+            vec![self]
+        };
         items.into_iter().map(read).collect()
     }
 
@@ -118,7 +151,20 @@ impl<'t> Node<'t> {
     pub fn fields(self) -> Result<Fields<'t>, Problem> {
         let entries = serde_json::Deserializer::from_str(self.json).deserialize_map(Entries);
         let entries = entries.map_err(|_| self.must_be("an object"))?.into_iter();
-        Ok(Fields { owner: self, entries: entries.map(|(key, raw)| (key, Node { json: raw.get(), ..self })).collect() })
+        Ok(Fields {
+            owner: self,
+            entries: entries
+                .map(|(key, raw)| {
+                    (
+                        key,
+                        Node {
+                            json: raw.get(),
+                            ..self
+                        },
+                    )
+                })
+                .collect(),
+        })
     }
 }
 
@@ -129,7 +175,10 @@ impl<'t> Fields<'t> {
 
     /// The value under the key, even if it is `null`.
     pub fn raw(&self, key: &'static str) -> Option<Node<'t>> {
-        self.entries.iter().find(|(own, _)| own == key).map(|(_, node)| Node { key, ..*node })
+        self.entries
+            .iter()
+            .find(|(own, _)| own == key)
+            .map(|(_, node)| Node { key, ..*node })
     }
 
     pub fn get(&self, key: &'static str) -> Option<Node<'t>> {
@@ -145,7 +194,8 @@ impl<'t> Fields<'t> {
     }
 
     pub fn need(&self, key: &'static str) -> Result<Node<'t>, Problem> {
-        self.raw(key).ok_or_else(|| self.owner.problem(format!("`{key}` is missing")))
+        self.raw(key)
+            .ok_or_else(|| self.owner.problem(format!("`{key}` is missing")))
     }
 
     /// A problem for each key that is not known, or is written twice.

@@ -109,7 +109,10 @@ impl Script {
             Some(step) => step.line.0?,
             None => self.origin.state_line.unwrap_or(1),
         };
-        Some(Place { file: self.origin.file.clone()?, line })
+        Some(Place {
+            file: self.origin.file.clone()?,
+            line,
+        })
     }
 
     pub fn step(&self, index: usize) -> Option<&Step> {
@@ -117,10 +120,14 @@ impl Script {
     }
 
     pub fn note_of(&self, index: usize) -> Option<&str> {
-        self.step(index).map_or(&self.opening.note, |step| &step.note).as_deref()
+        self.step(index)
+            .map_or(&self.opening.note, |step| &step.note)
+            .as_deref()
     }
 
     pub fn expect_of(&self, index: usize) -> Option<&Expect> {
-        self.step(index).map_or(&self.opening.expect, |step| &step.expect).as_ref()
+        self.step(index)
+            .map_or(&self.opening.expect, |step| &step.expect)
+            .as_ref()
     }
 }

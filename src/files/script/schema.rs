@@ -19,5 +19,8 @@ struct Call {
 
 pub fn json_schema() -> serde_json::Value {
     // Draft 7 is the one that every editor reads.
-    SchemaSettings::draft07().into_generator().into_root_schema_for::<Call>().to_value()
+    SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<Call>()
+        .to_value()
 }

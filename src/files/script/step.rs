@@ -22,7 +22,12 @@ pub struct Step {
 
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
-        Step { action, note: None, expect: None, line: WrittenAt(None) }
+        Step {
+            action,
+            note: None,
+            expect: None,
+            line: WrittenAt(None),
+        }
     }
 }
 
@@ -129,7 +134,16 @@ pub struct Expect {
 }
 
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, strum::Display, strum::IntoStaticStr, strum::VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -171,18 +185,25 @@ impl Action {
     /// What the step is about, in a few words.
     pub fn gist(&self) -> String {
         match self {
-            Action::Caller { caller: text } | Action::Agent { agent: text } | Action::Collapse { collapse: text } => {
-                text.clone()
-            }
+            Action::Caller { caller: text }
+            | Action::Agent { agent: text }
+            | Action::Collapse { collapse: text } => text.clone(),
             Action::Claim { claim: name } | Action::Event { event: name, .. } => name.clone(),
             Action::Tool(call) => call.name.clone(),
             Action::Recall { recall } => recall.join("; "),
             Action::Search { search } => {
-                let names =
-                    search.iter().map(|chunk| if chunk.heading.is_empty() { &chunk.text } else { &chunk.heading });
+                let names = search.iter().map(|chunk| {
+                    if chunk.heading.is_empty() {
+                        &chunk.text
+                    } else {
+                        &chunk.heading
+                    }
+                });
                 names.cloned().collect::<Vec<_>>().join("; ")
             }
-            Action::Channel { channel, medium } => format!("{channel}/{}", channel.medium_or_default(*medium)),
+            Action::Channel { channel, medium } => {
+                format!("{channel}/{}", channel.medium_or_default(*medium))
+            }
             Action::Set { set } => set.keys().cloned().collect::<Vec<_>>().join(", "),
             Action::Wait { wait } => format!("{wait} s"),
             Action::Hangup { .. } => String::new(),

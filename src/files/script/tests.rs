@@ -26,7 +26,9 @@ impl Random {
 
     fn text(&mut self) -> String {
         self.some(|random| {
-            random.pick(&["a", " ", "\"", "\\", "\r\n", "\u{0}", "e\u{301}", "予", "👍", "null", "expect"])
+            random.pick(&[
+                "a", " ", "\"", "\\", "\r\n", "\u{0}", "e\u{301}", "予", "👍", "null", "expect",
+            ])
         })
     }
 
@@ -76,18 +78,38 @@ impl Random {
     }
 
     fn action(&mut self) -> Action {
-        let chunk = |random: &mut Self| Chunk { path: random.text(), heading: random.text(), text: random.text() };
+        let chunk = |random: &mut Self| Chunk {
+            path: random.text(),
+            heading: random.text(),
+            text: random.text(),
+        };
         match self.0.u8(0..13) {
-            0 => Action::Caller { caller: self.text() },
+            0 => Action::Caller {
+                caller: self.text(),
+            },
             1 => Action::Agent { agent: self.text() },
-            2 => Action::Recall { recall: self.some(Self::text) },
-            3 => Action::Search { search: self.some(chunk) },
-            4 => Action::Channel { channel: self.channel(), medium: self.medium() },
+            2 => Action::Recall {
+                recall: self.some(Self::text),
+            },
+            3 => Action::Search {
+                search: self.some(chunk),
+            },
+            4 => Action::Channel {
+                channel: self.channel(),
+                medium: self.medium(),
+            },
             5 => Action::Claim { claim: self.text() },
-            6 => Action::Event { event: self.name(), data: self.present() },
+            6 => Action::Event {
+                event: self.name(),
+                data: self.present(),
+            },
             7 => Action::Set { set: self.object() },
-            8 => Action::Collapse { collapse: self.text() },
-            9 => Action::Wait { wait: self.0.u16(..).into() },
+            8 => Action::Collapse {
+                collapse: self.text(),
+            },
+            9 => Action::Wait {
+                wait: self.0.u16(..).into(),
+            },
             10 => Action::Hangup { hangup: true },
             _ => Action::Tool(ToolCall {
                 name: self.name(),
@@ -100,7 +122,11 @@ impl Random {
     }
 
     fn step(&mut self) -> Step {
-        Step { note: self.maybe(Self::text), expect: self.maybe(Self::expect), ..self.action().into() }
+        Step {
+            note: self.maybe(Self::text),
+            expect: self.maybe(Self::expect),
+            ..self.action().into()
+        }
     }
 
     fn script(&mut self) -> Script {
@@ -110,7 +136,8 @@ impl Random {
             channel: self.maybe(Self::channel),
             medium: self.medium(),
             from: self.maybe(Self::text),
-            today: self.maybe(|random| jiff::civil::date(random.0.i16(1..9999), random.0.i8(1..=12), 28)),
+            today: self
+                .maybe(|random| jiff::civil::date(random.0.i16(1..9999), random.0.i8(1..=12), 28)),
             resumed: self.0.bool(),
             contact: self.present(),
             metadata: self.present(),
@@ -118,7 +145,11 @@ impl Random {
             state: self.object(),
             expect: self.maybe(Self::expect),
         };
-        Script { opening, steps: self.some(Self::step), ..Script::default() }
+        Script {
+            opening,
+            steps: self.some(Self::step),
+            ..Script::default()
+        }
     }
 }
 
@@ -151,5 +182,11 @@ fn a_saved_step_takes_one_line_unless_it_is_long_and_has_several_keys() {
 "#
     );
     let untidy = tidy.replace("\n", "").replace(": ", ":");
-    assert_eq!(CallFile::parse(Path::new("call.json"), untidy).unwrap().cases[0].to_json(), tidy);
+    assert_eq!(
+        CallFile::parse(Path::new("call.json"), untidy)
+            .unwrap()
+            .cases[0]
+            .to_json(),
+        tidy
+    );
 }

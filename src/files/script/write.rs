@@ -14,8 +14,16 @@ impl Script {
     pub fn to_json(&self) -> String {
         let mut lines = vec![format!("  \"version\": {VERSION}")];
         lines.extend(members(&self.opening, "  "));
-        let steps: Vec<_> = self.steps.iter().map(|step| format!("\n    {}", laid_out(step))).collect();
-        lines.push(format!("  \"steps\": [{}{}]", steps.join(","), if steps.is_empty() { "" } else { "\n  " }));
+        let steps: Vec<_> = self
+            .steps
+            .iter()
+            .map(|step| format!("\n    {}", laid_out(step)))
+            .collect();
+        lines.push(format!(
+            "  \"steps\": [{}{}]",
+            steps.join(","),
+            if steps.is_empty() { "" } else { "\n  " }
+        ));
         format!("{{\n{}\n}}\n", lines.join(",\n"))
     }
 }
@@ -23,7 +31,11 @@ impl Script {
 fn laid_out(step: &Step) -> String {
     let (line, members) = (spaced(step), members(step, "      "));
     let fits = line.chars().count() <= WIDEST_STEP || members.len() == 1;
-    if fits { line } else { format!("{{\n{}\n    }}", members.join(",\n")) }
+    if fits {
+        line
+    } else {
+        format!("{{\n{}\n    }}", members.join(",\n"))
+    }
 }
 
 fn members(object: &impl Serialize, indent: &str) -> Vec<String> {
@@ -46,11 +58,19 @@ pub fn spaced(value: &impl Serialize) -> String {
 struct Spaced;
 
 impl Formatter for Spaced {
-    fn begin_array_value<W: ?Sized + io::Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+    fn begin_array_value<W: ?Sized + io::Write>(
+        &mut self,
+        out: &mut W,
+        first: bool,
+    ) -> io::Result<()> {
         out.write_all(if first { b"" } else { b", " })
     }
 
-    fn begin_object_key<W: ?Sized + io::Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+    fn begin_object_key<W: ?Sized + io::Write>(
+        &mut self,
+        out: &mut W,
+        first: bool,
+    ) -> io::Result<()> {
         self.begin_array_value(out, first)
     }
 

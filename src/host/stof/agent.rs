@@ -29,7 +29,12 @@ pub struct Agent {
 
 impl Agent {
     /// The files that were read are put in the answer, whether or not it loads.
-    pub fn load(mut graph: Graph, load: &Load, call: &Arc<Mutex<Call>>, answer: &mut Answer) -> Result<Agent, Fault> {
+    pub fn load(
+        mut graph: Graph,
+        load: &Load,
+        call: &Arc<Mutex<Call>>,
+        answer: &mut Answer,
+    ) -> Result<Agent, Fault> {
         graph.set_deadpools_enabled(false);
         graph.max_execution_time = Duration::try_from_secs_f64(load.timeout).ok();
         library::install(&mut graph, call);
@@ -37,27 +42,45 @@ impl Agent {
         let imports = imports::install(&mut graph);
 
         let parsed = parse(&mut graph, load);
-        let Imports { files, sources, problem, .. } = locked(&imports).seal();
+        let Imports {
+            files,
+            sources,
+            problem,
+            ..
+        } = locked(&imports).seal();
         answer.files = files;
         let (info, initialisers) = parsed.map_err(|fault| problem.map_or(fault, Fault::from))?;
         for warning in &info.warnings {
-            let place = warning
-                .loc
-                .as_ref()
-                .and_then(run::place)
-                .and_then(|place| Some(format!("{}:{}: ", place.file.file_name()?.display(), place.line)));
-            locked(call).print(&format!("{}warning: {}", place.unwrap_or_default(), warning.message));
+            let place = warning.loc.as_ref().and_then(run::place).and_then(|place| {
+                Some(format!(
+                    "{}:{}: ",
+                    place.file.file_name()?.display(),
+                    place.line
+                ))
+            });
+            locked(call).print(&format!(
+                "{}warning: {}",
+                place.unwrap_or_default(),
+                warning.message
+            ));
         }
         for function in &initialisers {
             run::call(&mut graph, function, None, Vec::new())?;
         }
         let outline = Outline::of(&graph, &info.defs, &load.file)?;
         let view = instrument(&mut graph, &outline.render, &sources);
-        Ok(Agent { graph, outline, view })
+        Ok(Agent {
+            graph,
+            outline,
+            view,
+        })
     }
 
     pub fn description(&self) -> Description {
-        Description { view_lines: self.view.lines.iter().cloned().collect(), ..self.outline.description(&self.graph) }
+        Description {
+            view_lines: self.view.lines.iter().cloned().collect(),
+            ..self.outline.description(&self.graph)
+        }
     }
 
     pub fn state(&self) -> Object {
@@ -74,7 +97,13 @@ impl Agent {
 
     /// A hook gets as many of its arguments as it declares.
     pub fn run_hook(&mut self, hook: &Hook, call: Value) -> Result<(), Fault> {
-        let Some((_, function)) = self.outline.hooks.iter().find(|(name, _)| *name == hook.name()).cloned() else {
+        let Some((_, function)) = self
+            .outline
+            .hooks
+            .iter()
+            .find(|(name, _)| *name == hook.name())
+            .cloned()
+        else {
             return Ok(());
         };
         let offered = match hook {
@@ -84,55 +113,117 @@ impl Agent {
         };
         let parameters = self.parameters_of(&function);
         let args = parameters.iter().zip(offered).map(|(parameter, json)| {
-            literal(from_json(&mut self.graph, &self.outline.node, &json, &parameter.param_type))
+            literal(from_json(
+                &mut self.graph,
+                &self.outline.node,
+                &json,
+                &parameter.param_type,
+            ))
         });
         let args = args.collect();
         self.call(&function, args).map(drop)
     }
 
-    pub fn run_tool(&mut self, name: &str, args: &Object, answer: &mut Answer) -> Result<(), Fault> {
-        let code = self.outline.tools.iter().find(|code| code.tool.name == name);
-        let function = code.ok_or_else(|| Fault::new(format!("there is no tool `{name}`")))?.function.clone();
+    pub fn run_tool(
+        &mut self,
+        name: &str,
+        args: &Object,
+        answer: &mut Answer,
+    ) -> Result<(), Fault> {
+        let code = self
+            .outline
+            .tools
+            .iter()
+            .find(|code| code.tool.name == name);
+        let function = code
+            .ok_or_else(|| Fault::new(format!("there is no tool `{name}`")))?
+            .function
+            .clone();
         let parameters = self.parameters_of(&function);
         // Models send null for a parameter that they mean to leave out.
-        let is_optional = |name: &str| parameters.iter().any(|known| &*known.name == name && known.default.is_some());
-        let args = args.iter().filter(|(given, json)| !(json.is_null() && is_optional(given)));
+        let is_optional = |name: &str| {
+            parameters
+                .iter()
+                .any(|known| &*known.name == name && known.default.is_some())
+        };
+        let args = args
+            .iter()
+            .filter(|(given, json)| !(json.is_null() && is_optional(given)));
         let args = args.map(|(given, json)| self.argument(name, &parameters, given, json));
         // The model is at fault, not the tool.
         let args = args.collect::<Result<_, _>>().map_err(|message| {
-            answer.notices.push(Notice { rule: Rule::BadArgument, fault: Fault::new(&message) });
-            Fault { kind: FaultKind::Meant, ..Fault::new(message) }
+            answer.notices.push(Notice {
+                rule: Rule::BadArgument,
+                fault: Fault::new(&message),
+            });
+            Fault {
+                kind: FaultKind::Meant,
+                ..Fault::new(message)
+            }
         })?;
         let result = self.call(&function, args)?;
         answer.result = to_json(&self.graph, &ValRef::new(result));
         Ok(())
     }
 
-    fn argument(&mut self, tool: &str, known: &[Param], name: &str, json: &Value) -> Result<Code, String> {
-        let Some(Param { param_type: of, .. }) = known.iter().find(|known| &*known.name == name) else {
+    fn argument(
+        &mut self,
+        tool: &str,
+        known: &[Param],
+        name: &str,
+        json: &Value,
+    ) -> Result<Code, String> {
+        let Some(Param { param_type: of, .. }) = known.iter().find(|known| &*known.name == name)
+        else {
             let unknown = words::unknown("argument", name, known.iter().map(|known| &*known.name));
             return Err(format!("`{tool}` was given an {unknown}"));
         };
         let mut value = from_json(&mut self.graph, &self.outline.node, json, of);
-        if value.cast(of, &mut self.graph, Some(self.outline.node.clone())).is_err() {
-            let (wanted, given) = (of.rt_type_of(&self.graph), words::clip(&json.to_string(), 40));
-            return Err(format!("the argument `{name}` of `{tool}` must be {wanted}, not {given}"));
+        if value
+            .cast(of, &mut self.graph, Some(self.outline.node.clone()))
+            .is_err()
+        {
+            let (wanted, given) = (
+                of.rt_type_of(&self.graph),
+                words::clip(&json.to_string(), 40),
+            );
+            return Err(format!(
+                "the argument `{name}` of `{tool}` must be {wanted}, not {given}"
+            ));
         }
-        Ok(Arc::new(NamedArg { name: name.into(), ins: literal(value) }))
+        Ok(Arc::new(NamedArg {
+            name: name.into(),
+            ins: literal(value),
+        }))
     }
 
     pub fn render(&mut self, answer: &mut Answer) -> Result<(), Fault> {
         let gates = self.ask_gates(answer);
-        let Agent { graph, outline, view } = self;
-        let rendered = gates
-            .and_then(|()| view.trace.during(|| run::call(graph, &outline.render, Some(&outline.node), Vec::new())))?;
+        let Agent {
+            graph,
+            outline,
+            view,
+        } = self;
+        let rendered = gates.and_then(|()| {
+            view.trace
+                .during(|| run::call(graph, &outline.render, Some(&outline.node), Vec::new()))
+        })?;
         let Val::Prompt(tree) = rendered else {
-            let message = format!("`render` must return a prompt, not {}", rendered.spec_type(graph).rt_type_of(graph));
-            return Err(placed(Fault::new(message), place_of(graph, &outline.render)));
+            let message = format!(
+                "`render` must return a prompt, not {}",
+                rendered.spec_type(graph).rt_type_of(graph)
+            );
+            return Err(placed(
+                Fault::new(message),
+                place_of(graph, &outline.render),
+            ));
         };
         let raw = tree.to_string();
         if raw.len() > 4 * limits::BLOCK.bytes {
-            return Err(Fault::new(format!("its text is {}", limits::BLOCK.refusal())));
+            return Err(Fault::new(format!(
+                "its text is {}",
+                limits::BLOCK.refusal()
+            )));
         }
         answer.raw = Some(raw);
         answer.blocks = Some(Box::new(blocks_of(&tree, &view.trace)));
@@ -142,20 +233,29 @@ impl Agent {
     /// A gate that fails keeps its tool closed and spares the view, unless it has used up the time.
     fn ask_gates(&mut self, answer: &mut Answer) -> Result<(), Fault> {
         let Agent { graph, outline, .. } = self;
-        let stage = graph.field_value("stage", Some(outline.node.clone())).map(|stage| stage.to_string());
+        let stage = graph
+            .field_value("stage", Some(outline.node.clone()))
+            .map(|stage| stage.to_string());
         let mut open = Vec::new();
         for code in &outline.tools {
             let (name, stages) = (&code.tool.name, &code.tool.stages);
             if !stages.is_empty() && !stage.as_ref().is_some_and(|stage| stages.contains(stage)) {
                 continue;
             }
-            match code.when.as_ref().map(|gate| run::call(graph, gate, Some(&outline.node), Vec::new())) {
+            match code
+                .when
+                .as_ref()
+                .map(|gate| run::call(graph, gate, Some(&outline.node), Vec::new()))
+            {
                 None => open.push(name.clone()),
                 Some(Ok(verdict)) => open.extend(verdict.truthy().then(|| name.clone())),
                 Some(Err(fault)) if fault.kind == FaultKind::Timeout => return Err(fault),
                 Some(Err(fault)) => {
                     let message = format!("the gate of `{name}` failed: {}", fault.message);
-                    answer.notices.push(Notice { rule: Rule::RenderFailed, fault: Fault { message, ..fault } });
+                    answer.notices.push(Notice {
+                        rule: Rule::RenderFailed,
+                        fault: Fault { message, ..fault },
+                    });
                 }
             }
         }
@@ -164,7 +264,10 @@ impl Agent {
     }
 
     fn parameters_of(&self, function: &DataRef) -> Params {
-        self.graph.get_stof_data::<Func>(function).map(|found| found.params.clone()).unwrap_or_default()
+        self.graph
+            .get_stof_data::<Func>(function)
+            .map(|found| found.params.clone())
+            .unwrap_or_default()
     }
 
     fn call(&mut self, function: &DataRef, args: Vec<Code>) -> Result<Val, Fault> {
@@ -174,7 +277,13 @@ impl Agent {
 
 /// Also gives the `#[init]` functions. Stof would run them itself, and only print their errors.
 fn parse(graph: &mut Graph, load: &Load) -> Result<(ParseInfo, Vec<DataRef>), Fault> {
-    let mut context = ParseContext::new(graph, Profile { debug_info: true, ..Profile::prod() });
+    let mut context = ParseContext::new(
+        graph,
+        Profile {
+            debug_info: true,
+            ..Profile::prod()
+        },
+    );
     context.info = Some(Box::default());
     let parsed = context.parse_from_file("stof", &load.file.to_string_lossy(), None);
     context.take_warnings();

@@ -17,7 +17,12 @@ pub fn blocks_of(tree: &Prompt, trace: &Trace) -> HostBlocks {
         };
         add_line(block, child, trace);
     }
-    HostBlocks { identity: Some(identity), knowledge: Some(knowledge), tools: Some(tools), view }
+    HostBlocks {
+        identity: Some(identity),
+        knowledge: Some(knowledge),
+        tools: Some(tools),
+        view,
+    }
 }
 
 fn add_line(block: &mut Rendered, child: &Prompt, trace: &Trace) {
@@ -41,7 +46,12 @@ fn add_line(block: &mut Rendered, child: &Prompt, trace: &Trace) {
         let (text, after) = rest.split_at_checked(part.bytes).unwrap_or((rest, ""));
         rest = after;
         let (file, line) = part.place.map(|place| (place.file, place.line)).unzip();
-        let piece = Piece { text: text.to_owned(), kind: part.kind, file, line };
+        let piece = Piece {
+            text: text.to_owned(),
+            kind: part.kind,
+            file,
+            line,
+        };
         match block.pieces[first..].last_mut() {
             Some(last) if is_one_literal(last, &piece) => {
                 last.text.push_str(text);
@@ -56,6 +66,7 @@ fn add_line(block: &mut Rendered, child: &Prompt, trace: &Trace) {
 
 /// A tag has no line of its own, so it joins the literal beside it.
 fn is_one_literal(a: &Piece, b: &Piece) -> bool {
-    let is_one_place = a.line.is_none() || b.line.is_none() || (a.line == b.line && a.file == b.file);
+    let is_one_place =
+        a.line.is_none() || b.line.is_none() || (a.line == b.line && a.file == b.file);
     a.kind == PieceKind::Literal && b.kind == PieceKind::Literal && is_one_place
 }

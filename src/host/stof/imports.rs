@@ -12,7 +12,8 @@ use super::locked;
 use crate::base::{Problem, limits};
 use crate::files::read::{json_problem, read_text, tidy_path};
 
-pub const REFUSAL: &str = "only .stof and .json files can be imported, and only while the agent loads";
+pub const REFUSAL: &str =
+    "only .stof and .json files can be imported, and only while the agent loads";
 /// Stof skips a repeated import, unless a cycle puts it on a new object each time round.
 const DEEPEST: usize = 32;
 
@@ -31,7 +32,13 @@ pub struct Imports {
 impl Imports {
     /// Refuses every later import, and gives what was read.
     pub fn seal(&mut self) -> Imports {
-        std::mem::replace(self, Imports { is_sealed: true, ..Imports::default() })
+        std::mem::replace(
+            self,
+            Imports {
+                is_sealed: true,
+                ..Imports::default()
+            },
+        )
     }
 }
 
@@ -44,8 +51,14 @@ struct Importer {
 
 pub fn install(graph: &mut Graph) -> Arc<Mutex<Imports>> {
     let imports = Arc::<Mutex<Imports>>::default();
-    for format in [graph.get_format("stof"), graph.get_format("json")].into_iter().flatten() {
-        graph.load_format(Arc::new(Importer { format, imports: imports.clone() }));
+    for format in [graph.get_format("stof"), graph.get_format("json")]
+        .into_iter()
+        .flatten()
+    {
+        graph.load_format(Arc::new(Importer {
+            format,
+            imports: imports.clone(),
+        }));
     }
     imports
 }
@@ -53,7 +66,11 @@ pub fn install(graph: &mut Graph) -> Arc<Mutex<Imports>> {
 impl Importer {
     fn read(&self, path: &Path) -> Result<Arc<str>, Error> {
         let mut imports = locked(&self.imports);
-        if imports.is_sealed || path.extension().is_none_or(|end| end != "stof" && end != "json") {
+        if imports.is_sealed
+            || path
+                .extension()
+                .is_none_or(|end| end != "stof" && end != "json")
+        {
             return Err(Error::Custom(REFUSAL.into()));
         }
         if imports.depth > DEEPEST {
@@ -62,11 +79,13 @@ impl Importer {
             ));
         }
         imports.files.push(path.to_owned());
-        read_text(path, limits::SOURCE).map(Arc::from).map_err(|problem| {
-            let error = Error::Custom(problem.message.as_str().into());
-            imports.problem = Some(problem).filter(|problem| problem.line.is_some());
-            error
-        })
+        read_text(path, limits::SOURCE)
+            .map(Arc::from)
+            .map_err(|problem| {
+                let error = Error::Custom(problem.message.as_str().into());
+                imports.problem = Some(problem).filter(|problem| problem.line.is_some());
+                error
+            })
     }
 }
 
@@ -87,26 +106,45 @@ impl Format for Importer {
         node: Option<NodeRef>,
         profile: &Profile,
     ) -> Result<(), Error> {
-        self.format.string_import(graph, format, text, node, profile)
+        self.format
+            .string_import(graph, format, text, node, profile)
     }
 
-    fn string_export(&self, graph: &Graph, format: &str, node: Option<NodeRef>) -> Result<String, Error> {
+    fn string_export(
+        &self,
+        graph: &Graph,
+        format: &str,
+        node: Option<NodeRef>,
+    ) -> Result<String, Error> {
         self.format.string_export(graph, format, node)
     }
 
-    fn parser_import(&self, format: &str, name: &str, context: &mut ParseContext) -> Result<(), Error> {
+    fn parser_import(
+        &self,
+        format: &str,
+        name: &str,
+        context: &mut ParseContext,
+    ) -> Result<(), Error> {
         let path = tidy_path(Path::new(name));
         let text = self.read(&path)?;
         if format == "json" {
             let node = context.self_ptr();
-            return self.string_import(context.graph, format, &text, Some(node), &context.profile).inspect_err(|_| {
-                let error = serde_json::from_str::<serde_json::Value>(&text).err();
-                locked(&self.imports).problem = error.map(|error| json_problem(&path, &error));
-            });
+            return self
+                .string_import(context.graph, format, &text, Some(node), &context.profile)
+                .inspect_err(|_| {
+                    let error = serde_json::from_str::<serde_json::Value>(&text).err();
+                    locked(&self.imports).problem = error.map(|error| json_problem(&path, &error));
+                });
         }
-        locked(&self.imports).sources.push((name.to_owned(), text.clone()));
+        locked(&self.imports)
+            .sources
+            .push((name.to_owned(), text.clone()));
         locked(&self.imports).depth += 1;
-        let parsed = if text.is_empty() { Ok(()) } else { document(&text, context) };
+        let parsed = if text.is_empty() {
+            Ok(())
+        } else {
+            document(&text, context)
+        };
         locked(&self.imports).depth -= 1;
         parsed
     }

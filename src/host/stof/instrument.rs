@@ -40,22 +40,53 @@ pub struct View {
 
 /// Instruments `render`, and every function that shares a name with one that it calls.
 pub fn instrument(graph: &mut Graph, render: &DataRef, sources: &[(String, Arc<str>)]) -> View {
-    let sources: HashMap<_, _> = sources.iter().map(|(name, text)| (&**name, (&**text, Lines::of(text)))).collect();
+    let sources: HashMap<_, _> = sources
+        .iter()
+        .map(|(name, text)| (&**name, (&**text, Lines::of(text))))
+        .collect();
     let mut unread = HashMap::<String, Vec<DataRef>>::new();
-    for (id, data) in graph.data.iter().filter(|(id, data)| data.is_type::<Func>() && *id != render) {
-        unread.entry(data.name.to_string()).or_default().push(id.clone());
+    for (id, data) in graph
+        .data
+        .iter()
+        .filter(|(id, data)| data.is_type::<Func>() && *id != render)
+    {
+        unread
+            .entry(data.name.to_string())
+            .or_default()
+            .push(id.clone());
     }
     let mut view = View::default();
     let mut pending = vec![(render.clone(), true)];
     while let Some((id, returns_text)) = pending.pop() {
-        let Some(function) = graph.get_mut_stof_data::<Func>(&id) else { continue };
-        let located = function.src.as_ref().and_then(|at| Some((sources.get(at.file.as_deref()?)?, place(at)?)));
-        let Some(((source, lines), place)) = located else { continue };
+        let Some(function) = graph.get_mut_stof_data::<Func>(&id) else {
+            continue;
+        };
+        let located = function
+            .src
+            .as_ref()
+            .and_then(|at| Some((sources.get(at.file.as_deref()?)?, place(at)?)));
+        let Some(((source, lines), place)) = located else {
+            continue;
+        };
         let cursor = lines.start_of(place.line);
-        let mut reader = Reader { view: &mut view, source, lines, place, cursor, returns_text, calls: Vec::new() };
+        let mut reader = Reader {
+            view: &mut view,
+            source,
+            lines,
+            place,
+            cursor,
+            returns_text,
+            calls: Vec::new(),
+        };
         function.instructions = reader.all(&function.instructions, false);
         for (name, is_text) in reader.calls {
-            pending.extend(unread.remove(&name).into_iter().flatten().map(|id| (id, is_text)));
+            pending.extend(
+                unread
+                    .remove(&name)
+                    .into_iter()
+                    .flatten()
+                    .map(|id| (id, is_text)),
+            );
         }
     }
     view
@@ -77,7 +108,9 @@ fn kind<T: 'static>(code: &Code) -> Option<&T> {
 }
 
 fn block<const N: usize>(codes: [Code; N]) -> Code {
-    Arc::new(Block { ins: codes.into_iter().collect() })
+    Arc::new(Block {
+        ins: codes.into_iter().collect(),
+    })
 }
 
 /// Whether the value before this instruction is still on its way into a template's text.
@@ -90,7 +123,13 @@ fn passes_text_on(next: &Code) -> bool {
 impl Reader<'_> {
     fn all(&mut self, codes: &Vector<Code>, is_text: bool) -> Vector<Code> {
         let each = codes.iter().enumerate();
-        each.map(|(index, code)| self.one(code, is_text && codes.get(index + 1).is_none_or(passes_text_on))).collect()
+        each.map(|(index, code)| {
+            self.one(
+                code,
+                is_text && codes.get(index + 1).is_none_or(passes_text_on),
+            )
+        })
+        .collect()
     }
 
     fn maybe(&mut self, code: &Option<Code>, is_text: bool) -> Option<Code> {
@@ -98,7 +137,9 @@ impl Reader<'_> {
     }
 
     fn one(&mut self, code: &Code, is_text: bool) -> Code {
-        self.expression(code, is_text).or_else(|| self.statement(code, is_text)).unwrap_or_else(|| code.clone())
+        self.expression(code, is_text)
+            .or_else(|| self.statement(code, is_text))
+            .unwrap_or_else(|| code.clone())
     }
 
     fn expression(&mut self, code: &Code, is_text: bool) -> Option<Code> {
@@ -107,22 +148,42 @@ impl Reader<'_> {
                 Base::Src(line, column) => self.move_to(*line, *column),
                 Base::Literal(Val::Str(text)) => self.literal(text, is_text),
                 Base::Binary(Op::Add) => return Some(self.probe(Watched::Sum)),
-                Base::Cast(Type::Str) => return Some(block([self.probe(Watched::Cast), code.clone()])),
+                Base::Cast(Type::Str) => {
+                    return Some(block([self.probe(Watched::Cast), code.clone()]));
+                }
                 _ => {}
             }
             code.clone()
         } else if let Some(StdIns::String(1)) = kind(code) {
             self.probe(Watched::Interpolation)
-        } else if let Some(OpIns { lhs, rhs, op: Op::Add }) = kind(code) {
-            block([self.one(lhs, is_text), self.one(rhs, is_text), self.probe(Watched::Sum)])
+        } else if let Some(OpIns {
+            lhs,
+            rhs,
+            op: Op::Add,
+        }) = kind(code)
+        {
+            block([
+                self.one(lhs, is_text),
+                self.one(rhs, is_text),
+                self.probe(Watched::Sum),
+            ])
         } else if let Some(OpIns { lhs, rhs, op }) = kind(code) {
-            Arc::new(OpIns { lhs: self.one(lhs, false), rhs: self.one(rhs, false), op: op.clone() })
+            Arc::new(OpIns {
+                lhs: self.one(lhs, false),
+                rhs: self.one(rhs, false),
+                op: op.clone(),
+            })
         } else if let Some(call) = kind::<FuncCall>(code) {
             self.call(call, is_text)
         } else if let Some(ValueIns { ins }) = kind(code) {
-            Arc::new(ValueIns { ins: self.one(ins, is_text) })
+            Arc::new(ValueIns {
+                ins: self.one(ins, is_text),
+            })
         } else if let Some(NullcheckIns { ins, ifnull, .. }) = kind(code) {
-            Arc::new(NullcheckIns::new(self.one(ins, is_text), self.one(ifnull, is_text)))
+            Arc::new(NullcheckIns::new(
+                self.one(ins, is_text),
+                self.one(ifnull, is_text),
+            ))
         } else if let Some(ListIns::AppendList(item)) = kind(code) {
             Arc::new(ListIns::AppendList(self.one(item, false)))
         } else {
@@ -136,20 +197,46 @@ impl Reader<'_> {
 
     fn statement(&mut self, code: &Code, is_text: bool) -> Option<Code> {
         Some(if let Some(Block { ins }) = kind(code) {
-            Arc::new(Block { ins: self.all(ins, is_text) })
+            Arc::new(Block {
+                ins: self.all(ins, is_text),
+            })
         } else if let Some(EmptyIns { ins }) = kind(code) {
-            Arc::new(EmptyIns { ins: self.one(ins, false) })
+            Arc::new(EmptyIns {
+                ins: self.one(ins, false),
+            })
         } else if let Some(RetIns { expr }) = kind(code) {
-            Arc::new(RetIns { expr: self.maybe(expr, self.returns_text) })
-        } else if let Some(IfIns { if_test, if_ins, el_ins }) = kind(code) {
+            Arc::new(RetIns {
+                expr: self.maybe(expr, self.returns_text),
+            })
+        } else if let Some(IfIns {
+            if_test,
+            if_ins,
+            el_ins,
+        }) = kind(code)
+        {
             let if_test = self.maybe(if_test, false);
-            Arc::new(IfIns { if_test, if_ins: self.all(if_ins, is_text), el_ins: self.all(el_ins, is_text) })
+            Arc::new(IfIns {
+                if_test,
+                if_ins: self.all(if_ins, is_text),
+                el_ins: self.all(el_ins, is_text),
+            })
         } else if let Some(repeat) = kind::<WhileIns>(code) {
             let declare = self.maybe(&repeat.declare, false);
-            Arc::new(WhileIns { declare, ins: self.all(&repeat.ins, false), ..repeat.clone() })
+            Arc::new(WhileIns {
+                declare,
+                ins: self.all(&repeat.ins, false),
+                ..repeat.clone()
+            })
         } else if let Some(attempt) = kind::<TryCatchIns>(code) {
-            let (try_ins, catch_ins) = (self.all(&attempt.try_ins, false), self.all(&attempt.catch_ins, false));
-            Arc::new(TryCatchIns { try_ins, catch_ins, err_ins: attempt.err_ins.clone() })
+            let (try_ins, catch_ins) = (
+                self.all(&attempt.try_ins, false),
+                self.all(&attempt.catch_ins, false),
+            );
+            Arc::new(TryCatchIns {
+                try_ins,
+                catch_ins,
+                err_ins: attempt.err_ins.clone(),
+            })
         } else {
             let mut switch = kind::<SwitchIns>(code)?.clone();
             // The cases come in no order, so each is looked for from the top.
@@ -164,43 +251,70 @@ impl Reader<'_> {
     }
 
     fn call(&mut self, call: &FuncCall, is_text: bool) -> Code {
-        let name = call.search.as_deref().and_then(|path| path.rsplit(['.', ':']).next()).unwrap_or_default();
+        let name = call
+            .search
+            .as_deref()
+            .and_then(|path| path.rsplit(['.', ':']).next())
+            .unwrap_or_default();
         self.calls.push((name.to_owned(), is_text));
-        let args = call.args.iter().enumerate().map(|(index, argument)| -> Code {
-            let named = kind::<NamedArg>(argument);
-            let is_first = named.map_or(index == 0, |named| matches!(named.name.as_str(), "text" | "other"));
-            let value = named.map_or(argument, |named| &named.ins);
-            let value = match name {
-                "prompt" if is_first => block([self.one(value, true), self.probe(Watched::PromptText)]),
-                "push" | "push_back" if is_first => {
-                    block([self.one(value, name == "push"), self.probe(Watched::Pushed)])
+        let args = call
+            .args
+            .iter()
+            .enumerate()
+            .map(|(index, argument)| -> Code {
+                let named = kind::<NamedArg>(argument);
+                let is_first = named.map_or(index == 0, |named| {
+                    matches!(named.name.as_str(), "text" | "other")
+                });
+                let value = named.map_or(argument, |named| &named.ins);
+                let value = match name {
+                    "prompt" if is_first => {
+                        block([self.one(value, true), self.probe(Watched::PromptText)])
+                    }
+                    "push" | "push_back" if is_first => {
+                        block([self.one(value, name == "push"), self.probe(Watched::Pushed)])
+                    }
+                    _ => self.one(value, false),
+                };
+                match named {
+                    Some(named) => Arc::new(NamedArg {
+                        name: named.name.clone(),
+                        ins: value,
+                    }),
+                    None => value,
                 }
-                _ => self.one(value, false),
-            };
-            match named {
-                Some(named) => Arc::new(NamedArg { name: named.name.clone(), ins: value }),
-                None => value,
-            }
-        });
-        Arc::new(FuncCall { args: args.collect(), ..call.clone() })
+            });
+        Arc::new(FuncCall {
+            args: args.collect(),
+            ..call.clone()
+        })
     }
 
     fn probe(&self, watches: Watched) -> Code {
-        Arc::new(Probe { watches, place: self.place.clone() })
+        Arc::new(Probe {
+            watches,
+            place: self.place.clone(),
+        })
     }
 
     fn move_to(&mut self, line: u32, column: u32) {
         self.place.line = line;
-        self.cursor = self.source.floor_char_boundary(self.lines.start_of(line) + column.saturating_sub(1) as usize);
+        self.cursor = self
+            .source
+            .floor_char_boundary(self.lines.start_of(line) + column.saturating_sub(1) as usize);
     }
 
     /// Stof marks only where a statement starts, so each line of a literal is looked for in the source from there.
     fn literal(&mut self, text: &ArcStr, is_text: bool) {
         let parts = text.split_inclusive('\n').map(|line| {
-            let plain = line.split(['\\', '\n', '\r', '\t', '\'', '"', '`', '$']).max_by_key(|run| run.len());
+            let plain = line
+                .split(['\\', '\n', '\r', '\t', '\'', '"', '`', '$'])
+                .max_by_key(|run| run.len());
             let plain = plain.unwrap_or_default().trim();
-            let ahead =
-                &self.source[self.cursor..self.source.floor_char_boundary(self.cursor + plain.len() + SEARCHED_BYTES)];
+            let ahead = &self.source[self.cursor
+                ..self
+                    .source
+                    .floor_char_boundary(self.cursor + plain.len() + SEARCHED_BYTES)];
             if let Some(found) = ahead.find(plain).filter(|_| !plain.is_empty()) {
                 self.place.line = self.lines.line_at(self.cursor + found);
                 self.cursor += found + plain.len();
@@ -208,7 +322,11 @@ impl Reader<'_> {
                     self.view.lines.insert(self.place.clone());
                 }
             }
-            Part { bytes: line.len(), kind: PieceKind::Literal, place: Some(self.place.clone()) }
+            Part {
+                bytes: line.len(),
+                kind: PieceKind::Literal,
+                place: Some(self.place.clone()),
+            }
         });
         let parts = parts.collect();
         self.view.trace.add_literal(text, parts);

@@ -19,7 +19,9 @@ use super::run::Code;
 use crate::base::words;
 use crate::host::protocol::{CallFacts, Render};
 
-const FACTS: [&str; 9] = ["channel", "medium", "resumed", "from", "today", "contact", "metadata", "shared", "claimed"];
+const FACTS: [&str; 9] = [
+    "channel", "medium", "resumed", "from", "today", "contact", "metadata", "shared", "claimed",
+];
 /// A loop that prints must not fill the memory before its time is up.
 const MOST_PRINTED_BYTES: usize = 256 * 1024;
 
@@ -59,8 +61,20 @@ impl Call {
 
     fn fact(&self, name: &str) -> Value {
         match (name, self.aside) {
-            ("channel", Render { channel: Some(channel), .. }) => json!(channel),
-            ("medium", Render { medium: Some(medium), .. }) => json!(medium),
+            (
+                "channel",
+                Render {
+                    channel: Some(channel),
+                    ..
+                },
+            ) => json!(channel),
+            (
+                "medium",
+                Render {
+                    medium: Some(medium),
+                    ..
+                },
+            ) => json!(medium),
             _ => self.facts[name].clone(),
         }
     }
@@ -69,13 +83,21 @@ impl Call {
         self.is_repeatable = false;
         let room = MOST_PRINTED_BYTES.saturating_sub(self.printed.len());
         if room > 0 {
-            self.printed.push_str(&line[..line.floor_char_boundary(room)]);
-            self.printed.push_str(if line.len() + 1 < room { "\n" } else { "\n… the rest is not kept\n" });
+            self.printed
+                .push_str(&line[..line.floor_char_boundary(room)]);
+            self.printed.push_str(if line.len() + 1 < room {
+                "\n"
+            } else {
+                "\n… the rest is not kept\n"
+            });
         }
     }
 
     pub fn take_printed(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.printed).lines().map(str::to_owned).collect()
+        std::mem::take(&mut self.printed)
+            .lines()
+            .map(str::to_owned)
+            .collect()
     }
 }
 
@@ -102,8 +124,12 @@ impl Instruction for Native {
     }
 }
 
-pub fn native(work: impl Fn(&mut ProcEnv, &mut Graph) -> Result<(), Error> + Send + Sync + 'static) -> Code {
-    Arc::new(Native { work: Some(Arc::new(work)) })
+pub fn native(
+    work: impl Fn(&mut ProcEnv, &mut Graph) -> Result<(), Error> + Send + Sync + 'static,
+) -> Code {
+    Arc::new(Native {
+        work: Some(Arc::new(work)),
+    })
 }
 
 /// Gives a library function a new body, made from its old one and the number of arguments.
@@ -113,17 +139,30 @@ pub fn rewrite(
     name: &str,
     body: impl Fn(Vec<Code>, usize) -> Vec<Code> + Send + Sync + 'static,
 ) {
-    let Some(function) = graph.libfuncs.get_mut(library).and_then(|functions| functions.get_mut(name)) else { return };
+    let Some(function) = graph
+        .libfuncs
+        .get_mut(library)
+        .and_then(|functions| functions.get_mut(name))
+    else {
+        return;
+    };
     let old = function.func.clone();
     function.func = Arc::new(move |by_reference, count, env, graph| {
         let old = old(by_reference, count, env, graph)?.instructions.into();
-        Ok(Instructions { instructions: body(old, count).into(), ..Instructions::default() })
+        Ok(Instructions {
+            instructions: body(old, count).into(),
+            ..Instructions::default()
+        })
     });
 }
 
 pub fn install(graph: &mut Graph, call: &Arc<Mutex<Call>>) {
     // Stof copies a library function, its documentation too, each time it calls one.
-    for function in graph.libfuncs.values_mut().flat_map(|functions| functions.values_mut()) {
+    for function in graph
+        .libfuncs
+        .values_mut()
+        .flat_map(|functions| functions.values_mut())
+    {
         function.docs.clear();
     }
     install_call(graph, call);
@@ -135,7 +174,12 @@ fn install_call(graph: &mut Graph, shared: &Arc<Mutex<Call>>) {
     for name in FACTS {
         let call = shared.clone();
         add_to_call(graph, name, &[], move |env, graph| {
-            let fact = from_json(graph, &env.self_ptr(), &locked(&call).fact(name), &Type::Void);
+            let fact = from_json(
+                graph,
+                &env.self_ptr(),
+                &locked(&call).fact(name),
+                &Type::Void,
+            );
             env.stack.push(Variable::val(fact));
             Ok(())
         });
@@ -143,7 +187,10 @@ fn install_call(graph: &mut Graph, shared: &Arc<Mutex<Call>>) {
     let call = shared.clone();
     add_to_call(graph, "remembers", &["text"], move |env, _| {
         let wanted = words::folded(&pop_text(env)?);
-        let found = locked(&call).recalled.iter().any(|fact| fact.contains(&wanted));
+        let found = locked(&call)
+            .recalled
+            .iter()
+            .any(|fact| fact.contains(&wanted));
         env.stack.push(Variable::val(Val::Bool(found)));
         Ok(())
     });
@@ -161,7 +208,11 @@ fn add_to_call(
     work: impl Fn(&mut ProcEnv, &mut Graph) -> Result<(), Error> + Send + Sync + 'static,
 ) {
     let body = native(work);
-    let text = |name: &&str| Param { name: (*name).into(), param_type: Type::Str, default: None };
+    let text = |name: &&str| Param {
+        name: (*name).into(),
+        param_type: Type::Str,
+        default: None,
+    };
     graph.insert_libfunc(LibFunc {
         library: "Call".into(),
         name: name.to_owned(),
@@ -178,7 +229,9 @@ fn add_to_call(
 fn pop_text(env: &mut ProcEnv) -> Result<String, Error> {
     match env.stack.pop().map(|argument| argument.get()) {
         Some(Val::Str(text)) => Ok(text.to_string()),
-        _ => Err(Error::Custom("this `Call` function takes a text, not null".into())),
+        _ => Err(Error::Custom(
+            "this `Call` function takes a text, not null".into(),
+        )),
     }
 }
 
@@ -187,7 +240,9 @@ fn install_printing(graph: &mut Graph, shared: &Arc<Mutex<Call>>) {
     let print = native(move |env, _| pop_text(env).map(|line| locked(&call).print(&line)));
     for name in ["pln", "err", "dbg"] {
         let print = print.clone();
-        rewrite(graph, "Std", name, move |_, count| vec![Arc::new(StdIns::String(count)), print.clone()]);
+        rewrite(graph, "Std", name, move |_, count| {
+            vec![Arc::new(StdIns::String(count)), print.clone()]
+        });
     }
 }
 
@@ -198,18 +253,33 @@ fn install_clock(graph: &mut Graph, shared: &Arc<Mutex<Call>>) {
         if let Some(time) = env.stack.last()
             && let Val::Num(Num::Units(amount, units)) = &mut *time.val.write()
         {
-            *amount +=
-                locked(&call).aside.later.unwrap_or_default() * if *units == Units::Nanoseconds { 1e9 } else { 1e3 };
+            *amount += locked(&call).aside.later.unwrap_or_default()
+                * if *units == Units::Nanoseconds {
+                    1e9
+                } else {
+                    1e3
+                };
         }
         Ok(())
     });
     // An id is no time and is left as it is, but it makes a render as unrepeatable.
-    let readers = [("Time", "now"), ("Time", "now_ns"), ("Time", "diff"), ("Time", "diff_ns"), ("Std", "nanoid")];
+    let readers = [
+        ("Time", "now"),
+        ("Time", "now_ns"),
+        ("Time", "diff"),
+        ("Time", "diff_ns"),
+        ("Std", "nanoid"),
+    ];
     for (library, name) in readers {
         let shift = shift.clone();
-        rewrite(graph, library, name, move |old, _| [old, vec![shift.clone()]].concat());
+        rewrite(graph, library, name, move |old, _| {
+            [old, vec![shift.clone()]].concat()
+        });
     }
-    for (name, format) in [("now_rfc3339", TimeIns::ToRFC3339), ("now_rfc2822", TimeIns::ToRFC2822)] {
+    for (name, format) in [
+        ("now_rfc3339", TimeIns::ToRFC3339),
+        ("now_rfc2822", TimeIns::ToRFC2822),
+    ] {
         let body: Vec<Code> = vec![Arc::new(TimeIns::Now), shift.clone(), Arc::new(format)];
         rewrite(graph, "Time", name, move |_, _| body.clone());
     }

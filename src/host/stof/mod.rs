@@ -40,7 +40,10 @@ struct Play {
 
 impl Default for StofHost {
     fn default() -> Self {
-        StofHost { blank: Some(Graph::default()), play: None }
+        StofHost {
+            blank: Some(Graph::default()),
+            play: None,
+        }
     }
 }
 
@@ -49,7 +52,8 @@ impl Host for StofHost {
         let mut answer = Answer::default();
         let handled = catch_unwind(AssertUnwindSafe(|| match (request, &mut self.play) {
             (Request::Load(load), _) => {
-                Play::start(self.blank.take().unwrap_or_default(), load, &mut answer).map(|play| self.play = Some(play))
+                Play::start(self.blank.take().unwrap_or_default(), load, &mut answer)
+                    .map(|play| self.play = Some(play))
             }
             (_, Some(play)) => play.handle(request, &mut answer),
             (_, None) => Err(Fault::new("no agent is loaded")),
@@ -69,18 +73,27 @@ impl Play {
         answer.printed = locked(&call).take_printed();
         let agent = agent?;
         answer.agent = Some(Box::new(agent.description()));
-        Ok(Play { agent, call, renders: Vec::new() })
+        Ok(Play {
+            agent,
+            call,
+            renders: Vec::new(),
+        })
     }
 
     fn handle(&mut self, request: &Request, answer: &mut Answer) -> Result<(), Fault> {
-        if !matches!(request, Request::Render(_) | Request::Turn { .. } | Request::Search { .. } | Request::Wait { .. })
-        {
+        if !matches!(
+            request,
+            Request::Render(_)
+                | Request::Turn { .. }
+                | Request::Search { .. }
+                | Request::Wait { .. }
+        ) {
             self.renders.clear();
         }
         match request {
-            Request::Recall { facts } => {
-                locked(&self.call).recalled.extend(facts.iter().map(|fact| words::folded(fact)))
-            }
+            Request::Recall { facts } => locked(&self.call)
+                .recalled
+                .extend(facts.iter().map(|fact| words::folded(fact))),
             Request::Channel { channel, medium } => {
                 let facts = &mut locked(&self.call).facts;
                 (facts["channel"], facts["medium"]) = (json!(channel), json!(medium));
@@ -134,13 +147,19 @@ impl Play {
 }
 
 fn has_an_outcome(request: &Request) -> bool {
-    matches!(request, Request::Hook(_) | Request::Tool { .. } | Request::Set { .. } | Request::Restore { .. })
+    matches!(
+        request,
+        Request::Hook(_) | Request::Tool { .. } | Request::Set { .. } | Request::Restore { .. }
+    )
 }
 
 /// Stof panics on some values, such as a slice that cuts a character in two.
 fn crash(panic: &(dyn std::any::Any + Send)) -> Fault {
     let cause = words::of_panic(panic);
-    Fault::new(format!("Stof could not run this: {}", cause.unwrap_or("it gave no reason")))
+    Fault::new(format!(
+        "Stof could not run this: {}",
+        cause.unwrap_or("it gave no reason")
+    ))
 }
 
 /// The locks are there because Stof asks for `Sync`. One thread takes them, and a panic leaves their data sound.

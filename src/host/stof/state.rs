@@ -11,25 +11,43 @@ use crate::base::{Object, words};
 use crate::host::protocol::Fault;
 
 pub fn read(graph: &Graph, agent: &NodeRef) -> Object {
-    data_fields(graph, agent).map(|(name, field)| (name.to_owned(), to_json(graph, &field.value.val))).collect()
+    data_fields(graph, agent)
+        .map(|(name, field)| (name.to_owned(), to_json(graph, &field.value.val)))
+        .collect()
 }
 
 pub fn set(graph: &mut Graph, agent: &NodeRef, fields: &Object) -> Result<(), Fault> {
-    let faults: Vec<_> = fields.iter().filter_map(|(name, json)| set_one(graph, agent, name, json).err()).collect();
-    if faults.is_empty() { Ok(()) } else { Err(Fault::new(faults.join("; "))) }
+    let faults: Vec<_> = fields
+        .iter()
+        .filter_map(|(name, json)| set_one(graph, agent, name, json).err())
+        .collect();
+    if faults.is_empty() {
+        Ok(())
+    } else {
+        Err(Fault::new(faults.join("; ")))
+    }
 }
 
 fn set_one(graph: &mut Graph, agent: &NodeRef, name: &str, json: &Value) -> Result<(), String> {
     let data = Field::direct_field(graph, agent, name);
-    let old = data.as_ref().and_then(|data| graph.get_stof_data::<Field>(data)).cloned();
+    let old = data
+        .as_ref()
+        .and_then(|data| graph.get_stof_data::<Field>(data))
+        .cloned();
     let mut field = match old {
         // JSON loses units, prototypes and functions, so what is the same is left alone.
         Some(old) if to_json(graph, &old.value.val) == *json => return Ok(()),
-        Some(old) if !old.can_set() || !old.value.mutable => return Err(format!("`{name}` is read-only")),
+        Some(old) if !old.can_set() || !old.value.mutable => {
+            return Err(format!("`{name}` is read-only"));
+        }
         Some(old) => old,
         None => Field::new(Variable::val(Default::default()), None),
     };
-    let was = field.value.vtype.clone().unwrap_or_else(|| field.value.spec_type(graph));
+    let was = field
+        .value
+        .vtype
+        .clone()
+        .unwrap_or_else(|| field.value.spec_type(graph));
     let mut value = from_json(graph, agent, json, &was);
     let is_more_than_json_says = matches!(
         (json, &was),
@@ -41,8 +59,16 @@ fn set_one(graph: &mut Graph, agent: &NodeRef, name: &str, json: &Value) -> Resu
     if is_more_than_json_says && like_before.cast(&was, graph, Some(agent.clone())).is_ok() {
         value = like_before;
     }
-    if field.value.set(&Variable::val(value), graph, Some(agent.clone())).is_err() {
-        return Err(format!("`{name}` takes {}, not {}", was.rt_type_of(graph), words::clip(&json.to_string(), 40)));
+    if field
+        .value
+        .set(&Variable::val(value), graph, Some(agent.clone()))
+        .is_err()
+    {
+        return Err(format!(
+            "`{name}` takes {}, not {}",
+            was.rt_type_of(graph),
+            words::clip(&json.to_string(), 40)
+        ));
     }
     // Stof finds a child by its name before it tries the field, so the old object must give the name up.
     if let Some((replaced, _)) = Field::child_obj(graph, agent, name) {
@@ -56,7 +82,10 @@ fn set_one(graph: &mut Graph, agent: &NodeRef, name: &str, json: &Value) -> Resu
 pub fn take_assigned(graph: &mut Graph, agent: &NodeRef) -> Vec<String> {
     let mut seen = HashSet::from([agent.clone()]);
     let fields = fields_of(graph, agent).into_iter();
-    fields.filter(|(_, field)| take_mark(graph, field, &mut seen)).map(|(name, _)| name).collect()
+    fields
+        .filter(|(_, field)| take_mark(graph, field, &mut seen))
+        .map(|(name, _)| name)
+        .collect()
 }
 
 /// Stof marks a field when it is assigned, and not when a list or a map in it changes.
@@ -64,8 +93,12 @@ fn take_mark(graph: &mut Graph, field: &DataRef, seen: &mut HashSet<NodeRef>) ->
     let mut pending = vec![field.clone()];
     let mut is_marked = false;
     while let Some(field) = pending.pop() {
-        is_marked |= field.data_mut(graph).is_some_and(|data| data.validate_clear());
-        let held = graph.get_stof_data::<Field>(&field).and_then(|field| field.value.try_obj());
+        is_marked |= field
+            .data_mut(graph)
+            .is_some_and(|data| data.validate_clear());
+        let held = graph
+            .get_stof_data::<Field>(&field)
+            .and_then(|field| field.value.try_obj());
         if let Some(node) = held.filter(|node| seen.insert(node.clone())) {
             pending.extend(fields_of(graph, &node).into_iter().map(|(_, field)| field));
         }
@@ -74,6 +107,7 @@ fn take_mark(graph: &mut Graph, field: &DataRef, seen: &mut HashSet<NodeRef>) ->
 }
 
 fn fields_of(graph: &Graph, node: &NodeRef) -> Vec<(String, DataRef)> {
-    let named = |(name, _): (&str, _)| Some((name.to_owned(), node.node_data_named(graph, name)?.clone()));
+    let named =
+        |(name, _): (&str, _)| Some((name.to_owned(), node.node_data_named(graph, name)?.clone()));
     data_fields(graph, node).filter_map(named).collect()
 }

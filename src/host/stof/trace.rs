@@ -48,7 +48,8 @@ pub struct Trace {
 
 impl Trace {
     pub fn add_literal(&mut self, text: &ArcStr, parts: Vec<Part>) {
-        self.literals.insert(text.as_ptr().addr(), (text.clone(), parts));
+        self.literals
+            .insert(text.as_ptr().addr(), (text.clone(), parts));
     }
 
     /// Runs a render with the probes on, and forgets the one before.
@@ -65,12 +66,18 @@ impl Trace {
     pub fn add_parts_of(&self, prompt: &Prompt, is_memory: bool, parts: &mut Vec<Part>) {
         let tag = prompt.tag.as_deref().filter(|tag| !tag.is_empty());
         let is_memory = is_memory || tag == Some("memory");
-        let markup = |around: &str| tag.map(|tag| part(tag.len() + around.len(), PieceKind::Literal, None));
+        let markup =
+            |around: &str| tag.map(|tag| part(tag.len() + around.len(), PieceKind::Literal, None));
         parts.extend(markup("<>"));
-        parts.extend(self.parts_of_text(&prompt.text, None).into_iter().map(|part| match part.kind {
-            PieceKind::Value if is_memory => Part { kind: PieceKind::Memory, ..part },
-            _ => part,
-        }));
+        parts.extend(self.parts_of_text(&prompt.text, None).into_iter().map(
+            |part| match part.kind {
+                PieceKind::Value if is_memory => Part {
+                    kind: PieceKind::Memory,
+                    ..part
+                },
+                _ => part,
+            },
+        ));
         for child in &prompt.prompts {
             self.add_parts_of(child, is_memory, parts);
         }
@@ -79,7 +86,11 @@ impl Trace {
 
     fn parts_of_text(&self, text: &ArcStr, place: Option<&Place>) -> Vec<Part> {
         let address = text.as_ptr().addr();
-        match self.made.get(&address).or_else(|| self.literals.get(&address)) {
+        match self
+            .made
+            .get(&address)
+            .or_else(|| self.literals.get(&address))
+        {
             _ if text.is_empty() => Vec::new(),
             Some((_, parts)) => parts.clone(),
             None => vec![part(text.len(), PieceKind::Value, place)],
@@ -102,17 +113,28 @@ impl Trace {
     fn note(&mut self, text: &ArcStr, parts: Vec<Part>) {
         if !text.is_empty() && parts.iter().map(|part| part.bytes).sum::<usize>() == text.len() {
             self.noted_bytes += text.len() + size_of_val(&*parts);
-            self.made.insert(text.as_ptr().addr(), (text.clone(), parts));
+            self.made
+                .insert(text.as_ptr().addr(), (text.clone(), parts));
         }
     }
 }
 
 fn part(bytes: usize, kind: PieceKind, place: Option<&Place>) -> Part {
-    Part { bytes, kind, place: place.cloned() }
+    Part {
+        bytes,
+        kind,
+        place: place.cloned(),
+    }
 }
 
 fn tracing<T>(work: impl FnOnce(&mut Trace) -> Option<T>) -> Option<T> {
-    ACTIVE.with_borrow_mut(|trace| work(trace.as_mut().filter(|trace| trace.noted_bytes < MOST_NOTED_BYTES)?))
+    ACTIVE.with_borrow_mut(|trace| {
+        work(
+            trace
+                .as_mut()
+                .filter(|trace| trace.noted_bytes < MOST_NOTED_BYTES)?,
+        )
+    })
 }
 
 /// Notes the parts of the text, or of the prompt's own text, that an instruction has just made.
@@ -153,7 +175,9 @@ impl Instruction for Probe {
         let parts;
         match self.watches {
             Watched::Interpolation => {
-                parts = tracing(|trace| Some(trace.parts_of(&env.stack.last()?.val.read(), Some(&self.place), graph)));
+                parts = tracing(|trace| {
+                    Some(trace.parts_of(&env.stack.last()?.val.read(), Some(&self.place), graph))
+                });
                 StdIns::String(1).exec(env, graph)?;
             }
             Watched::Sum => {
@@ -174,17 +198,26 @@ impl Probe {
             // The text becomes a child as it is.
             trace.note(text, trace.parts_of_text(text, Some(&self.place)));
         }
-        let parts = [&left, &right].into_iter().flat_map(|side| trace.parts_of(side, Some(&self.place), graph));
+        let parts = [&left, &right]
+            .into_iter()
+            .flat_map(|side| trace.parts_of(side, Some(&self.place), graph));
         (!left.prompt() && (left.str() || right.str())).then(|| parts.collect())
     }
 
     /// Makes the text that Stof is about to make, while the value's type and line are still known.
-    fn print_argument(&self, trace: &Trace, env: &mut ProcEnv, graph: &mut Graph) -> Option<Vec<Part>> {
+    fn print_argument(
+        &self,
+        trace: &Trace,
+        env: &mut ProcEnv,
+        graph: &mut Graph,
+    ) -> Option<Vec<Part>> {
         let (argument, below) = env.stack.split_last_mut()?;
         let mut value = argument.get();
         let is_printed = match self.watches {
             Watched::Pushed if value.str() => !argument.by_ref(),
-            Watched::Pushed => !value.prompt() && !value.empty() && below.last()?.val.read().prompt(),
+            Watched::Pushed => {
+                !value.prompt() && !value.empty() && below.last()?.val.read().prompt()
+            }
             Watched::Cast => value.prompt(),
             _ => true,
         };
@@ -198,15 +231,31 @@ impl Probe {
 /// Has the library functions that copy texts into a new one note where they came from.
 pub fn install(graph: &mut Graph) {
     type Sources = fn(&Trace, &[Variable], &Graph) -> Option<Vec<Part>>;
-    let first: Sources = |trace, args, graph| Some(trace.parts_of(&args.first()?.val.read(), None, graph));
+    let first: Sources =
+        |trace, args, graph| Some(trace.parts_of(&args.first()?.val.read(), None, graph));
     let joined: Sources = |trace, args, graph| {
-        let (Val::List(items), between) = (args.first()?.get(), args.get(1)?.get()) else { return None };
-        let each: Vec<_> = items.iter().map(|item| trace.parts_of(&item.read(), None, graph)).collect();
+        let (Val::List(items), between) = (args.first()?.get(), args.get(1)?.get()) else {
+            return None;
+        };
+        let each: Vec<_> = items
+            .iter()
+            .map(|item| trace.parts_of(&item.read(), None, graph))
+            .collect();
         Some(each.join(&*trace.parts_of(&between, None, graph)))
     };
-    let all: Sources =
-        |trace, args, graph| Some(args.iter().flat_map(|arg| trace.parts_of(&arg.val.read(), None, graph)).collect());
-    let copiers = [("Std", "prompt", first), ("Prompt", "str", first), ("List", "join", joined), ("Str", "push", all)];
+    let all: Sources = |trace, args, graph| {
+        Some(
+            args.iter()
+                .flat_map(|arg| trace.parts_of(&arg.val.read(), None, graph))
+                .collect(),
+        )
+    };
+    let copiers = [
+        ("Std", "prompt", first),
+        ("Prompt", "str", first),
+        ("List", "join", joined),
+        ("Str", "push", all),
+    ];
     for (library, name, sources) in copiers {
         rewrite(graph, library, name, move |body, count| {
             vec![native(move |env, graph| {

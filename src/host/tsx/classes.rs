@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use oxc::allocator::Allocator;
-use oxc::ast::ast::{Class, ClassElement, ExportDeclaration, ExportDefaultDeclaration, Program, Statement};
+use oxc::ast::ast::{
+    Class, ClassElement, ExportDeclaration, ExportDefaultDeclaration, Program, Statement,
+};
 use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::parser::Parser;
 use oxc::span::{GetSpan, SourceType, Span};
@@ -40,9 +42,21 @@ pub fn read_and_mark<'a>(
 ) {
     let source = program.source_text;
     let comments = program.comments.iter().map(|comment| comment.span);
-    let docs = comments.filter(|span| span.source_text(source).starts_with("/**")).collect();
+    let docs = comments
+        .filter(|span| span.source_text(source).starts_with("/**"))
+        .collect();
     let types = Types::of(program);
-    Reader { file, source, docs, lines, types, allocator, classes, export_start: None }.visit_program(program);
+    Reader {
+        file,
+        source,
+        docs,
+        lines,
+        types,
+        allocator,
+        classes,
+        export_start: None,
+    }
+    .visit_program(program);
 }
 
 struct Reader<'a, 'r> {
@@ -61,16 +75,28 @@ impl<'a> Reader<'a, '_> {
     /// The doc comment just before `start`, or else among the decorators from there to `name`.
     fn doc(&self, start: u32, decorators: &[Span], name: u32) -> String {
         let after = self.docs.partition_point(|doc| doc.end <= start);
-        let before =
-            self.docs[..after].last().filter(|doc| self.source[doc.end as usize..start as usize].trim().is_empty());
+        let before = self.docs[..after].last().filter(|doc| {
+            self.source[doc.end as usize..start as usize]
+                .trim()
+                .is_empty()
+        });
         let mut among = self.docs[after..].iter().take_while(|doc| doc.end <= name);
-        let among = among.find(|doc| !decorators.iter().any(|decorator| decorator.contains_inclusive(**doc)));
-        before.or(among).map(|doc| flatten(doc.source_text(self.source))).unwrap_or_default()
+        let among = among.find(|doc| {
+            !decorators
+                .iter()
+                .any(|decorator| decorator.contains_inclusive(**doc))
+        });
+        before
+            .or(among)
+            .map(|doc| flatten(doc.source_text(self.source)))
+            .unwrap_or_default()
     }
 
     fn facts(&self, class: &Class<'a>, export_start: Option<u32>) -> ClassFacts {
         let methods = class.body.body.iter().filter_map(|element| {
-            let ClassElement::MethodDefinition(method) = element else { return None };
+            let ClassElement::MethodDefinition(method) = element else {
+                return None;
+            };
             let decorators: Vec<_> = method.decorators.iter().map(GetSpan::span).collect();
             let name_at = method.key.span().start;
             let facts = MethodFacts {
@@ -81,21 +107,36 @@ impl<'a> Reader<'a, '_> {
             (!method.r#static).then_some((method.key.name()?.into_owned(), facts))
         });
         let decorators: Vec<_> = class.decorators.iter().map(GetSpan::span).collect();
-        let starts = decorators.first().map(|first| first.start).into_iter().chain(export_start);
+        let starts = decorators
+            .first()
+            .map(|first| first.start)
+            .into_iter()
+            .chain(export_start);
         let body_at = class.body.span.start;
         ClassFacts {
             file: self.file.clone(),
             line: self.lines.line_at(body_at as usize),
-            doc: self.doc(starts.fold(class.span.start, u32::min), &decorators, body_at),
+            doc: self.doc(
+                starts.fold(class.span.start, u32::min),
+                &decorators,
+                body_at,
+            ),
             methods: methods.collect(),
         }
     }
 
     fn marker(&self) -> Option<ClassElement<'a>> {
-        let source = self.allocator.alloc_str(&format!("class C{{static __cutline={}}}", self.classes.len()));
-        let mut program = Parser::new(self.allocator, source, SourceType::mjs()).parse().program;
+        let source = self.allocator.alloc_str(&format!(
+            "class C{{static __cutline={}}}",
+            self.classes.len()
+        ));
+        let mut program = Parser::new(self.allocator, source, SourceType::mjs())
+            .parse()
+            .program;
         Unplace.visit_program(&mut program);
-        let Statement::ClassDeclaration(mut class) = program.body.pop()? else { return None };
+        let Statement::ClassDeclaration(mut class) = program.body.pop()? else {
+            return None;
+        };
         class.body.body.pop()
     }
 }
@@ -134,7 +175,16 @@ impl VisitMut<'_> for Unplace {
 }
 
 fn flatten(comment: &str) -> String {
-    let inside = comment.trim_start_matches('/').trim_end_matches('/').trim_matches('*');
-    let lines = inside.lines().map(|line| line.trim().trim_start_matches('*').trim());
-    lines.take_while(|line| !line.starts_with('@')).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    let inside = comment
+        .trim_start_matches('/')
+        .trim_end_matches('/')
+        .trim_matches('*');
+    let lines = inside
+        .lines()
+        .map(|line| line.trim().trim_start_matches('*').trim());
+    lines
+        .take_while(|line| !line.starts_with('@'))
+        .filter(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -34,26 +34,50 @@ pub struct Compiled {
 impl Compiled {
     pub fn source_line(&self, line: u32, column: u32) -> Option<u32> {
         let wanted = (line.saturating_sub(1), column.saturating_sub(1));
-        let after = self.positions.partition_point(|(position, _)| *position <= wanted);
+        let after = self
+            .positions
+            .partition_point(|(position, _)| *position <= wanted);
         let before = after.checked_sub(1).map(|index| &self.positions[index]);
         let on_the_line = |entry: &&((u32, u32), u32)| entry.0.0 == wanted.0;
-        before.filter(on_the_line).or(self.positions.get(after).filter(on_the_line)).or(before).map(|entry| entry.1)
+        before
+            .filter(on_the_line)
+            .or(self.positions.get(after).filter(on_the_line))
+            .or(before)
+            .map(|entry| entry.1)
     }
 }
 
 /// Compiles a user's module and adds its classes to `classes`.
-pub fn compile(file: &Arc<Path>, source: &str, classes: &mut Vec<ClassFacts>) -> Result<(String, Compiled), Fault> {
+pub fn compile(
+    file: &Arc<Path>,
+    source: &str,
+    classes: &mut Vec<ClassFacts>,
+) -> Result<(String, Compiled), Fault> {
     let refuse = |diagnostics: &Diagnostics| match diagnostics.errors().next() {
         None => Ok(()),
         Some(error) => {
-            let label = error.labels.iter().find(|label| label.primary()).or(error.labels.first());
+            let label = error
+                .labels
+                .iter()
+                .find(|label| label.primary())
+                .or(error.labels.first());
             let fault = Fault::new(format!("syntax error: {}", error.message));
-            let line = label.map(|label| line_at(source, (label.offset() as usize).min(source.trim_end().len())));
-            Err(Fault { hint: error.help.as_deref().map(str::to_owned), ..fault.at(file, line) })
+            let line = label.map(|label| {
+                line_at(
+                    source,
+                    (label.offset() as usize).min(source.trim_end().len()),
+                )
+            });
+            Err(Fault {
+                hint: error.help.as_deref().map(str::to_owned),
+                ..fault.at(file, line)
+            })
         }
     };
     let allocator = Allocator::default();
-    let source_type = SourceType::from_path(file).unwrap_or(SourceType::tsx()).with_module(true);
+    let source_type = SourceType::from_path(file)
+        .unwrap_or(SourceType::tsx())
+        .with_module(true);
     let parsed = Parser::new(&allocator, source, source_type).parse();
     refuse(&parsed.diagnostics)?;
     let mut program = parsed.program;
@@ -62,18 +86,41 @@ pub fn compile(file: &Arc<Path>, source: &str, classes: &mut Vec<ClassFacts>) ->
     let sites = Sites::read(file, &program, &lines);
     classes::read_and_mark(file, &mut program, &lines, &allocator, classes);
 
-    let semantic = SemanticBuilder::new().with_check_syntax_error(true).with_enum_eval(true).build(&program);
+    let semantic = SemanticBuilder::new()
+        .with_check_syntax_error(true)
+        .with_enum_eval(true)
+        .build(&program);
     refuse(&semantic.diagnostics)?;
     let scoping = semantic.semantic.into_scoping();
-    refuse(&Transformer::new(&allocator, file, &options()).build_with_scoping(scoping, &mut program).diagnostics)?;
+    refuse(
+        &Transformer::new(&allocator, file, &options())
+            .build_with_scoping(scoping, &mut program)
+            .diagnostics,
+    )?;
     landmarks::add(&mut program, &allocator);
 
-    let with_map = CodegenOptions { source_map_path: Some(file.to_path_buf()), ..CodegenOptions::default() };
+    let with_map = CodegenOptions {
+        source_map_path: Some(file.to_path_buf()),
+        ..CodegenOptions::default()
+    };
     let generated = Codegen::new().with_options(with_map).build(&program);
     let tokens = generated.map.iter().flat_map(|map| map.get_tokens());
-    let positions =
-        tokens.map(|token| ((token.get_dst_line(), token.get_dst_col()), token.get_src_line() + 1)).collect();
-    Ok((generated.code, Compiled { imports: imported_names(&program), sites, positions }))
+    let positions = tokens
+        .map(|token| {
+            (
+                (token.get_dst_line(), token.get_dst_col()),
+                token.get_src_line() + 1,
+            )
+        })
+        .collect();
+    Ok((
+        generated.code,
+        Compiled {
+            imports: imported_names(&program),
+            sites,
+            positions,
+        },
+    ))
 }
 
 fn options() -> TransformOptions {

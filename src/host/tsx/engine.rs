@@ -5,7 +5,9 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use rquickjs::function::IntoArgs;
-use rquickjs::{Context, Ctx, Exception, FromJs, Function, Object, Persistent, Result, Runtime, Value};
+use rquickjs::{
+    Context, Ctx, Exception, FromJs, Function, Object, Persistent, Result, Runtime, Value,
+};
 use serde::Deserialize;
 
 use super::modules::Importer;
@@ -57,16 +59,28 @@ impl Engine {
         let context = Context::full(&runtime)?;
         let exports = context.with(|ctx| -> Result<_> {
             native::install(&ctx, importer.clone())?;
-            Ok(Persistent::save(&ctx, native::evaluate_ours(&ctx, "host.ts")?))
+            Ok(Persistent::save(
+                &ctx,
+                native::evaluate_ours(&ctx, "host.ts")?,
+            ))
         })?;
         let deadline = Rc::new(Cell::new(Instant::now()));
         let watched = deadline.clone();
         runtime.set_interrupt_handler(Some(Box::new(move || Instant::now() > watched.get())));
-        Ok(Engine { exports, context, deadline, importer, timeout: Duration::from_secs_f64(limits::ANSWER_SECONDS) })
+        Ok(Engine {
+            exports,
+            context,
+            deadline,
+            importer,
+            timeout: Duration::from_secs_f64(limits::ANSWER_SECONDS),
+        })
     }
 
     /// Runs the agent's code within the time limit.
-    pub fn run<T>(&self, work: impl for<'js> FnOnce(&Js<'js>) -> Result<T>) -> std::result::Result<T, Fault> {
+    pub fn run<T>(
+        &self,
+        work: impl for<'js> FnOnce(&Js<'js>) -> Result<T>,
+    ) -> std::result::Result<T, Fault> {
         self.run_within(self.timeout, work)
     }
 
@@ -78,8 +92,16 @@ impl Engine {
         self.deadline.set(Instant::now() + limit);
         self.importer.0.borrow_mut().fault = None;
         self.context.with(|ctx| {
-            let exports = self.exports.clone().restore(&ctx).map_err(|error| Fault::new(error.to_string()))?;
-            let js = Js { ctx, exports, deadline: self.deadline.get() };
+            let exports = self
+                .exports
+                .clone()
+                .restore(&ctx)
+                .map_err(|error| Fault::new(error.to_string()))?;
+            let js = Js {
+                ctx,
+                exports,
+                deadline: self.deadline.get(),
+            };
             work(&js).map_err(|error| self.fault(&js, &error))
         })
     }
@@ -93,23 +115,56 @@ impl Engine {
         self.deadline.set(Instant::now() + OVERTIME);
         // With memory used up, the engine cannot make an error to throw, and throws null. So may an agent.
         let used_up = value.is_null() && peak_memory() > limits::HOST_MEMORY / 2;
-        let explained = js.call::<String>("explain", (value,)).ok().and_then(|json| serde_json::from_str(&json).ok());
+        let explained = js
+            .call::<String>("explain", (value,))
+            .ok()
+            .and_then(|json| serde_json::from_str(&json).ok());
         js.ctx.catch();
-        let Thrown { mut fault, stack, is_meant } = explained.unwrap_or_default();
+        let Thrown {
+            mut fault,
+            stack,
+            is_meant,
+        } = explained.unwrap_or_default();
         let mut imported = self.importer.0.borrow_mut();
-        if let Some(failed_import) = imported.fault.take().or_else(|| imported.missing_export(&fault.message)) {
+        if let Some(failed_import) = imported
+            .fault
+            .take()
+            .or_else(|| imported.missing_export(&fault.message))
+        {
             return failed_import;
         }
-        if let Some(place) = imported.modules.place_in(&stack).filter(|_| fault.file.is_none()) {
+        if let Some(place) = imported
+            .modules
+            .place_in(&stack)
+            .filter(|_| fault.file.is_none())
+        {
             fault = fault.at(&place.file, Some(place.line));
         }
         if timed_out {
-            return Fault { file: fault.file, line: fault.line, ..Fault::timeout(self.timeout) };
+            return Fault {
+                file: fault.file,
+                line: fault.line,
+                ..Fault::timeout(self.timeout)
+            };
         }
-        if used_up || fault.message.is_empty() && !is_meant || fault.message.ends_with("out of memory") {
-            return Fault { file: fault.file, line: fault.line, ..Fault::out_of_memory() };
+        if used_up
+            || fault.message.is_empty() && !is_meant
+            || fault.message.ends_with("out of memory")
+        {
+            return Fault {
+                file: fault.file,
+                line: fault.line,
+                ..Fault::out_of_memory()
+            };
         }
-        Fault { kind: if is_meant { FaultKind::Meant } else { FaultKind::Broken }, ..fault }
+        Fault {
+            kind: if is_meant {
+                FaultKind::Meant
+            } else {
+                FaultKind::Broken
+            },
+            ..fault
+        }
     }
 }
 
@@ -131,7 +186,9 @@ impl<'js> Js<'js> {
 
     /// Runs jobs and timers until the value, if it is a promise, has settled. Timers take no real time.
     pub fn settle<T: FromJs<'js>>(&self, value: Value<'js>) -> Result<T> {
-        let Some(promise) = value.as_promise() else { return value.get() };
+        let Some(promise) = value.as_promise() else {
+            return value.get();
+        };
         loop {
             self.run_jobs()?;
             if let Some(result) = promise.result() {
@@ -158,6 +215,10 @@ impl<'js> Js<'js> {
         if drained.is_err() && self.ctx.has_exception() {
             return Err(rquickjs::Error::Exception);
         }
-        if Instant::now() > self.deadline { Err(Exception::throw_internal(&self.ctx, "interrupted")) } else { Ok(()) }
+        if Instant::now() > self.deadline {
+            Err(Exception::throw_internal(&self.ctx, "interrupted"))
+        } else {
+            Ok(())
+        }
     }
 }

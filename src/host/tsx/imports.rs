@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use oxc::ast::ast::{
-    BindingPattern, ExportFromDeclaration, Expression, ImportDeclaration, ImportDeclarationSpecifier, Program,
-    StaticMemberExpression, VariableDeclarator,
+    BindingPattern, ExportFromDeclaration, Expression, ImportDeclaration,
+    ImportDeclarationSpecifier, Program, StaticMemberExpression, VariableDeclarator,
 };
 use oxc::ast_visit::{Visit, walk};
 
@@ -23,11 +23,16 @@ struct Reader {
 
 impl Reader {
     fn namespace(&self, value: &Expression) -> Option<String> {
-        self.namespaces.get(value.get_identifier_reference()?.name.as_str()).cloned()
+        self.namespaces
+            .get(value.get_identifier_reference()?.name.as_str())
+            .cloned()
     }
 
     fn add(&mut self, specifier: &str, name: &str) {
-        self.names.entry(specifier.to_owned()).or_default().insert(name.to_owned());
+        self.names
+            .entry(specifier.to_owned())
+            .or_default()
+            .insert(name.to_owned());
     }
 }
 
@@ -36,10 +41,13 @@ impl<'a> Visit<'a> for Reader {
         let from = import.source.value.as_str();
         for specifier in import.specifiers.iter().flatten() {
             match specifier {
-                ImportDeclarationSpecifier::ImportSpecifier(named) => self.add(from, &named.imported.name()),
+                ImportDeclarationSpecifier::ImportSpecifier(named) => {
+                    self.add(from, &named.imported.name())
+                }
                 ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => self.add(from, "default"),
                 ImportDeclarationSpecifier::ImportNamespaceSpecifier(all) => {
-                    self.namespaces.insert(all.local.name.to_string(), from.to_owned());
+                    self.namespaces
+                        .insert(all.local.name.to_string(), from.to_owned());
                 }
             }
         }
@@ -53,7 +61,10 @@ impl<'a> Visit<'a> for Reader {
 
     fn visit_variable_declarator(&mut self, variable: &VariableDeclarator<'a>) {
         if let BindingPattern::ObjectPattern(pattern) = &variable.id
-            && let Some(from) = variable.init.as_ref().and_then(|value| self.namespace(value))
+            && let Some(from) = variable
+                .init
+                .as_ref()
+                .and_then(|value| self.namespace(value))
         {
             pattern
                 .properties

@@ -16,7 +16,10 @@ struct Landmarks<'a>(AstBuilder<'a>);
 impl<'a> Landmarks<'a> {
     fn mark(&self, expression: &mut Expression<'a>) {
         let span = expression.span();
-        let both = [Expression::new_identifier(span, "undefined", &self.0), expression.take_in(&self.0)];
+        let both = [
+            Expression::new_identifier(span, "undefined", &self.0),
+            expression.take_in(&self.0),
+        ];
         *expression = Expression::new_sequence_expression(span, both, &self.0);
     }
 }
@@ -36,6 +39,14 @@ impl<'a> VisitMut<'a> for Landmarks<'a> {
 
     fn visit_for_statement(&mut self, statement: &mut ForStatement<'a>) {
         walk_mut::walk_for_statement(self, statement);
-        self.mark(statement.test.get_or_insert(Expression::new_boolean_literal(statement.span, true, &self.0)));
+        self.mark(
+            statement
+                .test
+                .get_or_insert(Expression::new_boolean_literal(
+                    statement.span,
+                    true,
+                    &self.0,
+                )),
+        );
     }
 }

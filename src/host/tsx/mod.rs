@@ -21,7 +21,9 @@ use serde::de::DeserializeOwned;
 
 use self::engine::{Engine, OVERTIME};
 use super::Host;
-use super::protocol::{Answer, ChannelRules, Description, Fault, FaultKind, HostBlocks, Load, Notice, Request};
+use super::protocol::{
+    Answer, ChannelRules, Description, Fault, FaultKind, HostBlocks, Load, Notice, Request,
+};
 use crate::base::Rule;
 
 pub struct TsxHost {
@@ -47,7 +49,10 @@ struct JournalNotice {
 
 impl Default for TsxHost {
     fn default() -> Self {
-        TsxHost { engine: Engine::new().map_err(|error| Fault::new(format!("QuickJS did not start: {error}"))) }
+        TsxHost {
+            engine: Engine::new()
+                .map_err(|error| Fault::new(format!("QuickJS did not start: {error}"))),
+        }
     }
 }
 
@@ -73,10 +78,16 @@ impl Host for TsxHost {
                 | Request::Render(_)
         );
         let is_unloaded = matches!(request, Request::Load(_)) && answer.error.is_some();
-        let timed_out = answer.error.as_ref().is_some_and(|fault| fault.kind == FaultKind::Timeout);
+        let timed_out = answer
+            .error
+            .as_ref()
+            .is_some_and(|fault| fault.kind == FaultKind::Timeout);
         if changes_state && !is_unloaded {
             let limit = if timed_out { OVERTIME } else { engine.timeout };
-            match engine.run_within(limit, |js| js.call::<String>("stateJson", ())).and_then(|json| parsed(&json)) {
+            match engine
+                .run_within(limit, |js| js.call::<String>("stateJson", ()))
+                .and_then(|json| parsed(&json))
+            {
                 Ok(state) => answer.state = Some(state),
                 Err(fault) => answer.error = answer.error.or(Some(fault)),
             }
@@ -89,10 +100,16 @@ fn handle(engine: &Engine, request: &Request, answer: &mut Answer) -> Result<(),
     let json = serde_json::to_string(request).map_err(|error| Fault::new(error.to_string()))?;
     let result = engine.run(|js| {
         let result = js.settle::<Value>(js.call("handle", (json,))?)?;
-        if matches!(request, Request::Tool { .. } | Request::Hook(_) | Request::Wait { .. }) {
+        if matches!(
+            request,
+            Request::Tool { .. } | Request::Hook(_) | Request::Wait { .. }
+        ) {
             js.run_leftovers()?;
         }
-        result.as_string().map(rquickjs::String::to_string).transpose()
+        result
+            .as_string()
+            .map(rquickjs::String::to_string)
+            .transpose()
     })?;
     match request {
         Request::Load(load) => answer.agent = Some(Box::new(load_agent(engine, load)?)),
@@ -126,25 +143,57 @@ fn render(engine: &Engine, answer: &mut Answer) -> Result<(), Fault> {
     })?);
     // A copy, as the view may import while it renders.
     let modules = engine.importer.0.borrow().modules.clone();
-    let view = engine.run(|js| text::render(&js.ctx, js.call("viewTree", ())?, &modules, js.deadline))?;
-    answer.blocks = Some(Box::new(HostBlocks { view, ..HostBlocks::default() }));
+    let view =
+        engine.run(|js| text::render(&js.ctx, js.call("viewTree", ())?, &modules, js.deadline))?;
+    answer.blocks = Some(Box::new(HostBlocks {
+        view,
+        ..HostBlocks::default()
+    }));
     Ok(())
 }
 
 fn finish(engine: &Engine, answer: Answer) -> Answer {
-    let journal = engine.run(|js| js.call::<String>("finish", ())).and_then(|json| parsed(&json));
-    let Journal { printed, log, notices, collapse, assigned } = journal.unwrap_or_default();
+    let journal = engine
+        .run(|js| js.call::<String>("finish", ()))
+        .and_then(|json| parsed(&json));
+    let Journal {
+        printed,
+        log,
+        notices,
+        collapse,
+        assigned,
+    } = journal.unwrap_or_default();
     let mut imported = engine.importer.0.borrow_mut();
-    let notices = notices.into_iter().map(|JournalNotice { rule, message, stack }| {
-        let fault = Fault::new(message);
-        let fault = imported.modules.place_in(&stack).map_or(fault.clone(), |at| fault.at(&at.file, Some(at.line)));
-        Notice { rule, fault }
-    });
+    let notices = notices.into_iter().map(
+        |JournalNotice {
+             rule,
+             message,
+             stack,
+         }| {
+            let fault = Fault::new(message);
+            let fault = imported
+                .modules
+                .place_in(&stack)
+                .map_or(fault.clone(), |at| fault.at(&at.file, Some(at.line)));
+            Notice { rule, fault }
+        },
+    );
     let notices = notices.collect();
-    Answer { printed, log, notices, collapse, assigned, files: std::mem::take(&mut imported.files), ..answer }
+    Answer {
+        printed,
+        log,
+        notices,
+        collapse,
+        assigned,
+        files: std::mem::take(&mut imported.files),
+        ..answer
+    }
 }
 
 fn parsed<T: DeserializeOwned>(json: &str) -> Result<T, Fault> {
-    serde_json::from_str(json)
-        .map_err(|error| Fault::new(format!("the agent declares something that cannot be read: {error}")))
+    serde_json::from_str(json).map_err(|error| {
+        Fault::new(format!(
+            "the agent declares something that cannot be read: {error}"
+        ))
+    })
 }

@@ -41,10 +41,19 @@ impl Modules {
     }
 
     pub fn view_lines(&self) -> Vec<Place> {
-        let is_panel = |owner: &str| self.all_sites().any(|sites| sites.panels.iter().any(|panel| panel == owner));
+        let is_panel = |owner: &str| {
+            self.all_sites()
+                .any(|sites| sites.panels.iter().any(|panel| panel == owner))
+        };
         let places = self.all_sites().flat_map(|sites| {
-            let lines = sites.view_lines.iter().filter(|(_, owner)| !is_panel(owner));
-            lines.map(|(line, _)| Place { file: sites.file.clone(), line: *line })
+            let lines = sites
+                .view_lines
+                .iter()
+                .filter(|(_, owner)| !is_panel(owner));
+            lines.map(|(line, _)| Place {
+                file: sites.file.clone(),
+                line: *line,
+            })
         });
         places.collect()
     }
@@ -53,10 +62,19 @@ impl Modules {
     pub fn place_in(&self, stack: &str) -> Option<Place> {
         stack.lines().find_map(|frame| {
             let mut from_the_end = frame.trim_end_matches(')').rsplitn(3, ':');
-            let (column, line) = (from_the_end.next()?.parse().ok()?, from_the_end.next()?.parse().ok()?);
+            let (column, line) = (
+                from_the_end.next()?.parse().ok()?,
+                from_the_end.next()?.parse().ok()?,
+            );
             let location = from_the_end.next()?;
-            let (_, module) = self.compiled.iter().find(|(name, _)| location.ends_with(*name))?;
-            Some(Place { file: module.sites.file.clone(), line: module.source_line(line, column)? })
+            let (_, module) = self
+                .compiled
+                .iter()
+                .find(|(name, _)| location.ends_with(*name))?;
+            Some(Place {
+                file: module.sites.file.clone(),
+                line: module.source_line(line, column)?,
+            })
         })
     }
 }
@@ -87,42 +105,73 @@ pub struct Importer(pub Rc<RefCell<Imported>>);
 impl Imported {
     fn resolve(&mut self, base: &str, specifier: &str) -> Result<String, Fault> {
         if base.starts_with(OURS) || base.is_empty() {
-            return Ok(specifier.strip_prefix("./").map_or(specifier.to_owned(), |name| format!("{OURS}{name}")));
+            return Ok(specifier
+                .strip_prefix("./")
+                .map_or(specifier.to_owned(), |name| format!("{OURS}{name}")));
         }
         if !specifier.starts_with(['.', '/']) {
             let name = format!("{OURS}{specifier}#{}", self.stand_ins.len());
-            let source = stand_in::for_package(specifier, &self.names(base, specifier).collect::<Vec<_>>());
+            let source =
+                stand_in::for_package(specifier, &self.names(base, specifier).collect::<Vec<_>>());
             self.stand_ins.insert(name.clone(), source);
             return Ok(name);
         }
         let written = tidy_path(&Path::new(base).with_file_name("").join(specifier));
         let candidates = candidates(&written);
         let found = candidates.iter().position(|path| path.is_file());
-        self.files.extend_from_slice(&candidates[..found.map_or(candidates.len(), |index| index + 1)]);
-        let refusal = |reason| at_import(base, specifier, format!("cannot import \"{specifier}\": {reason}"));
+        self.files
+            .extend_from_slice(&candidates[..found.map_or(candidates.len(), |index| index + 1)]);
+        let refusal = |reason| {
+            at_import(
+                base,
+                specifier,
+                format!("cannot import \"{specifier}\": {reason}"),
+            )
+        };
         let path = &candidates[found.ok_or_else(|| refusal("there is no such file"))?];
         // A link is judged by the file behind it too.
-        if ![path, &path.canonicalize().unwrap_or_default()].iter().all(|path| has_extension(path, &IMPORTABLE)) {
+        if ![path, &path.canonicalize().unwrap_or_default()]
+            .iter()
+            .all(|path| has_extension(path, &IMPORTABLE))
+        {
             return Err(refusal("only source and JSON files can be imported"));
         }
         let name = path.to_string_lossy().into_owned();
-        self.resolved.push(Resolved { base: base.to_owned(), specifier: specifier.to_owned(), name: name.clone() });
+        self.resolved.push(Resolved {
+            base: base.to_owned(),
+            specifier: specifier.to_owned(),
+            name: name.clone(),
+        });
         Ok(name)
     }
 
     /// QuickJS says which export is missing, with the start of its module's name, but not who asked for it.
     pub fn missing_export(&self, message: &str) -> Option<Fault> {
-        let rest = message.strip_prefix("Could not find export '")?.strip_suffix('\'')?;
+        let rest = message
+            .strip_prefix("Could not find export '")?
+            .strip_suffix('\'')?;
         let (export, module) = rest.split_once("' in module '")?;
-        let Resolved { base, specifier, .. } = self.resolved.iter().rfind(|import| {
-            import.name.starts_with(module) && self.names(&import.base, &import.specifier).any(|name| name == export)
+        let Resolved {
+            base, specifier, ..
+        } = self.resolved.iter().rfind(|import| {
+            import.name.starts_with(module)
+                && self
+                    .names(&import.base, &import.specifier)
+                    .any(|name| name == export)
         })?;
-        Some(at_import(base, specifier, format!("\"{specifier}\" does not export `{export}`")))
+        Some(at_import(
+            base,
+            specifier,
+            format!("\"{specifier}\" does not export `{export}`"),
+        ))
     }
 
     /// The names that `base` takes from a specifier.
     fn names(&self, base: &str, specifier: &str) -> impl Iterator<Item = &str> {
-        let names = self.modules.compiled(base).and_then(|module| module.imports.get(specifier));
+        let names = self
+            .modules
+            .compiled(base)
+            .and_then(|module| module.imports.get(specifier));
         names.into_iter().flatten().map(String::as_str)
     }
 
@@ -136,14 +185,19 @@ impl Imported {
             return Ok(stand_in::for_json(&source).map_err(|error| json_problem(&file, &error))?);
         }
         let (code, compiled) = compile(&file, &source, &mut self.classes)?;
-        self.modules.compiled.insert(name.to_owned(), Rc::new(compiled));
+        self.modules
+            .compiled
+            .insert(name.to_owned(), Rc::new(compiled));
         Ok(code)
     }
 }
 
 fn at_import(base: &str, specifier: &str, message: String) -> Fault {
     let importer = read_text(Path::new(base), limits::SOURCE).unwrap_or_default();
-    let line = importer.lines().position(|line| line.contains(specifier)).map(|index| index as u32 + 1);
+    let line = importer
+        .lines()
+        .position(|line| line.contains(specifier))
+        .map(|index| index as u32 + 1);
     Fault::new(message).at(Path::new(base), line)
 }
 
@@ -161,11 +215,16 @@ fn candidates(written: &Path) -> Vec<PathBuf> {
     }
     let beside = ["ts", "tsx", "js"].map(|extension| written.with_added_extension(extension));
     let inside = ["index.ts", "index.tsx", "index.js"].map(|index| written.join(index));
-    beside.into_iter().chain(inside).chain([written.to_owned()]).collect()
+    beside
+        .into_iter()
+        .chain(inside)
+        .chain([written.to_owned()])
+        .collect()
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|extension| own == *extension))
+    path.extension()
+        .is_some_and(|own| extensions.iter().any(|extension| own == *extension))
 }
 
 impl Importer {
@@ -198,7 +257,10 @@ impl Loader for Importer {
         name: &str,
         _: Option<ImportAttributes<'js>>,
     ) -> rquickjs::Result<Module<'js, Declared>> {
-        if let Some(ours) = name.strip_prefix(OURS).and_then(|name| RUNTIME.get_file(name)) {
+        if let Some(ours) = name
+            .strip_prefix(OURS)
+            .and_then(|name| RUNTIME.get_file(name))
+        {
             // SAFETY: this same version of QuickJS wrote the bytes, and they last as long as the program.
             return unsafe { Module::load(ctx.clone(), ours.contents()) };
         }

@@ -14,17 +14,25 @@ use crate::base::words;
 
 pub fn install<'js>(ctx: &Ctx<'js>, importer: Importer) -> Result<()> {
     let native = Object::new(ctx.clone())?;
-    let class_facts = move |id: usize| serde_json::to_string(&importer.0.borrow().classes.get(id)).ok();
+    let class_facts =
+        move |id: usize| serde_json::to_string(&importer.0.borrow().classes.get(id)).ok();
     native.set("classFacts", Function::new(ctx.clone(), class_facts))?;
-    native.set("folded", Function::new(ctx.clone(), |text: String| words::folded(&text)))?;
+    native.set(
+        "folded",
+        Function::new(ctx.clone(), |text: String| words::folded(&text)),
+    )?;
 
     let collators = RefCell::new(HashMap::new());
-    let collate = move |left: String, right: String, locale: String, sensitivity: String, numeric: bool| {
-        let mut collators = collators.borrow_mut();
-        let known =
-            collators.entry((locale, sensitivity, numeric)).or_insert_with_key(|key| collator(&key.0, &key.1, key.2));
-        known.as_ref().map(|collator| collator.compare(&left, &right) as i32)
-    };
+    let collate =
+        move |left: String, right: String, locale: String, sensitivity: String, numeric: bool| {
+            let mut collators = collators.borrow_mut();
+            let known = collators
+                .entry((locale, sensitivity, numeric))
+                .or_insert_with_key(|key| collator(&key.0, &key.1, key.2));
+            known
+                .as_ref()
+                .map(|collator| collator.compare(&left, &right) as i32)
+        };
     native.set("collate", Function::new(ctx.clone(), collate))?;
 
     let lazy = |ctx: Ctx<'js>, name: String| -> Result<Object<'js>> {
@@ -41,16 +49,26 @@ pub fn install<'js>(ctx: &Ctx<'js>, importer: Importer) -> Result<()> {
 }
 
 pub fn on_rejection<'js>(ctx: Ctx<'js>, promise: Value<'js>, reason: Value<'js>, is_handled: bool) {
-    let listener = ctx.globals().get::<_, Object>("native").and_then(|native| native.get::<_, Function>("onRejection"));
-    if listener.and_then(|listener| listener.call::<_, ()>((promise, reason, is_handled))).is_err() {
+    let listener = ctx
+        .globals()
+        .get::<_, Object>("native")
+        .and_then(|native| native.get::<_, Function>("onRejection"));
+    if listener
+        .and_then(|listener| listener.call::<_, ()>((promise, reason, is_handled)))
+        .is_err()
+    {
         ctx.catch();
     }
 }
 
 /// Evaluates one of our modules now, and gives its exports.
 pub fn evaluate_ours<'js>(ctx: &Ctx<'js>, name: &str) -> Result<Object<'js>> {
-    let source = format!("export * as all from {};", serde_json::json!(format!("./{name}")));
-    let (module, done) = Module::declare(ctx.clone(), format!("{OURS}open {name}"), source)?.eval()?;
+    let source = format!(
+        "export * as all from {};",
+        serde_json::json!(format!("./{name}"))
+    );
+    let (module, done) =
+        Module::declare(ctx.clone(), format!("{OURS}open {name}"), source)?.eval()?;
     done.finish::<()>()?;
     module.get("all")
 }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use oxc::ast::ast::{
-    Declaration, Expression, FormalParameters, Program, Statement, TSLiteral, TSSignature, TSType, TSTypeAnnotation,
+    Declaration, Expression, FormalParameters, Program, Statement, TSLiteral, TSSignature, TSType,
+    TSTypeAnnotation,
 };
 use serde_json::{Value, json};
 
@@ -19,7 +20,10 @@ enum Type {
     Absent,
     Array(Box<Type>),
     Union(Vec<Type>),
-    Object { parents: Vec<String>, members: Vec<Member> },
+    Object {
+        parents: Vec<String>,
+        members: Vec<Member>,
+    },
     Named(String),
 }
 
@@ -43,8 +47,18 @@ impl Types {
                 Some((alias.id.name.to_string(), read(&alias.type_annotation)))
             }
             Declaration::TSInterfaceDeclaration(interface) => {
-                let parents = interface.extends.iter().map(|parent| parent.type_name.to_string()).collect();
-                Some((interface.id.name.to_string(), Type::Object { parents, members: members(&interface.body.body) }))
+                let parents = interface
+                    .extends
+                    .iter()
+                    .map(|parent| parent.type_name.to_string())
+                    .collect();
+                Some((
+                    interface.id.name.to_string(),
+                    Type::Object {
+                        parents,
+                        members: members(&interface.body.body),
+                    },
+                ))
             }
             _ => None,
         });
@@ -54,19 +68,36 @@ impl Types {
     pub fn parameters(&self, parameters: &FormalParameters) -> Value {
         let members = parameters.items.iter().filter_map(|parameter| {
             let of = match (&parameter.type_annotation, parameter.initializer.as_deref()) {
-                (None, Some(Expression::StringLiteral(_) | Expression::TemplateLiteral(_))) => simple("string"),
+                (None, Some(Expression::StringLiteral(_) | Expression::TemplateLiteral(_))) => {
+                    simple("string")
+                }
                 (None, Some(Expression::NumericLiteral(_))) => simple("number"),
-                (None, Some(Expression::UnaryExpression(signed))) if signed.operator.is_arithmetic() => {
+                (None, Some(Expression::UnaryExpression(signed)))
+                    if signed.operator.is_arithmetic() =>
+                {
                     simple("number")
                 }
                 (None, Some(Expression::BooleanLiteral(_))) => simple("boolean"),
                 (annotation, _) => annotated(annotation.as_deref()),
             };
             let name = parameter.pattern.get_binding_identifier()?.name.to_string();
-            Some(Member { name, optional: parameter.optional || parameter.initializer.is_some(), of })
+            Some(Member {
+                name,
+                optional: parameter.optional || parameter.initializer.is_some(),
+                of,
+            })
         });
-        let root = Type::Object { parents: Vec::new(), members: members.collect() };
-        Expansion { types: self, inside: Vec::new(), left: MOST_EXPANSIONS }.schema(&root).0
+        let root = Type::Object {
+            parents: Vec::new(),
+            members: members.collect(),
+        };
+        Expansion {
+            types: self,
+            inside: Vec::new(),
+            left: MOST_EXPANSIONS,
+        }
+        .schema(&root)
+        .0
     }
 }
 
@@ -83,7 +114,10 @@ impl<'t> Expansion<'t> {
             Type::Schema(schema) => (schema.clone(), false),
             Type::Literal(text) => (json!({"type": "string", "enum": [text]}), false),
             Type::Absent => (Value::Null, true),
-            Type::Array(item) => (json!({"type": "array", "items": or_open(self.schema(item).0)}), false),
+            Type::Array(item) => (
+                json!({"type": "array", "items": or_open(self.schema(item).0)}),
+                false,
+            ),
             Type::Union(options) => self.union(options),
             Type::Object { parents, members } => (self.object(parents, members), false),
             Type::Named(name) => self.named(name),
@@ -91,7 +125,12 @@ impl<'t> Expansion<'t> {
     }
 
     fn named(&mut self, name: &'t str) -> (Value, bool) {
-        let Some(of) = self.types.0.get(name).filter(|_| self.left > 0 && !self.inside.contains(&name)) else {
+        let Some(of) = self
+            .types
+            .0
+            .get(name)
+            .filter(|_| self.left > 0 && !self.inside.contains(&name))
+        else {
             return (json!({"type": "object", "description": name}), false);
         };
         self.left -= 1;
@@ -102,10 +141,14 @@ impl<'t> Expansion<'t> {
     }
 
     fn union(&mut self, options: &'t [Type]) -> (Value, bool) {
-        let (mut schemas, absent): (Vec<_>, Vec<_>) = options.iter().map(|option| self.schema(option)).unzip();
+        let (mut schemas, absent): (Vec<_>, Vec<_>) =
+            options.iter().map(|option| self.schema(option)).unzip();
         schemas.retain(|schema| !schema.is_null());
         schemas.dedup();
-        let literals: Option<Vec<_>> = schemas.iter().map(|schema| schema["enum"].as_array().cloned()).collect();
+        let literals: Option<Vec<_>> = schemas
+            .iter()
+            .map(|schema| schema["enum"].as_array().cloned())
+            .collect();
         let schema = match (&schemas[..], literals) {
             ([], _) => Value::Null,
             ([only], _) => only.clone(),
@@ -120,7 +163,12 @@ impl<'t> Expansion<'t> {
         let mut required = Vec::new();
         for parent in parents {
             let (parent, _) = self.named(parent);
-            properties.extend(parent["properties"].as_object().cloned().unwrap_or_default());
+            properties.extend(
+                parent["properties"]
+                    .as_object()
+                    .cloned()
+                    .unwrap_or_default(),
+            );
             required.extend(parent["required"].as_array().cloned().unwrap_or_default());
         }
         for member in members {
@@ -134,7 +182,11 @@ impl<'t> Expansion<'t> {
 }
 
 fn or_open(schema: Value) -> Value {
-    if schema.is_null() { json!({"type": "object"}) } else { schema }
+    if schema.is_null() {
+        json!({"type": "object"})
+    } else {
+        schema
+    }
 }
 
 fn simple(name: &str) -> Type {
@@ -142,7 +194,9 @@ fn simple(name: &str) -> Type {
 }
 
 fn annotated(annotation: Option<&TSTypeAnnotation>) -> Type {
-    annotation.map_or(simple("object"), |annotation| read(&annotation.type_annotation))
+    annotation.map_or(simple("object"), |annotation| {
+        read(&annotation.type_annotation)
+    })
 }
 
 fn read(written: &TSType) -> Type {
@@ -153,19 +207,30 @@ fn read(written: &TSType) -> Type {
         TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => Type::Absent,
         TSType::TSArrayType(array) => Type::Array(Box::new(read(&array.element_type))),
         TSType::TSParenthesizedType(inner) => read(&inner.type_annotation),
-        TSType::TSTypeOperatorType(readonly) if matches!(readonly.type_annotation, TSType::TSArrayType(_)) => {
+        TSType::TSTypeOperatorType(readonly)
+            if matches!(readonly.type_annotation, TSType::TSArrayType(_)) =>
+        {
             read(&readonly.type_annotation)
         }
         TSType::TSUnionType(union) => Type::Union(union.types.iter().map(read).collect()),
-        TSType::TSTypeLiteral(object) => Type::Object { parents: Vec::new(), members: members(&object.members) },
+        TSType::TSTypeLiteral(object) => Type::Object {
+            parents: Vec::new(),
+            members: members(&object.members),
+        },
         TSType::TSLiteralType(literal) => match &literal.literal {
             TSLiteral::StringLiteral(text) => Type::Literal(text.value.to_string()),
             _ => simple("object"),
         },
         TSType::TSTypeReference(reference) => {
             let name = reference.type_name.to_string();
-            match reference.type_arguments.as_ref().and_then(|arguments| arguments.params.first()) {
-                Some(item) if name == "Array" || name == "ReadonlyArray" => Type::Array(Box::new(read(item))),
+            match reference
+                .type_arguments
+                .as_ref()
+                .and_then(|arguments| arguments.params.first())
+            {
+                Some(item) if name == "Array" || name == "ReadonlyArray" => {
+                    Type::Array(Box::new(read(item)))
+                }
                 _ => Type::Named(name),
             }
         }
@@ -175,9 +240,15 @@ fn read(written: &TSType) -> Type {
 
 fn members(signatures: &[TSSignature]) -> Vec<Member> {
     let members = signatures.iter().filter_map(|signature| {
-        let TSSignature::TSPropertySignature(property) = signature else { return None };
+        let TSSignature::TSPropertySignature(property) = signature else {
+            return None;
+        };
         let of = annotated(property.type_annotation.as_deref());
-        Some(Member { name: property.key.name()?.into_owned(), optional: property.optional, of })
+        Some(Member {
+            name: property.key.name()?.into_owned(),
+            optional: property.optional,
+            of,
+        })
     });
     members.collect()
 }

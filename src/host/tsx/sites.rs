@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use oxc::ast::ast::{
-    ArrowFunctionExpression, Decorator, Expression, Function, JSXAttributeValue, JSXChild, JSXElement, JSXFragment,
-    MethodDefinition, Program, ReturnStatement, VariableDeclarator,
+    ArrowFunctionExpression, Decorator, Expression, Function, JSXAttributeValue, JSXChild,
+    JSXElement, JSXFragment, MethodDefinition, Program, ReturnStatement, VariableDeclarator,
 };
 use oxc::ast_visit::{Visit, walk};
 use oxc::span::{GetSpan, Span};
@@ -43,7 +43,15 @@ impl Sites {
             panels: Vec::new(),
         };
         let source = program.source_text;
-        let mut reader = Reader { sites, source, lines, column: (0, 0), owner: "".into(), name: None, in_view: false };
+        let mut reader = Reader {
+            sites,
+            source,
+            lines,
+            column: (0, 0),
+            owner: "".into(),
+            name: None,
+            in_view: false,
+        };
         for statement in &program.body {
             reader.owner = "".into();
             reader.visit_statement(statement);
@@ -70,33 +78,64 @@ impl Reader<'_> {
         let offset = span.start as usize;
         let line = self.lines.line_at(offset);
         let start = self.lines.start_of(line);
-        let (from, column) = if (start..=offset).contains(&self.column.0) { self.column } else { (start, 0) };
-        self.column = (offset, column + self.source[from..offset].encode_utf16().count());
+        let (from, column) = if (start..=offset).contains(&self.column.0) {
+            self.column
+        } else {
+            (start, 0)
+        };
+        self.column = (
+            offset,
+            column + self.source[from..offset].encode_utf16().count(),
+        );
         (line, self.column.1 as u32 + 1)
     }
 
     fn add(&mut self, span: Span, children: &[JSXChild], title: Option<Slot>, is_sentence: bool) {
         let position = self.position(span);
-        let children: Vec<_> = children.iter().filter_map(|child| Slot::of_child(child, self.lines)).collect();
-        let lines = children.iter().flat_map(|slot| slot.view_lines(is_sentence));
+        let children: Vec<_> = children
+            .iter()
+            .filter_map(|child| Slot::of_child(child, self.lines))
+            .collect();
+        let lines = children
+            .iter()
+            .flat_map(|slot| slot.view_lines(is_sentence));
         let lines = lines.chain(title.iter().flat_map(|slot| slot.view_lines(true)));
-        self.sites.view_lines.extend(lines.map(|line| (line, self.owner.clone())));
-        self.sites.elements.insert(position, Site { line: position.0, children, title });
+        self.sites
+            .view_lines
+            .extend(lines.map(|line| (line, self.owner.clone())));
+        self.sites.elements.insert(
+            position,
+            Site {
+                line: position.0,
+                children,
+                title,
+            },
+        );
     }
 
     fn add_returned(&mut self, expression: &Expression) {
-        for literal in Literal::results_of(expression, self.lines).into_iter().filter(|_| self.in_view) {
-            self.sites.view_lines.extend(literal.view_lines().map(|line| (line, self.owner.clone())));
+        for literal in Literal::results_of(expression, self.lines)
+            .into_iter()
+            .filter(|_| self.in_view)
+        {
+            self.sites
+                .view_lines
+                .extend(literal.view_lines().map(|line| (line, self.owner.clone())));
             self.sites.returned.push(literal);
         }
     }
 
     fn within_function(&mut self, own_name: Option<&str>, visit: impl FnOnce(&mut Self)) {
-        let name = self.name.take().or(own_name.map(str::to_owned)).unwrap_or_default();
+        let name = self
+            .name
+            .take()
+            .or(own_name.map(str::to_owned))
+            .unwrap_or_default();
         if self.owner.is_empty() {
             self.owner = name.as_str().into();
         }
-        let is_component = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+        let is_component =
+            name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
         let outer = std::mem::replace(&mut self.in_view, name == "render" || is_component);
         visit(self);
         self.in_view = outer;
@@ -106,16 +145,29 @@ impl Reader<'_> {
 impl<'a> Visit<'a> for Reader<'_> {
     fn visit_jsx_element(&mut self, element: &JSXElement<'a>) {
         let tag = element.opening_element.name.span().source_text(self.source);
-        let mut attributes = element.opening_element.attributes.iter().filter_map(|item| item.as_attribute());
-        let title = attributes.find(|attribute| tag == "Section" && attribute.is_identifier("title"));
+        let mut attributes = element
+            .opening_element
+            .attributes
+            .iter()
+            .filter_map(|item| item.as_attribute());
+        let title =
+            attributes.find(|attribute| tag == "Section" && attribute.is_identifier("title"));
         let title = title.and_then(|title| match title.value.as_ref()? {
-            JSXAttributeValue::StringLiteral(text) => Slot::of_text(text.span, &text.value, self.lines),
-            JSXAttributeValue::ExpressionContainer(container) => {
-                Some(Slot::of_expression(container.expression.as_expression()?, self.lines))
+            JSXAttributeValue::StringLiteral(text) => {
+                Slot::of_text(text.span, &text.value, self.lines)
             }
+            JSXAttributeValue::ExpressionContainer(container) => Some(Slot::of_expression(
+                container.expression.as_expression()?,
+                self.lines,
+            )),
             _ => None,
         });
-        self.add(element.span, &element.children, title, tag == "p" || tag == "Rule");
+        self.add(
+            element.span,
+            &element.children,
+            title,
+            tag == "p" || tag == "Rule",
+        );
         walk::walk_jsx_element(self, element);
     }
 
@@ -133,12 +185,19 @@ impl<'a> Visit<'a> for Reader<'_> {
             && call.callee.is_specific_id("view")
         {
             self.sites.view_lines.truncate(lines_before);
-            self.sites.panels.extend(call.arguments.first().map(|panel| panel.span().source_text(self.source).into()));
+            self.sites.panels.extend(
+                call.arguments
+                    .first()
+                    .map(|panel| panel.span().source_text(self.source).into()),
+            );
         }
     }
 
     fn visit_variable_declarator(&mut self, variable: &VariableDeclarator<'a>) {
-        let name = variable.id.get_binding_identifier().map(|name| name.name.to_string());
+        let name = variable
+            .id
+            .get_binding_identifier()
+            .map(|name| name.name.to_string());
         self.name = name.filter(|_| variable.init.as_ref().is_some_and(Expression::is_function));
         walk::walk_variable_declarator(self, variable);
     }

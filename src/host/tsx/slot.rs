@@ -38,14 +38,21 @@ impl Slot {
     pub fn of_child(child: &JSXChild, lines: &Lines) -> Option<Slot> {
         match child {
             JSXChild::Text(text) => Slot::of_text(text.span, &text.value, lines),
-            JSXChild::ExpressionContainer(hole) => Some(Slot::of_expression(hole.expression.as_expression()?, lines)),
+            JSXChild::ExpressionContainer(hole) => {
+                Some(Slot::of_expression(hole.expression.as_expression()?, lines))
+            }
             _ => Some(Slot::Text(Vec::new())),
         }
     }
 
     pub fn of_text(span: Span, text: &str, lines: &Lines) -> Option<Slot> {
-        let words = text.split('\n').map(|line| line.split_ascii_whitespace().count());
-        let words: Vec<_> = (lines.line_at(span.start as usize)..).zip(words).filter(|(_, words)| *words > 0).collect();
+        let words = text
+            .split('\n')
+            .map(|line| line.split_ascii_whitespace().count());
+        let words: Vec<_> = (lines.line_at(span.start as usize)..)
+            .zip(words)
+            .filter(|(_, words)| *words > 0)
+            .collect();
         // The compiler drops white space that holds a line break.
         (!words.is_empty() || !text.contains('\n')).then_some(Slot::Text(words))
     }
@@ -54,10 +61,13 @@ impl Slot {
         let inner = expression.get_inner_expression();
         let name = match inner {
             Expression::Identifier(name) => Some(name.name.as_str()),
-            Expression::ChainExpression(chain) => {
-                chain.expression.member_expression().map(|read| read.static_property_name().unwrap_or(""))
-            }
-            _ => inner.as_member_expression().map(|read| read.static_property_name().unwrap_or("")),
+            Expression::ChainExpression(chain) => chain
+                .expression
+                .member_expression()
+                .map(|read| read.static_property_name().unwrap_or("")),
+            _ => inner
+                .as_member_expression()
+                .map(|read| read.static_property_name().unwrap_or("")),
         };
         let mut markup = FindMarkup(false);
         markup.visit_expression(expression);
@@ -77,7 +87,11 @@ impl Slot {
             Slot::Expression(hole) if !hole.literals.is_empty() => {
                 hole.literals.iter().flat_map(Literal::view_lines).collect()
             }
-            Slot::Expression(hole) if in_sentence && !hole.holds_markup && !hole.forwards_children => vec![hole.line],
+            Slot::Expression(hole)
+                if in_sentence && !hole.holds_markup && !hole.forwards_children =>
+            {
+                vec![hole.line]
+            }
             Slot::Expression(_) => Vec::new(),
         }
     }
@@ -93,8 +107,9 @@ impl Slot {
         let mut parts = Vec::new();
         for (line, count) in earlier {
             let next = rest.split_ascii_whitespace().nth(*count);
-            let (own, after) =
-                rest.split_at(next.map_or(rest.len(), |word| word.as_ptr().addr() - rest.as_ptr().addr()));
+            let (own, after) = rest.split_at(next.map_or(rest.len(), |word| {
+                word.as_ptr().addr() - rest.as_ptr().addr()
+            }));
             parts.push((own, PieceKind::Literal, *line));
             rest = after;
         }
@@ -106,15 +121,31 @@ impl Slot {
 impl Literal {
     pub fn results_of(expression: &Expression, lines: &Lines) -> Vec<Literal> {
         let line_of = |span: Span| lines.line_at(span.start as usize);
-        let both = |left, right| [left, right].into_iter().flat_map(|side| Literal::results_of(side, lines)).collect();
+        let both = |left, right| {
+            [left, right]
+                .into_iter()
+                .flat_map(|side| Literal::results_of(side, lines))
+                .collect()
+        };
         match expression.get_inner_expression() {
-            Expression::ConditionalExpression(choice) => both(&choice.consequent, &choice.alternate),
+            Expression::ConditionalExpression(choice) => {
+                both(&choice.consequent, &choice.alternate)
+            }
             Expression::LogicalExpression(logic) => both(&logic.left, &logic.right),
-            Expression::StringLiteral(text) => vec![Literal(vec![(text.value.to_string(), line_of(text.span), false)])],
+            Expression::StringLiteral(text) => vec![Literal(vec![(
+                text.value.to_string(),
+                line_of(text.span),
+                false,
+            )])],
             Expression::TemplateLiteral(template) => {
                 let texts = template.quasis.iter().map(|quasi| {
-                    let text = quasi.value.cooked.map(|text| text.to_string()).unwrap_or_default();
-                    let breaks = text.matches('\n').count() == quasi.value.raw.matches('\n').count();
+                    let text = quasi
+                        .value
+                        .cooked
+                        .map(|text| text.to_string())
+                        .unwrap_or_default();
+                    let breaks =
+                        text.matches('\n').count() == quasi.value.raw.matches('\n').count();
                     (text, line_of(quasi.span), breaks)
                 });
                 vec![Literal(texts.collect())]
@@ -124,8 +155,13 @@ impl Literal {
     }
 
     pub fn view_lines(&self) -> impl Iterator<Item = u32> {
-        let parts = self.0.iter().flat_map(|(text, line, breaks)| by_line(text, *line, *breaks));
-        parts.filter(|(text, ..)| !text.trim().is_empty()).map(|(.., line)| line)
+        let parts = self
+            .0
+            .iter()
+            .flat_map(|(text, line, breaks)| by_line(text, *line, *breaks));
+        parts
+            .filter(|(text, ..)| !text.trim().is_empty())
+            .map(|(.., line)| line)
     }
 
     /// Of the literals that fit, the one with the most fixed text wrote the string.
@@ -134,9 +170,16 @@ impl Literal {
         text: &'t str,
     ) -> Option<Vec<Part<'t>>> {
         let fixed = |parts: &Vec<Part>| {
-            parts.iter().filter(|part| part.1 == PieceKind::Literal).map(|part| part.0.len()).sum::<usize>()
+            parts
+                .iter()
+                .filter(|part| part.1 == PieceKind::Literal)
+                .map(|part| part.0.len())
+                .sum::<usize>()
         };
-        literals.into_iter().filter_map(|literal| literal.divide(text)).min_by_key(|parts| usize::MAX - fixed(parts))
+        literals
+            .into_iter()
+            .filter_map(|literal| literal.divide(text))
+            .min_by_key(|parts| usize::MAX - fixed(parts))
     }
 
     fn divide<'t>(&self, text: &'t str) -> Option<Vec<Part<'t>>> {
@@ -158,7 +201,13 @@ impl Literal {
 
 fn by_line(text: &str, first: u32, breaks: Breaks) -> impl Iterator<Item = Part<'_>> {
     let lines = text.split_inclusive('\n').zip(0..);
-    lines.map(move |(text, offset)| (text, PieceKind::Literal, if breaks { first + offset } else { first }))
+    lines.map(move |(text, offset)| {
+        (
+            text,
+            PieceKind::Literal,
+            if breaks { first + offset } else { first },
+        )
+    })
 }
 
 struct FindMarkup(bool);

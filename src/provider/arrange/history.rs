@@ -45,23 +45,37 @@ pub(super) struct Plan {
 impl Plan {
     pub fn first_role(&self) -> Option<Role> {
         let mut stretches = self.lasting.iter().chain(&self.passing);
-        stretches.find_map(|(strip, range)| strip.pieces()[range.clone()].first())?.role()
+        stretches
+            .find_map(|(strip, range)| strip.pieces()[range.clone()].first())?
+            .role()
     }
 }
 
 impl History {
     pub fn new(items: &[Item], layout: Layout, today: Date, meter: &mut Meter) -> History {
         let pinecall = layout == Layout::Pinecall;
-        let mut turns = if pinecall { date_pair(today, meter).into() } else { Vec::new() };
+        let mut turns = if pinecall {
+            date_pair(today, meter).into()
+        } else {
+            Vec::new()
+        };
         let mut lookups = [Vec::new(), Vec::new()];
-        let mut now = Progress { turns: turns.len(), ..Progress::default() };
+        let mut now = Progress {
+            turns: turns.len(),
+            ..Progress::default()
+        };
         let mut progress = vec![now.clone()];
         // Lookups that follow the agent's reply are for the caller's next turn; earlier ones end with this turn.
         let mut next_turn_lookups = Some([0, 0]);
         for (index, item) in items.iter().enumerate() {
             match item {
                 Item::Summary { .. } if pinecall => {}
-                Item::ToolCall { name, lookup: true, .. } | Item::ToolResult { name, lookup: true, .. } if pinecall => {
+                Item::ToolCall {
+                    name, lookup: true, ..
+                }
+                | Item::ToolResult {
+                    name, lookup: true, ..
+                } if pinecall => {
                     let kind = usize::from(name != "recall");
                     lookups[kind].extend(weigh(item, index, meter));
                     now.lookups[kind].end = lookups[kind].len();
@@ -77,7 +91,9 @@ impl History {
                             now.in_tool_rounds = false;
                         }
                         Item::Agent { .. } => next_turn_lookups = Some(so_far),
-                        Item::ToolCall { .. } => (now.in_tool_rounds, next_turn_lookups) = (true, None),
+                        Item::ToolCall { .. } => {
+                            (now.in_tool_rounds, next_turn_lookups) = (true, None)
+                        }
                         _ => {}
                     }
                     turns.extend(piece);
@@ -86,7 +102,12 @@ impl History {
             }
             progress.push(now.clone());
         }
-        History { layout, turns: Strip::of(turns), lookups: lookups.map(Strip::of), progress }
+        History {
+            layout,
+            turns: Strip::of(turns),
+            lookups: lookups.map(Strip::of),
+            progress,
+        }
     }
 
     pub fn plan(&self, items: Range<usize>, view: Option<Arc<Strip>>) -> Plan {
@@ -95,33 +116,53 @@ impl History {
         let view = view.map(|view| (view, 0..1));
         if self.layout != Layout::Pinecall {
             let lasting = vec![turns(self.progress[items.start].turns..now.turns)];
-            return Plan { lasting, passing: view.into_iter().collect() };
+            return Plan {
+                lasting,
+                passing: view.into_iter().collect(),
+            };
         }
         let lookups = self.lookups.iter().cloned().zip(now.lookups.clone());
         let Some(caller) = now.newest_caller else {
-            return Plan { lasting: vec![turns(0..now.turns)], passing: lookups.chain(view).collect() };
+            return Plan {
+                lasting: vec![turns(0..now.turns)],
+                passing: lookups.chain(view).collect(),
+            };
         };
         let answer = view.into_iter().chain([turns(caller + 1..now.turns)]);
         if now.in_tool_rounds || now.lookups.iter().all(Range::is_empty) {
-            Plan { lasting: vec![turns(0..caller + 1)], passing: answer.chain(lookups).collect() }
+            Plan {
+                lasting: vec![turns(0..caller + 1)],
+                passing: answer.chain(lookups).collect(),
+            }
         } else {
-            let passing = lookups.chain([turns(caller..caller + 1)]).chain(answer).collect();
-            Plan { lasting: vec![turns(0..caller)], passing }
+            let passing = lookups
+                .chain([turns(caller..caller + 1)])
+                .chain(answer)
+                .collect();
+            Plan {
+                lasting: vec![turns(0..caller)],
+                passing,
+            }
         }
     }
 }
 
 fn weigh(item: &Item, index: usize, meter: &mut Meter) -> Option<Piece> {
     let mut spoken = |role, text: &str| {
-        (!is_blank(text)).then(|| meter.text(role, true, text.into(), Part::History, Section::Messages))
+        (!is_blank(text))
+            .then(|| meter.text(role, true, text.into(), Part::History, Section::Messages))
     };
     match item {
         Item::Caller { text } | Item::Summary { text } => spoken(Role::User, text),
         Item::Agent { text } => spoken(Role::Assistant, text),
-        Item::ToolCall { name, args, .. } => {
-            Some(meter.call(&format!("call_{}", index + 1), &wire_name(name), &json!(args).to_string()))
-        }
-        Item::ToolResult { name, text, error, .. } => {
+        Item::ToolCall { name, args, .. } => Some(meter.call(
+            &format!("call_{}", index + 1),
+            &wire_name(name),
+            &json!(args).to_string(),
+        )),
+        Item::ToolResult {
+            name, text, error, ..
+        } => {
             let text = if is_blank(text) { "" } else { text };
             Some(meter.result(&format!("call_{index}"), &wire_name(name), text, *error))
         }
@@ -132,5 +173,8 @@ fn weigh(item: &Item, index: usize, meter: &mut Meter) -> Option<Piece> {
 fn date_pair(today: Date, meter: &mut Meter) -> [Piece; 2] {
     let (id, name) = ("clock_1", "current_date");
     let date = json!({ "today": today.to_string(), "weekday": today.strftime("%A").to_string().to_lowercase() });
-    [meter.call(id, name, "{}"), meter.result(id, name, &date.to_string(), false)]
+    [
+        meter.call(id, name, "{}"),
+        meter.result(id, name, &date.to_string(), false),
+    ]
 }

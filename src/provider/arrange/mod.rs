@@ -44,9 +44,19 @@ enum Key {
 impl<'a> Arranger<'a> {
     /// Ready to arrange the frames up to `last`.
     pub fn new(timeline: &'a Timeline, last: usize, layout: Layout, mut meter: Meter<'a>) -> Self {
-        let items = &timeline.history[..timeline.frames.get(last).map_or(0, |frame| frame.history.end)];
+        let items = &timeline.history[..timeline
+            .frames
+            .get(last)
+            .map_or(0, |frame| frame.history.end)];
         let history = History::new(items, layout, timeline.today, &mut meter);
-        Arranger { meter, timeline, layout, history, tools: Tools::of(&timeline.agent), strips: HashMap::new() }
+        Arranger {
+            meter,
+            timeline,
+            layout,
+            history,
+            tools: Tools::of(&timeline.agent),
+            strips: HashMap::new(),
+        }
     }
 
     /// The definitions and the static blocks, with nothing after them.
@@ -58,11 +68,28 @@ impl<'a> Arranger<'a> {
         let frame = &self.timeline.frames[index];
         let model = self.meter.model;
         let one_prompt = self.layout == Layout::OnePrompt;
-        let mut request = self.head(frame, if one_prompt { &BlockName::ALL } else { &BlockName::STATIC });
+        let mut request = self.head(
+            frame,
+            if one_prompt {
+                &BlockName::ALL
+            } else {
+                &BlockName::STATIC
+            },
+        );
         let system_start = request.start_of(Section::System);
         let (has_tools, has_system) = (system_start > 0, system_start < request.len());
-        let settings = Settings { has_tools, has_system, ..Settings::default() };
-        request.push(self.strip(Key::Interlude { has_tools, has_system }, |meter| meter.interlude(&settings)));
+        let settings = Settings {
+            has_tools,
+            has_system,
+            ..Settings::default()
+        };
+        request.push(self.strip(
+            Key::Interlude {
+                has_tools,
+                has_system,
+            },
+            |meter| meter.interlude(&settings),
+        ));
 
         let view = (!one_prompt).then(|| self.view(frame)).flatten();
         let plan = self.history.plan(frame.history.clone(), view);
@@ -73,12 +100,16 @@ impl<'a> Arranger<'a> {
             request.push(self.stand_in(OPENING_WORDS));
         }
         let messages_start = request.len();
-        plan.lasting.iter().for_each(|(strip, range)| request.push_range(strip, range.clone()));
+        plan.lasting
+            .iter()
+            .for_each(|(strip, range)| request.push_range(strip, range.clone()));
         // OpenAI puts its own breakpoint on the newest input, and would not look for one anywhere else.
         if model.cache == CacheKind::Markers && request.len() > messages_start {
             request.mark(false);
         }
-        plan.passing.iter().for_each(|(strip, range)| request.push_range(strip, range.clone()));
+        plan.passing
+            .iter()
+            .for_each(|(strip, range)| request.push_range(strip, range.clone()));
         if wants_user && request.last_input(request.len()) != Some(request.len()) {
             request.push(self.stand_in(CLOSING_WORDS));
         }
@@ -92,8 +123,13 @@ impl<'a> Arranger<'a> {
         let definitions = self.tools.definitions(open, &mut self.meter);
         let has_tools = !definitions.pieces().is_empty();
         let mut request = Request::default();
-        let settings = Settings { has_tools, ..Settings::default() };
-        request.push(self.strip(Key::Preamble { has_tools }, |meter| meter.preamble(&settings)));
+        let settings = Settings {
+            has_tools,
+            ..Settings::default()
+        };
+        request.push(self.strip(Key::Preamble { has_tools }, |meter| {
+            meter.preamble(&settings)
+        }));
         request.push(&definitions);
 
         let takes_markers = self.meter.model.takes_markers();
@@ -105,10 +141,16 @@ impl<'a> Arranger<'a> {
                 _ => frame.blocks[name].text.clone(),
             };
             if !is_blank(&text) {
-                self.push_block(&mut request, name, &text, previous.as_deref().filter(|_| one_prompt));
+                self.push_block(
+                    &mut request,
+                    name,
+                    &text,
+                    previous.as_deref().filter(|_| one_prompt),
+                );
                 previous = Some(text);
             }
-            let ends_stretch = Some(&name) == names.last() || (name == BlockName::Knowledge && !one_prompt);
+            let ends_stretch =
+                Some(&name) == names.last() || (name == BlockName::Knowledge && !one_prompt);
             if takes_markers && ends_stretch && previous.is_some() {
                 request.mark(false);
             }
@@ -116,15 +158,41 @@ impl<'a> Arranger<'a> {
         request
     }
 
-    fn push_block(&mut self, request: &mut Request, name: BlockName, text: &Arc<str>, joined_to: Option<&str>) {
+    fn push_block(
+        &mut self,
+        request: &mut Request,
+        name: BlockName,
+        text: &Arc<str>,
+        joined_to: Option<&str>,
+    ) {
         let part = Part::Block(name);
         let Some(before) = joined_to else {
-            let weigh = |meter: &mut Meter| Some(meter.text(Role::System, true, text.clone(), part, Section::System));
-            return request.push(self.strip(Key::Block { name, text: text.as_ptr() }, weigh));
+            let weigh = |meter: &mut Meter| {
+                Some(meter.text(Role::System, true, text.clone(), part, Section::System))
+            };
+            return request.push(self.strip(
+                Key::Block {
+                    name,
+                    text: text.as_ptr(),
+                },
+                weigh,
+            ));
         };
-        request.push(self.strip(Key::Joint { name, after: before.as_ptr() }, |meter| Some(meter.joint(before, part))));
+        request.push(self.strip(
+            Key::Joint {
+                name,
+                after: before.as_ptr(),
+            },
+            |meter| Some(meter.joint(before, part)),
+        ));
         let weigh = |meter: &mut Meter| Some(meter.continuation(text.clone(), part));
-        request.push(self.strip(Key::Joined { name, text: text.as_ptr() }, weigh));
+        request.push(self.strip(
+            Key::Joined {
+                name,
+                text: text.as_ptr(),
+            },
+            weigh,
+        ));
     }
 
     /// The view as a message. Only OpenAI's API takes a system message among the turns on every model.
@@ -135,22 +203,43 @@ impl<'a> Arranger<'a> {
         let weigh = |meter: &mut Meter| {
             let (role, text) = match (meter.model.api, layout) {
                 (Api::OpenAi, _) => (Role::System, text.clone()),
-                (_, Layout::Pinecall) => (Role::User, format!("<instructions>\n{text}\n</instructions>").into()),
+                (_, Layout::Pinecall) => (
+                    Role::User,
+                    format!("<instructions>\n{text}\n</instructions>").into(),
+                ),
                 _ => (Role::User, text.clone()),
             };
             Some(meter.text(role, true, text, Part::Block(name), Section::Messages))
         };
-        Some(self.strip(Key::Block { name, text: text.as_ptr() }, weigh).clone())
+        Some(
+            self.strip(
+                Key::Block {
+                    name,
+                    text: text.as_ptr(),
+                },
+                weigh,
+            )
+            .clone(),
+        )
     }
 
     fn stand_in(&mut self, words: &'static str) -> &Arc<Strip> {
-        let weigh =
-            |meter: &mut Meter| Some(meter.text(Role::User, true, words.into(), Part::History, Section::Messages));
+        let weigh = |meter: &mut Meter| {
+            Some(meter.text(
+                Role::User,
+                true,
+                words.into(),
+                Part::History,
+                Section::Messages,
+            ))
+        };
         self.strip(Key::StandIn(words), weigh)
     }
 
     fn strip(&mut self, key: Key, weigh: impl FnOnce(&mut Meter) -> Option<Piece>) -> &Arc<Strip> {
-        self.strips.entry(key).or_insert_with(|| Strip::of(weigh(&mut self.meter).into_iter().collect()))
+        self.strips
+            .entry(key)
+            .or_insert_with(|| Strip::of(weigh(&mut self.meter).into_iter().collect()))
     }
 }
 

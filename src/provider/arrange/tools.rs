@@ -23,16 +23,27 @@ pub(super) struct Tools<'a> {
 
 impl<'a> Tools<'a> {
     pub fn of(agent: &'a Description) -> Self {
-        Tools { all: &agent.tools, definitions: HashMap::new(), blocks: HashMap::new() }
+        Tools {
+            all: &agent.tools,
+            definitions: HashMap::new(),
+            blocks: HashMap::new(),
+        }
     }
 
     pub fn definitions(&mut self, only: Option<&'a [String]>, meter: &mut Meter) -> Arc<Strip> {
         let weigh = || {
             let only: Option<HashSet<_>> = only.map(|names| names.iter().collect());
             let no_arguments = json!({ "type": "object", "properties": {} });
-            let defined = self.all.iter().filter(|tool| only.as_ref().is_none_or(|only| only.contains(&tool.name)));
+            let defined = self
+                .all
+                .iter()
+                .filter(|tool| only.as_ref().is_none_or(|only| only.contains(&tool.name)));
             let pieces = defined.map(|tool| {
-                let schema = if tool.schema.is_object() { &tool.schema } else { &no_arguments };
+                let schema = if tool.schema.is_object() {
+                    &tool.schema
+                } else {
+                    &no_arguments
+                };
                 meter.definition(&wire_name(&tool.name), &tool.description, schema)
             });
             Strip::of(pieces.collect())
@@ -45,10 +56,13 @@ impl<'a> Tools<'a> {
         let block = frame.blocks.text(BlockName::Tools);
         let cut = || {
             let open: HashSet<&str> = frame.open_tools.iter().map(String::as_str).collect();
-            let tools: HashMap<&str, &Tool> = self.all.iter().map(|tool| (&*tool.name, tool)).collect();
+            let tools: HashMap<&str, &Tool> =
+                self.all.iter().map(|tool| (&*tool.name, tool)).collect();
             let mut closed: Option<&Tool> = None;
             let kept = block.split('\n').filter(|line| {
-                let named = line.strip_prefix("- ").and_then(|entry| tools.get(entry.split(':').next()?.trim_end()));
+                let named = line
+                    .strip_prefix("- ")
+                    .and_then(|entry| tools.get(entry.split(':').next()?.trim_end()));
                 closed = match named {
                     Some(tool) => Some(*tool).filter(|tool| !open.contains(&*tool.name)),
                     // A comment of several lines goes with its tool.
@@ -58,12 +72,25 @@ impl<'a> Tools<'a> {
             });
             kept.collect::<Vec<_>>().join("\n").into()
         };
-        self.blocks.entry((block.as_ptr(), &frame.open_tools)).or_insert_with(cut).clone()
+        self.blocks
+            .entry((block.as_ptr(), &frame.open_tools))
+            .or_insert_with(cut)
+            .clone()
     }
 }
 
 /// The name as providers accept it: Ruby's `free?` is sent as `free_`.
 pub(super) fn wire_name(name: &str) -> String {
-    let allowed = |character: char| if character.is_ascii_alphanumeric() || character == '-' { character } else { '_' };
-    if name.is_empty() { "_".to_owned() } else { name.chars().take(LONGEST_NAME).map(allowed).collect() }
+    let allowed = |character: char| {
+        if character.is_ascii_alphanumeric() || character == '-' {
+            character
+        } else {
+            '_'
+        }
+    };
+    if name.is_empty() {
+        "_".to_owned()
+    } else {
+        name.chars().take(LONGEST_NAME).map(allowed).collect()
+    }
 }

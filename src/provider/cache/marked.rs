@@ -33,13 +33,17 @@ impl MarkedCache {
     pub fn quote(&self, model: &Model, request: &Request, now: f64) -> Quote {
         let tokens_at = |position| cached_tokens(model, request, position);
         let is_cached = |position: &usize| {
-            self.entries.get(&request.key_at(*position)).is_some_and(|entry| now <= entry.expires)
+            self.entries
+                .get(&request.key_at(*position))
+                .is_some_and(|entry| now <= entry.expires)
                 && ends_block(request, *position)
         };
         let hit = match model.cache {
-            CacheKind::Markers => {
-                request.markers.iter().rev().find_map(|marker| look_back(request, marker.position).find(is_cached))
-            }
+            CacheKind::Markers => request
+                .markers
+                .iter()
+                .rev()
+                .find_map(|marker| look_back(request, marker.position).find(is_cached)),
             _ => breakpoints_tried(request).filter(is_cached).max(),
         };
         let read_position = hit.unwrap_or(0);
@@ -47,9 +51,11 @@ impl MarkedCache {
 
         let writes = writes(model, request);
         let furthest = |only_long: bool| {
-            let kept =
-                writes.iter().filter(|write| (write.long || !only_long) && tokens_at(write.position) >= model.minimum);
-            kept.map(|write| write.position).fold(read_position, usize::max)
+            let kept = writes.iter().filter(|write| {
+                (write.long || !only_long) && tokens_at(write.position) >= model.minimum
+            });
+            kept.map(|write| write.position)
+                .fold(read_position, usize::max)
         };
         let cached_position = furthest(false);
         Quote {
@@ -65,26 +71,48 @@ impl MarkedCache {
 
     /// Returns the time at which the longest prefix expires.
     pub fn keep(&mut self, model: &Model, request: &Request, now: f64, quote: &Quote) -> f64 {
-        let hit = Marker { position: quote.read_position, long: false };
+        let hit = Marker {
+            position: quote.read_position,
+            long: false,
+        };
         for Marker { position, long } in writes(model, request).into_iter().chain([hit]) {
             if position == 0 || cached_tokens(model, request, position) < model.minimum {
                 continue;
             }
             let lifetime = model.lifetime_of(long);
-            let renewal = if model.cache == CacheKind::Markers { lifetime } else { model.lifetime };
-            let entry = self.entries.entry(request.key_at(position)).or_insert(Entry { expires: f64::MIN, renewal });
+            let renewal = if model.cache == CacheKind::Markers {
+                lifetime
+            } else {
+                model.lifetime
+            };
+            let entry = self
+                .entries
+                .entry(request.key_at(position))
+                .or_insert(Entry {
+                    expires: f64::MIN,
+                    renewal,
+                });
             if now <= entry.expires {
                 entry.expires = entry.expires.max(now + entry.renewal);
             } else {
-                *entry = Entry { expires: now + lifetime, renewal };
+                *entry = Entry {
+                    expires: now + lifetime,
+                    renewal,
+                };
             }
         }
-        self.entries.get(&request.key_at(quote.cached_position)).map_or(now, |entry| entry.expires)
+        self.entries
+            .get(&request.key_at(quote.cached_position))
+            .map_or(now, |entry| entry.expires)
     }
 }
 
 fn cached_tokens(model: &Model, request: &Request, position: usize) -> u64 {
-    let closing = if model.cache == CacheKind::Breakpoints { CLOSING_TOKENS } else { 0 };
+    let closing = if model.cache == CacheKind::Breakpoints {
+        CLOSING_TOKENS
+    } else {
+        0
+    };
     request.tokens_at(position).saturating_sub(closing)
 }
 
@@ -93,12 +121,21 @@ fn writes(model: &Model, request: &Request) -> Vec<Marker> {
     let implicit = (model.cache == CacheKind::Breakpoints && !request.explicit_only)
         .then(|| message_ends(request).next().or_else(|| system_end(request)))
         .flatten()
-        .map(|position| Marker { position, long: request.long });
-    implicit.into_iter().chain(request.markers.iter().rev().copied()).take(MOST_WRITES).collect()
+        .map(|position| Marker {
+            position,
+            long: request.long,
+        });
+    implicit
+        .into_iter()
+        .chain(request.markers.iter().rev().copied())
+        .take(MOST_WRITES)
+        .collect()
 }
 
 fn ends_block(request: &Request, position: usize) -> bool {
-    request.piece(position).is_none_or(|next| next.form != Form::Continuation)
+    request
+        .piece(position)
+        .is_none_or(|next| next.form != Form::Continuation)
 }
 
 /// The positions within reach of a marker, nearest first. A run of tool calls, or of results, counts as one block.
@@ -119,19 +156,27 @@ fn look_back(request: &Request, marker: usize) -> impl Iterator<Item = usize> {
 
 fn breakpoints_tried(request: &Request) -> impl Iterator<Item = usize> {
     let marked = request.markers.iter().map(|marker| marker.position);
-    let explicit = marked.clone().take(FIRST_MARKERS_TRIED).chain(marked.rev().take(LAST_MARKERS_TRIED));
-    let implicit = message_ends(request).take(1 + LOOK_BACK).chain(system_end(request));
+    let explicit = marked
+        .clone()
+        .take(FIRST_MARKERS_TRIED)
+        .chain(marked.rev().take(LAST_MARKERS_TRIED));
+    let implicit = message_ends(request)
+        .take(1 + LOOK_BACK)
+        .chain(system_end(request));
     explicit.chain(implicit.take_while(|_| !request.explicit_only))
 }
 
 /// The ends of users' messages and of runs of tool results, newest first.
 fn message_ends(request: &Request) -> impl Iterator<Item = usize> {
-    let inputs = successors(request.last_input(request.len()), |position| request.last_input(position - 1));
+    let inputs = successors(request.last_input(request.len()), |position| {
+        request.last_input(position - 1)
+    });
     inputs.filter(|&position| {
         let form = |index| request.piece(index).map(|piece| &piece.form);
         !matches!(
             (form(position - 1), form(position)),
-            (_, Some(Form::Text { opens: false, .. })) | (Some(Form::Result { .. }), Some(Form::Result { .. }))
+            (_, Some(Form::Text { opens: false, .. }))
+                | (Some(Form::Result { .. }), Some(Form::Result { .. }))
         )
     })
 }

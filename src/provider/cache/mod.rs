@@ -55,7 +55,10 @@ impl Cache {
             true => Store::Marked(MarkedCache::default()),
             false => Store::Prefix(PrefixCache::default()),
         };
-        Cache { model: model.clone(), store }
+        Cache {
+            model: model.clone(),
+            store,
+        }
     }
 
     /// Stores nothing and renews nothing, so it serves for a forecast too. Times are in seconds.
@@ -72,7 +75,18 @@ impl Cache {
             Store::Marked(store) => store.keep(&self.model, &request, now, quote),
             Store::Prefix(store) => store.keep(&self.model, &request, now),
         };
-        let Quote { cached, cached_position, .. } = *quote;
-        Sent { model: self.model.clone(), request, time: now, expires, cached, cached_position }
+        let Quote {
+            cached,
+            cached_position,
+            ..
+        } = *quote;
+        Sent {
+            model: self.model.clone(),
+            request,
+            time: now,
+            expires,
+            cached,
+            cached_position,
+        }
     }
 }

@@ -22,15 +22,25 @@ impl PrefixCache {
         let model = meter.model;
         let needs_two = model.cache == CacheKind::Units;
         let nearest = self.live_neighbours(request, if needs_two { 2 } else { 1 }, now);
-        let mut shared: Vec<_> = nearest.iter().map(|kept| (shared_tokens(meter, request, kept), kept)).collect();
+        let mut shared: Vec<_> = nearest
+            .iter()
+            .map(|kept| (shared_tokens(meter, request, kept), kept))
+            .collect();
         shared.sort_by_key(|(tokens, _)| std::cmp::Reverse(*tokens));
         let is_whole = |kept: &Request| request.shared_pieces(kept) == kept.len();
-        let mut readable =
-            shared.iter().enumerate().filter(|(rank, (_, kept))| !needs_two || *rank > 0 || is_whole(kept));
+        let mut readable = shared
+            .iter()
+            .enumerate()
+            .filter(|(rank, (_, kept))| !needs_two || *rank > 0 || is_whole(kept));
         // The last token is always computed, since the reply starts from it.
         let most = request.total().saturating_sub(1);
         Quote {
-            read: rounded(model, readable.next().map_or(0, |(_, (tokens, _))| most.min(*tokens))),
+            read: rounded(
+                model,
+                readable
+                    .next()
+                    .map_or(0, |(_, (tokens, _))| most.min(*tokens)),
+            ),
             offered: Some(request.total()),
             cached: rounded(model, most),
             ..Quote::default()
@@ -44,9 +54,15 @@ impl PrefixCache {
         *expires
     }
 
-    fn live_neighbours(&mut self, request: &Request, each_side: usize, now: f64) -> Vec<Arc<Request>> {
+    fn live_neighbours(
+        &mut self,
+        request: &Request,
+        each_side: usize,
+        now: f64,
+    ) -> Vec<Arc<Request>> {
         loop {
-            let near = neighbours(&self.kept, request, each_side).map(|(kept, expires)| (kept.clone(), *expires));
+            let near = neighbours(&self.kept, request, each_side)
+                .map(|(kept, expires)| (kept.clone(), *expires));
             let (live, expired): (Vec<_>, Vec<_>) = near.partition(|(_, expires)| now <= *expires);
             if expired.is_empty() {
                 return live.into_iter().map(|(kept, _)| kept).collect();
@@ -64,12 +80,23 @@ pub(in crate::provider) fn neighbours<'a, T>(
     request: &Request,
     each_side: usize,
 ) -> impl Iterator<Item = (&'a Arc<Request>, &'a T)> + use<'a, T> {
-    let before = sorted.range::<Request, _>((Unbounded, Included(request))).rev().take(each_side);
-    before.chain(sorted.range::<Request, _>((Excluded(request), Unbounded)).take(each_side))
+    let before = sorted
+        .range::<Request, _>((Unbounded, Included(request)))
+        .rev()
+        .take(each_side);
+    before.chain(
+        sorted
+            .range::<Request, _>((Excluded(request), Unbounded))
+            .take(each_side),
+    )
 }
 
 /// The tokens that a request starts with in common with an earlier one, into the first piece that differs.
-pub(in crate::provider) fn shared_tokens(meter: &mut Meter, request: &Request, earlier: &Request) -> u64 {
+pub(in crate::provider) fn shared_tokens(
+    meter: &mut Meter,
+    request: &Request,
+    earlier: &Request,
+) -> u64 {
     let position = request.shared_pieces(earlier);
     let partly = match (request.piece(position), earlier.piece(position)) {
         (_, None) => return earlier.total(),
@@ -82,5 +109,7 @@ pub(in crate::provider) fn shared_tokens(meter: &mut Meter, request: &Request, e
 }
 
 fn rounded(model: &Model, tokens: u64) -> u64 {
-    Some(tokens / model.step * model.step).filter(|tokens| *tokens >= model.minimum).unwrap_or(0)
+    Some(tokens / model.step * model.step)
+        .filter(|tokens| *tokens >= model.minimum)
+        .unwrap_or(0)
 }

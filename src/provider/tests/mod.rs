@@ -33,12 +33,15 @@ fn model(name: &str) -> Arc<Model> {
 
 /// Some 17 tokens for each shelf.
 fn page(shelves: usize) -> String {
-    let paragraph = |shelf| format!("Shelf {shelf} holds maps and atlases, which are lent for two weeks.");
+    let paragraph =
+        |shelf| format!("Shelf {shelf} holds maps and atlases, which are lent for two weeks.");
     (0..shelves).map(paragraph).collect::<Vec<_>>().join("\n\n")
 }
 
 fn identity(channel: &str) -> String {
-    format!("You work at the desk of a library.\n\n<channel>\nThis is a {channel} conversation.\n</channel>")
+    format!(
+        "You work at the desk of a library.\n\n<channel>\nThis is a {channel} conversation.\n</channel>"
+    )
 }
 
 /// A timeline built step by step, with no agent behind it.
@@ -52,14 +55,25 @@ impl Call {
             schema: json!({ "type": "object", "properties": { "card": { "type": "string" } }, "required": ["card"] }),
             ..Tool::default()
         };
-        let agent = Description { tools: TOOLS.map(tool).into(), ..Description::default() };
-        let lines: String = agent.tools.iter().map(|tool| format!("- {}: {}\n", tool.name, tool.description)).collect();
-        Call(Timeline { agent: Arc::new(agent), frames: vec![Frame::default()], ..Timeline::default() })
-            .with(BlockName::Identity, &identity("spoken"))
-            .with(BlockName::Knowledge, &page(shelves))
-            .with(BlockName::Tools, &format!("<tools>\n{lines}</tools>"))
-            .with(BlockName::View, "Ask for the reader's card.")
-            .opening(1)
+        let agent = Description {
+            tools: TOOLS.map(tool).into(),
+            ..Description::default()
+        };
+        let lines: String = agent
+            .tools
+            .iter()
+            .map(|tool| format!("- {}: {}\n", tool.name, tool.description))
+            .collect();
+        Call(Timeline {
+            agent: Arc::new(agent),
+            frames: vec![Frame::default()],
+            ..Timeline::default()
+        })
+        .with(BlockName::Identity, &identity("spoken"))
+        .with(BlockName::Knowledge, &page(shelves))
+        .with(BlockName::Tools, &format!("<tools>\n{lines}</tools>"))
+        .with(BlockName::View, "Ask for the reader's card.")
+        .opening(1)
     }
 
     fn last(&mut self) -> &mut Frame {
@@ -74,12 +88,20 @@ impl Call {
 
     /// Leaves this many tools open at the newest step.
     fn opening(mut self, tools: usize) -> Call {
-        self.last().open_tools = TOOLS[..tools].iter().map(|name| (*name).to_owned()).collect();
+        self.last().open_tools = TOOLS[..tools]
+            .iter()
+            .map(|name| (*name).to_owned())
+            .collect();
         self
     }
 
     fn step(mut self, kind: Kind, items: Vec<Item>) -> Call {
-        let mut frame = Frame { kind, added: items.len(), skipped: false, ..self.last().clone() };
+        let mut frame = Frame {
+            kind,
+            added: items.len(),
+            skipped: false,
+            ..self.last().clone()
+        };
         if kind == Kind::Collapse {
             frame.history.start = self.0.history.len();
         }
@@ -90,24 +112,47 @@ impl Call {
     }
 
     fn caller(self, text: &str) -> Call {
-        self.step(Kind::Caller, vec![Item::Caller { text: text.to_owned() }])
+        self.step(
+            Kind::Caller,
+            vec![Item::Caller {
+                text: text.to_owned(),
+            }],
+        )
     }
 
     fn agent(self, text: &str) -> Call {
-        self.step(Kind::Agent, vec![Item::Agent { text: text.to_owned() }])
+        self.step(
+            Kind::Agent,
+            vec![Item::Agent {
+                text: text.to_owned(),
+            }],
+        )
     }
 
     fn turn(self) -> Call {
-        self.caller("May I keep the atlas for longer?").agent("Yes, for two more weeks.")
+        self.caller("May I keep the atlas for longer?")
+            .agent("Yes, for two more weeks.")
     }
 
     /// A tool's step, or a recall or a search if it is named so.
     fn tool(self, name: &str, result: &str) -> Call {
         let (name, lookup) = (name.to_owned(), matches!(name, "recall" | "search"));
         let args = json!({ "card": "L-204" }).as_object().unwrap().clone();
-        let call = Item::ToolCall { name: name.clone(), args, lookup };
-        let result = Item::ToolResult { name, text: result.to_owned(), error: result.starts_with("No"), lookup };
-        self.step(if lookup { Kind::Recall } else { Kind::Tool }, vec![call, result])
+        let call = Item::ToolCall {
+            name: name.clone(),
+            args,
+            lookup,
+        };
+        let result = Item::ToolResult {
+            name,
+            text: result.to_owned(),
+            error: result.starts_with("No"),
+            lookup,
+        };
+        self.step(
+            if lookup { Kind::Recall } else { Kind::Tool },
+            vec![call, result],
+        )
     }
 
     fn collapse(self) -> Call {
@@ -122,11 +167,21 @@ impl Call {
     }
 
     fn ledger(&self, name: &str, layout: Layout) -> Ledger {
-        Ledger::of(&self.0, &model(name), layout, false, &mut Counter::default())
+        Ledger::of(
+            &self.0,
+            &model(name),
+            layout,
+            false,
+            &mut Counter::default(),
+        )
     }
 
     fn bills(&self, name: &str, layout: Layout) -> Vec<Bill> {
-        self.ledger(name, layout).steps.iter().filter_map(|entry| entry.request().cloned()).collect()
+        self.ledger(name, layout)
+            .steps
+            .iter()
+            .filter_map(|entry| entry.request().cloned())
+            .collect()
     }
 }
 
@@ -152,7 +207,9 @@ fn last_bill(lines: &[Value]) -> Bill {
 }
 
 fn why(bill: &Bill) -> Option<(Cause, &'static str)> {
-    bill.miss.as_ref().map(|miss| (miss.cause, miss.at.unwrap_or_default()))
+    bill.miss
+        .as_ref()
+        .map(|miss| (miss.cause, miss.at.unwrap_or_default()))
 }
 
 fn at(time: f64, request: &Value) -> Value {
@@ -171,7 +228,11 @@ fn marked(mut block: Value) -> Value {
 /// Messages of one block each, from the user and the assistant in turn.
 fn turns(blocks: &[Value]) -> Value {
     let roles = ["user", "assistant"].into_iter().cycle();
-    blocks.iter().zip(roles).map(|(block, role)| json!({ "role": role, "content": [block] })).collect()
+    blocks
+        .iter()
+        .zip(roles)
+        .map(|(block, role)| json!({ "role": role, "content": [block] }))
+        .collect()
 }
 
 fn claude(system: Value, blocks: &[Value]) -> Value {
@@ -180,8 +241,12 @@ fn claude(system: Value, blocks: &[Value]) -> Value {
 
 fn chat(model: &str, system: &str, texts: &[&str]) -> Value {
     let roles = ["user", "assistant"].into_iter().cycle();
-    let messages = [(&system, "system")].into_iter().chain(texts.iter().zip(roles));
-    let messages: Value = messages.map(|(text, role)| json!({ "role": role, "content": text })).collect();
+    let messages = [(&system, "system")]
+        .into_iter()
+        .chain(texts.iter().zip(roles));
+    let messages: Value = messages
+        .map(|(text, role)| json!({ "role": role, "content": text }))
+        .collect();
     json!({ "model": model, "messages": messages })
 }
 

@@ -9,13 +9,20 @@ use crate::base::words::clip;
 use crate::provider::piece::Role;
 
 pub(super) fn read<'a>(body: &'a Value, draft: &mut Draft<'a>) -> Result<(), String> {
-    for tool in list(&body["tools"], "tools")?.iter().chain(list(&body["functions"], "functions")?) {
+    for tool in list(&body["tools"], "tools")?
+        .iter()
+        .chain(list(&body["functions"], "functions")?)
+    {
         definition(tool, draft);
     }
     for key in ["system", "instructions"] {
         content(Role::System, &body[key], draft).map_err(|cause| format!("in `{key}`, {cause}"))?;
     }
-    let key = if body["messages"].is_null() { "input" } else { "messages" };
+    let key = if body["messages"].is_null() {
+        "input"
+    } else {
+        "messages"
+    };
     if key == "input" && body[key].is_string() {
         return content(Role::User, &body[key], draft);
     }
@@ -34,7 +41,11 @@ fn definition(tool: &Value, draft: &mut Draft) {
     let schema = function.get("input_schema").or(function.get("parameters"));
     match function["name"].as_str() {
         Some(name) if schema.is_some() || matches!(string(&tool["type"]), "" | "function") => {
-            draft.definition(name, string(&function["description"]), schema.unwrap_or(&Value::Null));
+            draft.definition(
+                name,
+                string(&function["description"]),
+                schema.unwrap_or(&Value::Null),
+            );
         }
         _ => draft.built_in_tool(tool),
     }
@@ -50,7 +61,11 @@ fn message<'a>(message: &'a Value, draft: &mut Draft<'a>) -> Result<(), String> 
         ("tool" | "function", _) => return result(message, "tool_call_id", "content", draft),
         ("", "function_call_output") => return result(message, "call_id", "output", draft),
         ("", "function_call") => {
-            draft.call(string(&message["call_id"]), string(&message["name"]), &text_of(&message["arguments"]));
+            draft.call(
+                string(&message["call_id"]),
+                string(&message["name"]),
+                &text_of(&message["arguments"]),
+            );
             return Ok(());
         }
         ("", "" | "message") => return Err("a message must be an object with a `role`".to_owned()),
@@ -61,7 +76,10 @@ fn message<'a>(message: &'a Value, draft: &mut Draft<'a>) -> Result<(), String> 
         (other, _) => return Err(format!("`{}` is not a role", clip(other, 40))),
     };
     content(role, &message["content"], draft)?;
-    for call in list(&message["tool_calls"], "tool_calls")?.iter().chain(message.get("function_call")) {
+    for call in list(&message["tool_calls"], "tool_calls")?
+        .iter()
+        .chain(message.get("function_call"))
+    {
         let function = call.get("function").unwrap_or(call);
         match function["name"].as_str() {
             Some(name) => draft.call(string(&call["id"]), name, &text_of(&function["arguments"])),
@@ -79,7 +97,11 @@ fn content<'a>(role: Role, content: &'a Value, draft: &mut Draft<'a>) -> Result<
         match (text_in(block), string(&block["type"])) {
             (Some(""), _) => {}
             (Some(text), _) => draft.text(role, std::mem::take(&mut opens), text),
-            (_, "tool_use") => draft.call(string(&block["id"]), string(&block["name"]), &text_of(&block["input"])),
+            (_, "tool_use") => draft.call(
+                string(&block["id"]),
+                string(&block["name"]),
+                &text_of(&block["input"]),
+            ),
             (_, "tool_result") => result(block, "tool_use_id", "content", draft)?,
             (_, kind) => draft.opaque(role, kind, block),
         }
@@ -88,14 +110,27 @@ fn content<'a>(role: Role, content: &'a Value, draft: &mut Draft<'a>) -> Result<
     Ok(())
 }
 
-fn result(result: &Value, id_key: &str, content_key: &str, draft: &mut Draft) -> Result<(), String> {
+fn result(
+    result: &Value,
+    id_key: &str,
+    content_key: &str,
+    draft: &mut Draft,
+) -> Result<(), String> {
     let blocks = blocks(&result[content_key])?;
     let text: Vec<_> = blocks.iter().filter_map(text_in).collect();
-    draft.result(string(&result[id_key]), result["name"].as_str(), &text.join("\n"), result["is_error"] == true);
+    draft.result(
+        string(&result[id_key]),
+        result["name"].as_str(),
+        &text.join("\n"),
+        result["is_error"] == true,
+    );
     for block in blocks.iter().filter(|block| text_in(block).is_none()) {
         draft.opaque(Role::User, string(&block["type"]), block);
     }
-    blocks.iter().chain([result]).for_each(|holder| draft.mark_from(holder));
+    blocks
+        .iter()
+        .chain([result])
+        .for_each(|holder| draft.mark_from(holder));
     Ok(())
 }
 

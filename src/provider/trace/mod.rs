@@ -58,12 +58,12 @@ impl Traced {
     /// What to make of it when the prediction and the record disagree on whether anything was read.
     pub fn surprise(&self) -> Option<&'static str> {
         match (self.predicted.read > 0, self.recorded?.read > 0) {
-            (false, true) => {
-                Some("the provider read from its cache all the same: it had text that this log does not show")
-            }
-            (true, false) => {
-                Some("the provider read nothing, though the bodies allow it: look at times, routing and keys")
-            }
+            (false, true) => Some(
+                "the provider read from its cache all the same: it had text that this log does not show",
+            ),
+            (true, false) => Some(
+                "the provider read nothing, though the bodies allow it: look at times, routing and keys",
+            ),
             _ => None,
         }
     }
@@ -71,17 +71,29 @@ impl Traced {
 
 impl Trace {
     /// Reads a line at a time, and tells `progress` how many bytes it has read.
-    pub fn read(path: &Path, catalog: &Catalog, progress: &mut dyn FnMut(u64)) -> Result<Trace, Problem> {
+    pub fn read(
+        path: &Path,
+        catalog: &Catalog,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<Trace, Problem> {
         let mut lines = Lines::open(path)?;
         let mut replay = Replay::new(path, catalog);
-        while let Some((number, line)) = lines.next().map_err(|error| io_problem(path, "cannot read it", &error))? {
+        while let Some((number, line)) = lines
+            .next()
+            .map_err(|error| io_problem(path, "cannot read it", &error))?
+        {
             if let Err(cause) = line.and_then(|line| replay.add(number, line)) {
-                replay.trace.problems.push(Problem::bad_file(path, Some(number), format!("{cause}; line skipped")));
+                replay.trace.problems.push(Problem::bad_file(
+                    path,
+                    Some(number),
+                    format!("{cause}; line skipped"),
+                ));
             }
             progress(lines.bytes_read);
         }
         if replay.trace.requests.is_empty() && replay.trace.problems.is_empty() {
-            return Err(Problem::bad_file(path, None, "the log is empty").hint("a log has one request body a line"));
+            return Err(Problem::bad_file(path, None, "the log is empty")
+                .hint("a log has one request body a line"));
         }
         Ok(replay.trace)
     }
@@ -92,9 +104,17 @@ impl Trace {
 
     /// The request at this index, in the provider's order. The parts' tokens sum to its total.
     pub fn parts(&self, index: usize) -> Vec<TracePart> {
-        let Traced { predicted, sent: Sent { request, .. }, .. } = &self.requests[index];
+        let Traced {
+            predicted,
+            sent: Sent { request, .. },
+            ..
+        } = &self.requests[index];
         let parts = request.pieces().enumerate().map(|(at, piece)| {
-            let end = if at + 1 == request.len() { predicted.total } else { request.tokens_at(at + 1) };
+            let end = if at + 1 == request.len() {
+                predicted.total
+            } else {
+                request.tokens_at(at + 1)
+            };
             let share = predicted.share_of(piece.part, request.tokens_at(at)..end);
             TracePart {
                 section: piece.section,

@@ -52,7 +52,13 @@ impl<'a> Replay<'a> {
         let time = exchange.time()?;
         let model = self.model_of(&exchange, line);
         let body = exchange.body();
-        let mut draft = Draft::new(Meter { model: &model, counter: Some(&mut self.counter) }, body);
+        let mut draft = Draft::new(
+            Meter {
+                model: &model,
+                counter: Some(&mut self.counter),
+            },
+            body,
+        );
         match exchange.api() {
             Api::Gemini => gemini::read(body, &mut draft)?,
             Api::Anthropic | Api::OpenAi => messages::read(body, &mut draft)?,
@@ -62,17 +68,37 @@ impl<'a> Replay<'a> {
 
         let now = self.clock.advance(time);
         let requests = &mut self.trace.requests;
-        let cache = self.caches.entry(model.name.clone()).or_insert_with(|| Cache::new(&model));
-        let mut meter = Meter { model: &model, counter: Some(&mut self.counter) };
+        let cache = self
+            .caches
+            .entry(model.name.clone())
+            .or_insert_with(|| Cache::new(&model));
+        let mut meter = Meter {
+            model: &model,
+            counter: Some(&mut self.counter),
+        };
         let quote = cache.quote(&request, now, &mut meter);
         let compared_with = self.index.closest(&request, &model.name, requests);
-        let inquiry =
-            Inquiry { model: &model, request: &request, quote: &quote, now, naming: Naming::Sections, partial };
+        let inquiry = Inquiry {
+            model: &model,
+            request: &request,
+            quote: &quote,
+            now,
+            naming: Naming::Sections,
+            partial,
+        };
         let miss = inquiry.miss(compared_with.map(|index| &requests[index].sent), &mut meter);
         let predicted = Bill::new(&model, &request, &quote, miss);
         let sent = cache.send(request, now, &quote);
         self.index.add(&sent.request, requests.len());
-        requests.push(Traced { line, model, predicted, recorded: exchange.usage(), partial, compared_with, sent });
+        requests.push(Traced {
+            line,
+            model,
+            predicted,
+            recorded: exchange.usage(),
+            partial,
+            compared_with,
+            sent,
+        });
         Ok(())
     }
 
@@ -83,12 +109,19 @@ impl<'a> Replay<'a> {
                 return model.clone();
             }
             let family = self.catalog.guess(names, exchange.api());
-            let model = Model { name: names.first().map_or(UNNAMED, String::as_str).to_owned(), ..family.clone() };
+            let model = Model {
+                name: names.first().map_or(UNNAMED, String::as_str).to_owned(),
+                ..family.clone()
+            };
             if !self.caches.contains_key(&model.name) {
-                let message =
-                    format!("unknown model `{}`: the rules of `{}` are used, with no price", model.name, family.name);
+                let message = format!(
+                    "unknown model `{}`: the rules of `{}` are used, with no price",
+                    model.name, family.name
+                );
                 let problem = Problem::new(Rule::UnknownModel, message).at(self.path, Some(line));
-                self.trace.problems.push(problem.hint("describe it under [models.NAME] in cutline.toml"));
+                self.trace
+                    .problems
+                    .push(problem.hint("describe it under [models.NAME] in cutline.toml"));
             }
             Arc::new(model)
         });

@@ -49,7 +49,10 @@ pub(super) fn of(body: &Value, model: &Model, has_image: bool) -> Settings {
     Settings {
         forces_tool: matches!(body["tool_choice"]["type"].as_str(), Some("any" | "tool")),
         responses_api: body["messages"].is_null(),
-        output_schema: schemas.iter().find_map(|pointer| body.pointer(pointer)).map(Value::to_string),
+        output_schema: schemas
+            .iter()
+            .find_map(|pointer| body.pointer(pointer))
+            .map(Value::to_string),
         ahead_of_all: ahead_of_all.join("\n"),
         ahead_of_messages: ahead_of_messages.join("\n"),
         ..Settings::default()
@@ -59,7 +62,8 @@ pub(super) fn of(body: &Value, model: &Model, has_image: bool) -> Settings {
 fn set_in(body: &Value, fields: Fields) -> impl Iterator<Item = String> {
     fields.iter().filter_map(|(pointer, default)| {
         let value = text_of(body.pointer(pointer)?);
-        (!value.is_empty() && value != *default).then(|| format!("{}: {value}", pointer[1..].replace('/', ".")))
+        (!value.is_empty() && value != *default)
+            .then(|| format!("{}: {value}", pointer[1..].replace('/', ".")))
     })
 }
 
@@ -69,5 +73,7 @@ pub(super) fn asks_long_life(body: &Value) -> bool {
 
 /// Every provider's longer lifetime is named in hours, and its shorter one is not.
 pub(super) fn is_long(lifetime: &Value) -> bool {
-    lifetime.as_str().is_some_and(|lifetime| lifetime.ends_with('h'))
+    lifetime
+        .as_str()
+        .is_some_and(|lifetime| lifetime.ends_with('h'))
 }

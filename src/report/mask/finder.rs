@@ -20,7 +20,15 @@ const LOCAL_DIGITS: usize = 7;
 /// A value of up to this many words may be a name.
 const NAME_WORDS: usize = 3;
 /// They have capitals, yet name nobody. Months do.
-const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+const WEEKDAYS: [&str; 7] = [
+    "Monday",
+    "Tuesday",
+    "Wednesday",
+    "Thursday",
+    "Friday",
+    "Saturday",
+    "Sunday",
+];
 
 /// What a match must be like. A text that is sought for two reasons takes the earlier.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,22 +65,39 @@ struct Sought(BTreeMap<String, Fit>);
 impl Finder {
     /// `prose` is the agent's own wording, which tells an ordinary word from a name.
     pub fn new(values: &BTreeSet<String>, prose: &str) -> Result<Finder, BuildError> {
-        let ordinary: HashSet<_> = words_of(prose).filter(|word| word.starts_with(char::is_lowercase)).collect();
+        let ordinary: HashSet<_> = words_of(prose)
+            .filter(|word| word.starts_with(char::is_lowercase))
+            .collect();
         let (mut distinctive, mut slight) = (Sought::default(), Sought::default());
         for value in values.iter().map(|value| value.trim()) {
             if spellings(value, Keep::Letters)[0].chars().count() >= DISTINCTIVE {
                 distinctive.add_whole(value);
                 distinctive.add_words(value, &ordinary);
-            } else if !value.chars().all(|character| character.is_ascii_punctuation()) {
-                let is_initial = value.chars().count() == 1 && value.starts_with(char::is_uppercase);
+            } else if !value
+                .chars()
+                .all(|character| character.is_ascii_punctuation())
+            {
+                let is_initial =
+                    value.chars().count() == 1 && value.starts_with(char::is_uppercase);
                 for spelling in spellings(value, Keep::Everything) {
-                    slight.add(spelling, if is_initial { Fit::CapitalisedWord } else { Fit::Word });
+                    slight.add(
+                        spelling,
+                        if is_initial {
+                            Fit::CapitalisedWord
+                        } else {
+                            Fit::Word
+                        },
+                    );
                 }
             }
         }
         Ok(Finder {
             forwards: distinctive.0.keys().cloned().collect(),
-            backwards: distinctive.0.keys().map(|text| text.chars().rev().collect()).collect(),
+            backwards: distinctive
+                .0
+                .keys()
+                .map(|text| text.chars().rev().collect())
+                .collect(),
             distinctive: Search::new(distinctive, Keep::Letters)?,
             slight: Search::new(slight, Keep::Everything)?,
         })
@@ -82,11 +107,23 @@ impl Finder {
     pub fn find(&self, text: &str) -> Vec<Found> {
         let mut all = Vec::new();
         for glyphs in readings(text) {
-            for search in [&self.distinctive, &self.slight].into_iter().filter(|search| !search.fits.is_empty()) {
-                let (shadow, is_slight) = (Shadow::of(&glyphs, search.keep), search.keep == Keep::Everything);
-                let cut_short = shadow.cuts().filter(|_| !is_slight).flat_map(|cut| self.beside(cut, &shadow.text));
+            for search in [&self.distinctive, &self.slight]
+                .into_iter()
+                .filter(|search| !search.fits.is_empty())
+            {
+                let (shadow, is_slight) = (
+                    Shadow::of(&glyphs, search.keep),
+                    search.keep == Keep::Everything,
+                );
+                let cut_short = shadow
+                    .cuts()
+                    .filter(|_| !is_slight)
+                    .flat_map(|cut| self.beside(cut, &shadow.text));
                 let found = search.matches(&shadow).chain(cut_short);
-                all.extend(found.map(|found| Found { bytes: shadow.source_bytes(&found), is_slight }));
+                all.extend(found.map(|found| Found {
+                    bytes: shadow.source_bytes(&found),
+                    is_slight,
+                }));
             }
         }
         all
@@ -96,7 +133,9 @@ impl Finder {
     fn beside(&self, cut: usize, text: &str) -> impl Iterator<Item = Range<usize>> {
         let before = longest_opening(&self.forwards, text[..cut].chars().rev());
         let after = longest_opening(&self.backwards, text[cut..].chars());
-        [cut - before..cut, cut..cut + after].into_iter().filter(|range| !range.is_empty())
+        [cut - before..cut, cut..cut + after]
+            .into_iter()
+            .filter(|range| !range.is_empty())
     }
 }
 
@@ -105,7 +144,11 @@ fn longest_opening(texts: &BTreeSet<String>, away: impl Iterator<Item = char>) -
     let (mut stretch, mut longest) = (String::new(), 0);
     for (count, character) in (1..=PIECE).zip(away) {
         stretch.insert(0, character);
-        if count >= DISTINCTIVE && texts.range(stretch.clone()..).next().is_some_and(|text| text.starts_with(&stretch))
+        if count >= DISTINCTIVE
+            && texts
+                .range(stretch.clone()..)
+                .next()
+                .is_some_and(|text| text.starts_with(&stretch))
         {
             longest = stretch.len();
         }
@@ -116,7 +159,10 @@ fn longest_opening(texts: &BTreeSet<String>, away: impl Iterator<Item = char>) -
 impl Sought {
     fn add(&mut self, text: String, fit: Fit) {
         if !text.is_empty() {
-            self.0.entry(text).and_modify(|known| *known = fit.min(*known)).or_insert(fit);
+            self.0
+                .entry(text)
+                .and_modify(|known| *known = fit.min(*known))
+                .or_insert(fit);
         }
     }
 
@@ -151,7 +197,9 @@ impl Sought {
                 true if is_name && is_capitalised => Fit::CapitalisedWord,
                 _ => continue,
             };
-            let has_no_case = word.chars().all(|c| c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase());
+            let has_no_case = word
+                .chars()
+                .all(|c| c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase());
             let fit = match word.chars().count() {
                 DISTINCTIVE..=PIECE => fit,
                 2 if is_name && has_no_case => fit,
@@ -165,27 +213,41 @@ impl Sought {
 
 impl Search {
     fn new(sought: Sought, keep: Keep) -> Result<Search, BuildError> {
-        Ok(Search { keep, automaton: AhoCorasick::new(sought.0.keys())?, fits: sought.0.into_values().collect() })
+        Ok(Search {
+            keep,
+            automaton: AhoCorasick::new(sought.0.keys())?,
+            fits: sought.0.into_values().collect(),
+        })
     }
 
     fn matches(&self, shadow: &Shadow) -> impl Iterator<Item = Range<usize>> {
-        self.automaton.find_overlapping_iter(&shadow.text).filter_map(|hit| {
-            let found = hit.range();
-            let fits = match self.fits[hit.pattern()] {
-                Fit::Anywhere => true,
-                Fit::WordOrInsideOne => shadow.is_whole_word(&found) || shadow.is_unbroken(&found),
-                Fit::Word => shadow.is_whole_word(&found),
-                Fit::CapitalisedWord => shadow.is_whole_word(&found) && shadow.is_capitalised(&found),
-            };
-            fits.then_some(found)
-        })
+        self.automaton
+            .find_overlapping_iter(&shadow.text)
+            .filter_map(|hit| {
+                let found = hit.range();
+                let fits = match self.fits[hit.pattern()] {
+                    Fit::Anywhere => true,
+                    Fit::WordOrInsideOne => {
+                        shadow.is_whole_word(&found) || shadow.is_unbroken(&found)
+                    }
+                    Fit::Word => shadow.is_whole_word(&found),
+                    Fit::CapitalisedWord => {
+                        shadow.is_whole_word(&found) && shadow.is_capitalised(&found)
+                    }
+                };
+                fits.then_some(found)
+            })
     }
 }
 
 fn spellings(value: &str, keep: Keep) -> Vec<String> {
-    readings(value).iter().map(|glyphs| Shadow::of(glyphs, keep).text).collect()
+    readings(value)
+        .iter()
+        .map(|glyphs| Shadow::of(glyphs, keep).text)
+        .collect()
 }
 
 fn words_of(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
+    text.split(|character: char| !character.is_alphanumeric())
+        .filter(|word| !word.is_empty())
 }

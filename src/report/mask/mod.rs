@@ -31,8 +31,13 @@ impl<'a> Mask<'a> {
         let finder = (!with_pii && marks_pii(&timeline.agent))
             .then(|| Finder::new(&values::personal_values(timeline), &own_prose(timeline)))
             .transpose()
-            .map_err(|error| Problem::usage(format!("there is too much personal data to mask: {error}")))?;
-        Ok(Mask { agent: &timeline.agent, finder })
+            .map_err(|error| {
+                Problem::usage(format!("there is too much personal data to mask: {error}"))
+            })?;
+        Ok(Mask {
+            agent: &timeline.agent,
+            finder,
+        })
     }
 
     /// Give it a whole text: a value that is cut in two first may not be found.
@@ -47,7 +52,9 @@ impl<'a> Mask<'a> {
 
     pub fn block(&self, name: BlockName, block: &Text) -> String {
         let is_authored = |bytes: &Range<usize>| {
-            let span = block.span_at(bytes.start).filter(|span| span.range.start < bytes.end);
+            let span = block
+                .span_at(bytes.start)
+                .filter(|span| span.range.start < bytes.end);
             name != BlockName::View && span.is_none_or(|span| span.kind == PieceKind::Literal)
         };
         self.sparing(&block.text, is_authored)
@@ -62,9 +69,16 @@ impl<'a> Mask<'a> {
 
     pub fn item(&self, item: &Item) -> String {
         let mut item = item.clone();
-        if let Item::ToolCall { name: tool, args, .. } = &mut item {
-            let personal = args.iter_mut().filter(|(name, _)| values::is_personal_argument(self.agent, tool, name));
-            personal.filter(|(_, value)| self.hides(value)).for_each(|(_, value)| *value = MASK.into());
+        if let Item::ToolCall {
+            name: tool, args, ..
+        } = &mut item
+        {
+            let personal = args
+                .iter_mut()
+                .filter(|(name, _)| values::is_personal_argument(self.agent, tool, name));
+            personal
+                .filter(|(_, value)| self.hides(value))
+                .for_each(|(_, value)| *value = MASK.into());
         }
         self.text(&item.body())
     }
@@ -76,20 +90,26 @@ impl<'a> Mask<'a> {
     /// Where the author wrote "4", that is not the caller's 4, and masking it would only give the value away.
     fn sparing(&self, text: &str, is_authored: impl Fn(&Range<usize>) -> bool) -> String {
         let found = self.finder.iter().flat_map(|finder| finder.find(text));
-        let hidden = found.filter(|found| !(found.is_slight && is_authored(&found.bytes))).map(|found| found.bytes);
+        let hidden = found
+            .filter(|found| !(found.is_slight && is_authored(&found.bytes)))
+            .map(|found| found.bytes);
         words::printable(&cover(text, hidden.collect()).replace("\r\n", "\n")).into_owned()
     }
 }
 
 pub fn marks_pii(agent: &Description) -> bool {
-    agent.fields.iter().any(|field| field.pii) || agent.tools.iter().any(|tool| !tool.pii.is_empty())
+    agent.fields.iter().any(|field| field.pii)
+        || agent.tools.iter().any(|tool| !tool.pii.is_empty())
 }
 
 /// The opening's static blocks, less what the agent interpolated into them.
 fn own_prose(timeline: &Timeline) -> String {
     let blocks = BlockName::STATIC.map(|name| {
         let block = &timeline.frames[0].blocks[name];
-        let values = block.spans.iter().filter(|span| span.kind != PieceKind::Literal);
+        let values = block
+            .spans
+            .iter()
+            .filter(|span| span.kind != PieceKind::Literal);
         cover(&block.text, values.map(|span| span.range.clone()).collect())
     });
     blocks.join("\n")

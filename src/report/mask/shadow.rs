@@ -35,19 +35,33 @@ impl<'g> Shadow<'g> {
             if character.is_ascii() {
                 text.extend(Some(character.to_ascii_lowercase()).filter(is_kept));
             } else {
-                let unaccented = character.nfkd().default_case_fold().filter(|part| !is_combining_mark(*part));
+                let unaccented = character
+                    .nfkd()
+                    .default_case_fold()
+                    .filter(|part| !is_combining_mark(*part));
                 // Turkish pairs `I` with a dotless `ı`.
-                text.extend(unaccented.map(|part| if part == 'ı' { 'i' } else { part }).filter(is_kept));
+                text.extend(
+                    unaccented
+                        .map(|part| if part == 'ı' { 'i' } else { part })
+                        .filter(is_kept),
+                );
             }
             origins.resize(text.len(), index);
         }
-        Shadow { text, glyphs, origins }
+        Shadow {
+            text,
+            glyphs,
+            origins,
+        }
     }
 
     /// The glyphs behind some bytes of `text`, with any accents that follow them.
     fn glyph_range(&self, found: &Range<usize>) -> Range<usize> {
         let end = self.origins[found.end - 1] + 1;
-        let accents = self.glyphs[end..].iter().take_while(|glyph| is_combining_mark(glyph.character)).count();
+        let accents = self.glyphs[end..]
+            .iter()
+            .take_while(|glyph| is_combining_mark(glyph.character))
+            .count();
         self.origins[found.start]..end + accents
     }
 
@@ -67,16 +81,24 @@ impl<'g> Shadow<'g> {
 
     pub fn is_unbroken(&self, found: &Range<usize>) -> bool {
         let glyphs = &self.glyphs[self.glyph_range(found)];
-        glyphs.iter().all(|glyph| glyph.character.is_alphanumeric() || is_combining_mark(glyph.character))
+        glyphs
+            .iter()
+            .all(|glyph| glyph.character.is_alphanumeric() || is_combining_mark(glyph.character))
     }
 
     pub fn is_capitalised(&self, found: &Range<usize>) -> bool {
-        self.glyphs[self.origins[found.start]].character.is_uppercase()
+        self.glyphs[self.origins[found.start]]
+            .character
+            .is_uppercase()
     }
 
     /// Where in `text` the source has a `…`.
     pub fn cuts(&self) -> impl Iterator<Item = usize> {
-        let ellipses = self.glyphs.iter().enumerate().filter(|(_, glyph)| glyph.character == '…');
+        let ellipses = self
+            .glyphs
+            .iter()
+            .enumerate()
+            .filter(|(_, glyph)| glyph.character == '…');
         ellipses.map(|(index, _)| self.origins.partition_point(|origin| *origin < index))
     }
 }
@@ -95,9 +117,15 @@ pub fn readings(text: &str) -> Vec<Vec<Glyph>> {
         let glyphs = std::iter::from_fn(|| {
             let rest = &text[at..];
             let first = rest.chars().next()?;
-            let (character, length) = unescapes.then(|| escape(rest)).flatten().unwrap_or((first, first.len_utf8()));
+            let (character, length) = unescapes
+                .then(|| escape(rest))
+                .flatten()
+                .unwrap_or((first, first.len_utf8()));
             at += length;
-            Some(Glyph { character, bytes: at - length..at })
+            Some(Glyph {
+                character,
+                bytes: at - length..at,
+            })
         });
         glyphs.collect::<Vec<_>>()
     };
@@ -118,23 +146,31 @@ fn escape(text: &str) -> Option<(char, usize)> {
 
 /// JSON inside JSON doubles its backslashes at each level.
 fn after_backslashes(text: &str) -> Option<&str> {
-    let count = text.bytes().take(8).take_while(|byte| *byte == b'\\').count();
+    let count = text
+        .bytes()
+        .take(8)
+        .take_while(|byte| *byte == b'\\')
+        .count();
     (count > 0).then(|| &text[count..])
 }
 
 fn json_escape(text: &str) -> Option<(char, usize)> {
     fn code_unit(text: &str) -> Option<(u16, &str)> {
-        let (digits, rest) = after_backslashes(text)?.strip_prefix('u')?.split_at_checked(4)?;
+        let (digits, rest) = after_backslashes(text)?
+            .strip_prefix('u')?
+            .split_at_checked(4)?;
         Some((u16::from_str_radix(digits, 16).ok()?, rest))
     }
     let Some((first, rest)) = code_unit(text) else {
         let rest = after_backslashes(text)?.strip_prefix(['n', 'r', 't', 'b', 'f'])?;
         return Some((' ', text.len() - rest.len()));
     };
-    let (character, rest) = char::from_u32(first.into()).map(|character| (character, rest)).or_else(|| {
-        let (second, rest) = code_unit(rest)?;
-        Some((char::decode_utf16([first, second]).next()?.ok()?, rest))
-    })?;
+    let (character, rest) = char::from_u32(first.into())
+        .map(|character| (character, rest))
+        .or_else(|| {
+            let (second, rest) = code_unit(rest)?;
+            Some((char::decode_utf16([first, second]).next()?.ok()?, rest))
+        })?;
     Some((character, text.len() - rest.len()))
 }
 
@@ -147,7 +183,9 @@ fn html_escape(text: &str) -> Option<(char, usize)> {
         "quot" => '"',
         "apos" => '\'',
         name => {
-            let (digits, radix) = name.strip_prefix("#x").map_or((name.strip_prefix('#')?, 10), |hex| (hex, 16));
+            let (digits, radix) = name
+                .strip_prefix("#x")
+                .map_or((name.strip_prefix('#')?, 10), |hex| (hex, 16));
             char::from_u32(u32::from_str_radix(digits, radix).ok()?)?
         }
     };
@@ -155,7 +193,9 @@ fn html_escape(text: &str) -> Option<(char, usize)> {
 }
 
 fn url_escape(text: &str) -> Option<(char, usize)> {
-    let byte = |index: usize| u8::from_str_radix(text.get(index * 3..index * 3 + 3)?.strip_prefix('%')?, 16).ok();
+    let byte = |index: usize| {
+        u8::from_str_radix(text.get(index * 3..index * 3 + 3)?.strip_prefix('%')?, 16).ok()
+    };
     let bytes: Vec<_> = (0..4).map_while(byte).collect();
     let character = bytes.utf8_chunks().next()?.valid().chars().next()?;
     Some((character, character.len_utf8() * 3))

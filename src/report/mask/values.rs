@@ -10,7 +10,10 @@ use crate::files::script::Action;
 use crate::host::protocol::Description;
 
 pub fn is_personal_field(agent: &Description, name: &str) -> bool {
-    agent.fields.iter().any(|field| field.pii && field.name == name)
+    agent
+        .fields
+        .iter()
+        .any(|field| field.pii && field.name == name)
 }
 
 pub fn is_personal_argument(agent: &Description, tool: &str, name: &str) -> bool {
@@ -29,26 +32,40 @@ pub fn personal_values(timeline: &Timeline) -> BTreeSet<String> {
 
     let empty = State::default();
     for (index, frame) in timeline.frames.iter().enumerate() {
-        let before = timeline.before(index).map_or(&empty, |before| &before.state);
-        let changed = frame.state.changed_since(before).filter(|name| is_personal_field(agent, name));
-        changed.filter_map(|name| frame.state.get(name)).for_each(|value| gather(value, &mut found));
+        let before = timeline
+            .before(index)
+            .map_or(&empty, |before| &before.state);
+        let changed = frame
+            .state
+            .changed_since(before)
+            .filter(|name| is_personal_field(agent, name));
+        changed
+            .filter_map(|name| frame.state.get(name))
+            .for_each(|value| gather(value, &mut found));
     }
 
     // A value that the call only asks for never reaches the state, yet a problem may quote it.
     let mut asked: Vec<&Object> = vec![&script.opening.state];
-    asked.extend((0..=script.steps.len()).filter_map(|index| Some(&script.expect_of(index)?.state)));
+    asked
+        .extend((0..=script.steps.len()).filter_map(|index| Some(&script.expect_of(index)?.state)));
     for step in &script.steps {
         match &step.action {
             Action::Set { set } => asked.push(set),
             Action::Tool(call) => {
                 asked.extend(&call.set);
-                let personal = call.args.iter().filter(|(name, _)| is_personal_argument(agent, &call.name, name));
+                let personal = call
+                    .args
+                    .iter()
+                    .filter(|(name, _)| is_personal_argument(agent, &call.name, name));
                 personal.for_each(|(_, value)| gather(value, &mut found));
             }
             _ => {}
         }
     }
-    let personal = asked.into_iter().flatten().filter(|(name, _)| is_personal_field(agent, name));
+    let personal = asked
+        .into_iter()
+        .flatten()
+        .filter(|(name, _)| is_personal_field(agent, name));
     personal.for_each(|(_, value)| gather(value, &mut found));
     found
 }
@@ -58,7 +75,13 @@ fn gather(value: &Value, found: &mut BTreeSet<String>) {
         Value::String(text) => found.extend([text.clone()]),
         // Languages differ on whether a whole number ends in `.0`.
         Value::Number(number) => {
-            found.extend(number.as_f64().map(|float| float.to_string()).into_iter().chain([number.to_string()]));
+            found.extend(
+                number
+                    .as_f64()
+                    .map(|float| float.to_string())
+                    .into_iter()
+                    .chain([number.to_string()]),
+            );
         }
         Value::Array(items) => items.iter().for_each(|item| gather(item, found)),
         Value::Object(fields) => {
@@ -72,5 +95,7 @@ fn gather(value: &Value, found: &mut BTreeSet<String>) {
 /// A key such as `firstName` is the author's. One such as an address or a number is data.
 fn is_a_label(key: &str) -> bool {
     key.starts_with(|first: char| first.is_alphabetic() || first == '_')
-        && key.chars().all(|character| character.is_alphanumeric() || "_-".contains(character))
+        && key
+            .chars()
+            .all(|character| character.is_alphanumeric() || "_-".contains(character))
 }

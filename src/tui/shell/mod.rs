@@ -92,7 +92,12 @@ impl Shell {
         let (woken, wake) = UnixStream::pair()?;
         woken.set_nonblocking(true)?;
         wake.set_nonblocking(true)?;
-        let shell = Shell { woken, ending: Arc::default(), interrupted: Arc::default(), stopping: Arc::default() };
+        let shell = Shell {
+            woken,
+            ending: Arc::default(),
+            interrupted: Arc::default(),
+            stopping: Arc::default(),
+        };
         let flags = [
             (SIGTERM, &shell.ending),
             (SIGHUP, &shell.ending),
@@ -128,13 +133,17 @@ impl Shell {
             let started = Instant::now();
             while started.elapsed() < FRAME && event::poll(AN_INSTANT)? {
                 let event = event::read()?;
-                let is_release = event.as_key_event().is_some_and(|key| key.kind == KeyEventKind::Release);
+                let is_release = event
+                    .as_key_event()
+                    .is_some_and(|key| key.kind == KeyEventKind::Release);
                 match (!is_release).then(|| screen.input(&event)).flatten() {
                     Some(Effect::Quit) => return Ok(()),
                     Some(Effect::Suspend) => terminal.suspend()?,
                     Some(Effect::Copy(text)) => terminal.copy(&text)?,
                     Some(Effect::Edit(file, line)) => {
-                        terminal.lend(|| editor::open(&file, line))?.unwrap_or_else(|why| screen.effect_failed(why));
+                        terminal
+                            .lend(|| editor::open(&file, line))?
+                            .unwrap_or_else(|why| screen.effect_failed(why));
                         // A Ctrl-C typed in the editor was meant for the editor.
                         self.interrupted.store(false, Ordering::Relaxed);
                     }
@@ -148,13 +157,19 @@ impl Shell {
     /// Waits for anything to happen. False if the terminal is gone.
     fn sleep(&mut self, due: Option<Instant>) -> io::Result<bool> {
         let stdin = io::stdin();
-        let mut watched = [PollFd::new(&stdin, PollFlags::IN), PollFd::new(&self.woken, PollFlags::IN)];
-        let limit = due.and_then(|due| Timespec::try_from(due.saturating_duration_since(Instant::now())).ok());
+        let mut watched = [
+            PollFd::new(&stdin, PollFlags::IN),
+            PollFd::new(&self.woken, PollFlags::IN),
+        ];
+        let limit = due
+            .and_then(|due| Timespec::try_from(due.saturating_duration_since(Instant::now())).ok());
         match poll(&mut watched, limit.as_ref()) {
             Ok(_) | Err(rustix::io::Errno::INTR) => {}
             Err(error) => return Err(error.into()),
         }
-        let is_gone = watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR);
+        let is_gone = watched[0]
+            .revents()
+            .intersects(PollFlags::HUP | PollFlags::ERR);
         let _ = self.woken.read(&mut [0; 4096]);
         Ok(!is_gone)
     }

@@ -34,7 +34,9 @@ impl Terminal {
         }));
         let backend = CrosstermBackend::new(BufWriter::with_capacity(64 * 1024, io::stdout()));
         // Ratatui's own drop prints, and so panics, when the terminal is gone.
-        let terminal = Terminal(std::mem::ManuallyDrop::new(ratatui::Terminal::new(backend)?));
+        let terminal = Terminal(std::mem::ManuallyDrop::new(ratatui::Terminal::new(
+            backend,
+        )?));
         take_over().map(|()| terminal)
     }
 
@@ -70,12 +72,23 @@ impl Drop for Terminal {
 fn take_over() -> io::Result<()> {
     IS_OURS.store(true, Ordering::Relaxed);
     terminal::enable_raw_mode()?;
-    execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste, Print(MOUSE_ON))
+    execute!(
+        io::stdout(),
+        EnterAlternateScreen,
+        EnableBracketedPaste,
+        Print(MOUSE_ON)
+    )
 }
 
 fn give_back() {
     if IS_OURS.swap(false, Ordering::Relaxed) {
-        let _ = execute!(io::stdout(), Print(MOUSE_OFF), DisableBracketedPaste, LeaveAlternateScreen, Show);
+        let _ = execute!(
+            io::stdout(),
+            Print(MOUSE_OFF),
+            DisableBracketedPaste,
+            LeaveAlternateScreen,
+            Show
+        );
         let _ = io::stdout().flush();
         let _ = terminal::disable_raw_mode();
     }

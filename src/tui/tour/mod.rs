@@ -40,9 +40,15 @@ impl Tour {
         let chapters = scenes::play(hosts)?;
         let stops = chapters.iter().enumerate().flat_map(|(index, chapter)| {
             let is_stop = |step: &usize| {
-                if chapter.race.is_some() { *step == 0 } else { chapter.scene.timeline.script.note_of(*step).is_some() }
+                if chapter.race.is_some() {
+                    *step == 0
+                } else {
+                    chapter.scene.timeline.script.note_of(*step).is_some()
+                }
             };
-            (0..=chapter.scene.last_step()).filter(is_stop).map(move |step| (index, step))
+            (0..=chapter.scene.last_step())
+                .filter(is_stop)
+                .map(move |step| (index, step))
         });
         Ok(Tour {
             stops: stops.collect(),
@@ -65,8 +71,16 @@ impl Tour {
 
     fn slide(&self) -> Slide<'_> {
         let (Chapter { title, scene, race }, noted) = (self.chapter(), self.stops[self.cursor].1);
-        let raced = race.as_ref().and_then(|_| scene.requests.get(self.laps.checked_sub(1)?));
-        let caption = race.as_ref().map(|race| if self.is_racing() { &*race.running } else { &*race.finished });
+        let raced = race
+            .as_ref()
+            .and_then(|_| scene.requests.get(self.laps.checked_sub(1)?));
+        let caption = race.as_ref().map(|race| {
+            if self.is_racing() {
+                &*race.running
+            } else {
+                &*race.finished
+            }
+        });
         Slide {
             title,
             position: format!("{} of {}", self.cursor + 1, self.stops.len()),
@@ -80,8 +94,9 @@ impl Tour {
     fn go(&mut self, action: Action) {
         if action == Action::Next && self.is_racing() {
             self.laps = self.chapter().scene.requests.len();
-        } else if let Some(stop) =
-            action.step_from(self.cursor, self.stops.len() - 1).filter(|stop| *stop != self.cursor)
+        } else if let Some(stop) = action
+            .step_from(self.cursor, self.stops.len() - 1)
+            .filter(|stop| *stop != self.cursor)
         {
             (self.cursor, self.laps) = (stop, 0);
         }
@@ -96,9 +111,20 @@ impl Screen for Tour {
             return;
         }
         let mut area = buffer.area;
-        let autoplay = (Action::Autoplay.key(), if self.plays_by_itself { "pause" } else { "play by itself" });
+        let autoplay = (
+            Action::Autoplay.key(),
+            if self.plays_by_itself {
+                "pause"
+            } else {
+                "play by itself"
+            },
+        );
         let slides = (chrome::hint(Action::Next).0, "slide");
-        chrome::footer(buffer, chrome::take_bottom(&mut area, 1), &[slides, autoplay]);
+        chrome::footer(
+            buffer,
+            chrome::take_bottom(&mut area, 1),
+            &[slides, autoplay],
+        );
         self.slide().draw(buffer, area);
         self.help.iter_mut().for_each(|help| help.draw(buffer));
     }
@@ -115,8 +141,14 @@ impl Screen for Tour {
         match action {
             Action::Quit | Action::Back => return Some(Effect::Quit),
             Action::Suspend => return Some(Effect::Suspend),
-            Action::Help => self.help = Some(Help::of(|action| action.is_universal() || action == Action::Autoplay)),
-            Action::Autoplay => (self.plays_by_itself, self.shown_since) = (!self.plays_by_itself, Instant::now()),
+            Action::Help => {
+                self.help = Some(Help::of(|action| {
+                    action.is_universal() || action == Action::Autoplay
+                }))
+            }
+            Action::Autoplay => {
+                (self.plays_by_itself, self.shown_since) = (!self.plays_by_itself, Instant::now())
+            }
             // A presenter's remote control sends these.
             Action::Down | Action::PageDown | Action::Choose => self.go(Action::Next),
             Action::Up | Action::PageUp => self.go(Action::Previous),
@@ -127,7 +159,9 @@ impl Screen for Tour {
 
     fn catch_up(&mut self) {
         match self.due().filter(|due| *due <= Instant::now()) {
-            Some(_) if self.is_racing() => (self.laps, self.shown_since) = (self.laps + 1, Instant::now()),
+            Some(_) if self.is_racing() => {
+                (self.laps, self.shown_since) = (self.laps + 1, Instant::now())
+            }
             Some(_) => self.go(Action::Next),
             None => {}
         }
@@ -137,8 +171,14 @@ impl Screen for Tour {
         if self.is_racing() {
             return Some(self.shown_since + LAP);
         }
-        let words = self.slide().caption.unwrap_or_default().split_whitespace().count() as u32;
-        let goes_on = self.plays_by_itself && self.help.is_none() && self.cursor + 1 < self.stops.len();
+        let words = self
+            .slide()
+            .caption
+            .unwrap_or_default()
+            .split_whitespace()
+            .count() as u32;
+        let goes_on =
+            self.plays_by_itself && self.help.is_none() && self.cursor + 1 < self.stops.len();
         goes_on.then(|| self.shown_since + PER_WORD * words + TO_LOOK)
     }
 }

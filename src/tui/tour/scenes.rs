@@ -54,27 +54,47 @@ pub struct Race {
 
 pub fn play(hosts: &HostOptions) -> Result<Vec<Chapter>, Problem> {
     // Not the unpacked samples: the user may have changed those, and the captions would no longer be true.
-    let folder =
-        tempfile::tempdir().map_err(|error| Problem::usage(format!("cannot make a temporary folder: {error}")))?;
+    let folder = tempfile::tempdir()
+        .map_err(|error| Problem::usage(format!("cannot make a temporary folder: {error}")))?;
     unpack(&SAMPLES, folder.path())?;
     unpack(&TOUR, folder.path())?;
     let programme: Programme = toml::from_str(include_str!("../../../assets/tour/tour.toml"))
         .map_err(|error| Problem::usage(error.to_string()))?;
     let mut counter = Counter::default();
     let chapters = programme.scenes.into_iter().map(|listed| {
-        let mut player = Player::new(AgentFile::at(&folder.path().join(listed.agent))?, hosts.clone());
+        let mut player = Player::new(
+            AgentFile::at(&folder.path().join(listed.agent))?,
+            hosts.clone(),
+        );
         let script = Arc::new(CallFile::case(&folder.path().join(listed.call), 0)?);
-        let options = PlayOptions { run_code: true, ..PlayOptions::default() };
+        let options = PlayOptions {
+            run_code: true,
+            ..PlayOptions::default()
+        };
         let (timeline, _) = player.play(script, &options, &Cancel::default()).outcome?;
         let mut ledger_in = |layout: &str| {
-            let wishes =
-                Wishes { model: Some(listed.model.clone()), layout: Some(Layout::named(layout)?), warm: false };
-            Terms::new(&wishes, &Config::default()).map(|terms| terms.ledger(&timeline, &mut counter))
+            let wishes = Wishes {
+                model: Some(listed.model.clone()),
+                layout: Some(Layout::named(layout)?),
+                warm: false,
+            };
+            Terms::new(&wishes, &Config::default())
+                .map(|terms| terms.ledger(&timeline, &mut counter))
         };
         let ledger = ledger_in(&listed.layout)?;
-        let race = listed.race.map(|ListedRace { against, running, finished }| {
-            ledger_in(&against).map(|rival| Race { rival, running, finished })
-        });
+        let race = listed.race.map(
+            |ListedRace {
+                 against,
+                 running,
+                 finished,
+             }| {
+                ledger_in(&against).map(|rival| Race {
+                    rival,
+                    running,
+                    finished,
+                })
+            },
+        );
         Ok(Chapter {
             title: listed.title,
             race: race.transpose()?,

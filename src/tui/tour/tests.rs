@@ -10,7 +10,11 @@ fn tour() -> Tour {
 #[test]
 fn each_slide_shows_what_its_caption_says() {
     let mut tour = tour();
-    assert!(tour.chapters.iter().all(|chapter| !chapter.scene.review.has_errors()));
+    assert!(
+        tour.chapters
+            .iter()
+            .all(|chapter| !chapter.scene.review.has_errors())
+    );
     let verdicts = [
         "the provider would bill",
         "miss: nothing was cached yet",
@@ -29,7 +33,10 @@ fn each_slide_shows_what_its_caption_says() {
         let screen = text_of(&mut tour, (80, 24));
         let last_word = tour.slide().caption.unwrap().rsplit(' ').next().unwrap();
         assert!(screen.contains(verdict), "{verdict}:\n{screen}");
-        assert!(screen.lines().take(4).any(|row| row.ends_with(last_word)), "the caption is cut:\n{screen}");
+        assert!(
+            screen.lines().take(4).any(|row| row.ends_with(last_word)),
+            "the caption is cut:\n{screen}"
+        );
         tour.input(&key('→'));
     }
     insta::assert_snapshot!("the_race_is_over", text_of(&mut tour, (80, 24)));

@@ -29,15 +29,23 @@ impl Chart<'_> {
         let columns = self.count.min(area.width.into());
         let request_in = |column: usize| {
             let stands_for = column * self.count / columns..(column + 1) * self.count / columns;
-            self.current.filter(|current| stands_for.contains(current)).unwrap_or(stands_for.end - 1)
+            self.current
+                .filter(|current| stands_for.contains(current))
+                .unwrap_or(stands_for.end - 1)
         };
-        let tallest =
-            (0..columns).map(|column| (self.split)(request_in(column)).iter().sum::<u64>()).max().unwrap_or(0).max(1);
+        let tallest = (0..columns)
+            .map(|column| (self.split)(request_in(column)).iter().sum::<u64>())
+            .max()
+            .unwrap_or(0)
+            .max(1);
         chrome::row(
             buffer,
             scale,
             Vec::new(),
-            vec![Span::styled(format!("{}{} ", self.approx, grouped(tallest)), theme::FAINT)],
+            vec![Span::styled(
+                format!("{}{} ", self.approx, grouped(tallest)),
+                theme::FAINT,
+            )],
         );
 
         let pitch = (area.width / columns as u16).min(7);
@@ -50,7 +58,8 @@ impl Chart<'_> {
             // A cell is too coarse to give every price one, so each shows the price of the token at its middle.
             let stack = (0..height).map(|cell| {
                 let middle = split.iter().sum::<u64>() * (2 * cell + 1) / (2 * height);
-                Price::ALL[usize::from(middle >= split[0]) + usize::from(middle >= split[0] + split[1])]
+                Price::ALL
+                    [usize::from(middle >= split[0]) + usize::from(middle >= split[0] + split[1])]
             });
             for (price, y) in stack.zip((area.y..area.bottom()).rev()) {
                 buffer.set_string(x, y, price.glyph().repeat(thickness.into()), price.style());
@@ -58,7 +67,9 @@ impl Chart<'_> {
             let number = (request + 1).to_string();
             match self.current == Some(request) {
                 true => buffer.set_string(x, axis.y, "▲".repeat(thickness.into()), theme::FOCUS),
-                false if number.len() < usize::from(pitch) => buffer.set_string(x, axis.y, number, theme::FAINT),
+                false if number.len() < usize::from(pitch) => {
+                    buffer.set_string(x, axis.y, number, theme::FAINT)
+                }
                 false => {}
             }
             drawn.push((x..x + pitch, request));

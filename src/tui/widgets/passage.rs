@@ -29,7 +29,11 @@ pub struct Passage<'t> {
 
 impl<'t> Passage<'t> {
     pub fn new(text: impl Into<Cow<'t, str>>, style: Style) -> Self {
-        Passage { text: text.into(), style, ..Passage::default() }
+        Passage {
+            text: text.into(),
+            style,
+            ..Passage::default()
+        }
     }
 
     pub fn after(mut self, gutter: impl Into<Cow<'static, str>>, style: Style) -> Self {
@@ -48,9 +52,9 @@ impl<'t> Passage<'t> {
     pub fn hanging(mut self, width: u16) -> Self {
         let indent = self.text.len() - self.text.trim_start_matches(' ').len();
         self.text.to_mut().drain(..indent);
-        self.marks
-            .iter_mut()
-            .for_each(|(range, _)| *range = range.start.saturating_sub(indent)..range.end.saturating_sub(indent));
+        self.marks.iter_mut().for_each(|(range, _)| {
+            *range = range.start.saturating_sub(indent)..range.end.saturating_sub(indent)
+        });
         let shown = if width < 70 { indent / 2 } else { indent };
         self.after(" ".repeat(shown.min(usize::from(width) / 3)), Style::new())
     }
@@ -66,14 +70,24 @@ impl<'t> Passage<'t> {
     /// The bytes of each row. There is always at least one.
     pub fn rows(&self, width: u16) -> impl Iterator<Item = Range<usize>> {
         let margin = usize::from(width >= 40 && !self.clipped);
-        let room = usize::from(width).saturating_sub(self.gutter_width() + margin).max(1);
+        let room = usize::from(width)
+            .saturating_sub(self.gutter_width() + margin)
+            .max(1);
         let mut next = Some(0);
         std::iter::from_fn(move || {
             let start = next?;
             let (end, resume) = row_end(&self.text[start..], room, !self.clipped);
             next = Some(start + resume).filter(|resume| !self.clipped && *resume < self.text.len());
             let is_cut = self.clipped && end < self.text.len();
-            Some(start..start + if is_cut { row_end(&self.text, room.max(2) - 1, false).0 } else { end })
+            Some(
+                start
+                    ..start
+                        + if is_cut {
+                            row_end(&self.text, room.max(2) - 1, false).0
+                        } else {
+                            end
+                        },
+            )
         })
     }
 
@@ -83,18 +97,31 @@ impl<'t> Passage<'t> {
             false => vec![Span::raw(" ".repeat(self.gutter_width()))],
         };
         // A match may begin on the row before, or end on the next.
-        let around = self.text.floor_char_boundary(row.start.saturating_sub(query.len()))
+        let around = self
+            .text
+            .floor_char_boundary(row.start.saturating_sub(query.len()))
             ..self.text.ceil_char_boundary(row.end + query.len());
-        let matches = find_all(&self.text[around.clone()], query)
-            .map(|found| (around.start + found.start..around.start + found.end, theme::MATCH));
-        let marks = self.marks.iter().filter(|(range, _)| range.start < row.end && row.start < range.end);
+        let matches = find_all(&self.text[around.clone()], query).map(|found| {
+            (
+                around.start + found.start..around.start + found.end,
+                theme::MATCH,
+            )
+        });
+        let marks = self
+            .marks
+            .iter()
+            .filter(|(range, _)| range.start < row.end && row.start < range.end);
         let marks: Vec<_> = marks.cloned().chain(matches).collect();
 
         for (at, grapheme) in self.text[row.clone()].grapheme_indices(true) {
-            let covering = marks.iter().filter(|(range, _)| range.contains(&(row.start + at)));
+            let covering = marks
+                .iter()
+                .filter(|(range, _)| range.contains(&(row.start + at)));
             let style = covering.fold(self.style, |style, (_, mark)| style.patch(*mark));
             match spans.last_mut() {
-                Some(last) if at > 0 && last.style == style => last.content.to_mut().push_str(&printable(grapheme)),
+                Some(last) if at > 0 && last.style == style => {
+                    last.content.to_mut().push_str(&printable(grapheme))
+                }
                 _ => spans.push(Span::styled(printable(grapheme).into_owned(), style)),
             }
         }
@@ -113,7 +140,11 @@ fn row_end(text: &str, room: usize, at_a_space: bool) -> (usize, usize) {
         if grapheme.ends_with('\n') {
             return (at, at + grapheme.len());
         }
-        if grapheme == " " && at_a_space && used + LONGEST_WORD >= room && !text[..at].trim_start().is_empty() {
+        if grapheme == " "
+            && at_a_space
+            && used + LONGEST_WORD >= room
+            && !text[..at].trim_start().is_empty()
+        {
             last_space = Some((at, at + 1));
         }
         used += printable(grapheme).width();
@@ -126,11 +157,15 @@ fn row_end(text: &str, room: usize, at_a_space: bool) -> (usize, usize) {
 
 /// Where the query occurs, whatever its case.
 pub fn find_all<'t>(text: &'t str, query: &'t str) -> impl Iterator<Item = Range<usize>> + 't {
-    let starts = text.char_indices().take(if query.is_empty() { 0 } else { usize::MAX });
+    let starts = text
+        .char_indices()
+        .take(if query.is_empty() { 0 } else { usize::MAX });
     starts.filter_map(move |(start, _)| {
         let mut rest = text[start..].chars();
-        let is_same =
-            query.chars().all(|wanted| rest.next().is_some_and(|found| found.to_lowercase().eq(wanted.to_lowercase())));
+        let is_same = query.chars().all(|wanted| {
+            rest.next()
+                .is_some_and(|found| found.to_lowercase().eq(wanted.to_lowercase()))
+        });
         is_same.then(|| start..text.len() - rest.as_str().len())
     })
 }
@@ -140,16 +175,25 @@ mod tests {
     use super::*;
 
     fn wrapped(passage: &Passage, width: u16) -> Vec<String> {
-        passage.rows(width).map(|row| passage.line(row, "").to_string()).collect()
+        passage
+            .rows(width)
+            .map(|row| passage.line(row, "").to_string())
+            .collect()
     }
 
     #[test]
     fn rows_break_at_spaces_and_count_cells() {
         let plain = |text| Passage::new(text, theme::PLAIN);
-        assert_eq!(wrapped(&plain("one two three").after("> ", theme::PLAIN), 9), ["> one two", "  three"]);
+        assert_eq!(
+            wrapped(&plain("one two three").after("> ", theme::PLAIN), 9),
+            ["> one two", "  three"]
+        );
         assert_eq!(wrapped(&plain("予約を変更👩‍⚕️"), 5), ["予約", "を変", "更👩‍⚕️"]);
         assert_eq!(wrapped(&plain("a\tb\x1b[2J\nc"), 20), ["a    b␛[2J", "c"]);
-        assert_eq!(wrapped(&plain("one two three").clipped(true), 6), ["one t…"]);
+        assert_eq!(
+            wrapped(&plain("one two three").clipped(true), 6),
+            ["one t…"]
+        );
         assert_eq!(wrapped(&plain(""), 6), [""]);
     }
 }

@@ -41,7 +41,10 @@ impl Viewport {
     }
 
     pub fn select_by(&mut self, passages: isize, count: usize) {
-        self.selected = self.selected.saturating_add_signed(passages).min(count.saturating_sub(1));
+        self.selected = self
+            .selected
+            .saturating_add_signed(passages)
+            .min(count.saturating_sub(1));
     }
 
     pub fn page(&self) -> isize {
@@ -59,23 +62,44 @@ impl Viewport {
             .filter(|_| self.area.contains(position))
     }
 
-    pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, passages: &Passages, anchor: Anchor, query: &str) {
+    pub fn draw(
+        &mut self,
+        buffer: &mut Buffer,
+        area: Rect,
+        passages: &Passages,
+        anchor: Anchor,
+        query: &str,
+    ) {
         self.area = area;
         self.shown.clear();
-        let Some(last) = passages.0.checked_sub(1).filter(|_| !area.is_empty()) else { return };
-        let walk = Walk { passages, width: area.width };
+        let Some(last) = passages.0.checked_sub(1).filter(|_| !area.is_empty()) else {
+            return;
+        };
+        let walk = Walk {
+            passages,
+            width: area.width,
+        };
         let height = usize::from(area.height);
         self.selected = self.selected.min(last);
         self.top = match anchor {
             Anchor::Selection => {
                 let margin = (height / 3).min(10);
-                let lowest = walk
-                    .back(walk.forward((self.selected, walk.rows_of(self.selected, height) - 1), margin), height - 1);
-                self.top.max(lowest).min(walk.back((self.selected, 0), margin)).max(lowest.min((self.selected, 0)))
+                let lowest = walk.back(
+                    walk.forward(
+                        (self.selected, walk.rows_of(self.selected, height) - 1),
+                        margin,
+                    ),
+                    height - 1,
+                );
+                self.top
+                    .max(lowest)
+                    .min(walk.back((self.selected, 0), margin))
+                    .max(lowest.min((self.selected, 0)))
             }
-            _ if self.is_scrolled && self.unapplied < 0 => {
-                walk.back(self.top.min((last, usize::MAX)), self.unapplied.unsigned_abs())
-            }
+            _ if self.is_scrolled && self.unapplied < 0 => walk.back(
+                self.top.min((last, usize::MAX)),
+                self.unapplied.unsigned_abs(),
+            ),
             _ if self.is_scrolled => walk.forward(self.top, self.unapplied.unsigned_abs()),
             Anchor::Passage(index) if walk.forward((0, 0), height / 2) >= (index, 0) => (0, 0),
             Anchor::Passage(index) => walk.back((index.min(last), 0), (height / 4).min(2)),
@@ -90,7 +114,11 @@ impl Viewport {
         let mut has_more = false;
         'passages: for index in self.top.0..=last {
             let passage = passages.1(index);
-            for bytes in passage.rows(area.width).skip(if index == self.top.0 { self.top.1 } else { 0 }) {
+            for bytes in
+                passage
+                    .rows(area.width)
+                    .skip(if index == self.top.0 { self.top.1 } else { 0 })
+            {
                 let Some(row) = rows.next() else {
                     has_more = true;
                     break 'passages;
@@ -100,8 +128,14 @@ impl Viewport {
             }
         }
         // These stand on the pane's border.
-        for (is_cut, y, arrow) in [(self.top > (0, 0), area.y, "▴"), (has_more, area.bottom() - 1, "▾")] {
-            if let Some(cell) = buffer.cell_mut((area.right(), y)).filter(|cell| is_cut && cell.symbol() == "│") {
+        for (is_cut, y, arrow) in [
+            (self.top > (0, 0), area.y, "▴"),
+            (has_more, area.bottom() - 1, "▾"),
+        ] {
+            if let Some(cell) = buffer
+                .cell_mut((area.right(), y))
+                .filter(|cell| is_cut && cell.symbol() == "│")
+            {
                 cell.set_symbol(arrow).set_style(theme::PLAIN.not_dim());
             }
         }
@@ -110,7 +144,10 @@ impl Viewport {
 
 /// How many rows the passages take, counting no further than `most`.
 pub fn rows_needed(passages: &Passages, width: u16, most: u16) -> u16 {
-    Walk { passages, width }.from((0, 0)).take(most.into()).count() as u16
+    Walk { passages, width }
+        .from((0, 0))
+        .take(most.into())
+        .count() as u16
 }
 
 struct Walk<'w, 'p, 't> {
@@ -120,7 +157,10 @@ struct Walk<'w, 'p, 't> {
 
 impl Walk<'_, '_, '_> {
     fn rows_of(&self, index: usize, most: usize) -> usize {
-        self.passages.1(index).rows(self.width).take(most.max(1)).count()
+        self.passages.1(index)
+            .rows(self.width)
+            .take(most.max(1))
+            .count()
     }
 
     fn from(&self, start: Row) -> impl Iterator<Item = Row> {

@@ -33,7 +33,10 @@ pub struct Draft {
 
 impl Draft {
     pub fn open(call: Option<CallRef>) -> Draft {
-        let mut draft = Draft { call, ..Draft::default() };
+        let mut draft = Draft {
+            call,
+            ..Draft::default()
+        };
         draft.reload();
         draft
     }
@@ -41,31 +44,45 @@ impl Draft {
     /// A call that has no file yet.
     pub fn unnamed(script: Script) -> Draft {
         let mut draft = Draft::default();
-        draft.set(Arc::new(Script { origin: Origin::default(), ..script }));
+        draft.set(Arc::new(Script {
+            origin: Origin::default(),
+            ..script
+        }));
         draft
     }
 
     pub fn name(&self) -> String {
-        self.call.as_ref().map_or("new call".to_owned(), |call| call.name(Some(&self.script)))
+        self.call
+            .as_ref()
+            .map_or("new call".to_owned(), |call| call.name(Some(&self.script)))
     }
 
     /// The file that saving writes to. A golden is never written to.
     pub fn own_file(&self) -> Option<&Path> {
-        self.call.as_ref().filter(|_| self.script.origin.golden.is_none()).map(|call| call.path.as_path())
+        self.call
+            .as_ref()
+            .filter(|_| self.script.origin.golden.is_none())
+            .map(|call| call.path.as_path())
     }
 
     pub fn changed_on_disk(&self) -> bool {
-        self.call
-            .as_ref()
-            .is_some_and(|call| call.path.exists() && read_text(&call.path, limits::CALL).ok() != self.saved_text)
+        self.call.as_ref().is_some_and(|call| {
+            call.path.exists() && read_text(&call.path, limits::CALL).ok() != self.saved_text
+        })
     }
 
     /// Follows the file, unless that would lose unsaved steps.
     pub fn reload(&mut self) {
-        let Some(CallRef { path, case }) = self.call.as_ref().filter(|_| !self.is_unsaved) else { return };
-        let read = read_text(path, limits::CALL).and_then(|text| match self.saved_text.as_ref() == Some(&text) {
-            true => Ok(None),
-            false => CallFile::parse(path, text)?.into_case(path, *case).map(Some),
+        let Some(CallRef { path, case }) = self.call.as_ref().filter(|_| !self.is_unsaved) else {
+            return;
+        };
+        let read = read_text(path, limits::CALL).and_then(|text| {
+            match self.saved_text.as_ref() == Some(&text) {
+                true => Ok(None),
+                false => CallFile::parse(path, text)?
+                    .into_case(path, *case)
+                    .map(Some),
+            }
         });
         self.unreadable = read.as_ref().err().cloned();
         if let Ok(Some((script, text))) = read {
@@ -99,11 +116,18 @@ impl Draft {
 
     /// Undoes or redoes a change, and gives the step that the cursor was on.
     pub fn travel(&mut self, back: bool, cursor: usize) -> Option<usize> {
-        let (from, to) = if back { (&mut self.undo, &mut self.redo) } else { (&mut self.redo, &mut self.undo) };
+        let (from, to) = if back {
+            (&mut self.undo, &mut self.redo)
+        } else {
+            (&mut self.redo, &mut self.undo)
+        };
         let (script, then) = from.pop()?;
         to.push((self.script.clone(), cursor));
         // The call may have been given a file since.
-        self.set(Arc::new(Script { origin: self.script.origin.clone(), ..Script::clone(&script) }));
+        self.set(Arc::new(Script {
+            origin: self.script.origin.clone(),
+            ..Script::clone(&script)
+        }));
         Some(then)
     }
 
@@ -116,7 +140,11 @@ impl Draft {
     pub fn save_to(&mut self, path: PathBuf) -> Result<(), Problem> {
         let text = self.script.to_json();
         if text.len() > limits::CALL.bytes {
-            return Err(Problem::bad_file(&path, None, format!("it would be {}", limits::CALL.refusal())));
+            return Err(Problem::bad_file(
+                &path,
+                None,
+                format!("it would be {}", limits::CALL.refusal()),
+            ));
         }
         // Reading it first gives the steps their new lines, and proves that the file will open.
         let (script, text) = CallFile::parse(&path, text)?.into_case(&path, 0)?;
@@ -129,8 +157,14 @@ impl Draft {
 
     /// Keeps unsaved steps in the user's own folder, when the workbench ends with no chance to ask.
     pub fn rescue(&self) -> Option<PathBuf> {
-        let folders = etcetera::choose_base_strategy().ok().filter(|_| self.is_unsaved)?;
-        let name = format!("cutline/unsaved/{}-{}.json", jiff::Timestamp::now().as_second(), std::process::id());
+        let folders = etcetera::choose_base_strategy()
+            .ok()
+            .filter(|_| self.is_unsaved)?;
+        let name = format!(
+            "cutline/unsaved/{}-{}.json",
+            jiff::Timestamp::now().as_second(),
+            std::process::id()
+        );
         let path = folders.state_dir().unwrap_or(folders.data_dir()).join(name);
         save(&path, &self.script.to_json()).ok().map(|()| path)
     }

@@ -15,7 +15,10 @@ impl Workbench {
 
     pub(super) fn add_step(&mut self, step: Step) {
         if self.draft.script.steps.len() >= limits::CALL_STEPS {
-            return self.complain(format!("a call has at most {}", words::counted(limits::CALL_STEPS, "step")));
+            return self.complain(format!(
+                "a call has at most {}",
+                words::counted(limits::CALL_STEPS, "step")
+            ));
         }
         let at = self.cursor;
         self.change(at + 1, |script| script.steps.insert(at, step));
@@ -23,7 +26,9 @@ impl Workbench {
 
     /// Puts an edited step in the place of the cursor's, which keeps what it expects.
     pub(super) fn replace_step(&mut self, step: Step) {
-        let Some(index) = self.cursor.checked_sub(1) else { return };
+        let Some(index) = self.cursor.checked_sub(1) else {
+            return;
+        };
         self.change(self.cursor, |script| {
             let old = &mut script.steps[index];
             (old.action, old.note) = (step.action, step.note);
@@ -41,7 +46,9 @@ impl Workbench {
             None => self.change(0, |script| script.opening.state.extend(fields)),
             Some(Action::Set { set }) => {
                 let set = set.clone().into_iter().chain(fields).collect();
-                self.change(cursor, |script| script.steps[cursor - 1].action = Action::Set { set });
+                self.change(cursor, |script| {
+                    script.steps[cursor - 1].action = Action::Set { set }
+                });
             }
             Some(_) => self.add_step(Action::Set { set: fields }.into()),
         }
@@ -52,7 +59,11 @@ impl Workbench {
             return self.say("Step 0 is the opening, which every call has.");
         };
         self.change(self.cursor, |script| drop(script.steps.remove(index)));
-        self.say(format!("Deleted step {}. {} brings it back.", index + 1, keymap::Action::Undo.key()));
+        self.say(format!(
+            "Deleted step {}. {} brings it back.",
+            index + 1,
+            keymap::Action::Undo.key()
+        ));
     }
 
     pub(super) fn move_step(&mut self, to: usize) {
@@ -66,7 +77,10 @@ impl Workbench {
         let is_current = |timeline: &crate::call::Timeline| {
             timeline.script == self.draft.script && !timeline.frames[self.cursor].stale
         };
-        let Some(scene) = self.scene().filter(|scene| self.failure().is_none() && is_current(&scene.timeline)) else {
+        let Some(scene) = self
+            .scene()
+            .filter(|scene| self.failure().is_none() && is_current(&scene.timeline))
+        else {
             return self.complain("this step has no fresh outcome to pin");
         };
         let (cursor, outcome) = (self.cursor, Some(outcome_of(&scene.timeline, self.cursor)));
@@ -80,7 +94,11 @@ impl Workbench {
             "Pinned step {cursor}. Save with {}, and `cutline check` holds the agent to it.",
             keymap::Action::Save.key()
         );
-        self.say(if unpins { format!("Step {cursor} expects nothing now.") } else { saved });
+        self.say(if unpins {
+            format!("Step {cursor} expects nothing now.")
+        } else {
+            saved
+        });
     }
 
     pub(super) fn travel(&mut self, back: bool) {
@@ -89,7 +107,11 @@ impl Workbench {
                 self.go_to(cursor);
                 self.play();
             }
-            None => self.say(if back { "There is nothing to undo." } else { "There is nothing to redo." }),
+            None => self.say(if back {
+                "There is nothing to undo."
+            } else {
+                "There is nothing to redo."
+            }),
         }
     }
 }

@@ -21,11 +21,20 @@ impl Workbench {
             self.toast = None;
         }
         match event {
-            Event::Key(key) if keymap::urgent_action_of(*key).is_some() => match keymap::action_of(*key)? {
-                // A second Ctrl-C does not wait for an answer. The steps are still kept, in the user's own folder.
-                Action::Quit if self.dialog.as_ref().is_some_and(Dialog::asks_before_quitting) => Some(Effect::Quit),
-                action => self.act(action),
-            },
+            Event::Key(key) if keymap::urgent_action_of(*key).is_some() => {
+                match keymap::action_of(*key)? {
+                    // A second Ctrl-C does not wait for an answer. The steps are still kept, in the user's own folder.
+                    Action::Quit
+                        if self
+                            .dialog
+                            .as_ref()
+                            .is_some_and(Dialog::asks_before_quitting) =>
+                    {
+                        Some(Effect::Quit)
+                    }
+                    action => self.act(action),
+                }
+            }
             _ if self.dialog.is_some() => self.answer_dialog(event),
             Event::Key(key) => self.act(keymap::action_of(*key)?),
             Event::Mouse(mouse) => self.point(*mouse).and(None),
@@ -44,7 +53,9 @@ impl Workbench {
         match action {
             Action::Quit => return self.leave_call(Intent::Quit),
             Action::Suspend => return Some(Effect::Suspend),
-            Action::Help => self.dialog = Some(Dialog::Help(Help::of(|action| action != Action::Autoplay))),
+            Action::Help => {
+                self.dialog = Some(Dialog::Help(Help::of(|action| action != Action::Autoplay)))
+            }
             Action::Open => self.pick_what_to_open(),
             _ if self.agent.is_none() => self.pick_what_to_open(),
             Action::Next | Action::Previous | Action::First | Action::Last => {
@@ -98,7 +109,11 @@ impl Workbench {
                 self.play();
             }
 
-            Action::Edit => return self.place_to_edit().map(|(file, line)| Effect::Edit(file, line)),
+            Action::Edit => {
+                return self
+                    .place_to_edit()
+                    .map(|(file, line)| Effect::Edit(file, line));
+            }
             Action::EditCall => return self.edit_call_file(),
             Action::CopyPane => return self.copy(Some(self.focus)),
             Action::CopyPage => return self.copy(None),
@@ -114,10 +129,18 @@ impl Workbench {
 
     fn move_in(&mut self, pane: Pane, rows: isize) {
         let source_lines = self.seen.source.lines.len();
-        let Some(scene) = self.scene() else { return self.seen.viewport(pane).select_by(rows, source_lines) };
+        let Some(scene) = self.scene() else {
+            return self.seen.viewport(pane).select_by(rows, source_lines);
+        };
         let count = match pane {
             Pane::Call | Pane::Chart => return self.go_to(self.cursor.saturating_add_signed(rows)),
-            Pane::Channels => return self.seen.channels.iter_mut().for_each(|viewport| viewport.scroll(rows)),
+            Pane::Channels => {
+                return self
+                    .seen
+                    .channels
+                    .iter_mut()
+                    .for_each(|viewport| viewport.scroll(rows));
+            }
             Pane::Rendered => return self.move_in_rendered(rows),
             Pane::State => scene.timeline.frames[self.step()].state.fields().count(),
             Pane::Problems => scene.problems.len(),
@@ -129,7 +152,10 @@ impl Workbench {
 
     fn focus_by(&mut self, by: isize) {
         let placed = &self.seen.placed;
-        let at = placed.iter().position(|(pane, _)| *pane == self.focus).map_or(0, |at| at as isize + by);
+        let at = placed
+            .iter()
+            .position(|(pane, _)| *pane == self.focus)
+            .map_or(0, |at| at as isize + by);
         if let Some((pane, _)) = placed.get(at.rem_euclid(placed.len().max(1) as isize) as usize) {
             self.focus = *pane;
         }
@@ -152,7 +178,9 @@ impl Workbench {
         }
         if !self.search.query.is_empty() {
             self.search = Default::default();
-        } else if self.main != Main::Regions && !matches!(self.focus, Pane::Problems | Pane::Log | Pane::Chart) {
+        } else if self.main != Main::Regions
+            && !matches!(self.focus, Pane::Problems | Pane::Log | Pane::Chart)
+        {
             self.show(Main::Regions);
         } else {
             self.focus = self.main_pane();
@@ -161,7 +189,11 @@ impl Workbench {
     }
 
     fn toggle(&mut self, main: Main) {
-        self.show(if self.main == main { Main::Regions } else { main });
+        self.show(if self.main == main {
+            Main::Regions
+        } else {
+            main
+        });
     }
 
     pub(super) fn show(&mut self, main: Main) {
@@ -191,7 +223,14 @@ impl Workbench {
         if self.main == Main::Presenter {
             self.main = Main::Regions;
         }
-        (self.focus, self.is_zoomed) = (if self.focus == pane { self.main_pane() } else { pane }, false);
+        (self.focus, self.is_zoomed) = (
+            if self.focus == pane {
+                self.main_pane()
+            } else {
+                pane
+            },
+            false,
+        );
     }
 
     fn toggle_coverage(&mut self) {
@@ -204,17 +243,41 @@ impl Workbench {
 
     fn point(&mut self, mouse: MouseEvent) -> Option<()> {
         let at = Position::new(mouse.column, mouse.row);
-        let under = self.seen.placed.iter().find(|(_, area)| area.contains(at)).map(|(pane, _)| *pane);
-        let pane = if self.seen.is_filled || self.main == Main::Presenter { self.focus } else { under? };
-        let rows = if matches!(pane, Pane::Call | Pane::Chart | Pane::State | Pane::Problems) { 1 } else { WHEEL_ROWS };
+        let under = self
+            .seen
+            .placed
+            .iter()
+            .find(|(_, area)| area.contains(at))
+            .map(|(pane, _)| *pane);
+        let pane = if self.seen.is_filled || self.main == Main::Presenter {
+            self.focus
+        } else {
+            under?
+        };
+        let rows = if matches!(
+            pane,
+            Pane::Call | Pane::Chart | Pane::State | Pane::Problems
+        ) {
+            1
+        } else {
+            WHEEL_ROWS
+        };
         match mouse.kind {
             MouseEventKind::ScrollUp => self.move_in(pane, -rows),
             MouseEventKind::ScrollDown => self.move_in(pane, rows),
-            MouseEventKind::Down(MouseButton::Left) if self.main == Main::Presenter => self.go_to(self.cursor + 1),
+            MouseEventKind::Down(MouseButton::Left) if self.main == Main::Presenter => {
+                self.go_to(self.cursor + 1)
+            }
             MouseEventKind::Down(MouseButton::Left) => {
                 self.focus = pane;
                 if pane == Pane::Chart {
-                    self.go_to(self.seen.chart.iter().find(|(columns, _)| columns.contains(&at.x))?.1);
+                    self.go_to(
+                        self.seen
+                            .chart
+                            .iter()
+                            .find(|(columns, _)| columns.contains(&at.x))?
+                            .1,
+                    );
                 }
                 let viewport = self.seen.viewport(pane);
                 viewport.selected = viewport.passage_at(at)?;
@@ -234,24 +297,45 @@ impl Workbench {
             self.say(format!("Save the call first, with {}.", Action::Save.key()));
             return None;
         };
-        Some(Effect::Edit(call.path.clone(), self.draft.script.place_of(self.cursor).map(|place| place.line)))
+        Some(Effect::Edit(
+            call.path.clone(),
+            self.draft
+                .script
+                .place_of(self.cursor)
+                .map(|place| place.line),
+        ))
     }
 
     /// Copies a pane's text, or else the whole page.
     fn copy(&mut self, pane: Option<Pane>) -> Option<Effect> {
         let (scene, step) = (self.scene()?, self.step());
-        let (blocks, history) = (&scene.timeline.frames[step].blocks, scene.timeline.history_at(step));
+        let (blocks, history) = (
+            &scene.timeline.frames[step].blocks,
+            scene.timeline.history_at(step),
+        );
         let (what, text) = match pane {
             None => ("the page".to_owned(), page::page(blocks, history)),
             Some(Pane::Block(name)) => (format!("the {name} block"), blocks.text(name).to_owned()),
-            Some(Pane::History) => {
-                ("the history".to_owned(), history.iter().map(page::history_line).collect::<Vec<_>>().join("\n"))
-            }
-            Some(Pane::State) => {
-                ("the state".to_owned(), serde_json::to_string_pretty(&scene.timeline.frames[step].state).ok()?)
-            }
-            Some(Pane::Body) => ("the request".to_owned(), self.seen.body.as_ref()?.text.clone()),
-            Some(_) => ("the view".to_owned(), blocks.text(BlockName::View).to_owned()),
+            Some(Pane::History) => (
+                "the history".to_owned(),
+                history
+                    .iter()
+                    .map(page::history_line)
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            ),
+            Some(Pane::State) => (
+                "the state".to_owned(),
+                serde_json::to_string_pretty(&scene.timeline.frames[step].state).ok()?,
+            ),
+            Some(Pane::Body) => (
+                "the request".to_owned(),
+                self.seen.body.as_ref()?.text.clone(),
+            ),
+            Some(_) => (
+                "the view".to_owned(),
+                blocks.text(BlockName::View).to_owned(),
+            ),
         };
         // A terminal may refuse, and does not say so.
         self.say(format!(

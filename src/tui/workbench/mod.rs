@@ -111,12 +111,18 @@ impl Workbench {
 
     /// The cursor's step in the scene.
     fn step(&self) -> usize {
-        self.replay.scene.as_ref().map_or(0, |scene| self.cursor.min(scene.last_step()))
+        self.replay
+            .scene
+            .as_ref()
+            .map_or(0, |scene| self.cursor.min(scene.last_step()))
     }
 
     /// Why the prompt on the screen is not the one that the files give.
     fn failure(&self) -> Option<&Problem> {
-        self.draft.unreadable.as_ref().or(self.replay.failure.as_ref())
+        self.draft
+            .unreadable
+            .as_ref()
+            .or(self.replay.failure.as_ref())
     }
 
     fn go_to(&mut self, step: usize) {
@@ -140,7 +146,11 @@ impl Workbench {
 impl Screen for Workbench {
     fn draw(&mut self, frame: &mut Frame) {
         self.draw_screen(frame.buffer_mut());
-        if let Some(cursor) = self.dialog.as_mut().and_then(|dialog| dialog.draw(frame.buffer_mut())) {
+        if let Some(cursor) = self
+            .dialog
+            .as_mut()
+            .and_then(|dialog| dialog.draw(frame.buffer_mut()))
+        {
             frame.set_cursor_position(cursor);
         }
     }
@@ -165,7 +175,11 @@ impl Screen for Workbench {
 impl Drop for Workbench {
     fn drop(&mut self) {
         if let Some(path) = cfg!(not(test)).then(|| self.draft.rescue()).flatten() {
-            let _ = writeln!(std::io::stderr(), "The unsaved call is kept in {}", words::shown_path(&path));
+            let _ = writeln!(
+                std::io::stderr(),
+                "The unsaved call is kept in {}",
+                words::shown_path(&path)
+            );
         }
     }
 }

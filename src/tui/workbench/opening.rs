@@ -15,8 +15,17 @@ use crate::tui::shell::Effect;
 
 impl Workbench {
     pub(super) fn open_agent(&mut self, agent: AgentFile, call: Option<CallRef>) {
-        let answer = if agent.language.is_sandboxed() { Some(true) } else { trust::answer_for(&agent.root) };
-        let call = call.or_else(|| Some(CallRef { path: project::call_files(&agent).into_iter().next()?, case: 0 }));
+        let answer = if agent.language.is_sandboxed() {
+            Some(true)
+        } else {
+            trust::answer_for(&agent.root)
+        };
+        let call = call.or_else(|| {
+            Some(CallRef {
+                path: project::call_files(&agent).into_iter().next()?,
+                case: 0,
+            })
+        });
         (self.agent, self.is_trusted) = (Some(agent), answer == Some(true));
         self.seen.start_over();
         self.open_draft(Draft::open(call), 0);
@@ -33,8 +42,13 @@ impl Workbench {
     }
 
     pub(super) fn ask_for_trust(&mut self) {
-        let Some(agent) = self.agent.as_ref().filter(|agent| !agent.language.is_sandboxed()) else {
-            return self.say("This agent runs in a sandbox, so its tools can change nothing outside it.");
+        let Some(agent) = self
+            .agent
+            .as_ref()
+            .filter(|agent| !agent.language.is_sandboxed())
+        else {
+            return self
+                .say("This agent runs in a sandbox, so its tools can change nothing outside it.");
         };
         let text = format!(
             "The hooks and tools in {} run with your rights, and may write to real systems.\n\n\
@@ -42,8 +56,15 @@ impl Workbench {
              and a tool marked confirm runs only where its step says so.",
             words::shown_path(&agent.root)
         );
-        let replies = vec![('y', "run them", Reply::Trust(true)), ('n', "only render", Reply::Trust(false))];
-        self.dialog = Some(Dialog::Question(Question { title: "Run this project's code?", text, replies }));
+        let replies = vec![
+            ('y', "run them", Reply::Trust(true)),
+            ('n', "only render", Reply::Trust(false)),
+        ];
+        self.dialog = Some(Dialog::Question(Question {
+            title: "Run this project's code?",
+            text,
+            replies,
+        }));
     }
 
     /// Does something that closes the open call, asking first if it has unsaved steps.
@@ -52,8 +73,15 @@ impl Workbench {
             return self.carry_out(intent);
         }
         let text = format!("“{}” has changes that are not saved.", self.draft.name());
-        let replies = vec![('s', "save", Reply::Save(intent.clone())), ('d', "discard", Reply::Discard(intent))];
-        self.dialog = Some(Dialog::Question(Question { title: "Save the call?", text, replies }));
+        let replies = vec![
+            ('s', "save", Reply::Save(intent.clone())),
+            ('d', "discard", Reply::Discard(intent)),
+        ];
+        self.dialog = Some(Dialog::Question(Question {
+            title: "Save the call?",
+            text,
+            replies,
+        }));
         None
     }
 
@@ -67,9 +95,16 @@ impl Workbench {
             Intent::OpenCall(call) => self.open_draft(Draft::open(call), 0),
             Intent::Fork => {
                 let script = &self.draft.script;
-                let fork = Script { steps: script.steps[..self.cursor].to_vec(), ..Script::clone(script) };
+                let fork = Script {
+                    steps: script.steps[..self.cursor].to_vec(),
+                    ..Script::clone(script)
+                };
                 self.open_draft(Draft::unnamed(fork), self.cursor);
-                self.say(format!("Forked at step {}. {} saves it under a new name.", self.cursor, Action::Save.key()));
+                self.say(format!(
+                    "Forked at step {}. {} saves it under a new name.",
+                    self.cursor,
+                    Action::Save.key()
+                ));
             }
         }
         None
@@ -101,13 +136,20 @@ impl Workbench {
         match self.draft.own_file().map(PathBuf::from) {
             None => self.ask_for_a_name(then),
             Some(path) if self.draft.changed_on_disk() => {
-                let text = format!("{} has changed on disk since it was opened here.", words::shown_path(&path));
+                let text = format!(
+                    "{} has changed on disk since it was opened here.",
+                    words::shown_path(&path)
+                );
                 let replies = vec![
                     ('a', "save as another", Reply::SaveAs(then.clone())),
                     ('o', "overwrite", Reply::Overwrite(then)),
                     ('r', "reload it", Reply::TakeTheirs),
                 ];
-                self.dialog = Some(Dialog::Question(Question { title: "Overwrite the file?", text, replies }));
+                self.dialog = Some(Dialog::Question(Question {
+                    title: "Overwrite the file?",
+                    text,
+                    replies,
+                }));
             }
             Some(path) => return self.write(path, then),
         }
@@ -115,13 +157,29 @@ impl Workbench {
     }
 
     fn ask_for_a_name(&mut self, then: Option<Intent>) {
-        let field = Field::text("name", "it goes in the agent's calls folder, unless it is a path").required();
-        self.dialog = Some(Dialog::Form(Form::new("Save the call as", Purpose::SaveAs(then), vec![field])));
+        let field = Field::text(
+            "name",
+            "it goes in the agent's calls folder, unless it is a path",
+        )
+        .required();
+        self.dialog = Some(Dialog::Form(Form::new(
+            "Save the call as",
+            Purpose::SaveAs(then),
+            vec![field],
+        )));
     }
 
     pub(super) fn path_for(&self, name: &str) -> Result<PathBuf, String> {
-        let calls = self.agent.as_ref().ok_or("no agent is open")?.folder().join("calls");
-        let path = calls.join(format!("{}.json", name.strip_suffix(".json").unwrap_or(name)));
+        let calls = self
+            .agent
+            .as_ref()
+            .ok_or("no agent is open")?
+            .folder()
+            .join("calls");
+        let path = calls.join(format!(
+            "{}.json",
+            name.strip_suffix(".json").unwrap_or(name)
+        ));
         if path.symlink_metadata().is_ok() {
             Err(format!("{} exists already", words::shown_path(&path)))
         } else {
@@ -134,7 +192,11 @@ impl Workbench {
         if let Err(problem) = self.draft.save_to(path) {
             let text = format!("{problem}\n\nYour steps are still here.");
             let replies = vec![('a', "save somewhere else", Reply::SaveAs(then))];
-            self.dialog = Some(Dialog::Question(Question { title: "Not saved", text, replies }));
+            self.dialog = Some(Dialog::Question(Question {
+                title: "Not saved",
+                text,
+                replies,
+            }));
             return None;
         }
         self.say(format!("Saved {shown}"));

@@ -98,9 +98,14 @@ impl Replay {
         self.sources = outcome.sources;
         self.failure = outcome.scene.as_ref().err().cloned();
         let Ok(scene) = outcome.scene else { return };
-        let is_other_call = |timeline: &mut Arc<Timeline>| !Arc::ptr_eq(&timeline.script, &scene.timeline.script);
+        let is_other_call =
+            |timeline: &mut Arc<Timeline>| !Arc::ptr_eq(&timeline.script, &scene.timeline.script);
         // A save that changes no word leaves the marks of the one before it.
-        if self.before_saves.as_ref().is_some_and(|before| reads_differently(before, &scene.timeline)) {
+        if self
+            .before_saves
+            .as_ref()
+            .is_some_and(|before| reads_differently(before, &scene.timeline))
+        {
             self.before_edit = self.before_saves.clone();
         }
         self.before_saves.take_if(is_other_call);
@@ -115,13 +120,19 @@ impl Replay {
 
 fn reads_differently(one: &Timeline, other: &Timeline) -> bool {
     one.frames.iter().zip(&other.frames).any(|(one, other)| {
-        one.resent != other.resent || one.resent.iter().any(|name| !one.blocks[*name].same_words(&other.blocks[*name]))
+        one.resent != other.resent
+            || one
+                .resent
+                .iter()
+                .any(|name| !one.blocks[*name].same_words(&other.blocks[*name]))
     })
 }
 
 impl Workbench {
     pub(super) fn play(&mut self) {
-        let Some(agent) = self.agent.clone() else { return };
+        let Some(agent) = self.agent.clone() else {
+            return;
+        };
         let is_sandboxed = agent.language.is_sandboxed();
         let replay = &mut self.replay;
         let options = PlayOptions {
@@ -130,7 +141,14 @@ impl Workbench {
             ..self.options.clone()
         };
         let (call, script) = (self.draft.call.clone(), self.draft.script.clone());
-        let inputs = Inputs { agent, call, script, options, saves: replay.saves, reruns: replay.reruns };
+        let inputs = Inputs {
+            agent,
+            call,
+            script,
+            options,
+            saves: replay.saves,
+            reruns: replay.reruns,
+        };
         let cancel = match replay.asked.take() {
             Some((asked, cancel)) if asked.play_alike(&inputs) => cancel,
             outdated => {
@@ -175,7 +193,11 @@ impl Workbench {
 
     pub(super) fn follow_files(&mut self) {
         let replay = &mut self.replay;
-        if replay.last_save.replace(Instant::now()).is_none_or(|last| last.elapsed() > ONE_EDIT) {
+        if replay
+            .last_save
+            .replace(Instant::now())
+            .is_none_or(|last| last.elapsed() > ONE_EDIT)
+        {
             replay.before_saves = replay.last_whole.clone();
         }
         replay.saves += 1;

@@ -89,7 +89,9 @@ impl Seen {
     }
 
     pub fn selected(&self, pane: Pane) -> usize {
-        self.viewports.get(&pane).map_or(0, |viewport| viewport.selected)
+        self.viewports
+            .get(&pane)
+            .map_or(0, |viewport| viewport.selected)
     }
 
     /// Lets the panes that change with the step show what changed. A long page stays where it was scrolled to.
@@ -98,7 +100,10 @@ impl Seen {
             .viewports
             .iter_mut()
             .filter(|(pane, _)| !matches!(pane, Pane::Block(BlockName::Knowledge) | Pane::Body));
-        changing.map(|(_, viewport)| viewport).chain(&mut self.channels).for_each(Viewport::follow_anchor);
+        changing
+            .map(|(_, viewport)| viewport)
+            .chain(&mut self.channels)
+            .for_each(Viewport::follow_anchor);
     }
 
     pub fn start_over(&mut self) {

@@ -104,14 +104,23 @@ pub fn start(hosts: HostOptions, poll: bool, mailbox: Mailbox) -> mpsc::Sender<J
     let work = move || {
         let told = mailbox.clone();
         let watcher = Watcher::new(poll, move || told.post(Message::FilesChanged));
-        let mut worker =
-            Worker { mailbox, hosts, watcher, has_tokenizer, counter: Counter::default(), player: None, last: None };
+        let mut worker = Worker {
+            mailbox,
+            hosts,
+            watcher,
+            has_tokenizer,
+            counter: Counter::default(),
+            player: None,
+            last: None,
+        };
         while let Ok(first) = jobs.recv() {
             let job = jobs.try_iter().last().unwrap_or(first);
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| worker.work(&job))) {
                 let why = words::of_panic(&*panic);
-                let problem =
-                    Problem::new(Rule::LoadFailed, format!("cutline itself failed: {}", why.unwrap_or("a panic")));
+                let problem = Problem::new(
+                    Rule::LoadFailed,
+                    format!("cutline itself failed: {}", why.unwrap_or("a panic")),
+                );
                 (worker.player, worker.last) = (None, None);
                 worker.post(&job, Err(problem), Config::default(), Arc::default());
             }
@@ -123,8 +132,14 @@ pub fn start(hosts: HostOptions, poll: bool, mailbox: Mailbox) -> mpsc::Sender<J
 
 impl Inputs {
     pub fn play_alike(&self, other: &Inputs) -> bool {
-        let flags =
-            |inputs: &Inputs| (inputs.saves, inputs.reruns, inputs.options.run_code, inputs.options.every_channel);
+        let flags = |inputs: &Inputs| {
+            (
+                inputs.saves,
+                inputs.reruns,
+                inputs.options.run_code,
+                inputs.options.every_channel,
+            )
+        };
         self.agent == other.agent
             && self.call == other.call
             && Arc::ptr_eq(&self.script, &other.script)
@@ -136,23 +151,34 @@ impl Worker {
     fn work(&mut self, job: &Job) {
         let started = SystemTime::now();
         let mut read = None;
-        if !self.last.as_ref().is_some_and(|last| last.inputs.play_alike(&job.inputs)) {
+        if !self
+            .last
+            .as_ref()
+            .is_some_and(|last| last.inputs.play_alike(&job.inputs))
+        {
             let Played { outcome, mut files } = self.play(job);
             if job.cancel.is_set() {
                 return;
             }
             files.extend(job.inputs.call.iter().map(|call| call.path.clone()));
-            let texts =
-                files.iter().filter_map(|file| Some((file.clone(), read_text(file, limits::SOURCE).ok()?.into())));
+            let texts = files.iter().filter_map(|file| {
+                Some((file.clone(), read_text(file, limits::SOURCE).ok()?.into()))
+            });
             let played = outcome.map(|(timeline, config)| (Arc::new(timeline), config));
-            self.last =
-                Some(Last { inputs: job.inputs.clone(), played, sources: Arc::new(texts.collect()), coverage: None });
+            self.last = Some(Last {
+                inputs: job.inputs.clone(),
+                played,
+                sources: Arc::new(texts.collect()),
+                coverage: None,
+            });
             read = Some(files);
         }
         self.show(job);
         if let Some(files) = read {
-            let watching =
-                self.watcher.watch(&files, started).map(|()| files.iter().filter(|file| file.is_file()).count());
+            let watching = self
+                .watcher
+                .watch(&files, started)
+                .map(|()| files.iter().filter(|file| file.is_file()).count());
             self.mailbox.post(Message::Watching(watching));
             self.player.iter_mut().for_each(Player::warm_up);
         }
@@ -163,13 +189,14 @@ impl Worker {
 
     fn play(&mut self, job: &Job) -> Played {
         let inputs = &job.inputs;
-        self.player.take_if(|player| *player.agent() != inputs.agent);
-        let player = self.player.get_or_insert_with(|| Player::new(inputs.agent.clone(), self.hosts.clone()));
-        if self
-            .last
-            .as_mut()
-            .is_some_and(|last| std::mem::replace(&mut last.inputs.reruns, inputs.reruns) != inputs.reruns)
-        {
+        self.player
+            .take_if(|player| *player.agent() != inputs.agent);
+        let player = self
+            .player
+            .get_or_insert_with(|| Player::new(inputs.agent.clone(), self.hosts.clone()));
+        if self.last.as_mut().is_some_and(|last| {
+            std::mem::replace(&mut last.inputs.reruns, inputs.reruns) != inputs.reruns
+        }) {
             player.forget_recording();
             self.last = None;
         }
@@ -177,22 +204,39 @@ impl Worker {
     }
 
     fn show(&mut self, job: &Job) {
-        let Some(Last { played, sources, .. }) = &self.last else { return };
+        let Some(Last {
+            played, sources, ..
+        }) = &self.last
+        else {
+            return;
+        };
         let sources = sources.clone();
-        let billable =
-            played.clone().and_then(|(timeline, config)| Ok((Terms::new(&job.wishes, &config)?, timeline, config)));
+        let billable = played.clone().and_then(|(timeline, config)| {
+            Ok((Terms::new(&job.wishes, &config)?, timeline, config))
+        });
         let (terms, timeline, config) = match billable {
             Ok(billable) => billable,
             Err(problem) => return self.post(job, Err(problem), Config::default(), sources),
         };
         if !self.has_tokenizer.load(Ordering::Relaxed) {
-            self.post(job, Ok(Scene::new(timeline.clone(), None)), config.clone(), sources.clone());
+            self.post(
+                job,
+                Ok(Scene::new(timeline.clone(), None)),
+                config.clone(),
+                sources.clone(),
+            );
         }
         let ledger = terms.ledger(&timeline, &mut self.counter);
         self.post(job, Ok(Scene::new(timeline, Some(ledger))), config, sources);
     }
 
-    fn post(&self, job: &Job, scene: Result<Scene, Problem>, config: Config, sources: Arc<Sources>) {
+    fn post(
+        &self,
+        job: &Job,
+        scene: Result<Scene, Problem>,
+        config: Config,
+        sources: Arc<Sources>,
+    ) {
         self.mailbox.post(Message::Played(Box::new(Outcome {
             job: job.id,
             saves: job.inputs.saves,
@@ -203,15 +247,28 @@ impl Worker {
     }
 
     fn cover(&mut self, job: &Job) {
-        let Some(Last { inputs, played: Ok((timeline, _)), coverage, .. }) = &mut self.last else { return };
+        let Some(Last {
+            inputs,
+            played: Ok((timeline, _)),
+            coverage,
+            ..
+        }) = &mut self.last
+        else {
+            return;
+        };
         if coverage.is_none() {
             // A player of its own, so that the open call's recording is kept.
             let mut player = Player::new(inputs.agent.clone(), self.hosts.clone());
-            let options =
-                PlayOptions { probe: false, every_channel: false, today: Some(CHECK_DATE), ..inputs.options.clone() };
+            let options = PlayOptions {
+                probe: false,
+                every_channel: false,
+                today: Some(CHECK_DATE),
+                ..inputs.options.clone()
+            };
             let mut all = Coverage::default();
-            let others =
-                project::calls(&inputs.agent).into_iter().filter(|(call, _)| Some(call) != inputs.call.as_ref());
+            let others = project::calls(&inputs.agent)
+                .into_iter()
+                .filter(|(call, _)| Some(call) != inputs.call.as_ref());
             for script in others.filter_map(|(_, script)| script.ok()) {
                 let played = player.play(Arc::new(script), &options, &job.cancel);
                 if job.cancel.is_set() {
@@ -222,6 +279,9 @@ impl Worker {
             all.add(timeline);
             *coverage = Some(all);
         }
-        self.mailbox.post(Message::Covered { job: job.id, coverage: coverage.clone().unwrap_or_default() });
+        self.mailbox.post(Message::Covered {
+            job: job.id,
+            coverage: coverage.clone().unwrap_or_default(),
+        });
     }
 }

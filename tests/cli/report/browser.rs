@@ -10,8 +10,15 @@ fn open(project: &Project, fragment: &str) -> Tab {
 }
 
 fn position(tab: &mut Tab) -> usize {
-    let position = tab.texts("#position")[0].split(' ').nth(1).unwrap().to_owned();
-    assert_eq!(tab.texts("[aria-current] b")[0].split(' ').next(), Some(&*position));
+    let position = tab.texts("#position")[0]
+        .split(' ')
+        .nth(1)
+        .unwrap()
+        .to_owned();
+    assert_eq!(
+        tab.texts("[aria-current] b")[0].split(' ').next(),
+        Some(&*position)
+    );
     position.parse().unwrap()
 }
 
@@ -21,9 +28,14 @@ fn keys_clicks_and_the_address_step_through_the_call() {
     let project = bakery(an_order());
     let mut tab = open(&project, "#step-3");
     assert_eq!(position(&mut tab), 3);
-    for (key, step) in
-        [("ArrowRight", 4), ("End", 9), ("ArrowRight", 9), ("ArrowLeft", 8), ("Home", 0), ("ArrowLeft", 0)]
-    {
+    for (key, step) in [
+        ("ArrowRight", 4),
+        ("End", 9),
+        ("ArrowRight", 9),
+        ("ArrowLeft", 8),
+        ("Home", 0),
+        ("ArrowLeft", 0),
+    ] {
         tab.press(key);
         assert_eq!(position(&mut tab), step, "{key}");
     }
@@ -32,7 +44,11 @@ fn keys_clicks_and_the_address_step_through_the_call() {
         tab.press(key);
     }
     assert_eq!(position(&mut tab), 1);
-    for (target, step) in [("#next", 2), ("#columns button:nth-child(7)", 6), ("#previous", 5)] {
+    for (target, step) in [
+        ("#next", 2),
+        ("#columns button:nth-child(7)", 6),
+        ("#previous", 5),
+    ] {
         tab.click(target);
         assert_eq!(position(&mut tab), step, "{target}");
     }
@@ -47,18 +63,36 @@ fn every_step_shows_the_prompt_and_the_bill_that_run_gives() {
     let ran = command(&project, "run", &["--json"]).json();
     let steps = ran["steps"].as_array().unwrap();
     let mut tab = open(&project, "");
-    for (index, key) in (0..9).map(|index| (index, "ArrowRight")).chain((0..=9).rev().map(|index| (index, "ArrowLeft")))
+    for (index, key) in (0..9)
+        .map(|index| (index, "ArrowRight"))
+        .chain((0..=9).rev().map(|index| (index, "ArrowLeft")))
     {
         for block in ["identity", "knowledge", "tools", "view"] {
-            let text = steps[..=index].iter().rev().find_map(|step| step["texts"][block].as_str()).unwrap();
+            let text = steps[..=index]
+                .iter()
+                .rev()
+                .find_map(|step| step["texts"][block].as_str())
+                .unwrap();
             let runs = tab.texts(&format!("#{block} .text > :not(del)"));
-            let lines: Vec<_> = runs.iter().map(|run| run.strip_suffix('\n').unwrap_or(run)).collect();
+            let lines: Vec<_> = runs
+                .iter()
+                .map(|run| run.strip_suffix('\n').unwrap_or(run))
+                .collect();
             assert_eq!(lines.join("\n"), text, "step {index}");
         }
-        assert_eq!(json!(tab.texts(".block:has(.tag.sent) h4")), steps[index]["resent"], "step {index}");
+        assert_eq!(
+            json!(tab.texts(".block:has(.tag.sent) h4")),
+            steps[index]["resent"],
+            "step {index}"
+        );
         let billed = tab.texts("#billed .summary")[0].replace(',', "");
-        let expected = steps[index]["request"]["total"].as_u64().map(|total| format!("≈{total} tokens"));
-        assert!(billed.contains(expected.as_deref().unwrap_or("not asked")), "step {index}: {billed}");
+        let expected = steps[index]["request"]["total"]
+            .as_u64()
+            .map(|total| format!("≈{total} tokens"));
+        assert!(
+            billed.contains(expected.as_deref().unwrap_or("not asked")),
+            "step {index}: {billed}"
+        );
         tab.press(key);
     }
     tab.click("#columns button:nth-child(3)");
@@ -86,9 +120,20 @@ fn markup_in_a_call_is_shown_as_typed() {
 #[ignore = "needs Chromium"]
 fn a_phone_never_scrolls_sideways() {
     let word = "w".repeat(300);
-    let mut steps =
-        vec![json!({"caller": word, "note": word}), json!({"set": {"order": [word]}}), json!({"tool": word})];
-    steps.extend(an_order().as_array().unwrap().iter().cycle().take(27).cloned());
+    let mut steps = vec![
+        json!({"caller": word, "note": word}),
+        json!({"set": {"order": [word]}}),
+        json!({"tool": word}),
+    ];
+    steps.extend(
+        an_order()
+            .as_array()
+            .unwrap()
+            .iter()
+            .cycle()
+            .take(27)
+            .cloned(),
+    );
     let project = bakery(Value::Array(steps));
     let mut tab = open(&project, "");
     tab.click("summary");
@@ -96,7 +141,9 @@ fn a_phone_never_scrolls_sideways() {
         tab.resize(width);
         tab.press("Home");
         for step in 0..12 {
-            let overflow = tab.eval("document.documentElement.scrollWidth - document.documentElement.clientWidth");
+            let overflow = tab.eval(
+                "document.documentElement.scrollWidth - document.documentElement.clientWidth",
+            );
             assert_eq!(overflow, 0, "step {step} at {width}");
             tab.press("ArrowRight");
         }
@@ -108,14 +155,26 @@ fn a_phone_never_scrolls_sideways() {
 fn dollars_come_with_their_model_and_date_in_light_and_dark() {
     let project = bakery(an_order());
     let mut tab = open(&project, "#step-2");
-    let priced: Vec<_> = tab.texts(".card, .assumptions > li").into_iter().filter(|text| text.contains('$')).collect();
+    let priced: Vec<_> = tab
+        .texts(".card, .assumptions > li")
+        .into_iter()
+        .filter(|text| text.contains('$'))
+        .collect();
     assert_eq!(priced.len(), 6);
     for text in priced {
-        assert!(text.contains("claude-sonnet-5-5") && text.contains("prices of 20"), "{text}");
+        assert!(
+            text.contains("claude-sonnet-5-5") && text.contains("prices of 20"),
+            "{text}"
+        );
     }
     let [light, dark] = ["light", "dark"].map(|scheme| {
-        tab.ask("Emulation.setEmulatedMedia", json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}));
-        tab.eval("Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])").as_u64().unwrap()
+        tab.ask(
+            "Emulation.setEmulatedMedia",
+            json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
+        );
+        tab.eval("Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])")
+            .as_u64()
+            .unwrap()
     });
     assert!(light > 200 && dark < 50, "{light} and {dark}");
 }
@@ -123,7 +182,11 @@ fn dollars_come_with_their_model_and_date_in_light_and_dark() {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_long_history_shows_its_end_and_the_rest_on_request() {
-    let project = bakery((0..230).map(|turn| json!({"caller": format!("Turn {turn}")})).collect());
+    let project = bakery(
+        (0..230)
+            .map(|turn| json!({"caller": format!("Turn {turn}")}))
+            .collect(),
+    );
     let mut tab = open(&project, "#step-9999");
     assert_eq!(tab.texts("#history .entry span")[0], "Turn 30");
     tab.click("#history button");

@@ -28,15 +28,22 @@ impl Tab {
     pub fn open(file: &Path, fragment: &str) -> Tab {
         let mut tab = Tab::launch();
         let target = tab.ask("Target.createTarget", json!({"url": "about:blank"}));
-        let attached = tab.ask("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true}));
+        let attached = tab.ask(
+            "Target.attachToTarget",
+            json!({"targetId": target["targetId"], "flatten": true}),
+        );
         tab.session = Some(attached["sessionId"].clone());
         for domain in ["Page", "Runtime", "Log", "Network"] {
             tab.ask(&format!("{domain}.enable"), json!({}));
         }
         tab.resize(1280);
         tab.ask("Page.setLifecycleEventsEnabled", json!({"enabled": true}));
-        let loading = tab.ask("Page.navigate", json!({"url": format!("file://{}{fragment}", file.display())}));
-        let is_loaded = |event: &Value| event["name"] == "load" && event["loaderId"] == loading["loaderId"];
+        let loading = tab.ask(
+            "Page.navigate",
+            json!({"url": format!("file://{}{fragment}", file.display())}),
+        );
+        let is_loaded =
+            |event: &Value| event["name"] == "load" && event["loaderId"] == loading["loaderId"];
         while !tab.events_named("Page.lifecycleEvent").any(is_loaded) {
             let event = tab.read();
             tab.events.push(event);
@@ -48,10 +55,17 @@ impl Tab {
         let profile = tempfile::tempdir().unwrap();
         let (ours, theirs) = UnixStream::pair().unwrap();
         ours.set_read_timeout(Some(PATIENCE)).unwrap();
-        let pipes = [3, 4].map(|child_fd| FdMapping { parent_fd: theirs.try_clone().unwrap().into(), child_fd });
+        let pipes = [3, 4].map(|child_fd| FdMapping {
+            parent_fd: theirs.try_clone().unwrap().into(),
+            child_fd,
+        });
         let browser = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()))
             .args(FLAGS.split_whitespace())
-            .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
+            .args(
+                rustix::process::geteuid()
+                    .is_root()
+                    .then_some("--no-sandbox"),
+            )
             .arg(format!("--user-data-dir={}", profile.path().display()))
             .stdout(Stdio::null())
             .stderr(Stdio::null())
@@ -59,7 +73,14 @@ impl Tab {
             .unwrap()
             .spawn()
             .expect("`chromium` is on PATH, or CHROMIUM names it");
-        Tab { browser, wire: BufReader::new(ours), session: None, sent: 0, events: Vec::new(), _profile: profile }
+        Tab {
+            browser,
+            wire: BufReader::new(ours),
+            session: None,
+            sent: 0,
+            events: Vec::new(),
+            _profile: profile,
+        }
     }
 
     pub fn ask(&mut self, method: &str, params: Value) -> Value {
@@ -68,11 +89,17 @@ impl Tab {
         if let Some(session) = &self.session {
             message["sessionId"] = session.clone();
         }
-        self.wire.get_mut().write_all(format!("{message}\0").as_bytes()).unwrap();
+        self.wire
+            .get_mut()
+            .write_all(format!("{message}\0").as_bytes())
+            .unwrap();
         loop {
             let message = self.read();
             if message["id"] == self.sent {
-                return message.get("result").unwrap_or_else(|| panic!("{method}: {message}")).clone();
+                return message
+                    .get("result")
+                    .unwrap_or_else(|| panic!("{method}: {message}"))
+                    .clone();
             }
             self.events.push(message);
         }
@@ -80,19 +107,29 @@ impl Tab {
 
     fn read(&mut self) -> Value {
         let mut bytes = Vec::new();
-        self.wire.read_until(0, &mut bytes).expect("Chromium answers");
+        self.wire
+            .read_until(0, &mut bytes)
+            .expect("Chromium answers");
         serde_json::from_slice(bytes.strip_suffix(&[0]).expect("Chromium is running")).unwrap()
     }
 
     pub fn eval(&mut self, script: &str) -> Value {
-        let answer = self.ask("Runtime.evaluate", json!({"expression": script, "returnByValue": true}));
-        assert!(answer.get("exceptionDetails").is_none(), "{script}: {answer}");
+        let answer = self.ask(
+            "Runtime.evaluate",
+            json!({"expression": script, "returnByValue": true}),
+        );
+        assert!(
+            answer.get("exceptionDetails").is_none(),
+            "{script}: {answer}"
+        );
         answer["result"]["value"].clone()
     }
 
     /// The text of each element that the selector finds.
     pub fn texts(&mut self, selector: &str) -> Vec<String> {
-        let script = format!("[...document.querySelectorAll({selector:?})].map((found) => found.textContent)");
+        let script = format!(
+            "[...document.querySelectorAll({selector:?})].map((found) => found.textContent)"
+        );
         serde_json::from_value(self.eval(&script)).unwrap()
     }
 
@@ -100,7 +137,8 @@ impl Tab {
         let text = if key == "Enter" { "\r" } else { "" };
         let code = if key == "Tab" { 9 } else { 0 };
         for kind in ["keyDown", "keyUp"] {
-            let event = json!({"type": kind, "key": key, "text": text, "windowsVirtualKeyCode": code});
+            let event =
+                json!({"type": kind, "key": key, "text": text, "windowsVirtualKeyCode": code});
             self.ask("Input.dispatchKeyEvent", event);
         }
     }
@@ -119,31 +157,50 @@ impl Tab {
     }
 
     pub fn resize(&mut self, width: u32) {
-        let screen = json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
+        let screen =
+            json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
         self.ask("Emulation.setDeviceMetricsOverride", screen);
     }
 
     fn events_named(&self, method: &'static str) -> impl Iterator<Item = &Value> {
-        self.events.iter().filter(move |event| event["method"] == method).map(|event| &event["params"])
+        self.events
+            .iter()
+            .filter(move |event| event["method"] == method)
+            .map(|event| &event["params"])
     }
 
     /// Nothing was logged, thrown or refused, and nothing was fetched but the page.
     pub fn assert_quiet(&mut self) {
         self.eval("0");
-        for method in ["Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded"] {
+        for method in [
+            "Runtime.consoleAPICalled",
+            "Runtime.exceptionThrown",
+            "Log.entryAdded",
+        ] {
             assert_eq!(self.events_named(method).next(), None);
         }
-        let urls = self.events_named("Network.requestWillBeSent").filter_map(|sent| sent["request"]["url"].as_str());
+        let urls = self
+            .events_named("Network.requestWillBeSent")
+            .filter_map(|sent| sent["request"]["url"].as_str());
         let fetched: Vec<_> = urls.filter(|url| !url.starts_with("data:")).collect();
-        assert!(matches!(fetched[..], [page] if page.starts_with("file:")), "{fetched:?}");
+        assert!(
+            matches!(fetched[..], [page] if page.starts_with("file:")),
+            "{fetched:?}"
+        );
     }
 }
 
 impl Drop for Tab {
     fn drop(&mut self) {
         // Asked to close, it ends its other processes before the profile is removed.
-        let asked = self.wire.get_mut().write_all(b"{\"id\":0,\"method\":\"Browser.close\"}\0");
-        if asked.and_then(|()| std::io::copy(&mut self.wire, &mut std::io::sink())).is_err() {
+        let asked = self
+            .wire
+            .get_mut()
+            .write_all(b"{\"id\":0,\"method\":\"Browser.close\"}\0");
+        if asked
+            .and_then(|()| std::io::copy(&mut self.wire, &mut std::io::sink()))
+            .is_err()
+        {
             let _ = self.browser.kill();
         }
         let _ = self.browser.wait();

@@ -3,7 +3,9 @@ use serde_json::{Value, json};
 use super::{bakery, data_of, report};
 
 /// Pieces of the values below, none of which the page has for another reason.
-const TRACES: [&str; 9] = ["quill", "vantr", "xyloph", "88213", "zx81", "wobbl", "jinks", "fizzg", "9047113"];
+const TRACES: [&str; 9] = [
+    "quill", "vantr", "xyloph", "88213", "zx81", "wobbl", "jinks", "fizzg", "9047113",
+];
 
 fn a_call_full_of_personal_data() -> Value {
     let address = "Flat 9, \"Xylophone\" Mews\nVantrø";
@@ -32,13 +34,18 @@ fn personal_values_are_nowhere_in_the_file() {
     for layout in ["regions", "one-prompt"] {
         let html = report(&project, &["--layout", layout]).to_lowercase();
         for trace in TRACES {
-            let around = html.find(trace).map(|at| html[at..].chars().take(80).collect::<String>());
+            let around = html
+                .find(trace)
+                .map(|at| html[at..].chars().take(80).collect::<String>());
             assert_eq!(around, None, "{layout}");
         }
     }
     let history = &data_of(&report(&project, &[]))["history"];
     assert_eq!(history[0][1], "I'm •••••, card •••••.");
-    assert_eq!(history[1][1], r#"checkCard {"card":"•••••","member":"•••••"}"#);
+    assert_eq!(
+        history[1][1],
+        r#"checkCard {"card":"•••••","member":"•••••"}"#
+    );
     assert_eq!(history[3][1], "Thanks, •••••. Is the door code •••••?");
 }
 
@@ -50,17 +57,25 @@ fn with_pii_shows_them_and_says_so_and_changes_no_figure() {
     for trace in TRACES {
         assert!(html.to_lowercase().contains(trace), "{trace}");
     }
-    assert_eq!(data_of(&html)["totals"], data_of(&report(&project, &[]))["totals"]);
+    assert_eq!(
+        data_of(&html)["totals"],
+        data_of(&report(&project, &[]))["totals"]
+    );
 }
 
 #[test]
 fn short_values_and_the_page_s_own_words_leave_the_page_whole() {
-    let customer = json!({"initial": "e", "visits": 4, "job": "script", "likes": "read", "note": ""});
-    let html = report(&bakery(json!([{"set": {"customer": customer}}, {"caller": "Here 4 times, not 14."}])), &[]);
+    let customer =
+        json!({"initial": "e", "visits": 4, "job": "script", "likes": "read", "note": ""});
+    let html = report(
+        &bakery(json!([{"set": {"customer": customer}}, {"caller": "Here 4 times, not 14."}])),
+        &[],
+    );
     let page = data_of(&html);
     assert_eq!(page["history"][0][1], "Here ••••• times, not 14.");
     assert_eq!(page["steps"][1]["state"], json!([["customer", "•••••"]]));
     assert!(
-        page["totals"]["read"].is_u64() && html.contains("Shelf 4 holds a loaf that is baked at 4 in the morning.")
+        page["totals"]["read"].is_u64()
+            && html.contains("Shelf 4 holds a loaf that is baked at 4 in the morning.")
     );
 }

@@ -45,9 +45,15 @@ fn raw_is_the_tree_as_stof_prints_it_and_main_does_not_run() {
 
 #[test]
 fn a_new_tool_joins_the_tools_block() {
-    assert_eq!(block(FERRY, "tools"), "<tool>timetable</tool>\n<tool>sell</tool>\n");
+    assert_eq!(
+        block(FERRY, "tools"),
+        "<tool>timetable</tool>\n<tool>sell</tool>\n"
+    );
     let grown = FERRY.replace("// more", "#[tool] fn refund() {}");
-    assert_eq!(block(&grown, "tools"), "<tool>timetable</tool>\n<tool>sell</tool>\n<tool>refund</tool>\n");
+    assert_eq!(
+        block(&grown, "tools"),
+        "<tool>timetable</tool>\n<tool>sell</tool>\n<tool>refund</tool>\n"
+    );
 }
 
 #[test]
@@ -59,9 +65,14 @@ fn children_go_to_blocks_by_tag_with_no_wording_added() {
              ctx.push('x', tag);
          ctx.push('bare'); ctx.push(''); ctx.push(prompt('a', 'task', prompt('b', 'role')));",
     );
-    let ran =
-        Project::with(&[("agent.stof", &source), ("knowledge.md", "The page.\n")]).run(&["prompt", ".", "--json"]);
-    let texts: Vec<_> = ran.json()["blocks"].as_array().unwrap().iter().map(|block| block["text"].clone()).collect();
+    let ran = Project::with(&[("agent.stof", &source), ("knowledge.md", "The page.\n")])
+        .run(&["prompt", ".", "--json"]);
+    let texts: Vec<_> = ran.json()["blocks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|block| block["text"].clone())
+        .collect();
     let expected = [
         "<rules>x</rules>\n<role>x</role>\n<policy>x</policy>\n<identity>x</identity>",
         "The page.\n\n<knowledge>x</knowledge>",
@@ -78,10 +89,18 @@ fn mapping_the_view_leaves_its_text_as_stof_makes_it() {
                 p.push(prompt(null, 'z'));
                 const l = ['x']; l.push_back(`${1 + 2}`); p.push(l.join(', ')); p.push(prompt('q', 'c') as str);";
     // Only what `render` calls is mapped, so the tool runs the code untouched.
-    let source = format!("#[tool] fn plain() -> str {{ {code} p as str }}\nfn render() -> prompt {{ {code} p }}");
+    let source = format!(
+        "#[tool] fn plain() -> str {{ {code} p as str }}\nfn render() -> prompt {{ {code} p }}"
+    );
     let project = super::project(&source, &json!({"steps": [{"tool": "plain"}]}));
     let steps = play(&source, json!([{"tool": "plain"}]));
-    assert_eq!(super::result(&steps[1]), (project.run(&["prompt", ".", "--raw"]).stdout.trim_end(), false));
+    assert_eq!(
+        super::result(&steps[1]),
+        (
+            project.run(&["prompt", ".", "--raw"]).stdout.trim_end(),
+            false
+        )
+    );
 }
 
 #[test]
@@ -103,9 +122,14 @@ fn a_tool_is_defined_by_its_comment_and_its_parameters() {
                   #[tool('Lists sailings.')] fn sailings(days: list, late: bool) {}
                   fn render() -> prompt { prompt('Go.') }";
     let project = super::project(source, &json!({"steps": [{"caller": "Hi"}]}));
-    let body = project.run(&["run", ".", "calls/call.json", "--request", "1"]).json();
+    let body = project
+        .run(&["run", ".", "calls/call.json", "--request", "1"])
+        .json();
     let [sell, sailings] = [&body["tools"][0], &body["tools"][1]];
-    assert_eq!([&sell["description"], &sailings["description"]], ["Sells seats on a sailing.", "Lists sailings."]);
+    assert_eq!(
+        [&sell["description"], &sailings["description"]],
+        ["Sells seats on a sailing.", "Lists sailings."]
+    );
     assert_eq!(sell["input_schema"]["required"], json!(["seats"]));
     let types = json!({"seats": {"type": "integer"}, "fare": {"type": "number"}, "name": {"type": "string"}});
     assert_eq!(sell["input_schema"]["properties"], types);
@@ -114,6 +138,15 @@ fn a_tool_is_defined_by_its_comment_and_its_parameters() {
 #[test]
 fn the_library_renders_in_its_own_process() {
     let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/sample-agents/parcel-desk");
-    let prompt = cutline::render(sample, &cutline::Situation::default().field("safe_place", "in the shed")).unwrap();
-    assert!(prompt.block("view").unwrap().contains("it goes in the shed"));
+    let prompt = cutline::render(
+        sample,
+        &cutline::Situation::default().field("safe_place", "in the shed"),
+    )
+    .unwrap();
+    assert!(
+        prompt
+            .block("view")
+            .unwrap()
+            .contains("it goes in the shed")
+    );
 }

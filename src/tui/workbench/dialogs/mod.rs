@@ -46,7 +46,10 @@ impl Dialog {
 impl Workbench {
     pub(super) fn answer_dialog(&mut self, event: &Event) -> Option<Effect> {
         let mut dialog = self.dialog.take()?;
-        if event.as_key_event().is_some_and(|key| key.code == KeyCode::Esc) {
+        if event
+            .as_key_event()
+            .is_some_and(|key| key.code == KeyCode::Esc)
+        {
             return None;
         }
         match &mut dialog {

@@ -32,16 +32,33 @@ impl Picker {
     pub fn new(title: &str, entries: Vec<Entry>, selected: usize) -> Picker {
         let mut viewport = Viewport::default();
         viewport.selected = selected;
-        Picker { title: title.to_owned(), entries, filter: TextBox::default(), viewport }
+        Picker {
+            title: title.to_owned(),
+            entries,
+            filter: TextBox::default(),
+            viewport,
+        }
     }
 
     fn matching(&self) -> Vec<&Entry> {
         let wanted = self.filter.text().trim();
-        let found_at = |entry: &Entry| find_all(&entry.label, wanted).next().map(|found| found.start);
-        let mut matching: Vec<_> =
-            self.entries.iter().filter(|entry| wanted.is_empty() || found_at(entry).is_some()).collect();
+        let found_at = |entry: &Entry| {
+            find_all(&entry.label, wanted)
+                .next()
+                .map(|found| found.start)
+        };
+        let mut matching: Vec<_> = self
+            .entries
+            .iter()
+            .filter(|entry| wanted.is_empty() || found_at(entry).is_some())
+            .collect();
         // What was typed in full comes first, then what starts with it.
-        matching.sort_by_key(|entry| (!entry.label.eq_ignore_ascii_case(wanted), found_at(entry) != Some(0)));
+        matching.sort_by_key(|entry| {
+            (
+                !entry.label.eq_ignore_ascii_case(wanted),
+                found_at(entry) != Some(0),
+            )
+        });
         matching
     }
 
@@ -58,7 +75,9 @@ impl Picker {
                 MouseEventKind::ScrollUp => -1,
                 MouseEventKind::ScrollDown => 1,
                 MouseEventKind::Down(_) => {
-                    let clicked = self.viewport.passage_at(Position::new(mouse.column, mouse.row))?;
+                    let clicked = self
+                        .viewport
+                        .passage_at(Position::new(mouse.column, mouse.row))?;
                     return Some(self.matching().get(clicked)?.choice.clone());
                 }
                 _ => 0,
@@ -75,18 +94,47 @@ impl Picker {
 
     pub fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
         let rows = (self.entries.len().max(1) as u16).min(MOST_ROWS) + 2;
-        let mut area = chrome::dialog(buffer, &self.title, "", WIDTH.min(buffer.area.width.saturating_sub(6)), rows);
+        let mut area = chrome::dialog(
+            buffer,
+            &self.title,
+            "",
+            WIDTH.min(buffer.area.width.saturating_sub(6)),
+            rows,
+        );
         let mut typed = chrome::take_top(&mut area, 1);
-        chrome::row(buffer, chrome::take_left(&mut typed, 2), vec![Span::styled("›", theme::FOCUS)], Vec::new());
-        let hints = [("↑↓".to_owned(), "move"), ("Enter".to_owned(), "choose"), ("Esc".to_owned(), "cancel")];
-        chrome::row(buffer, chrome::take_bottom(&mut area, 1), Vec::new(), chrome::hint_spans(&hints));
+        chrome::row(
+            buffer,
+            chrome::take_left(&mut typed, 2),
+            vec![Span::styled("›", theme::FOCUS)],
+            Vec::new(),
+        );
+        let hints = [
+            ("↑↓".to_owned(), "move"),
+            ("Enter".to_owned(), "choose"),
+            ("Esc".to_owned(), "cancel"),
+        ];
+        chrome::row(
+            buffer,
+            chrome::take_bottom(&mut area, 1),
+            Vec::new(),
+            chrome::hint_spans(&hints),
+        );
 
         let mut viewport = std::mem::take(&mut self.viewport);
         let (matching, selected) = (self.matching(), viewport.selected);
-        let width =
-            self.entries.iter().map(|entry| entry.label.width()).max().unwrap_or(0).min(usize::from(area.width) / 2);
+        let width = self
+            .entries
+            .iter()
+            .map(|entry| entry.label.width())
+            .max()
+            .unwrap_or(0)
+            .min(usize::from(area.width) / 2);
         let row = |index: usize| {
-            let (mark, style) = if index == selected { (" ▸ ", theme::SELECTED) } else { ("   ", theme::PLAIN) };
+            let (mark, style) = if index == selected {
+                (" ▸ ", theme::SELECTED)
+            } else {
+                ("   ", theme::PLAIN)
+            };
             let detail = format!("  {}", clip(&matching[index].detail, 200));
             Passage::new(cell(&matching[index].label, width), style)
                 .after(mark, theme::FOCUS)
@@ -94,7 +142,11 @@ impl Picker {
                 .clipped(true)
         };
         if matching.is_empty() {
-            chrome::prose(buffer, area, &[Passage::new("  Nothing matches.", theme::FAINT)]);
+            chrome::prose(
+                buffer,
+                area,
+                &[Passage::new("  Nothing matches.", theme::FAINT)],
+            );
         }
         viewport.draw(
             buffer,

@@ -39,16 +39,33 @@ pub struct Question {
 impl Question {
     pub fn input(&self, event: &Event) -> Option<Reply> {
         let typed = event.as_key_event()?.code.as_char()?;
-        self.replies.iter().find(|(key, ..)| *key == typed).map(|(.., reply)| reply.clone())
+        self.replies
+            .iter()
+            .find(|(key, ..)| *key == typed)
+            .map(|(.., reply)| reply.clone())
     }
 
     pub fn draw(&self, buffer: &mut Buffer) {
         let text = [Passage::new(&*self.text, theme::PLAIN)];
         let width = WIDTH.min(buffer.area.width.saturating_sub(4));
-        let mut area = chrome::dialog(buffer, self.title, "", width, chrome::prose_rows(&text, width, 20) + 2);
-        let replies = self.replies.iter().map(|(key, word, _)| (key.to_string(), *word));
+        let mut area = chrome::dialog(
+            buffer,
+            self.title,
+            "",
+            width,
+            chrome::prose_rows(&text, width, 20) + 2,
+        );
+        let replies = self
+            .replies
+            .iter()
+            .map(|(key, word, _)| (key.to_string(), *word));
         let hints: Vec<_> = replies.chain([("Esc".to_owned(), "not now")]).collect();
-        chrome::row(buffer, chrome::take_bottom(&mut area, 1), Vec::new(), chrome::hint_spans(&hints));
+        chrome::row(
+            buffer,
+            chrome::take_bottom(&mut area, 1),
+            Vec::new(),
+            chrome::hint_spans(&hints),
+        );
         chrome::prose(buffer, area, &text);
     }
 }

@@ -26,7 +26,11 @@ impl TextBox {
     }
 
     fn halves(&self) -> (&str, &str) {
-        let at = self.text().char_indices().nth(self.0.cursor()).map_or(self.text().len(), |(at, _)| at);
+        let at = self
+            .text()
+            .char_indices()
+            .nth(self.0.cursor())
+            .map_or(self.text().len(), |(at, _)| at);
         self.text().split_at(at)
     }
 
@@ -38,7 +42,8 @@ impl TextBox {
         // Terminals paste a line end as a carriage return.
         let pasted = pasted.replace("\r\n", "\n").replace('\r', "\n");
         let (before, after) = self.halves();
-        self.0 = Input::new([before, &pasted, after].concat()).with_cursor(self.0.cursor() + pasted.chars().count());
+        self.0 = Input::new([before, &pasted, after].concat())
+            .with_cursor(self.0.cursor() + pasted.chars().count());
     }
 
     /// Draws the end of the text that the cursor is in, or the hint while there is none. Gives the cursor's place.
@@ -50,11 +55,23 @@ impl TextBox {
             .graphemes(true)
             .rev()
             .map(shown)
-            .take_while(|grapheme| room.checked_sub(grapheme.width()).inspect(|left| room = *left).is_some());
+            .take_while(|grapheme| {
+                room.checked_sub(grapheme.width())
+                    .inspect(|left| room = *left)
+                    .is_some()
+            });
         let before: String = fitting.collect::<Vec<_>>().into_iter().rev().collect();
-        let after: String = after.graphemes(true).take(area.width.into()).map(shown).collect();
+        let after: String = after
+            .graphemes(true)
+            .take(area.width.into())
+            .map(shown)
+            .collect();
         let cursor = Position::new(area.x + before.width() as u16, area.y);
-        let span = if self.text().is_empty() { chrome::shown(hint, theme::FAINT) } else { Span::raw(before + &after) };
+        let span = if self.text().is_empty() {
+            chrome::shown(hint, theme::FAINT)
+        } else {
+            Span::raw(before + &after)
+        };
         chrome::row(buffer, area, vec![span], Vec::new());
         Some(cursor).filter(|_| !area.is_empty())
     }

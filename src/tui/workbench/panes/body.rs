@@ -31,16 +31,40 @@ pub fn draw(shown: &Shown, seen: &mut Seen, buffer: &mut Buffer, area: Rect) {
         .zip(shown.at())
         .and_then(|(scene, (_, step))| Some((scene, step, scene.ledger.as_ref()?)));
     let aside = billed.map(|(_, step, ledger)| {
-        let which = ledger.steps[step].number.map_or("a forecast".to_owned(), |number| format!("request {number}"));
-        format!("{which} · {} · {} · ◆ is a cache marker", ledger.model.name, ledger.layout)
+        let which = ledger.steps[step]
+            .number
+            .map_or("a forecast".to_owned(), |number| {
+                format!("request {number}")
+            });
+        format!(
+            "{which} · {} · {} · ◆ is a cache marker",
+            ledger.model.name, ledger.layout
+        )
     });
-    let inside = shown.frame(buffer, area, Pane::Body, "Request body", &aside.unwrap_or_default());
-    let Some((scene, step, ledger)) = billed else { return seen.body = None };
-    let kept =
-        seen.body.take().filter(|body| body.made_for.0.as_ptr() == Arc::as_ptr(scene) && body.made_for.1 == step);
+    let inside = shown.frame(
+        buffer,
+        area,
+        Pane::Body,
+        "Request body",
+        &aside.unwrap_or_default(),
+    );
+    let Some((scene, step, ledger)) = billed else {
+        return seen.body = None;
+    };
+    let kept = seen
+        .body
+        .take()
+        .filter(|body| body.made_for.0.as_ptr() == Arc::as_ptr(scene) && body.made_for.1 == step);
     let body = kept.unwrap_or_else(|| {
-        let text = format!("{:#}", request_body(&scene.timeline, step, &ledger.model, ledger.layout));
-        Body { made_for: (Arc::downgrade(scene), step), lines: line_ranges(&text).collect(), text }
+        let text = format!(
+            "{:#}",
+            request_body(&scene.timeline, step, &ledger.model, ledger.layout)
+        );
+        Body {
+            made_for: (Arc::downgrade(scene), step),
+            lines: line_ranges(&text).collect(),
+            text,
+        }
     });
     let row = |index: usize| {
         let line = &body.text[body.lines[index].clone()];
@@ -49,10 +73,24 @@ pub fn draw(shown: &Shown, seen: &mut Seen, buffer: &mut Buffer, area: Rect) {
         let key = text
             .find("\": ")
             .filter(|_| text.starts_with('"'))
-            .map(|end| (0..end + 1, if is_marker { theme::WARNING } else { theme::EDITED }));
+            .map(|end| {
+                (
+                    0..end + 1,
+                    if is_marker {
+                        theme::WARNING
+                    } else {
+                        theme::EDITED
+                    },
+                )
+            });
         let indent = " ".repeat((line.len() - text.len()).min(usize::from(inside.width) / 3));
-        let passage = Passage { marks: key.into_iter().collect(), ..Passage::new(text, theme::PLAIN) };
-        passage.after(if is_marker { "◆ " } else { "  " }, theme::WARNING).after(indent, theme::PLAIN)
+        let passage = Passage {
+            marks: key.into_iter().collect(),
+            ..Passage::new(text, theme::PLAIN)
+        };
+        passage
+            .after(if is_marker { "◆ " } else { "  " }, theme::WARNING)
+            .after(indent, theme::PLAIN)
     };
     seen.viewport(Pane::Body).draw(
         buffer,

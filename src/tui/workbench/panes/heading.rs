@@ -21,31 +21,63 @@ pub struct Heading {
 
 impl Heading {
     pub fn new(part: Part, is_focused: bool, right: Span<'static>) -> Heading {
-        let name = Span::styled(part.name(), if is_focused { theme::FOCUS.underlined() } else { theme::STRONG });
+        let name = Span::styled(
+            part.name(),
+            if is_focused {
+                theme::FOCUS.underlined()
+            } else {
+                theme::STRONG
+            },
+        );
         Heading {
-            left: vec![Span::styled(if is_focused { "▸" } else { " " }, theme::FOCUS), name],
+            left: vec![
+                Span::styled(if is_focused { "▸" } else { " " }, theme::FOCUS),
+                name,
+            ],
             right,
             notes: Vec::new(),
         }
     }
 
     /// Adds the part's tokens. `was_billed` says that the request before this one had the same text.
-    pub fn billed(mut self, (scene, step): (&Scene, usize), part: Part, was_billed: bool, width: u16) -> Heading {
-        let Some(ledger) = &scene.ledger else { return self };
+    pub fn billed(
+        mut self,
+        (scene, step): (&Scene, usize),
+        part: Part,
+        was_billed: bool,
+        width: u16,
+    ) -> Heading {
+        let Some(ledger) = &scene.ledger else {
+            return self;
+        };
         let share = ledger.steps[step].bill.share(part);
         let split = split_of_share(share);
-        let Some(price) = main_price(split) else { return self };
+        let Some(price) = main_price(split) else {
+            return self;
+        };
         let tokens = ledger.model.tokens(share.total());
         let is_again = was_billed && price != Price::Read;
         if width >= WIDE {
-            let word = if is_again { "billed again" } else { price_in_words(split) };
-            self.left.push(Span::raw(format!("{tokens:>0$} tok ", 17 - part.name().len())));
-            self.left.push(Span::styled(format!("{} {word}", price.glyph()), price.style()));
+            let word = if is_again {
+                "billed again"
+            } else {
+                price_in_words(split)
+            };
+            self.left.push(Span::raw(format!(
+                "{tokens:>0$} tok ",
+                17 - part.name().len()
+            )));
+            self.left.push(Span::styled(
+                format!("{} {word}", price.glyph()),
+                price.style(),
+            ));
         } else {
-            self.left
-                .extend([Span::raw(format!(" {tokens}")), Span::styled(format!(" {}", price.glyph()), price.style())]);
-            let again =
-                Passage::new("billed again", price.style()).after(format!(" {} ", price.glyph()), price.style());
+            self.left.extend([
+                Span::raw(format!(" {tokens}")),
+                Span::styled(format!(" {}", price.glyph()), price.style()),
+            ]);
+            let again = Passage::new("billed again", price.style())
+                .after(format!(" {} ", price.glyph()), price.style());
             self.notes.extend(is_again.then_some(again));
         }
         self
@@ -57,7 +89,12 @@ impl Heading {
 
     /// Gives the area below it.
     pub fn draw(&self, buffer: &mut Buffer, mut area: Rect, note_rows: u16) -> Rect {
-        chrome::row(buffer, chrome::take_top(&mut area, 1), self.left.clone(), vec![self.right.clone()]);
+        chrome::row(
+            buffer,
+            chrome::take_top(&mut area, 1),
+            self.left.clone(),
+            vec![self.right.clone()],
+        );
         chrome::prose(buffer, chrome::take_top(&mut area, note_rows), &self.notes);
         area
     }

@@ -54,7 +54,10 @@ pub enum Panel {
 
 impl<'s> Shown<'s> {
     fn at(&self) -> Option<(&'s Scene, usize)> {
-        self.replay.scene.as_deref().map(|scene| (scene, self.cursor.min(scene.last_step())))
+        self.replay
+            .scene
+            .as_deref()
+            .map(|scene| (scene, self.cursor.min(scene.last_step())))
     }
 
     fn frame(&self, buffer: &mut Buffer, area: Rect, pane: Pane, title: &str, aside: &str) -> Rect {
@@ -72,9 +75,17 @@ impl Panel {
     }
 
     /// Gives the panes that it drew.
-    pub fn draw(self, shown: &Shown, seen: &mut Seen, buffer: &mut Buffer, area: Rect) -> Vec<(Pane, Rect)> {
+    pub fn draw(
+        self,
+        shown: &Shown,
+        seen: &mut Seen,
+        buffer: &mut Buffer,
+        area: Rect,
+    ) -> Vec<(Pane, Rect)> {
         let pane = match self {
-            Panel::Static => return regions::draw_static(shown, seen, buffer, area, &BlockName::STATIC),
+            Panel::Static => {
+                return regions::draw_static(shown, seen, buffer, area, &BlockName::STATIC);
+            }
             Panel::Dynamic => return regions::draw_dynamic(shown, seen, buffer, area, None),
             Panel::One(pane) => pane,
         };

@@ -38,7 +38,11 @@ fn a_bad_value_keeps_the_form_open_with_the_reason() {
         .shows("After step 0")
         .press("⎋")
         .lacks("(unsaved)");
-    bench.press("c⏎").shows("`caller` is needed").press("⎋wfcX⏎wa-moved-visit⏎").shows("exists already");
+    bench
+        .press("c⏎")
+        .shows("`caller` is needed")
+        .press("⎋wfcX⏎wa-moved-visit⏎")
+        .shows("exists already");
 }
 
 #[test]
@@ -47,7 +51,10 @@ fn steps_are_edited_moved_and_deleted_and_all_of_it_undone() {
     let original = bench.steps();
     bench.press("→⏎⌫Hi⏎J→d");
     let edited = bench.steps();
-    assert_eq!((&edited[0], &edited[1]["caller"], &edited[2]), (&original[1], &json!("Hi"), &original[3]));
+    assert_eq!(
+        (&edited[0], &edited[1]["caller"], &edited[2]),
+        (&original[1], &json!("Hi"), &original[3])
+    );
     assert_eq!(bench.press("uuu").lacks("(unsaved)").steps(), original);
     assert_eq!(bench.press("UUU").steps(), edited);
 }
@@ -64,8 +71,16 @@ fn a_field_is_edited_in_place() {
 fn a_pinned_step_fails_when_the_view_changes() {
     let mut bench = Bench::new();
     bench.press("→→→→→xw");
-    assert!(bench.read(CALL).contains("Offer two times at most, then wait."));
-    bench.save("agent.tsx", ["then wait.", "then listen."], "expected the view to have");
+    assert!(
+        bench
+            .read(CALL)
+            .contains("Offer two times at most, then wait.")
+    );
+    bench.save(
+        "agent.tsx",
+        ["then wait.", "then listen."],
+        "expected the view to have",
+    );
 }
 
 #[test]
@@ -73,21 +88,39 @@ fn a_fork_keeps_the_steps_up_to_the_cursor_and_leaves_the_file() {
     let mut bench = Bench::new();
     let before = bench.read(CALL);
     bench.press("→→fwfork⏎");
-    assert_eq!((bench.steps().as_array().unwrap().len(), bench.read(CALL)), (2, before));
+    assert_eq!(
+        (bench.steps().as_array().unwrap().len(), bench.read(CALL)),
+        (2, before)
+    );
     assert!(bench.read("calls/fork.json").contains("usual vet"));
 }
 
 #[test]
 fn unsaved_steps_outlast_reloads_and_are_asked_about() {
     let mut bench = Bench::new();
-    bench.press("cMine⏎").save("agent.tsx", ["which day", "what day"], "what day").shows("Mine");
-    bench.save(CALL, ["Hello, I", "Theirs, I"], "changed on disk").shows("Mine");
+    bench
+        .press("cMine⏎")
+        .save("agent.tsx", ["which day", "what day"], "what day")
+        .shows("Mine");
+    bench
+        .save(CALL, ["Hello, I", "Theirs, I"], "changed on disk")
+        .shows("Mine");
     for leaving in ["q", "F", "oten⏎"] {
-        bench.press(leaving).shows("Save the call?").press("⎋").shows("Mine");
+        bench
+            .press(leaving)
+            .shows("Save the call?")
+            .press("⎋")
+            .shows("Mine");
     }
     bench.press("w").shows("Overwrite the file?").press("⎋");
     assert!(bench.read(CALL).contains("Theirs"));
-    bench.press("wr").shows("Theirs").lacks("Mine").press("u").shows("Mine").press("w");
+    bench
+        .press("wr")
+        .shows("Theirs")
+        .lacks("Mine")
+        .press("u")
+        .shows("Mine")
+        .press("w");
     assert!(bench.read(CALL).contains("Mine"));
 }
 
@@ -97,10 +130,15 @@ fn a_save_that_fails_is_a_message_and_keeps_the_steps() {
     let mut permissions = bench.agent.join(CALL).metadata().unwrap().permissions();
     permissions.set_readonly(true);
     std::fs::set_permissions(bench.agent.join(CALL), permissions).unwrap();
-    bench.press("cMine⏎qs").shows("permission denied").shows("Your steps are still here");
+    bench
+        .press("cMine⏎qs")
+        .shows("permission denied")
+        .shows("Your steps are still here");
     assert_eq!(bench.effect, None);
     bench.press("aelsewhere⏎");
-    assert!(bench.read("calls/elsewhere.json").contains("Mine") && !bench.read(CALL).contains("Mine"));
+    assert!(
+        bench.read("calls/elsewhere.json").contains("Mine") && !bench.read(CALL).contains("Mine")
+    );
 }
 
 #[test]
@@ -111,7 +149,15 @@ fn a_golden_is_saved_as_a_new_call() {
         std::fs::write(agent.join("test/goldens/price.json"), golden).unwrap();
         replace(&agent.join("agent.tsx"), "Greet", "Welcome");
     });
-    bench.press("oasks⏎").shows("at least ≈$").shows("The golden expects").press("GaIt is $78.⏎wprice⏎");
+    bench
+        .press("oasks⏎")
+        .shows("at least ≈$")
+        .shows("The golden expects")
+        .press("GaIt is $78.⏎wprice⏎");
     assert_eq!(bench.read("test/goldens/price.json"), golden);
-    assert!(bench.read("calls/price.json").contains("How much is a booster?"));
+    assert!(
+        bench
+            .read("calls/price.json")
+            .contains("How much is a booster?")
+    );
 }

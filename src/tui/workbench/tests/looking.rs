@@ -7,11 +7,17 @@ use crate::tui::testing::mouse;
 
 impl Bench {
     fn line_of(&self, text: &str) -> u32 {
-        1 + self.read("agent.tsx").lines().position(|line| line.contains(text)).unwrap() as u32
+        1 + self
+            .read("agent.tsx")
+            .lines()
+            .position(|line| line.contains(text))
+            .unwrap() as u32
     }
 
     fn copied(&self) -> &str {
-        let Some(Effect::Copy(text)) = &self.effect else { panic!("{:?}", self.effect) };
+        let Some(Effect::Copy(text)) = &self.effect else {
+            panic!("{:?}", self.effect)
+        };
         text
     }
 }
@@ -19,50 +25,108 @@ impl Bench {
 #[test]
 fn the_source_follows_the_view_and_the_editor_opens_there() {
     let mut bench = Bench::new();
-    let (asked, offered) = (bench.line_of("Ask which day"), bench.line_of("usual vet's times"));
-    bench.press("v↓").shows(&format!("{asked}▌")).lacks(&format!("{offered}▌")).press("e");
-    assert_eq!(bench.effect, Some(Effect::Edit(bench.agent.join("agent.tsx"), Some(asked))));
-    bench.press("⏎").press(&"↓".repeat((offered - asked) as usize)).press("⏎");
-    bench.shows(&format!("Step 2 renders line {offered}")).shows(&format!("{offered}▌"));
+    let (asked, offered) = (
+        bench.line_of("Ask which day"),
+        bench.line_of("usual vet's times"),
+    );
+    bench
+        .press("v↓")
+        .shows(&format!("{asked}▌"))
+        .lacks(&format!("{offered}▌"))
+        .press("e");
+    assert_eq!(
+        bench.effect,
+        Some(Effect::Edit(bench.agent.join("agent.tsx"), Some(asked)))
+    );
+    bench
+        .press("⏎")
+        .press(&"↓".repeat((offered - asked) as usize))
+        .press("⏎");
+    bench
+        .shows(&format!("Step 2 renders line {offered}"))
+        .shows(&format!("{offered}▌"));
 }
 
 #[test]
 fn coverage_marks_the_lines_that_no_call_renders() {
-    let mut bench = Bench::after(|agent| std::fs::remove_file(agent.join("calls/swallowed-chocolate.json")).unwrap());
-    let (missed, reached) = (bench.line_of("come straight in"), bench.line_of("The visit is cancelled"));
-    bench.press("C").press(&"↓".repeat(40)).wait_until(|bench| bench.screen().contains("12/13 lines"));
-    bench.shows(&format!("○ {missed}")).shows(&format!("✓ {reached}"));
+    let mut bench = Bench::after(|agent| {
+        std::fs::remove_file(agent.join("calls/swallowed-chocolate.json")).unwrap()
+    });
+    let (missed, reached) = (
+        bench.line_of("come straight in"),
+        bench.line_of("The visit is cancelled"),
+    );
+    bench
+        .press("C")
+        .press(&"↓".repeat(40))
+        .wait_until(|bench| bench.screen().contains("12/13 lines"));
+    bench
+        .shows(&format!("○ {missed}"))
+        .shows(&format!("✓ {reached}"));
 }
 
 #[test]
 fn enter_on_a_problem_goes_to_its_step_and_line() {
-    let mut bench =
-        Bench::after(|agent| replace(&agent.join("agent.tsx"), "{held!.vet} is held", "{`${held!.vt}`} is held"));
+    let mut bench = Bench::after(|agent| {
+        replace(
+            &agent.join("agent.tsx"),
+            "{held!.vet} is held",
+            "{`${held!.vt}`} is held",
+        )
+    });
     let line = bench.line_of("held!.vt");
-    bench.shows("bad-text step 11").press("!⏎").shows(&format!("!▸{line}"));
+    bench
+        .shows("bad-text step 11")
+        .press("!⏎")
+        .shows(&format!("!▸{line}"));
     assert_eq!(bench.bench.cursor, 11);
 }
 
 #[test]
 fn search_finds_text_deep_in_a_block_and_in_later_steps() {
     let mut bench = Bench::new();
-    bench.lacks("antifreeze").press("/ANTIFREEZE⏎").shows("antifreeze").shows("Match 1 of 1: step 0, in knowledge");
-    bench.press("/about to drive⏎").shows("Match 1 of 1: step 7").press("/unicorn⏎").shows("Nothing in this call");
+    bench
+        .lacks("antifreeze")
+        .press("/ANTIFREEZE⏎")
+        .shows("antifreeze")
+        .shows("Match 1 of 1: step 0, in knowledge");
+    bench
+        .press("/about to drive⏎")
+        .shows("Match 1 of 1: step 7")
+        .press("/unicorn⏎")
+        .shows("Nothing in this call");
 }
 
 #[test]
 fn a_block_the_page_and_the_request_can_be_copied() {
     let mut bench = Bench::new();
-    assert!(bench.press("y").copied().ends_with("Ask which day suits them."));
-    assert!(bench.press("Y").copied().starts_with("── identity (static) ──"));
+    assert!(
+        bench
+            .press("y")
+            .copied()
+            .ends_with("Ask which day suits them.")
+    );
+    assert!(
+        bench
+            .press("Y")
+            .copied()
+            .starts_with("── identity (static) ──")
+    );
     assert!(bench.press("→→by").copied().contains("\"cache_control\""));
 }
 
 #[test]
 fn the_model_and_the_layout_change_the_bill_and_not_what_is_resent() {
     let mut bench = Bench::new();
-    bench.press("→→→→→").shows("hit:").press("Lone-prompt⏎").shows("miss: the view changed");
-    bench.press("Mgpt-5.4⏎").shows("gpt-5.4, prices of").lacks("≈");
+    bench
+        .press("→→→→→")
+        .shows("hit:")
+        .press("Lone-prompt⏎")
+        .shows("miss: the view changed");
+    bench
+        .press("Mgpt-5.4⏎")
+        .shows("gpt-5.4, prices of")
+        .lacks("≈");
     assert_eq!(bench.screen().matches("RESENT").count(), 2);
 }
 
@@ -71,8 +135,14 @@ fn the_mouse_chooses_a_step_and_scrolls_a_block() {
     let mut bench = Bench::new();
     bench.send(&mouse(MouseEventKind::Down(MouseButton::Left), 10, 7));
     assert_eq!(bench.bench.cursor, 5);
-    let page = bench.screen().lines().position(|row| row.contains("# Alder Lane")).unwrap() as u16;
-    bench.send(&mouse(MouseEventKind::ScrollDown, 60, page)).lacks("# Alder Lane");
+    let page = bench
+        .screen()
+        .lines()
+        .position(|row| row.contains("# Alder Lane"))
+        .unwrap() as u16;
+    bench
+        .send(&mouse(MouseEventKind::ScrollDown, 60, page))
+        .lacks("# Alder Lane");
     bench
         .send(&mouse(MouseEventKind::Down(MouseButton::Left), 60, page))
         .press("z")
@@ -84,13 +154,24 @@ fn the_mouse_chooses_a_step_and_scrolls_a_block() {
 fn a_small_screen_shows_the_log_on_a_key() {
     let mut bench = Bench::new();
     bench.size = (80, 24);
-    bench.press("oswallowed⏎G").lacks("attention").press("l").shows("attention").press("l").shows("Dynamic");
+    bench
+        .press("oswallowed⏎G")
+        .lacks("attention")
+        .press("l")
+        .shows("attention")
+        .press("l")
+        .shows("Dynamic");
 }
 
 #[test]
 fn a_watch_that_cannot_start_offers_polling() {
     let mut bench = Bench::new();
     bench.press("cKeep me\r");
-    bench.bench.take_messages(vec![Message::Watching(Err("too many watches".to_owned()))]);
-    bench.shows("Saves are not seen (too many watches)").shows("--poll").shows("Keep me");
+    bench
+        .bench
+        .take_messages(vec![Message::Watching(Err("too many watches".to_owned()))]);
+    bench
+        .shows("Saves are not seen (too many watches)")
+        .shows("--poll")
+        .shows("Keep me");
 }

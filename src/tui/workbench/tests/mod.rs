@@ -43,11 +43,27 @@ impl Bench {
         let agent = folder.path().canonicalize().unwrap().join("vet-clinic");
         prepare(&agent);
         let file = AgentFile::at(&agent).unwrap();
-        let play = PlayOptions { run_code: true, probe: true, ..PlayOptions::default() };
+        let play = PlayOptions {
+            run_code: true,
+            probe: true,
+            ..PlayOptions::default()
+        };
         let (hosts, wishes) = (HostOptions::default(), Wishes::default());
-        let setup = Setup { agents: vec![file.clone()], first: Some((file, None)), hosts, play, wishes, poll: false };
-        let mut bench =
-            Bench { bench: Workbench::new(setup, Waker::default()), size: WIDE, effect: None, agent, _folder: folder };
+        let setup = Setup {
+            agents: vec![file.clone()],
+            first: Some((file, None)),
+            hosts,
+            play,
+            wishes,
+            poll: false,
+        };
+        let mut bench = Bench {
+            bench: Workbench::new(setup, Waker::default()),
+            size: WIDE,
+            effect: None,
+            agent,
+            _folder: folder,
+        };
         bench.wait_until(|bench| bench.bench.replay.watching != Ok(0));
         bench
     }
@@ -56,11 +72,18 @@ impl Bench {
     fn wait_until(&mut self, holds: impl Fn(&mut Bench) -> bool) {
         loop {
             let replay = &self.bench.replay;
-            let is_billed = replay.scene.as_ref().is_none_or(|scene| scene.ledger.is_some());
+            let is_billed = replay
+                .scene
+                .as_ref()
+                .is_none_or(|scene| scene.ledger.is_some());
             if replay.slow_at().is_none() && is_billed && holds(self) {
                 return;
             }
-            let message = self.bench.inbox.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("{}", self.screen()));
+            let message = self
+                .bench
+                .inbox
+                .recv_timeout(PATIENCE)
+                .unwrap_or_else(|_| panic!("{}", self.screen()));
             self.bench.take_messages(vec![message]);
         }
     }
@@ -73,7 +96,8 @@ impl Bench {
     }
 
     fn press(&mut self, keys: &str) -> &mut Bench {
-        keys.chars().fold(self, |bench, letter| bench.send(&key(letter)))
+        keys.chars()
+            .fold(self, |bench, letter| bench.send(&key(letter)))
     }
 
     fn screen(&mut self) -> String {

@@ -10,7 +10,10 @@ fn random_keys_pastes_and_sizes_never_panic_or_spoil_the_call() {
             let event = random_event(&mut random, &mut bench.size);
             // In a file's name, a slash would save outside the test's folder.
             if event != key('/') || bench.bench.dialog.is_none() {
-                bench.send(&event).lacks("\x1b").lacks("cutline itself failed");
+                bench
+                    .send(&event)
+                    .lacks("\x1b")
+                    .lacks("cutline itself failed");
             }
         }
         let script = &bench.bench.draft.script;
@@ -24,7 +27,9 @@ fn every_screen_draws_at_every_small_size() {
     let mut bench = Bench::new();
     for keys in ["→→→→→", "v", "H", "b", "p", "⎋$", "⎋t", "⏎", "⎋?"] {
         bench.press(keys);
-        for size in [0, 1, 29, 30, 31, 56, 80].into_iter().flat_map(|width| (0..14).map(move |height| (width, height)))
+        for size in [0, 1, 29, 30, 31, 56, 80]
+            .into_iter()
+            .flat_map(|width| (0..14).map(move |height| (width, height)))
         {
             bench.size = size;
             assert!(bench.screen().lines().count() <= usize::from(size.1));
