@@ -17,6 +17,7 @@ pub use interpreter::Interpreters;
 pub use launcher::{HostOptions, Isolation, Launcher};
 use protocol::{Answer, Request};
 pub use serve::{SERVE, serve};
+pub use tsx::strip_types;
 
 use crate::base::limits;
 use crate::files::agent::Language;

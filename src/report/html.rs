@@ -6,20 +6,21 @@ use serde_json::{Value as Json, json};
 
 use super::page::{Page, Report};
 use crate::base::{Problem, words};
+use crate::host::strip_types;
 use crate::provider::Counter;
 
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/report");
 
 const STYLES: [&str; 3] = ["page.css", "chart.css", "step.css"];
-/// `build.rs` makes it from the TypeScript in `assets/report/`.
-const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/report.js"));
+/// Each comes after those that it imports.
+const SCRIPTS: [&str; 5] = ["dom.ts", "replay.ts", "answers.ts", "prompt.ts", "main.ts"];
 
 impl Report<'_> {
     pub fn html(&self, counter: &mut Counter) -> Result<String, Problem> {
         let context = context! {
             page => template_value(json!(Page::of(self, counter)?)),
             style => Value::from_safe_string(STYLES.into_iter().filter_map(asset).collect()),
-            script => Value::from_safe_string(SCRIPT.to_owned()),
+            script => Value::from_safe_string(script()),
             version => env!("CARGO_PKG_VERSION"),
         };
         let mut templates = Environment::new();
@@ -37,6 +38,14 @@ impl Report<'_> {
             .and_then(|template| template.render(context));
         html.map_err(|error| Problem::usage(format!("cannot make the page: {error}")))
     }
+}
+
+/// An inline script cannot import, so the modules become one. Each import must be on a line of its own.
+fn script() -> String {
+    let modules = SCRIPTS.into_iter().filter_map(asset);
+    let lines = modules.flat_map(|module| module.split_inclusive('\n'));
+    let source: String = lines.filter(|line| !line.starts_with("import ")).collect();
+    strip_types("report.ts", &source)
 }
 
 fn asset(name: &str) -> Option<&'static str> {

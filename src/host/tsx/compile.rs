@@ -123,6 +123,23 @@ pub fn compile(
     ))
 }
 
+/// Compiles one of our own modules, which needs no map and has no facts to read.
+pub fn strip_types(name: &str, source: &str) -> String {
+    let allocator = Allocator::default();
+    let source_type = SourceType::ts().with_module(true);
+    let mut program = Parser::new(&allocator, source, source_type).parse().program;
+    let scoping = SemanticBuilder::new()
+        .build(&program)
+        .semantic
+        .into_scoping();
+    let _ = Transformer::new(&allocator, Path::new(name), &TransformOptions::default())
+        .build_with_scoping(scoping, &mut program);
+    Codegen::new()
+        .with_options(CodegenOptions::minify())
+        .build(&program)
+        .code
+}
+
 fn options() -> TransformOptions {
     let mut options = TransformOptions::default();
     options.decorator.legacy = true;

@@ -19,6 +19,7 @@ use rquickjs::{Module, Value};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+pub use self::compile::strip_types;
 use self::engine::{Engine, OVERTIME};
 use super::Host;
 use super::protocol::{

@@ -12,15 +12,14 @@ use rquickjs::module::Declared;
 use rquickjs::{Ctx, Exception, Module};
 
 use super::classes::ClassFacts;
-use super::compile::{Compiled, compile};
+use super::compile::{Compiled, compile, strip_types};
 use super::sites::Sites;
 use super::stand_in;
 use crate::base::{Place, limits};
 use crate::files::read::{json_problem, read_text, tidy_path};
 use crate::host::protocol::Fault;
 
-/// `assets/hosts/tsx/`, which `build.rs` has turned into bytecode.
-static RUNTIME: Dir = include_dir!("$OUT_DIR/tsx");
+static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/hosts/tsx");
 
 pub const OURS: &str = "cutline:";
 const IMPORTABLE: [&str; 7] = ["ts", "tsx", "mts", "js", "jsx", "mjs", "json"];
@@ -179,6 +178,11 @@ impl Imported {
         if let Some(source) = self.stand_ins.get(name) {
             return Ok(source.clone());
         }
+        if let Some(ours) = name.strip_prefix(OURS) {
+            let source = RUNTIME.get_file(ours).and_then(|file| file.contents_utf8());
+            let source = source.ok_or_else(|| Fault::new(format!("cannot import {ours}")))?;
+            return Ok(strip_types(ours, source));
+        }
         let file: Arc<Path> = Path::new(name).into();
         let source = read_text(&file, limits::SOURCE)?;
         if has_extension(&file, &["json"]) {
@@ -257,13 +261,6 @@ impl Loader for Importer {
         name: &str,
         _: Option<ImportAttributes<'js>>,
     ) -> rquickjs::Result<Module<'js, Declared>> {
-        if let Some(ours) = name
-            .strip_prefix(OURS)
-            .and_then(|name| RUNTIME.get_file(name))
-        {
-            // SAFETY: this same version of QuickJS wrote the bytes, and they last as long as the program.
-            return unsafe { Module::load(ctx.clone(), ours.contents()) };
-        }
         let code = self.0.borrow_mut().javascript(name);
         Module::declare(ctx.clone(), name, self.or_throw(ctx, code)?)
     }
