@@ -14,16 +14,11 @@ use crate::check::Review;
 use crate::files::BlockName;
 use crate::files::agent::{AgentFile, Language};
 use crate::files::script::{CallFile, Script};
-use crate::host::{Cancel, HostOptions, Isolation};
+use crate::host::Cancel;
 use crate::prompt::page;
 
 pub fn run(args: &PromptArgs) -> Outcome {
-    // This command starts no thread.
-    let hosts = HostOptions {
-        isolation: Isolation::Fork,
-        ..args.play.host_options()
-    };
-    let mut player = Player::new(open::one_agent(&args.agent)?, hosts);
+    let mut player = Player::new(open::one_agent(&args.agent)?, args.play.host_options());
     if args.raw && player.agent().language != Language::Stof {
         return Err(Problem::usage("--raw prints a Stof tree, and this is no Stof agent").into());
     }

@@ -8,7 +8,6 @@ use std::time::Duration;
 use include_dir::{Dir, include_dir};
 
 use super::Cancel;
-use super::process::Program;
 use super::protocol::{Answer, Fault, Request};
 use super::wire::{Silence, Wire};
 use crate::files::agent::{AgentFile, Language};
@@ -75,7 +74,7 @@ impl Interpreters {
             ))
         };
 
-        let mut wire = Wire::start(Program::Command(command.into()))
+        let mut wire = Wire::start(command)
             .map_err(|error| failed(&error.kind().to_string().replace("entity ", "")))?;
         match wire.ask(&Request::Boot { sources }, BOOT_PATIENCE, cancel) {
             Ok(Answer {

@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use super::child::ChildHost;
 use super::interpreter::Interpreters;
-use super::process::Program;
 use super::protocol::{Answer, Fault, Request};
-use super::serve::{SERVE, serve};
+use super::serve::SERVE;
 use super::wire::Wire;
 use super::{Cancel, Host, built_in};
 use crate::base::limits;
@@ -29,8 +28,6 @@ pub enum Isolation {
     None,
     /// In a child that runs this binary.
     Child,
-    /// In a fork, which starts sooner. Only for a process that has one thread.
-    Fork,
 }
 
 impl Default for HostOptions {
@@ -120,9 +117,6 @@ impl Launcher {
 
     fn copy_of_the_binary(&self) -> std::io::Result<Wire> {
         let language = self.agent.language;
-        if self.options.isolation == Isolation::Fork {
-            return Wire::start(Program::Fork(Box::new(move || serve(language))));
-        }
         // On Linux this stays the running binary even when its file is replaced by an upgrade.
         let program = if cfg!(target_os = "linux") {
             "/proc/self/exe".into()
@@ -135,6 +129,6 @@ impl Launcher {
             .args([SERVE, language.into()])
             .env_clear()
             .current_dir("/");
-        Wire::start(Program::Command(command.into()))
+        Wire::start(command)
     }
 }

@@ -1,7 +1,7 @@
 //! Starts and ends a host's process.
 
-use std::io::{self, PipeReader, PipeWriter};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::io::{self, PipeWriter};
+use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
@@ -10,12 +10,6 @@ use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, kill_process_group, 
 
 /// The descriptor on which a host finds its socket. It is far from any that an agent might print to.
 pub const SOCKET_FD: i32 = 198;
-
-pub enum Program {
-    Command(Box<Command>),
-    /// Work for a fork of this process, which saves loading the binary again. There must be no other thread.
-    Fork(Box<dyn FnOnce() -> io::Result<()>>),
-}
 
 /// It has a session of its own and so no terminal: not even `/dev/tty` reaches the screen.
 pub struct Process {
@@ -26,43 +20,27 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(program: Program, socket: OwnedFd, printer: PipeWriter) -> io::Result<Process> {
+    pub fn start(
+        mut command: Command,
+        socket: OwnedFd,
+        printer: PipeWriter,
+    ) -> io::Result<Process> {
         let (stdin, lifeline) = io::pipe()?;
-        let pid = match program {
-            Program::Command(mut command) => {
-                command
-                    .stdin(stdin)
-                    .stdout(printer.try_clone()?)
-                    .stderr(printer)
-                    .env("TZ", "UTC");
-                let mapping = FdMapping {
-                    parent_fd: socket,
-                    child_fd: SOCKET_FD,
-                };
-                command
-                    .fd_mappings(vec![mapping])
-                    .map_err(io::Error::other)?;
-                // SAFETY: `setsid` is a bare system call, which is allowed between fork and exec.
-                unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
-                command.spawn()?.id() as i32
-            }
-            // SAFETY: with one thread, no lock is held across the fork.
-            Program::Fork(work) => match unsafe { libc::fork() } {
-                0 => {
-                    drop(lifeline);
-                    let work = std::panic::AssertUnwindSafe(|| {
-                        settle_in(&stdin, &socket, &printer).and_then(|()| work())
-                    });
-                    let code = if matches!(std::panic::catch_unwind(work), Ok(Ok(()))) {
-                        0
-                    } else {
-                        2
-                    };
-                    std::process::exit(code)
-                }
-                pid => pid,
-            },
+        command
+            .stdin(stdin)
+            .stdout(printer.try_clone()?)
+            .stderr(printer)
+            .env("TZ", "UTC");
+        let mapping = FdMapping {
+            parent_fd: socket,
+            child_fd: SOCKET_FD,
         };
+        command
+            .fd_mappings(vec![mapping])
+            .map_err(io::Error::other)?;
+        // SAFETY: `setsid` is a bare system call, which is allowed between fork and exec.
+        unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
+        let pid = command.spawn()?.id() as i32;
         let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
         Ok(Process {
             pid,
@@ -112,33 +90,6 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.end();
     }
-}
-
-/// Gives a fork what a command would start with.
-fn settle_in(stdin: &PipeReader, socket: &OwnedFd, printer: &PipeWriter) -> io::Result<()> {
-    setsid()?;
-    std::env::set_current_dir("/")?;
-    let printer = printer.as_raw_fd();
-    for (from, to) in [
-        (stdin.as_raw_fd(), 0),
-        (printer, 1),
-        (printer, 2),
-        (socket.as_raw_fd(), SOCKET_FD),
-    ] {
-        // SAFETY: the fork never returns to the code that owned the descriptors which this replaces.
-        if unsafe { libc::dup2(from, to) } < 0 {
-            return Err(io::Error::last_os_error());
-        }
-    }
-    let names = std::env::vars_os()
-        .map(|(name, _)| name)
-        .filter(|name| !name.as_encoded_bytes().contains(&b'='));
-    // SAFETY: a fork has one thread.
-    unsafe {
-        names.for_each(|name| std::env::remove_var(name));
-        std::env::set_var("TZ", "UTC");
-    }
-    Ok(())
 }
 
 pub fn kill_group(leader: i32) {

@@ -4,12 +4,10 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::FromRawFd;
 use std::os::unix::net::UnixStream;
 
-use rustix::event::{PollFd, PollFlags};
 use rustix::process::{Resource, Rlimit, setrlimit};
 
 use super::process::SOCKET_FD;
 use super::protocol::Fault;
-use super::wire::is_ready_soon;
 use super::{STACK_BYTES, built_in, on_a_deep_stack};
 use crate::base::limits;
 use crate::files::agent::Language;
@@ -57,7 +55,6 @@ pub fn serve(language: Language) -> io::Result<()> {
             line.push(b'\n');
             io::stdout().flush()?;
             socket.write_all(&line)?;
-            is_ready_soon(&mut [PollFd::new(&socket, PollFlags::IN)]);
         }
         Ok(())
     })

@@ -2,12 +2,13 @@
 
 use std::io::{ErrorKind, PipeReader, Read, Write};
 use std::os::unix::net::UnixStream;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::Cancel;
-use super::process::{Process, Program};
+use super::process::Process;
 use super::protocol::{Answer, Request};
 use crate::base::limits;
 
@@ -15,8 +16,6 @@ use crate::base::limits;
 const MOST_PRINTED: usize = 64 * 1024;
 /// How often a wait looks up to see whether it is still wanted.
 const GLANCE: Duration = Duration::from_millis(5);
-/// Most answers, and most next requests, come within this. Waking a core that has gone to sleep takes a good part of it.
-const STAY_AWAKE: Duration = Duration::from_micros(500);
 
 #[derive(Debug)]
 pub enum Silence {
@@ -35,10 +34,10 @@ pub struct Wire {
 }
 
 impl Wire {
-    pub fn start(program: Program) -> std::io::Result<Wire> {
+    pub fn start(command: Command) -> std::io::Result<Wire> {
         let (socket, theirs) = UnixStream::pair()?;
         let (output, printer) = std::io::pipe()?;
-        let process = Process::start(program, theirs.into(), printer)?;
+        let process = Process::start(command, theirs.into(), printer)?;
         socket.set_nonblocking(true)?;
         rustix::io::ioctl_fionbio(&output, true)?;
         Ok(Wire {
@@ -116,9 +115,7 @@ impl Wire {
                 .as_ref()
                 .map(|output| PollFd::new(output, PollFlags::IN)),
         );
-        if !is_ready_soon(&mut watched) {
-            let _ = poll(&mut watched, Timespec::try_from(GLANCE).ok().as_ref());
-        }
+        let _ = poll(&mut watched, Timespec::try_from(GLANCE).ok().as_ref());
         let has_printed = watched
             .get(1)
             .is_some_and(|output| !output.revents().is_empty());
@@ -152,18 +149,6 @@ impl Wire {
             .chain(cut)
             .collect()
     }
-}
-
-/// Waits a moment for any of these without sleeping, and says whether one is ready.
-pub fn is_ready_soon(watched: &mut [PollFd]) -> bool {
-    let started = Instant::now();
-    while started.elapsed() < STAY_AWAKE {
-        if poll(watched, Some(&Timespec::default())) != Ok(0) {
-            return true;
-        }
-        std::thread::yield_now();
-    }
-    false
 }
 
 fn is_temporary(error: &std::io::Error) -> bool {
