@@ -14,6 +14,7 @@
 #![warn(missing_docs)]
 
 mod base;
+mod billing;
 mod call;
 mod check;
 mod cli;
@@ -21,11 +22,12 @@ mod files;
 mod host;
 mod library;
 mod prompt;
-mod provider;
 mod report;
+mod script;
+mod trace;
 mod tui;
 
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use files::script::{Channel, Medium};
 pub use library::{Block, Error, Prompt, Situation, render};
+pub use script::{Channel, Medium};

@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use crate::base::Problem;
 use crate::call::{PlayOptions, Player};
-use crate::files::BlockName;
 use crate::files::agent::AgentFile;
-use crate::files::script::{Channel, Medium, Opening, Script};
 use crate::host::{Cancel, HostOptions, Interpreters, on_a_deep_stack};
 use crate::prompt::{Blocks, page};
+use crate::script::{BlockName, Channel, Medium, Opening, Script};
 
 /// What a prompt is rendered for. The default is a new phone call.
 #[derive(Clone, Debug, Default)]

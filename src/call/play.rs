@@ -6,11 +6,10 @@ use super::render::Renderer;
 use super::session::Session;
 use super::{Frame, LogLine, PlayOptions, Timeline};
 use crate::base::{Object, Problem, Rule, words};
-use crate::files::BlockName;
 use crate::files::agent::AgentFile;
-use crate::files::script::Action;
 use crate::host::protocol::{Answer, Hook, Request, Speaker};
 use crate::prompt::{Composer, Item};
+use crate::script::{Action, BlockName};
 
 pub struct Play<'p, 'l> {
     pub(super) session: &'p mut Session<'l>,

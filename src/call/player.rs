@@ -13,10 +13,10 @@ use super::session::Session;
 use crate::base::{Problem, Rule};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
-use crate::files::script::Script;
 use crate::host::protocol::{CallFacts, Load};
 use crate::host::{Cancel, HostOptions, Launcher};
 use crate::prompt::{Composer, Knowledge};
+use crate::script::Script;
 
 #[derive(Clone, Debug, Default)]
 pub struct PlayOptions {
@@ -94,7 +94,7 @@ impl Player {
         files: &mut Vec<PathBuf>,
     ) -> Result<Timeline, Problem> {
         let agent = self.agent().clone();
-        let records = options.run_code && !agent.language.is_sandboxed();
+        let records = options.run_code && !agent.is_sandboxed();
         let code = records.then(|| Code::read_before_loading(&agent, self.recording.as_ref()));
         let load = load_request(
             &agent,
@@ -118,7 +118,7 @@ impl Player {
         let note_inputs = |session: &mut Session, files: &mut Vec<PathBuf>| {
             session
                 .files
-                .retain(|file| agent.language.is_sandboxed() || !is_output(file, &agent, started));
+                .retain(|file| agent.is_sandboxed() || !is_output(file, &agent, started));
             files.extend(session.files.iter().chain(&session.views).cloned());
         };
         let loaded = session.load();

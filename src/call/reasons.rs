@@ -1,8 +1,7 @@
 //! Why a block was resent.
 
 use super::Timeline;
-use crate::files::BlockName;
-use crate::files::script::Kind;
+use crate::script::{BlockName, Kind};
 
 impl Timeline {
     /// A few words on why the block was resent at this step, if it was.

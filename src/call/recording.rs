@@ -7,9 +7,9 @@ use std::time::SystemTime;
 
 use super::Timeline;
 use crate::files::agent::AgentFile;
-use crate::files::script::{Action, Opening, Script};
 use crate::files::watch::changed_at;
 use crate::host::protocol::{Answer, Description, LineRange};
+use crate::script::{Action, Opening, Script};
 
 /// By step. A step runs at most one hook or tool.
 pub type Outcomes = HashMap<usize, Answer>;

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use super::State;
 use super::play::Play;
 use crate::base::{Problem, Rule, limits};
-use crate::files::BlockName;
-use crate::files::script::{Channel, Kind};
 use crate::host::protocol::{Answer, ChannelRules, Fault, FaultKind, HostBlocks, Render};
 use crate::prompt::{Blocks, Composer, Text};
+use crate::script::{BlockName, Channel, Kind};
 
 /// Far enough on that the year, the month, the weekday, the part of the day and the minute all differ.
 const LATER_SECONDS: f64 = ((403.0 * 24.0 + 9.0) * 60.0 + 37.0) * 60.0 + 11.0;

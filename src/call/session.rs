@@ -115,7 +115,7 @@ impl<'l> Session<'l> {
     pub fn run(&mut self, step: usize, request: &Request) -> Answer {
         let Some(outcomes) = &self.replaying else {
             let answer = self.ask(request);
-            if !self.launcher.agent.language.is_sandboxed() {
+            if !self.launcher.agent.is_sandboxed() {
                 self.recorded.insert(step, answer.clone());
             }
             return self.take_in(answer);

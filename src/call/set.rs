@@ -65,7 +65,7 @@ impl Play<'_, '_> {
     fn mistyped_stage(&self, field: &str, value: &Value) -> Option<Problem> {
         let typed = value
             .as_str()
-            .filter(|_| field == "stage" && self.agent.language.is_sandboxed())?;
+            .filter(|_| field == "stage" && self.agent.is_sandboxed())?;
         let of_tools = self
             .timeline
             .agent

@@ -8,10 +8,9 @@ use jiff::civil::Date;
 
 use super::State;
 use crate::base::Problem;
-use crate::files::BlockName;
-use crate::files::script::{Channel, Kind, Medium, Script};
 use crate::host::protocol::Description;
 use crate::prompt::{Blocks, Item};
+use crate::script::{BlockName, Channel, Kind, Medium, Script};
 
 #[derive(Clone, Debug, Default)]
 pub struct Timeline {

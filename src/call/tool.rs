@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::play::Play;
 use crate::base::{Problem, Rule, words};
 use crate::files::agent::Language;
-use crate::files::script::ToolCall;
 use crate::host::protocol::{FaultKind, Request, Tool};
 use crate::prompt::{Item, page, result_text};
+use crate::script::ToolCall;
 
 /// What the model reads: a result, or an error.
 type Reply = Result<String, String>;
@@ -125,8 +125,7 @@ impl Play<'_, '_> {
                 problem.hint(format!("it takes: {known}"))
             })?;
         }
-        if tool.confirm && self.options.run_code && !call.run && !self.agent.language.is_sandboxed()
-        {
+        if tool.confirm && self.options.run_code && !call.run && !self.agent.is_sandboxed() {
             let problem = Problem::new(
                 Rule::ToolHeld,
                 format!("`{name}` is marked confirm, so it was not run"),

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{Place, Problem, Rule, limits, words};
 use crate::call::Timeline;
-use crate::files::BlockName;
 use crate::files::read::read_text;
 use crate::host::protocol::PieceKind;
 use crate::prompt::Text;
+use crate::script::BlockName;
 
 const BAD_WORDS: [&str; 4] = ["undefined", "null", "NaN", "None"];
 /// How JavaScript, Ruby and Python print an object inside a string.

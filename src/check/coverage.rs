@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::base::{Place, Problem, Rule};
 use crate::call::Timeline;
-use crate::files::BlockName;
 use crate::host::protocol::Description;
+use crate::script::BlockName;
 
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {

@@ -6,10 +6,9 @@ use std::fmt::Display;
 use serde_json::Value;
 
 use crate::base::{Problem, Rule, words};
+use crate::billing::Ledger;
 use crate::call::Timeline;
-use crate::files::BlockName;
-use crate::files::script::Expect;
-use crate::provider::Ledger;
+use crate::script::{BlockName, Expect};
 
 pub fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Problem> {
     let Some(expect) = timeline.script.expect_of(index) else {

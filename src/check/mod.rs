@@ -13,10 +13,9 @@ use std::sync::Arc;
 use self::bad_text::Prose;
 use self::outside_text::OutsideText;
 use crate::base::{Problem, Rule, words};
+use crate::billing::{Ledger, Standing};
 use crate::call::Timeline;
-use crate::files::BlockName;
-use crate::files::script::Kind;
-use crate::provider::{Ledger, Standing};
+use crate::script::{BlockName, Kind};
 
 pub use expectation::outcome_of;
 

@@ -3,10 +3,9 @@
 use aho_corasick::AhoCorasick;
 
 use crate::base::{Problem, Rule, words};
-use crate::files::BlockName;
-use crate::files::script::{Action, Script};
 use crate::host::protocol::PieceKind;
 use crate::prompt::Text;
+use crate::script::{Action, BlockName, Script};
 
 /// A text is known by its opening, so that one that was cut short is still found.
 const OPENING_CHARACTERS: usize = 48;

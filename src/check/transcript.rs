@@ -9,9 +9,9 @@ use similar::TextDiff;
 use crate::base::limits::Size;
 use crate::base::{Problem, Rule, limits, words};
 use crate::call::Timeline;
-use crate::files::BlockName;
 use crate::files::project::CallRef;
 use crate::files::read::read_text;
+use crate::script::BlockName;
 
 const HEADER: &str = "cutline transcript, version 1";
 const SIZE: Size = Size {

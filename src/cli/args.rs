@@ -6,12 +6,11 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 
 use crate::base::limits;
+use crate::billing::{Layout, Wishes};
 use crate::call::PlayOptions;
-use crate::files::BlockName;
 use crate::files::agent::Language;
-use crate::files::script::{Channel, Medium};
 use crate::host::{HostOptions, Interpreters, Isolation};
-use crate::provider::{Layout, Wishes};
+use crate::script::{BlockName, Channel, Medium};
 
 /// A workbench for agent prompts: step through a call, and see what is resent and what is billed.
 #[derive(Parser)]

@@ -12,6 +12,7 @@ use super::diagnostic::{self, Printer};
 use super::output::{self, BOLD, GREEN, JSON_VERSION, Outcome, RED, Verdict};
 use super::progress::Progress;
 use crate::base::{Problem, Severity, words};
+use crate::billing::{Counter, Terms};
 use crate::call::{PlayOptions, Player, Timeline};
 use crate::check::coverage::{Coverage, Tally};
 use crate::check::{CHECK_DATE, Review, transcript};
@@ -19,9 +20,8 @@ use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::files::project::{self, CallRef};
 use crate::files::save::save;
-use crate::files::script::Script;
 use crate::host::Cancel;
-use crate::provider::{Counter, Terms};
+use crate::script::Script;
 
 #[derive(Default, Serialize)]
 struct Checked {

@@ -8,8 +8,8 @@ use super::args::CompareArgs;
 use super::output::{self, BOLD, DIM, GREEN, JSON_VERSION, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::words;
+use crate::billing::{Counter, Layout, Ledger, Model, Totals, Wishes};
 use crate::check::Review;
-use crate::provider::{Counter, Layout, Ledger, Model, Totals, Wishes};
 
 const MANY_CALLS: f64 = 1000.0;
 

@@ -21,7 +21,7 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 use self::output::{Failure, Outcome, Verdict};
-use crate::files::script::json_schema;
+use crate::files::call_file::json_schema;
 use crate::host;
 
 /// Runs the command that the process was started with.

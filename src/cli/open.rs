@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::args::CallArgs;
 use crate::base::{Problem, words};
+use crate::billing::{Counter, Terms, Wishes};
 use crate::call::{Player, Timeline};
 use crate::files::agent::AgentFile;
+use crate::files::call_file::CallFile;
 use crate::files::config::Config;
 use crate::files::project::{self, CallRef};
 use crate::files::read::tidy_path;
-use crate::files::script::CallFile;
 use crate::host::Cancel;
-use crate::provider::{Counter, Terms, Wishes};
 
 pub struct Opened {
     pub timeline: Timeline,

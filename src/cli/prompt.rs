@@ -11,11 +11,11 @@ use super::{diagnostic, open};
 use crate::base::{Problem, words};
 use crate::call::{PlayOptions, Player, Timeline};
 use crate::check::Review;
-use crate::files::BlockName;
 use crate::files::agent::{AgentFile, Language};
-use crate::files::script::{CallFile, Script};
+use crate::files::call_file::CallFile;
 use crate::host::Cancel;
 use crate::prompt::page;
+use crate::script::{BlockName, Script};
 
 pub fn run(args: &PromptArgs) -> Outcome {
     let mut player = Player::new(open::one_agent(&args.agent)?, args.play.host_options());

@@ -8,9 +8,9 @@ use super::args::ReportArgs;
 use super::output::{self, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::{Problem, words};
+use crate::billing::Counter;
 use crate::check::Review;
 use crate::files::save::save;
-use crate::provider::Counter;
 use crate::report::Report;
 
 pub fn run(args: &ReportArgs) -> Outcome {

@@ -9,12 +9,11 @@ use super::args::RunArgs;
 use super::output::{self, BOLD, DIM, GREEN, JSON_VERSION, MAGENTA, Outcome, RED, Verdict};
 use super::{diagnostic, open};
 use crate::base::{Problem, words};
+use crate::billing::{Bill, Counter, Layout, Ledger, Totals, request_body};
 use crate::call::{State, Timeline};
 use crate::check::Review;
-use crate::files::BlockName;
-use crate::files::script::{Channel, Kind, Medium};
 use crate::prompt::Item;
-use crate::provider::{Bill, Counter, Layout, Ledger, Totals, request_body};
+use crate::script::{BlockName, Channel, Kind, Medium};
 
 #[derive(Serialize)]
 struct RunJson<'r> {

@@ -11,10 +11,10 @@ use super::diagnostic::Printer;
 use super::output::{self, BOLD, DIM, GREEN, JSON_VERSION, Outcome, RED, Verdict, YELLOW};
 use super::progress::Progress;
 use crate::base::{Problem, words};
+use crate::billing::{Bill, Catalog, Counter, Totals, dollars};
 use crate::files::config::Config;
 use crate::files::read::tidy_path;
-use crate::provider::trace::{Trace, Traced, Usage};
-use crate::provider::{Bill, Catalog, Counter, Totals, dollars};
+use crate::trace::{Trace, Traced, Usage};
 use crate::tui::{self, TraceViewer};
 
 /// A file that is not a log has a problem on every line.

@@ -6,14 +6,14 @@ use super::args::{DemoArgs, WorkbenchArgs};
 use super::open::call_path;
 use super::output::{Outcome, Verdict};
 use crate::base::Problem;
+use crate::billing::{Catalog, Counter};
 use crate::files::agent::AgentFile;
+use crate::files::call_file::CallFile;
 use crate::files::config::Config;
 use crate::files::embedded::{FIRST_SAMPLE, unpacked_samples};
 use crate::files::project::{self, CallRef};
 use crate::files::read::tidy_path;
-use crate::files::script::CallFile;
 use crate::host::{HostOptions, Isolation};
-use crate::provider::{Catalog, Counter};
 use crate::tui::{self, Setup, Tour, Workbench};
 
 /// With no path the working folder may be a home folder, which would take long to walk whole.

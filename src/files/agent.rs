@@ -26,11 +26,6 @@ pub enum Language {
 }
 
 impl Language {
-    /// Its agents can reach no file and no network, so running their tools changes nothing.
-    pub fn is_sandboxed(self) -> bool {
-        matches!(self, Language::Tsx | Language::Stof)
-    }
-
     /// Its host sends `identity` and `tools`, and none of our wording is added.
     pub fn writes_static_blocks(self) -> bool {
         matches!(self, Language::Python | Language::Stof)
@@ -105,6 +100,11 @@ impl AgentFile {
             root: in_a_project.unwrap_or(&folder).to_owned(),
             file: folder.join(file.file_name()?),
         })
+    }
+
+    /// It can reach no file and no network, so running its tools changes nothing.
+    pub fn is_sandboxed(&self) -> bool {
+        matches!(self.language, Language::Tsx | Language::Stof)
     }
 
     pub fn folder(&self) -> &Path {

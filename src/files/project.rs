@@ -6,8 +6,9 @@ use ignore::WalkBuilder;
 
 use super::agent::{AgentFile, no_agent};
 use super::read::tidy_path;
-use super::script::{CallFile, Script};
 use crate::base::Problem;
+use crate::files::call_file::CallFile;
+use crate::script::Script;
 
 /// Full of other people's `agent.py`, whether or not git ignores them.
 const PACKAGE_FOLDERS: [&str; 4] = ["node_modules", "site-packages", "vendor", "target"];

@@ -59,7 +59,7 @@ impl Launcher {
 
     /// Starts the next play's process now, so that it is ready when the play is. A failure shows at the launch.
     pub fn warm_up(&mut self) {
-        if self.agent.language.is_sandboxed() && self.options.isolation != Isolation::None {
+        if self.agent.is_sandboxed() && self.options.isolation != Isolation::None {
             let _ = self.process(&Cancel::default());
         }
     }
@@ -72,7 +72,7 @@ impl Launcher {
             return Ok(host);
         }
         let wire = self.process(cancel)?;
-        let forked = if self.agent.language.is_sandboxed() {
+        let forked = if self.agent.is_sandboxed() {
             None
         } else {
             let answer = wire.borrow_mut().ask(
@@ -105,7 +105,7 @@ impl Launcher {
             return Ok(wire.clone());
         }
         self.waiting = None;
-        let wire = if self.agent.language.is_sandboxed() {
+        let wire = if self.agent.is_sandboxed() {
             self.copy_of_the_binary().map_err(|error| {
                 Fault::new(format!("cannot start a process for the agent: {error}"))
             })?

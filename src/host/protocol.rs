@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::{Object, Place, Problem, Rule, limits};
-use crate::files::script::{Channel, Chunk, Medium};
+use crate::script::{Channel, Chunk, Medium};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]

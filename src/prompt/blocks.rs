@@ -2,7 +2,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use super::Text;
-use crate::files::BlockName;
+use crate::script::BlockName;
 
 /// The four blocks. Cloning shares their texts.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use super::{Blocks, Text};
-use crate::files::BlockName;
 use crate::files::config::Wording;
-use crate::files::script::{Channel, Medium};
 use crate::host::protocol::{ChannelRules, Description, HostBlocks, Piece, Rendered};
+use crate::script::{BlockName, Channel, Medium};
 
 pub struct Composer {
     /// `None` where the host writes `identity` and `tools`.

@@ -1,8 +1,8 @@
 //! The whole prompt as one text, under its headers.
 
 use super::{Blocks, Item};
-use crate::files::BlockName;
 use crate::host::protocol::Tool;
+use crate::script::BlockName;
 
 pub fn page(blocks: &Blocks, history: &[Item]) -> String {
     let block =

@@ -6,8 +6,8 @@ use serde_json::{Value as Json, json};
 
 use super::page::{Page, Report};
 use crate::base::{Problem, words};
+use crate::billing::Counter;
 use crate::host::strip_types;
-use crate::provider::Counter;
 
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/report");
 

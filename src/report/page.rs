@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::mask::{self, MASK, Mask};
 use super::step::{Step, steps};
 use crate::base::Problem;
+use crate::billing::{Counter, Layout, Ledger, Totals};
 use crate::call::Timeline;
 use crate::check::Review;
-use crate::provider::{Counter, Layout, Ledger, Totals};
 
 pub struct Report<'r> {
     /// `agent · call`

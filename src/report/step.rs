@@ -5,11 +5,10 @@ use serde::Serialize;
 use super::edit::{Edit, edits};
 use super::mask::Mask;
 use crate::base::{Problem, Rule, Severity, words};
+use crate::billing::{Cause, Ledger, Part};
 use crate::call::{State, Timeline};
 use crate::check::Review;
-use crate::files::BlockName;
-use crate::files::script::{Channel, Kind, Medium};
-use crate::provider::{Cause, Ledger, Part};
+use crate::script::{BlockName, Channel, Kind, Medium};
 
 const GIST_CELLS: usize = 140;
 /// A list that grows at every step would otherwise be stored at every length.

@@ -2,7 +2,7 @@
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use crate::files::script::Kind;
+use crate::script::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::widgets::bill::BillRows;
 use crate::base::Problem;
+use crate::billing::Ledger;
 use crate::call::Timeline;
 use crate::check::Review;
-use crate::provider::Ledger;
 
 pub struct Scene {
     pub timeline: Arc<Timeline>,

@@ -17,8 +17,8 @@ use super::widgets::chrome::{self, hint, take_bottom, take_left, take_top};
 use super::widgets::help::Help;
 use super::widgets::{Anchor, Passage, Passages, Viewport};
 use crate::base::words::{cell, counted, grouped, shown_path};
-use crate::provider::Section;
-use crate::provider::trace::{Trace, TracePart, Traced};
+use crate::billing::Section;
+use crate::trace::{Trace, TracePart, Traced};
 
 pub struct TraceViewer<'t> {
     log: &'t Path,
@@ -339,8 +339,8 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::billing::Catalog;
     use crate::files::config::Config;
-    use crate::provider::Catalog;
     use crate::tui::testing::{key, random_event, text_of};
 
     fn trace() -> Trace {

@@ -2,15 +2,18 @@
 
 use std::path::Path;
 
-const LAYERS: [&str; 10] = [
-    "base", "files", "host", "prompt", "call", "provider", "check", "report", "tui", "cli",
+const LAYERS: [&str; 16] = [
+    "base", "script", "files", "host", "prompt", "call", "api", "billing", "check", "trace",
+    "live", "diff", "explore", "report", "tui", "cli",
 ];
 
 #[test]
 fn no_layer_imports_a_later_one() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     for (index, layer) in LAYERS.iter().enumerate() {
-        let entries = ignore::Walk::new(source.join(layer)).map(|entry| entry.unwrap().into_path());
+        let entries = ignore::Walk::new(source.join(layer))
+            .flatten()
+            .map(ignore::DirEntry::into_path);
         for file in entries.filter(|path| path.extension().is_some_and(|end| end == "rs")) {
             let text = std::fs::read_to_string(&file).unwrap();
             let later = LAYERS[index + 1..]

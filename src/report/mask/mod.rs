@@ -13,9 +13,9 @@ use serde_json::Value;
 use self::finder::Finder;
 use crate::base::{Problem, words};
 use crate::call::Timeline;
-use crate::files::BlockName;
 use crate::host::protocol::{Description, PieceKind};
 use crate::prompt::{Item, Text};
+use crate::script::BlockName;
 
 /// The same for every value, so that it gives away no length.
 pub const MASK: &str = "•••••";

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use crate::base::Object;
 use crate::call::{State, Timeline};
-use crate::files::script::Action;
 use crate::host::protocol::Description;
+use crate::script::Action;
 
 pub fn is_personal_field(agent: &Description, name: &str) -> bool {
     agent

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use crate::base::Problem;
+use crate::billing::{Counter, Layout, Ledger, Terms, Wishes};
 use crate::call::{PlayOptions, Player};
 use crate::files::agent::AgentFile;
+use crate::files::call_file::CallFile;
 use crate::files::config::Config;
 use crate::files::embedded::{SAMPLES, TOUR, unpack};
-use crate::files::script::CallFile;
 use crate::host::{Cancel, HostOptions};
-use crate::provider::{Counter, Layout, Ledger, Terms, Wishes};
 use crate::tui::scene::Scene;
 
 #[derive(Deserialize)]

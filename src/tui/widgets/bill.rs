@@ -5,7 +5,7 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
 use super::{Passage, chrome};
-use crate::provider::{Bill, Model, Share};
+use crate::billing::{Bill, Model, Share};
 use crate::tui::theme::{self, Price};
 
 /// Tokens at each [`Price`].

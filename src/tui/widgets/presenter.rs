@@ -9,10 +9,9 @@ use super::bill::{self, split_of_share};
 use super::chrome::{self, take_bottom, take_top};
 use super::race;
 use crate::base::words::{cell, counted};
-use crate::files::BlockName;
-use crate::files::script::Kind;
+use crate::billing::{Bill, Ledger, Part, Share};
 use crate::prompt::diff::{Change, diff};
-use crate::provider::{Bill, Ledger, Part, Share};
+use crate::script::{BlockName, Kind};
 use crate::tui::scene::Scene;
 use crate::tui::theme;
 

@@ -8,7 +8,7 @@ use super::Passage;
 use super::bill::{self, split_of};
 use super::chrome::{self, take_bottom, take_top};
 use crate::base::words::counted;
-use crate::provider::{Ledger, Totals};
+use crate::billing::{Ledger, Totals};
 use crate::tui::theme;
 
 /// What each has cost up to this step, over 1,000 calls.

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use etcetera::BaseStrategy;
 
 use crate::base::{Problem, limits};
+use crate::files::call_file::CallFile;
 use crate::files::project::CallRef;
 use crate::files::read::read_text;
 use crate::files::save::save;
-use crate::files::script::{CallFile, Origin, Script};
+use crate::script::{Origin, Script};
 
 const MOST_UNDOS: usize = 200;
 

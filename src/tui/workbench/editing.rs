@@ -3,7 +3,7 @@
 use super::Workbench;
 use crate::base::{Object, limits, words};
 use crate::check::outcome_of;
-use crate::files::script::{Action, Opening, Script, Step};
+use crate::script::{Action, Opening, Script, Step};
 use crate::tui::keymap;
 
 impl Workbench {

@@ -7,8 +7,8 @@ use super::Workbench;
 use super::dialogs::{Dialog, Intent};
 use super::seen::{Main, Pane};
 use crate::base::words;
-use crate::files::BlockName;
 use crate::prompt::page;
+use crate::script::BlockName;
 use crate::tui::keymap::{self, Action};
 use crate::tui::shell::Effect;
 use crate::tui::widgets::help::Help;
@@ -41,7 +41,7 @@ impl Workbench {
             Event::Paste(_) => {
                 self.say(format!(
                     "To paste a caller's turn, press {} first.",
-                    Action::Add(crate::files::script::Kind::Caller).key()
+                    Action::Add(crate::script::Kind::Caller).key()
                 ));
                 None
             }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::Workbench;
 use super::seen::{Main, Pane};
 use crate::base::{Place, words};
-use crate::files::BlockName;
 use crate::prompt::Text;
 use crate::prompt::diff::line_ranges;
+use crate::script::BlockName;
 
 /// The source line that one line of a block starts on.
 fn place_of_line(text: &Text, line: usize) -> Option<&Place> {

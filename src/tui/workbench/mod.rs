@@ -34,11 +34,11 @@ use super::scene::Scene;
 use super::shell::{Effect, Screen, Waker};
 use super::theme;
 use crate::base::{Problem, words};
+use crate::billing::Wishes;
 use crate::call::PlayOptions;
 use crate::files::agent::AgentFile;
 use crate::files::project::CallRef;
 use crate::host::HostOptions;
-use crate::provider::Wishes;
 
 pub struct Setup {
     pub agents: Vec<AgentFile>,

@@ -8,14 +8,14 @@ use super::draft::Draft;
 use crate::base::words;
 use crate::files::agent::AgentFile;
 use crate::files::project::{self, CallRef};
-use crate::files::script::Script;
 use crate::files::trust;
+use crate::script::Script;
 use crate::tui::keymap::Action;
 use crate::tui::shell::Effect;
 
 impl Workbench {
     pub(super) fn open_agent(&mut self, agent: AgentFile, call: Option<CallRef>) {
-        let answer = if agent.language.is_sandboxed() {
+        let answer = if agent.is_sandboxed() {
             Some(true)
         } else {
             trust::answer_for(&agent.root)
@@ -42,11 +42,7 @@ impl Workbench {
     }
 
     pub(super) fn ask_for_trust(&mut self) {
-        let Some(agent) = self
-            .agent
-            .as_ref()
-            .filter(|agent| !agent.language.is_sandboxed())
-        else {
+        let Some(agent) = self.agent.as_ref().filter(|agent| !agent.is_sandboxed()) else {
             return self
                 .say("This agent runs in a sandbox, so its tools can change nothing outside it.");
         };

@@ -133,7 +133,7 @@ impl Workbench {
         let Some(agent) = self.agent.clone() else {
             return;
         };
-        let is_sandboxed = agent.language.is_sandboxed();
+        let is_sandboxed = agent.is_sandboxed();
         let replay = &mut self.replay;
         let options = PlayOptions {
             run_code: self.options.run_code && (is_sandboxed || self.is_trusted),

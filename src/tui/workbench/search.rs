@@ -6,9 +6,9 @@ use super::Workbench;
 use super::dialogs::{Dialog, Field, Form, Purpose};
 use super::seen::{Main, Pane};
 use crate::base::words;
-use crate::files::BlockName;
-use crate::files::script::spaced;
+use crate::files::call_file::spaced;
 use crate::prompt::diff::line_ranges;
+use crate::script::BlockName;
 use crate::tui::keymap::Action;
 use crate::tui::widgets::find_all;
 
@@ -118,7 +118,7 @@ impl Workbench {
                 .script
                 .step(step)
                 .and_then(|written| match &written.action {
-                    crate::files::script::Action::Tool(call) => Some(spaced(&call.args)),
+                    crate::script::Action::Tool(call) => Some(spaced(&call.args)),
                     _ => None,
                 });
             if [written, result, arguments]

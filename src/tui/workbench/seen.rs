@@ -10,8 +10,8 @@ use ratatui::layout::Rect;
 
 use super::panes::{BlockDiff, Body};
 use super::worker::{Mailbox, Message};
-use crate::files::BlockName;
 use crate::prompt::diff::line_ranges;
+use crate::script::BlockName;
 use crate::tui::highlight::{self, Colours};
 use crate::tui::widgets::Viewport;
 

@@ -8,7 +8,7 @@ use super::Workbench;
 use super::seen::{Main, Pane};
 use crate::base::Severity;
 use crate::base::words::{clip, counted};
-use crate::files::script::Kind;
+use crate::script::Kind;
 use crate::tui::keymap::Action;
 use crate::tui::theme;
 use crate::tui::widgets::Passage;

@@ -11,8 +11,8 @@ use super::Intent;
 use super::text_box::TextBox;
 use crate::base::words::{self, cell};
 use crate::call::check_argument;
+use crate::files::call_file::spaced;
 use crate::files::read::without_position;
-use crate::files::script::spaced;
 use crate::tui::theme;
 use crate::tui::widgets::{Passage, chrome};
 

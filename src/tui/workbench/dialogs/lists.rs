@@ -7,9 +7,10 @@ use super::picker::{Entry, Picker};
 use super::steps::meaning;
 use super::{Dialog, Intent};
 use crate::base::words;
+use crate::billing::{Catalog, Layout};
+use crate::files::call_file::spaced;
 use crate::files::project;
-use crate::files::script::{Action, Channel, Kind, Medium, spaced};
-use crate::provider::{Catalog, Layout};
+use crate::script::{Action, Channel, Kind, Medium};
 use crate::tui::shell::Effect;
 use crate::tui::workbench::Workbench;
 

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use super::form::Refusal;
 use super::{Dialog, Field, Form, Purpose};
 use crate::base::{Problem, words};
-use crate::files::script::{CallFile, Kind, read_step};
+use crate::files::call_file::{CallFile, read_step};
 use crate::host::protocol::Tool;
+use crate::script::Kind;
 use crate::tui::shell::Effect;
 use crate::tui::workbench::Workbench;
 use crate::tui::workbench::seen::Pane;
@@ -19,9 +20,7 @@ impl Workbench {
             Kind::Tool => self.pick_tool(),
             Kind::Channel => self.pick_channel(),
             Kind::Set => self.pick_field(),
-            Kind::Hangup => {
-                self.add_step(crate::files::script::Action::Hangup { hangup: true }.into())
-            }
+            Kind::Hangup => self.add_step(crate::script::Action::Hangup { hangup: true }.into()),
             _ => self.open_step_form(kind, &json!({}), false),
         }
     }
@@ -85,7 +84,7 @@ impl Workbench {
         let is_sandboxed = self
             .agent
             .as_ref()
-            .is_some_and(|agent| agent.language.is_sandboxed());
+            .is_some_and(|agent| agent.is_sandboxed());
         let (fixed, mut fields) = match kind {
             Kind::Tool => (
                 json!({"tool": step["tool"]}),

@@ -7,8 +7,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::Shown;
+use crate::billing::request_body;
 use crate::prompt::diff::line_ranges;
-use crate::provider::request_body;
 use crate::tui::scene::Scene;
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages};

@@ -8,9 +8,8 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::Shown;
 use crate::base::Problem;
-use crate::files::BlockName;
-use crate::files::script::Channel;
 use crate::prompt::Blocks;
+use crate::script::{BlockName, Channel};
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
 use crate::tui::workbench::seen::Seen;

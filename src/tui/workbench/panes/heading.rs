@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use crate::provider::Part;
+use crate::billing::Part;
 use crate::tui::scene::Scene;
 use crate::tui::theme::{self, Price};
 use crate::tui::widgets::bill::{main_price, price_in_words, split_of_share};

@@ -25,7 +25,7 @@ use super::draft::Draft;
 use super::replay::Replay;
 use super::search::Search;
 use super::seen::{Pane, Seen};
-use crate::files::BlockName;
+use crate::script::BlockName;
 use crate::tui::scene::Scene;
 use crate::tui::widgets::chrome;
 

@@ -4,9 +4,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::Shown;
-use crate::files::BlockName;
 use crate::host::protocol::PieceKind;
 use crate::prompt::diff::line_ranges;
+use crate::script::BlockName;
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages};
 use crate::tui::workbench::seen::{Pane, Seen};

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 
 use super::Shown;
 use crate::base::Place;
-use crate::files::BlockName;
+use crate::script::BlockName;
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
 use crate::tui::workbench::seen::{Pane, Seen};

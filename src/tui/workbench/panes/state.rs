@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Shown;
 use crate::base::words::{cell, clip, counted};
-use crate::files::script::spaced;
+use crate::files::call_file::spaced;
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
 use crate::tui::workbench::seen::{Pane, Seen};

@@ -7,8 +7,7 @@ use ratatui::text::Span;
 use super::Shown;
 use crate::base::Severity;
 use crate::base::words::cell;
-use crate::files::BlockName;
-use crate::files::script::Kind;
+use crate::script::{BlockName, Kind};
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
 use crate::tui::workbench::seen::{Pane, Seen};
@@ -134,7 +133,7 @@ fn remarks<'s>(shown: &Shown<'s>) -> Vec<Passage<'s>> {
     let asked = asked.map(|expect| {
         format!(
             "The golden expects of a model, unchecked: {}",
-            crate::files::script::spaced(expect)
+            crate::files::call_file::spaced(expect)
         )
     });
     let begin = || {

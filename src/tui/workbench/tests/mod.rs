@@ -12,11 +12,11 @@ use crossterm::event::Event;
 use tempfile::TempDir;
 
 use super::{Setup, Workbench};
+use crate::billing::Wishes;
 use crate::call::PlayOptions;
 use crate::files::agent::AgentFile;
 use crate::files::embedded::{SAMPLES, unpack};
 use crate::host::HostOptions;
-use crate::provider::Wishes;
 use crate::tui::shell::{Effect, Screen, Waker};
 use crate::tui::testing::{key, text_of};
 

@@ -1,5 +1,5 @@
 use super::Bench;
-use crate::files::script::CallFile;
+use crate::files::call_file::CallFile;
 use crate::tui::testing::{key, random_event};
 
 #[test]

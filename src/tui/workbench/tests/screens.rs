@@ -2,7 +2,7 @@ use insta::assert_snapshot;
 use ratatui::style::Modifier;
 
 use super::{Bench, replace};
-use crate::files::BlockName;
+use crate::script::BlockName;
 use crate::tui::testing::buffer_of;
 
 #[test]

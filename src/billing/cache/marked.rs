@@ -1,0 +1,187 @@
+//! Caches whose entries end at chosen points and whose writes are billed: Anthropic's, and OpenAI's from GPT-5.6.
+
+use std::collections::HashMap;
+use std::iter::successors;
+
+use super::Quote;
+use crate::billing::model::{CacheKind, Model};
+use crate::billing::piece::{Form, Section};
+use crate::billing::request::{Marker, Request};
+
+/// Anthropic tries this many blocks from each marker, and OpenAI this many earlier ends of messages.
+const LOOK_BACK: usize = 20;
+const MOST_WRITES: usize = 4;
+/// OpenAI tries a request's first and last markers.
+const FIRST_MARKERS_TRIED: usize = 2;
+const LAST_MARKERS_TRIED: usize = 50;
+/// A piece is weighed with the token that closes its message, and an OpenAI breakpoint comes before that token.
+const CLOSING_TOKENS: u64 = 1;
+
+#[derive(Default)]
+pub struct MarkedCache {
+    /// By the hash of the whole prefix.
+    entries: HashMap<u64, Entry>,
+}
+
+struct Entry {
+    expires: f64,
+    /// How long a read keeps it for.
+    renewal: f64,
+}
+
+impl MarkedCache {
+    pub fn quote(&self, model: &Model, request: &Request, now: f64) -> Quote {
+        let tokens_at = |position| cached_tokens(model, request, position);
+        let is_cached = |position: &usize| {
+            self.entries
+                .get(&request.key_at(*position))
+                .is_some_and(|entry| now <= entry.expires)
+                && ends_block(request, *position)
+        };
+        let hit = match model.cache {
+            CacheKind::Markers => request
+                .markers
+                .iter()
+                .rev()
+                .find_map(|marker| look_back(request, marker.position).find(is_cached)),
+            _ => breakpoints_tried(request).filter(is_cached).max(),
+        };
+        let read_position = hit.unwrap_or(0);
+        let read = tokens_at(read_position);
+
+        let writes = writes(model, request);
+        let furthest = |only_long: bool| {
+            let kept = writes.iter().filter(|write| {
+                (write.long || !only_long) && tokens_at(write.position) >= model.minimum
+            });
+            kept.map(|write| write.position)
+                .fold(read_position, usize::max)
+        };
+        let cached_position = furthest(false);
+        Quote {
+            read,
+            written: tokens_at(cached_position) - read,
+            written_long: tokens_at(furthest(true)) - read,
+            offered: writes.iter().map(|write| tokens_at(write.position)).max(),
+            cached: tokens_at(cached_position),
+            cached_position,
+            read_position,
+        }
+    }
+
+    /// Returns the time at which the longest prefix expires.
+    pub fn keep(&mut self, model: &Model, request: &Request, now: f64, quote: &Quote) -> f64 {
+        let hit = Marker {
+            position: quote.read_position,
+            long: false,
+        };
+        for Marker { position, long } in writes(model, request).into_iter().chain([hit]) {
+            if position == 0 || cached_tokens(model, request, position) < model.minimum {
+                continue;
+            }
+            let lifetime = model.lifetime_of(long);
+            let renewal = if model.cache == CacheKind::Markers {
+                lifetime
+            } else {
+                model.lifetime
+            };
+            let entry = self
+                .entries
+                .entry(request.key_at(position))
+                .or_insert(Entry {
+                    expires: f64::MIN,
+                    renewal,
+                });
+            if now <= entry.expires {
+                entry.expires = entry.expires.max(now + entry.renewal);
+            } else {
+                *entry = Entry {
+                    expires: now + lifetime,
+                    renewal,
+                };
+            }
+        }
+        self.entries
+            .get(&request.key_at(quote.cached_position))
+            .map_or(now, |entry| entry.expires)
+    }
+}
+
+fn cached_tokens(model: &Model, request: &Request, position: usize) -> u64 {
+    let closing = if model.cache == CacheKind::Breakpoints {
+        CLOSING_TOKENS
+    } else {
+        0
+    };
+    request.tokens_at(position).saturating_sub(closing)
+}
+
+/// The points at which the request asks for an entry.
+fn writes(model: &Model, request: &Request) -> Vec<Marker> {
+    let implicit = (model.cache == CacheKind::Breakpoints && !request.explicit_only)
+        .then(|| message_ends(request).next().or_else(|| system_end(request)))
+        .flatten()
+        .map(|position| Marker {
+            position,
+            long: request.long,
+        });
+    implicit
+        .into_iter()
+        .chain(request.markers.iter().rev().copied())
+        .take(MOST_WRITES)
+        .collect()
+}
+
+fn ends_block(request: &Request, position: usize) -> bool {
+    request
+        .piece(position)
+        .is_none_or(|next| next.form != Form::Continuation)
+}
+
+/// The positions within reach of a marker, nearest first. A run of tool calls, or of results, counts as one block.
+fn look_back(request: &Request, marker: usize) -> impl Iterator<Item = usize> {
+    let mut blocks = 0;
+    (1..=marker).rev().take_while(move |&position| {
+        let within_reach = blocks < LOOK_BACK;
+        let form = |back: usize| Some(&request.piece(position.checked_sub(back)?)?.form);
+        blocks += match (form(2), form(1)) {
+            (_, Some(Form::Hidden | Form::Continuation))
+            | (Some(Form::Call { .. }), Some(Form::Call { .. }))
+            | (Some(Form::Result { .. }), Some(Form::Result { .. })) => 0,
+            _ => 1,
+        };
+        within_reach
+    })
+}
+
+fn breakpoints_tried(request: &Request) -> impl Iterator<Item = usize> {
+    let marked = request.markers.iter().map(|marker| marker.position);
+    let explicit = marked
+        .clone()
+        .take(FIRST_MARKERS_TRIED)
+        .chain(marked.rev().take(LAST_MARKERS_TRIED));
+    let implicit = message_ends(request)
+        .take(1 + LOOK_BACK)
+        .chain(system_end(request));
+    explicit.chain(implicit.take_while(|_| !request.explicit_only))
+}
+
+/// The ends of users' messages and of runs of tool results, newest first.
+fn message_ends(request: &Request) -> impl Iterator<Item = usize> {
+    let inputs = successors(request.last_input(request.len()), |position| {
+        request.last_input(position - 1)
+    });
+    inputs.filter(|&position| {
+        let form = |index| request.piece(index).map(|piece| &piece.form);
+        !matches!(
+            (form(position - 1), form(position)),
+            (_, Some(Form::Text { opens: false, .. }))
+                | (Some(Form::Result { .. }), Some(Form::Result { .. }))
+        )
+    })
+}
+
+fn system_end(request: &Request) -> Option<usize> {
+    let position = request.start_of(Section::Messages);
+    (request.piece(position.checked_sub(1)?)?.section == Section::System).then_some(position)
+}

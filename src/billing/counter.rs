@@ -1,0 +1,103 @@
+//! Counts o200k tokens, and remembers what it has counted.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hasher};
+
+/// A count is forgotten after this many ledgers without it. That outlasts a comparison of every layout, cold and warm.
+const ROUNDS_KEPT: u64 = 16;
+
+/// Counts are kept by paragraph, so an edit to a long page recounts one paragraph. Only hashes are kept, never texts.
+#[derive(Debug, Default)]
+pub struct Counter {
+    paragraphs: HashMap<u64, Count>,
+    round: u64,
+}
+
+#[derive(Debug)]
+struct Count {
+    tokens: u64,
+    last_used: u64,
+}
+
+impl Counter {
+    /// Does the slow part of the first count, so that another thread can do it ahead of time.
+    pub fn load_tokenizer() {
+        bpe_openai::o200k_base();
+    }
+
+    #[cfg(test)]
+    pub fn count(&mut self, text: &str) -> u64 {
+        self.measure(text).0
+    }
+
+    /// The text's tokens, and a hash of it.
+    pub fn measure(&mut self, text: &str) -> (u64, u64) {
+        let mut whole = DefaultHasher::new();
+        let mut tokens = 0;
+        for paragraph in paragraphs(text) {
+            let mut hasher = DefaultHasher::new();
+            hasher.write(paragraph.as_bytes());
+            let hash = hasher.finish();
+            let count = (self.paragraphs.entry(hash)).or_insert_with(|| Count {
+                tokens: bpe_openai::o200k_base().count(paragraph) as u64,
+                last_used: 0,
+            });
+            count.last_used = self.round;
+            tokens += count.tokens;
+            whole.write_u64(hash);
+        }
+        (tokens, whole.finish())
+    }
+
+    pub fn next_round(&mut self) {
+        self.round += 1;
+        self.paragraphs
+            .retain(|_, count| self.round - count.last_used <= ROUNDS_KEPT);
+    }
+}
+
+/// Cuts the text after blank lines, where o200k ends a token too, so that the parts' counts add up to the whole's.
+pub fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
+    let starts_token = |next: char| !next.is_whitespace() && next != '/';
+    let cuts = text.match_indices('\n').map(|(at, _)| at + 1);
+    let cuts = cuts
+        .filter(move |&at| text[..at].ends_with("\n\n") && text[at..].starts_with(starts_token));
+    let mut start = 0;
+    cuts.chain((!text.is_empty()).then_some(text.len()))
+        .map(move |end| &text[std::mem::replace(&mut start, end)..end])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counting_by_paragraph_gives_the_tokenizers_own_count() {
+        let bits = [
+            "\n", "\n\n", " ", "\t", "\r", "/", ".", "'s", "word", "Été", "予約", "12", "#",
+            "\u{301}", "\u{a0}",
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut counter = Counter::default();
+        for _ in 0..2000 {
+            let text: String = (0..random.usize(..14))
+                .map(|_| bits[random.usize(..bits.len())])
+                .collect();
+            assert_eq!(
+                counter.count(&text),
+                bpe_openai::o200k_base().count(text.as_str()) as u64,
+                "{text:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_thousand_saves_leave_only_recent_counts() {
+        let mut counter = Counter::default();
+        for save in 0..1000 {
+            counter.next_round();
+            counter.count(&format!("A paragraph that stays.\n\nEdit number {save}."));
+        }
+        assert_eq!(counter.paragraphs.len() as u64, ROUNDS_KEPT + 2);
+    }
+}

@@ -1,0 +1,290 @@
+//! Weighs the pieces of a request as one model would, with what its provider adds to them.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::counter::paragraphs;
+use super::model::{Api, Model};
+use super::piece::{Form, Piece, Role, Section, WEIGHT_OF_TOKEN};
+use super::{Counter, Part, listing};
+
+/// Between the blocks of one system text.
+const JOINT: &str = "\n\n";
+
+/// The share of Anthropic's hidden tool prompt that was measured to come before the system text's end.
+const EARLY_TOOL_PROMPT_PERCENT: u64 = 37;
+
+pub struct Meter<'a> {
+    pub model: &'a Model,
+    /// Without one, texts weigh nothing. That is enough to write a body, and leaves the tokenizer unloaded.
+    pub counter: Option<&'a mut Counter>,
+}
+
+/// What a request asks for besides its pieces, as far as that changes what the provider adds.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub has_tools: bool,
+    pub has_system: bool,
+    pub forces_tool: bool,
+    pub responses_api: bool,
+    /// The JSON Schema that the reply must fit.
+    pub output_schema: Option<String>,
+    /// Those that lose the whole cache when they change, as text.
+    pub ahead_of_all: String,
+    pub ahead_of_messages: String,
+}
+
+impl Meter<'_> {
+    pub fn definition(&mut self, name: &str, description: &str, schema: &Value) -> Piece {
+        let text =
+            json!({ "name": name, "description": description, "input_schema": schema }).to_string();
+        let form = Form::Definition {
+            name: name.to_owned(),
+        };
+        if !self.model.framing.tool_listing {
+            return self.piece(
+                form,
+                text.into(),
+                Part::Definitions,
+                Section::Definitions,
+                0,
+            );
+        }
+        let (tokens, hash) = self.measure(&listing::declaration(name, description, schema));
+        let fingerprint = fingerprint(&form, hash);
+        let weight = self.scaled(tokens);
+        Piece {
+            form,
+            text: text.into(),
+            part: Part::Definitions,
+            section: Section::Definitions,
+            weight,
+            fingerprint,
+        }
+    }
+
+    pub fn text(
+        &mut self,
+        role: Role,
+        opens: bool,
+        text: Arc<str>,
+        part: Part,
+        section: Section,
+    ) -> Piece {
+        // The other providers run a speaker's messages together, so only blocks count there.
+        let opens = opens || self.model.api != Api::OpenAi;
+        let framing = if opens { self.model.framing.message } else { 0 };
+        self.piece(Form::Text { role, opens }, text, part, section, framing)
+    }
+
+    /// The blank line after `before`, and then more of the same system text.
+    pub fn joint(&mut self, before: &str, part: Part) -> Piece {
+        let last = paragraphs(before).last().unwrap_or_default();
+        let tokens = self
+            .measure(&format!("{last}{JOINT}"))
+            .0
+            .saturating_sub(self.measure(last).0);
+        Piece {
+            weight: self.scaled(tokens),
+            ..self.continuation(JOINT.into(), part)
+        }
+    }
+
+    pub fn continuation(&mut self, text: Arc<str>, part: Part) -> Piece {
+        self.piece(Form::Continuation, text, part, Section::System, 0)
+    }
+
+    pub fn call(&mut self, id: &str, name: &str, arguments: &str) -> Piece {
+        let framing = self.model.framing.message + self.model.framing.call;
+        let form = Form::Call {
+            id: self.id(id),
+            name: name.to_owned(),
+        };
+        let piece = self.piece(
+            form,
+            arguments.into(),
+            Part::History,
+            Section::Messages,
+            framing,
+        );
+        self.with_name(piece, name)
+    }
+
+    pub fn result(&mut self, id: &str, name: &str, text: &str, error: bool) -> Piece {
+        let form = Form::Result {
+            id: self.id(id),
+            name: name.to_owned(),
+            error,
+        };
+        let piece = self.piece(
+            form,
+            text.into(),
+            Part::History,
+            Section::Messages,
+            self.model.framing.message,
+        );
+        if self.model.api == Api::Anthropic {
+            piece
+        } else {
+            self.with_name(piece, name)
+        }
+    }
+
+    /// A part whose tokens cannot be told from the body.
+    pub fn opaque(
+        &self,
+        role: Role,
+        kind: &str,
+        text: &str,
+        part: Part,
+        section: Section,
+    ) -> Piece {
+        let form = Form::Opaque {
+            role,
+            kind: kind.to_owned(),
+        };
+        Piece {
+            fingerprint: fingerprint(&form, text),
+            form,
+            text: text.into(),
+            part,
+            section,
+            weight: 0,
+        }
+    }
+
+    /// What the provider puts before the definitions.
+    pub fn preamble(&mut self, settings: &Settings) -> Option<Piece> {
+        let listed = settings.has_tools && self.model.framing.tool_listing;
+        let namespace = if listed {
+            self.measure(listing::NAMESPACE).0
+        } else {
+            0
+        };
+        let schema = settings
+            .output_schema
+            .as_ref()
+            .map_or(0, |schema| self.measure(schema).0);
+        hidden(
+            self.tool_prompt(settings).0 + namespace + schema,
+            &settings.ahead_of_all,
+            Section::Definitions,
+        )
+    }
+
+    /// What the provider puts between the system text and the messages.
+    pub fn interlude(&self, settings: &Settings) -> Option<Piece> {
+        hidden(
+            self.tool_prompt(settings).1,
+            &settings.ahead_of_messages,
+            Section::Messages,
+        )
+    }
+
+    /// The tokens of the provider's own words about tools, before the system text's end and after it.
+    fn tool_prompt(&self, settings: &Settings) -> (u64, u64) {
+        let framing = &self.model.framing;
+        if !settings.has_tools {
+            (0, 0)
+        } else if self.model.api == Api::Anthropic {
+            let early = framing.tool_prompt * EARLY_TOOL_PROMPT_PERCENT / 100;
+            let whole = framing
+                .tool_prompt_forced
+                .filter(|_| settings.forces_tool)
+                .unwrap_or(framing.tool_prompt);
+            (early, whole.saturating_sub(early))
+        } else if let Some(tokens) = framing
+            .tool_prompt_responses
+            .filter(|_| settings.responses_api)
+        {
+            (tokens, 0)
+        } else {
+            // The tools share the system message, and need one of their own where there is none.
+            let whole = framing
+                .tool_prompt_alone
+                .filter(|_| !settings.has_system)
+                .unwrap_or(framing.tool_prompt);
+            (
+                framing.tool_prompt,
+                whole.saturating_sub(framing.tool_prompt),
+            )
+        }
+    }
+
+    /// The weight of the start of a piece's text.
+    pub fn opening_weight(&mut self, piece: &Piece, start: &str) -> u64 {
+        let framing = match piece.form {
+            Form::Text { opens: true, .. } | Form::Result { .. } => self.model.framing.message,
+            Form::Text { .. } | Form::Continuation | Form::Call { .. } => 0,
+            Form::Definition { .. } | Form::Opaque { .. } | Form::Hidden => return 0,
+        };
+        let tokens = self.measure(start).0;
+        (self.scaled(tokens) + framing * WEIGHT_OF_TOKEN).min(piece.weight)
+    }
+
+    fn piece(
+        &mut self,
+        form: Form,
+        text: Arc<str>,
+        part: Part,
+        section: Section,
+        framing: u64,
+    ) -> Piece {
+        let (tokens, hash) = self.measure(&text);
+        let weight = self.scaled(tokens) + framing * WEIGHT_OF_TOKEN;
+        Piece {
+            fingerprint: fingerprint(&form, hash),
+            form,
+            text,
+            part,
+            section,
+            weight,
+        }
+    }
+
+    /// Gemini pairs a result with its call by name and order.
+    fn id(&self, id: &str) -> String {
+        if self.model.api == Api::Gemini {
+            String::new()
+        } else {
+            id.to_owned()
+        }
+    }
+
+    fn with_name(&mut self, piece: Piece, name: &str) -> Piece {
+        let tokens = self.measure(name).0;
+        Piece {
+            weight: piece.weight + self.scaled(tokens),
+            ..piece
+        }
+    }
+
+    fn measure(&mut self, text: &str) -> (u64, u64) {
+        self.counter
+            .as_mut()
+            .map_or((0, 0), |counter| counter.measure(text))
+    }
+
+    fn scaled(&self, tokens: u64) -> u64 {
+        tokens * (self.model.scale.unwrap_or(1.0) * WEIGHT_OF_TOKEN as f64).round() as u64
+    }
+}
+
+fn hidden(tokens: u64, settings: &str, section: Section) -> Option<Piece> {
+    (tokens > 0 || !settings.is_empty()).then(|| Piece {
+        form: Form::Hidden,
+        text: settings.into(),
+        part: Part::Definitions,
+        section,
+        weight: tokens * WEIGHT_OF_TOKEN,
+        fingerprint: fingerprint(&Form::Hidden, (settings, tokens, section)),
+    })
+}
+
+fn fingerprint(form: &Form, content: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (form, content).hash(&mut hasher);
+    hasher.finish()
+}

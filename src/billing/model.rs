@@ -1,0 +1,239 @@
+//! One model's cache rules and prices.
+
+use serde::Deserialize;
+
+use crate::base::words::{counted, grouped};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Model {
+    pub name: String,
+    /// The shortest prefix that is cached, in tokens.
+    pub minimum: u64,
+    /// The day on which the prices held, or the name of the file in which the user set them.
+    pub price_date: String,
+    pub api: Api,
+    pub cache: CacheKind,
+    /// A prefix cache reads a multiple of this many tokens.
+    pub step: u64,
+    /// In seconds.
+    pub lifetime: f64,
+    pub long_lifetime: Option<f64>,
+    /// Billed tokens per o200k token, for a model that has another tokenizer.
+    pub scale: Option<f64>,
+    pub framing: Framing,
+    pub prices: Prices,
+    pub caveat: Option<String>,
+}
+
+/// The shape of the request bodies that a model takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Api {
+    Anthropic,
+    #[default]
+    OpenAi,
+    Gemini,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CacheKind {
+    /// Entries end at markers, and a read looks back a few blocks from each.
+    Markers,
+    /// Entries end at markers and at the newest input, and a read tries markers and the ends of messages.
+    Breakpoints,
+    /// Any prefix of an earlier request is read.
+    #[default]
+    Prefix,
+    /// A prefix is read if it was a whole request, or if two requests had it in common.
+    Units,
+}
+
+/// The tokens that a provider adds around what it is sent.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Framing {
+    pub message: u64,
+    /// For a tool call with its result, beyond their two messages.
+    pub call: u64,
+    pub reply: u64,
+    /// Whether tools reach the model as a TypeScript listing, not as JSON.
+    pub tool_listing: bool,
+    pub tool_prompt: u64,
+    pub tool_prompt_forced: Option<u64>,
+    /// Where there is no system message.
+    pub tool_prompt_alone: Option<u64>,
+    pub tool_prompt_responses: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prices {
+    /// Dollars per million tokens. The next three are multiples of it.
+    pub input: Option<f64>,
+    pub read: f64,
+    pub write: f64,
+    pub long_write: f64,
+    pub surcharge: Option<Surcharge>,
+}
+
+/// A request of more than `above` tokens costs `times` as much.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Surcharge {
+    pub above: u64,
+    pub times: f64,
+}
+
+/// How a prefix compares with a model's minimum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Under,
+    /// Within 10%, which is more than a count can be trusted to.
+    TooClose,
+    Over,
+}
+
+impl Default for Prices {
+    fn default() -> Self {
+        Prices {
+            input: None,
+            read: 1.0,
+            write: 1.0,
+            long_write: 1.0,
+            surcharge: None,
+        }
+    }
+}
+
+impl Prices {
+    /// Dollars for one uncached token of a request of this size.
+    pub fn per_token(&self, total: u64) -> Option<f64> {
+        let times = self
+            .surcharge
+            .filter(|surcharge| total > surcharge.above)
+            .map_or(1.0, |surcharge| surcharge.times);
+        Some(self.input? * times / 1e6)
+    }
+}
+
+impl Model {
+    /// What goes before a count of this model's tokens.
+    pub fn approx(&self) -> &'static str {
+        if self.scale.is_some() { "≈" } else { "" }
+    }
+
+    /// What is uncertain about this provider's cache, in a sentence.
+    pub fn caveat(&self) -> Option<&str> {
+        self.caveat.as_deref()
+    }
+
+    pub fn standing(&self, tokens: u64) -> Standing {
+        if tokens.abs_diff(self.minimum) <= self.minimum / 10 {
+            Standing::TooClose
+        } else if tokens < self.minimum {
+            Standing::Under
+        } else {
+            Standing::Over
+        }
+    }
+
+    /// One short line for a list of models.
+    pub fn summary(&self) -> String {
+        let price = self
+            .prices
+            .input
+            .map_or("no price".to_owned(), |input| format!("{}/M", rate(input)));
+        let lifetime = if self.lifetime.is_finite() {
+            duration(self.lifetime)
+        } else {
+            "no expiry".to_owned()
+        };
+        format!("{price} · minimum {} · {lifetime}", grouped(self.minimum))
+    }
+
+    /// What a reader should know before trusting this model's figures.
+    pub fn assumptions(&self) -> Vec<String> {
+        let counts = match self.scale {
+            Some(scale) => {
+                format!("Token counts are estimates: o200k tokens times {scale}, plus the provider's framing.")
+            }
+            None => "Token counts are o200k tokens, plus the framing that the provider was measured to add.".to_owned(),
+        };
+        let expiry = self
+            .lifetime
+            .is_finite()
+            .then(|| format!(", and lasts {} unused", duration(self.lifetime)));
+        let cache = format!(
+            "A cached prefix has at least {}{}.",
+            counted(self.minimum as usize, "token"),
+            expiry.unwrap_or_default()
+        );
+        let best_effort = (self.cache == CacheKind::Prefix && self.caveat.is_none()).then(|| {
+            "The provider's hits are best effort; every possible hit is counted.".to_owned()
+        });
+        [counts, self.price_sentence(), cache]
+            .into_iter()
+            .chain(best_effort)
+            .chain(self.caveat.clone())
+            .collect()
+    }
+
+    fn price_sentence(&self) -> String {
+        let Prices {
+            input: Some(input),
+            read,
+            write,
+            ..
+        } = self.prices
+        else {
+            return format!(
+                "No price is known for {}; set `input` for it in cutline.toml.",
+                self.name
+            );
+        };
+        let written = if self.takes_markers() {
+            format!(", {} written", rate(input * write))
+        } else {
+            String::new()
+        };
+        format!(
+            "Costs are input only, at the prices of {}: {} per million tokens, {} read from the cache{written}.",
+            self.price_date,
+            rate(input),
+            rate(input * read)
+        )
+    }
+
+    pub fn takes_markers(&self) -> bool {
+        matches!(self.cache, CacheKind::Markers | CacheKind::Breakpoints)
+    }
+
+    pub fn lifetime_of(&self, long: bool) -> f64 {
+        self.long_lifetime.filter(|_| long).unwrap_or(self.lifetime)
+    }
+}
+
+/// A price per million tokens, in cents unless it needs more digits.
+fn rate(dollars: f64) -> String {
+    let digits = format!("{dollars:.4}");
+    let (cents, rest) = digits.split_at(digits.len() - 2);
+    format!("${cents}{}", rest.trim_end_matches('0'))
+}
+
+pub fn duration(seconds: f64) -> String {
+    let whole = seconds.ceil() as u64;
+    let units = [
+        (whole / 3600, "h"),
+        (whole / 60 % 60, "min"),
+        (whole % 60, "s"),
+    ];
+    let named: Vec<_> = units
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, unit)| format!("{count} {unit}"))
+        .collect();
+    if named.is_empty() {
+        "0 s".to_owned()
+    } else {
+        named.join(" ")
+    }
+}

@@ -1,0 +1,113 @@
+//! The smallest part of a request: one definition, one text, one tool call or one result.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use super::Part;
+
+/// Weights are thousandths of a token, so that scaled counts add up without rounding.
+pub const WEIGHT_OF_TOKEN: u64 = 1000;
+
+/// The three stretches of a prefix, in order.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum Section {
+    Definitions,
+    System,
+    Messages,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Role {
+    System,
+    User,
+    Assistant,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Form {
+    /// Its text is the tool's JSON.
+    Definition { name: String },
+    /// `opens` is false for the later parts of a message.
+    Text { role: Role, opens: bool },
+    /// More of the text before it, kept apart so that each block of one long system text is counted and named alone.
+    Continuation,
+    /// Its text is the arguments' JSON.
+    Call { id: String, name: String },
+    Result {
+        id: String,
+        name: String,
+        error: bool,
+    },
+    /// An image or the like, which can be compared but not counted.
+    Opaque { role: Role, kind: String },
+    /// What the provider adds. Its text names the settings that it depends on.
+    Hidden,
+}
+
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub form: Form,
+    pub text: Arc<str>,
+    pub part: Part,
+    pub section: Section,
+    pub weight: u64,
+    /// Equal for pieces that a cache takes to be the same.
+    pub fingerprint: u64,
+}
+
+impl Piece {
+    /// Whether it comes from the user or from a tool.
+    pub fn is_input(&self) -> bool {
+        matches!(self.form, Form::Result { .. }) || self.role() == Some(Role::User)
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        match self.form {
+            Form::Text { role, .. } | Form::Opaque { role, .. } => Some(role),
+            Form::Call { .. } => Some(Role::Assistant),
+            Form::Result { .. } => Some(Role::User),
+            Form::Definition { .. } | Form::Continuation | Form::Hidden => None,
+        }
+    }
+
+    pub fn label(&self) -> String {
+        match &self.form {
+            Form::Definition { name } => format!("tool {name}"),
+            Form::Text { role, .. } => role.to_string(),
+            Form::Continuation => Role::System.to_string(),
+            Form::Call { id, name } => format!("call {name} {id}").trim_end().to_owned(),
+            Form::Result { id, name, error } => {
+                format!(
+                    "{} {}",
+                    if *error { "error" } else { "result" },
+                    format!("{name} {id}").trim()
+                )
+            }
+            Form::Opaque { role, kind } => format!("{role} {kind}"),
+            Form::Hidden => "added by the provider".to_owned(),
+        }
+    }
+
+    /// An order in which pieces that start alike are neighbours.
+    pub fn order(&self, other: &Piece) -> Ordering {
+        (&self.form, &self.text, self.fingerprint).cmp(&(
+            &other.form,
+            &other.text,
+            other.fingerprint,
+        ))
+    }
+}
+
+/// The start that two texts share.
+pub fn shared_start<'a>(text: &'a str, other: &str) -> &'a str {
+    let bytes = text
+        .bytes()
+        .zip(other.bytes())
+        .take_while(|(ours, theirs)| ours == theirs)
+        .count();
+    &text[..text.floor_char_boundary(bytes)]
+}

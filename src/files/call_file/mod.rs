@@ -1,0 +1,18 @@
+//! Call files and goldens on disk, read into scripts and written from them.
+//!
+//! Every value that is read knows its line, so that a complaint can name it.
+
+mod golden;
+mod located;
+mod parse;
+mod schema;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use parse::{CallFile, read_step};
+pub use schema::json_schema;
+pub use write::spaced;
+
+/// The `version` of a call file.
+const VERSION: u64 = 1;

@@ -1,0 +1,125 @@
+//! A call as its author writes it: how it opens, its steps, and what each is expected to come to.
+//!
+//! These are plain values. `files::call_file` reads and writes them, and `call` plays them.
+
+mod block_name;
+mod channel;
+mod step;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use serde::Serialize;
+use serde_json::Value;
+
+pub use block_name::BlockName;
+pub use channel::{Channel, Medium};
+pub use step::{Action, Chunk, Expect, Kind, Step, ToolCall, WrittenAt};
+
+use crate::base::{Object, Place, Problem};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Script {
+    pub opening: Opening,
+    pub steps: Vec<Step>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Opening {
+    /// Where an editor finds this schema.
+    #[serde(rename = "$schema", skip_serializing_if = "Option::is_none")]
+    pub schema: Option<String>,
+    /// A caption for step 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// The default is phone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channel: Option<Channel>,
+    /// The default is text on WhatsApp and voice elsewhere.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub medium: Option<Medium>,
+    /// The caller's number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    /// The call's date, as YYYY-MM-DD.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub today: Option<Date>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub resumed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contact: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shared: Option<Value>,
+    /// Fields laid over the state once the call hook has run.
+    #[serde(skip_serializing_if = "Object::is_empty")]
+    pub state: Object,
+    /// What step 0 must come to.
+    #[serde(rename = "expect_open", skip_serializing_if = "Option::is_none")]
+    pub expect: Option<Expect>,
+}
+
+impl Opening {
+    pub fn channel_and_medium(&self) -> (Channel, Medium) {
+        let channel = self.channel.unwrap_or_default();
+        (channel, channel.medium_or_default(self.medium))
+    }
+}
+
+/// Where a script came from. It is not part of the call, so it does not count when scripts are compared.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    pub file: Option<Arc<Path>>,
+    pub state_line: Option<u32>,
+    pub golden: Option<Golden>,
+}
+
+impl PartialEq for Origin {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Golden {
+    pub name: String,
+    /// What the golden asks of a model. It is shown and never checked.
+    pub expect: Option<Value>,
+    /// Keys that were passed over.
+    pub notes: Vec<Problem>,
+}
+
+impl Script {
+    /// Where step `index` is written; step 0 is the opening.
+    pub fn place_of(&self, index: usize) -> Option<Place> {
+        let line = match self.step(index) {
+            Some(step) => step.line.0?,
+            None => self.origin.state_line.unwrap_or(1),
+        };
+        Some(Place {
+            file: self.origin.file.clone()?,
+            line,
+        })
+    }
+
+    pub fn step(&self, index: usize) -> Option<&Step> {
+        self.steps.get(index.checked_sub(1)?)
+    }
+
+    pub fn note_of(&self, index: usize) -> Option<&str> {
+        self.step(index)
+            .map_or(&self.opening.note, |step| &step.note)
+            .as_deref()
+    }
+
+    pub fn expect_of(&self, index: usize) -> Option<&Expect> {
+        self.step(index)
+            .map_or(&self.opening.expect, |step| &step.expect)
+            .as_ref()
+    }
+}

@@ -1,0 +1,212 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Channel, Medium};
+use crate::base::Object;
+use crate::script::BlockName;
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Step {
+    #[serde(flatten)]
+    pub action: Action,
+    /// A caption for this step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// What this step must come to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expect: Option<Expect>,
+    #[serde(skip)]
+    pub line: WrittenAt,
+}
+
+impl From<Action> for Step {
+    fn from(action: Action) -> Self {
+        Step {
+            action,
+            note: None,
+            expect: None,
+            line: WrittenAt(None),
+        }
+    }
+}
+
+/// The step's line in its file. A step that moves is still the same step, so lines always compare equal.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WrittenAt(pub Option<u32>);
+
+impl PartialEq for WrittenAt {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Action {
+    /// The caller's turn lands.
+    Caller { caller: String },
+    /// The model replies.
+    Agent { agent: String },
+    /// The model calls a tool.
+    Tool(ToolCall),
+    /// Memory recalls facts.
+    Recall { recall: Vec<String> },
+    /// The knowledge base returns chunks.
+    Search { search: Vec<Chunk> },
+    /// The call moves to another channel.
+    Channel {
+        channel: Channel,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        medium: Option<Medium>,
+    },
+    /// A page claims the call.
+    Claim { claim: String },
+    /// An outside event reaches the agent's hook.
+    Event {
+        event: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        data: Option<Value>,
+    },
+    /// The state is changed directly.
+    Set { set: Object },
+    /// The history so far gives way to this sentence.
+    Collapse { collapse: String },
+    /// Seconds pass.
+    Wait { wait: serde_json::Number },
+    /// The end hook runs.
+    Hangup { hangup: bool },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+pub struct ToolCall {
+    #[serde(rename = "tool")]
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    pub args: Object,
+    /// The result to use. With it, or with `set`, the body does not run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Value>,
+    /// Fields to assign in place of running the body.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set: Option<Object>,
+    /// Lets a Ruby or Python tool that is marked `confirm` run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub run: bool,
+}
+
+impl ToolCall {
+    pub fn is_scripted(&self) -> bool {
+        self.result.is_some() || self.set.is_some()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Chunk {
+    #[serde(default)]
+    pub path: String,
+    #[serde(default)]
+    pub heading: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Expect {
+    /// Exactly these blocks are resent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resent: Option<Vec<BlockName>>,
+    /// Exactly these tools are open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub open_tools: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub view_has: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub view_lacks: Vec<String>,
+    /// The state holds these values, and maybe more.
+    #[serde(skip_serializing_if = "Object::is_empty")]
+    pub state: Object,
+    /// The least share of the request, from 0 to 1, that is read from the cache.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0, max = 1))]
+    pub min_read_share: Option<f64>,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Kind {
+    #[default]
+    Open,
+    Caller,
+    Agent,
+    Tool,
+    Recall,
+    Search,
+    Channel,
+    Claim,
+    Event,
+    Set,
+    Collapse,
+    Wait,
+    Hangup,
+}
+
+impl Action {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Action::Caller { .. } => Kind::Caller,
+            Action::Agent { .. } => Kind::Agent,
+            Action::Tool(_) => Kind::Tool,
+            Action::Recall { .. } => Kind::Recall,
+            Action::Search { .. } => Kind::Search,
+            Action::Channel { .. } => Kind::Channel,
+            Action::Claim { .. } => Kind::Claim,
+            Action::Event { .. } => Kind::Event,
+            Action::Set { .. } => Kind::Set,
+            Action::Collapse { .. } => Kind::Collapse,
+            Action::Wait { .. } => Kind::Wait,
+            Action::Hangup { .. } => Kind::Hangup,
+        }
+    }
+
+    /// What the step is about, in a few words.
+    pub fn gist(&self) -> String {
+        match self {
+            Action::Caller { caller: text }
+            | Action::Agent { agent: text }
+            | Action::Collapse { collapse: text } => text.clone(),
+            Action::Claim { claim: name } | Action::Event { event: name, .. } => name.clone(),
+            Action::Tool(call) => call.name.clone(),
+            Action::Recall { recall } => recall.join("; "),
+            Action::Search { search } => {
+                let names = search.iter().map(|chunk| {
+                    if chunk.heading.is_empty() {
+                        &chunk.text
+                    } else {
+                        &chunk.heading
+                    }
+                });
+                names.cloned().collect::<Vec<_>>().join("; ")
+            }
+            Action::Channel { channel, medium } => {
+                format!("{channel}/{}", channel.medium_or_default(*medium))
+            }
+            Action::Set { set } => set.keys().cloned().collect::<Vec<_>>().join(", "),
+            Action::Wait { wait } => format!("{wait} s"),
+            Action::Hangup { .. } => String::new(),
+        }
+    }
+}

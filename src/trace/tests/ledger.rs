@@ -1,0 +1,223 @@
+//! Simulated calls: when the model is asked, and what each layout comes to.
+
+use serde_json::Value;
+
+use super::{Call, identity, model, why};
+use crate::billing::{Cause, Counter, DEFAULT_MODEL, Layout, Ledger, Part, Standing, request_body};
+use crate::script::{BlockName, Kind};
+
+fn asked_at(call: &Call) -> Vec<usize> {
+    let steps = call.ledger(DEFAULT_MODEL, Layout::Regions).steps;
+    (0..steps.len())
+        .filter(|index| steps[*index].number.is_some())
+        .collect()
+}
+
+/// The last step's messages on Claude, each block in a word or two.
+fn outline(call: &Call, layout: Layout) -> Vec<String> {
+    let body = request_body(
+        &call.0,
+        call.0.frames.len() - 1,
+        &model(DEFAULT_MODEL),
+        layout,
+    );
+    let blocks = body["messages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|message| message["content"].as_array().unwrap());
+    let word = |block: &Value| {
+        Some(
+            block["name"]
+                .as_str()
+                .or(block["text"].as_str())?
+                .lines()
+                .next()?
+                .to_owned(),
+        )
+    };
+    blocks.filter_map(word).collect()
+}
+
+#[test]
+fn the_model_is_asked_before_it_acts_and_for_what_is_left_unanswered() {
+    let call = Call::open(0)
+        .agent("Hello.")
+        .caller("Renew it.")
+        .tool("recall", "{}")
+        .tool("renewLoan", "Renewed.");
+    assert_eq!(asked_at(&call), [0, 3, 4]);
+    let call = Call::open(0)
+        .caller("Hello?")
+        .wait(5.0)
+        .caller("Anyone?")
+        .step(Kind::Hangup, Vec::new());
+    assert_eq!(asked_at(&call), [2, 3]);
+    let mut call = Call::open(0).turn().step(Kind::Tool, Vec::new());
+    call.last().skipped = true;
+    assert_eq!(asked_at(&call), [1]);
+}
+
+#[test]
+fn a_new_view_costs_only_itself_unless_it_comes_before_the_history() {
+    let call = Call::open(100)
+        .turn()
+        .with(BlockName::View, "Offer a renewal.")
+        .turn();
+    let [first, second] = call
+        .bills(DEFAULT_MODEL, Layout::Regions)
+        .try_into()
+        .unwrap();
+    assert_eq!(
+        (why(&first), why(&second), second.read),
+        (Some((Cause::Cold, "")), None, first.written)
+    );
+    assert_eq!(
+        second.fresh,
+        second.share(Part::Block(BlockName::View)).total()
+    );
+
+    let second = &call.bills(DEFAULT_MODEL, Layout::OnePrompt)[1];
+    assert_eq!(
+        (why(second), second.read),
+        (Some((Cause::Changed, "view")), 0)
+    );
+}
+
+#[test]
+fn a_channel_switch_bills_everything_after_the_note_again() {
+    let call = Call::open(100)
+        .turn()
+        .with(BlockName::Identity, &identity("written"))
+        .turn();
+    let second = &call.bills(DEFAULT_MODEL, Layout::Regions)[1];
+    assert_eq!(
+        (why(second), second.read),
+        (Some((Cause::Changed, "identity")), 0)
+    );
+    assert!(
+        second
+            .miss
+            .as_ref()
+            .unwrap()
+            .sentence()
+            .starts_with("the channel note changed, so ≈")
+    );
+}
+
+#[test]
+fn opening_a_tool_costs_what_the_layout_puts_after_it() {
+    let call = Call::open(100).turn().opening(2).turn();
+    let [regions, lines, definitions] =
+        [Layout::Regions, Layout::OpenTools, Layout::OpenDefinitions]
+            .map(|layout| call.bills(DEFAULT_MODEL, layout).remove(1));
+    assert_eq!(why(&regions), None);
+    let knowledge = lines.share(Part::Block(BlockName::Knowledge));
+    assert_eq!(
+        (why(&lines), knowledge.read),
+        (Some((Cause::Changed, "tools")), knowledge.total())
+    );
+    assert_eq!(
+        (why(&definitions), definitions.read),
+        (Some((Cause::Changed, "definitions")), 0)
+    );
+}
+
+#[test]
+fn a_collapse_keeps_the_static_region() {
+    let call = Call::open(100).turn().turn().collapse().turn();
+    let ledger = call.ledger(DEFAULT_MODEL, Layout::Regions);
+    let entry = &ledger.steps[6];
+    assert_eq!(
+        (why(&entry.bill), entry.bill.read),
+        (Some((Cause::Changed, "history")), entry.static_tokens)
+    );
+}
+
+#[test]
+fn a_forecast_renews_nothing() {
+    let call = Call::open(100).turn().wait(200.0).wait(200.0).turn();
+    let steps = call.ledger(DEFAULT_MODEL, Layout::Regions).steps;
+    assert_eq!((steps[3].number, why(&steps[3].bill)), (None, None));
+    assert_eq!(
+        (steps[5].number, why(&steps[5].bill)),
+        (Some(2), Some((Cause::Expired, "")))
+    );
+}
+
+#[test]
+fn a_warm_call_reads_its_static_region_at_once() {
+    let call = Call::open(100).wait(900.0).turn();
+    for name in [DEFAULT_MODEL, "gpt-6-sol", "gpt-4.1", "deepseek-flash"] {
+        let ledger = Ledger::of(
+            &call.0,
+            &model(name),
+            Layout::Regions,
+            true,
+            &mut Counter::default(),
+        );
+        let entry = &ledger.steps[2];
+        assert_eq!(why(&entry.bill), None, "{name}");
+        assert!(entry.static_tokens - entry.bill.read < 128, "{name}");
+    }
+}
+
+#[test]
+fn a_short_prompt_is_not_cached() {
+    let entry = Call::open(0)
+        .turn()
+        .ledger("claude-haiku-4-5", Layout::Regions)
+        .steps
+        .remove(1);
+    assert_eq!(
+        (entry.standing, why(&entry.bill)),
+        (Standing::Under, Some((Cause::BelowMinimum, "")))
+    );
+    assert_eq!(entry.bill.cost, entry.bill.cost_uncached);
+}
+
+#[test]
+fn pinecall_keeps_lookups_for_one_turn_and_turns_through_a_collapse() {
+    let (start, view) = (["(call connected)", "current_date"], "<instructions>");
+    let call = Call::open(0)
+        .caller("First")
+        .tool("search", "{}")
+        .tool("recall", "{}");
+    assert_eq!(
+        outline(&call, Layout::Pinecall),
+        [&start[..], &["recall", "search", "First", view]].concat()
+    );
+    let call = call.tool("findLoan", "Atlas");
+    assert_eq!(
+        outline(&call, Layout::Pinecall),
+        [&start[..], &["First", view, "findLoan", "recall", "search"]].concat()
+    );
+    let call = call.agent("Found").collapse().caller("Second");
+    assert_eq!(
+        outline(&call, Layout::Pinecall),
+        [&start[..], &["First", "findLoan", "Found", "Second", view]].concat()
+    );
+    assert_eq!(
+        outline(&call, Layout::Regions),
+        [
+            r#"<!-- collapsed: {"seq":6} -->"#,
+            "Second",
+            "Ask for the reader's card."
+        ]
+    );
+}
+
+#[test]
+fn ten_thousand_steps_keep_their_cache_in_every_kind_of_cache() {
+    let call = (0..5000).fold(Call::open(3000), |call, turn| {
+        call.turn().with(BlockName::View, &format!("Turn {turn}."))
+    });
+    let mut counter = Counter::default();
+    for name in [DEFAULT_MODEL, "gpt-6-sol", "gpt-4.1"] {
+        let totals = Ledger::of(&call.0, &model(name), Layout::Regions, false, &mut counter).totals;
+        assert!(
+            totals.requests == 5000 && totals.read_share() > 0.99,
+            "{name}: {totals:?}"
+        );
+    }
+}
