@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::civil::Date;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Number, Value};
 
 use crate::base::{Object, Place, Problem, Rule, limits};
 use crate::script::{Channel, Chunk, Medium};
@@ -38,6 +38,7 @@ pub enum Request {
         code: String,
     },
     Wait {
+        #[serde(deserialize_with = "seconds")]
         seconds: f64,
     },
     Hook(Hook),
@@ -60,6 +61,7 @@ pub struct Load {
     pub file: PathBuf,
     pub root: PathBuf,
     pub slug: String,
+    #[serde(deserialize_with = "seconds")]
     pub timeout: f64,
     pub call: CallFacts,
 }
@@ -107,7 +109,17 @@ impl Hook {
 pub struct Render {
     pub channel: Option<Channel>,
     pub medium: Option<Medium>,
+    #[serde(default, deserialize_with = "optional_seconds")]
     pub later: Option<f64>,
+}
+
+/// JSON numbers are kept as they were written, and inside a tagged enum serde then gives no `f64` by itself.
+fn seconds<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
+    Ok(optional_seconds(from)?.unwrap_or_default())
+}
+
+fn optional_seconds<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    Ok(Option::<Number>::deserialize(from)?.and_then(|number| number.as_f64()))
 }
 
 /// One shape answers every request; each fills the fields that it needs.
