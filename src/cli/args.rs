@@ -1,16 +1,22 @@
-//! The commands and their flags.
+//! The list of commands, and the flags that several of them share. A command's own flags are in its file.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::check::CheckArgs;
+use super::compare::CompareArgs;
+use super::prompt::PromptArgs;
+use super::report::ReportArgs;
+use super::run::RunArgs;
+use super::trace::TraceArgs;
+use super::workbench::{DemoArgs, WorkbenchArgs};
 use crate::base::limits;
 use crate::billing::{Layout, Wishes};
 use crate::call::PlayOptions;
 use crate::files::agent::Language;
 use crate::host::{HostOptions, Interpreters, Isolation};
-use crate::script::{BlockName, Channel, Medium};
 
 /// A workbench for agent prompts: step through a call, and see what is resent and what is billed.
 #[derive(Parser)]
@@ -91,151 +97,6 @@ pub enum Command {
     #[command(after_help = "Examples:
   cutline schema > call.schema.json    then put \"$schema\": \"../call.schema.json\" in a call")]
     Schema,
-}
-
-#[derive(Args)]
-pub struct WorkbenchArgs {
-    /// An agent's file or folder, or a project with several agents
-    pub path: Option<PathBuf>,
-    /// Open this call file or golden
-    #[arg(long, value_name = "FILE")]
-    pub call: Option<PathBuf>,
-    /// The case of a golden that holds several, from 0
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub case: usize,
-    /// Look for saves five times a second, where the system cannot report them
-    #[arg(long)]
-    pub poll: bool,
-    #[command(flatten)]
-    pub bill: BillArgs,
-    #[command(flatten)]
-    pub play: PlayArgs,
-}
-
-#[derive(Args)]
-pub struct PromptArgs {
-    /// An agent's file or folder
-    pub agent: PathBuf,
-    /// Take the state from this call file or golden
-    #[arg(long, value_name = "FILE")]
-    pub state: Option<PathBuf>,
-    /// The case of a golden that holds several, from 0
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub case: usize,
-    /// The call's channel [default: phone]
-    #[arg(long, ignore_case = true)]
-    pub channel: Option<Channel>,
-    /// The call's medium [default: text on WhatsApp, else voice]
-    #[arg(long, ignore_case = true)]
-    pub medium: Option<Medium>,
-    /// A fact that memory has recalled. May be repeated
-    #[arg(long, value_name = "FACT")]
-    pub remember: Vec<String>,
-    /// Render as for a call that was resumed
-    #[arg(long)]
-    pub resumed: bool,
-    /// Play this call, and print the page at --step
-    #[arg(long, value_name = "FILE")]
-    pub call: Option<PathBuf>,
-    /// The step of --call; 0 is the opening [default: the last]
-    #[arg(long, value_name = "N", requires = "call")]
-    pub step: Option<usize>,
-    /// Print only this block's text
-    #[arg(long, value_name = "NAME", ignore_case = true)]
-    pub block: Option<BlockName>,
-    /// List every tool after the page, with whether it is open and its gate
-    #[arg(long)]
-    pub show_machine: bool,
-    /// Print a Stof agent's tree as Stof prints it
-    #[arg(long, conflicts_with_all = ["block", "json", "show_machine"])]
-    pub raw: bool,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    pub play: PlayArgs,
-}
-
-#[derive(Args)]
-pub struct RunArgs {
-    #[command(flatten)]
-    pub call: CallArgs,
-    #[command(flatten)]
-    pub bill: BillArgs,
-    /// Print the body of this step's request, as the provider would get it
-    #[arg(long, value_name = "N")]
-    pub request: Option<usize>,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-}
-
-#[derive(Args)]
-pub struct CompareArgs {
-    #[command(flatten)]
-    pub call: CallArgs,
-    /// The model whose cache and prices to use [default: claude-sonnet-5-5]
-    #[arg(long, value_name = "NAME")]
-    pub model: Option<String>,
-    /// Assume that an earlier call left the static region cached
-    #[arg(long)]
-    pub warm: bool,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-}
-
-#[derive(Args)]
-pub struct CheckArgs {
-    /// An agent's file or folder, or a project with several agents
-    #[arg(default_value = ".")]
-    pub path: PathBuf,
-    /// Fail on warnings too
-    #[arg(long)]
-    pub strict: bool,
-    /// Write each call's transcript beside it
-    #[arg(long, conflicts_with = "no_run")]
-    pub update: bool,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    pub bill: BillArgs,
-    #[command(flatten)]
-    pub play: PlayArgs,
-}
-
-#[derive(Args)]
-pub struct TraceArgs {
-    /// JSON Lines: each a request body, or {"request", "response", "time"}
-    pub log: PathBuf,
-    /// Step through the log in the workbench
-    #[arg(long, conflicts_with = "json")]
-    pub open: bool,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-}
-
-#[derive(Args)]
-pub struct ReportArgs {
-    #[command(flatten)]
-    pub call: CallArgs,
-    /// The file to write
-    #[arg(short, long, value_name = "FILE")]
-    pub output: PathBuf,
-    /// Show the values of fields and arguments that are marked pii
-    #[arg(long)]
-    pub with_pii: bool,
-    #[command(flatten)]
-    pub bill: BillArgs,
-}
-
-#[derive(Args)]
-pub struct DemoArgs {
-    /// Move on by itself
-    #[arg(long)]
-    pub auto: bool,
 }
 
 #[derive(Args)]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::args::CheckArgs;
+use super::args::{BillArgs, PlayArgs};
 use super::diagnostic::{self, Printer};
 use super::output::{self, BOLD, GREEN, JSON_VERSION, Outcome, RED, Verdict};
 use super::progress::Progress;
@@ -22,6 +22,26 @@ use crate::files::project::{self, CallRef};
 use crate::files::save::save;
 use crate::host::Cancel;
 use crate::script::Script;
+
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    /// An agent's file or folder, or a project with several agents
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// Write each call's transcript beside it
+    #[arg(long, conflicts_with = "no_run")]
+    update: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    bill: BillArgs,
+    #[command(flatten)]
+    play: PlayArgs,
+}
 
 #[derive(Default, Serialize)]
 struct Checked {

@@ -4,12 +4,27 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::args::CompareArgs;
+use super::args::CallArgs;
 use super::output::{self, BOLD, DIM, GREEN, JSON_VERSION, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::words;
 use crate::billing::{Counter, Layout, Ledger, Model, Totals, Wishes};
 use crate::check::Review;
+
+#[derive(clap::Args)]
+pub struct CompareArgs {
+    #[command(flatten)]
+    call: CallArgs,
+    /// The model whose cache and prices to use [default: claude-sonnet-5-5]
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// Assume that an earlier call left the static region cached
+    #[arg(long)]
+    warm: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
 const MANY_CALLS: f64 = 1000.0;
 

@@ -1,11 +1,12 @@
 //! `cutline prompt`
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::json;
 
-use super::args::PromptArgs;
+use super::args::PlayArgs;
 use super::output::{self, JSON_VERSION, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::{Problem, words};
@@ -15,7 +16,51 @@ use crate::files::agent::{AgentFile, Language};
 use crate::files::call_file::CallFile;
 use crate::host::Cancel;
 use crate::prompt::page;
-use crate::script::{BlockName, Script};
+use crate::script::{BlockName, Channel, Medium, Script};
+
+#[derive(clap::Args)]
+pub struct PromptArgs {
+    /// An agent's file or folder
+    agent: PathBuf,
+    /// Take the state from this call file or golden
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    /// The case of a golden that holds several, from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    case: usize,
+    /// The call's channel [default: phone]
+    #[arg(long, ignore_case = true)]
+    channel: Option<Channel>,
+    /// The call's medium [default: text on WhatsApp, else voice]
+    #[arg(long, ignore_case = true)]
+    medium: Option<Medium>,
+    /// A fact that memory has recalled. May be repeated
+    #[arg(long, value_name = "FACT")]
+    remember: Vec<String>,
+    /// Render as for a call that was resumed
+    #[arg(long)]
+    resumed: bool,
+    /// Play this call, and print the page at --step
+    #[arg(long, value_name = "FILE")]
+    call: Option<PathBuf>,
+    /// The step of --call; 0 is the opening [default: the last]
+    #[arg(long, value_name = "N", requires = "call")]
+    step: Option<usize>,
+    /// Print only this block's text
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    block: Option<BlockName>,
+    /// List every tool after the page, with whether it is open and its gate
+    #[arg(long)]
+    show_machine: bool,
+    /// Print a Stof agent's tree as Stof prints it
+    #[arg(long, conflicts_with_all = ["block", "json", "show_machine"])]
+    raw: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    play: PlayArgs,
+}
 
 pub fn run(args: &PromptArgs) -> Outcome {
     let mut player = Player::new(open::one_agent(&args.agent)?, args.play.host_options());

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::args::ReportArgs;
+use super::args::{BillArgs, CallArgs};
 use super::output::{self, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::{Problem, words};
@@ -12,6 +12,20 @@ use crate::billing::Counter;
 use crate::check::Review;
 use crate::files::save::save;
 use crate::report::Report;
+
+#[derive(clap::Args)]
+pub struct ReportArgs {
+    #[command(flatten)]
+    call: CallArgs,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Show the values of fields and arguments that are marked pii
+    #[arg(long)]
+    with_pii: bool,
+    #[command(flatten)]
+    bill: BillArgs,
+}
 
 pub fn run(args: &ReportArgs) -> Outcome {
     // What can be refused now is refused before any tool has run.

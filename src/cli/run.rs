@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::args::RunArgs;
+use super::args::{BillArgs, CallArgs};
 use super::output::{self, BOLD, DIM, GREEN, JSON_VERSION, MAGENTA, Outcome, RED, Verdict};
 use super::{diagnostic, open};
 use crate::base::{Problem, words};
@@ -14,6 +14,20 @@ use crate::call::{State, Timeline};
 use crate::check::Review;
 use crate::prompt::Item;
 use crate::script::{BlockName, Channel, Kind, Medium};
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    call: CallArgs,
+    #[command(flatten)]
+    bill: BillArgs,
+    /// Print the body of this step's request, as the provider would get it
+    #[arg(long, value_name = "N")]
+    request: Option<usize>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
 #[derive(Serialize)]
 struct RunJson<'r> {

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::args::TraceArgs;
 use super::diagnostic::Printer;
 use super::output::{self, BOLD, DIM, GREEN, JSON_VERSION, Outcome, RED, Verdict, YELLOW};
 use super::progress::Progress;
@@ -16,6 +15,18 @@ use crate::files::config::Config;
 use crate::files::read::tidy_path;
 use crate::trace::{Trace, Traced, Usage};
 use crate::tui::{self, TraceViewer};
+
+#[derive(clap::Args)]
+pub struct TraceArgs {
+    /// JSON Lines: each a request body, or {"request", "response", "time"}
+    log: PathBuf,
+    /// Step through the log in the workbench
+    #[arg(long, conflicts_with = "json")]
+    open: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
 /// A file that is not a log has a problem on every line.
 const MOST_PROBLEMS_SHOWN: usize = 50;

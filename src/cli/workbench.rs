@@ -1,8 +1,8 @@
 //! `cutline` with no command, and `cutline demo`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::args::{DemoArgs, WorkbenchArgs};
+use super::args::{BillArgs, PlayArgs};
 use super::open::call_path;
 use super::output::{Outcome, Verdict};
 use crate::base::Problem;
@@ -15,6 +15,32 @@ use crate::files::project::{self, CallRef};
 use crate::files::read::tidy_path;
 use crate::host::{HostOptions, Isolation};
 use crate::tui::{self, Setup, Tour, Workbench};
+
+#[derive(clap::Args)]
+pub struct DemoArgs {
+    /// Move on by itself
+    #[arg(long)]
+    auto: bool,
+}
+
+#[derive(clap::Args)]
+pub struct WorkbenchArgs {
+    /// An agent's file or folder, or a project with several agents
+    path: Option<PathBuf>,
+    /// Open this call file or golden
+    #[arg(long, value_name = "FILE")]
+    call: Option<PathBuf>,
+    /// The case of a golden that holds several, from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    case: usize,
+    /// Look for saves five times a second, where the system cannot report them
+    #[arg(long)]
+    poll: bool,
+    #[command(flatten)]
+    bill: BillArgs,
+    #[command(flatten)]
+    play: PlayArgs,
+}
 
 /// With no path the working folder may be a home folder, which would take long to walk whole.
 const DEEPEST_GUESS: usize = 5;
