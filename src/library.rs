@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::Problem;
-use crate::call::{PlayOptions, Player};
+use crate::call::PlayOptions;
+use crate::check::Simulator;
 use crate::files::agent::AgentFile;
 use crate::host::{Cancel, HostOptions, Interpreters, on_a_deep_stack};
 use crate::prompt::{Blocks, page};
@@ -69,17 +70,17 @@ pub fn render(agent: impl AsRef<Path>, situation: &Situation) -> Result<Prompt, 
         remembered: situation.remembered.clone(),
         ..PlayOptions::default()
     };
-    let played = on_a_deep_stack(|| {
-        let mut player = Player::new(
+    let simulation = on_a_deep_stack(|| {
+        let mut simulator = Simulator::new(
             agent,
             HostOptions {
                 interpreters,
                 ..HostOptions::default()
             },
         );
-        player.play(script, &options, &Cancel::default())
+        simulator.simulate(script, &options, None, &Cancel::default())
     });
-    let (timeline, _) = played.outcome.map_err(error)?;
+    let timeline = simulation.map_err(error)?.timeline;
     match timeline
         .last()
         .problems

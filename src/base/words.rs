@@ -24,9 +24,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
-fn steers_terminal(character: char) -> bool {
+/// Whether a terminal would act on the character, and not show it.
+pub fn steers_terminal(character: char) -> bool {
     let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    reorders_text || (character.is_control() && character != '\n')
+    let breaks_line = matches!(character, '\u{2028}' | '\u{2029}');
+    reorders_text || breaks_line || (character.is_control() && character != '\n')
 }
 
 /// One printable line of at most `width` cells, ending in `…` if it was cut.
@@ -82,21 +84,33 @@ pub fn counted(number: usize, noun: &str) -> String {
     )
 }
 
+/// The known name that this one may be a slip for. A name that is far from all has none.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LEAST_LIKENESS: f64 = 0.5;
     let name = name.to_lowercase();
-    let likeness =
-        |candidate: &str| strsim::normalized_damerau_levenshtein(&name, &candidate.to_lowercase());
-    known
-        .into_iter()
-        .min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
+    let mut best = None;
+    for candidate in known {
+        let lower = candidate.to_lowercase();
+        let likeness = strsim::normalized_damerau_levenshtein(&name, &lower);
+        let is_shortened = name.len() >= 3 && lower.contains(&name);
+        let is_near = likeness >= LEAST_LIKENESS || is_shortened;
+        if is_near && best.is_none_or(|(most, _)| likeness > most) {
+            best = Some((likeness, candidate));
+        }
+    }
+    best.map(|(_, candidate)| candidate)
 }
 
 /// ``unknown field `stge`; the nearest is `stage` ``.
 pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let shown = clip(name, 60);
+    let mut known = known.into_iter().peekable();
+    if known.peek().is_none() {
+        return format!("unknown {what} `{shown}`; there are none");
+    }
     match nearest(&shown, known) {
         Some(nearest) => format!("unknown {what} `{shown}`; the nearest is `{nearest}`"),
-        None => format!("unknown {what} `{shown}`; there are none"),
+        None => format!("unknown {what} `{shown}`"),
     }
 }
 
@@ -145,6 +159,19 @@ mod tests {
     #[test]
     fn control_characters_are_shown() {
         assert_eq!(printable("a\x1b[2J\tb\u{9b}\n"), "a␛[2J    b\\u{9b}\n");
+    }
+
+    #[test]
+    fn line_separators_are_shown() {
+        assert_eq!(printable("a\u{2028}b\u{2029}"), "a\\u{2028}b\\u{2029}");
+    }
+
+    #[test]
+    fn only_a_near_name_is_offered() {
+        let known = ["find_traveller", "book_trip"];
+        assert_eq!(unknown("tool", "buy", known), "unknown tool `buy`");
+        assert_eq!(nearest("find_traveler", known), Some("find_traveller"));
+        assert_eq!(nearest("book", known), Some("book_trip"));
     }
 
     #[test]

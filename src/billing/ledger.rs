@@ -9,7 +9,7 @@ use super::miss::{Inquiry, Naming};
 use super::piece::Section;
 use super::{Bill, Counter, Layout, Model, Standing, Totals};
 use crate::call::{Frame, Timeline};
-use crate::script::Kind;
+use crate::script::{Kind, Script};
 
 #[derive(Clone, Debug)]
 pub struct Ledger {
@@ -112,9 +112,19 @@ impl Ledger {
     }
 }
 
+/// For each step, whether a request belongs to it, unless a step of a golden is skipped.
+pub fn requests_of(script: &Script) -> Vec<bool> {
+    let steps = script.steps.iter().map(|step| Frame {
+        kind: step.action.kind(),
+        same_reply: step.same_reply,
+        ..Frame::default()
+    });
+    asks_model(&std::iter::once(Frame::default()).chain(steps).collect())
+}
+
 /// For each frame, whether the model is asked just after it: ahead of whatever the model does, and for a caller's turn
 /// or a tool's result that the call leaves unanswered.
-fn asks_model(frames: &[Frame]) -> Vec<bool> {
+fn asks_model(frames: &imbl::Vector<Frame>) -> Vec<bool> {
     let mut unanswered = false;
     let asks_after = |index: usize| {
         match frames[index].kind {
@@ -126,7 +136,7 @@ fn asks_model(frames: &[Frame]) -> Vec<bool> {
         frames
             .get(index + 1)
             .map_or(unanswered, |next| match next.kind {
-                _ if next.skipped => false,
+                _ if next.skipped || next.same_reply => false,
                 Kind::Agent | Kind::Tool => true,
                 Kind::Caller | Kind::Hangup => unanswered,
                 _ => false,

@@ -25,7 +25,7 @@ pub use body::request_body;
 pub use catalog::{Catalog, DEFAULT_MODEL};
 pub use counter::Counter;
 pub use layout::Layout;
-pub use ledger::Ledger;
+pub use ledger::{Ledger, requests_of};
 pub use miss::{Cause, Miss};
 pub use model::{Model, Standing};
 pub use piece::Section;

@@ -1,4 +1,9 @@
-//! Plays a call on an agent. A timeline is a function of the files.
+//! Plays a call on an agent, one step at a time.
+//!
+//! A `Player` opens a `Play`, which takes one step and leaves one `Frame`. The play talks to the
+//! agent's host through a `Session`, and stays open, so a step that is added later is all that runs.
+//! When files change, the play is opened again, and a `Recording` stands in for the hooks and tools
+//! that act on real systems.
 
 mod play;
 mod player;
@@ -7,11 +12,12 @@ mod recording;
 mod render;
 mod session;
 mod set;
+mod snapshot;
 mod state;
 mod timeline;
 mod tool;
 
-pub use player::{PlayOptions, Played, Player};
+pub use player::{PlayOptions, Player};
 pub use state::State;
 pub use timeline::{Frame, LogLine, Timeline};
 pub use tool::check_argument;

@@ -1,83 +1,118 @@
-//! What each kind of step does to a call.
+//! A call in progress: it is opened, takes one step at a time, and leaves a frame for each.
+
+use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
+use super::recording::Start;
 use super::render::Renderer;
 use super::session::Session;
 use super::{Frame, LogLine, PlayOptions, Timeline};
 use crate::base::{Object, Problem, Rule, words};
 use crate::files::agent::AgentFile;
+use crate::host::Cancel;
 use crate::host::protocol::{Answer, Hook, Request, Speaker};
-use crate::prompt::{Composer, Item};
-use crate::script::{Action, BlockName};
+use crate::prompt::{Composer, ModelTurn, ToolUse, Turn};
+use crate::script::{Action, BlockName, Kind, Script, Step};
 
-pub struct Play<'p, 'l> {
-    pub(super) session: &'p mut Session<'l>,
-    pub(super) agent: &'p AgentFile,
-    pub(super) options: &'p PlayOptions,
-    pub(super) timeline: Timeline,
-    /// The step at hand.
-    pub(super) frame: Frame,
-    pub(super) renderer: Renderer,
-    pub(super) needs_render: bool,
+pub struct Play {
+    pub session: Session,
+    pub agent: AgentFile,
+    pub options: PlayOptions,
+    /// The frames so far. Its script may go on past them.
+    pub timeline: Timeline,
+    /// The frame of the step at hand, which starts as a copy of the last.
+    pub frame: Frame,
+    /// What has led to the step at hand, that step included.
+    pub start: Start,
+    pub renderer: Renderer,
+    pub needs_render: bool,
     /// Some code was not run, so the state may lag behind the call that was written.
-    pub(super) has_skipped_code: bool,
+    pub has_skipped_code: bool,
+    /// How often each `confirm` tool has been let through in this call.
+    pub confirm_uses: HashMap<String, usize>,
     last_caller_words: String,
+    /// Tool calls take their ids from this count.
+    items_added: usize,
 }
 
-impl<'p, 'l> Play<'p, 'l> {
-    pub fn new(
-        session: &'p mut Session<'l>,
-        agent: &'p AgentFile,
+impl Play {
+    /// Plays step 0 on an agent that has just been loaded with this state.
+    pub fn open(
+        session: Session,
+        agent: AgentFile,
+        options: PlayOptions,
         timeline: Timeline,
         composer: Composer,
-        options: &'p PlayOptions,
-    ) -> Self {
-        let (channel, medium) = timeline.script.opening.channel_and_medium();
-        Play {
+        state: Object,
+    ) -> Play {
+        let script = timeline.script.clone();
+        let (channel, medium) = script.opening.channel_and_medium();
+        let mut frame = Frame {
+            channel,
+            medium,
+            ..Frame::default()
+        };
+        frame.state = frame.state.followed_by(state);
+        let mut play = Play {
+            start: Start::default().then(&(script.opening.as_played(), &options.remembered)),
             session,
             agent,
             options,
             timeline,
-            frame: Frame {
-                channel,
-                medium,
-                ..Frame::default()
-            },
+            frame,
             renderer: Renderer::new(composer),
             needs_render: true,
             has_skipped_code: false,
+            confirm_uses: HashMap::new(),
             last_caller_words: String::new(),
+            items_added: 0,
+        };
+        if !play.options.remembered.is_empty() {
+            let facts = play.options.remembered.clone();
+            play.session.tell(Request::Recall { facts });
         }
+        play.hook(Hook::Call);
+        play.set(&script.opening.state);
+        play.end_step();
+        play
     }
 
-    pub fn run(mut self, state: Object) -> Timeline {
-        let script = self.timeline.script.clone();
-        self.frame.state = self.frame.state.followed_by(state);
-        self.session.problems.extend(
-            script
-                .origin
-                .golden
-                .iter()
-                .flat_map(|golden| golden.notes.clone()),
-        );
-        if !self.options.remembered.is_empty() {
-            self.session.tell(Request::Recall {
-                facts: self.options.remembered.clone(),
-            });
-        }
-        self.hook(Hook::Call);
-        self.set(&script.opening.state);
+    /// Plays one more step, which adds one frame to the timeline.
+    pub fn step(&mut self, step: &Step, cancel: &Cancel) {
+        self.session.heed(cancel);
+        self.start = self.start.then(&step.as_played());
+        self.frame.same_reply = step.same_reply && self.follows_a_reply();
+        self.frame.kind = step.action.kind();
+        self.act(&step.action);
         self.end_step();
-        for step in &script.steps {
-            if self.session.cancel.is_set() {
-                break;
-            }
-            self.frame.kind = step.action.kind();
-            self.act(&step.action);
-            self.end_step();
+    }
+
+    pub fn steps_played(&self) -> usize {
+        self.timeline.frames.len() - 1
+    }
+
+    /// Whether playing this script from its start would give the frames so far.
+    pub fn can_go_on_to(&self, script: &Script, options: &PlayOptions) -> bool {
+        let ours = &self.timeline.script;
+        let played = &ours.steps[..self.steps_played()];
+        let is_alike = |(old, new): (&Step, &Step)| old.plays_like(new);
+        *options == self.options
+            && script.opening.as_played() == ours.opening.as_played()
+            && script.origin.golden.is_some() == ours.origin.golden.is_some()
+            && script.steps.len() >= played.len()
+            && played.iter().zip(&script.steps).all(is_alike)
+    }
+
+    fn follows_a_reply(&mut self) -> bool {
+        let follows = matches!(self.frame.kind, Kind::Agent | Kind::Tool);
+        if !follows {
+            let message = "`same_reply` joins a step to the `agent` or `tool` step just before it, and there is none";
+            self.report(
+                Problem::new(Rule::BadFile, message).hint("remove `same_reply`, or move the step"),
+            );
         }
-        self.timeline
+        follows
     }
 
     fn act(&mut self, action: &Action) {
@@ -87,7 +122,7 @@ impl<'p, 'l> Play<'p, 'l> {
                     who: Speaker::User,
                     text: text.clone(),
                 });
-                self.add(Item::Caller { text: text.clone() });
+                self.add(Turn::Caller(text.clone()));
                 self.last_caller_words.clone_from(text);
                 self.needs_render = true;
             }
@@ -96,18 +131,15 @@ impl<'p, 'l> Play<'p, 'l> {
                     who: Speaker::Agent,
                     text: text.clone(),
                 });
-                self.add(Item::Agent { text: text.clone() });
+                self.add_reply(Some(text.clone()), Vec::new());
             }
             Action::Tool(call) => self.call_tool(call),
             Action::Recall { recall: facts } => {
                 self.session.tell(Request::Recall {
                     facts: facts.clone(),
                 });
-                self.look_up(
-                    "recall",
-                    "facts",
-                    facts.iter().map(|text| json!({ "text": text })).collect(),
-                );
+                let found = facts.iter().map(|text| json!({ "text": text }));
+                self.look_up("recall", "facts", found.collect());
                 self.hook(Hook::Memory {
                     facts: facts.clone(),
                     query: self.last_caller_words.clone(),
@@ -118,15 +150,12 @@ impl<'p, 'l> Play<'p, 'l> {
                 self.session.tell(Request::Search {
                     chunks: chunks.clone(),
                 });
-                self.look_up(
-                    "search",
-                    "chunks",
-                    chunks.iter().map(|chunk| json!(chunk)).collect(),
-                );
+                let found = chunks.iter().map(|chunk| json!(chunk));
+                self.look_up("search", "chunks", found.collect());
             }
             Action::Channel { channel, medium } => {
-                (self.frame.channel, self.frame.medium) =
-                    (*channel, channel.medium_or_default(*medium));
+                self.frame.channel = *channel;
+                self.frame.medium = channel.medium_or_default(*medium);
                 self.session.tell(Request::Channel {
                     channel: *channel,
                     medium: self.frame.medium,
@@ -145,7 +174,7 @@ impl<'p, 'l> Play<'p, 'l> {
             Action::Wait { wait } => {
                 let seconds = wait.as_f64().unwrap_or_default();
                 self.frame.elapsed += seconds;
-                let answer = self.session.tell(Request::Wait { seconds });
+                let answer = self.session.wait(self.start, seconds);
                 self.take_outcome_or_report(answer, "a timer");
             }
             Action::Hangup { .. } => self.hook(Hook::End),
@@ -156,70 +185,85 @@ impl<'p, 'l> Play<'p, 'l> {
         if std::mem::take(&mut self.needs_render) {
             self.render();
         }
-        let opening = Frame::default();
-        let before = self.timeline.frames.last().unwrap_or(&opening);
+        let nothing_yet = Frame::default();
+        let before = self.timeline.frames.back().unwrap_or(&nothing_yet);
         let is_resent = |name: &BlockName| {
             let opened_or_closed =
                 *name == BlockName::Tools && before.open_tools != self.frame.open_tools;
             opened_or_closed || !before.blocks[*name].same_words(&self.frame.blocks[*name])
         };
         let resent = BlockName::ALL.into_iter().filter(is_resent).collect();
-        let place = self.timeline.script.place_of(self.index());
-        let problems = self
-            .session
-            .problems
-            .drain(..)
-            .map(|problem| problem.or_at(place.as_ref()))
-            .collect();
-        self.timeline.frames.push(Frame {
+        // What belongs to this step alone is taken, and the rest carries over to the next.
+        let finished = Frame {
             resent,
-            problems,
+            added: std::mem::take(&mut self.frame.added),
+            skipped: std::mem::take(&mut self.frame.skipped),
+            awaits_confirmation: std::mem::take(&mut self.frame.awaits_confirmation),
+            problems: std::mem::take(&mut self.session.problems),
             log: std::mem::take(&mut self.session.log),
             ..self.frame.clone()
-        });
-        (self.frame.added, self.frame.skipped) = (0, false);
+        };
+        self.timeline.frames.push_back(finished);
     }
 
-    pub(super) fn index(&self) -> usize {
+    /// The number of the step at hand.
+    pub fn index(&self) -> usize {
         self.timeline.frames.len()
     }
 
-    pub(super) fn add(&mut self, item: Item) {
-        self.timeline.history.push(item);
-        self.frame.history.end += 1;
-        self.frame.added += 1;
+    fn add(&mut self, turn: Turn) {
+        self.note_added(&turn);
+        self.frame.history.push(turn);
     }
 
-    pub(super) fn report(&mut self, problem: Problem) {
+    pub fn add_reply(&mut self, words: Option<String>, calls: Vec<ToolUse>) {
+        let reply = ModelTurn {
+            step: self.index(),
+            words,
+            calls,
+        };
+        if self.frame.same_reply {
+            self.note_added(&Turn::Model(reply.clone()));
+            self.frame.history.extend_reply(reply);
+        } else {
+            self.add(Turn::Model(reply));
+        }
+    }
+
+    fn note_added(&mut self, turn: &Turn) {
+        let items = turn.items();
+        self.items_added += items.len();
+        self.frame.added.extend(items);
+    }
+
+    pub fn next_call_id(&self) -> String {
+        format!("call_{}", self.items_added + 1)
+    }
+
+    pub fn report(&mut self, problem: Problem) {
         self.session.problems.push(problem);
     }
 
-    pub(super) fn log(&mut self, line: String) {
+    pub fn log(&mut self, line: String) {
         self.session.log.push(LogLine::Did(line));
     }
 
+    /// Pinecall leaves out a lookup that finds nothing.
     fn look_up(&mut self, tool: &str, key: &str, found: Vec<Value>) {
         if found.is_empty() {
             return;
         }
-        let args = Object::from_iter([("query".to_owned(), json!(self.last_caller_words))]);
-        self.add(Item::ToolCall {
+        self.add(Turn::Lookup(ToolUse {
+            id: self.next_call_id(),
             name: tool.to_owned(),
-            args,
-            lookup: true,
-        });
-        self.add(Item::ToolResult {
-            name: tool.to_owned(),
-            text: json!({ key: found }).to_string(),
-            error: false,
-            lookup: true,
-        });
+            args: Object::from_iter([("query".to_owned(), json!(self.last_caller_words))]),
+            result: json!({ key: found }).to_string(),
+            is_error: false,
+        }));
     }
 
     fn collapse(&mut self, sentence: &str) {
-        self.frame.history.start = self.frame.history.end;
-        self.frame.added = 0;
-        self.add(Item::summary(self.index(), sentence));
+        self.add(Turn::summary(self.index(), sentence));
     }
 
     fn event(&mut self, event: &str, data: Option<&Value>) {
@@ -249,7 +293,7 @@ impl<'p, 'l> Play<'p, 'l> {
             self.has_skipped_code = true;
             return self.log(format!("the {name} hook was not run"));
         }
-        let answer = self.session.run(self.index(), &Request::Hook(hook));
+        let answer = self.session.run(self.start, &Request::Hook(hook));
         self.take_outcome_or_report(answer, &format!("the {name} hook"));
     }
 
@@ -261,7 +305,7 @@ impl<'p, 'l> Play<'p, 'l> {
         }
     }
 
-    pub(super) fn take_outcome(&mut self, answer: &Answer) {
+    pub fn take_outcome(&mut self, answer: &Answer) {
         if let Some(state) = &answer.state {
             self.frame.state = self.frame.state.followed_by(state.clone());
         }

@@ -1,6 +1,9 @@
-//! Plays calls on one agent, and keeps between plays only what makes the next one quick or safe.
+//! Plays calls on one agent, and does no more work for the next than has changed since the last.
 
-use std::path::PathBuf;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -8,17 +11,24 @@ use jiff::civil::Date;
 
 use super::Timeline;
 use super::play::Play;
-use super::recording::{Code, Recording, is_output};
+use super::recording::Recording;
 use super::session::Session;
+use super::snapshot::Snapshot;
 use crate::base::{Problem, Rule};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
-use crate::host::protocol::{CallFacts, Load};
+use crate::files::watch::changed_at;
+use crate::host::protocol::{CallFacts, Fault, Load};
 use crate::host::{Cancel, HostOptions, Launcher};
 use crate::prompt::{Composer, Knowledge};
 use crate::script::Script;
 
-#[derive(Clone, Debug, Default)]
+/// A file with another ending is data, which a tool may write to.
+const CODE_ENDINGS: [&str; 13] = [
+    "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "rb", "py", "erb", "jinja", "stof",
+];
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct PlayOptions {
     /// Run hooks and tool bodies.
     pub run_code: bool,
@@ -33,177 +43,257 @@ pub struct PlayOptions {
     pub today: Option<Date>,
 }
 
-pub struct Played {
-    /// The problem is one that stopped the call from opening at all.
-    pub outcome: Result<(Timeline, Config), Problem>,
-    /// Every file that was read or looked for. A change to any may change the outcome.
-    pub files: Vec<PathBuf>,
-}
-
 pub struct Player {
-    launcher: Launcher,
-    recording: Option<Recording>,
+    agent: AgentFile,
+    launcher: Rc<RefCell<Launcher>>,
+    /// The last play. Its host waits for another step.
+    open: Option<Play>,
+    recording: Rc<RefCell<Recording>>,
+    /// Every file that the last play read or looked for.
+    inputs: Snapshot,
+    changed_data: BTreeSet<PathBuf>,
 }
 
 impl Player {
     pub fn new(agent: AgentFile, options: HostOptions) -> Player {
-        let mut launcher = Launcher::new(agent, options);
+        let mut launcher = Launcher::new(agent.clone(), options);
         launcher.warm_up();
         Player {
-            launcher,
-            recording: None,
+            agent,
+            launcher: Rc::new(RefCell::new(launcher)),
+            open: None,
+            recording: Rc::default(),
+            inputs: Snapshot::default(),
+            changed_data: BTreeSet::new(),
         }
     }
 
     pub fn agent(&self) -> &AgentFile {
-        &self.launcher.agent
+        &self.agent
     }
 
+    /// What the last play read or looked for, even if it failed. A change to any may change it.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.inputs.files().cloned().collect()
+    }
+
+    /// Starts the next play's process ahead of time.
     pub fn warm_up(&mut self) {
-        self.launcher.warm_up();
+        self.launcher.borrow_mut().warm_up();
     }
 
-    /// Lets the next play run every hook and tool again.
-    pub fn forget_recording(&mut self) {
-        self.recording = None;
+    /// Makes the next play run every hook and tool again, but for `confirm` tools that have run.
+    pub fn forget_outcomes(&mut self) {
+        self.open = None;
+        self.recording.borrow_mut().forget_outcomes();
     }
 
-    pub fn play(&mut self, script: Arc<Script>, options: &PlayOptions, cancel: &Cancel) -> Played {
-        let mut files = Config::candidates(self.agent().folder());
-        files.push(self.agent().file.clone());
-        let mut outcome = Config::nearest(self.agent().folder()).and_then(|config| {
-            Ok((
-                self.timeline(script, &config, options, cancel, &mut files)?,
-                config,
-            ))
-        });
-        files.sort();
-        files.dedup();
-        if let Ok((timeline, _)) = &mut outcome {
-            timeline.files.clone_from(&files);
-        }
-        Played { outcome, files }
+    /// Lets the next play run the `confirm` tools that were held because they had run before.
+    pub fn confirm_again(&mut self) {
+        self.open = None;
+        self.recording.borrow_mut().confirmed.clear();
     }
 
-    fn timeline(
+    /// Plays the script. If it only adds steps to the last one, and no file has changed, only those
+    /// steps are played. The problem is one that kept the call from opening, or its cancellation.
+    pub fn play(
         &mut self,
         script: Arc<Script>,
-        config: &Config,
         options: &PlayOptions,
         cancel: &Cancel,
-        files: &mut Vec<PathBuf>,
     ) -> Result<Timeline, Problem> {
-        let agent = self.agent().clone();
-        let records = options.run_code && !agent.is_sandboxed();
-        let code = records.then(|| Code::read_before_loading(&agent, self.recording.as_ref()));
-        let load = load_request(
-            &agent,
-            &script,
-            options,
-            self.launcher.options.timeout.as_secs_f64(),
-        );
-        let today = load.call.today;
-
-        // A play that may be writing to real systems is seen through, so that its record is whole.
-        let mut session = Session::new(
-            &mut self.launcher,
-            load,
-            if records {
-                Cancel::default()
-            } else {
-                cancel.clone()
-            },
-        );
         let started = SystemTime::now();
-        let note_inputs = |session: &mut Session, files: &mut Vec<PathBuf>| {
-            session
-                .files
-                .retain(|file| agent.is_sandboxed() || !is_output(file, &agent, started));
-            files.extend(session.files.iter().chain(&session.views).cloned());
+        let last = self.open.take();
+        let last =
+            last.filter(|play| play.can_go_on_to(&script, options) && self.inputs.is_current());
+        let mut play = match last {
+            Some(play) => play,
+            None => self.open(&script, options, cancel, started)?,
         };
-        let loaded = session.load();
-        let (description, state) = loaded.map_err(|fault| {
-            note_inputs(&mut session, files);
-            let printed = session.last_words();
-            let problem = fault.into_problem(Rule::LoadFailed);
-            let problem = Problem {
-                hint: problem.hint.clone().or(printed),
-                ..problem
-            };
-            if problem.file.is_some() {
-                problem
-            } else {
-                problem.at(&agent.file, None)
+        play.timeline.script = script.clone();
+        for step in &script.steps[play.steps_played()..] {
+            if cancel.is_set() {
+                break;
             }
-        })?;
-        let declared = description.knowledge.as_ref();
+            play.step(step, cancel);
+        }
+        self.note_files(&play.session, started);
+
+        let timeline = Timeline {
+            files: self.files(),
+            changed_data: self.changed_data.iter().cloned().collect(),
+            ..play.timeline.clone()
+        };
+        let is_whole = !play.session.was_interrupted && play.steps_played() == script.steps.len();
+        if !play.session.was_interrupted {
+            self.open = Some(play);
+        }
+        if is_whole {
+            Ok(timeline)
+        } else {
+            Err(Problem::usage("the play was cancelled"))
+        }
+    }
+
+    /// Loads the agent in a new process, and plays step 0.
+    fn open(
+        &mut self,
+        script: &Arc<Script>,
+        options: &PlayOptions,
+        cancel: &Cancel,
+        started: SystemTime,
+    ) -> Result<Play, Problem> {
+        // Files are read before the host reads them, so that a save during the load leaves a play
+        // that looks old, and never one that looks new.
+        let mut known: BTreeSet<PathBuf> = self.inputs.files().cloned().collect();
+        known.extend(self.recording.borrow().code.files().cloned());
+        known.insert(self.agent.file.clone());
+        let before_load = Snapshot::of(known);
+        self.inputs = Snapshot::of(Config::candidates(self.agent.folder()));
+        let own_file = before_load.get(&self.agent.file).cloned().flatten();
+        self.inputs.set(&self.agent.file, own_file);
+        let config = Config::nearest(self.agent.folder())?;
+
+        let load = self.load_request(script, options);
+        let today = load.call.today;
+        let mut session = Session::new(self.launcher.clone(), load, cancel);
+        let loaded = session.load();
+        for file in session.files.iter().chain(&session.views) {
+            if let Some(contents) = before_load.get(file) {
+                self.inputs.set(file, contents.clone());
+            }
+        }
+        let (description, state) = match loaded {
+            Ok(loaded) => loaded,
+            Err(fault) => {
+                self.note_files(&session, started);
+                return Err(self.load_problem(fault, &session));
+            }
+        };
+
+        let inline_view = description.inline_view.as_ref();
+        if !self
+            .recording
+            .borrow_mut()
+            .follow(&before_load, inline_view)
+        {
+            self.changed_data.clear();
+        }
+        if options.run_code && !self.agent.is_sandboxed() {
+            session.recording = Some(self.recording.clone());
+        }
+
         let knowledge = Knowledge::find(
-            &agent,
+            &self.agent,
             options.knowledge.as_deref(),
-            config,
-            declared,
-            files,
-        )
-        .inspect_err(|_| note_inputs(&mut session, files))?;
+            &config,
+            description.knowledge.as_ref(),
+            &mut |file| self.inputs.take(file),
+        );
+        let knowledge = knowledge.inspect_err(|_| self.note_files(&session, started))?;
         session.problems.extend(knowledge.note);
 
-        let reusable = code.as_ref().zip(self.recording.as_ref());
-        if let Some((_, recording)) =
-            reusable.filter(|(code, recording)| recording.serves(code, &script, &description))
-        {
-            session.replay(recording.outcomes.clone(), cancel.clone());
-        }
+        let host_writes_static = self.agent.language.writes_static_blocks();
         let composer = Composer::new(
             &description,
             &config.wording,
             knowledge.page,
-            agent.language.writes_static_blocks(),
+            host_writes_static,
         );
         let timeline = Timeline {
             agent: Arc::new(description),
-            script,
+            script: script.clone(),
+            config: Arc::new(config),
+            knowledge_file: knowledge.file,
             today,
             ..Timeline::default()
         };
-        let timeline = Play::new(&mut session, &agent, timeline, composer, options).run(state);
+        Ok(Play::open(
+            session,
+            self.agent.clone(),
+            options.clone(),
+            timeline,
+            composer,
+            state,
+        ))
+    }
 
-        note_inputs(&mut session, files);
-        if let (Some(code), Some(outcomes)) = (code, session.take_recorded()) {
-            self.recording = Some(Recording::new(
-                code,
-                &agent,
-                &session.files,
-                &timeline,
-                outcomes,
-            ));
+    /// Takes in the files that the host has read since `started`.
+    fn note_files(&mut self, session: &Session, started: SystemTime) {
+        let mut recording = self.recording.borrow_mut();
+        for file in session.files.union(&session.views) {
+            let is_code = session.views.contains(file) || is_code(file);
+            let is_new = self.inputs.get(file).is_none();
+            let has_changed = if is_new {
+                changed_at(file).is_some_and(|time| time >= started)
+            } else {
+                self.inputs.has_changed(file)
+            };
+            // If data that a tool writes counted as a change, each play would set off the next.
+            let may_be_output = has_changed && !is_code && !self.agent.is_sandboxed();
+            if may_be_output {
+                self.changed_data.insert(file.clone());
+            }
+            if may_be_output || (is_new && !has_changed) {
+                self.inputs.take(file);
+            } else if is_new {
+                // What the host read is not known, so the next play starts over.
+                self.inputs.set(file, None);
+            }
+
+            let shapes_outcomes = session.recording.is_some() && session.files.contains(file);
+            if shapes_outcomes && (may_be_output || recording.code.get(file).is_none()) {
+                recording
+                    .code
+                    .set(file, self.inputs.get(file).cloned().flatten());
+            }
         }
-        Ok(timeline)
+        if session.recording.is_some() && recording.code.get(&self.agent.file).is_none() {
+            recording.code.set(
+                &self.agent.file,
+                self.inputs.get(&self.agent.file).cloned().flatten(),
+            );
+        }
+    }
+
+    fn load_problem(&self, fault: Fault, session: &Session) -> Problem {
+        let mut problem = fault.into_problem(Rule::LoadFailed);
+        problem.hint = problem.hint.or_else(|| session.last_words());
+        if problem.file.is_none() {
+            problem = problem.at(&self.agent.file, None);
+        }
+        problem
+    }
+
+    fn load_request(&self, script: &Script, options: &PlayOptions) -> Load {
+        let opening = &script.opening;
+        let (channel, medium) = opening.channel_and_medium();
+        let real_date = || {
+            jiff::tz::Offset::UTC
+                .to_datetime(jiff::Timestamp::now())
+                .date()
+        };
+        let call = CallFacts {
+            channel,
+            medium,
+            from: opening.from.clone(),
+            contact: opening.contact.clone(),
+            metadata: opening.metadata.clone(),
+            shared: opening.shared.clone(),
+            today: opening.today.or(options.today).unwrap_or_else(real_date),
+            resumed: opening.resumed,
+        };
+        Load {
+            file: self.agent.file.clone(),
+            root: self.agent.root.clone(),
+            slug: self.agent.slug.clone(),
+            timeout: self.launcher.borrow().options.timeout.as_secs_f64(),
+            call,
+        }
     }
 }
 
-fn load_request(agent: &AgentFile, script: &Script, options: &PlayOptions, timeout: f64) -> Load {
-    let opening = &script.opening;
-    let (channel, medium) = opening.channel_and_medium();
-    let real_date = || {
-        jiff::tz::Offset::UTC
-            .to_datetime(jiff::Timestamp::now())
-            .date()
-    };
-    let call = CallFacts {
-        channel,
-        medium,
-        from: opening.from.clone(),
-        contact: opening.contact.clone(),
-        metadata: opening.metadata.clone(),
-        shared: opening.shared.clone(),
-        today: opening.today.or(options.today).unwrap_or_else(real_date),
-        resumed: opening.resumed,
-    };
-    Load {
-        file: agent.file.clone(),
-        root: agent.root.clone(),
-        slug: agent.slug.clone(),
-        timeout,
-        call,
-    }
+fn is_code(file: &Path) -> bool {
+    file.extension()
+        .is_some_and(|own| CODE_ENDINGS.iter().any(|ending| own == *ending))
 }

@@ -44,7 +44,7 @@ impl Timeline {
             _ => {}
         }
         // A write in place shows only at the next render, which may be some steps later.
-        let mut earlier = self.frames[..index].iter().rev().take(50);
+        let mut earlier = (0..index).rev().take(50).map(|step| &self.frames[step]);
         let as_rendered = earlier
             .find(|earlier| earlier.resent.contains(&name))
             .filter(|_| frame.state == before.state && reasons.is_empty());

@@ -1,120 +1,81 @@
-//! What the hooks and tools of a Ruby or Python agent came to, so that saving a view runs none of them again.
+//! What the hooks and tools of an agent outside the sandbox came to.
+//!
+//! They act on real systems, so each runs once for the steps that lead to it. Any later play with
+//! the same code and the same start takes the outcome from here.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::SystemTime;
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
 
-use super::Timeline;
-use crate::files::agent::AgentFile;
-use crate::files::watch::changed_at;
-use crate::host::protocol::{Answer, Description, LineRange};
-use crate::script::{Action, Opening, Script};
+use serde::Serialize;
 
-/// By step. A step runs at most one hook or tool.
-pub type Outcomes = HashMap<usize, Answer>;
+use super::snapshot::{Contents, Snapshot};
+use crate::host::protocol::{Answer, LineRange};
 
+/// A hash of how a call opens and of every step up to one of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Start(u64);
+
+impl Start {
+    pub fn then(self, next: &impl Serialize) -> Start {
+        let mut hasher = DefaultHasher::new();
+        (self.0, serde_json::to_vec(next).ok()).hash(&mut hasher);
+        Start(hasher.finish())
+    }
+}
+
+#[derive(Default)]
 pub struct Recording {
-    code: Code,
-    script: Arc<Script>,
+    /// The agent's code and data when the outcomes came about. Views are not among them.
+    pub code: Snapshot,
     inline_view: Option<LineRange>,
-    pub outcomes: Arc<Outcomes>,
-}
-
-/// The agent's code and data, views aside.
-pub struct Code(BTreeMap<PathBuf, Vec<u8>>);
-
-impl Code {
-    /// Read first, so that a save during the load leaves a recording that looks old, never one that looks new.
-    pub fn read_before_loading(agent: &AgentFile, last: Option<&Recording>) -> Code {
-        let known = last.into_iter().flat_map(|last| last.code.0.keys());
-        let mut code = Code(BTreeMap::new());
-        code.add(known.chain([&agent.file]));
-        code
-    }
-
-    fn add<'p>(&mut self, files: impl Iterator<Item = &'p PathBuf>) {
-        for file in files {
-            self.0
-                .entry(file.clone())
-                .or_insert_with(|| std::fs::read(file).unwrap_or_default());
-        }
-    }
-
-    /// Each file's lines, without a template that is written among them.
-    fn lines(&self, inline_view: Option<&LineRange>) -> Vec<Vec<&[u8]>> {
-        let files = self.0.iter().map(|(file, bytes)| {
-            let view = inline_view.filter(|view| view.file == *file);
-            let lines = bytes.split(|byte| *byte == b'\n').zip(1..);
-            lines
-                .filter(|(_, line)| {
-                    !view.is_some_and(|view| (view.first..=view.last).contains(line))
-                })
-                .map(|(text, _)| text)
-                .collect()
-        });
-        files.collect()
-    }
-}
-
-/// A data file that changed during a play is one that the agent itself writes. If it counted as an input, each play
-/// would set off the next, and run the tools again, for ever.
-pub fn is_output(file: &Path, agent: &AgentFile, play_started: SystemTime) -> bool {
-    file.extension() != agent.file.extension()
-        && changed_at(file).is_some_and(|time| time >= play_started)
+    /// A step runs at most one hook or tool, so its start is enough of a key.
+    pub outcomes: HashMap<Start, Answer>,
+    /// The `confirm` tools that have run, each with which of its uses in the call that was. This
+    /// outlasts the outcomes, so that no edit books a second appointment without a question.
+    pub confirmed: HashSet<(String, usize)>,
 }
 
 impl Recording {
-    pub fn new(
-        mut code: Code,
-        agent: &AgentFile,
-        files: &BTreeSet<PathBuf>,
-        timeline: &Timeline,
-        outcomes: Outcomes,
-    ) -> Recording {
-        code.add(files.iter());
-        code.0
-            .retain(|file, _| files.contains(file) || file.extension() == agent.file.extension());
-        let inline_view = timeline.agent.inline_view.clone();
-        Recording {
-            code,
-            script: timeline.script.clone(),
-            inline_view,
-            outcomes: Arc::new(outcomes),
+    /// Keeps the outcomes only if the code and data are what they were, and says whether they are.
+    pub fn follow(&mut self, now: &Snapshot, inline_view: Option<&LineRange>) -> bool {
+        let is_same = self.code.files().all(|file| {
+            let before = code_lines(file, self.code.get(file), self.inline_view.as_ref());
+            before == code_lines(file, now.get(file), inline_view)
+        });
+        let files: Vec<_> = self.code.files().cloned().collect();
+        if is_same {
+            // An inline view may have changed, and with it the lines that it takes.
+            for file in files {
+                self.code.set(&file, now.get(&file).cloned().flatten());
+            }
+        } else {
+            self.forget_outcomes();
         }
+        self.inline_view = inline_view.cloned();
+        is_same && !self.outcomes.is_empty()
     }
 
-    /// True if the code is the same, and so is the call up to its last step that runs any.
-    pub fn serves(&self, code: &Code, script: &Script, agent: &Description) -> bool {
-        let played = |script: &Script| Opening {
-            schema: None,
-            note: None,
-            expect: None,
-            ..script.opening.clone()
-        };
-        let needed = script
-            .steps
-            .iter()
-            .rposition(|step| runs_code(&step.action, agent))
-            .map_or(0, |last| last + 1);
-        let same_steps = self.script.steps.get(..needed).is_some_and(|recorded| {
-            recorded
-                .iter()
-                .zip(&script.steps)
-                .all(|(old, new)| old.action == new.action)
-        });
-        same_steps
-            && played(script) == played(&self.script)
-            && code.lines(agent.inline_view.as_ref()) == self.code.lines(self.inline_view.as_ref())
+    pub fn forget_outcomes(&mut self) {
+        self.code = Snapshot::default();
+        self.outcomes.clear();
     }
 }
 
-fn runs_code(action: &Action, agent: &Description) -> bool {
-    match action {
-        Action::Tool(call) => !call.is_scripted(),
-        Action::Recall { .. } => agent.has_hook("memory"),
-        Action::Event { .. } => agent.has_hook("event"),
-        Action::Hangup { .. } => agent.has_hook("end"),
-        _ => false,
-    }
+/// The file's lines, without a template that is written among them.
+fn code_lines<'c>(
+    file: &Path,
+    contents: Option<&'c Contents>,
+    inline_view: Option<&LineRange>,
+) -> Option<Vec<&'c [u8]>> {
+    let bytes = contents?.as_ref()?;
+    let view = inline_view.filter(|view| view.file == file);
+    let is_view = |line: u32| view.is_some_and(|view| (view.first..=view.last).contains(&line));
+    let numbered = bytes.split(|byte| *byte == b'\n').zip(1..);
+    Some(
+        numbered
+            .filter(|(_, line)| !is_view(*line))
+            .map(|(text, _)| text)
+            .collect(),
+    )
 }

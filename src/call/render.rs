@@ -31,8 +31,8 @@ impl Renderer {
     }
 }
 
-impl Play<'_, '_> {
-    pub(super) fn render(&mut self) {
+impl Play {
+    pub fn render(&mut self) {
         let hung = self
             .renderer
             .hung
@@ -97,7 +97,7 @@ impl Play<'_, '_> {
 
     fn probe(&mut self, now: &HostBlocks) {
         let view = self.frame.blocks[BlockName::View].clone();
-        let is_news = self.timeline.frames.last().is_none_or(|before| {
+        let is_news = self.timeline.frames.back().is_none_or(|before| {
             before.state != self.frame.state || !Arc::ptr_eq(&before.blocks[BlockName::View], &view)
         });
         if !self.options.probe || self.renderer.is_unstable || !is_news {

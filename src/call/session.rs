@@ -1,34 +1,44 @@
-//! One play's conversation with a host. It outlives a crash: a new process is brought to where the old one was.
+//! One play's conversation with a host.
+//!
+//! It outlives a crash: a new process is told what the old one was told, and given its state.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::LogLine;
-use super::recording::Outcomes;
+use super::recording::{Recording, Start};
 use crate::base::{Object, Problem};
 use crate::host::protocol::{Answer, Description, Fault, FaultKind, Load, Render, Request};
 use crate::host::{Cancel, Host, Launcher};
 
-pub struct Session<'l> {
-    launcher: &'l mut Launcher,
+/// Once failures have taken this many timeouts, later steps are not tried.
+const TIMEOUTS_TO_LOSE: f64 = 1.5;
+
+pub struct Session {
+    launcher: Rc<RefCell<Launcher>>,
     host: Option<Box<dyn Host>>,
-    pub cancel: Cancel,
+    cancel: Cancel,
+    /// A cancellation cut a step short, so its frame is wrong and the play cannot go on.
+    pub was_interrupted: bool,
     load: Request,
-    derived: Vec<String>,
+    derived_fields: Vec<String>,
 
     /// What a new process must be told to catch up.
     told: Vec<Request>,
     restore: Option<Request>,
 
-    /// Time lost to failures. Views and tools have a budget each, so that a broken view never stops a tool.
+    /// Time lost to failures. Views and tools have a budget each, so that a broken view never
+    /// stops a tool.
     lost_rendering: Duration,
     lost_running: Duration,
 
-    recorded: Outcomes,
-    replaying: Option<Arc<Outcomes>>,
+    /// Where outcomes are kept and looked up, if running them twice would do harm.
+    pub recording: Option<Rc<RefCell<Recording>>>,
 
+    /// The code and data, and the templates, that the host has read or looked for.
     pub files: BTreeSet<PathBuf>,
     pub views: BTreeSet<PathBuf>,
     /// Gathered for the step at hand.
@@ -36,20 +46,20 @@ pub struct Session<'l> {
     pub problems: Vec<Problem>,
 }
 
-impl<'l> Session<'l> {
-    pub fn new(launcher: &'l mut Launcher, load: Load, cancel: Cancel) -> Self {
+impl Session {
+    pub fn new(launcher: Rc<RefCell<Launcher>>, load: Load, cancel: &Cancel) -> Self {
         Session {
             launcher,
             host: None,
-            cancel,
+            cancel: cancel.clone(),
+            was_interrupted: false,
             load: Request::Load(Box::new(load)),
-            derived: Vec::new(),
+            derived_fields: Vec::new(),
             told: Vec::new(),
             restore: None,
             lost_rendering: Duration::ZERO,
             lost_running: Duration::ZERO,
-            recorded: Outcomes::new(),
-            replaying: None,
+            recording: None,
             files: BTreeSet::new(),
             views: BTreeSet::new(),
             log: Vec::new(),
@@ -57,23 +67,20 @@ impl<'l> Session<'l> {
         }
     }
 
+    /// Starts a host, and gives the agent's description and first state.
     pub fn load(&mut self) -> Result<(Description, Object), Fault> {
-        let answer = self.start()?;
+        let answer = self.launch()?;
         let answer = self.take_in(answer);
-        let agent = match (answer.error, answer.agent) {
-            (None, Some(agent)) => *agent,
-            (fault, _) => {
-                return Err(fault.unwrap_or(Fault::new("the host did not describe the agent")));
-            }
-        };
+        if let Some(fault) = answer.error {
+            return Err(fault);
+        }
+        let agent = answer
+            .agent
+            .ok_or_else(|| Fault::new("the host did not describe the agent"))?;
         agent.check_sizes()?;
-        self.derived = agent
-            .fields
-            .iter()
-            .filter(|field| field.derived)
-            .map(|field| field.name.clone())
-            .collect();
-        Ok((agent, answer.state.unwrap_or_default()))
+        let derived = agent.fields.iter().filter(|field| field.derived);
+        self.derived_fields = derived.map(|field| field.name.clone()).collect();
+        Ok((*agent, answer.state.unwrap_or_default()))
     }
 
     pub fn last_words(&self) -> Option<String> {
@@ -83,27 +90,35 @@ impl<'l> Session<'l> {
         })
     }
 
-    /// From now on, hooks and tools are answered from these outcomes and never run.
-    pub fn replay(&mut self, outcomes: Arc<Outcomes>, cancel: Cancel) {
-        self.replaying = Some(outcomes);
-        self.cancel = cancel;
+    /// From now on, this is what stops the host in the middle of an answer.
+    pub fn heed(&mut self, cancel: &Cancel) {
+        self.cancel = cancel.clone();
+        if let Some(host) = &mut self.host {
+            host.heed(cancel);
+        }
     }
 
-    pub fn take_recorded(&mut self) -> Option<Outcomes> {
-        self.replaying
-            .is_none()
-            .then(|| std::mem::take(&mut self.recorded))
-    }
-
-    /// Tells the host something about the call.
+    /// Tells the host something about the call. A host that has died hears it when it is replaced.
     pub fn tell(&mut self, request: Request) -> Answer {
-        let answer = self
-            .host
-            .as_mut()
-            .filter(|host| host.is_alive())
-            .map(|host| host.ask(&request));
+        let answer = match &mut self.host {
+            Some(host) if host.is_alive() => host.ask(&request),
+            _ => Answer::default(),
+        };
+        self.note_interruption();
         self.told.push(request);
-        self.take_in(answer.unwrap_or_default())
+        self.take_in(answer)
+    }
+
+    /// Moves the clock. Timers that a tool set may fire, so what they came to is recorded too.
+    pub fn wait(&mut self, start: Start, seconds: f64) -> Answer {
+        let answer = self.tell(Request::Wait { seconds });
+        if let Some(outcome) = self.recorded(start) {
+            return self.replay(outcome);
+        }
+        if answer.state.is_some() {
+            self.record(start, &answer);
+        }
+        answer
     }
 
     pub fn set(&mut self, fields: Object) -> Answer {
@@ -111,26 +126,26 @@ impl<'l> Session<'l> {
         self.take_in(answer)
     }
 
-    /// Runs a hook or a tool, or recalls what it came to.
-    pub fn run(&mut self, step: usize, request: &Request) -> Answer {
-        let Some(outcomes) = &self.replaying else {
-            let answer = self.ask(request);
-            if !self.launcher.agent.is_sandboxed() {
-                self.recorded.insert(step, answer.clone());
-            }
-            return self.take_in(answer);
-        };
-        let Some(mut answer) = outcomes.get(&step).cloned() else {
-            return Fault::new(
-                "this did not run when the call was last played, and saving a view runs nothing",
-            )
-            .into();
-        };
-        if let Some(restore) = self.restore_request(&answer) {
-            let restored = self.ask(&restore);
-            answer.error = answer.error.or(restored.error);
+    /// Runs a hook or a tool, unless it has run for this start already.
+    pub fn run(&mut self, start: Start, request: &Request) -> Answer {
+        if let Some(outcome) = self.recorded(start) {
+            return self.replay(outcome);
         }
+        if let Err(fault) = self.get_ready(request) {
+            return fault.into();
+        }
+        if self.recording.is_some() {
+            // A body that may be writing to a real system is seen through, with the rest of its step.
+            self.heed(&Cancel::default());
+        }
+        let answer = self.ask(request);
+        self.record(start, &answer);
         self.take_in(answer)
+    }
+
+    pub fn has_run(&self, start: Start) -> bool {
+        let recording = self.recording.as_ref();
+        recording.is_some_and(|recording| recording.borrow().outcomes.contains_key(&start))
     }
 
     pub fn render(&mut self) -> Answer {
@@ -145,87 +160,126 @@ impl<'l> Session<'l> {
         answer
     }
 
-    fn ask(&mut self, request: &Request) -> Answer {
-        let is_render = matches!(request, Request::Render(_));
-        let lost = if is_render {
-            self.lost_rendering
-        } else {
-            self.lost_running
-        };
-        if lost > self.launcher.options.timeout.mul_f64(1.5) {
-            return Fault::new("not tried, as earlier steps hung or crashed").into();
+    fn recorded(&self, start: Start) -> Option<Answer> {
+        self.recording
+            .as_ref()?
+            .borrow()
+            .outcomes
+            .get(&start)
+            .cloned()
+    }
+
+    fn record(&mut self, start: Start, outcome: &Answer) {
+        if let Some(recording) = &self.recording {
+            recording
+                .borrow_mut()
+                .outcomes
+                .insert(start, outcome.clone());
         }
+    }
+
+    /// Gives the agent the state that an earlier run left.
+    fn replay(&mut self, mut outcome: Answer) -> Answer {
+        if let Some(restore) = self.restore_request(&outcome) {
+            let restored = self.ask(&restore);
+            outcome.error = outcome.error.or(restored.error);
+        }
+        self.take_in(outcome)
+    }
+
+    fn ask(&mut self, request: &Request) -> Answer {
         let started = Instant::now();
-        let answer = self
-            .living_host()
-            .map_or_else(Answer::from, |host| host.ask(request));
+        let answer = match self.get_ready(request) {
+            Ok(host) => host.ask(request),
+            Err(fault) => fault.into(),
+        };
+        self.note_interruption();
         if answer
             .error
             .as_ref()
             .is_some_and(|fault| fault.kind != FaultKind::Meant)
         {
-            *if is_render {
-                &mut self.lost_rendering
-            } else {
-                &mut self.lost_running
-            } += started.elapsed();
+            *self.time_lost(request) += started.elapsed();
         }
         answer
     }
 
-    fn start(&mut self) -> Result<Answer, Fault> {
-        self.host = None;
-        Ok(self
-            .host
-            .insert(self.launcher.launch(&self.cancel)?)
-            .ask(&self.load))
-    }
-
-    fn living_host(&mut self) -> Result<&mut Box<dyn Host>, Fault> {
-        let was_alive = self.host.as_ref().is_some_and(|host| host.is_alive());
-        if !was_alive && let Some(fault) = self.start()?.error {
+    /// A living host that is up to date, if the request is still worth making.
+    fn get_ready(&mut self, request: &Request) -> Result<&mut Box<dyn Host>, Fault> {
+        if self.cancel.is_set() {
+            self.was_interrupted = true;
+            return Err(Fault::new("the play was cancelled"));
+        }
+        let budget = self
+            .launcher
+            .borrow()
+            .options
+            .timeout
+            .mul_f64(TIMEOUTS_TO_LOSE);
+        if *self.time_lost(request) > budget {
+            return Err(Fault::new("not tried, as earlier steps hung or crashed"));
+        }
+        let needs_new_host = !self.has_living_host();
+        if needs_new_host && let Some(fault) = self.launch()?.error {
             self.host = None;
             return Err(fault);
         }
         let host = self
             .host
             .as_mut()
-            .ok_or(Fault::new("the agent's process has ended"))?;
-        for request in self.told.iter().chain(&self.restore).filter(|_| !was_alive) {
-            host.ask(request);
+            .ok_or_else(|| Fault::new("the agent's process has ended"))?;
+        if needs_new_host {
+            for request in self.told.iter().chain(&self.restore) {
+                host.ask(request);
+            }
         }
         Ok(host)
     }
 
+    fn time_lost(&mut self, request: &Request) -> &mut Duration {
+        match request {
+            Request::Render(_) => &mut self.lost_rendering,
+            _ => &mut self.lost_running,
+        }
+    }
+
+    fn has_living_host(&self) -> bool {
+        self.host.as_ref().is_some_and(|host| host.is_alive())
+    }
+
+    fn note_interruption(&mut self) {
+        self.was_interrupted |= self.cancel.is_set() && !self.has_living_host();
+    }
+
+    fn launch(&mut self) -> Result<Answer, Fault> {
+        // An interpreter serves one host at a time.
+        self.host = None;
+        let host = self.launcher.borrow_mut().launch(&self.cancel)?;
+        Ok(self.host.insert(host).ask(&self.load))
+    }
+
     fn restore_request(&self, outcome: &Answer) -> Option<Request> {
-        let own = outcome
-            .state
-            .as_ref()?
-            .iter()
-            .filter(|(name, _)| !self.derived.contains(name));
-        let fields = own
-            .map(|(name, value)| (name.clone(), value.clone()))
-            .collect();
+        let mut fields = outcome.state.clone()?;
+        fields.retain(|name, _| !self.derived_fields.contains(name));
         Some(Request::Restore {
             fields,
             snapshot: outcome.snapshot.clone(),
         })
     }
 
+    /// Keeps what any answer may carry, and gives back the rest.
     fn take_in(&mut self, mut answer: Answer) -> Answer {
         self.files.extend(answer.files.drain(..));
         self.views.extend(answer.views.drain(..));
         self.log
             .extend(answer.printed.drain(..).map(LogLine::Printed));
         self.log.extend(answer.log.drain(..).map(LogLine::Did));
-        self.problems.extend(
-            answer
-                .notices
-                .drain(..)
-                .map(|notice| notice.fault.into_problem(notice.rule)),
-        );
-        if answer.agent.is_none() {
-            self.restore = self.restore_request(&answer).or(self.restore.take());
+        for notice in answer.notices.drain(..) {
+            self.problems.push(notice.fault.into_problem(notice.rule));
+        }
+        let is_load = answer.agent.is_some();
+        if !is_load && let Some(restore) = self.restore_request(&answer) {
+            self.restore = Some(restore);
         }
         answer
     }

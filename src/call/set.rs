@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::play::Play;
 use crate::base::{Object, Problem, Rule, words};
 
-impl Play<'_, '_> {
-    pub(super) fn set(&mut self, fields: &Object) {
+impl Play {
+    pub fn set(&mut self, fields: &Object) {
         let agent = self.timeline.agent.clone();
         let state = self.frame.state.clone();
         let is_derived = |name: &str| {

@@ -1,33 +1,42 @@
-//! What playing a call leaves: one immutable frame per step.
+//! What playing a call leaves: one immutable frame for each step.
 
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use imbl::Vector;
 use jiff::civil::Date;
 
 use super::State;
 use crate::base::Problem;
+use crate::files::config::Config;
 use crate::host::protocol::Description;
-use crate::prompt::{Blocks, Item};
+use crate::prompt::{Blocks, History, Item};
 use crate::script::{BlockName, Channel, Kind, Medium, Script};
 
+/// Cloning shares the frames, so a play can hand one out and go on.
 #[derive(Clone, Debug, Default)]
 pub struct Timeline {
     pub agent: Arc<Description>,
     pub script: Arc<Script>,
+    pub config: Arc<Config>,
     pub today: Date,
     /// Frame 0 is the opening, so there is always one.
-    pub frames: Vec<Frame>,
+    pub frames: Vector<Frame>,
     /// Every file that the play read or looked for.
     pub files: Vec<PathBuf>,
-    /// Every item that any step added. Frames point into it.
-    pub history: Vec<Item>,
+    /// The file that the knowledge page came from, if it came from one.
+    pub knowledge_file: Option<PathBuf>,
+    /// Data files that changed while the call played. A tool may have written them, or else the
+    /// frames show what they held before.
+    pub changed_data: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     pub kind: Kind,
+    /// The step goes on with the model's reply of the step before, so no request comes between.
+    pub same_reply: bool,
     pub channel: Channel,
     pub medium: Medium,
     /// Seconds since the call opened.
@@ -40,16 +49,18 @@ pub struct Frame {
     pub open_tools: Arc<[String]>,
     /// In send order.
     pub resent: Vec<BlockName>,
-    /// The items that the model reads now. A collapse moves the start to its summary.
-    pub history: Range<usize>,
-    /// How many of them this step added.
-    pub added: usize,
+    pub history: History,
+    /// What this step put in the history.
+    pub added: Vec<Item>,
     /// The view failed to render, so it is an earlier one.
     pub stale: bool,
     /// A golden's tool step that was not played. It changes nothing and asks the model nothing.
     pub skipped: bool,
+    /// The step's `confirm` tool has run before, and is held until the user says to run it again.
+    pub awaits_confirmation: bool,
     /// What the agent printed and did.
     pub log: Vec<LogLine>,
+    /// One without a file is the step's own. A review gives it the step's line.
     pub problems: Vec<Problem>,
     /// The blocks on each of [`Channel::EVERY`], if the play was asked for them.
     pub channels: Option<Arc<[Result<Blocks, Problem>; 4]>>,
@@ -62,13 +73,30 @@ pub enum LogLine {
 }
 
 impl Timeline {
-    pub fn history_at(&self, index: usize) -> &[Item] {
-        &self.history[self.frames[index].history.clone()]
+    /// What the step added that the model still reads: a collapse hides what came before it.
+    pub fn added_at(&self, index: usize) -> &[Item] {
+        let added = &self.frames[index].added;
+        let summary = added
+            .iter()
+            .rposition(|item| matches!(item, Item::Summary { .. }));
+        &added[summary.unwrap_or(0)..]
     }
 
-    pub fn added_at(&self, index: usize) -> &[Item] {
-        let items = self.history_at(index);
-        &items[items.len() - self.frames[index].added..]
+    /// Every item that any step added, and for each frame those that the model reads.
+    pub fn all_items(&self) -> (Vec<Item>, Vec<Range<usize>>) {
+        let mut items = Vec::new();
+        let mut ranges = Vec::new();
+        let mut start = 0;
+        for item_list in self.frames.iter().map(|frame| &frame.added) {
+            for item in item_list {
+                if matches!(item, Item::Summary { .. }) {
+                    start = items.len();
+                }
+                items.push(item.clone());
+            }
+            ranges.push(start..items.len());
+        }
+        (items, ranges)
     }
 
     pub fn last(&self) -> &Frame {
@@ -79,12 +107,19 @@ impl Timeline {
         self.frames.get(index.checked_sub(1)?)
     }
 
+    /// Whether this is the same play as `earlier`, so that it starts with the same frames.
+    pub fn continues(&self, earlier: &Timeline) -> bool {
+        // Each opening of a play describes the agent anew.
+        Arc::ptr_eq(&self.agent, &earlier.agent) && self.frames.len() >= earlier.frames.len()
+    }
+
     /// Whether the block's text, and not only the set of open tools, changed at this step.
     pub fn text_changed(&self, index: usize, name: BlockName) -> bool {
         let block = &self.frames[index].blocks[name];
-        self.before(index).map_or(!block.text.is_empty(), |before| {
-            !before.blocks[name].same_words(block)
-        })
+        match self.before(index) {
+            Some(before) => !before.blocks[name].same_words(block),
+            None => !block.text.is_empty(),
+        }
     }
 
     /// A golden has no replies in it, so a real call would cost more.

@@ -6,66 +6,103 @@ use super::play::Play;
 use crate::base::{Problem, Rule, words};
 use crate::files::agent::Language;
 use crate::host::protocol::{FaultKind, Request, Tool};
-use crate::prompt::{Item, page, result_text};
+use crate::prompt::{ToolUse, page, result_text};
 use crate::script::ToolCall;
 
 /// What the model reads: a result, or an error.
-type Reply = Result<String, String>;
+type ToolResult = Result<String, String>;
 
-impl Play<'_, '_> {
-    pub(super) fn call_tool(&mut self, call: &ToolCall) {
+impl Play {
+    pub fn call_tool(&mut self, call: &ToolCall) {
         let agent = self.timeline.agent.clone();
-        let reply = match self.admit(call, agent.tool(&call.name)) {
-            Ok(tool) if call.is_scripted() => {
-                self.set(&call.set.clone().unwrap_or_default());
-                Ok(result_text(
-                    call.result.as_ref().unwrap_or(&Value::Null),
-                    tool.preview,
-                ))
-            }
-            Ok(tool) if self.options.run_code => self.run_body(tool, call),
-            Ok(_) => {
+        let result = match self.admit(call, agent.tool(&call.name)) {
+            Ok(tool) => self.carry_out(tool, call),
+            Err(problem) if self.is_no_fault_of_a_golden(call, &problem) => {
                 self.has_skipped_code = true;
-                self.log(format!("the body of {} was not run", call.name));
-                Ok(String::new())
+                self.frame.skipped = true;
+                let message = format!("this step is skipped: {}", problem.message);
+                return self.report(Problem::new(Rule::Skipped, message));
             }
-            Err(problem) => {
-                // The call is not at fault for a gate that skipped code would have opened.
-                let lags = problem.rule == Rule::ClosedTool
-                    && self.has_skipped_code
-                    && agent.tool(&call.name).is_some();
-                if self.timeline.is_lower_bound() && (lags || problem.rule != Rule::ClosedTool) {
-                    (self.has_skipped_code, self.frame.skipped) = (true, true);
-                    return self.report(Problem::new(
-                        Rule::Skipped,
-                        format!("this step is skipped: {}", problem.message),
-                    ));
-                }
-                self.report(if lags {
-                    problem.as_note()
-                } else {
-                    problem.clone()
-                });
-                self.has_skipped_code |= problem.rule == Rule::ToolHeld;
-                Err(if problem.rule == Rule::ClosedTool {
-                    format!("{} is not available now", call.name)
-                } else {
-                    problem.message
-                })
-            }
+            Err(problem) => Err(self.refuse(call, problem)),
         };
-        self.add(Item::ToolCall {
+        let tool_use = ToolUse {
+            id: self.next_call_id(),
             name: call.name.clone(),
             args: call.args.clone(),
-            lookup: false,
-        });
-        let (error, Ok(text) | Err(text)) = (reply.is_err(), reply);
-        self.add(Item::ToolResult {
-            name: call.name.clone(),
-            text,
-            error,
-            lookup: false,
-        });
+            is_error: result.is_err(),
+            result: result.unwrap_or_else(|error| error),
+        };
+        self.add_reply(None, vec![tool_use]);
+    }
+
+    fn carry_out(&mut self, tool: &Tool, call: &ToolCall) -> ToolResult {
+        if call.is_scripted() {
+            self.set(&call.set.clone().unwrap_or_default());
+            let result = call.result.as_ref().unwrap_or(&Value::Null);
+            return Ok(result_text(result, tool.preview));
+        }
+        if !self.options.run_code {
+            self.has_skipped_code = true;
+            self.log(format!("the body of {} was not run", call.name));
+            return Ok(String::new());
+        }
+        if tool.confirm {
+            self.run_confirm_body(tool, call)
+        } else {
+            self.run_body(tool, call)
+        }
+    }
+
+    /// A golden names the tools that a model should call, with only some of their arguments.
+    fn is_no_fault_of_a_golden(&self, call: &ToolCall, problem: &Problem) -> bool {
+        self.timeline.is_lower_bound()
+            && (problem.rule != Rule::ClosedTool || self.gate_lags(call, problem))
+    }
+
+    /// The tool is closed, and code that was skipped might have opened it.
+    fn gate_lags(&self, call: &ToolCall, problem: &Problem) -> bool {
+        problem.rule == Rule::ClosedTool
+            && self.has_skipped_code
+            && self.timeline.agent.tool(&call.name).is_some()
+    }
+
+    /// Reports why the tool does not run, and gives the error that the model reads.
+    fn refuse(&mut self, call: &ToolCall, problem: Problem) -> String {
+        if self.gate_lags(call, &problem) {
+            self.report(problem.as_note());
+        } else {
+            self.report(problem.clone());
+        }
+        self.has_skipped_code |= problem.rule == Rule::ToolHeld;
+        match problem.rule {
+            Rule::ClosedTool => format!("{} is not available now", call.name),
+            _ => problem.message,
+        }
+    }
+
+    /// Runs a tool that is marked `confirm`, unless an earlier play has.
+    fn run_confirm_body(&mut self, tool: &Tool, call: &ToolCall) -> ToolResult {
+        let Some(recording) = self.session.recording.clone() else {
+            return self.run_body(tool, call);
+        };
+        let uses = self.confirm_uses.entry(tool.name.clone()).or_default();
+        *uses += 1;
+        let this_use = (tool.name.clone(), *uses);
+        if !self.session.has_run(self.start) && recording.borrow().confirmed.contains(&this_use) {
+            self.frame.awaits_confirmation = true;
+            // Later steps start from another state than they will once it has run.
+            self.start = self.start.then(&"held");
+            let message = format!(
+                "`{}` is marked confirm and has run before, so it was not run again",
+                tool.name
+            );
+            return Err(self.refuse(call, Problem::new(Rule::ToolHeld, message)));
+        }
+        let result = self.run_body(tool, call);
+        if self.session.has_run(self.start) {
+            recording.borrow_mut().confirmed.insert(this_use);
+        }
+        result
     }
 
     fn admit<'t>(&self, call: &ToolCall, tool: Option<&'t Tool>) -> Result<&'t Tool, Problem> {
@@ -137,10 +174,10 @@ impl Play<'_, '_> {
         Ok(tool)
     }
 
-    fn run_body(&mut self, tool: &Tool, call: &ToolCall) -> Reply {
+    fn run_body(&mut self, tool: &Tool, call: &ToolCall) -> ToolResult {
         let before = self.frame.state.clone();
         let answer = self.session.run(
-            self.index(),
+            self.start,
             &Request::Tool {
                 name: call.name.clone(),
                 args: call.args.clone(),

@@ -10,7 +10,19 @@ use crate::billing::Ledger;
 use crate::call::Timeline;
 use crate::script::{BlockName, Expect};
 
-pub fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Problem> {
+pub fn find(timeline: &Timeline, ledger: Option<&Ledger>) -> Vec<(usize, Problem)> {
+    let mut problems = Vec::new();
+    for index in 0..timeline.frames.len() {
+        problems.extend(
+            unmet(timeline, index, ledger)
+                .into_iter()
+                .map(|problem| (index, problem)),
+        );
+    }
+    problems
+}
+
+fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Problem> {
     let Some(expect) = timeline.script.expect_of(index) else {
         return Vec::new();
     };

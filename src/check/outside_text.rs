@@ -12,6 +12,7 @@ const OPENING_CHARACTERS: usize = 48;
 /// A shorter text, such as "gold", may well be the agent's own word too.
 const FEWEST_CHARACTERS: usize = 8;
 
+#[derive(Default)]
 pub struct OutsideText {
     finder: Option<AhoCorasick>,
     sources: Vec<Source>,

@@ -12,12 +12,11 @@ use super::diagnostic::{self, Printer};
 use super::output::{self, BOLD, GREEN, JSON_VERSION, Outcome, RED, Verdict};
 use super::progress::Progress;
 use crate::base::{Problem, Severity, words};
-use crate::billing::{Counter, Terms};
-use crate::call::{PlayOptions, Player, Timeline};
+use crate::billing::Counter;
+use crate::call::{PlayOptions, Timeline};
 use crate::check::coverage::{Coverage, Tally};
-use crate::check::{CHECK_DATE, Review, transcript};
+use crate::check::{CHECK_DATE, Simulation, Simulator, transcript};
 use crate::files::agent::AgentFile;
-use crate::files::config::Config;
 use crate::files::project::{self, CallRef};
 use crate::files::save::save;
 use crate::host::Cancel;
@@ -92,7 +91,6 @@ pub fn run(args: &CheckArgs) -> Outcome {
         args,
         progress,
         done: 0,
-        counter: Counter::default(),
         checked: Checked::default(),
     };
     for (calls, agent) in agents {
@@ -126,18 +124,17 @@ struct Checker<'a> {
     args: &'a CheckArgs,
     progress: Progress,
     done: u64,
-    counter: Counter,
     checked: Checked,
 }
 
 impl Checker<'_> {
     fn agent(&mut self, agent: AgentFile, calls: Calls) -> Result<(), Problem> {
-        let terms = Terms::new(&self.args.bill.wishes(), &Config::nearest(agent.folder())?)?;
+        let wishes = self.args.bill.wishes();
         let options = PlayOptions {
             today: Some(CHECK_DATE),
             ..self.args.play.play_options()
         };
-        let mut player = Player::new(agent, self.args.play.host_options());
+        let mut simulator = Simulator::new(agent, self.args.play.host_options());
         let mut coverage = Coverage::default();
         let count = calls.len();
         let calls = calls.into_iter().map(|(call, script)| (Some(call), script));
@@ -148,14 +145,18 @@ impl Checker<'_> {
                 continue;
             };
             let name = call.as_ref().map(|call| call.name(Some(&script)));
-            player.forget_recording();
-            let (timeline, _) = player
-                .play(Arc::new(script), &options, &Cancel::default())
-                .outcome?;
+            simulator.start_afresh();
+            let Simulation {
+                timeline, review, ..
+            } = simulator.simulate(
+                Arc::new(script),
+                &options,
+                Some(&wishes),
+                &Cancel::default(),
+            )?;
             self.progress
                 .aside(|| diagnostic::pass_on_prints(&timeline));
             coverage.add(&timeline);
-            let review = Review::of(&timeline, Some(&terms.ledger(&timeline, &mut self.counter)));
             for (step, problem) in review.distinct() {
                 self.checked.add(Finding {
                     call: name.clone(),
@@ -173,7 +174,7 @@ impl Checker<'_> {
             .into_iter()
             .for_each(|problem| self.checked.add(problem.into()));
         self.checked.agents.push(AgentSummary {
-            agent: player.agent().slug.clone(),
+            agent: simulator.agent().slug.clone(),
             calls: count,
             coverage: coverage.tally(),
         });

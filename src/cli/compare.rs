@@ -8,8 +8,7 @@ use super::args::CallArgs;
 use super::output::{self, BOLD, DIM, GREEN, JSON_VERSION, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::words;
-use crate::billing::{Counter, Layout, Ledger, Model, Totals, Wishes};
-use crate::check::Review;
+use crate::billing::{Layout, Ledger, Model, Totals, Wishes};
 
 #[derive(clap::Args)]
 pub struct CompareArgs {
@@ -61,15 +60,22 @@ pub fn run(args: &CompareArgs) -> Outcome {
         layout: None,
         warm: args.warm,
     };
-    let open::Opened {
+    let mut call = open::Chosen::read(&args.call)?;
+    let open::Billed {
         timeline,
-        terms,
-        title,
-    } = open::play(&args.call, &wishes)?;
-    let mut counter = Counter::default();
+        ledger,
+        review,
+    } = call.bill(&wishes)?;
     let rows = Layout::ALL.map(|layout| {
         let [cold, warm] = [false, true].map(|warm| {
-            let totals = Ledger::of(&timeline, &terms.model, layout, warm, &mut counter).totals;
+            let totals = Ledger::of(
+                &timeline,
+                &ledger.model,
+                layout,
+                warm,
+                &mut call.simulator.counter,
+            )
+            .totals;
             Figures {
                 cost_per_1000: totals.cost.map(|cost| cost * MANY_CALLS),
                 totals,
@@ -88,18 +94,17 @@ pub fn run(args: &CompareArgs) -> Outcome {
     });
     let comparison = CompareJson {
         version: JSON_VERSION,
-        model: &terms.model.name,
+        model: &ledger.model.name,
         warm: args.warm,
-        price_date: &terms.model.price_date,
+        price_date: &ledger.model.price_date,
         lower_bound: timeline.is_lower_bound(),
         layouts: &rows,
     };
     if args.json {
         output::print_json(&comparison)?;
     } else {
-        print_table(&title, &comparison, &terms.model)?;
+        print_table(&call.title, &comparison, &ledger.model)?;
     }
-    let review = Review::of(&timeline, Some(&terms.ledger(&timeline, &mut counter)));
     diagnostic::report(&timeline, &review);
     Ok(Verdict::of(review.has_errors()))
 }

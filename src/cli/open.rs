@@ -5,21 +5,15 @@ use std::sync::Arc;
 
 use super::args::CallArgs;
 use crate::base::{Problem, words};
-use crate::billing::{Counter, Terms, Wishes};
-use crate::call::{Player, Timeline};
+use crate::billing::{Counter, Ledger, Wishes};
+use crate::call::{PlayOptions, Timeline};
+use crate::check::{Review, Simulation, Simulator};
 use crate::files::agent::AgentFile;
 use crate::files::call_file::CallFile;
-use crate::files::config::Config;
 use crate::files::project::{self, CallRef};
 use crate::files::read::tidy_path;
 use crate::host::Cancel;
-
-pub struct Opened {
-    pub timeline: Timeline,
-    pub terms: Terms,
-    /// `agent · call`
-    pub title: String,
-}
+use crate::script::Script;
 
 /// The agent at the path, or the only one below it.
 pub fn one_agent(path: &Path) -> Result<AgentFile, Problem> {
@@ -54,29 +48,66 @@ pub fn call_path(agent: &AgentFile, given: &Path) -> PathBuf {
         .unwrap_or_else(|| tidy_path(given))
 }
 
-/// Plays a call that is about to be billed.
-pub fn play(args: &CallArgs, wishes: &Wishes) -> Result<Opened, Problem> {
-    std::thread::spawn(Counter::load_tokenizer);
-    let agent = one_agent(&args.agent)?;
-    // A wrong model is refused before any tool has run.
-    let terms = Terms::new(wishes, &Config::nearest(agent.folder())?)?;
-    let call = CallRef {
-        path: call_path(&agent, &args.call),
-        case: args.case,
-    };
-    let mut player = Player::new(agent, args.play.host_options());
-    let script = CallFile::case(&call.path, call.case)?;
-    let title = format!("{} · {}", player.agent().slug, call.name(Some(&script)));
-    let (timeline, _) = player
-        .play(
-            Arc::new(script),
-            &args.play.play_options(),
-            &Cancel::default(),
-        )
-        .outcome?;
-    Ok(Opened {
-        timeline,
-        terms,
-        title,
-    })
+/// A call that the arguments name, read and ready to be played.
+pub struct Chosen {
+    pub simulator: Simulator,
+    pub script: Arc<Script>,
+    options: PlayOptions,
+    /// `agent · call`
+    pub title: String,
+}
+
+/// A call that has been played and billed.
+pub struct Billed {
+    pub timeline: Arc<Timeline>,
+    pub ledger: Ledger,
+    pub review: Review,
+}
+
+impl Chosen {
+    /// Runs none of the agent's code, so that a command can still refuse its other arguments.
+    pub fn read(args: &CallArgs) -> Result<Chosen, Problem> {
+        std::thread::spawn(Counter::load_tokenizer);
+        let agent = one_agent(&args.agent)?;
+        let call = CallRef {
+            path: call_path(&agent, &args.call),
+            case: args.case,
+        };
+        let simulator = Simulator::new(agent, args.play.host_options());
+        let script = CallFile::case(&call.path, call.case)?;
+        Ok(Chosen {
+            title: format!("{} · {}", simulator.agent().slug, call.name(Some(&script))),
+            simulator,
+            script: Arc::new(script),
+            options: args.play.play_options(),
+        })
+    }
+
+    pub fn bill(&mut self, wishes: &Wishes) -> Result<Billed, Problem> {
+        let script = self.script.clone();
+        let Simulation {
+            timeline,
+            ledger,
+            review,
+        } = self
+            .simulator
+            .simulate(script, &self.options, Some(wishes), &Cancel::default())?;
+        let ledger = ledger.expect("a bill was asked for");
+        Ok(Billed {
+            timeline,
+            ledger,
+            review,
+        })
+    }
+
+    /// Plays the call with no hook and no tool's body, to learn what can be learnt without them.
+    pub fn rehearse(&mut self) -> Result<Simulation, Problem> {
+        let options = PlayOptions {
+            run_code: false,
+            probe: false,
+            ..self.options.clone()
+        };
+        self.simulator
+            .simulate(self.script.clone(), &options, None, &Cancel::default())
+    }
 }

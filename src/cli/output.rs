@@ -6,7 +6,7 @@ use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-use crate::base::Problem;
+use crate::base::{Problem, words};
 
 /// The `version` of every command's JSON.
 pub const JSON_VERSION: u32 = 1;
@@ -90,7 +90,17 @@ pub fn stderr() -> impl Write {
 
 pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
     let mut out = BufWriter::with_capacity(64 * 1024, plain_stdout());
-    serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from)?;
+    let json = serde_json::to_string_pretty(value).map_err(io::Error::from)?;
+    // JSON lets some control characters stand raw in a string, and a terminal would obey them.
+    let mut rest = json.as_str();
+    while let Some((at, character)) = rest
+        .char_indices()
+        .find(|(_, character)| words::steers_terminal(*character))
+    {
+        write!(out, "{}\\u{:04x}", &rest[..at], u32::from(character))?;
+        rest = &rest[at + character.len_utf8()..];
+    }
+    out.write_all(rest.as_bytes())?;
     writeln!(out)?;
     Ok(out.flush()?)
 }

@@ -10,8 +10,8 @@ use super::args::PlayArgs;
 use super::output::{self, JSON_VERSION, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::{Problem, words};
-use crate::call::{PlayOptions, Player, Timeline};
-use crate::check::Review;
+use crate::call::{PlayOptions, Timeline};
+use crate::check::{Simulation, Simulator};
 use crate::files::agent::{AgentFile, Language};
 use crate::files::call_file::CallFile;
 use crate::host::Cancel;
@@ -63,11 +63,11 @@ pub struct PromptArgs {
 }
 
 pub fn run(args: &PromptArgs) -> Outcome {
-    let mut player = Player::new(open::one_agent(&args.agent)?, args.play.host_options());
-    if args.raw && player.agent().language != Language::Stof {
+    let mut simulator = Simulator::new(open::one_agent(&args.agent)?, args.play.host_options());
+    if args.raw && simulator.agent().language != Language::Stof {
         return Err(Problem::usage("--raw prints a Stof tree, and this is no Stof agent").into());
     }
-    let script = script(args, player.agent())?;
+    let script = script(args, simulator.agent())?;
     let usual = args.play.play_options();
     let plays = args.call.is_some();
     let options = PlayOptions {
@@ -76,11 +76,10 @@ pub fn run(args: &PromptArgs) -> Outcome {
         remembered: args.remember.clone(),
         ..usual
     };
-    let (timeline, _) = player
-        .play(Arc::new(script), &options, &Cancel::default())
-        .outcome?;
+    let Simulation {
+        timeline, review, ..
+    } = simulator.simulate(Arc::new(script), &options, None, &Cancel::default())?;
 
-    let review = Review::of(&timeline, None);
     diagnostic::report(&timeline, &review);
     if args.json {
         output::print_json(&as_json(args, &timeline))?;
@@ -134,7 +133,7 @@ fn as_json(args: &PromptArgs, timeline: &Timeline) -> serde_json::Value {
     let blocks: Vec<_> = wanted
         .map(|name| json!({"name": name, "region": name.region(), "text": frame.blocks.text(name)}))
         .collect();
-    let history = timeline.history_at(timeline.frames.len() - 1);
+    let history = frame.history.items();
     json!({"version": JSON_VERSION, "blocks": blocks, "history": history, "open_tools": *frame.open_tools, "stale": frame.stale})
 }
 
@@ -143,10 +142,7 @@ fn as_text(args: &PromptArgs, timeline: &Timeline) -> String {
     let text = match args.block {
         _ if args.raw => frame.raw.as_deref().unwrap_or_default().to_owned(),
         Some(name) => frame.blocks.text(name).to_owned(),
-        None => page::page(
-            &frame.blocks,
-            timeline.history_at(timeline.frames.len() - 1),
-        ),
+        None => page::page(&frame.blocks, &frame.history.items()),
     };
     if args.show_machine {
         return format!(

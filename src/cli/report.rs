@@ -8,8 +8,6 @@ use super::args::{BillArgs, CallArgs};
 use super::output::{self, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::{Problem, words};
-use crate::billing::Counter;
-use crate::check::Review;
 use crate::files::save::save;
 use crate::report::Report;
 
@@ -28,30 +26,31 @@ pub struct ReportArgs {
 }
 
 pub fn run(args: &ReportArgs) -> Outcome {
-    // What can be refused now is refused before any tool has run.
-    let agent = open::one_agent(&args.call.agent)?;
+    let mut call = open::Chosen::read(&args.call)?;
+    // What can be refused is refused before any tool has run.
+    let call_file = call.script.origin.file.as_deref().map(Path::to_owned);
     may_write(
         &args.output,
-        &[open::call_path(&agent, &args.call.call), agent.file],
+        &[call.simulator.files(), call_file.into_iter().collect()].concat(),
     )?;
-    let open::Opened {
+    if args.output.exists() && !call.simulator.agent().is_sandboxed() {
+        may_write(&args.output, &call.rehearse()?.timeline.files)?;
+    }
+    let open::Billed {
         timeline,
-        terms,
-        title,
-    } = open::play(&args.call, &args.bill.wishes())?;
+        ledger,
+        review,
+    } = call.bill(&args.bill.wishes())?;
     may_write(&args.output, &timeline.files)?;
 
-    let mut counter = Counter::default();
-    let ledger = terms.ledger(&timeline, &mut counter);
-    let review = Review::of(&timeline, Some(&ledger));
     let report = Report {
-        title: &title,
+        title: &call.title,
         timeline: &timeline,
         ledger: &ledger,
         review: &review,
         with_pii: args.with_pii,
     };
-    save(&args.output, &report.html(&mut counter)?)?;
+    save(&args.output, &report.html(&mut call.simulator.counter)?)?;
 
     diagnostic::report(&timeline, &review);
     let _ = writeln!(

@@ -9,7 +9,7 @@ use super::args::{BillArgs, CallArgs};
 use super::output::{self, BOLD, DIM, GREEN, JSON_VERSION, MAGENTA, Outcome, RED, Verdict};
 use super::{diagnostic, open};
 use crate::base::{Problem, words};
-use crate::billing::{Bill, Counter, Layout, Ledger, Totals, request_body};
+use crate::billing::{Bill, Layout, Ledger, Totals, request_body, requests_of};
 use crate::call::{State, Timeline};
 use crate::check::Review;
 use crate::prompt::Item;
@@ -58,38 +58,41 @@ struct StepJson<'r> {
 }
 
 pub fn run(args: &RunArgs) -> Outcome {
-    let open::Opened {
+    let mut call = open::Chosen::read(&args.call)?;
+    let wishes = args.bill.wishes();
+    if let Some(step) = args.request
+        && !call.simulator.agent().is_sandboxed()
+    {
+        // Which steps have a request follows from the call alone, so no tool runs for a wrong one.
+        has_a_request(&requests_of(&call.script), step)?;
+    }
+    let open::Billed {
         timeline,
-        terms,
-        title,
-    } = open::play(&args.call, &args.bill.wishes())?;
-    let ledger = terms.ledger(&timeline, &mut Counter::default());
-    let review = Review::of(&timeline, Some(&ledger));
+        ledger,
+        review,
+    } = call.bill(&wishes)?;
     if let Some(step) = args.request {
-        has_a_request(&ledger, step)?;
+        let asks: Vec<_> = ledger
+            .steps
+            .iter()
+            .map(|entry| entry.request().is_some())
+            .collect();
+        has_a_request(&asks, step)?;
         output::print_json(&request_body(&timeline, step, &ledger.model, ledger.layout))?;
     } else if args.json {
         output::print_json(&as_json(&timeline, &ledger, &review))?;
     } else {
-        print_table(&title, &timeline, &ledger, &review)?;
+        print_table(&call.title, &timeline, &ledger, &review)?;
     }
     diagnostic::report(&timeline, &review);
     Ok(Verdict::of(review.has_errors()))
 }
 
-fn has_a_request(ledger: &Ledger, step: usize) -> Result<(), Problem> {
-    if ledger
-        .steps
-        .get(step)
-        .is_some_and(|entry| entry.request().is_some())
-    {
+fn has_a_request(asks: &[bool], step: usize) -> Result<(), Problem> {
+    if asks.get(step) == Some(&true) {
         return Ok(());
     }
-    let asked = ledger
-        .steps
-        .iter()
-        .enumerate()
-        .filter(|(_, entry)| entry.request().is_some());
+    let asked = asks.iter().enumerate().filter(|(_, asks)| **asks);
     let steps: Vec<_> = asked.map(|(index, _)| index.to_string()).take(30).collect();
     let hint = if steps.is_empty() {
         "this call makes none".to_owned()

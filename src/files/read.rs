@@ -30,14 +30,22 @@ pub fn read_text(path: &Path, limit: Size) -> Result<String, Problem> {
         ));
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if malformed {
-        let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+    // UTF-16 with no byte-order mark is valid UTF-8 too, with a NUL beside each letter.
+    let first_wrong = text.find(|character| {
+        character == '\0' || (malformed && character == char::REPLACEMENT_CHARACTER)
+    });
+    if let Some(offset) = first_wrong {
+        let line = line_at(&text, offset);
         return Err(
             Problem::bad_file(path, Some(line), "the file is not UTF-8 text")
                 .hint("save it as UTF-8"),
         );
     }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(with_plain_line_ends(&text))
+}
+
+pub fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Adds the likely cause of a syntax error on a line that was pasted from a web page, a chat or a word processor.

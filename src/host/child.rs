@@ -91,6 +91,10 @@ impl Host for ChildHost {
         answer
     }
 
+    fn heed(&mut self, cancel: &Cancel) {
+        self.cancel = cancel.clone();
+    }
+
     fn is_alive(&self) -> bool {
         self.is_alive
     }
@@ -98,11 +102,8 @@ impl Host for ChildHost {
 
 impl Drop for ChildHost {
     fn drop(&mut self) {
-        match self.forked {
-            Some(_) if self.is_alive => drop(self.end()),
-            Some(_) => {}
-            // The launcher reaps it, after the play's outcome has been shown.
-            None => self.wire.borrow_mut().process.kill(),
+        if self.is_alive {
+            self.end();
         }
     }
 }

@@ -73,6 +73,8 @@ impl Launcher {
         }
         let wire = self.process(cancel)?;
         let forked = if self.agent.is_sandboxed() {
+            // The process is this host's alone, and another can be warmed up while it lives.
+            self.waiting = None;
             None
         } else {
             let answer = wire.borrow_mut().ask(

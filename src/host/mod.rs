@@ -29,6 +29,9 @@ const STACK_BYTES: usize = 256 * limits::MB;
 pub trait Host {
     fn ask(&mut self, request: &Request) -> Answer;
 
+    /// From now on, this stops it in the middle of an answer. Only a child process can be stopped.
+    fn heed(&mut self, _: &Cancel) {}
+
     /// False once its process has crashed or been killed.
     fn is_alive(&self) -> bool {
         true

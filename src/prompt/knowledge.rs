@@ -11,6 +11,8 @@ use crate::host::protocol::DeclaredKnowledge;
 #[derive(Default)]
 pub struct Knowledge {
     pub page: String,
+    /// `None` if there is no page, or the class holds its text.
+    pub file: Option<PathBuf>,
     /// Why a page that the class declares was passed over.
     pub note: Option<Problem>,
 }
@@ -22,10 +24,10 @@ impl Knowledge {
         flag: Option<&Path>,
         config: &Config,
         declared: Option<&DeclaredKnowledge>,
-        looked_at: &mut Vec<PathBuf>,
+        looks_at: &mut dyn FnMut(&Path),
     ) -> Result<Knowledge, Problem> {
         let mut exists = |path: &PathBuf| {
-            looked_at.push(tidy_path(path));
+            looks_at(&tidy_path(path));
             path.is_file()
         };
         if let Some(path) = flag {
@@ -68,13 +70,17 @@ impl Knowledge {
     }
 
     fn read(path: &Path) -> Result<Knowledge, Problem> {
-        read_text(path, limits::KNOWLEDGE).map(|text| Knowledge::of(&text))
+        let text = read_text(path, limits::KNOWLEDGE)?;
+        Ok(Knowledge {
+            file: Some(tidy_path(path)),
+            ..Knowledge::of(&text)
+        })
     }
 
     fn of(text: &str) -> Knowledge {
         Knowledge {
             page: text.trim_end().trim_start_matches('\n').to_owned(),
-            note: None,
+            ..Knowledge::default()
         }
     }
 }

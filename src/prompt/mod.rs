@@ -10,6 +10,6 @@ mod text;
 
 pub use blocks::Blocks;
 pub use compose::Composer;
-pub use history::{Item, result_text};
+pub use history::{History, Item, ModelTurn, ToolUse, Turn, result_text};
 pub use knowledge::Knowledge;
 pub use text::{Span, Text};

@@ -107,7 +107,8 @@ impl Page {
                 .map(|tool| mask.name(&tool.name))
                 .collect(),
             history: timeline
-                .history
+                .all_items()
+                .0
                 .iter()
                 .map(|item| (item.label(), mask.item(item)))
                 .collect(),

@@ -85,6 +85,7 @@ struct Finding {
 }
 
 pub fn steps(timeline: &Timeline, ledger: &Ledger, review: &Review, mask: &Mask) -> Vec<Step> {
+    let (_, ranges) = timeline.all_items();
     let mut shown: [String; 4] = Default::default();
     let steps = timeline.frames.iter().enumerate().map(|(index, frame)| {
         let gist = timeline
@@ -109,8 +110,8 @@ pub fn steps(timeline: &Timeline, ledger: &Ledger, review: &Review, mask: &Mask)
                 .resent
                 .contains(&BlockName::Tools)
                 .then(|| open_tools.collect()),
-            history: [frame.history.start, frame.history.end],
-            added: frame.added,
+            history: [ranges[index].start, ranges[index].end],
+            added: timeline.added_at(index).len(),
             state: changed_fields(timeline, index, mask),
             stale: frame.stale,
             request: request(ledger, index, mask),

@@ -65,6 +65,16 @@ pub struct Opening {
 }
 
 impl Opening {
+    /// The opening without what only people and checks read.
+    pub fn as_played(&self) -> Opening {
+        Opening {
+            schema: None,
+            note: None,
+            expect: None,
+            ..self.clone()
+        }
+    }
+
     pub fn channel_and_medium(&self) -> (Channel, Medium) {
         let channel = self.channel.unwrap_or_default();
         (channel, channel.medium_or_default(self.medium))

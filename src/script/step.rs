@@ -10,6 +10,9 @@ use crate::script::BlockName;
 pub struct Step {
     #[serde(flatten)]
     pub action: Action,
+    /// Joins this `agent` or `tool` step to the one before it, as one reply of the model.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub same_reply: bool,
     /// A caption for this step.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -20,10 +23,24 @@ pub struct Step {
     pub line: WrittenAt,
 }
 
+impl Step {
+    /// All of the step that the agent's code can tell from. Steps that are equal in this come to
+    /// the same, so the second need not run.
+    pub fn as_played(&self) -> impl Serialize + PartialEq + '_ {
+        &self.action
+    }
+
+    /// Whether the two steps leave the same frame.
+    pub fn plays_like(&self, other: &Step) -> bool {
+        self.as_played() == other.as_played() && self.same_reply == other.same_reply
+    }
+}
+
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
         Step {
             action,
+            same_reply: false,
             note: None,
             expect: None,
             line: WrittenAt(None),

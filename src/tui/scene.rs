@@ -6,7 +6,7 @@ use super::widgets::bill::BillRows;
 use crate::base::Problem;
 use crate::billing::Ledger;
 use crate::call::Timeline;
-use crate::check::Review;
+use crate::check::{Review, Simulation};
 
 pub struct Scene {
     pub timeline: Arc<Timeline>,
@@ -22,8 +22,12 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(timeline: Arc<Timeline>, ledger: Option<Ledger>) -> Scene {
-        let review = Review::of(&timeline, ledger.as_ref());
+    pub fn new(simulation: Simulation) -> Scene {
+        let Simulation {
+            timeline,
+            ledger,
+            review,
+        } = simulation;
         let entries = ledger
             .iter()
             .flat_map(|ledger| ledger.steps.iter().enumerate());

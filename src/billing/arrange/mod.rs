@@ -25,6 +25,7 @@ pub struct Arranger<'a> {
     timeline: &'a Timeline,
     layout: Layout,
     history: History,
+    ranges: Vec<std::ops::Range<usize>>,
     tools: Tools<'a>,
     /// Each is weighed once, however many requests hold it.
     strips: HashMap<Key, Arc<Strip>>,
@@ -44,16 +45,15 @@ enum Key {
 impl<'a> Arranger<'a> {
     /// Ready to arrange the frames up to `last`.
     pub fn new(timeline: &'a Timeline, last: usize, layout: Layout, mut meter: Meter<'a>) -> Self {
-        let items = &timeline.history[..timeline
-            .frames
-            .get(last)
-            .map_or(0, |frame| frame.history.end)];
+        let (items, ranges) = timeline.all_items();
+        let items = &items[..ranges[last].end];
         let history = History::new(items, layout, timeline.today, &mut meter);
         Arranger {
             meter,
             timeline,
             layout,
             history,
+            ranges,
             tools: Tools::of(&timeline.agent),
             strips: HashMap::new(),
         }
@@ -92,7 +92,7 @@ impl<'a> Arranger<'a> {
         ));
 
         let view = (!one_prompt).then(|| self.view(frame)).flatten();
-        let plan = self.history.plan(frame.history.clone(), view);
+        let plan = self.history.plan(self.ranges[index].clone(), view);
         let wants_user = model.api != Api::OpenAi;
         let first_role = plan.first_role();
         // With no turn before it, a view would be taken for more of the system text.

@@ -2,15 +2,18 @@
 //!
 //! Every value that is read knows its line, so that a complaint can name it.
 
+mod edit;
 mod golden;
 mod located;
 mod parse;
+mod save;
 mod schema;
 #[cfg(test)]
 mod tests;
 mod write;
 
 pub use parse::{CallFile, read_step};
+pub use save::save;
 pub use schema::json_schema;
 pub use write::spaced;
 

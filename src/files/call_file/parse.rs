@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use jiff::civil::Date;
+use serde_json::Value;
 use strum::VariantArray;
 
 use super::located::{Document, Fields, Node};
@@ -119,9 +120,9 @@ fn call(path: &Path, root: Node) -> Result<Script, Problem> {
         from: fields.read("from", Node::text)?,
         today: fields.read("today", date)?,
         resumed: fields.read("resumed", Node::flag)?.unwrap_or_default(),
-        contact: fields.read("contact", Node::value)?,
-        metadata: fields.read("metadata", Node::value)?,
-        shared: fields.read("shared", Node::value)?,
+        contact: fields.read("contact", fact_of_the_call)?,
+        metadata: fields.read("metadata", fact_of_the_call)?,
+        shared: fields.read("shared", fact_of_the_call)?,
         state: fields.read("state", Node::object)?.unwrap_or_default(),
         expect: fields.read("expect_open", expect)?,
     };
@@ -131,6 +132,15 @@ fn call(path: &Path, root: Node) -> Result<Script, Problem> {
         steps,
         origin: origin(path, &fields),
     })
+}
+
+/// A host gets these inside a message, one level deeper than they stand in the file.
+fn fact_of_the_call(node: Node) -> Result<Value, Problem> {
+    let value = node.value()?;
+    match serde_json::from_str::<Value>(&format!("[[{value}]]")) {
+        Ok(_) => Ok(value),
+        Err(_) => Err(node.problem("this value is nested past the limit of 125 levels")),
+    }
 }
 
 pub fn origin(path: &Path, fields: &Fields) -> Origin {
@@ -162,7 +172,8 @@ pub fn date(node: Node) -> Result<Date, Problem> {
 
 fn companions(kind: Kind) -> &'static [&'static str] {
     match kind {
-        Kind::Tool => &["args", "result", "set", "run"],
+        Kind::Agent => &["same_reply"],
+        Kind::Tool => &["args", "result", "set", "run", "same_reply"],
         Kind::Channel => &["medium"],
         Kind::Event => &["data"],
         _ => &[],
@@ -261,6 +272,7 @@ fn step(node: Node) -> Result<Step, Problem> {
     );
     Ok(Step {
         action,
+        same_reply: fields.read("same_reply", Node::flag)?.unwrap_or_default(),
         note,
         expect,
         line: WrittenAt(Some(node.line())),

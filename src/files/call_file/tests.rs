@@ -125,6 +125,7 @@ impl Random {
 
     fn step(&mut self) -> Step {
         Step {
+            same_reply: false,
             note: self.maybe(Self::text),
             expect: self.maybe(Self::expect),
             ..self.action().into()

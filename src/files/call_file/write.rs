@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
 use super::VERSION;
-use crate::script::{Script, Step};
+use crate::script::Script;
 
 /// The most characters of a step on one line, which leaves its indent and comma inside 120 columns.
 const WIDEST_STEP: usize = 115;
@@ -18,7 +18,7 @@ impl Script {
         let steps: Vec<_> = self
             .steps
             .iter()
-            .map(|step| format!("\n    {}", laid_out(step)))
+            .map(|step| format!("\n    {}", laid_out(step, "    ")))
             .collect();
         lines.push(format!(
             "  \"steps\": [{}{}]",
@@ -29,14 +29,14 @@ impl Script {
     }
 }
 
-fn laid_out(step: &Step) -> String {
-    let (line, members) = (spaced(step), members(step, "      "));
-    let fits = line.chars().count() <= WIDEST_STEP || members.len() == 1;
-    if fits {
-        line
-    } else {
-        format!("{{\n{}\n    }}", members.join(",\n"))
+/// A step on one line if it fits, and else with a key on each line. The first line has no indent.
+pub fn laid_out(step: &impl Serialize, indent: &str) -> String {
+    let line = spaced(step);
+    let members = members(step, &format!("{indent}  "));
+    if line.chars().count() <= WIDEST_STEP || members.len() <= 1 {
+        return line;
     }
+    format!("{{\n{}\n{indent}}}", members.join(",\n"))
 }
 
 fn members(object: &impl Serialize, indent: &str) -> Vec<String> {
@@ -45,7 +45,7 @@ fn members(object: &impl Serialize, indent: &str) -> Vec<String> {
         .as_object()
         .into_iter()
         .flatten()
-        .map(|(key, value)| format!("{indent}\"{key}\": {}", spaced(value)))
+        .map(|(key, value)| format!("{indent}{}: {}", spaced(key), spaced(value)))
         .collect()
 }
 

@@ -51,9 +51,9 @@ fn the_model_is_asked_before_it_acts_and_for_what_is_left_unanswered() {
         .caller("Hello?")
         .wait(5.0)
         .caller("Anyone?")
-        .step(Kind::Hangup, Vec::new());
+        .step(Kind::Hangup, None);
     assert_eq!(asked_at(&call), [2, 3]);
-    let mut call = Call::open(0).turn().step(Kind::Tool, Vec::new());
+    let mut call = Call::open(0).turn().step(Kind::Tool, None);
     call.last().skipped = true;
     assert_eq!(asked_at(&call), [1]);
 }

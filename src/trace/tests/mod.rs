@@ -17,7 +17,7 @@ use crate::billing::{Bill, Catalog, Cause, Counter, Layout, Ledger, Model};
 use crate::call::{Frame, Timeline};
 use crate::files::config::Config;
 use crate::host::protocol::{Description, Tool};
-use crate::prompt::{Item, Text};
+use crate::prompt::{ModelTurn, Text, ToolUse, Turn};
 use crate::script::{BlockName, Kind};
 
 const TOOLS: [&str; 3] = ["findLoan", "renewLoan", "payFine"];
@@ -65,7 +65,7 @@ impl Call {
             .collect();
         Call(Timeline {
             agent: Arc::new(agent),
-            frames: vec![Frame::default()],
+            frames: imbl::Vector::unit(Frame::default()),
             ..Timeline::default()
         })
         .with(BlockName::Identity, &identity("spoken"))
@@ -76,7 +76,7 @@ impl Call {
     }
 
     fn last(&mut self) -> &mut Frame {
-        self.0.frames.last_mut().unwrap()
+        self.0.frames.back_mut().unwrap()
     }
 
     /// Changes a block of the newest step.
@@ -94,38 +94,31 @@ impl Call {
         self
     }
 
-    fn step(mut self, kind: Kind, items: Vec<Item>) -> Call {
+    fn step(mut self, kind: Kind, turn: Option<Turn>) -> Call {
         let mut frame = Frame {
             kind,
-            added: items.len(),
+            added: Vec::new(),
             skipped: false,
             ..self.last().clone()
         };
-        if kind == Kind::Collapse {
-            frame.history.start = self.0.history.len();
+        if let Some(turn) = turn {
+            frame.added = turn.items();
+            frame.history.push(turn);
         }
-        self.0.history.extend(items);
-        frame.history.end = self.0.history.len();
-        self.0.frames.push(frame);
+        self.0.frames.push_back(frame);
         self
     }
 
     fn caller(self, text: &str) -> Call {
-        self.step(
-            Kind::Caller,
-            vec![Item::Caller {
-                text: text.to_owned(),
-            }],
-        )
+        self.step(Kind::Caller, Some(Turn::Caller(text.to_owned())))
     }
 
     fn agent(self, text: &str) -> Call {
-        self.step(
-            Kind::Agent,
-            vec![Item::Agent {
-                text: text.to_owned(),
-            }],
-        )
+        let reply = ModelTurn {
+            words: Some(text.to_owned()),
+            ..ModelTurn::default()
+        };
+        self.step(Kind::Agent, Some(Turn::Model(reply)))
     }
 
     fn turn(self) -> Call {
@@ -135,32 +128,30 @@ impl Call {
 
     /// A tool's step, or a recall or a search if it is named so.
     fn tool(self, name: &str, result: &str) -> Call {
-        let (name, lookup) = (name.to_owned(), matches!(name, "recall" | "search"));
-        let args = json!({ "card": "L-204" }).as_object().unwrap().clone();
-        let call = Item::ToolCall {
-            name: name.clone(),
-            args,
-            lookup,
+        let tool_use = ToolUse {
+            id: format!("call_{}", self.0.frames.len()),
+            name: name.to_owned(),
+            args: json!({ "card": "L-204" }).as_object().unwrap().clone(),
+            result: result.to_owned(),
+            is_error: result.starts_with("No"),
         };
-        let result = Item::ToolResult {
-            name,
-            text: result.to_owned(),
-            error: result.starts_with("No"),
-            lookup,
+        if matches!(name, "recall" | "search") {
+            return self.step(Kind::Recall, Some(Turn::Lookup(tool_use)));
+        }
+        let reply = ModelTurn {
+            calls: vec![tool_use],
+            ..ModelTurn::default()
         };
-        self.step(
-            if lookup { Kind::Recall } else { Kind::Tool },
-            vec![call, result],
-        )
+        self.step(Kind::Tool, Some(Turn::Model(reply)))
     }
 
     fn collapse(self) -> Call {
-        let summary = Item::summary(self.0.frames.len(), "The reader renewed an atlas.");
-        self.step(Kind::Collapse, vec![summary])
+        let summary = Turn::summary(self.0.frames.len(), "The reader renewed an atlas.");
+        self.step(Kind::Collapse, Some(summary))
     }
 
     fn wait(self, seconds: f64) -> Call {
-        let mut call = self.step(Kind::Wait, Vec::new());
+        let mut call = self.step(Kind::Wait, None);
         call.last().elapsed += seconds;
         call
     }

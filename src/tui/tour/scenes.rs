@@ -6,11 +6,11 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use crate::base::Problem;
-use crate::billing::{Counter, Layout, Ledger, Terms, Wishes};
-use crate::call::{PlayOptions, Player};
+use crate::billing::{Layout, Ledger, Wishes};
+use crate::call::PlayOptions;
+use crate::check::Simulator;
 use crate::files::agent::AgentFile;
 use crate::files::call_file::CallFile;
-use crate::files::config::Config;
 use crate::files::embedded::{SAMPLES, TOUR, unpack};
 use crate::host::{Cancel, HostOptions};
 use crate::tui::scene::Scene;
@@ -60,9 +60,8 @@ pub fn play(hosts: &HostOptions) -> Result<Vec<Chapter>, Problem> {
     unpack(&TOUR, folder.path())?;
     let programme: Programme = toml::from_str(include_str!("../../../assets/tour/tour.toml"))
         .map_err(|error| Problem::usage(error.to_string()))?;
-    let mut counter = Counter::default();
     let chapters = programme.scenes.into_iter().map(|listed| {
-        let mut player = Player::new(
+        let mut simulator = Simulator::new(
             AgentFile::at(&folder.path().join(listed.agent))?,
             hosts.clone(),
         );
@@ -71,34 +70,27 @@ pub fn play(hosts: &HostOptions) -> Result<Vec<Chapter>, Problem> {
             run_code: true,
             ..PlayOptions::default()
         };
-        let (timeline, _) = player.play(script, &options, &Cancel::default()).outcome?;
-        let mut ledger_in = |layout: &str| {
+        let mut simulate_in = |layout: &str| {
             let wishes = Wishes {
                 model: Some(listed.model.clone()),
                 layout: Some(Layout::named(layout)?),
                 warm: false,
             };
-            Terms::new(&wishes, &Config::default())
-                .map(|terms| terms.ledger(&timeline, &mut counter))
+            simulator.simulate(script.clone(), &options, Some(&wishes), &Cancel::default())
         };
-        let ledger = ledger_in(&listed.layout)?;
-        let race = listed.race.map(
-            |ListedRace {
-                 against,
-                 running,
-                 finished,
-             }| {
-                ledger_in(&against).map(|rival| Race {
-                    rival,
-                    running,
-                    finished,
-                })
-            },
-        );
+        let scene = Scene::new(simulate_in(&listed.layout)?);
+        let race = match listed.race {
+            Some(race) => simulate_in(&race.against)?.ledger.map(|rival| Race {
+                rival,
+                running: race.running,
+                finished: race.finished,
+            }),
+            None => None,
+        };
         Ok(Chapter {
             title: listed.title,
-            race: race.transpose()?,
-            scene: Scene::new(Arc::new(timeline), Some(ledger)),
+            race,
+            scene,
         })
     });
     chapters.collect()

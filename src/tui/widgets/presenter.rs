@@ -184,8 +184,8 @@ impl Slide<'_> {
                     Span::styled(" RESENT ", theme::RESENT.reversed())
                 }
                 Part::Block(_) => Span::styled(" kept", theme::FAINT),
-                Part::History if frame.added > 0 => {
-                    Span::raw(format!(" +{}", counted(frame.added, "item")))
+                Part::History if !frame.added.is_empty() => {
+                    Span::raw(format!(" +{}", counted(frame.added.len(), "item")))
                 }
                 _ => Span::raw(""),
             };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use etcetera::BaseStrategy;
 
 use crate::base::{Problem, limits};
-use crate::files::call_file::CallFile;
+use crate::files::call_file::{self, CallFile};
 use crate::files::project::CallRef;
 use crate::files::read::read_text;
 use crate::files::save::save;
@@ -139,17 +139,7 @@ impl Draft {
     }
 
     pub fn save_to(&mut self, path: PathBuf) -> Result<(), Problem> {
-        let text = self.script.to_json();
-        if text.len() > limits::CALL.bytes {
-            return Err(Problem::bad_file(
-                &path,
-                None,
-                format!("it would be {}", limits::CALL.refusal()),
-            ));
-        }
-        // Reading it first gives the steps their new lines, and proves that the file will open.
-        let (script, text) = CallFile::parse(&path, text)?.into_case(&path, 0)?;
-        save(&path, &text)?;
+        let (script, text) = call_file::save(&path, &self.script)?.into_case(&path, 0)?;
         (self.call, self.unreadable) = (Some(CallRef { path, case: 0 }), None);
         (self.saved, self.saved_text) = (Arc::new(script), Some(text));
         self.set(self.saved.clone());

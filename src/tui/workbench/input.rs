@@ -311,7 +311,7 @@ impl Workbench {
         let (scene, step) = (self.scene()?, self.step());
         let (blocks, history) = (
             &scene.timeline.frames[step].blocks,
-            scene.timeline.history_at(step),
+            &scene.timeline.frames[step].history.items(),
         );
         let (what, text) = match pane {
             None => ("the page".to_owned(), page::page(blocks, history)),

@@ -59,9 +59,8 @@ impl Workbench {
         let (Some(scene), None) = (&self.replay.scene, self.failure()) else {
             return self.failure();
         };
-        let frames = &scene.timeline.frames[..=self.step()];
-        let mut while_stale = frames
-            .iter()
+        let mut while_stale = (0..=self.step())
+            .map(|step| &scene.timeline.frames[step])
             .rev()
             .take_while(|frame| frame.stale)
             .flat_map(|frame| &frame.problems);

@@ -8,10 +8,10 @@ use std::sync::{Arc, mpsc};
 use std::time::SystemTime;
 
 use crate::base::{Problem, Rule, limits, words};
-use crate::billing::{Counter, Terms, Wishes};
-use crate::call::{PlayOptions, Played, Player, Timeline};
-use crate::check::CHECK_DATE;
+use crate::billing::{Counter, Wishes};
+use crate::call::{PlayOptions, Timeline};
 use crate::check::coverage::Coverage;
+use crate::check::{CHECK_DATE, Simulator};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::files::project::{self, CallRef};
@@ -76,21 +76,13 @@ impl Mailbox {
     }
 }
 
-struct Last {
-    inputs: Inputs,
-    played: Result<(Arc<Timeline>, Config), Problem>,
-    sources: Arc<Sources>,
-    coverage: Option<Coverage>,
-}
-
 struct Worker {
     mailbox: Mailbox,
     hosts: HostOptions,
     watcher: Watcher,
     has_tokenizer: Arc<AtomicBool>,
-    counter: Counter,
-    player: Option<Player>,
-    last: Option<Last>,
+    simulator: Option<Simulator>,
+    reruns: u64,
 }
 
 pub fn start(hosts: HostOptions, poll: bool, mailbox: Mailbox) -> mpsc::Sender<Job> {
@@ -109,9 +101,8 @@ pub fn start(hosts: HostOptions, poll: bool, mailbox: Mailbox) -> mpsc::Sender<J
             hosts,
             watcher,
             has_tokenizer,
-            counter: Counter::default(),
-            player: None,
-            last: None,
+            simulator: None,
+            reruns: 0,
         };
         while let Ok(first) = jobs.recv() {
             let job = jobs.try_iter().last().unwrap_or(first);
@@ -121,7 +112,7 @@ pub fn start(hosts: HostOptions, poll: bool, mailbox: Mailbox) -> mpsc::Sender<J
                     Rule::LoadFailed,
                     format!("cutline itself failed: {}", why.unwrap_or("a panic")),
                 );
-                (worker.player, worker.last) = (None, None);
+                worker.simulator = None;
                 worker.post(&job, Err(problem), Config::default(), Arc::default());
             }
         }
@@ -150,84 +141,67 @@ impl Inputs {
 impl Worker {
     fn work(&mut self, job: &Job) {
         let started = SystemTime::now();
-        let mut read = None;
-        if !self
-            .last
-            .as_ref()
-            .is_some_and(|last| last.inputs.play_alike(&job.inputs))
-        {
-            let Played { outcome, mut files } = self.play(job);
-            if job.cancel.is_set() {
-                return;
-            }
-            files.extend(job.inputs.call.iter().map(|call| call.path.clone()));
-            let texts = files.iter().filter_map(|file| {
-                Some((file.clone(), read_text(file, limits::SOURCE).ok()?.into()))
-            });
-            let played = outcome.map(|(timeline, config)| (Arc::new(timeline), config));
-            self.last = Some(Last {
-                inputs: job.inputs.clone(),
-                played,
-                sources: Arc::new(texts.collect()),
-                coverage: None,
-            });
-            read = Some(files);
-        }
-        self.show(job);
-        if let Some(files) = read {
-            let watching = self
-                .watcher
-                .watch(&files, started)
-                .map(|()| files.iter().filter(|file| file.is_file()).count());
-            self.mailbox.post(Message::Watching(watching));
-            self.player.iter_mut().for_each(Player::warm_up);
-        }
-        if job.wants_coverage {
-            self.cover(job);
-        }
-    }
-
-    fn play(&mut self, job: &Job) -> Played {
         let inputs = &job.inputs;
-        self.player
-            .take_if(|player| *player.agent() != inputs.agent);
-        let player = self
-            .player
-            .get_or_insert_with(|| Player::new(inputs.agent.clone(), self.hosts.clone()));
-        if self.last.as_mut().is_some_and(|last| {
-            std::mem::replace(&mut last.inputs.reruns, inputs.reruns) != inputs.reruns
-        }) {
-            player.forget_recording();
-            self.last = None;
+        let kept = self
+            .simulator
+            .take()
+            .filter(|kept| *kept.agent() == inputs.agent);
+        let mut simulator =
+            kept.unwrap_or_else(|| Simulator::new(inputs.agent.clone(), self.hosts.clone()));
+        if std::mem::replace(&mut self.reruns, inputs.reruns) != inputs.reruns {
+            simulator.forget_outcomes();
         }
-        player.play(inputs.script.clone(), &inputs.options, &job.cancel)
+        // The prompt is shown while the tokenizer loads, and its bill follows.
+        let has_tokenizer = self.has_tokenizer.load(Ordering::Relaxed);
+        let mut timeline = self.show(&mut simulator, job, has_tokenizer.then_some(&job.wishes));
+        if !has_tokenizer && timeline.is_some() {
+            timeline = self.show(&mut simulator, job, Some(&job.wishes));
+        }
+        if !job.cancel.is_set() {
+            let files = files_of(&simulator, job);
+            let watching = self.watcher.watch(&files, started);
+            let count = files.iter().filter(|file| file.is_file()).count();
+            self.mailbox
+                .post(Message::Watching(watching.map(|()| count)));
+            simulator.warm_up();
+        }
+        self.simulator = Some(simulator);
+        if let Some(timeline) = timeline.filter(|_| job.wants_coverage) {
+            self.cover(job, &timeline);
+        }
     }
 
-    fn show(&mut self, job: &Job) {
-        let Some(Last {
-            played, sources, ..
-        }) = &self.last
-        else {
-            return;
-        };
-        let sources = sources.clone();
-        let billable = played.clone().and_then(|(timeline, config)| {
-            Ok((Terms::new(&job.wishes, &config)?, timeline, config))
-        });
-        let (terms, timeline, config) = match billable {
-            Ok(billable) => billable,
-            Err(problem) => return self.post(job, Err(problem), Config::default(), sources),
-        };
-        if !self.has_tokenizer.load(Ordering::Relaxed) {
-            self.post(
-                job,
-                Ok(Scene::new(timeline.clone(), None)),
-                config.clone(),
-                sources.clone(),
-            );
+    fn show(
+        &self,
+        simulator: &mut Simulator,
+        job: &Job,
+        wishes: Option<&Wishes>,
+    ) -> Option<Arc<Timeline>> {
+        let inputs = &job.inputs;
+        let simulation =
+            simulator.simulate(inputs.script.clone(), &inputs.options, wishes, &job.cancel);
+        if job.cancel.is_set() {
+            return None;
         }
-        let ledger = terms.ledger(&timeline, &mut self.counter);
-        self.post(job, Ok(Scene::new(timeline, Some(ledger))), config, sources);
+        let texts = files_of(simulator, job).into_iter().filter_map(|file| {
+            let text = read_text(&file, limits::SOURCE).ok()?;
+            Some((file, text.into()))
+        });
+        let timeline = simulation
+            .as_ref()
+            .ok()
+            .map(|simulation| simulation.timeline.clone());
+        let config = timeline
+            .as_ref()
+            .map(|timeline| Config::clone(&timeline.config))
+            .unwrap_or_default();
+        self.post(
+            job,
+            simulation.map(Scene::new),
+            config,
+            Arc::new(texts.collect()),
+        );
+        timeline
     }
 
     fn post(
@@ -246,42 +220,39 @@ impl Worker {
         })));
     }
 
-    fn cover(&mut self, job: &Job) {
-        let Some(Last {
-            inputs,
-            played: Ok((timeline, _)),
-            coverage,
-            ..
-        }) = &mut self.last
-        else {
-            return;
+    fn cover(&self, job: &Job, timeline: &Timeline) {
+        let inputs = &job.inputs;
+        // A simulator of its own, so that the open call stays open.
+        let mut simulator = Simulator::new(inputs.agent.clone(), self.hosts.clone());
+        let options = PlayOptions {
+            probe: false,
+            every_channel: false,
+            today: Some(CHECK_DATE),
+            ..inputs.options.clone()
         };
-        if coverage.is_none() {
-            // A player of its own, so that the open call's recording is kept.
-            let mut player = Player::new(inputs.agent.clone(), self.hosts.clone());
-            let options = PlayOptions {
-                probe: false,
-                every_channel: false,
-                today: Some(CHECK_DATE),
-                ..inputs.options.clone()
-            };
-            let mut all = Coverage::default();
-            let others = project::calls(&inputs.agent)
-                .into_iter()
-                .filter(|(call, _)| Some(call) != inputs.call.as_ref());
-            for script in others.filter_map(|(_, script)| script.ok()) {
-                let played = player.play(Arc::new(script), &options, &job.cancel);
-                if job.cancel.is_set() {
-                    return;
-                }
-                played.outcome.iter().for_each(|(other, _)| all.add(other));
+        let mut coverage = Coverage::default();
+        let others = project::calls(&inputs.agent)
+            .into_iter()
+            .filter(|(call, _)| Some(call) != inputs.call.as_ref());
+        for script in others.filter_map(|(_, script)| script.ok()) {
+            let other = simulator.simulate(Arc::new(script), &options, None, &job.cancel);
+            if job.cancel.is_set() {
+                return;
             }
-            all.add(timeline);
-            *coverage = Some(all);
+            if let Ok(other) = other {
+                coverage.add(&other.timeline);
+            }
         }
+        coverage.add(timeline);
         self.mailbox.post(Message::Covered {
             job: job.id,
-            coverage: coverage.clone().unwrap_or_default(),
+            coverage,
         });
     }
+}
+
+fn files_of(simulator: &Simulator, job: &Job) -> Vec<PathBuf> {
+    let mut files = simulator.files();
+    files.extend(job.inputs.call.iter().map(|call| call.path.clone()));
+    files
 }

@@ -17,7 +17,7 @@ use crate::tui::workbench::seen::{Pane, Seen};
 pub struct HistoryView<'s> {
     shown: &'s Shown<'s>,
     at: (&'s Scene, usize),
-    items: &'s [Item],
+    items: Vec<Item>,
     added: usize,
 }
 
@@ -26,8 +26,8 @@ impl<'s> HistoryView<'s> {
         HistoryView {
             shown,
             at,
-            items: scene.timeline.history_at(step),
-            added: scene.timeline.frames[step].added,
+            items: scene.timeline.frames[step].history.items(),
+            added: scene.timeline.added_at(step).len(),
         }
     }
 

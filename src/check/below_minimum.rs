@@ -1,0 +1,27 @@
+//! `below-minimum`: the static region is too short for the model to cache it.
+
+use crate::base::{Problem, Rule, words};
+use crate::billing::{Ledger, Standing};
+use crate::call::Timeline;
+
+pub fn find(timeline: &Timeline, ledger: Option<&Ledger>) -> Vec<(usize, Problem)> {
+    let Some(ledger) = ledger else {
+        return Vec::new();
+    };
+    let opening = &ledger.steps[0];
+    let verdict = match opening.standing {
+        Standing::Under => "under",
+        Standing::TooClose => "too close to call against",
+        Standing::Over => return Vec::new(),
+    };
+    let model = &ledger.model;
+    let message = format!(
+        "the static region, {} tokens, is {verdict} the {} that {} needs to cache it",
+        model.tokens(opening.static_tokens),
+        words::grouped(model.minimum),
+        model.name
+    );
+    let problem = Problem::new(Rule::BelowMinimum, message)
+        .hint("a longer knowledge page can make a call cheaper");
+    vec![(0, problem.or_at(timeline.agent.view.as_ref()))]
+}

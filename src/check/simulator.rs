@@ -1,0 +1,102 @@
+//! The one way to play, bill and review a call. Every command and screen goes through it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::review::{Review, Reviewer};
+use crate::base::Problem;
+use crate::billing::{Counter, Ledger, Terms, Wishes};
+use crate::call::{PlayOptions, Player, Timeline};
+use crate::files::agent::AgentFile;
+use crate::files::config::Config;
+use crate::host::{Cancel, HostOptions};
+use crate::script::Script;
+
+/// A call that has been played, billed and reviewed.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    pub timeline: Arc<Timeline>,
+    /// `None` if no bill was asked for.
+    pub ledger: Option<Ledger>,
+    pub review: Review,
+}
+
+/// Simulates calls on one agent. Keep it between calls: it does only the work that is new.
+pub struct Simulator {
+    player: Player,
+    /// The token counts so far, for billing the same call on other terms.
+    pub counter: Counter,
+    reviewer: Reviewer,
+}
+
+impl Simulator {
+    pub fn new(agent: AgentFile, hosts: HostOptions) -> Simulator {
+        Simulator {
+            player: Player::new(agent, hosts),
+            counter: Counter::default(),
+            reviewer: Reviewer::default(),
+        }
+    }
+
+    /// Without `wishes` nothing is billed, and the tokenizer is not loaded. The problem is one that
+    /// kept the call from opening; those of its steps are in the review.
+    pub fn simulate(
+        &mut self,
+        script: Arc<Script>,
+        options: &PlayOptions,
+        wishes: Option<&Wishes>,
+        cancel: &Cancel,
+    ) -> Result<Simulation, Problem> {
+        // A wrong model or layout is refused before any tool has run.
+        let terms = match wishes {
+            Some(wishes) => Some(Terms::new(
+                wishes,
+                &Config::nearest(self.agent().folder())?,
+            )?),
+            None => None,
+        };
+        let timeline = Arc::new(self.player.play(script, options, cancel)?);
+        let ledger = terms.map(|terms| terms.ledger(&timeline, &mut self.counter));
+        let review = self.reviewer.review(&timeline, ledger.as_ref());
+        Ok(Simulation {
+            timeline,
+            ledger,
+            review,
+        })
+    }
+
+    pub fn agent(&self) -> &AgentFile {
+        self.player.agent()
+    }
+
+    /// Every file that may change the last simulation, even one that failed.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut files = self.player.files();
+        files.extend(Config::candidates(self.agent().folder()));
+        files.push(self.agent().file.clone());
+        files.sort();
+        files.dedup();
+        files
+    }
+
+    /// Starts the next play's process ahead of time.
+    pub fn warm_up(&mut self) {
+        self.player.warm_up();
+    }
+
+    /// Makes the next simulation run every hook and tool again, but for `confirm` tools that have run.
+    pub fn forget_outcomes(&mut self) {
+        self.player.forget_outcomes();
+    }
+
+    /// Lets the next simulation run the `confirm` tools that were held because they had run before.
+    pub fn confirm_again(&mut self) {
+        self.player.confirm_again();
+    }
+
+    /// Makes the next simulation a new call, which shares no outcome with earlier ones.
+    pub fn start_afresh(&mut self) {
+        self.forget_outcomes();
+        self.confirm_again();
+    }
+}
