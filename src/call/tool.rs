@@ -15,7 +15,16 @@ type ToolResult = Result<String, String>;
 impl Play {
     pub fn call_tool(&mut self, call: &ToolCall) {
         let agent = self.timeline.agent.clone();
-        let result = match self.admit(call, agent.tool(&call.name)) {
+        let tool = agent.tool(&call.name);
+        if tool.is_none() && self.timeline.is_lower_bound() && is_the_runtimes(&call.name) {
+            self.frame.skipped = true;
+            let message = format!(
+                "this step is skipped: Pinecall supplies `{}` in a real call",
+                call.name
+            );
+            return self.report(Problem::new(Rule::Skipped, message));
+        }
+        let result = match self.admit(call, tool) {
             Ok(tool) => self.carry_out(tool, call),
             Err(problem) if self.is_no_fault_of_a_golden(call, &problem) => {
                 self.has_skipped_code = true;
@@ -221,6 +230,12 @@ impl Play {
         }
         Err(message)
     }
+}
+
+/// Pinecall's runtime offers the model these tools beside the agent's own, so a golden may expect them.
+fn is_the_runtimes(name: &str) -> bool {
+    ["recall", "search", "end_call", "current_date"].contains(&name)
+        || name.starts_with("transfer_to_")
 }
 
 /// Checks a value's outermost type, as Pinecall does. The error finishes a sentence about the argument.

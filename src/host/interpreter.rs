@@ -64,6 +64,8 @@ impl Interpreters {
         let mut command = Command::new(&program);
         // The same order of sets and the same text on every machine.
         command.env("PYTHONHASHSEED", "0").env("PYTHONUTF8", "1");
+        // macOS kills a forked process that starts to use Objective-C, as many gems and packages do.
+        command.env("OBJC_DISABLE_INITIALIZE_FORK_SAFETY", "YES");
         command
             .args([flag, &sources[boot]])
             .current_dir(&agent.root);

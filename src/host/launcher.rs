@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::child::ChildHost;
+use super::gates::Gatekeeper;
 use super::interpreter::Interpreters;
 use super::protocol::{Answer, Fault, Request};
 use super::serve::SERVE;
@@ -66,6 +67,10 @@ impl Launcher {
 
     /// Only one host at a time: drop the last before launching the next.
     pub fn launch(&mut self, cancel: &Cancel) -> Result<Box<dyn Host>, Fault> {
+        self.start_host(cancel).map(Gatekeeper::before)
+    }
+
+    fn start_host(&mut self, cancel: &Cancel) -> Result<Box<dyn Host>, Fault> {
         if self.options.isolation == Isolation::None
             && let Some(host) = built_in(self.agent.language)
         {

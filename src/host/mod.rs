@@ -1,8 +1,10 @@
 //! The only layer that knows a language. A host describes an agent, runs its code and renders its view.
 
 mod child;
+mod gates;
 mod interpreter;
 mod launcher;
+mod memory;
 mod process;
 pub mod protocol;
 mod serve;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::civil::Date;
-use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::{Number, Value};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Number, Value, json};
 
 use crate::base::{Object, Place, Problem, Rule, limits};
 use crate::script::{Channel, Chunk, Medium};
@@ -54,6 +54,10 @@ pub enum Request {
         snapshot: Option<String>,
     },
     Render(Render),
+    /// Evaluates the `when` gates of these tools.
+    Gates {
+        tools: Vec<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +67,7 @@ pub struct Load {
     pub slug: String,
     #[serde(deserialize_with = "seconds")]
     pub timeout: f64,
+    #[serde(serialize_with = "with_contact_id")]
     pub call: CallFacts,
 }
 
@@ -76,6 +81,25 @@ pub struct CallFacts {
     pub shared: Option<Value>,
     pub today: Date,
     pub resumed: bool,
+}
+
+impl CallFacts {
+    /// What Pinecall's `call.contact` holds, which is always a text: the contact's id, else the caller's number.
+    pub fn contact_id(&self) -> String {
+        let contact = self.contact.as_ref().unwrap_or(&Value::Null);
+        match contact.get("id").unwrap_or(contact) {
+            Value::String(id) if !id.is_empty() => id.clone(),
+            Value::Number(id) => id.to_string(),
+            _ => self.from.clone().unwrap_or_default(),
+        }
+    }
+}
+
+/// The id is sent beside the facts that it follows from, so that no host works it out for itself.
+fn with_contact_id<S: Serializer>(facts: &CallFacts, to: S) -> Result<S::Ok, S::Error> {
+    let mut sent = json!(facts);
+    sent["contact_id"] = facts.contact_id().into();
+    sent.serialize(to)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -142,6 +166,9 @@ pub struct Answer {
 
     pub blocks: Option<Box<HostBlocks>>,
     pub channel_rules: Option<ChannelRules>,
+    /// The stage that a render saw, or an empty text. From it and the `gates`, cutline works out `open_tools`.
+    pub stage: Option<String>,
+    pub gates: BTreeMap<String, Verdict>,
     pub open_tools: Option<Vec<String>>,
     pub raw: Option<String>,
     /// The render read neither the clock nor chance, so there is no need to try it at another time.
@@ -377,11 +404,23 @@ impl HostBlocks {
     }
 }
 
+/// What a tool's `when` gate came to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Verdict {
+    Open(bool),
+    Failed(Fault),
+}
+
+/// What the agent declares about the channel's note in its identity.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum ChannelRules {
+    /// Whether to keep cutline's note.
     Ours(bool),
     Own(String),
+    /// A note, or `false`, under `voice`, `chat` or `whatsapp`.
+    ByChannel(Object),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use rustix::process::{Resource, Rlimit, setrlimit};
 
 use super::process::SOCKET_FD;
 use super::protocol::Fault;
-use super::{STACK_BYTES, built_in, on_a_deep_stack};
+use super::{STACK_BYTES, built_in, memory, on_a_deep_stack};
 use crate::base::limits;
 use crate::files::agent::Language;
 
@@ -22,14 +22,7 @@ pub fn serve(language: Language) -> io::Result<()> {
     } else {
         0
     };
-    let cap = Some((limits::HOST_MEMORY + STACK_BYTES + headroom) as u64);
-    let _ = setrlimit(
-        Resource::Data,
-        Rlimit {
-            current: cap,
-            maximum: cap,
-        },
-    );
+    let watch = memory::cap(limits::HOST_MEMORY + headroom, STACK_BYTES);
     let _ = setrlimit(
         Resource::Core,
         Rlimit {
@@ -48,7 +41,10 @@ pub fn serve(language: Language) -> io::Result<()> {
         let mut host = built_in(language).ok_or(io::ErrorKind::Unsupported)?;
         for line in BufReader::new(socket.try_clone()?).lines() {
             let answer = match serde_json::from_str(&line?) {
-                Ok(request) => host.ask(&request),
+                Ok(request) => match &watch {
+                    Some(watch) => watch.during(|| host.ask(&request)),
+                    None => host.ask(&request),
+                },
                 Err(error) => Fault::new(format!("the request cannot be read: {error}")).into(),
             };
             let mut line = serde_json::to_vec(&answer)?;

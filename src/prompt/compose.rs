@@ -1,21 +1,33 @@
 //! Puts the four blocks together from what a host rendered and what cutline writes.
+//!
+//! A host always renders the view. For TSX and Ruby, cutline writes `identity` and `tools` around what the agent
+//! declares. Python's SDK and a Stof agent write those two themselves.
 
 use std::sync::Arc;
+
+use serde_json::Value;
 
 use super::{Blocks, Text};
 use crate::files::config::Wording;
 use crate::host::protocol::{ChannelRules, Description, HostBlocks, Piece, Rendered};
 use crate::script::{BlockName, Channel, Medium};
 
+const RULES: &str = include_str!("../../assets/wording/rules.txt");
+const PROTOCOLS: &str = include_str!("../../assets/wording/protocols.txt");
+const SPOKEN: &str = include_str!("../../assets/wording/spoken.txt");
+const WEB: &str = include_str!("../../assets/wording/web.txt");
+const WHATSAPP: &str = include_str!("../../assets/wording/whatsapp.txt");
+
 pub struct Composer {
     /// `None` where the host writes `identity` and `tools`.
-    ours: Option<Ours>,
+    ours: Option<OurWording>,
     page: Arc<Text>,
     /// The host's last addition to the page, and the two together. A page is too long to join at every step.
     extended_page: Option<(Rendered, Arc<Text>)>,
 }
 
-struct Ours {
+/// The static blocks as cutline words them.
+struct OurWording {
     /// The identity, up to the channel's note.
     opening: String,
     tools: Arc<Text>,
@@ -29,30 +41,7 @@ impl Composer {
         page: String,
         host_writes_static: bool,
     ) -> Composer {
-        let ours = (!host_writes_static).then(|| {
-            let rules = wording
-                .rules
-                .as_deref()
-                .unwrap_or(include_str!("../../assets/wording/rules.txt"));
-            let protocols = wording
-                .protocols
-                .as_deref()
-                .unwrap_or(include_str!("../../assets/wording/protocols.txt"));
-            let tools: Vec<_> = agent
-                .tools
-                .iter()
-                .map(|tool| format!("- {}: {}", tool.name, tool.description))
-                .collect();
-            Ours {
-                opening: paragraphs(&[
-                    &agent.doc,
-                    &tagged("rules", rules),
-                    &tagged("protocols", protocols),
-                ]),
-                tools: Arc::new(Text::plain(tagged("tools", &tools.join("\n")))),
-                wording: wording.clone(),
-            }
-        });
+        let ours = (!host_writes_static).then(|| OurWording::new(agent, wording));
         Composer {
             ours,
             page: Arc::new(Text::plain(page)),
@@ -70,11 +59,7 @@ impl Composer {
     ) -> Blocks {
         let mut blocks = before.clone();
         if let Some(ours) = &self.ours {
-            let note = match channel_rules {
-                ChannelRules::Ours(true) => ours.channel_note(channel, medium),
-                ChannelRules::Ours(false) => "",
-                ChannelRules::Own(note) => note,
-            };
+            let note = ours.channel_note(channel, medium, channel_rules);
             blocks.replace(
                 BlockName::Identity,
                 Text::plain(paragraphs(&[&ours.opening, &tagged("channel", note)])),
@@ -82,15 +67,11 @@ impl Composer {
             blocks[BlockName::Tools] = ours.tools.clone();
         }
         if let Some(rendered) = rendered {
-            let own = [
-                (BlockName::Identity, &rendered.identity),
-                (BlockName::Tools, &rendered.tools),
-            ];
-            for (name, block) in own
-                .into_iter()
-                .filter_map(|(name, block)| Some((name, block.as_ref()?)))
-            {
-                blocks.replace(name, Text::mapped(block));
+            if let Some(identity) = &rendered.identity {
+                blocks.replace(BlockName::Identity, Text::mapped(identity));
+            }
+            if let Some(tools) = &rendered.tools {
+                blocks.replace(BlockName::Tools, Text::mapped(tools));
             }
             blocks.replace(BlockName::View, Text::mapped(&rendered.view));
             self.extend_page(
@@ -100,11 +81,10 @@ impl Composer {
                     .filter(|addition| !addition.text.is_empty()),
             );
         }
-        blocks[BlockName::Knowledge] = self
-            .extended_page
-            .as_ref()
-            .map_or(&self.page, |(_, both)| both)
-            .clone();
+        blocks[BlockName::Knowledge] = match &self.extended_page {
+            Some((_, page_and_addition)) => page_and_addition.clone(),
+            None => self.page.clone(),
+        };
         blocks
     }
 
@@ -130,23 +110,49 @@ impl Composer {
     }
 }
 
-impl Ours {
-    fn channel_note(&self, channel: Channel, medium: Medium) -> &str {
-        let (theirs, ours) = match (channel, medium) {
-            (Channel::Whatsapp, _) => (
-                &self.wording.whatsapp,
-                include_str!("../../assets/wording/whatsapp.txt"),
-            ),
-            (Channel::Web, Medium::Text) => (
-                &self.wording.web,
-                include_str!("../../assets/wording/web.txt"),
-            ),
-            _ => (
-                &self.wording.spoken,
-                include_str!("../../assets/wording/spoken.txt"),
-            ),
+impl OurWording {
+    fn new(agent: &Description, wording: &Wording) -> OurWording {
+        let rules = tagged("rules", wording.rules.as_deref().unwrap_or(RULES));
+        let protocols = tagged(
+            "protocols",
+            wording.protocols.as_deref().unwrap_or(PROTOCOLS),
+        );
+        let tools: Vec<_> = agent
+            .tools
+            .iter()
+            .map(|tool| format!("- {}: {}", tool.name, tool.description))
+            .collect();
+        OurWording {
+            opening: paragraphs(&[&agent.doc, &rules, &protocols]),
+            tools: Arc::new(Text::plain(tagged("tools", &tools.join("\n")))),
+            wording: wording.clone(),
+        }
+    }
+
+    /// How to write where the call is: the agent's own note, else the project's wording, else cutline's.
+    fn channel_note<'a>(
+        &'a self,
+        channel: Channel,
+        medium: Medium,
+        declared: &'a ChannelRules,
+    ) -> &'a str {
+        // As in Pinecall, a phone call gets the spoken note even when its medium is text.
+        let (key, configured, built_in) = match (channel, medium) {
+            (Channel::Whatsapp, _) => ("whatsapp", &self.wording.whatsapp, WHATSAPP),
+            (Channel::Web, Medium::Text) => ("chat", &self.wording.web, WEB),
+            _ => ("voice", &self.wording.spoken, SPOKEN),
         };
-        theirs.as_deref().unwrap_or(ours)
+        let usual = configured.as_deref().unwrap_or(built_in);
+        match declared {
+            ChannelRules::Ours(true) => usual,
+            ChannelRules::Ours(false) => "",
+            ChannelRules::Own(note) => note,
+            ChannelRules::ByChannel(notes) => match notes.get(key) {
+                Some(Value::String(note)) => note,
+                Some(Value::Bool(false)) => "",
+                _ => usual,
+            },
+        }
     }
 }
 

@@ -16,6 +16,7 @@ from types import ModuleType  # noqa: E402
 
 SOCKET = 198
 OLDEST = (3, 11)
+OLDEST_SDK = "0.11.0"
 
 
 class InMemory(importlib.abc.Loader):
@@ -58,13 +59,16 @@ def main() -> None:
 
     sys.meta_path.insert(0, InMemory(json.loads(request.decode())["sources"]))
     try:
+        from cutline_host import macos
+
+        macos.look_up_proxies_elsewhere()
         from cutline_host import server, warmup
 
         warmup.rehearse()
     except Exception as error:
         version = getattr(sys.modules.get("pinecall"), "__version__", "as installed")
         reason = type(error).__name__ + ": " + str(error).partition("\n")[0]
-        remedy = "run `" + python + " -m pip install pinecall==0.11.24`"
+        remedy = "it needs " + OLDEST_SDK + " or later, so run `" + python + " -m pip install pinecall==0.11.24`"
         refuse("cutline cannot use pinecall " + version + " (" + reason + ")", remedy)
     answer({})
     server.serve(SOCKET)

@@ -39,23 +39,19 @@ module Cutline
         tools: tools.values.map(&:describe), hooks:, events: lineage.flat_map(&:events).uniq }
     end
 
-    # False, the author's own note for where the call is, or nil to keep cutline's.
-    def channel_rules(call)
+    # As the class declares them. cutline picks the note for the channel.
+    def channel_rules
       rules = setting(:channel_rules)&.value
-      rules = rules.transform_keys(&:to_s)[note_name(call)] if rules.is_a?(Hash)
-      rules.is_a?(String) ? Text.utf8(rules) : (false if rules == false)
+      case rules
+      when String, Hash, false then Plain.of(rules)
+      else true
+      end
     end
 
     private
 
     def setting(name) = lineage.filter_map { |declared| declared.settings[name] }.first
     def hooks = HOOKS.reject { |hook| agent_class.instance_method("on_#{hook}").owner == Pinecall::Agent }
-
-    def note_name(call)
-      return "whatsapp" if call.channel == "whatsapp"
-
-      call.medium == "text" ? "chat" : "voice"
-    end
 
     # A relative path is looked for beside the class, then from the project's root.
     def knowledge(root)

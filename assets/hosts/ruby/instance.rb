@@ -36,18 +36,8 @@ module Cutline
       { state: store.to_json_values, snapshot: Snapshot.take(store) }
     end
 
-    # A gate that fails leaves its tool closed, and the failure goes to the block.
-    def open_tools
-      reading = Reading.of(store)
-      scope = Scope.of(store, reading)
-      blueprint.tools.values.filter_map do |tool|
-        tool.name if tool.open?(scope, reading)
-      rescue StandardError, ScriptError, SystemStackError, SystemExit => e
-        yield e, tool.place
-        nil
-      end
-    end
-
+    def stage = blueprint.fields.key?(:stage) ? Text.utf8(store.read(:stage).to_s) : ""
+    def gate_agrees?(name, reading) = tool(name).gate_agrees?(Scope.of(store, reading), reading)
     def view = template ? template.render(Scope.of(store, Reading.of(store))) : { text: "", pieces: [] }
 
     def as_if_on(channel, medium)

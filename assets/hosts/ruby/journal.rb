@@ -9,6 +9,7 @@ module Cutline
     class << self
       def file(path) = add(:files, Text.utf8(path))
       def view(path) = add(:views, Text.utf8(path))
+      def collapse(sentence) = @entries[:collapse] = sentence
 
       def log(verb, *details)
         words = details.compact.map do |detail|
@@ -29,7 +30,8 @@ module Cutline
       def drain
         drained = @entries
         @entries = {}
-        drained.each { |kind, list| list.uniq! unless kind == :log }
+        drained.slice(:files, :views, :notices).each_value(&:uniq!)
+        drained
       end
 
       private

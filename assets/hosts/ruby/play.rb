@@ -3,7 +3,7 @@
 module Cutline
   # Answers the requests of one play, in the forked child.
   class Play
-    OPS = %w[load turn recall search channel claim wait hook tool set restore render].freeze
+    OPS = %w[load turn recall search channel claim wait hook tool set restore render gates].freeze
     WITH_OUTCOME = %w[hook tool set].freeze
     # After a timeout there is a second left in which to answer, and the state may need two tries.
     GRACE = 0.3
@@ -54,7 +54,7 @@ module Cutline
       store = @instance.store
       guarded(GRACE) { @answer.merge!(@instance.outcome) } unless @answer[:state]
       guarded(GRACE) { @answer[:state] = store.to_json_values(derived: false) } unless @answer[:state]
-      @answer.merge!(assigned: store.take_assigned, collapse: call.history.take_collapse)
+      @answer[:assigned] = store.take_assigned
     end
 
     def on_load(request)
@@ -104,11 +104,20 @@ module Cutline
     end
 
     def render
-      @answer[:channel_rules] = @instance.blueprint.channel_rules(call)
-      @answer[:open_tools] = @instance.open_tools do |error, place|
-        @answer[:error] ||= Fault.new(error, fallback: place).to_h
-      end
+      @answer[:stage] = @instance.stage
+      @answer[:channel_rules] = @instance.blueprint.channel_rules
       @answer[:blocks] = { view: @instance.view }
+    end
+
+    def on_gates(request)
+      verdicts = @answer[:gates] = {}
+      reading = Reading.of(@instance.store)
+      request["tools"].each do |name|
+        verdicts[name] = @instance.gate_agrees?(name, reading)
+      rescue Exception => e # rubocop:disable Lint/RescueException
+        verdicts[name] = Fault.new(e, fallback: @instance.tool(name).place).to_h
+        break if verdicts[name][:kind].to_s == "timeout"
+      end
     end
   end
 end

@@ -62,7 +62,10 @@ module Cutline
       def admit_code(path)
         Journal.file(path)
         check_size(path)
-        return unless File.binread(path, BOM.bytesize) == BOM.b
+        start = File.binread(path, BOM.bytesize).to_s
+        # Ruby takes the first NUL of UTF-16 for the end of the file, and would blame whatever came before it.
+        Cutline.refuse("this file is not UTF-8 text", Place.new(Text.utf8(path), 1), "save it as UTF-8") if start["\0"]
+        return unless start == BOM.b
 
         RubyVM::InstructionSequence.compile(read(path), path, File.realpath(path))
       end

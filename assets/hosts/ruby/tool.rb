@@ -35,11 +35,10 @@ module Cutline
       refuse("names the undeclared stage `#{unknown}`", @mark, Text.nearest(unknown, blueprint.stages)) if unknown
     end
 
-    def open?(scope, reading)
-      return false unless @stages.empty? || @stages.include?(reading[:stage].to_s.to_sym)
-
-      gate = @options[:when]&.to_proc or return true
-      gate.arity.zero? ? scope.instance_exec(&gate) : gate.call(reading)
+    def gate_agrees?(scope, reading)
+      gate = @options[:when].to_proc
+      verdict = gate.arity.zero? ? scope.instance_exec(&gate) : gate.call(reading)
+      verdict ? true : false
     end
 
     def run(agent, args)

@@ -1,7 +1,7 @@
 // The class that users extend.
 
 import { call, told, verb } from "./call.ts";
-import { did, journal } from "./journal.ts";
+import { did } from "./journal.ts";
 import { shown } from "./plain.ts";
 
 export class ToolFailed extends Error {
@@ -61,7 +61,7 @@ export class Agent {
   }
 
   collapse(summary: string): void {
-    journal.collapse = told.summary = String(summary).toWellFormed();
+    call.history.collapse(summary);
   }
 
   say(text: string): unknown {

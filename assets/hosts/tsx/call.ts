@@ -1,7 +1,7 @@
 // The call as an agent sees it. Its verbs are logged and answered at once.
 
 import { clock } from "./clock.ts";
-import { did } from "./journal.ts";
+import { did, journal } from "./journal.ts";
 import { shown } from "./plain.ts";
 
 export interface CallFacts {
@@ -9,6 +9,7 @@ export interface CallFacts {
   medium: string;
   from: string | null;
   contact: unknown;
+  contact_id: string;
   metadata: unknown;
   shared: unknown;
   today: string;
@@ -44,7 +45,7 @@ export const call = {
   direction: "inbound",
   channel: "phone",
   medium: "voice",
-  contact: undefined as unknown,
+  contact: "",
   from: undefined as string | undefined,
   claimed: null as string | null,
   room: {
@@ -64,7 +65,9 @@ export const call = {
     get summary(): string | null {
       return told.summary;
     },
-    collapse: verb("history.collapse", (summary: string) => (told.summary = summary)),
+    collapse(summary: string): void {
+      journal.collapse = told.summary = String(summary).toWellFormed();
+    },
   },
   say: verb("say", async () => true),
   reply: verb("reply", async () => true),
@@ -78,13 +81,13 @@ export const call = {
   participant: (id: string) => ({ mute: verb(`mute ${id}`), remove: verb(`remove ${id}`) }),
 };
 
-export function openCall(facts: CallFacts): void {
+export function openCall({ contact, contact_id: contactId, ...facts }: CallFacts): void {
   const from = facts.from ?? undefined;
-  const contact = facts.contact ?? from;
   Object.assign(call, facts, {
     from,
-    contact,
-    caller: from,
+    contact: contactId,
+    // What else the call file says about the contact, such as a name.
+    caller: typeof contact === "object" ? (contact ?? from) : from,
     metadata: facts.metadata ?? {},
     shared: facts.shared ?? {},
   });

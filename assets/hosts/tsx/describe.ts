@@ -65,8 +65,9 @@ function readTool(name: string, options: ToolOptions, { facts }: Layer, hasStage
 
 export class Loaded {
   agent: Instance;
-  tools: Tool[] = [];
+  tools: Tool[];
   getters: string[];
+  #toolsByName = new Map<string, Tool>();
   #layers: Layer[];
   #decorated: Declared["state"];
 
@@ -87,11 +88,16 @@ export class Loaded {
         refuse("the class has both @render(…) and render(): keep one of them", place);
       }
       for (const [name, options] of layer.declared.tools) {
-        if (!this.tools.some((tool) => tool.name === name)) {
-          this.tools.push(readTool(name, options, layer, "stage" in this.agent));
+        if (!this.#toolsByName.has(name)) {
+          this.#toolsByName.set(name, readTool(name, options, layer, "stage" in this.agent));
         }
       }
     }
+    this.tools = [...this.#toolsByName.values()];
+  }
+
+  tool(name: string): Tool | undefined {
+    return this.#toolsByName.get(name);
   }
 
   isState(name: string): boolean {

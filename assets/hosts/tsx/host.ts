@@ -26,6 +26,7 @@ let events = 0;
 let awaitUntil = Infinity;
 let timersUntil = 0;
 let waiting = false;
+let stateForGates: Fields = {};
 let undoRender = (): void => {};
 
 function reading(): Fields {
@@ -60,6 +61,7 @@ const handlers = {
   claim: ({ code }: { code: string }) => void (call.claimed = code),
   set: assign,
   restore: assign,
+  gates: () => void (stateForGates = reading()),
 
   wait({ seconds }: { seconds: number }): void {
     clock.now += seconds * 1000;
@@ -81,7 +83,7 @@ const handlers = {
   },
 
   async tool({ name, args }: { name: string; args: Fields }): Promise<string> {
-    const tool = loaded.tools.find((known) => known.name === name);
+    const tool = loaded.tool(name);
     awaitUntil = timerTimeIn((tool?.options.timeout ?? 30) * 1000);
     const given = Object.keys(tool?.schema.properties ?? {}).map((key) =>
       Object.hasOwn(args, key) ? args[key] : undefined,
@@ -115,18 +117,20 @@ export function viewTree(): unknown {
   return loaded.viewTree();
 }
 
-export function openTools(): string[] {
-  let state: Fields | undefined;
-  const inStage = loaded.tools.filter(({ stages }) => !stages.length || stages.includes(loaded.agent.stage as string));
-  return inStage.filter(({ options }) => !options.when || options.when((state ??= reading()))).map(({ name }) => name);
+export function stage(): string {
+  const current = loaded.tools.some(({ stages }) => stages.length) ? loaded.agent.stage : undefined;
+  return typeof current === "string" ? current.toWellFormed() : "";
 }
 
-export function channelRules(): boolean | string {
+export function gateAgrees(name: string): boolean {
+  return Boolean(loaded.tool(name)?.options.when?.(stateForGates));
+}
+
+/** As JSON. cutline picks the note for the channel. */
+export function channelRules(): string {
   const rules = loaded.setting("channelRules") ?? true;
-  const key =
-    call.channel === "whatsapp" ? "whatsapp" : call.channel === "web" && call.medium === "text" ? "chat" : "voice";
-  const here: unknown = typeof rules === "object" ? (Reflect.get(rules, key) ?? true) : rules;
-  return typeof here === "string" ? here : Boolean(here);
+  if (typeof rules === "object") return JSON.stringify(plain({ ...rules }));
+  return JSON.stringify(typeof rules === "string" ? rules.toWellFormed() : Boolean(rules));
 }
 
 export function fireAwaitedTimer(): boolean {

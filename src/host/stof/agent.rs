@@ -15,7 +15,7 @@ use super::imports::{self, Imports};
 use super::instrument::{View, instrument};
 use super::json::{from_json, to_json};
 use super::library::{self, Call};
-use super::outline::Outline;
+use super::outline::{Outline, ToolCode};
 use super::run::{self, Code, literal, place_of, placed};
 use super::{locked, state, trace};
 use crate::base::{Object, Rule, limits, words};
@@ -130,15 +130,7 @@ impl Agent {
         args: &Object,
         answer: &mut Answer,
     ) -> Result<(), Fault> {
-        let code = self
-            .outline
-            .tools
-            .iter()
-            .find(|code| code.tool.name == name);
-        let function = code
-            .ok_or_else(|| Fault::new(format!("there is no tool `{name}`")))?
-            .function
-            .clone();
+        let function = self.tool(name)?.function.clone();
         let parameters = self.parameters_of(&function);
         // Models send null for a parameter that they mean to leave out.
         let is_optional = |name: &str| {
@@ -198,16 +190,16 @@ impl Agent {
     }
 
     pub fn render(&mut self, answer: &mut Answer) -> Result<(), Fault> {
-        let gates = self.ask_gates(answer);
         let Agent {
             graph,
             outline,
             view,
         } = self;
-        let rendered = gates.and_then(|()| {
-            view.trace
-                .during(|| run::call(graph, &outline.render, Some(&outline.node), Vec::new()))
-        })?;
+        let stage = graph.field_value("stage", Some(outline.node.clone()));
+        answer.stage = Some(stage.map(|stage| stage.to_string()).unwrap_or_default());
+        let rendered = view
+            .trace
+            .during(|| run::call(graph, &outline.render, Some(&outline.node), Vec::new()))?;
         let Val::Prompt(tree) = rendered else {
             let message = format!(
                 "`render` must return a prompt, not {}",
@@ -230,37 +222,20 @@ impl Agent {
         Ok(())
     }
 
-    /// A gate that fails keeps its tool closed and spares the view, unless it has used up the time.
-    fn ask_gates(&mut self, answer: &mut Answer) -> Result<(), Fault> {
-        let Agent { graph, outline, .. } = self;
-        let stage = graph
-            .field_value("stage", Some(outline.node.clone()))
-            .map(|stage| stage.to_string());
-        let mut open = Vec::new();
-        for code in &outline.tools {
-            let (name, stages) = (&code.tool.name, &code.tool.stages);
-            if !stages.is_empty() && !stage.as_ref().is_some_and(|stage| stages.contains(stage)) {
-                continue;
-            }
-            match code
-                .when
-                .as_ref()
-                .map(|gate| run::call(graph, gate, Some(&outline.node), Vec::new()))
-            {
-                None => open.push(name.clone()),
-                Some(Ok(verdict)) => open.extend(verdict.truthy().then(|| name.clone())),
-                Some(Err(fault)) if fault.kind == FaultKind::Timeout => return Err(fault),
-                Some(Err(fault)) => {
-                    let message = format!("the gate of `{name}` failed: {}", fault.message);
-                    answer.notices.push(Notice {
-                        rule: Rule::RenderFailed,
-                        fault: Fault { message, ..fault },
-                    });
-                }
-            }
+    pub fn gate_agrees(&mut self, name: &str) -> Result<bool, Fault> {
+        match self.tool(name)?.when.clone() {
+            Some(gate) => Ok(self.call(&gate, Vec::new())?.truthy()),
+            None => Ok(true),
         }
-        answer.open_tools = Some(open);
-        Ok(())
+    }
+
+    fn tool(&self, name: &str) -> Result<&ToolCode, Fault> {
+        let found = self
+            .outline
+            .tools
+            .iter()
+            .find(|code| code.tool.name == name);
+        found.ok_or_else(|| Fault::new(format!("there is no tool `{name}`")))
     }
 
     fn parameters_of(&self, function: &DataRef) -> Params {

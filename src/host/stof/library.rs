@@ -19,8 +19,17 @@ use super::run::Code;
 use crate::base::words;
 use crate::host::protocol::{CallFacts, Render};
 
-const FACTS: [&str; 9] = [
-    "channel", "medium", "resumed", "from", "today", "contact", "metadata", "shared", "claimed",
+const FACTS: [&str; 10] = [
+    "channel",
+    "medium",
+    "resumed",
+    "from",
+    "today",
+    "contact",
+    "contact_id",
+    "metadata",
+    "shared",
+    "claimed",
 ];
 /// A loop that prints must not fill the memory before its time is up.
 const MOST_PRINTED_BYTES: usize = 256 * 1024;
@@ -41,7 +50,9 @@ pub struct Call {
 
 impl Call {
     pub fn new(facts: &CallFacts) -> Call {
+        let contact_id = facts.contact_id();
         let mut facts = json!(facts);
+        facts["contact_id"] = contact_id.into();
         facts["claimed"] = Value::Null;
         Call {
             facts,

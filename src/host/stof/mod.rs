@@ -21,8 +21,8 @@ use stof::model::Graph;
 
 use self::agent::Agent;
 use self::library::Call;
-use super::Host;
 use super::protocol::{Answer, Fault, Load, Render, Request};
+use super::{Host, gates};
 use crate::base::words;
 
 pub struct StofHost {
@@ -84,6 +84,7 @@ impl Play {
         if !matches!(
             request,
             Request::Render(_)
+                | Request::Gates { .. }
                 | Request::Turn { .. }
                 | Request::Search { .. }
                 | Request::Wait { .. }
@@ -106,6 +107,10 @@ impl Play {
             Request::Tool { name, args } => self.agent.run_tool(name, args, answer)?,
             Request::Set { fields } | Request::Restore { fields, .. } => self.agent.set(fields)?,
             Request::Render(render) => self.render(*render, answer)?,
+            Request::Gates { tools } => {
+                answer.gates = gates::evaluate(tools, |name| self.agent.gate_agrees(name));
+                self.forget_renders_if_assigned();
+            }
             _ => {}
         }
         Ok(())
@@ -118,14 +123,21 @@ impl Play {
             return Ok(());
         }
         self.agent.render(answer)?;
-        let has_assigned = !self.agent.take_assigned().is_empty();
-        if has_assigned {
-            self.renders.clear();
-        } else if locked(&self.call).is_repeatable {
+        let has_assigned = self.forget_renders_if_assigned();
+        if !has_assigned && locked(&self.call).is_repeatable {
             answer.repeatable = true;
             self.renders.push((on, answer.clone()));
         }
         Ok(())
+    }
+
+    /// Stof lets a view or a gate assign a field, and the next render may then differ.
+    fn forget_renders_if_assigned(&mut self) -> bool {
+        let has_assigned = !self.agent.take_assigned().is_empty();
+        if has_assigned {
+            self.renders.clear();
+        }
+        has_assigned
     }
 
     fn finish(&mut self, request: &Request, answer: &mut Answer) {

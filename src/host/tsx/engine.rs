@@ -13,6 +13,7 @@ use serde::Deserialize;
 use super::modules::Importer;
 use super::native;
 use crate::base::limits;
+use crate::host::memory::peak_memory;
 use crate::host::protocol::{Fault, FaultKind};
 
 /// Deep enough for any honest recursion, and well inside the stack that hosts run on.
@@ -166,17 +167,6 @@ impl Engine {
             ..fault
         }
     }
-}
-
-/// The most bytes that this process has held at once.
-fn peak_memory() -> usize {
-    // SAFETY: `rusage` is plain numbers, for which zero is valid, and `getrusage` only fills them in.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
-        usage
-    };
-    usage.ru_maxrss as usize * if cfg!(target_os = "macos") { 1 } else { 1024 }
 }
 
 impl<'js> Js<'js> {

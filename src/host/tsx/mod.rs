@@ -21,10 +21,8 @@ use serde::de::DeserializeOwned;
 
 pub use self::compile::strip_types;
 use self::engine::{Engine, OVERTIME};
-use super::Host;
-use super::protocol::{
-    Answer, ChannelRules, Description, Fault, FaultKind, HostBlocks, Load, Notice, Request,
-};
+use super::protocol::{Answer, Description, Fault, FaultKind, HostBlocks, Load, Notice, Request};
+use super::{Host, gates};
 use crate::base::Rule;
 
 pub struct TsxHost {
@@ -77,6 +75,7 @@ impl Host for TsxHost {
                 | Request::Channel { .. }
                 | Request::Claim { .. }
                 | Request::Render(_)
+                | Request::Gates { .. }
         );
         let is_unloaded = matches!(request, Request::Load(_)) && answer.error.is_some();
         let timed_out = answer
@@ -116,6 +115,11 @@ fn handle(engine: &Engine, request: &Request, answer: &mut Answer) -> Result<(),
         Request::Load(load) => answer.agent = Some(Box::new(load_agent(engine, load)?)),
         Request::Tool { .. } => answer.result = parsed(&result.unwrap_or_default())?,
         Request::Render(_) => render(engine, answer)?,
+        Request::Gates { tools } => {
+            answer.gates = gates::evaluate(tools, |name| {
+                engine.run(|js| js.call("gateAgrees", (name,)))
+            });
+        }
         _ => {}
     }
     Ok(())
@@ -134,14 +138,9 @@ fn load_agent(engine: &Engine, load: &Load) -> Result<Description, Fault> {
 }
 
 fn render(engine: &Engine, answer: &mut Answer) -> Result<(), Fault> {
-    answer.open_tools = Some(engine.run(|js| js.call("openTools", ()))?);
-    answer.channel_rules = Some(engine.run(|js| {
-        let rules: Value = js.call("channelRules", ())?;
-        Ok(match rules.as_bool() {
-            Some(ours) => ChannelRules::Ours(ours),
-            None => ChannelRules::Own(rules.get()?),
-        })
-    })?);
+    answer.stage = Some(engine.run(|js| js.call("stage", ()))?);
+    let rules: String = engine.run(|js| js.call("channelRules", ()))?;
+    answer.channel_rules = Some(parsed(&rules)?);
     // A copy, as the view may import while it renders.
     let modules = engine.importer.0.borrow().modules.clone();
     let view =

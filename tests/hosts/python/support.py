@@ -23,6 +23,7 @@ CALL = {
     "medium": "voice",
     "from": None,
     "contact": None,
+    "contact_id": "",
     "metadata": None,
     "shared": None,
     "today": "2026-03-03",
@@ -163,6 +164,15 @@ class HostTest(unittest.TestCase):
 
     def render(self, **fields):
         return self.fine(self.host.ask("render", **fields))
+
+    def gates(self, *tools):
+        return self.fine(self.host.ask("gates", tools=tools))["gates"]
+
+    def open_tools(self, agent):
+        """What cutline makes of the host's answers."""
+        stage = self.render()["stage"]
+        in_stage = [tool for tool in agent["tools"] if not tool["stages"] or stage in tool["stages"]]
+        return [tool["name"] for tool in in_stage if not tool["when"] or self.gates(tool["name"])[tool["name"]] is True]
 
     def view(self, **fields):
         return self.render(**fields)["blocks"]["view"]["text"]

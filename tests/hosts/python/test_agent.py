@@ -36,7 +36,7 @@ class DescriptionTest(HostTest):
         self.assertEqual(book, {"name": "book", "description": "Books it.", **marks, **place})
         for fields, opened in [({"stage": "book"}, []), ({"phone": "1"}, ["book"]), ({"stage": "ask"}, [])]:
             self.host.ask("set", fields=fields)
-            self.assertEqual(self.render()["open_tools"], opened)
+            self.assertEqual(self.open_tools(agent), opened)
 
     def test_declared_knowledge(self):
         page = self.write("page.md", "Open late.")
@@ -119,7 +119,7 @@ class CallTest(HostTest):
             "c = self.call\nreturn [c.from_, c.contact, c.caller.name, c.metadata, c.shared, c.today, len(c.history)]"
         )
         facts = {"from": "+1", "contact": {"id": "c1", "name": "Ana"}, "metadata": {"a": 1}, "shared": {"b": 2}}
-        self.load_tool(code, **facts)
+        self.load_tool(code, contact_id="c1", **facts)
         self.host.ask("turn", who="user", text="Hello.")
         self.assertEqual(self.tool()["result"], ["+1", "c1", "Ana", {"a": 1}, {"b": 2}, "2026-03-03", 1])
 

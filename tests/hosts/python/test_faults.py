@@ -27,14 +27,29 @@ class LoadTest(HostTest):
         file = self.write("agent.py", "x = 1")
         self.assertEqual(self.reload()["error"]["file"], str(file))
 
-    def test_a_name_that_the_sdk_lacks_comes_with_its_version(self):
+    def test_a_name_that_the_sdk_lacks_is_inert_with_a_note_at_its_line(self):
         for top in (
             "from pinecall import novel",
             "import pinecall.novel",
-            "import pinecall; pinecall.novel",
-            "tool(novel=1)",
-            "state(novel=1)",
+            "from pinecall.novel import Task\nclass Mine(Task, strict=True): ...",
+            "import pinecall; pinecall.novel(on=[1]).more",
+            "from pinecall import novel\n@novel(takes='x')\nclass Kept: size = 1\nassert Kept.size == 1",
         ):
+            with self.subTest(top):
+                (notice,) = self.load(top=top)["notices"]
+                self.assertEqual((notice["rule"], notice["line"]), ("unknown-api", self.line_of("novel")))
+                self.assertRegex(notice["message"], f"pinecall {pinecall.__version__}.*novel")
+
+    def test_a_real_submodule_of_the_sdk_is_not_taken_for_a_missing_name(self):
+        self.assertNotIn("notices", self.load(top="from pinecall import testing\nassert type(testing.Gateway) is type"))
+
+    def test_a_later_tool_option_is_dropped_with_a_note(self):
+        loaded = self.load('@tool(quiet=True)\ndef act(self):\n    """Acts."""')
+        self.assertEqual([tool["name"] for tool in loaded["agent"]["tools"]], ["act"])
+        self.assertIn("quiet", loaded["notices"][0]["message"])
+
+    def test_an_option_that_the_sdk_lacks_comes_with_its_version(self):
+        for top in ("tool(novel=1)", "state(novel=1)"):
             with self.subTest(top):
                 message = self.fault_at(self.try_load(top=top), "novel")["message"]
                 self.assertRegex(message, f"pinecall {pinecall.__version__}.*novel")
@@ -62,7 +77,7 @@ class ToolTest(HostTest):
             with self.subTest(code):
                 self.load_tool(code, 'stage: Literal["only"]', top="import sys")
                 self.assertIn(message, self.fault_at(self.tool(), code)["message"])
-                self.assertEqual(self.render()["open_tools"], ["act"])
+                self.assertEqual(self.render()["stage"], "only")
 
     def test_exiting_from_an_async_tool_leaves_its_loop_usable(self):
         code = "self.count += 1\nif self.count == 1: raise SystemExit\nreturn 'again'"
@@ -101,7 +116,7 @@ class RenderTest(HostTest):
         self.load_tool("pass", view="Fine.\n{% if %}\n")
         answer = self.host.ask("render")
         self.fault_at(answer, "{% if", VIEW)
-        self.assertEqual(answer["open_tools"], ["act"])
+        self.assertEqual(answer["stage"], "")
 
     def test_an_undefined_name_gets_the_nearest_known_one(self):
         for printed, hint in [
@@ -142,8 +157,8 @@ class RenderTest(HostTest):
         self.assertEqual(self.load("@property\ndef ratio(self): return 1 / 0")["state"], {"ratio": None})
         self.fault_at(self.host.ask("render"), "1 / 0")
 
-    def test_a_gate_that_raises_closes_only_its_tool(self):
+    def test_a_gate_that_raises_spares_the_others(self):
         self.load_tool("pass", '@tool(when=lambda desk: desk.unknown)\ndef gated(self):\n    """Gated."""')
-        answer = self.host.ask("render")
-        self.fault_at(answer, "lambda")
-        self.assertEqual(answer["open_tools"], ["act"])
+        verdicts = self.gates("gated", "act")
+        self.fault_at({"error": verdicts["gated"]}, "lambda")
+        self.assertIs(verdicts["act"], True)

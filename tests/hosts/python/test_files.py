@@ -61,14 +61,15 @@ class FilesTest(HostTest):
         self.assertEqual(self.render(), clean)
 
     def test_a_view_in_another_encoding_is_named(self):
-        self.load(view=b"Fine.\nCaf\xe9\n")
-        fault = self.host.ask("render")["error"]
-        self.assertEqual((fault["message"], fault["line"]), ("desk.jinja is not UTF-8: save it as UTF-8", 2))
+        for view, line in [(b"Fine.\nCaf\xe9\n", 2), ("Fine.".encode("utf-16-le"), 1)]:
+            fault = self.try_load(view=view)["error"]
+            self.assertEqual(
+                (fault["message"], fault["line"]), ("desk.jinja is not UTF-8 text: save it as UTF-8", line)
+            )
 
     def test_sizes_past_a_limit_are_refused(self):
         refusal = "is over the limit of 2 MB for a source file"
         self.assertEqual(self.try_load(top="#" * LIMIT)["error"]["message"], f"agent.py {refusal}")
-        self.load(view="x" * (LIMIT + 1))
-        self.assertEqual(self.host.ask("render")["error"]["message"], f"desk.jinja {refusal}")
+        self.assertEqual(self.try_load(view="x" * (LIMIT + 1))["error"]["message"], f"desk.jinja {refusal}")
         self.load(view="{{ 'x' * size }}", body=f"size: int = {3 * LIMIT}")
         self.assertIn("4 MB for a rendered block", self.host.ask("render")["error"]["message"])

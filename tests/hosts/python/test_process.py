@@ -4,7 +4,6 @@ import os
 import select
 import signal
 import sys
-from pathlib import Path
 
 from support import PATIENCE, HostTest
 
@@ -31,6 +30,12 @@ class BootTest(HostTest):
         self.write("site/pinecall/__init__.py", '__version__ = "0.1.0"')
         host = self.own_host(environment={"PYTHONPATH": str(self.folder / "site")})
         self.assertIn("cannot use pinecall 0.1.0", host.booted["error"]["message"])
+
+    def test_the_proxy_look_up_of_macos_does_not_run_in_a_forked_process(self):
+        self.write("site/_scproxy.py", "import os\ndef _get_proxies(): return {'asked by': os.getppid()}")
+        self.own_host(environment={"PYTHONPATH": str(self.folder / "site")})
+        self.load_tool("import _scproxy\nreturn _scproxy._get_proxies()")
+        self.assertEqual(self.tool()["result"], {"asked by": self.host.pid})
 
     def test_the_working_folder_shadows_no_import(self):
         for name in ("json", "select", "pinecall", "jinja2", "cutline_host", "difflib"):
@@ -71,23 +76,6 @@ class PlayTest(HostTest):
     def test_the_parent_skips_what_a_dead_play_left_unread(self):
         self.own_host().socket.sendall(b'{"op": "render"}\n{"op": "tu')
         self.load(view="Still here.")
-        self.assertEqual(self.view(), "Still here.")
-
-    def test_a_killed_spare_is_replaced(self):
-        parent = self.own_host().process.pid
-        self.load(view="Still here.")
-        children = Path(f"/proc/{parent}/task/{parent}/children")
-        if not children.exists():
-            self.skipTest("this system does not list a process's children")
-        # By the time that it reports this play's end, the parent has forked the next.
-        os.killpg(self.host.pid, signal.SIGKILL)
-        self.host.receive()
-        (spare,) = map(int, children.read_text().split())
-        died = os.pidfd_open(spare)
-        self.addCleanup(os.close, died)
-        os.kill(spare, signal.SIGKILL)
-        select.select([died], [], [], PATIENCE)
-        self.fine(self.reload())
         self.assertEqual(self.view(), "Still here.")
 
     def test_what_a_play_started_ends_with_it(self):

@@ -40,10 +40,15 @@ class ShippedTest(HostTest):
     def play(self, folder, call):
         """Plays a call, checks what each step expects, and gives the agent and every render."""
         script = json.loads(call.read_text(encoding="utf-8"))
-        loaded = self.fine(self.host.load(folder / "agent.py", **{key: script[key] for key in CALL if key in script}))
+        facts = {key: script[key] for key in CALL if key in script}
+        loaded = self.fine(self.host.load(folder / "agent.py", contact_id=script.get("from", ""), **facts))
+
+        def render(**fields):
+            return self.render(**fields) | {"open_tools": self.open_tools(loaded["agent"])}
+
         self.assertNotIn("notices", loaded)
         state = self.fine(self.host.ask("hook", name="call"))["state"]
-        renders = [self.render()]
+        renders = [render()]
         for step in script["steps"]:
             if "tool" in step:
                 self.assertIn(step["tool"], renders[-1]["open_tools"])
@@ -51,8 +56,8 @@ class ShippedTest(HostTest):
                 answer = self.host.ask(op, **fields)
                 self.assertEqual(answer.get("error", {"kind": "meant"})["kind"], "meant", answer)
                 state = answer.get("state", state)
-            renders.append(self.render())
-            self.assertEqual(self.render(later=90_000), renders[-1])
+            renders.append(render())
+            self.assertEqual(render(later=90_000), renders[-1])
             self.check(step.get("expect", {}), state, *map(prompt_of, renders[-2:]))
         return loaded["agent"], renders
 

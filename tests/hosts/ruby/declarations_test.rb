@@ -95,13 +95,12 @@ class DeclarationsTest < HostTest
     assert_equal({ path: nil, text: "Open daily." }, agent('knowledge text: "Open daily."').dig(:agent, :knowledge))
   end
 
-  def test_channel_rules_are_dropped_or_replaced
+  def test_channel_rules_are_sent_as_declared
     agent("channel_rules false")
     assert_same false, ask("render")[:channel_rules]
 
     agent('channel_rules chat: "Use Markdown."')
-    assert_nil ask("render")[:channel_rules]
-    assert_equal "Use Markdown.", ask("render", channel: "web", medium: "text")[:channel_rules]
+    assert_equal({ chat: "Use Markdown." }, ask("render")[:channel_rules])
   end
 
   def test_unknown_api_is_a_notice_and_known_settings_are_silent

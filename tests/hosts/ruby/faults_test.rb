@@ -23,7 +23,7 @@ class FaultsTest < HostTest
     rendered = ask("render")
 
     assert_includes assert_fault(rendered, "`pateint`", at: "views/desk.erb:2")[:hint], "`patient`"
-    assert_equal ["run"], rendered[:open_tools]
+    assert_equal ["run"], open_tools
   end
 
   def test_a_misspelt_key_hints_at_the_nearest
@@ -36,12 +36,12 @@ class FaultsTest < HostTest
     assert_includes ask("render").dig(:error, :hint), "state(:helper)"
   end
 
-  def test_a_failing_gate_closes_only_its_own_tool
-    agent("tool doc: 'x', when: -> { nope }\ndef a = nil\ntool doc: 'x'\ndef b = nil")
-    rendered = ask("render")
+  def test_a_failing_gate_spares_the_others
+    agent("tool doc: 'x', when: -> { nope }\ndef a = nil\ntool doc: 'x', when: -> { 0 }\ndef b = nil")
+    verdicts = gates("a", "b")
 
-    assert_fault rendered, "`nope`", at: "agent.rb:2"
-    assert_equal ["b"], rendered[:open_tools]
+    assert_fault({ error: verdicts[:a] }, "`nope`", at: "agent.rb:2")
+    assert_same true, verdicts[:b]
   end
 
   FAILURES = {

@@ -48,6 +48,8 @@ class FilesTest < HostTest
 
   def test_a_view_in_another_encoding_is_refused_at_its_line
     assert_fault agent(view: "one\ncaf\xE9\n"), "not UTF-8", at: "views/desk.erb:2"
+    write("agent.rb", "class Desk < Pinecall::Agent; end".encode("UTF-16LE"))
+    assert_fault load_agent, "not UTF-8 text", at: "agent.rb:1"
   end
 
   def test_sources_over_the_limit_are_refused

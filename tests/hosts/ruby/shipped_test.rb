@@ -32,10 +32,10 @@ class ShippedTest < HostTest
     assert_nil loaded[:notices]
     @agent = loaded[:agent]
     @state = fine(ask("hook", name: "call"))[:state]
-    @renders << fine(ask("render"))
+    @renders << fine(ask("render")).merge(open_tools:)
     call[:steps].each do |step|
       take(step)
-      @renders << fine(ask("render"))
+      @renders << fine(ask("render")).merge(open_tools:)
       check(step.fetch(:expect, {}))
     end
   end

@@ -46,7 +46,7 @@ class StateTest < HostTest
   end
 
   def test_hooks_get_the_call_and_their_data
-    described = agent(<<~RUBY, from: "+15550100", metadata: { plan: "gold" })[:agent]
+    described = agent(<<~RUBY, from: "+15550100", contact_id: "c1", metadata: { plan: "gold" })[:agent]
       state :seen
       def on_call(call) = self.seen = [call.from, call.contact, call.metadata[:plan], call.today]
       def on_memory(ops, call) = self.seen = [ops.first.query, ops.first.facts.first.text, call.channel]
@@ -57,7 +57,7 @@ class StateTest < HostTest
     ask("turn", who: "user", text: "Bye")
 
     assert_equal %w[call memory event end], described[:hooks]
-    assert_equal %w[+15550100 +15550100 gold 2026-03-03], seen.call(name: "call")
+    assert_equal %w[+15550100 c1 gold 2026-03-03], seen.call(name: "call")
     assert_equal %w[q fact phone], seen.call(name: "memory", facts: ["fact"], query: "q")
     assert_equal ["paid", 5, "app"], seen.call(name: "event", event: "paid", data: { sum: 5 })
     assert_equal "Bye", seen.call(name: "end")

@@ -82,7 +82,7 @@ end
 
 # Writes agents to a temporary folder and plays them.
 class HostTest < Minitest::Test
-  CALL = { channel: "phone", medium: "voice", from: nil, contact: nil, metadata: nil, shared: nil,
+  CALL = { channel: "phone", medium: "voice", from: nil, contact: nil, contact_id: "", metadata: nil, shared: nil,
            today: "2026-03-03", resumed: false }.freeze
 
   attr_reader :root
@@ -117,6 +117,7 @@ class HostTest < Minitest::Test
   def load_agent(timeout: 30, **call)
     host.fork
     host.ask(op: "load", file: path("agent.rb"), root:, slug: File.basename(folder), timeout:, call: CALL.merge(call))
+        .tap { |loaded| @tools = loaded.dig(:agent, :tools) }
   end
 
   def ask(request, **fields) = host.ask(op: request, **fields)
@@ -124,7 +125,14 @@ class HostTest < Minitest::Test
   def set(**fields) = ask("set", fields:)
   def view(**options) = fine(ask("render", **options)).dig(:blocks, :view)
   def text(**options) = view(**options)[:text]
-  def open_tools = fine(ask("render"))[:open_tools]
+  def gates(*tools) = fine(ask("gates", tools:))[:gates]
+
+  # What cutline makes of the host's answers.
+  def open_tools
+    stage = ask("render")[:stage]
+    in_stage = @tools.select { _1[:stages].empty? || _1[:stages].include?(stage) }
+    in_stage.select { !_1[:when] || gates(_1[:name]).values == [true] }.map { _1[:name] }
+  end
 
   def fine(answer)
     assert_nil answer[:error]

@@ -34,6 +34,7 @@ MISTAKES = (
     pinecall.UnauthoredWrite,
 )
 SELF_EXPLAINING = (Refusal, OutOfTime, pinecall.PinecallError, jinja2.TemplateError)
+UPGRADE = f"a later version may have it: run `{sys.executable} -m pip install --upgrade pinecall`"
 UNKNOWN_OPTION = re.compile(r"@tool takes no |(\w+)[\w.]*\(\) got an unexpected keyword")
 
 Frames = list[tuple[FrameType, int]]
@@ -94,20 +95,19 @@ def _message(error: BaseException) -> str:
 def _lacking_in_sdk(error: BaseException) -> tuple[str, str] | None:
     """The SDK's API keeps growing, so an agent may be written for a later one than is installed."""
     sdk = f"pinecall {pinecall.__version__}"
-    upgrade = f"a later version may have it: run `{sys.executable} -m pip install --upgrade pinecall`"
     if isinstance(error, ImportError) and _is_sdk(error.name):
         imported = re.match(r"cannot import name '(\w+)'", _text(error))
         name = imported[1] if imported else str(error.name)
-        return f"{sdk} has no `{name}`", _nearest(name, pinecall.__all__) or upgrade
+        return f"{sdk} has no `{name}`", nearest(name, pinecall.__all__) or UPGRADE
     if isinstance(error, AttributeError) and error.name:
         owner = error.obj
         if isinstance(owner, pinecall.CallWorld):
-            return f"{sdk} has no `call.{error.name}`", _nearest(error.name, dir(owner)) or upgrade
+            return f"{sdk} has no `call.{error.name}`", nearest(error.name, dir(owner)) or UPGRADE
         if isinstance(owner, ModuleType) and _is_sdk(owner.__name__):
-            return f"{sdk} has no `{error.name}`", _nearest(error.name, dir(owner)) or upgrade
+            return f"{sdk} has no `{error.name}`", nearest(error.name, dir(owner)) or UPGRADE
     option = isinstance(error, TypeError | pinecall.DeclarationRefused) and UNKNOWN_OPTION.match(_text(error))
     if option and option[1] in (None, "SimulatedCall", *pinecall.__all__):
-        return f"in {sdk}, {_text(error).replace('SimulatedCall.', 'call.')}", upgrade
+        return f"in {sdk}, {_text(error).replace('SimulatedCall.', 'call.')}", UPGRADE
     return None
 
 
@@ -119,10 +119,10 @@ def _hint(error: BaseException, frames: Frames) -> str | None:
     if isinstance(error, jinja2.UndefinedError):
         return _undefined_hint(error, frames)
     if isinstance(error, AttributeError) and error.name:
-        return _nearest(error.name, _members(error.obj))
+        return nearest(error.name, _members(error.obj))
     if isinstance(error, NameError) and error.name:
         frame, _ = frames[-1]
-        return _nearest(error.name, [*frame.f_locals, *frame.f_globals, *frame.f_builtins])
+        return nearest(error.name, [*frame.f_locals, *frame.f_globals, *frame.f_builtins])
     if isinstance(error, ModuleNotFoundError):
         return f"check the name, or install its package for {sys.executable}"
     if isinstance(error, RecursionError):
@@ -138,17 +138,17 @@ def _undefined_hint(error: BaseException, frames: Frames) -> str | None:
     if owner is None:
         return f"the value before `.{name}` is None here: test it with {{% if %}} first"
     if owner is not missing:
-        return _nearest(name, _members(owner))
+        return nearest(name, _members(owner))
     # Jinja gives each template's frame in a traceback that template's own names.
     scopes = [frame.f_locals for frame, _ in frames if "__jinja_exception__" in frame.f_globals]
-    return _nearest(name, scopes[-1] if scopes else ())
+    return nearest(name, scopes[-1] if scopes else ())
 
 
 def _members(owner: object) -> Iterable[object]:
     return owner if isinstance(owner, Mapping) else dir(owner)
 
 
-def _nearest(name: str, known: Iterable[object]) -> str | None:
+def nearest(name: str, known: Iterable[object]) -> str | None:
     public = [other for other in known if isinstance(other, str) and other != name and not other.startswith("_")]
     close = difflib.get_close_matches(name, public, n=1, cutoff=0.7)
     return f"did you mean `{close[0]}`?" if close else None

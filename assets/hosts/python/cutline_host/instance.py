@@ -19,6 +19,7 @@ class Instance:
     def __init__(self, cls: type[Agent], facts: Message) -> None:
         self.call = SimulatedCall(facts)
         self.agent = cls().seal().serving(self.call)
+        self.call.collapse_through = self.agent.collapse
         self.loop = Loop()
         self._store = _state.store_of(self.agent)
         self._assigned: dict[str, None] = {}
@@ -40,16 +41,20 @@ class Instance:
             journal.log.append(f"a real call could not send this result: {error}")
         return plain(result)
 
+    def gate_agrees(self, name: str) -> bool:
+        gate = self.agent._pinecall_tools[name].when
+        return gate is None or bool(gate(self.agent))
+
     def run_hook(self, request: Message) -> None:
         name = f"on_{request['name']}"
-        author = _author.hook(name)
+        author = f"hook:{name}"
         arguments: tuple[object, ...] = (self.call,)
         if name == "on_memory":
             facts = [MemoryFact(text=text) for text in request["facts"]]
             recall = MemoryOp(op="recall", contact=self.call.contact, query=request["query"], facts=facts, took_ms=0)
             arguments = ([recall], self.call)
         elif name == "on_event":
-            author = _author.event(request["event"])
+            author = f"event:{request['event']}"
             arguments = self._event(request["event"], request.get("data"))
         hook = getattr(self.agent, name)
         if inspect.iscoroutinefunction(hook):

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from pinecall import Agent, _tools
+from pinecall import Agent
 from pinecall.serve._loading import Served, load_served
 
 from . import clock, journal, places, snapshot, sources
@@ -130,18 +130,19 @@ class Play:
                 pretence.enter_context(self.instance.previewing(channel, medium))
             if later:
                 pretence.enter_context(clock.ahead_by(later))
-            self._answer["open_tools"] = [name for name in agent._pinecall_tools if self._is_open(name)]
             self._subject = self.view.start or self.description.place
+            stage = getattr(agent, "stage", None)
+            self._answer["stage"] = stage if isinstance(stage, str) else ""
             view = self.view.render(agent, resumed=self._resumed, remembered=self._remembered)
             self._answer["blocks"] = self.description.static_blocks(agent) | {"view": view}
 
-    def _is_open(self, name: str) -> bool:
-        agent = self.instance.agent
-        self._subject = self.description.tool_places[name]
-        try:
-            return _tools.shows(agent._pinecall_tools[name], agent)
-        except OutOfTime:
-            raise
-        except BaseException as error:
-            self._report(error)
-            return False
+    def _op_gates(self, request: Message) -> None:
+        verdicts: Message = {}
+        self._answer["gates"] = verdicts
+        for name in request["tools"]:
+            try:
+                verdicts[name] = self.instance.gate_agrees(name)
+            except BaseException as error:
+                verdicts[name] = fault(error, self.description.tool_places[name])
+                if isinstance(error, OutOfTime):
+                    break

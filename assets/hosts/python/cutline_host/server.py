@@ -9,23 +9,14 @@ import re
 import select
 import signal
 import sys
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
-from . import compiled, sources, warmup, wire
+from . import newer, sources, wire
 from .play import Play
 
 LIFELINE = 0
 # A killed play may leave half a request ahead of this one, so only the line's end is matched.
 FORK = re.compile(rb'\{\s*"op"\s*:\s*"fork"\s*\}\s*$')
-# A spare child waits this long before it warms up, to leave the processor to the play at hand.
-SETTLE_SECONDS = 0.1
-
-
-class Spare(NamedTuple):
-    """The next play's process, forked ahead of time. A byte written to `starter` starts it."""
-
-    pid: int
-    starter: int
 
 
 def serve(socket: int) -> NoReturn:
@@ -49,7 +40,6 @@ class Server:
         os.set_blocking(self.waker, False)
         signal.set_wakeup_fd(self.waker)
         signal.signal(signal.SIGCHLD, lambda *_: None)
-        self.spare = self.fork()
 
     def run(self) -> None:
         unfinished = b""
@@ -65,28 +55,13 @@ class Server:
         return b"" if LIFELINE in ready else os.read(descriptor, 1 << 16)
 
     def play(self) -> None:
-        child = self.start_spare()
+        child = self.fork()
         try:
-            self.spare = self.fork()
             code = self.wait_for(child)
         finally:
             with contextlib.suppress(OSError):
                 os.killpg(child, signal.SIGKILL)
         wire.send(self.socket, {"exited": f"signal {-code}" if code < 0 else f"exit status {code}"}, prefix="\n")
-
-    def start_spare(self) -> int:
-        pid, starter = self.spare
-        try:
-            os.setpgid(pid, pid)
-            os.write(starter, b"!")
-        except OSError:
-            # Something killed it while it waited.
-            os.waitpid(pid, 0)
-            self.spare = self.fork()
-            return self.start_spare()
-        finally:
-            os.close(starter)
-        return pid
 
     def wait_for(self, child: int) -> int:
         while self.receive(self.woken):
@@ -95,20 +70,19 @@ class Server:
                 return os.waitstatus_to_exitcode(status)
         raise ConnectionError("cutline has gone")
 
-    def fork(self) -> Spare:
-        start, starter = os.pipe()
-        if pid := os.fork():
-            os.close(start)
-            return Spare(pid, starter)
+    def fork(self) -> int:
+        """Starts the process that serves a play, and gives its id."""
+        if child := os.fork():
+            return child
         try:
+            os.setpgid(0, 0)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             signal.set_wakeup_fd(-1)
             nothing = os.open(os.devnull, os.O_RDONLY)
             os.dup2(nothing, LIFELINE)
-            for descriptor in (nothing, starter, self.woken, self.waker):
+            for descriptor in (nothing, self.woken, self.waker):
                 os.close(descriptor)
-            if wait_to_start(start):
-                answer_requests(self.socket)
+            answer_requests(self.socket)
         except ConnectionError:
             pass
         except BaseException:
@@ -116,15 +90,6 @@ class Server:
         finally:
             # Never back into the parent's loop, and past the user's `atexit` functions.
             os._exit(1)
-
-
-def wait_to_start(start: int) -> bool:
-    """False when the parent has gone instead."""
-    if not select.select([start], [], [], SETTLE_SECONDS)[0]:
-        # A child copies each page that it first writes to, which is a third of a play. This pays for most of them.
-        warmup.rehearse(rounds=1)
-    with open(start, "rb", buffering=0) as pipe:
-        return bool(pipe.read(1))
 
 
 def answer_requests(socket: int) -> None:
@@ -137,7 +102,7 @@ def answer_requests(socket: int) -> None:
 
     os.register_at_fork(after_in_child=hide_socket)
     sources.start_recording()
-    compiled.begin_play()
+    newer.accept_newer_names()
     # Loading makes many objects and little garbage.
     gc.set_threshold(50_000)
     play = Play()

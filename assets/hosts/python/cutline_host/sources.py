@@ -6,7 +6,7 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
 
-from . import compiled, journal
+from . import journal
 from .places import Place, Refusal, is_users
 
 MB = 1024 * 1024
@@ -25,7 +25,22 @@ def read(file: str) -> bytes:
     if len(data) > SOURCE_LIMIT:
         name = os.path.basename(file)
         raise Refusal(f"{name} is over the limit of {SOURCE_LIMIT // MB} MB for a source file", Place(file))
+    # UTF-16 with no byte-order mark is valid UTF-8, with a NUL beside each letter.
+    if (nul := data.find(b"\0")) >= 0:
+        raise not_utf8(file, data, nul)
     return data
+
+
+def read_text(file: str) -> str:
+    try:
+        return read(file).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise not_utf8(file, error.object, error.start) from None
+
+
+def not_utf8(file: str, data: bytes, offset: int) -> Refusal:
+    line = data.count(b"\n", 0, offset) + 1
+    return Refusal(f"{os.path.basename(file)} is not UTF-8 text: save it as UTF-8", Place(file, line))
 
 
 def enter_project(folder: str, root: str) -> None:
@@ -44,8 +59,7 @@ def start_recording() -> None:
             return cached_code(self, fullname)
         journal.files[file] = None
         modules.append(fullname)
-        source = read(file)
-        return compiled.once(file, source, lambda: compile(source, file, "exec", dont_inherit=True))
+        return compile(read(file), file, "exec", dont_inherit=True)
 
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
     sys.addaudithook(_audit)

@@ -4,7 +4,6 @@ import os
 import sys
 import traceback
 from collections.abc import MutableMapping
-from types import CodeType
 from typing import Any, NoReturn
 
 import jinja2
@@ -12,9 +11,9 @@ from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.loaders import split_template_path
 
-from . import compiled, journal, places, sources
+from . import journal, places, sources
 from .pieces import Tracer
-from .places import Place, Refusal
+from .places import Place
 from .survey import Survey, is_quoted, survey
 
 
@@ -33,13 +32,10 @@ class TracingEnvironment(jinja2.Environment):
         return self.build(str(source), None, places.INLINE_VIEW, self.make_globals(None))
 
     def build(self, source: str, name: str | None, file: str, names: MutableMapping[str, Any]) -> jinja2.Template:
-        def compile_it() -> tuple[CodeType, tuple[Any, ...]]:
-            tree = self.parse(source, name, file)
-            found = tuple(survey(tree))
-            return self.compile(tree, name, file), found
-
-        code, found = compiled.once(file, source, compile_it)
-        self.surveys[file] = Survey(*found)
+        tree = self.parse(source, name, file)
+        found = survey(tree)
+        code = self.compile(tree, name, file)
+        self.surveys[file] = found
         return self.template_class.from_code(self, code, names)
 
     def handle_exception(self, source: str | None = None) -> NoReturn:
@@ -71,11 +67,7 @@ class RecordingLoader(jinja2.BaseLoader):
         journal.views[file] = None
         if not os.path.isfile(file):
             raise jinja2.TemplateNotFound(name, f"there is no template at {file}")
-        try:
-            source = sources.read(file).decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise Refusal(f"{name} is not UTF-8: save it as UTF-8", Place(file, line)) from None
+        source = sources.read_text(file)
         assert isinstance(environment, TracingEnvironment)
         return environment.build(source, name, file, {} if globals is None else globals)
 

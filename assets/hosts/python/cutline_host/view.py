@@ -67,8 +67,12 @@ class View:
 
     def _compile_all(self) -> list[Place]:
         """Compiles includes that no step may reach, for coverage. One that is broken fails when it is rendered."""
-        with contextlib.suppress(Exception):
+        try:
             _view.template_of(self._cls)
+        except Refusal:
+            raise  # The file cannot be read at all, so the agent does not load.
+        except Exception:
+            pass
         if self._environment is None:
             return []
         surveys, tried = self._environment.surveys, set[str]()

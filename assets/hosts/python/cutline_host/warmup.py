@@ -14,18 +14,19 @@ from . import journal
 from .play import Play
 from .wire import ENCODER, Message
 
-CALL = {"channel": "phone", "medium": "voice", "today": "2026-01-01"}
+CALL = {"channel": "phone", "medium": "voice", "today": "2026-01-01", "contact_id": ""}
 REQUESTS: list[Message] = [
     {"op": "hook", "name": "memory", "facts": ["fact"], "query": ""},
     {"op": "tool", "name": "note", "args": {"day": "2026-01-01", "kinds": ["a"]}},
     {"op": "tool", "name": "look", "args": {"words": "", "item": {"name": ""}}},
     {"op": "render", "later": 1},
+    {"op": "gates", "tools": ["look"]},
 ]
 
 
-def rehearse(rounds: int = 3) -> None:
+def rehearse() -> None:
     """It takes several rounds for Python to specialise the bytecode that they run."""
-    for _ in range(rounds):
+    for _ in range(3):
         play = Play()
         play.open(_agent(), CALL)
         for request in REQUESTS:

@@ -31,11 +31,10 @@ module Pinecall
       def last = turns.last
 
       def collapse(sentence)
-        @summary = @unreported = Cutline::Text.utf8(sentence.to_s)
+        @summary = Cutline::Text.utf8(sentence.to_s)
+        Cutline::Journal.collapse(summary)
         nil
       end
-
-      def take_collapse = @unreported.tap { @unreported = nil }
     end
 
     # The knowledge base, which answers every query with the chunks of the latest search step.
@@ -69,7 +68,8 @@ module Pinecall
     def initialize(facts)
       facts = Cutline::Record.from_json(facts)
       @channel, @medium, @from, @today, @resumed = facts.values_at(:channel, :medium, :from, :today, :resumed)
-      @contact = facts[:contact] || @from
+      @contact = facts[:contact_id]
+      @contact_details = facts[:contact] if facts[:contact].is_a?(Hash)
       @metadata = facts[:metadata] || Cutline::Record.new
       @shared = facts[:shared] || Cutline::Record.new
       @room = Room.new([Participant.new(@from || "caller", "caller")])
@@ -83,7 +83,6 @@ module Pinecall
     def claimed = page_claim || own_claim
     def turns = history.turns
     def last_turn = history.last
-    def caller = room.caller
     def participants = room.participants
     def participant(identity) = room.get(identity) || Participant.new(identity, "guest")
     def inspect = "#<call #{channel}/#{medium}>"
@@ -99,6 +98,9 @@ module Pinecall
         end
       end
     end
+
+    # With what else the call file says about the contact, such as a name.
+    def caller = @contact_details ? Cutline::Record[room.caller.to_h].merge(@contact_details) : room.caller
 
     def claim(code)
       self.own_claim = code.to_s

@@ -45,11 +45,12 @@ module Cutline
 
     def line_at(offset) = @own_lines ? place.line + offset : place.line
 
+    # UTF-16 with no byte-order mark is valid UTF-8, with a NUL beside each letter.
     def check_encoding(source)
-      return if source.valid_encoding?
+      offset = source.each_line.find_index { |line| !line.valid_encoding? || line.include?("\0") }
+      return unless offset
 
-      offset = source.each_line.find_index { |line| !line.valid_encoding? }
-      Cutline.refuse("this line is not UTF-8", Place.new(place.file, line_at(offset)), "save the file as UTF-8")
+      Cutline.refuse("this line is not UTF-8 text", Place.new(place.file, line_at(offset)), "save the file as UTF-8")
     end
 
     # ERB puts its magic comments on lines of their own, ahead of the template's first.
