@@ -1,206 +1,225 @@
-//! One call, played on the same small agent in every language, comes to the same.
+//! One table of cases that every host passes. Each file in `tests/hosts/cases/` is a case, and the README there
+//! has the format.
+
+use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{NONE, Project, assert_has, list, text, tsx};
+use crate::support::{Project, list, text};
 
-const TSX: &str = r#"stage = "ask"; name: string | null = null; paid = 0; phase = "new";
-    onCall() { this.phase = "open"; }
-    onEvent(_name: string, data: { sum: number }) { this.paid += data.sum; }
-    onEnd() { this.phase = "ended"; }
-    /** Notes a name. */ @tool({ stage: "ask" }) note(name: string) { this.name = name; this.stage = "help"; return "Noted."; }
-    /** Closes the bill. */ @tool({ stage: "help", when: (state) => state.paid > 0 })
-    settle() { this.collapse("Paid in full."); return { paid: this.paid }; }
-    render() { return <>
-      {this.stage === "ask" ? <p>Ask for a name.</p> : <p>Help {this.name}.</p>}
-      {this.remembers("CAFÉ") && <p>Offer coffee.</p>}
-      {this.call.channel === "whatsapp" && <p>Write briefly.</p>}
-    </>; }"#;
-
-const RUBY: &str = r#"stage :ask, :help
-state :name
-state :paid, 0
-state :phase, "new"
-accepts :paid, from: [:app]
-def on_call(_call) = self.phase = "open"
-def on_event(_name, data, _meta) = self.paid += data[:sum]
-def on_end(_call) = self.phase = "ended"
-
-# Notes a name.
-tool stage: :ask
-def note(name:)
-  self.name = name
-  self.stage = :help
-  "Noted."
-end
-
-# Closes the bill.
-tool stage: :help, when: -> { paid.positive? }
-def settle
-  collapse("Paid in full.")
-  { paid: }
-end"#;
-
-const ERB: &str = r#"<% if stage == :ask %>Ask for a name.<% else %>Help <%= name %>.<% end %>
-
-<% if remembers?("CAFÉ") %>Offer coffee.<% end %>
-
-<% if call[:channel] == "whatsapp" %>Write briefly.<% end %>"#;
-
-const PYTHON: &str = r#"stage: typing.Literal["ask", "help"] = "ask"
-name: str | None = None
-paid: int = 0
-phase: str = "new"
-accepts = {"paid": "app"}
-def on_call(self, call): self.phase = "open"
-def on_event(self, name, data, meta): self.paid += data["sum"]
-def on_end(self, call): self.phase = "ended"
-@tool(stage="ask")
-def note(self, name: str):
-    "Notes a name."
-    self.name, self.stage = name, "help"
-    return "Noted."
-@tool(stage="help", when=lambda agent: agent.paid > 0)
-def settle(self):
-    "Closes the bill."
-    self.collapse("Paid in full.")
-    return {"paid": self.paid}"#;
-
-const JINJA: &str = r#"{% if stage == "ask" %}Ask for a name.{% else %}Help {{ name }}.{% endif %}
-
-
-{% if remembers("CAFÉ") %}Offer coffee.{% endif %}
-
-
-{% if call.channel == "whatsapp" %}Write briefly.{% endif %}"#;
-
-const STOF: &str = r#"Agent: {
-    stage: "ask"
-    str name: null
-    paid: 0
-    phase: "new"
-    fn on_call() { self.phase = 'open'; }
-    fn on_event(name: str, data: unknown) { self.paid += data.sum; }
-    fn on_end() { self.phase = 'ended'; }
-    /// Notes a name.
-    #[tool]
-    #[stage('ask')]
-    fn note(name: str) -> str { self.name = name; self.stage = 'help'; 'Noted.' }
-    /// Closes the bill.
-    #[tool]
-    #[stage('help')]
-    #[when((): bool => self.paid > 0)]
-    fn settle() -> obj { Call.collapse('Paid in full.'); const paid = self.paid; new { paid: paid } }
-    fn render() -> prompt {
-        const tree = prompt(tag = 'context');
-        tree.push('You run a desk.', 'role');
-        tree.push('note: Notes a name. settle: Closes the bill.', 'tools');
-        tree.push(self.stage == 'ask' ? 'Ask for a name.' : `Help ${self.name}.`);
-        if (Call.remembers('CAFÉ')) tree.push('Offer coffee.');
-        if (Call.channel() == 'whatsapp') tree.push('Write briefly.');
-        tree
-    }
-}"#;
-
-/// `on_a_switch` is what a channel switch resends: Stof's identity has no note on the channel.
-fn conforms(project: &Project, on_a_switch: &[&str]) {
-    let ran = project.write("desk/knowledge.md", "Open at nine.").play(json!([
-        {"caller": "Hello"}, {"recall": ["Likes the café"]}, {"tool": "note", "args": {"name": "Añil"}}, {"agent": "Hi"},
-        {"search": [{"text": "Parking"}]}, {"event": "paid", "data": {"sum": 5}}, {"channel": "whatsapp"}, {"claim": "4821"},
-        {"tool": "settle"}, {"set": {"stage": "ask"}}, {"collapse": "Again."}, {"wait": 60}, {"hangup": true}
-    ]));
-    assert_eq!(ran.exits(0).problems(), NONE);
-    let steps = ran.steps();
-    let outline = steps.iter().map(|step| {
-        let view = step["texts"]["view"]
-            .as_str()
-            .map(|view| view.split_whitespace().collect::<Vec<_>>().join(" "));
-        let roles: Vec<_> = list(&step["history"])
-            .iter()
-            .map(|item| &item["role"])
-            .collect();
-        json!([step["resent"], step["open_tools"], view, roles])
-    });
-    let pair = ["tool_call", "tool_result"];
-    let expected = json!([
-        [
-            ["identity", "knowledge", "tools", "view"],
-            ["note"],
-            "Ask for a name.",
-            []
-        ],
-        [[], ["note"], null, ["caller"]],
-        [["view"], ["note"], "Ask for a name. Offer coffee.", pair],
-        [["tools", "view"], [], "Help Añil. Offer coffee.", pair],
-        [[], [], null, ["agent"]],
-        [[], [], null, pair],
-        [["tools"], ["settle"], null, []],
-        [
-            on_a_switch,
-            ["settle"],
-            "Help Añil. Offer coffee. Write briefly.",
-            []
-        ],
-        [[], ["settle"], null, []],
-        [
-            [],
-            ["settle"],
-            null,
-            ["summary", "tool_call", "tool_result"]
-        ],
-        [
-            ["tools", "view"],
-            ["note"],
-            "Ask for a name. Offer coffee. Write briefly.",
-            []
-        ],
-        [[], ["note"], null, ["summary"]],
-        [[], ["note"], null, []],
-        [[], ["note"], null, []],
-    ]);
-    assert_eq!(outline.collect::<Value>(), expected);
-    assert_eq!(
-        steps[0]["state"],
-        json!({"stage": "ask", "name": null, "paid": 0, "phase": "open"})
-    );
-    assert_eq!(
-        steps[13]["state"],
-        json!({"stage": "ask", "name": "Añil", "paid": 5, "phase": "ended"})
-    );
-    assert_eq!(
-        [&ran.results()[1], &ran.results()[3]],
-        ["Noted.", r#"{"paid":5}"#]
-    );
-    let opening = &steps[0]["texts"];
-    assert_has(text(&opening["identity"]), &["You run a desk."]);
-    assert_has(
-        text(&opening["tools"]),
-        &["note: Notes a name.", "settle: Closes the bill."],
-    );
-    assert_eq!(opening["knowledge"], "Open at nine.");
+#[test]
+fn tsx() {
+    passes_every_case("tsx", &[]);
 }
 
 #[test]
-fn in_tsx() {
-    conforms(
-        &Project::with(&[("desk/agent.tsx", &tsx("", TSX))]),
-        &["identity", "view"],
-    );
-}
-
-#[test]
-fn in_stof() {
-    conforms(&Project::with(&[("desk/agent.stof", STOF)]), &["view"]);
+fn stof() {
+    passes_every_case("stof", &[]);
 }
 
 #[test]
 #[ignore = "needs Ruby"]
-fn in_ruby() {
-    conforms(&Project::ruby(RUBY, ERB), &["identity", "view"]);
+fn ruby() {
+    passes_every_case("ruby", &[]);
 }
 
 #[test]
 #[ignore = "needs Python with pinecall"]
-fn in_python() {
-    conforms(&Project::python(PYTHON, JINJA), &["identity", "view"]);
+fn python() {
+    passes_every_case("python", &[]);
+}
+
+const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hosts/cases");
+const LANGUAGES: [&str; 4] = ["tsx", "stof", "ruby", "python"];
+
+/// Plays the agents that are written in `language`, with `flags` to choose their host.
+fn passes_every_case(language: &str, flags: &[&str]) {
+    let mut failures = Vec::new();
+    let mut played = 0;
+    for entry in std::fs::read_dir(CASES).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_none_or(|end| end != "txt") {
+            continue;
+        }
+        let sections = sections_of(&std::fs::read_to_string(&path).unwrap());
+        if sections.contains_key(&format!("{language}/why-not")) {
+            continue;
+        }
+        let name = path.file_stem().unwrap().display();
+        let project = project_in(language, &sections);
+        let plays: Value = serde_json::from_str(&sections["plays.json"])
+            .unwrap_or_else(|error| panic!("{name}: {error}"));
+        for (index, play) in list(&plays).iter().enumerate() {
+            let mut play = play.clone();
+            if let Some(own) = play.get(language).cloned() {
+                merge(&mut play, own);
+            }
+            let found = mismatches(&project, &play, flags);
+            failures.extend(
+                found
+                    .iter()
+                    .map(|why| format!("{name}, play {index}: {why}")),
+            );
+            played += 1;
+        }
+    }
+    assert!(played > 0, "there is no case in {CASES}");
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+/// The text under each `-- name --` line.
+fn sections_of(case: &str) -> BTreeMap<String, String> {
+    let mut sections: Vec<(String, String)> = Vec::new();
+    for line in case.lines() {
+        let heading = line
+            .strip_prefix("-- ")
+            .and_then(|rest| rest.strip_suffix(" --"));
+        if let Some(name) = heading {
+            sections.push((name.to_owned(), String::new()));
+        } else if let Some((_, content)) = sections.last_mut() {
+            content.extend([line, "\n"]);
+        }
+    }
+    sections.into_iter().collect()
+}
+
+/// A folder `desk` with the language's files, and those that belong to no language.
+fn project_in(language: &str, sections: &BTreeMap<String, String>) -> Project {
+    let project = Project::with(&[]);
+    for (name, content) in sections {
+        let name = match name.split_once('/') {
+            Some((folder, rest)) if folder == language => rest,
+            Some((folder, _)) if LANGUAGES.contains(&folder) => continue,
+            _ => name,
+        };
+        if let Some(name) = name.strip_suffix(" in UTF-16") {
+            let bytes: Vec<u8> = content.encode_utf16().flat_map(u16::to_le_bytes).collect();
+            project.write(&format!("desk/{name}"), bytes);
+        } else {
+            project.write(&format!("desk/{name}"), content);
+        }
+    }
+    project
+}
+
+fn merge(base: &mut Value, over: Value) {
+    match over {
+        Value::Object(fields) if base.is_object() => {
+            for (key, value) in fields {
+                merge(&mut base[&key], value);
+            }
+        }
+        other => *base = other,
+    }
+}
+
+fn mismatches(project: &Project, play: &Value, host_flags: &[&str]) -> Vec<String> {
+    let own_flags = play["flags"].as_array().into_iter().flatten().map(text);
+    let flags: Vec<&str> = own_flags.chain(host_flags.iter().copied()).collect();
+    let ran = project.play_with(play["call"].clone(), &flags);
+
+    let mut found = Vec::new();
+    if json!(ran.code) != play["exit"] {
+        found.push(format!("it exits with {:?}: {}", ran.code, ran.stderr));
+    }
+    if let Some(words) = play["says"].as_str()
+        && !ran.stderr.contains(words)
+    {
+        found.push(format!("it does not say {words:?}: {}", ran.stderr));
+    }
+    if ran.code == Some(2) {
+        return found;
+    }
+
+    let steps = summaries(project, &ran.steps());
+    for index in play["steps"].as_object().expect("the steps").keys() {
+        assert!(
+            index.parse::<usize>().unwrap() < steps.len(),
+            "no step {index}"
+        );
+    }
+    for (index, step) in steps.iter().enumerate() {
+        let mut expected = json!({"problems": []});
+        if let Some(stated) = play["steps"].get(index.to_string()) {
+            merge(&mut expected, stated.clone());
+        }
+        for (key, wanted) in expected.as_object().unwrap() {
+            if !holds(step, key, wanted) {
+                let got = &step[key.trim_end_matches("_has").trim_end_matches("_lacks")];
+                let messages = &step["messages"];
+                found.push(format!(
+                    "step {index}: `{key}` should be {wanted}, but it is {got} ({messages})"
+                ));
+            }
+        }
+    }
+    found
+}
+
+fn holds(step: &Value, key: &str, wanted: &Value) -> bool {
+    if let Some(name) = key.strip_suffix("_has") {
+        text(&step[name]).contains(text(wanted))
+    } else if let Some(name) = key.strip_suffix("_lacks") {
+        !text(&step[name]).contains(text(wanted))
+    } else {
+        step.get(key) == Some(wanted)
+    }
+}
+
+/// Each step of `run --json`, without what languages may differ in: white space, file names and line numbers.
+fn summaries(project: &Project, steps: &[Value]) -> Vec<Value> {
+    let mut blocks = json!({"identity": "", "knowledge": "", "tools": "", "view": ""});
+    let mut summaries = Vec::new();
+    for step in steps {
+        for (name, changed) in step["texts"].as_object().unwrap() {
+            let words: Vec<&str> = text(changed).split_whitespace().collect();
+            blocks[name] = words.join(" ").into();
+        }
+        let mut summary = blocks.clone();
+        for key in ["resent", "open_tools", "state", "stale"] {
+            summary[key] = step[key].clone();
+        }
+        summary["history"] = list(&step["history"]).iter().map(item_in_brief).collect();
+
+        let mut problems = list(&step["problems"]).to_vec();
+        // Every agent here is too small to be cached.
+        problems.retain(|problem| problem["rule"] != "below-minimum");
+        let messages: Vec<&str> = problems
+            .iter()
+            .map(|found| text(&found["message"]))
+            .collect();
+        summary["messages"] = messages.join("\n").into();
+        summary["problems"] = problems
+            .iter()
+            .map(|found| problem_in_brief(project, found))
+            .collect();
+        summaries.push(summary);
+    }
+    summaries
+}
+
+fn item_in_brief(item: &Value) -> String {
+    match text(&item["role"]) {
+        "tool_call" => format!("call {}", text(&item["name"])),
+        "tool_result" if item["error"] == true => "error".to_owned(),
+        "tool_result" => format!("result {}", text(&item["text"])),
+        // A summary's first line is a marker.
+        "summary" => format!("summary {}", text(&item["text"]).lines().last().unwrap()),
+        role => format!("{role} {}", text(&item["text"])),
+    }
+}
+
+/// The severity and the rule, and `HERE` if the line that it points at holds that word.
+fn problem_in_brief(project: &Project, problem: &Value) -> String {
+    let file = Path::new(problem["file"].as_str().unwrap_or_default());
+    let source = std::fs::read_to_string(project.path("").join(file)).unwrap_or_default();
+    let number = problem["line"].as_u64().unwrap_or(1) as usize;
+    let line = source.lines().nth(number - 1).unwrap_or_default();
+    let mark = if line.contains("HERE") { " HERE" } else { "" };
+    format!(
+        "{} {}{mark}",
+        text(&problem["severity"]),
+        text(&problem["rule"])
+    )
 }
