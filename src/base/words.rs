@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -87,10 +88,10 @@ pub fn counted(number: usize, noun: &str) -> String {
 /// The known name that this one may be a slip for. A name that is far from all has none.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LEAST_LIKENESS: f64 = 0.5;
-    let name = name.to_lowercase();
+    let name: String = folded(name).nfkc().collect();
     let mut best = None;
     for candidate in known {
-        let lower = candidate.to_lowercase();
+        let lower = folded(candidate);
         let likeness = strsim::normalized_damerau_levenshtein(&name, &lower);
         let is_shortened = name.len() >= 3 && lower.contains(&name);
         let is_near = likeness >= LEAST_LIKENESS || is_shortened;
@@ -126,7 +127,6 @@ pub fn shown_path(path: &Path) -> String {
 
 /// The text in a form that compares equal whatever its case and Unicode form.
 pub fn folded(text: &str) -> String {
-    use unicode_normalization::UnicodeNormalization;
     caseless::default_case_fold_str(&text.nfd().collect::<String>())
         .nfc()
         .collect()
@@ -134,7 +134,6 @@ pub fn folded(text: &str) -> String {
 
 /// Whether two names differ in nothing but case, Unicode form, spaces and punctuation.
 pub fn look_alike(one: &str, other: &str) -> bool {
-    use unicode_normalization::UnicodeNormalization;
     let letters = |name: &str| {
         folded(name)
             .nfkc()

@@ -14,6 +14,8 @@ mod session;
 mod set;
 mod snapshot;
 mod state;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod tool;
 

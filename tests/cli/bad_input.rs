@@ -210,3 +210,15 @@ fn escape_codes_in_users_text_are_shown_and_never_obeyed() {
         );
     }
 }
+
+#[test]
+fn utf_16_with_no_byte_order_mark_is_refused() {
+    let page: Vec<u8> = "Open daily."
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    Project::viewing("'Hello'")
+        .write("knowledge.md", page)
+        .prompt(&[])
+        .is_refused(&["knowledge.md:1", "not UTF-8 text"]);
+}

@@ -84,6 +84,28 @@ fn a_call_may_have_20_000_steps_and_32_mb() {
 }
 
 #[test]
+fn what_a_call_passes_to_the_agent_may_be_nested_125_deep() {
+    let project = Project::viewing("JSON.stringify(this.call.metadata).length");
+    let nested = |depth: usize| {
+        format!(
+            r#"{{"metadata": {}{}}}"#,
+            "[".repeat(depth),
+            "]".repeat(depth)
+        )
+    };
+    assert_eq!(
+        project
+            .write("call.json", nested(125))
+            .block("view", &["--call", "call.json"]),
+        "250"
+    );
+    project
+        .write("call.json", nested(126))
+        .prompt(&["--call", "call.json"])
+        .is_refused(&["call.json:1", "limit of 125 levels"]);
+}
+
+#[test]
 fn json_may_be_nested_128_deep() {
     let project =
         Project::tsx("deep: unknown = null; render() { return JSON.stringify(this.deep).length; }");

@@ -85,6 +85,32 @@ fn code_runs_once_for_each_call_or_not_at_all(project: &Project) {
     assert_eq!(take_marks(project), "clecle");
 }
 
+fn wrong_usage_is_refused_before_any_tool_runs(project: &Project) {
+    project.write("desk/calls/a.json", r#"{"steps": [{"tool": "look"}]}"#);
+    project.write("desk/knowledge.md", "Open daily.");
+    project
+        .run(&["run", ".", "a", "--request", "99"])
+        .is_refused(&["no request belongs to step 99"]);
+    let view = project
+        .path("desk/views")
+        .read_dir()
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    for own_file in [
+        view.to_str().unwrap(),
+        "desk/knowledge.md",
+        "desk/calls/a.json",
+    ] {
+        project
+            .run(&["report", ".", "a", "-o", own_file])
+            .is_refused(&["not written over"]);
+    }
+    assert_eq!(take_marks(project), "");
+}
+
 fn a_confirm_tool_runs_only_when_its_step_says_so(project: &Project) {
     let held = project.play(tools(&["book"]));
     assert_eq!(
@@ -159,6 +185,7 @@ macro_rules! in_both_languages {
 }
 
 in_both_languages!(
+    wrong_usage_is_refused_before_any_tool_runs,
     code_runs_once_for_each_call_or_not_at_all,
     a_confirm_tool_runs_only_when_its_step_says_so,
     prints_stay_out_of_the_result,

@@ -241,3 +241,40 @@ fn prompt_prints_the_page_at_any_step() {
         (&json!(1), &json!("# Hours"))
     );
 }
+
+#[test]
+fn steps_of_one_reply_make_one_request() {
+    let project = Project::tsx(
+        "/** Looks. */ @tool({}) look() { return 'seen'; } render() { return 'Go on.'; }",
+    );
+    let ran = project.play(json!([
+        {"caller": "Hello"},
+        {"agent": "One moment."},
+        {"tool": "look", "same_reply": true},
+        {"tool": "look", "same_reply": true},
+        {"agent": "Done."},
+    ]));
+    let has_request: Vec<_> = ran
+        .exits(0)
+        .steps()
+        .iter()
+        .map(|step| !step["request"].is_null())
+        .collect();
+    assert_eq!(has_request, [false, true, false, false, true, false]);
+
+    let stray = project.play(json!([{"caller": "Hello"}, {"agent": "Hi.", "same_reply": true}]));
+    assert_eq!(stray.exits(1).problems(), ["2 error bad-file call.json:1"]);
+}
+
+#[test]
+fn a_request_keeps_numbers_as_written_and_escapes_what_a_terminal_would_obey() {
+    let project = Project::tsx("/** Pays. */ @tool({}) pay() {} render() { return 'Go on.'; }");
+    let call = r#"{"steps": [{"caller": "a\u009bb"},
+        {"tool": "pay", "args": {"ref": 123456789012345678901234, "sum": 7.10}, "result": {"left": 0.50}}]}"#;
+    let ran = project
+        .write("call.json", call)
+        .run(&["run", ".", "call.json", "--request", "2"]);
+    ran.exits(0)
+        .prints(&["123456789012345678901234", "7.10", "0.50", "a\\u009bb"]);
+    crate::support::assert_has(&ran.json().to_string(), &["a\u{9b}b"]);
+}

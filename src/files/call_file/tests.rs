@@ -193,3 +193,89 @@ fn a_saved_step_takes_one_line_unless_it_is_long_and_has_several_keys() {
         tidy
     );
 }
+
+const BY_HAND: &str = "\u{feff}{\r
+\t\"steps\": [\r
+\t\t{\"note\": \"first\", \"caller\": \"Ren\\u00e9e here\"},\r
+\t\t{ \"tool\":\"pay\", \"args\": {\"sum\": 7.10, \"ref\": 123456789012345678901234, \"e\": 2E3} },\r
+\t\t{\"channel\": \"WEB\"}\r
+\t],\r
+\t\"channel\": \"Phone\", \"state\": {\"b\": 0.50, \"a\": 1}\r
+}";
+
+/// The file's text once this change has been made to its call and saved.
+fn saved_after(text: impl AsRef<[u8]>, change: impl FnOnce(&mut Script)) -> String {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let mut script = CallFile::case(file.path(), 0).unwrap();
+    change(&mut script);
+    super::save(file.path(), &script).unwrap();
+    assert_eq!(CallFile::case(file.path(), 0).unwrap(), script);
+    std::fs::read_to_string(&file).unwrap()
+}
+
+#[test]
+fn saving_changes_only_the_bytes_of_what_changed() {
+    let turn = || {
+        Step::from(Action::Caller {
+            caller: "Bye".into(),
+        })
+    };
+    let last = "\t\t{\"channel\": \"WEB\"}";
+    assert_eq!(saved_after(BY_HAND, |_| {}), BY_HAND);
+    assert_eq!(
+        saved_after(BY_HAND, |script| script.steps.push(turn())),
+        BY_HAND.replace(last, &format!("{last},\r\n\t\t{{\"caller\": \"Bye\"}}"))
+    );
+    assert_eq!(
+        saved_after(BY_HAND, |script| drop(script.steps.pop())),
+        BY_HAND.replace(&format!(",\r\n{last}"), "")
+    );
+    assert_eq!(
+        saved_after(BY_HAND, |script| script.steps[0].note = Some("new".into())),
+        BY_HAND.replace("first", "new")
+    );
+    assert_eq!(
+        saved_after(BY_HAND, |script| script.opening.state["a"] = json!(2)),
+        BY_HAND.replace("\"a\": 1", "\"a\": 2")
+    );
+
+    let mut lines: Vec<_> = BY_HAND.split_inclusive('\n').collect();
+    lines.swap(2, 3);
+    assert_eq!(
+        saved_after(BY_HAND, |script| script.steps.swap(0, 1)),
+        lines.concat()
+    );
+}
+
+#[test]
+fn any_call_can_be_edited_into_any_other() {
+    let read = |text: String| {
+        CallFile::parse(Path::new("call.json"), text)
+            .unwrap()
+            .cases
+            .remove(0)
+    };
+    for seed in 0..500 {
+        let mut random = Random(Rng::with_seed(seed));
+        let (old, mut new) = (random.script(), random.script());
+        new.steps.extend(old.steps.iter().cloned());
+        random.0.shuffle(&mut new.steps);
+        let edited = super::edit::edited(&old.to_json(), &old, &new).unwrap();
+        assert_eq!(read(edited), new, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_never_written_over() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for bytes in [
+        &b"{\"note\": \"caf\xe9\"}"[..],
+        b"{\"steps\": [",
+        b"{\"input\": [\"a golden\"]}",
+    ] {
+        std::fs::write(&file, bytes).unwrap();
+        assert!(super::save(file.path(), &Script::default()).is_err());
+        assert_eq!(std::fs::read(&file).unwrap(), bytes);
+    }
+}
