@@ -6,10 +6,10 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::cache::Quote;
-use super::request::Request;
+use super::weighed::WeighedRequest;
 use super::{Miss, Model};
 use crate::base::words::grouped;
-use crate::script::BlockName;
+use crate::script::{BlockName, Usage};
 
 /// Whose tokens these are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,16 +63,21 @@ pub struct Bill {
     pub written: u64,
     /// Tokens at the full price.
     pub fresh: u64,
-    /// In US dollars, if the model has a price.
+    /// The input, in US dollars, if the model has a price.
     pub cost: Option<f64>,
     pub cost_uncached: Option<f64>,
+    /// The tokens of the reply. They are unknown for a logged request that has no usage.
+    pub output: Option<u64>,
+    pub cost_output: Option<f64>,
+    /// The input and the reply together.
+    pub cost_all: Option<f64>,
     pub miss: Option<Miss>,
     #[serde(skip)]
     shares: Box<[Share]>,
 }
 
 impl Bill {
-    pub fn new(model: &Model, request: &Request, quote: &Quote, miss: Option<Miss>) -> Bill {
+    pub fn new(model: &Model, request: &WeighedRequest, quote: &Quote, miss: Option<Miss>) -> Bill {
         let (total, read, written) = (request.total(), quote.read, quote.written);
         let fresh = total - read - written;
         let prices = &model.prices;
@@ -81,21 +86,25 @@ impl Bill {
             + (written - quote.written_long) as f64 * prices.write
             + quote.written_long as f64 * prices.long_write;
         let cost_of = |tokens: f64| Some(tidy(tokens * prices.per_token(total)?));
-        let (cost, cost_uncached) = (cost_of(at_full_price), cost_of(total as f64));
-        let bill = Bill {
+        let mut bill = Bill {
             total,
             read,
             written,
             fresh,
-            cost,
-            cost_uncached,
+            cost: cost_of(at_full_price),
+            cost_uncached: cost_of(total as f64),
             miss,
-            shares: Box::default(),
+            ..Bill::default()
         };
-        Bill {
-            shares: bill.share_out(request),
-            ..bill
-        }
+        bill.shares = bill.share_out(request);
+        bill
+    }
+
+    /// Bills the reply to this request.
+    pub fn set_output(&mut self, model: &Model, output: Option<u64>) {
+        self.output = output;
+        self.cost_output = output.and_then(|tokens| model.output_cost(self.total, tokens));
+        self.cost_all = plus(self.cost, self.cost_output);
     }
 
     /// The request from its first token to its last. A part may come more than once.
@@ -110,9 +119,9 @@ impl Bill {
             written: 0,
             fresh: 0,
         };
-        self.shares()
-            .filter(|share| share.part == part)
-            .for_each(|share| sum.add(share));
+        for share in self.shares().filter(|share| share.part == part) {
+            sum.add(share);
+        }
         sum
     }
 
@@ -133,13 +142,13 @@ impl Bill {
         }
     }
 
-    fn share_out(&self, request: &Request) -> Box<[Share]> {
+    fn share_out(&self, request: &WeighedRequest) -> Box<[Share]> {
         let mut shares: Vec<Share> = Vec::new();
         let mut start = 0;
-        let mut stretches = request.stretches().peekable();
-        while let Some((part, end)) = stretches.next() {
+        let mut parts = request.part_ends().peekable();
+        while let Some((part, end)) = parts.next() {
             // The few tokens that open the reply go with whatever is last.
-            let end = if stretches.peek().is_some() {
+            let end = if parts.peek().is_some() {
                 end
             } else {
                 self.total
@@ -162,34 +171,80 @@ pub struct Totals {
     pub read: u64,
     pub written: u64,
     pub fresh: u64,
-    /// Unknown if any request's is.
+    /// This and the figures below are unknown if any request's is.
     pub cost: Option<f64>,
     pub cost_uncached: Option<f64>,
+    pub output: Option<u64>,
+    pub cost_output: Option<f64>,
+    pub cost_all: Option<f64>,
 }
 
 impl Totals {
-    pub fn of<'a>(bills: impl IntoIterator<Item = &'a Bill>) -> Totals {
-        let plus = |sum: Option<f64>, cost: Option<f64>| Some(tidy(sum? + cost?));
-        let none = Totals {
+    /// What no request at all comes to.
+    pub fn none() -> Totals {
+        Totals {
             cost: Some(0.0),
             cost_uncached: Some(0.0),
+            output: Some(0),
+            cost_output: Some(0.0),
+            cost_all: Some(0.0),
             ..Totals::default()
+        }
+    }
+
+    pub fn of<'a>(bills: impl IntoIterator<Item = &'a Bill>) -> Totals {
+        let mut totals = Totals::none();
+        for bill in bills {
+            totals.add(bill);
+        }
+        totals
+    }
+
+    pub fn add(&mut self, bill: &Bill) {
+        self.requests += 1;
+        self.total += bill.total;
+        self.read += bill.read;
+        self.written += bill.written;
+        self.fresh += bill.fresh;
+        self.cost = plus(self.cost, bill.cost);
+        self.cost_uncached = plus(self.cost_uncached, bill.cost_uncached);
+        self.output = match (self.output, bill.output) {
+            (Some(sum), Some(more)) => Some(sum.saturating_add(more)),
+            _ => None,
         };
-        bills.into_iter().fold(none, |sum, bill| Totals {
-            requests: sum.requests + 1,
-            total: sum.total + bill.total,
-            read: sum.read + bill.read,
-            written: sum.written + bill.written,
-            fresh: sum.fresh + bill.fresh,
-            cost: plus(sum.cost, bill.cost),
-            cost_uncached: plus(sum.cost_uncached, bill.cost_uncached),
-        })
+        self.cost_output = plus(self.cost_output, bill.cost_output);
+        self.cost_all = plus(self.cost_all, bill.cost_all);
     }
 
     /// From 0 to 1.
     pub fn read_share(&self) -> f64 {
         self.read as f64 / self.total.max(1) as f64
     }
+}
+
+impl Model {
+    /// What the provider's own counts come to, input and reply together. What it did not say was cached is taken to be
+    /// at the full price.
+    pub fn recorded_cost(&self, usage: &Usage) -> Option<f64> {
+        let total = usage.total?;
+        let read = usage.read.unwrap_or(0).min(total);
+        let written = usage.written.unwrap_or(0).min(total - read);
+        let at_full_price = (total - read - written) as f64
+            + read as f64 * self.prices.read
+            + written as f64 * self.prices.write;
+        let input = at_full_price * self.prices.per_token(total)?;
+        plus(Some(input), self.output_cost(total, usage.output?))
+    }
+
+    fn output_cost(&self, input_tokens: u64, output_tokens: u64) -> Option<f64> {
+        let price = self.prices.per_output_token(input_tokens)?;
+        Some(tidy(output_tokens as f64 * price))
+    }
+}
+
+/// A sum is unknown if either part is.
+fn plus(one: Option<f64>, other: Option<f64>) -> Option<f64> {
+    Some(tidy(one? + other?))
 }
 
 /// Drops the noise of binary fractions, which JSON would print in full.

@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::model::{Api, Model};
+use super::model::Model;
 use super::spec::Spec;
+use crate::api::Vendor;
 use crate::base::{Problem, words};
 use crate::files::config::{self, Config};
 
@@ -64,15 +65,31 @@ impl Catalog {
         &self.models
     }
 
-    /// The model with this name or dated id, in any case.
+    /// The model with this name or dated id, in any case. Its bodies name it as it was typed.
     pub fn find(&self, name: &str) -> Result<Arc<Model>, Problem> {
-        self.known(name).cloned().ok_or_else(|| {
-            Problem::usage(words::unknown(
-                "model",
-                name,
-                self.models.iter().map(|model| &*model.name),
-            ))
-            .hint("a model of your own goes under [models.NAME] in cutline.toml")
+        let Some(known) = self.known(name) else {
+            let names = self.models.iter().map(|model| &*model.name);
+            return Err(Problem::usage(words::unknown("model", name, names))
+                .hint("a model of your own goes under [models.NAME] in cutline.toml"));
+        };
+        let mut model = Model::clone(known);
+        name.trim().clone_into(&mut model.dialect.model_id);
+        Ok(Arc::new(model))
+    }
+
+    /// As [`Catalog::find`], but a model that is not listed gets the rules of the family that its name or else its
+    /// vendor points to, and no price.
+    pub fn find_or_guess(&self, name: &str, vendor: Vendor) -> Arc<Model> {
+        self.find(name).unwrap_or_else(|_| {
+            let name = name.trim().to_owned();
+            // OpenAI's own models have telling names, so any other on its API is taken for an open one.
+            let names = match vendor {
+                Vendor::OpenAi => vec![name.clone(), "llama".to_owned()],
+                _ => vec![name.clone()],
+            };
+            let mut model = self.guess(&names, vendor).clone();
+            model.dialect.model_id.clone_from(&name);
+            Arc::new(Model { name, ..model })
         })
     }
 
@@ -84,14 +101,14 @@ impl Catalog {
     }
 
     /// Rules without prices for a model that is not listed, under the name of the family that they come from.
-    pub fn guess(&self, names: &[String], api: Api) -> &Model {
+    pub fn guess(&self, names: &[String], vendor: Vendor) -> &Model {
         names
             .iter()
             .find_map(|name| self.family_of(name))
             .unwrap_or_else(|| {
                 let mut all = self.families.iter().map(|family| &family.rules);
-                all.find(|rules| rules.api == api)
-                    .expect("every API has a family")
+                all.find(|rules| rules.vendor == vendor)
+                    .expect("every vendor has a family")
             })
     }
 

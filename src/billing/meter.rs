@@ -1,4 +1,4 @@
-//! Weighs the pieces of a request as one model would, with what its provider adds to them.
+//! Weighs the segments of a request as one model would, with what its provider adds to them.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -6,25 +6,22 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::counter::paragraphs;
-use super::model::{Api, Model};
-use super::piece::{Form, Piece, Role, Section, WEIGHT_OF_TOKEN};
+use super::model::Model;
+use super::segment::{Form, Section, Segment, WEIGHT_OF_TOKEN};
 use super::{Counter, Part, listing};
-
-/// Between the blocks of one system text.
-const JOINT: &str = "\n\n";
+use crate::api::{JOINT, Role, Vendor};
 
 /// The share of Anthropic's hidden tool prompt that was measured to come before the system text's end.
 const EARLY_TOOL_PROMPT_PERCENT: u64 = 37;
 
 pub struct Meter<'a> {
     pub model: &'a Model,
-    /// Without one, texts weigh nothing. That is enough to write a body, and leaves the tokenizer unloaded.
-    pub counter: Option<&'a mut Counter>,
+    pub counter: &'a mut Counter,
 }
 
-/// What a request asks for besides its pieces, as far as that changes what the provider adds.
+/// What a request asks for besides its segments, as far as that changes what the provider adds.
 #[derive(Clone, Debug, Default)]
-pub struct Settings {
+pub struct Overhead {
     pub has_tools: bool,
     pub has_system: bool,
     pub forces_tool: bool,
@@ -37,14 +34,14 @@ pub struct Settings {
 }
 
 impl Meter<'_> {
-    pub fn definition(&mut self, name: &str, description: &str, schema: &Value) -> Piece {
+    pub fn definition(&mut self, name: &str, description: &str, schema: &Value) -> Segment {
         let text =
             json!({ "name": name, "description": description, "input_schema": schema }).to_string();
         let form = Form::Definition {
             name: name.to_owned(),
         };
         if !self.model.framing.tool_listing {
-            return self.piece(
+            return self.segment(
                 form,
                 text.into(),
                 Part::Definitions,
@@ -55,7 +52,7 @@ impl Meter<'_> {
         let (tokens, hash) = self.measure(&listing::declaration(name, description, schema));
         let fingerprint = fingerprint(&form, hash);
         let weight = self.scaled(tokens);
-        Piece {
+        Segment {
             form,
             text: text.into(),
             part: Part::Definitions,
@@ -72,63 +69,63 @@ impl Meter<'_> {
         text: Arc<str>,
         part: Part,
         section: Section,
-    ) -> Piece {
+    ) -> Segment {
         // The other providers run a speaker's messages together, so only blocks count there.
-        let opens = opens || self.model.api != Api::OpenAi;
+        let opens = opens || self.model.vendor != Vendor::OpenAi;
         let framing = if opens { self.model.framing.message } else { 0 };
-        self.piece(Form::Text { role, opens }, text, part, section, framing)
+        self.segment(Form::Text { role, opens }, text, part, section, framing)
     }
 
     /// The blank line after `before`, and then more of the same system text.
-    pub fn joint(&mut self, before: &str, part: Part) -> Piece {
+    pub fn joint(&mut self, before: &str, part: Part) -> Segment {
         let last = paragraphs(before).last().unwrap_or_default();
         let tokens = self
             .measure(&format!("{last}{JOINT}"))
             .0
             .saturating_sub(self.measure(last).0);
-        Piece {
+        Segment {
             weight: self.scaled(tokens),
             ..self.continuation(JOINT.into(), part)
         }
     }
 
-    pub fn continuation(&mut self, text: Arc<str>, part: Part) -> Piece {
-        self.piece(Form::Continuation, text, part, Section::System, 0)
+    pub fn continuation(&mut self, text: Arc<str>, part: Part) -> Segment {
+        self.segment(Form::Continuation, text, part, Section::System, 0)
     }
 
-    pub fn call(&mut self, id: &str, name: &str, arguments: &str) -> Piece {
+    pub fn call(&mut self, id: &str, name: &str, arguments: &str) -> Segment {
         let framing = self.model.framing.message + self.model.framing.call;
         let form = Form::Call {
             id: self.id(id),
             name: name.to_owned(),
         };
-        let piece = self.piece(
+        let segment = self.segment(
             form,
             arguments.into(),
             Part::History,
             Section::Messages,
             framing,
         );
-        self.with_name(piece, name)
+        self.with_name(segment, name)
     }
 
-    pub fn result(&mut self, id: &str, name: &str, text: &str, error: bool) -> Piece {
+    pub fn result(&mut self, id: &str, name: &str, text: &str, error: bool) -> Segment {
         let form = Form::Result {
             id: self.id(id),
             name: name.to_owned(),
             error,
         };
-        let piece = self.piece(
+        let segment = self.segment(
             form,
             text.into(),
             Part::History,
             Section::Messages,
             self.model.framing.message,
         );
-        if self.model.api == Api::Anthropic {
-            piece
+        if self.model.vendor == Vendor::Anthropic {
+            segment
         } else {
-            self.with_name(piece, name)
+            self.with_name(segment, name)
         }
     }
 
@@ -140,12 +137,12 @@ impl Meter<'_> {
         text: &str,
         part: Part,
         section: Section,
-    ) -> Piece {
+    ) -> Segment {
         let form = Form::Opaque {
             role,
             kind: kind.to_owned(),
         };
-        Piece {
+        Segment {
             fingerprint: fingerprint(&form, text),
             form,
             text: text.into(),
@@ -156,55 +153,55 @@ impl Meter<'_> {
     }
 
     /// What the provider puts before the definitions.
-    pub fn preamble(&mut self, settings: &Settings) -> Option<Piece> {
-        let listed = settings.has_tools && self.model.framing.tool_listing;
+    pub fn preamble(&mut self, overhead: &Overhead) -> Option<Segment> {
+        let listed = overhead.has_tools && self.model.framing.tool_listing;
         let namespace = if listed {
             self.measure(listing::NAMESPACE).0
         } else {
             0
         };
-        let schema = settings
+        let schema = overhead
             .output_schema
             .as_ref()
             .map_or(0, |schema| self.measure(schema).0);
         hidden(
-            self.tool_prompt(settings).0 + namespace + schema,
-            &settings.ahead_of_all,
+            self.tool_prompt(overhead).0 + namespace + schema,
+            &overhead.ahead_of_all,
             Section::Definitions,
         )
     }
 
     /// What the provider puts between the system text and the messages.
-    pub fn interlude(&self, settings: &Settings) -> Option<Piece> {
+    pub fn interlude(&self, overhead: &Overhead) -> Option<Segment> {
         hidden(
-            self.tool_prompt(settings).1,
-            &settings.ahead_of_messages,
+            self.tool_prompt(overhead).1,
+            &overhead.ahead_of_messages,
             Section::Messages,
         )
     }
 
     /// The tokens of the provider's own words about tools, before the system text's end and after it.
-    fn tool_prompt(&self, settings: &Settings) -> (u64, u64) {
+    fn tool_prompt(&self, overhead: &Overhead) -> (u64, u64) {
         let framing = &self.model.framing;
-        if !settings.has_tools {
+        if !overhead.has_tools {
             (0, 0)
-        } else if self.model.api == Api::Anthropic {
+        } else if self.model.vendor == Vendor::Anthropic {
             let early = framing.tool_prompt * EARLY_TOOL_PROMPT_PERCENT / 100;
             let whole = framing
                 .tool_prompt_forced
-                .filter(|_| settings.forces_tool)
+                .filter(|_| overhead.forces_tool)
                 .unwrap_or(framing.tool_prompt);
             (early, whole.saturating_sub(early))
         } else if let Some(tokens) = framing
             .tool_prompt_responses
-            .filter(|_| settings.responses_api)
+            .filter(|_| overhead.responses_api)
         {
             (tokens, 0)
         } else {
             // The tools share the system message, and need one of their own where there is none.
             let whole = framing
                 .tool_prompt_alone
-                .filter(|_| !settings.has_system)
+                .filter(|_| !overhead.has_system)
                 .unwrap_or(framing.tool_prompt);
             (
                 framing.tool_prompt,
@@ -213,28 +210,28 @@ impl Meter<'_> {
         }
     }
 
-    /// The weight of the start of a piece's text.
-    pub fn opening_weight(&mut self, piece: &Piece, start: &str) -> u64 {
-        let framing = match piece.form {
+    /// The weight of the start of a segment's text.
+    pub fn opening_weight(&mut self, segment: &Segment, start: &str) -> u64 {
+        let framing = match segment.form {
             Form::Text { opens: true, .. } | Form::Result { .. } => self.model.framing.message,
             Form::Text { .. } | Form::Continuation | Form::Call { .. } => 0,
             Form::Definition { .. } | Form::Opaque { .. } | Form::Hidden => return 0,
         };
         let tokens = self.measure(start).0;
-        (self.scaled(tokens) + framing * WEIGHT_OF_TOKEN).min(piece.weight)
+        (self.scaled(tokens) + framing * WEIGHT_OF_TOKEN).min(segment.weight)
     }
 
-    fn piece(
+    fn segment(
         &mut self,
         form: Form,
         text: Arc<str>,
         part: Part,
         section: Section,
         framing: u64,
-    ) -> Piece {
+    ) -> Segment {
         let (tokens, hash) = self.measure(&text);
         let weight = self.scaled(tokens) + framing * WEIGHT_OF_TOKEN;
-        Piece {
+        Segment {
             fingerprint: fingerprint(&form, hash),
             form,
             text,
@@ -246,25 +243,23 @@ impl Meter<'_> {
 
     /// Gemini pairs a result with its call by name and order.
     fn id(&self, id: &str) -> String {
-        if self.model.api == Api::Gemini {
+        if self.model.vendor == Vendor::Gemini {
             String::new()
         } else {
             id.to_owned()
         }
     }
 
-    fn with_name(&mut self, piece: Piece, name: &str) -> Piece {
+    fn with_name(&mut self, segment: Segment, name: &str) -> Segment {
         let tokens = self.measure(name).0;
-        Piece {
-            weight: piece.weight + self.scaled(tokens),
-            ..piece
+        Segment {
+            weight: segment.weight + self.scaled(tokens),
+            ..segment
         }
     }
 
     fn measure(&mut self, text: &str) -> (u64, u64) {
-        self.counter
-            .as_mut()
-            .map_or((0, 0), |counter| counter.measure(text))
+        self.counter.measure(text)
     }
 
     fn scaled(&self, tokens: u64) -> u64 {
@@ -272,8 +267,8 @@ impl Meter<'_> {
     }
 }
 
-fn hidden(tokens: u64, settings: &str, section: Section) -> Option<Piece> {
-    (tokens > 0 || !settings.is_empty()).then(|| Piece {
+fn hidden(tokens: u64, settings: &str, section: Section) -> Option<Segment> {
+    (tokens > 0 || !settings.is_empty()).then(|| Segment {
         form: Form::Hidden,
         text: settings.into(),
         part: Part::Definitions,

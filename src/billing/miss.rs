@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::cache::{Quote, Sent, shared_tokens};
 use super::meter::Meter;
 use super::model::{CacheKind, Standing, duration};
-use super::piece::{Form, Piece, Section, shared_start};
-use super::request::Request;
+use super::segment::{Form, Section, Segment, shared_start};
+use super::weighed::WeighedRequest;
 use super::{Model, Part};
 use crate::base::words::{clip, grouped};
 use crate::script::BlockName;
@@ -68,7 +68,7 @@ pub enum Naming {
 /// A request and the cache's answer to it, to be held against an earlier request.
 pub struct Inquiry<'a> {
     pub model: &'a Model,
-    pub request: &'a Request,
+    pub request: &'a WeighedRequest,
     pub quote: &'a Quote,
     pub now: f64,
     pub naming: Naming,
@@ -180,34 +180,34 @@ impl Inquiry<'_> {
         }
         let last_block_grew = self
             .request
-            .piece(earlier.cached_position)
+            .segment(earlier.cached_position)
             .is_some_and(|next| next.form == Form::Continuation);
-        last_block_grew || self.request.shared_pieces(&earlier.request) < earlier.cached_position
+        last_block_grew || self.request.shared_segments(&earlier.request) < earlier.cached_position
     }
 
-    fn changed(&self, earlier: &Request, loss: &str) -> Miss {
-        let position = self.request.shared_pieces(earlier);
+    fn changed(&self, earlier: &WeighedRequest, loss: &str) -> Miss {
+        let position = self.request.shared_segments(earlier);
         let (before, after) = (visible(earlier, position), visible(self.request, position));
         let shared = before.zip(after).map_or("", |(before, after)| {
             shared_start(&before.text, &after.text)
         });
-        // Where one side has a piece that the other lacks, that piece belongs earlier than the one opposite it.
+        // Where one side has a segment that the other lacks, that segment belongs earlier than the one opposite it.
         let first = before
             .into_iter()
             .chain(after)
-            .min_by_key(|piece| (piece.section, piece.part));
-        let (part, section) = first.map_or((Part::History, Section::Messages), |piece| {
-            (piece.part, piece.section)
+            .min_by_key(|segment| (segment.section, segment.part));
+        let (part, section) = first.map_or((Part::History, Section::Messages), |segment| {
+            (segment.part, segment.section)
         });
-        let in_note = |piece: &Piece| {
-            let tag = piece.text.rfind("<channel>");
-            tag.is_some_and(|tag| piece.text[..tag].trim_end().len() <= shared.len())
+        let in_note = |segment: &Segment| {
+            let tag = segment.text.rfind("<channel>");
+            tag.is_some_and(|tag| segment.text[..tag].trim_end().len() <= shared.len())
         };
-        let is_view = |piece: Option<&Piece>| {
-            piece.is_some_and(|piece| piece.part == Part::Block(BlockName::View))
+        let is_view = |segment: Option<&Segment>| {
+            segment.is_some_and(|segment| segment.part == Part::Block(BlockName::View))
         };
         let what = match (self.naming, part, section) {
-            _ if first.is_some_and(|piece| piece.form == Form::Hidden) => {
+            _ if first.is_some_and(|segment| segment.form == Form::Hidden) => {
                 "a setting changed".to_owned()
             }
             (_, _, Section::Definitions) => "the tool definitions changed".to_owned(),
@@ -229,9 +229,11 @@ impl Inquiry<'_> {
         let same_text = before
             .zip(after)
             .is_some_and(|(before, after)| before.text == after.text);
-        let quoted = |piece: Option<&Piece>| match piece {
-            Some(piece) if same_text => format!("[{}] {}", piece.label(), excerpt(&piece.text, 0)),
-            Some(piece) => excerpt(&piece.text, shared.len()),
+        let quoted = |segment: Option<&Segment>| match segment {
+            Some(segment) if same_text => {
+                format!("[{}] {}", segment.label(), excerpt(&segment.text, 0))
+            }
+            Some(segment) => excerpt(&segment.text, shared.len()),
             None => String::new(),
         };
         Miss {
@@ -246,14 +248,14 @@ impl Inquiry<'_> {
     }
 }
 
-/// The first piece from here on that has words of the user's, unlike a provider's own prompt or a blank line.
-fn visible(request: &Request, position: usize) -> Option<&Piece> {
-    let is_filler = |piece: &&Piece| {
-        matches!(piece.form, Form::Hidden | Form::Continuation) && piece.text.trim().is_empty()
+/// The first segment from here on that has words of the user's, unlike a provider's own prompt or a blank line.
+fn visible(request: &WeighedRequest, position: usize) -> Option<&Segment> {
+    let is_filler = |segment: &&Segment| {
+        matches!(segment.form, Form::Hidden | Form::Continuation) && segment.text.trim().is_empty()
     };
     (position..request.len())
-        .filter_map(|index| request.piece(index))
-        .find(|piece| !is_filler(piece))
+        .filter_map(|index| request.segment(index))
+        .find(|segment| !is_filler(segment))
 }
 
 /// The text around a byte, from the start of a word.

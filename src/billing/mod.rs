@@ -1,32 +1,37 @@
-//! What a provider bills: requests, their tokens, its cache and its prices.
+//! What a provider bills: a request's tokens, its cache and its prices.
 //!
-//! A simulated call (`arrange`) and a log (`trace`) both become `request::Request`s, weighed by one `meter` and sent to
-//! one `cache`.
+//! A log's request (`weigh`) and a simulated call's plan (`weigh_plan`) both become a `WeighedRequest`, with the same
+//! `meter`. That is sent to a `cache`, and what the cache says of it becomes a `Bill`. The `biller` does this for each
+//! step of a call, and leaves a `Ledger`.
 
-mod arrange;
+mod asking;
 mod bill;
-mod body;
+mod biller;
 pub mod cache;
 mod catalog;
 mod counter;
-mod layout;
 mod ledger;
 mod listing;
 pub mod meter;
 pub mod miss;
 pub mod model;
-pub mod piece;
-pub mod request;
+pub mod segment;
 mod spec;
 mod terms;
+#[cfg(test)]
+pub mod tests;
+pub mod weigh;
+mod weigh_plan;
+pub mod weighed;
 
+pub use crate::api::Layout;
+pub use asking::requests_of;
 pub use bill::{Bill, Part, Share, Totals, dollars};
-pub use body::request_body;
+pub use biller::Biller;
 pub use catalog::{Catalog, DEFAULT_MODEL};
 pub use counter::Counter;
-pub use layout::Layout;
-pub use ledger::{Ledger, requests_of};
+pub use ledger::Ledger;
 pub use miss::{Cause, Miss};
 pub use model::{Model, Standing};
-pub use piece::Section;
+pub use segment::Section;
 pub use terms::{Terms, Wishes};

@@ -1,7 +1,9 @@
 //! One model's cache rules and prices.
 
+use jiff::civil::Date;
 use serde::Deserialize;
 
+use crate::api::{Dialect, MarkerStyle, Vendor};
 use crate::base::words::{counted, grouped};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,28 +13,24 @@ pub struct Model {
     pub minimum: u64,
     /// The day on which the prices held, or the name of the file in which the user set them.
     pub price_date: String,
-    pub api: Api,
+    /// The day from which the provider no longer serves it. Old logs still name it.
+    pub retired: Option<Date>,
+    /// Whose framing its tokens are counted with. A gateway may serve it through another vendor's API.
+    pub vendor: Vendor,
+    /// How its bodies are written.
+    pub dialect: Dialect,
     pub cache: CacheKind,
     /// A prefix cache reads a multiple of this many tokens.
     pub step: u64,
     /// In seconds.
     pub lifetime: f64,
     pub long_lifetime: Option<f64>,
+    pub short_lifetime: Option<f64>,
     /// Billed tokens per o200k token, for a model that has another tokenizer.
     pub scale: Option<f64>,
     pub framing: Framing,
     pub prices: Prices,
     pub caveat: Option<String>,
-}
-
-/// The shape of the request bodies that a model takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Api {
-    Anthropic,
-    #[default]
-    OpenAi,
-    Gemini,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -47,6 +45,16 @@ pub enum CacheKind {
     Prefix,
     /// A prefix is read if it was a whole request, or if two requests had it in common.
     Units,
+}
+
+impl CacheKind {
+    pub fn marker_style(self) -> Option<MarkerStyle> {
+        match self {
+            CacheKind::Markers => Some(MarkerStyle::CacheControl),
+            CacheKind::Breakpoints => Some(MarkerStyle::Breakpoint),
+            CacheKind::Prefix | CacheKind::Units => None,
+        }
+    }
 }
 
 /// The tokens that a provider adds around what it is sent.
@@ -67,11 +75,12 @@ pub struct Framing {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prices {
-    /// Dollars per million tokens. The next three are multiples of it.
+    /// Dollars per million tokens. The next four are multiples of it.
     pub input: Option<f64>,
     pub read: f64,
     pub write: f64,
     pub long_write: f64,
+    pub output: Option<f64>,
     pub surcharge: Option<Surcharge>,
 }
 
@@ -81,6 +90,8 @@ pub struct Prices {
 pub struct Surcharge {
     pub above: u64,
     pub times: f64,
+    /// For the reply, where that differs from `times`.
+    pub output_times: Option<f64>,
 }
 
 /// How a prefix compares with a model's minimum.
@@ -99,6 +110,7 @@ impl Default for Prices {
             read: 1.0,
             write: 1.0,
             long_write: 1.0,
+            output: None,
             surcharge: None,
         }
     }
@@ -107,11 +119,21 @@ impl Default for Prices {
 impl Prices {
     /// Dollars for one uncached token of a request of this size.
     pub fn per_token(&self, total: u64) -> Option<f64> {
-        let times = self
-            .surcharge
-            .filter(|surcharge| total > surcharge.above)
-            .map_or(1.0, |surcharge| surcharge.times);
+        let times = self.surcharge_on(total).map_or(1.0, |extra| extra.times);
         Some(self.input? * times / 1e6)
+    }
+
+    /// Dollars for one token of the reply to a request of this size.
+    pub fn per_output_token(&self, total: u64) -> Option<f64> {
+        let times = match self.surcharge_on(total) {
+            Some(extra) => extra.output_times.unwrap_or(extra.times),
+            None => 1.0,
+        };
+        Some(self.input? * self.output? * times / 1e6)
+    }
+
+    fn surcharge_on(&self, total: u64) -> Option<Surcharge> {
+        self.surcharge.filter(|extra| total > extra.above)
     }
 }
 
@@ -147,7 +169,15 @@ impl Model {
         } else {
             "no expiry".to_owned()
         };
-        format!("{price} · minimum {} · {lifetime}", grouped(self.minimum))
+        let retired = if self.is_retired() { " · retired" } else { "" };
+        format!(
+            "{price} · minimum {} · {lifetime}{retired}",
+            grouped(self.minimum)
+        )
+    }
+
+    pub fn is_retired(&self) -> bool {
+        self.retired.is_some_and(|day| day <= today())
     }
 
     /// What a reader should know before trusting this model's figures.
@@ -204,12 +234,17 @@ impl Model {
     }
 
     pub fn takes_markers(&self) -> bool {
-        matches!(self.cache, CacheKind::Markers | CacheKind::Breakpoints)
+        self.cache.marker_style().is_some()
     }
 
     pub fn lifetime_of(&self, long: bool) -> f64 {
         self.long_lifetime.filter(|_| long).unwrap_or(self.lifetime)
     }
+}
+
+pub fn today() -> Date {
+    let now = jiff::Timestamp::now();
+    jiff::tz::Offset::UTC.to_datetime(now).date()
 }
 
 /// A price per million tokens, in cents unless it needs more digits.

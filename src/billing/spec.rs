@@ -1,8 +1,10 @@
 //! A model as TOML describes it: the keys that differ from the model that it is like.
 
+use jiff::civil::Date;
 use serde::Deserialize;
 
-use super::model::{Api, CacheKind, Model, Surcharge};
+use super::model::{CacheKind, Model, Surcharge, today};
+use crate::api::{Api, Thinking};
 use crate::files::config::name_the_nearest;
 
 /// No provider comes near these, and they keep sums of tokens far from overflow.
@@ -13,18 +15,26 @@ const MOST_SCALE: f64 = 100.0;
 #[serde(deny_unknown_fields)]
 pub struct Spec {
     pub like: Option<String>,
-    api: Option<Api>,
+    api: Option<String>,
+    thinking: Option<Thinking>,
+    binds_thinking: Option<bool>,
+    one_system_message: Option<bool>,
+    reply_limit: Option<u64>,
+    retired: Option<Date>,
     cache: Option<CacheKind>,
     minimum: Option<u64>,
     step: Option<u64>,
     lifetime: Option<f64>,
     long_lifetime: Option<f64>,
+    short_lifetime: Option<f64>,
     scale: Option<f64>,
     input: Option<f64>,
     read: Option<f64>,
     write: Option<f64>,
     long_write: Option<f64>,
+    output: Option<f64>,
     surcharge: Option<Surcharge>,
+    price_change: Option<PriceChange>,
     price_date: Option<String>,
     message_tokens: Option<u64>,
     call_tokens: Option<u64>,
@@ -37,14 +47,28 @@ pub struct Spec {
     caveat: Option<String>,
 }
 
+/// From this day on, every price is `times` as much.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PriceChange {
+    from: Date,
+    times: f64,
+}
+
+/// A date may be written with quotes or without.
+fn quote_dates(table: &mut toml::Table) {
+    for (_, value) in table.iter_mut() {
+        match value {
+            toml::Value::Datetime(date) => *value = date.to_string().into(),
+            toml::Value::Table(inner) => quote_dates(inner),
+            _ => {}
+        }
+    }
+}
+
 impl Spec {
     pub fn parse(mut table: toml::Table) -> Result<Spec, String> {
-        if let Some(date) = table
-            .get_mut("price_date")
-            .filter(|date| date.is_datetime())
-        {
-            *date = date.to_string().into();
-        }
+        quote_dates(&mut table);
         let spec: Spec = table.try_into().map_err(|error: toml::de::Error| {
             let message = error.to_string().trim().replace('\n', " ");
             name_the_nearest(
@@ -66,6 +90,15 @@ impl Spec {
             ("read", self.read),
             ("write", self.write),
             ("long_write", self.long_write),
+            ("output", self.output),
+            (
+                "price_change.times",
+                self.price_change.map(|change| change.times),
+            ),
+            (
+                "surcharge.output_times",
+                self.surcharge.and_then(|surcharge| surcharge.output_times),
+            ),
             (
                 "surcharge.times",
                 self.surcharge.map(|surcharge| surcharge.times),
@@ -80,6 +113,7 @@ impl Spec {
         for (key, seconds) in [
             ("lifetime", self.lifetime),
             ("long_lifetime", self.long_lifetime),
+            ("short_lifetime", self.short_lifetime),
         ] {
             require(
                 seconds.is_none_or(|seconds| seconds > 0.0),
@@ -90,6 +124,7 @@ impl Spec {
         for (key, tokens) in [
             ("minimum", self.minimum),
             ("step", self.step),
+            ("reply_limit", self.reply_limit),
             ("message_tokens", self.message_tokens),
             ("call_tokens", self.call_tokens),
             ("reply_tokens", self.reply_tokens),
@@ -120,8 +155,13 @@ impl Spec {
             ..base.clone()
         };
         self.set_prices(&mut model, undated)?;
-        model.api = self.api.unwrap_or(model.api);
         model.cache = self.cache.unwrap_or(model.cache);
+        self.set_dialect(&mut model)?;
+        // A model that only follows a retired one's rules is not retired itself.
+        model.retired = self
+            .retired
+            .or(model.retired.filter(|_| self.like.is_none()));
+        model.short_lifetime = self.short_lifetime.or(model.short_lifetime);
         model.minimum = self.minimum.unwrap_or(model.minimum);
         model.step = self.step.unwrap_or(model.step).max(1);
         model.lifetime = self.lifetime.unwrap_or(model.lifetime);
@@ -141,31 +181,54 @@ impl Spec {
         Ok(model)
     }
 
+    fn set_dialect(&self, model: &mut Model) -> Result<(), String> {
+        let dialect = &mut model.dialect;
+        if let Some(name) = &self.api {
+            dialect.api = Api::named(name)?;
+            model.vendor = dialect.api.vendor;
+        }
+        dialect.model_id.clone_from(&model.name);
+        dialect.marker = model.cache.marker_style();
+        dialect.thinking = self.thinking.unwrap_or(dialect.thinking);
+        dialect.binds_thinking = self.binds_thinking.unwrap_or(dialect.binds_thinking);
+        dialect.one_system_message = self
+            .one_system_message
+            .unwrap_or(dialect.one_system_message);
+        dialect.reply_limit = self.reply_limit.or(dialect.reply_limit);
+        Ok(())
+    }
+
     fn set_prices(&self, model: &mut Model, undated: &str) -> Result<(), String> {
         let prices = &mut model.prices;
         prices.input = self.input.or(prices.input);
         prices.surcharge = self.surcharge.or(prices.surcharge);
-        for (key, price, ratio) in [
-            ("read", self.read, &mut prices.read),
-            ("write", self.write, &mut prices.write),
-            ("long_write", self.long_write, &mut prices.long_write),
-        ] {
-            match (price, prices.input) {
-                (None, _) | (Some(0.0), Some(0.0)) => {}
-                (Some(price), Some(input)) if input > 0.0 => *ratio = price / input,
-                _ => return Err(format!("`{key}` needs an `input` price above 0")),
-            }
-        }
+        let input = prices.input;
+        let ratio = |key: &str, price: Option<f64>| match (price, input) {
+            (None, _) => Ok(None),
+            (Some(0.0), Some(0.0)) => Ok(Some(1.0)),
+            (Some(price), Some(input)) if input > 0.0 => Ok(Some(price / input)),
+            _ => Err(format!("`{key}` needs an `input` price above 0")),
+        };
+        prices.read = ratio("read", self.read)?.unwrap_or(prices.read);
+        prices.write = ratio("write", self.write)?.unwrap_or(prices.write);
+        prices.long_write = ratio("long_write", self.long_write)?.unwrap_or(prices.long_write);
+        prices.output = ratio("output", self.output)?.or(prices.output);
+
+        let own_prices = [
+            self.input,
+            self.read,
+            self.write,
+            self.long_write,
+            self.output,
+        ];
         if let Some(date) = &self.price_date {
             model.price_date.clone_from(date);
-        } else if self
-            .input
-            .or(self.read)
-            .or(self.write)
-            .or(self.long_write)
-            .is_some()
-        {
+        } else if own_prices.iter().any(Option::is_some) {
             model.price_date = undated.to_owned();
+        }
+        if let Some(change) = self.price_change.filter(|change| change.from <= today()) {
+            prices.input = input.map(|input| input * change.times);
+            model.price_date = change.from.to_string();
         }
         Ok(())
     }

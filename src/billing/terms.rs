@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Catalog, Counter, DEFAULT_MODEL, Layout, Ledger, Model, dollars};
+use super::{Catalog, DEFAULT_MODEL, Layout, Model, dollars};
+use crate::api::{Api, Effort, MarkerStyle, Thinking, Vendor, chat, responses};
 use crate::base::Problem;
-use crate::call::Timeline;
 use crate::files::config::{Config, Setting};
 
 /// What flags and keys asked for. They beat `cutline.toml`.
@@ -13,9 +13,14 @@ pub struct Wishes {
     pub model: Option<String>,
     pub layout: Option<Layout>,
     pub warm: bool,
+    /// The API to write bodies for, in place of the model's own.
+    pub api: Option<&'static Api>,
+    pub effort: Option<Effort>,
+    /// Accept a model that is not listed, as a real server may have any.
+    pub any_model: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Terms {
     pub model: Arc<Model>,
     pub layout: Layout,
@@ -25,11 +30,22 @@ pub struct Terms {
 impl Terms {
     pub fn new(wishes: &Wishes, config: &Config) -> Result<Terms, Problem> {
         let catalog = Catalog::new(config)?;
-        let model = match &wishes.model {
-            Some(name) => catalog.find(name)?,
-            None => configured(config.model.as_ref(), |name| catalog.find(name))?
-                .map_or_else(|| catalog.find(DEFAULT_MODEL), Ok)?,
+        let find = |name: &str| {
+            if wishes.any_model && !name.trim().is_empty() {
+                let vendor = wishes.api.map(|api| api.vendor).unwrap_or_default();
+                Ok(catalog.find_or_guess(name, vendor))
+            } else {
+                catalog.find(name)
+            }
         };
+        let mut model = match &wishes.model {
+            Some(name) => find(name)?,
+            None => match configured(config.model.as_ref(), find)? {
+                Some(model) => model,
+                None => catalog.find(DEFAULT_MODEL)?,
+            },
+        };
+        adapt_dialect(Arc::make_mut(&mut model), wishes);
         let layout = match wishes.layout {
             Some(layout) => layout,
             None => configured(config.layout.as_ref(), Layout::named)?.unwrap_or_default(),
@@ -40,9 +56,27 @@ impl Terms {
             warm: wishes.warm,
         })
     }
+}
 
-    pub fn ledger(&self, timeline: &Timeline, counter: &mut Counter) -> Ledger {
-        Ledger::of(timeline, &self.model, self.layout, self.warm, counter)
+/// Makes the model's bodies follow `--api` and `--effort`.
+fn adapt_dialect(model: &mut Model, wishes: &Wishes) {
+    let dialect = &mut model.dialect;
+    dialect.effort = wishes.effort;
+    // While OpenAI's newer models reason, Chat refuses their tools.
+    let is_openais_own = *dialect.api == chat::API && !dialect.one_system_message;
+    if is_openais_own && wishes.effort.is_some() && dialect.thinking != Thinking::Never {
+        dialect.api = &responses::API;
+    }
+    let Some(api) = wishes.api else {
+        return;
+    };
+    dialect.api = api;
+    if api.vendor != model.vendor {
+        // A gateway gathers all system messages at the front, which would move the view.
+        dialect.one_system_message |= api.vendor == Vendor::OpenAi;
+        // Gateways take Anthropic's markers in a Chat body. No other marker crosses to another vendor's API.
+        let crosses = *api == chat::API && dialect.marker == Some(MarkerStyle::CacheControl);
+        dialect.marker = dialect.marker.filter(|_| crosses);
     }
 }
 
@@ -75,27 +109,5 @@ impl Model {
     /// What a figure in dollars is shown with.
     pub fn price_label(&self) -> String {
         format!("{}, prices of {}", self.name, self.price_date)
-    }
-}
-
-impl Ledger {
-    /// The line that goes under a table of this ledger's figures.
-    pub fn terms_in_words(&self) -> String {
-        let start = if self.warm { "warm" } else { "cold" };
-        let counts = if self.model.approx().is_empty() {
-            ""
-        } else {
-            " · counts are estimates"
-        };
-        let bound = if self.lower_bound {
-            " · a lower bound, as a golden has no replies"
-        } else {
-            ""
-        };
-        format!(
-            "{} · {} layout · {start} start · input only{counts}{bound}",
-            self.model.price_label(),
-            self.layout
-        )
     }
 }

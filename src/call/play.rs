@@ -217,8 +217,10 @@ impl Play {
     }
 
     pub fn add_reply(&mut self, words: Option<String>, calls: Vec<ToolUse>) {
+        let step = self.timeline.script.step(self.index());
         let reply = ModelTurn {
             step: self.index(),
+            live: step.and_then(|step| step.live.clone()),
             words,
             calls,
         };

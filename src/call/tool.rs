@@ -142,6 +142,11 @@ impl Play {
                 page::gate(tool, false, stage)
             )));
         }
+        if let Some(text) = &call.broken_args {
+            let text = words::clip(text, 200);
+            let message = format!("the arguments of `{name}` are not a JSON object: {text}");
+            return Err(Problem::new(Rule::BadArgument, message));
+        }
         if call.is_scripted() {
             return Ok(tool);
         }

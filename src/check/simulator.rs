@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::review::{Review, Reviewer};
 use crate::base::Problem;
-use crate::billing::{Counter, Ledger, Terms, Wishes};
+use crate::billing::{Biller, Counter, Ledger, Terms, Wishes};
 use crate::call::{PlayOptions, Player, Timeline};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
@@ -26,6 +26,7 @@ pub struct Simulator {
     player: Player,
     /// The token counts so far, for billing the same call on other terms.
     pub counter: Counter,
+    biller: Biller,
     reviewer: Reviewer,
 }
 
@@ -34,6 +35,7 @@ impl Simulator {
         Simulator {
             player: Player::new(agent, hosts),
             counter: Counter::default(),
+            biller: Biller::default(),
             reviewer: Reviewer::default(),
         }
     }
@@ -56,7 +58,7 @@ impl Simulator {
             None => None,
         };
         let timeline = Arc::new(self.player.play(script, options, cancel)?);
-        let ledger = terms.map(|terms| terms.ledger(&timeline, &mut self.counter));
+        let ledger = terms.map(|terms| self.biller.bill(&timeline, &terms, &mut self.counter));
         let review = self.reviewer.review(&timeline, ledger.as_ref());
         Ok(Simulation {
             timeline,

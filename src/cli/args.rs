@@ -152,6 +152,7 @@ impl BillArgs {
             model: self.model.clone(),
             layout: self.layout,
             warm: self.warm,
+            ..Wishes::default()
         }
     }
 }

@@ -57,8 +57,8 @@ struct Figures {
 pub fn run(args: &CompareArgs) -> Outcome {
     let wishes = Wishes {
         model: args.model.clone(),
-        layout: None,
         warm: args.warm,
+        ..Wishes::default()
     };
     let mut call = open::Chosen::read(&args.call)?;
     let open::Billed {

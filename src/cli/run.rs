@@ -8,12 +8,13 @@ use serde::Serialize;
 use super::args::{BillArgs, CallArgs};
 use super::output::{self, BOLD, DIM, GREEN, JSON_VERSION, MAGENTA, Outcome, RED, Verdict};
 use super::{diagnostic, open};
+use crate::api::request_body;
 use crate::base::{Problem, words};
-use crate::billing::{Bill, Layout, Ledger, Totals, request_body, requests_of};
+use crate::billing::{Bill, Layout, Ledger, Totals, requests_of};
 use crate::call::{State, Timeline};
 use crate::check::Review;
 use crate::prompt::Item;
-use crate::script::{BlockName, Channel, Kind, Medium};
+use crate::script::{BlockName, Channel, Kind, Medium, Recorded};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -30,7 +31,7 @@ pub struct RunArgs {
 }
 
 #[derive(Serialize)]
-struct RunJson<'r> {
+pub struct RunJson<'r> {
     version: u32,
     model: &'r str,
     layout: Layout,
@@ -52,9 +53,16 @@ struct StepJson<'r> {
     resent: &'r [BlockName],
     texts: BTreeMap<BlockName, &'r str>,
     history: &'r [Item],
-    request: Option<&'r Bill>,
+    request: Option<RequestJson<'r>>,
     problems: &'r [Problem],
     stale: bool,
+}
+
+#[derive(Serialize)]
+struct RequestJson<'r> {
+    #[serde(flatten)]
+    predicted: &'r Bill,
+    recorded: Option<Recorded>,
 }
 
 pub fn run(args: &RunArgs) -> Outcome {
@@ -78,7 +86,12 @@ pub fn run(args: &RunArgs) -> Outcome {
             .map(|entry| entry.request().is_some())
             .collect();
         has_a_request(&asks, step)?;
-        output::print_json(&request_body(&timeline, step, &ledger.model, ledger.layout))?;
+        output::print_json(&request_body(
+            &timeline,
+            step,
+            &ledger.model.dialect,
+            ledger.layout,
+        ))?;
     } else if args.json {
         output::print_json(&as_json(&timeline, &ledger, &review))?;
     } else {
@@ -102,11 +115,12 @@ fn has_a_request(asks: &[bool], step: usize) -> Result<(), Problem> {
     Err(Problem::usage(format!("no request belongs to step {step}")).hint(hint))
 }
 
-fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Review) -> RunJson<'r> {
+pub fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Review) -> RunJson<'r> {
     let steps = timeline.frames.iter().enumerate().map(|(index, frame)| {
         let changed = BlockName::ALL
             .into_iter()
             .filter(|name| timeline.text_changed(index, *name));
+        let entry = &ledger.steps[index];
         StepJson {
             index,
             kind: frame.kind,
@@ -119,7 +133,10 @@ fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Review) -
                 .map(|name| (name, frame.blocks.text(name)))
                 .collect(),
             history: timeline.added_at(index),
-            request: ledger.steps[index].request(),
+            request: entry.request().map(|predicted| RequestJson {
+                predicted,
+                recorded: entry.recorded,
+            }),
             problems: &review.steps[index],
             stale: frame.stale,
         }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::base::Object;
+use crate::script::Live;
 
 #[derive(Clone, Debug, Default)]
 pub struct History {
@@ -35,6 +36,8 @@ pub struct ModelTurn {
     pub step: usize,
     pub words: Option<String>,
     pub calls: Vec<ToolUse>,
+    /// What was recorded, if a real model gave the reply.
+    pub live: Option<Arc<Live>>,
 }
 
 /// A tool call and its result.
@@ -52,6 +55,11 @@ impl History {
     /// The turns that the model reads now, oldest first.
     pub fn turns(&self) -> impl DoubleEndedIterator<Item = &Turn> + ExactSizeIterator {
         (self.start..self.turns.len()).map(|index| &*self.turns[index])
+    }
+
+    /// Those that a collapse has hidden too.
+    pub fn every_turn(&self) -> &Vector<Arc<Turn>> {
+        &self.turns
     }
 
     pub fn items(&self) -> Vec<Item> {

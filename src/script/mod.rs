@@ -4,6 +4,7 @@
 
 mod block_name;
 mod channel;
+mod live;
 mod step;
 
 use std::path::Path;
@@ -15,6 +16,7 @@ use serde_json::Value;
 
 pub use block_name::BlockName;
 pub use channel::{Channel, Medium};
+pub use live::{Echo, Live, LiveCall, Recorded, Usage};
 pub use step::{Action, Chunk, Expect, Kind, Step, ToolCall, WrittenAt};
 
 use crate::base::{Object, Place, Problem};

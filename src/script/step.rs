@@ -1,8 +1,10 @@
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Channel, Medium};
+use super::{Channel, Live, Medium};
 use crate::base::Object;
 use crate::script::BlockName;
 
@@ -19,6 +21,9 @@ pub struct Step {
     /// What this step must come to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expect: Option<Expect>,
+    /// On the first step of a reply that a real model gave.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub live: Option<Arc<Live>>,
     #[serde(skip)]
     pub line: WrittenAt,
 }
@@ -32,7 +37,9 @@ impl Step {
 
     /// Whether the two steps leave the same frame.
     pub fn plays_like(&self, other: &Step) -> bool {
-        self.as_played() == other.as_played() && self.same_reply == other.same_reply
+        self.as_played() == other.as_played()
+            && self.same_reply == other.same_reply
+            && self.live == other.live
     }
 }
 
@@ -41,6 +48,7 @@ impl From<Action> for Step {
         Step {
             action,
             same_reply: false,
+            live: None,
             note: None,
             expect: None,
             line: WrittenAt(None),
@@ -101,6 +109,9 @@ pub struct ToolCall {
     pub name: String,
     #[serde(default, skip_serializing_if = "Object::is_empty")]
     pub args: Object,
+    /// What a model wrote in place of `args`, where that was not a JSON object. The model gets an error result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub broken_args: Option<String>,
     /// The result to use. With it, or with `set`, the body does not run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,

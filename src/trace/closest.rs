@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::Traced;
 use crate::billing::cache::neighbours;
-use crate::billing::piece::{Form, shared_start};
-use crate::billing::request::Request;
+use crate::billing::segment::{Form, shared_start};
+use crate::billing::weighed::WeighedRequest;
 
 /// A request that changed near its start sorts far from its forerunner, so this many recent ones are tried too.
 const RECENT: usize = 16;
@@ -15,28 +15,33 @@ const LIKENESS_STEP: usize = 64;
 
 /// Every request so far, with its index.
 #[derive(Default)]
-pub(super) struct Index(BTreeMap<Arc<Request>, usize>);
+pub(super) struct Index(BTreeMap<Arc<WeighedRequest>, usize>);
 
 impl Index {
-    pub fn add(&mut self, request: &Arc<Request>, index: usize) {
+    pub fn add(&mut self, request: &Arc<WeighedRequest>, index: usize) {
         self.0.insert(request.clone(), index);
     }
 
     /// The request with the longest start in common; of equals, the most alike after that, then the latest. None if
     /// that one has nothing in common with it.
-    pub fn closest(&self, request: &Request, model: &str, earlier: &[Traced]) -> Option<usize> {
+    pub fn closest(
+        &self,
+        request: &WeighedRequest,
+        model: &str,
+        earlier: &[Traced],
+    ) -> Option<usize> {
         let sorted_beside = neighbours(&self.0, request, 1).map(|(_, index)| *index);
         let candidates = sorted_beside.chain(earlier.len().saturating_sub(RECENT)..earlier.len());
         let shared: Vec<_> = candidates
-            .map(|index| (request.shared_pieces(&earlier[index].sent.request), index))
+            .map(|index| (request.shared_segments(&earlier[index].sent.request), index))
             .collect();
-        let most = shared.iter().map(|(pieces, _)| *pieces).max()?;
+        let most = shared.iter().map(|(segments, _)| *segments).max()?;
         let rest: HashSet<u64> = worded(request, most)
             .map(|(fingerprint, _)| fingerprint)
             .collect();
         let ranked = shared
             .into_iter()
-            .filter(|(pieces, _)| *pieces == most)
+            .filter(|(segments, _)| *segments == most)
             .map(|(_, index)| {
                 let other = &*earlier[index].sent.request;
                 let moved: usize = worded(other, most)
@@ -58,9 +63,9 @@ impl Index {
             });
         let ((.., index), moved) = ranked.max()?;
         let starts_alike = request
-            .pieces()
+            .segments()
             .take(most)
-            .any(|piece| piece.form != Form::Hidden);
+            .any(|segment| segment.form != Form::Hidden);
         let is_edit = || {
             first_texts(request, &earlier[index].sent.request, most)
                 .is_some_and(|(a, b)| is_edit_of(a, b))
@@ -69,18 +74,18 @@ impl Index {
     }
 }
 
-/// The fingerprints and texts of the pieces from a position on, without what the provider adds.
-fn worded(request: &Request, from: usize) -> impl Iterator<Item = (u64, &str)> {
-    let pieces = request
-        .pieces()
+/// The fingerprints and texts of the segments from a position on, without what the provider adds.
+fn worded(request: &WeighedRequest, from: usize) -> impl Iterator<Item = (u64, &str)> {
+    let segments = request
+        .segments()
         .skip(from)
-        .filter(|piece| piece.form != Form::Hidden);
-    pieces.map(|piece| (piece.fingerprint, &*piece.text))
+        .filter(|segment| segment.form != Form::Hidden);
+    segments.map(|segment| (segment.fingerprint, &*segment.text))
 }
 
 fn first_texts<'a>(
-    ours: &'a Request,
-    theirs: &'a Request,
+    ours: &'a WeighedRequest,
+    theirs: &'a WeighedRequest,
     from: usize,
 ) -> Option<(&'a str, &'a str)> {
     Some((worded(ours, from).next()?.1, worded(theirs, from).next()?.1))

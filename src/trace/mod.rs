@@ -1,13 +1,9 @@
 //! A log of real requests, replayed against the cache.
 
 mod closest;
-mod draft;
 mod exchange;
-mod gemini;
 mod lines;
-mod messages;
 mod replay;
-mod settings;
 #[cfg(test)]
 mod tests;
 
@@ -111,17 +107,17 @@ impl Trace {
             sent: Sent { request, .. },
             ..
         } = &self.requests[index];
-        let parts = request.pieces().enumerate().map(|(at, piece)| {
+        let parts = request.segments().enumerate().map(|(at, segment)| {
             let end = if at + 1 == request.len() {
                 predicted.total
             } else {
                 request.tokens_at(at + 1)
             };
-            let share = predicted.share_of(piece.part, request.tokens_at(at)..end);
+            let share = predicted.share_of(segment.part, request.tokens_at(at)..end);
             TracePart {
-                section: piece.section,
-                label: piece.label(),
-                text: piece.text.clone(),
+                section: segment.section,
+                label: segment.label(),
+                text: segment.text.clone(),
                 tokens: share.total(),
                 read: share.read,
                 written: share.written,

@@ -5,15 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::closest::Index;
-use super::draft::{Draft, Pool};
 use super::exchange::Exchange;
-use super::{Trace, Traced, gemini, messages};
+use super::{Trace, Traced};
 use crate::base::words::clip;
 use crate::base::{Problem, Rule};
 use crate::billing::cache::Cache;
 use crate::billing::meter::Meter;
 use crate::billing::miss::{Inquiry, Naming};
-use crate::billing::model::Api;
+use crate::billing::weigh::{Pool, weigh};
 use crate::billing::{Bill, Catalog, Counter, Model};
 
 /// Stands for the name where a line gives none.
@@ -51,20 +50,13 @@ impl<'a> Replay<'a> {
         let exchange = Exchange::parse(text)?;
         let time = exchange.time()?;
         let model = self.model_of(&exchange, line);
-        let body = exchange.body();
-        let mut draft = Draft::new(
-            Meter {
-                model: &model,
-                counter: Some(&mut self.counter),
-            },
-            body,
-        );
-        match exchange.api() {
-            Api::Gemini => gemini::read(body, &mut draft)?,
-            Api::Anthropic | Api::OpenAi => messages::read(body, &mut draft)?,
-        }
-        let partial = draft.partial;
-        let request = draft.finish(&mut self.pool)?;
+        let read = exchange.api.read(exchange.body())?;
+        let partial = read.is_partial();
+        let mut meter = Meter {
+            model: &model,
+            counter: &mut self.counter,
+        };
+        let request = weigh(&read, &mut meter, &mut self.pool)?;
 
         let now = self.clock.advance(time);
         let requests = &mut self.trace.requests;
@@ -72,10 +64,6 @@ impl<'a> Replay<'a> {
             .caches
             .entry(model.name.clone())
             .or_insert_with(|| Cache::new(&model));
-        let mut meter = Meter {
-            model: &model,
-            counter: Some(&mut self.counter),
-        };
         let quote = cache.quote(&request, now, &mut meter);
         let compared_with = self.index.closest(&request, &model.name, requests);
         let inquiry = Inquiry {
@@ -87,7 +75,8 @@ impl<'a> Replay<'a> {
             partial,
         };
         let miss = inquiry.miss(compared_with.map(|index| &requests[index].sent), &mut meter);
-        let predicted = Bill::new(&model, &request, &quote, miss);
+        let mut predicted = Bill::new(&model, &request, &quote, miss);
+        predicted.set_output(&model, exchange.counts().and_then(|usage| usage.output));
         let sent = cache.send(request, now, &quote);
         self.index.add(&sent.request, requests.len());
         requests.push(Traced {
@@ -108,7 +97,7 @@ impl<'a> Replay<'a> {
             if let Some(model) = names.iter().find_map(|name| self.catalog.known(name)) {
                 return model.clone();
             }
-            let family = self.catalog.guess(names, exchange.api());
+            let family = self.catalog.guess(names, exchange.api.vendor);
             let model = Model {
                 name: names.first().map_or(UNNAMED, String::as_str).to_owned(),
                 ..family.clone()

@@ -5,16 +5,17 @@ use std::iter::successors;
 
 use super::Quote;
 use crate::billing::model::{CacheKind, Model};
-use crate::billing::piece::{Form, Section};
-use crate::billing::request::{Marker, Request};
+use crate::billing::segment::{Form, Section};
+use crate::billing::weighed::{MarkedAt, WeighedRequest};
 
 /// Anthropic tries this many blocks from each marker, and OpenAI this many earlier ends of messages.
 const LOOK_BACK: usize = 20;
 const MOST_WRITES: usize = 4;
-/// OpenAI tries a request's first and last markers.
+/// OpenAI tries a request's first and last markers. That is its guide's account. Its SDK says the latest 80 breakpoints,
+/// which differs only for a request that changes more than 20 messages from its end.
 const FIRST_MARKERS_TRIED: usize = 2;
 const LAST_MARKERS_TRIED: usize = 50;
-/// A piece is weighed with the token that closes its message, and an OpenAI breakpoint comes before that token.
+/// A segment is weighed with the token that closes its message, and an OpenAI breakpoint comes before that token.
 const CLOSING_TOKENS: u64 = 1;
 
 #[derive(Default)]
@@ -30,7 +31,7 @@ struct Entry {
 }
 
 impl MarkedCache {
-    pub fn quote(&self, model: &Model, request: &Request, now: f64) -> Quote {
+    pub fn quote(&self, model: &Model, request: &WeighedRequest, now: f64) -> Quote {
         let tokens_at = |position| cached_tokens(model, request, position);
         let is_cached = |position: &usize| {
             self.entries
@@ -70,12 +71,18 @@ impl MarkedCache {
     }
 
     /// Returns the time at which the longest prefix expires.
-    pub fn keep(&mut self, model: &Model, request: &Request, now: f64, quote: &Quote) -> f64 {
-        let hit = Marker {
+    pub fn keep(
+        &mut self,
+        model: &Model,
+        request: &WeighedRequest,
+        now: f64,
+        quote: &Quote,
+    ) -> f64 {
+        let hit = MarkedAt {
             position: quote.read_position,
             long: false,
         };
-        for Marker { position, long } in writes(model, request).into_iter().chain([hit]) {
+        for MarkedAt { position, long } in writes(model, request).into_iter().chain([hit]) {
             if position == 0 || cached_tokens(model, request, position) < model.minimum {
                 continue;
             }
@@ -107,7 +114,7 @@ impl MarkedCache {
     }
 }
 
-fn cached_tokens(model: &Model, request: &Request, position: usize) -> u64 {
+fn cached_tokens(model: &Model, request: &WeighedRequest, position: usize) -> u64 {
     let closing = if model.cache == CacheKind::Breakpoints {
         CLOSING_TOKENS
     } else {
@@ -117,11 +124,11 @@ fn cached_tokens(model: &Model, request: &Request, position: usize) -> u64 {
 }
 
 /// The points at which the request asks for an entry.
-fn writes(model: &Model, request: &Request) -> Vec<Marker> {
+fn writes(model: &Model, request: &WeighedRequest) -> Vec<MarkedAt> {
     let implicit = (model.cache == CacheKind::Breakpoints && !request.explicit_only)
         .then(|| message_ends(request).next().or_else(|| system_end(request)))
         .flatten()
-        .map(|position| Marker {
+        .map(|position| MarkedAt {
             position,
             long: request.long,
         });
@@ -132,18 +139,18 @@ fn writes(model: &Model, request: &Request) -> Vec<Marker> {
         .collect()
 }
 
-fn ends_block(request: &Request, position: usize) -> bool {
+fn ends_block(request: &WeighedRequest, position: usize) -> bool {
     request
-        .piece(position)
+        .segment(position)
         .is_none_or(|next| next.form != Form::Continuation)
 }
 
 /// The positions within reach of a marker, nearest first. A run of tool calls, or of results, counts as one block.
-fn look_back(request: &Request, marker: usize) -> impl Iterator<Item = usize> {
+fn look_back(request: &WeighedRequest, marker: usize) -> impl Iterator<Item = usize> {
     let mut blocks = 0;
     (1..=marker).rev().take_while(move |&position| {
         let within_reach = blocks < LOOK_BACK;
-        let form = |back: usize| Some(&request.piece(position.checked_sub(back)?)?.form);
+        let form = |back: usize| Some(&request.segment(position.checked_sub(back)?)?.form);
         blocks += match (form(2), form(1)) {
             (_, Some(Form::Hidden | Form::Continuation))
             | (Some(Form::Call { .. }), Some(Form::Call { .. }))
@@ -154,7 +161,7 @@ fn look_back(request: &Request, marker: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-fn breakpoints_tried(request: &Request) -> impl Iterator<Item = usize> {
+fn breakpoints_tried(request: &WeighedRequest) -> impl Iterator<Item = usize> {
     let marked = request.markers.iter().map(|marker| marker.position);
     let explicit = marked
         .clone()
@@ -167,12 +174,12 @@ fn breakpoints_tried(request: &Request) -> impl Iterator<Item = usize> {
 }
 
 /// The ends of users' messages and of runs of tool results, newest first.
-fn message_ends(request: &Request) -> impl Iterator<Item = usize> {
+fn message_ends(request: &WeighedRequest) -> impl Iterator<Item = usize> {
     let inputs = successors(request.last_input(request.len()), |position| {
         request.last_input(position - 1)
     });
     inputs.filter(|&position| {
-        let form = |index| request.piece(index).map(|piece| &piece.form);
+        let form = |index| request.segment(index).map(|segment| &segment.form);
         !matches!(
             (form(position - 1), form(position)),
             (_, Some(Form::Text { opens: false, .. }))
@@ -181,7 +188,7 @@ fn message_ends(request: &Request) -> impl Iterator<Item = usize> {
     })
 }
 
-fn system_end(request: &Request) -> Option<usize> {
+fn system_end(request: &WeighedRequest) -> Option<usize> {
     let position = request.start_of(Section::Messages);
-    (request.piece(position.checked_sub(1)?)?.section == Section::System).then_some(position)
+    (request.segment(position.checked_sub(1)?)?.section == Section::System).then_some(position)
 }

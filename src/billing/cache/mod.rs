@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Model;
 use super::meter::Meter;
-use super::request::Request;
+use super::weighed::WeighedRequest;
 use marked::MarkedCache;
 use prefix::PrefixCache;
 pub use prefix::{neighbours, shared_tokens};
@@ -42,7 +42,7 @@ pub struct Quote {
 #[derive(Clone, Debug)]
 pub struct Sent {
     pub model: Arc<Model>,
-    pub request: Arc<Request>,
+    pub request: Arc<WeighedRequest>,
     pub time: f64,
     pub expires: f64,
     pub cached: u64,
@@ -62,14 +62,14 @@ impl Cache {
     }
 
     /// Stores nothing and renews nothing, so it serves for a forecast too. Times are in seconds.
-    pub fn quote(&mut self, request: &Request, now: f64, meter: &mut Meter) -> Quote {
+    pub fn quote(&mut self, request: &WeighedRequest, now: f64, meter: &mut Meter) -> Quote {
         match &mut self.store {
             Store::Marked(store) => store.quote(&self.model, request, now),
             Store::Prefix(store) => store.quote(meter, request, now),
         }
     }
 
-    pub fn send(&mut self, request: Request, now: f64, quote: &Quote) -> Sent {
+    pub fn send(&mut self, request: WeighedRequest, now: f64, quote: &Quote) -> Sent {
         let request = Arc::new(request);
         let expires = match &mut self.store {
             Store::Marked(store) => store.keep(&self.model, &request, now, quote),

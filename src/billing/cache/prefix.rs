@@ -8,17 +8,17 @@ use std::sync::Arc;
 use super::Quote;
 use crate::billing::meter::Meter;
 use crate::billing::model::{CacheKind, Model};
-use crate::billing::piece::shared_start;
-use crate::billing::request::{Request, tokens};
+use crate::billing::segment::shared_start;
+use crate::billing::weighed::{WeighedRequest, tokens};
 
 #[derive(Default)]
 pub struct PrefixCache {
     /// When each request expires. A request renews the prefix that it reads just by being kept itself.
-    kept: BTreeMap<Arc<Request>, f64>,
+    kept: BTreeMap<Arc<WeighedRequest>, f64>,
 }
 
 impl PrefixCache {
-    pub fn quote(&mut self, meter: &mut Meter, request: &Request, now: f64) -> Quote {
+    pub fn quote(&mut self, meter: &mut Meter, request: &WeighedRequest, now: f64) -> Quote {
         let model = meter.model;
         let needs_two = model.cache == CacheKind::Units;
         let nearest = self.live_neighbours(request, if needs_two { 2 } else { 1 }, now);
@@ -27,7 +27,7 @@ impl PrefixCache {
             .map(|kept| (shared_tokens(meter, request, kept), kept))
             .collect();
         shared.sort_by_key(|(tokens, _)| std::cmp::Reverse(*tokens));
-        let is_whole = |kept: &Request| request.shared_pieces(kept) == kept.len();
+        let is_whole = |kept: &WeighedRequest| request.shared_segments(kept) == kept.len();
         let mut readable = shared
             .iter()
             .enumerate()
@@ -48,18 +48,22 @@ impl PrefixCache {
     }
 
     /// Returns the time at which the request expires.
-    pub fn keep(&mut self, model: &Model, request: &Arc<Request>, now: f64) -> f64 {
+    pub fn keep(&mut self, model: &Model, request: &Arc<WeighedRequest>, now: f64) -> f64 {
+        let lifetime = match model.short_lifetime {
+            Some(short) if request.short => short,
+            _ => model.lifetime_of(request.long),
+        };
         let expires = self.kept.entry(request.clone()).or_insert(now);
-        *expires = expires.max(now + model.lifetime_of(request.long));
+        *expires = expires.max(now + lifetime);
         *expires
     }
 
     fn live_neighbours(
         &mut self,
-        request: &Request,
+        request: &WeighedRequest,
         each_side: usize,
         now: f64,
-    ) -> Vec<Arc<Request>> {
+    ) -> Vec<Arc<WeighedRequest>> {
         loop {
             let near = neighbours(&self.kept, request, each_side)
                 .map(|(kept, expires)| (kept.clone(), *expires));
@@ -76,25 +80,25 @@ impl PrefixCache {
 
 /// The requests that sort next to this one. Those that share the most with it are among them.
 pub fn neighbours<'a, T>(
-    sorted: &'a BTreeMap<Arc<Request>, T>,
-    request: &Request,
+    sorted: &'a BTreeMap<Arc<WeighedRequest>, T>,
+    request: &WeighedRequest,
     each_side: usize,
-) -> impl Iterator<Item = (&'a Arc<Request>, &'a T)> + use<'a, T> {
+) -> impl Iterator<Item = (&'a Arc<WeighedRequest>, &'a T)> + use<'a, T> {
     let before = sorted
-        .range::<Request, _>((Unbounded, Included(request)))
+        .range::<WeighedRequest, _>((Unbounded, Included(request)))
         .rev()
         .take(each_side);
     before.chain(
         sorted
-            .range::<Request, _>((Excluded(request), Unbounded))
+            .range::<WeighedRequest, _>((Excluded(request), Unbounded))
             .take(each_side),
     )
 }
 
-/// The tokens that a request starts with in common with an earlier one, into the first piece that differs.
-pub fn shared_tokens(meter: &mut Meter, request: &Request, earlier: &Request) -> u64 {
-    let position = request.shared_pieces(earlier);
-    let partly = match (request.piece(position), earlier.piece(position)) {
+/// The tokens that a request starts with in common with an earlier one, into the first segment that differs.
+pub fn shared_tokens(meter: &mut Meter, request: &WeighedRequest, earlier: &WeighedRequest) -> u64 {
+    let position = request.shared_segments(earlier);
+    let partly = match (request.segment(position), earlier.segment(position)) {
         (_, None) => return earlier.total(),
         (Some(ours), Some(theirs)) if ours.form == theirs.form => {
             meter.opening_weight(ours, shared_start(&ours.text, &theirs.text))

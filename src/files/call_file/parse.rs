@@ -172,8 +172,16 @@ pub fn date(node: Node) -> Result<Date, Problem> {
 
 fn companions(kind: Kind) -> &'static [&'static str] {
     match kind {
-        Kind::Agent => &["same_reply"],
-        Kind::Tool => &["args", "result", "set", "run", "same_reply"],
+        Kind::Agent => &["same_reply", "live"],
+        Kind::Tool => &[
+            "args",
+            "broken_args",
+            "result",
+            "set",
+            "run",
+            "same_reply",
+            "live",
+        ],
         Kind::Channel => &["medium"],
         Kind::Event => &["data"],
         _ => &[],
@@ -231,6 +239,7 @@ fn step(node: Node) -> Result<Step, Problem> {
         Kind::Tool => Action::Tool(ToolCall {
             name: main.text()?.trim().to_owned(),
             args: fields.read("args", Node::object)?.unwrap_or_default(),
+            broken_args: fields.read("broken_args", Node::text)?,
             result: fields.raw("result").map(Node::value).transpose()?,
             set: fields.read("set", Node::object)?,
             run: fields.read("run", Node::flag)?.unwrap_or_default(),
@@ -275,6 +284,9 @@ fn step(node: Node) -> Result<Step, Problem> {
         same_reply: fields.read("same_reply", Node::flag)?.unwrap_or_default(),
         note,
         expect,
+        live: fields.read("live", |live| {
+            live.read("what cutline recorded of a real reply")
+        })?,
         line: WrittenAt(Some(node.line())),
     })
 }

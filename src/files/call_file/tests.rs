@@ -114,6 +114,7 @@ impl Random {
             },
             10 => Action::Hangup { hangup: true },
             _ => Action::Tool(ToolCall {
+                broken_args: None,
                 name: self.name(),
                 args: self.object(),
                 result: self.maybe(Self::value),

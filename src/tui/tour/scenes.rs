@@ -74,7 +74,7 @@ pub fn play(hosts: &HostOptions) -> Result<Vec<Chapter>, Problem> {
             let wishes = Wishes {
                 model: Some(listed.model.clone()),
                 layout: Some(Layout::named(layout)?),
-                warm: false,
+                ..Wishes::default()
             };
             simulator.simulate(script.clone(), &options, Some(&wishes), &Cancel::default())
         };

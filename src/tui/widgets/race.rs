@@ -15,8 +15,10 @@ use crate::tui::theme;
 pub fn draw(buffer: &mut Buffer, mut area: Rect, ledgers: [&Ledger; 2], step: usize) {
     let so_far = ledgers.map(|ledger| {
         Totals::of(
-            ledger.steps[..=step]
+            ledger
+                .steps
                 .iter()
+                .take(step + 1)
                 .filter_map(|entry| entry.request()),
         )
     });
@@ -75,8 +77,10 @@ pub fn draw(buffer: &mut Buffer, mut area: Rect, ledgers: [&Ledger; 2], step: us
                 theme::FAINT,
             )],
         );
-        let latest = ledger.steps[..=step]
+        let latest = ledger
+            .steps
             .iter()
+            .take(step + 1)
             .rev()
             .find_map(|entry| entry.request());
         let tokens = take_bottom(&mut lane, 2);

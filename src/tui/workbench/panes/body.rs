@@ -7,7 +7,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::Shown;
-use crate::billing::request_body;
+use crate::api::request_body;
 use crate::prompt::diff::line_ranges;
 use crate::tui::scene::Scene;
 use crate::tui::theme;
@@ -58,7 +58,7 @@ pub fn draw(shown: &Shown, seen: &mut Seen, buffer: &mut Buffer, area: Rect) {
     let body = kept.unwrap_or_else(|| {
         let text = format!(
             "{:#}",
-            request_body(&scene.timeline, step, &ledger.model, ledger.layout)
+            request_body(&scene.timeline, step, &ledger.model.dialect, ledger.layout)
         );
         Body {
             made_for: (Arc::downgrade(scene), step),

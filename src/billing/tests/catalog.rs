@@ -66,7 +66,7 @@ fn a_table_adds_a_model_or_changes_one() {
     let catalog = configured(own).unwrap();
     assert_eq!(
         catalog.find("DESK").unwrap().summary(),
-        "$2.00/M · minimum 64 · 5 min"
+        "$2.00/M · minimum 64 · 30 min"
     );
     let prices = catalog
         .find("gpt-4o-2024-08-06")

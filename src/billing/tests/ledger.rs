@@ -2,8 +2,10 @@
 
 use serde_json::Value;
 
-use super::{Call, identity, model, why};
-use crate::billing::{Cause, Counter, DEFAULT_MODEL, Layout, Ledger, Part, Standing, request_body};
+use super::{model, why};
+use crate::api::request_body;
+use crate::api::tests::call::{Call, identity};
+use crate::billing::{Cause, Counter, DEFAULT_MODEL, Layout, Ledger, Part, Standing};
 use crate::script::{BlockName, Kind};
 
 fn asked_at(call: &Call) -> Vec<usize> {
@@ -18,7 +20,7 @@ fn outline(call: &Call, layout: Layout) -> Vec<String> {
     let body = request_body(
         &call.0,
         call.0.frames.len() - 1,
-        &model(DEFAULT_MODEL),
+        &model(DEFAULT_MODEL).dialect,
         layout,
     );
     let blocks = body["messages"]

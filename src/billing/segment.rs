@@ -1,9 +1,10 @@
-//! The smallest part of a request: one definition, one text, one tool call or one result.
+//! The smallest part of a weighed request: one definition, one text, one tool call or one result.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::Part;
+use crate::api::Role;
 
 /// Weights are thousandths of a token, so that scaled counts add up without rounding.
 pub const WEIGHT_OF_TOKEN: u64 = 1000;
@@ -17,14 +18,6 @@ pub enum Section {
     Definitions,
     System,
     Messages,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-pub enum Role {
-    System,
-    User,
-    Assistant,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,17 +42,17 @@ pub enum Form {
 }
 
 #[derive(Clone, Debug)]
-pub struct Piece {
+pub struct Segment {
     pub form: Form,
     pub text: Arc<str>,
     pub part: Part,
     pub section: Section,
     pub weight: u64,
-    /// Equal for pieces that a cache takes to be the same.
+    /// Equal for segments that a cache takes to be the same.
     pub fingerprint: u64,
 }
 
-impl Piece {
+impl Segment {
     /// Whether it comes from the user or from a tool.
     pub fn is_input(&self) -> bool {
         matches!(self.form, Form::Result { .. }) || self.role() == Some(Role::User)
@@ -92,8 +85,8 @@ impl Piece {
         }
     }
 
-    /// An order in which pieces that start alike are neighbours.
-    pub fn order(&self, other: &Piece) -> Ordering {
+    /// An order in which segments that start alike are neighbours.
+    pub fn order(&self, other: &Segment) -> Ordering {
         (&self.form, &self.text, self.fingerprint).cmp(&(
             &other.form,
             &other.text,

@@ -1,0 +1,64 @@
+//! Tools' names as providers accept them: Ruby's `free?` is sent as `free_`.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::host::protocol::Description;
+
+const LONGEST_NAME: usize = 64;
+
+/// An agent's tools, each with a name on the wire that no other has.
+pub struct ToolNames {
+    on_the_wire: HashMap<String, String>,
+}
+
+impl ToolNames {
+    pub fn of(agent: &Description) -> ToolNames {
+        let names = || agent.tools.iter().map(|tool| &tool.name);
+        // A name that is acceptable as it stands is never given to another tool.
+        let (kept, changed): (Vec<_>, Vec<_>) =
+            names().partition(|name| acceptable(name) == **name);
+        let mut taken: HashSet<String> = kept.into_iter().cloned().collect();
+        let mut on_the_wire = HashMap::new();
+        for name in changed {
+            let stem = acceptable(name);
+            let mut candidate = stem.clone();
+            let mut number = 1;
+            while taken.contains(&candidate) {
+                number += 1;
+                let suffix = format!("_{number}");
+                let room = stem.len().min(LONGEST_NAME - suffix.len());
+                candidate = format!("{}{suffix}", &stem[..room]);
+            }
+            taken.insert(candidate.clone());
+            on_the_wire.insert(name.clone(), candidate);
+        }
+        ToolNames { on_the_wire }
+    }
+
+    /// The name to send. A history may call a tool that the agent does not have.
+    pub fn sent(&self, name: &str) -> String {
+        let known = self.on_the_wire.get(name).cloned();
+        known.unwrap_or_else(|| acceptable(name))
+    }
+
+    /// The agent's own name for a tool that the model called.
+    pub fn declared<'a>(&'a self, sent: &'a str) -> &'a str {
+        let mut changed = self.on_the_wire.iter();
+        let found = changed.find(|(_, on_the_wire)| *on_the_wire == sent);
+        found.map_or(sent, |(declared, _)| declared)
+    }
+}
+
+/// Letters, digits, `_` and `-`. Gemini also wants the first to be a letter or `_`.
+fn acceptable(name: &str) -> String {
+    let mut acceptable = String::new();
+    if name.is_empty() || name.starts_with(|first: char| first.is_ascii_digit() || first == '-') {
+        acceptable.push('_');
+    }
+    for character in name.chars() {
+        let is_allowed = character.is_ascii_alphanumeric() || character == '-';
+        acceptable.push(if is_allowed { character } else { '_' });
+    }
+    acceptable.truncate(LONGEST_NAME);
+    acceptable
+}

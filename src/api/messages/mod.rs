@@ -1,0 +1,25 @@
+//! Anthropic's Messages API.
+
+mod read;
+mod reply;
+mod write;
+
+use super::{Api, Vendor, Wire};
+
+pub static API: Api = Api {
+    name: "anthropic",
+    vendor: Vendor::Anthropic,
+    recognises: read::recognises,
+    read_body: read::body,
+    read_usage: reply::usage,
+    wire: Some(Wire {
+        write_body: write::body,
+        ask_for_stream: write::ask_for_stream,
+        start_reply: || Box::<reply::MessageEvents>::default(),
+        base_url: "https://api.anthropic.com",
+        base_url_variable: "ANTHROPIC_BASE_URL",
+        key_variables: &["ANTHROPIC_API_KEY"],
+        key_header: ("authorization", "Bearer "),
+        other_headers: &[("anthropic-version", "2026-10-21")],
+    }),
+};

@@ -1,0 +1,119 @@
+//! Providers' APIs: what goes over the wire, with no network and no prices.
+//!
+//! A [`Request`] is the same for every API. Each API's folder reads a logged body into one (`read`), writes a body from
+//! one (`write`), and reads the reply's stream and usage (`reply`). To add an API, give it a folder and list it in
+//! [`ALL`]. `arrange` makes a request of a simulated call's frame.
+
+mod arrange;
+pub mod chat;
+mod dialect;
+mod fingerprint;
+pub mod gemini;
+pub mod json;
+mod layout;
+pub mod messages;
+mod reading;
+mod reply;
+mod request;
+pub mod responses;
+mod settings;
+mod stream;
+#[cfg(test)]
+pub mod tests;
+mod turns;
+mod writing;
+
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::base::words;
+pub use arrange::{Arranger, JOINT, Lane, Plan, Stretch, ToolNames, request_body};
+pub use dialect::{Dialect, Effort, Thinking};
+pub use fingerprint::Fingerprinter;
+pub use layout::Layout;
+use reading::Reading;
+pub use reply::{Reply, ReplyCall, Stop};
+pub use request::{BodyPath, Content, Element, Marker, MarkerStyle, Request, Role};
+pub use settings::Settings;
+pub use stream::{ReplyStream, StreamFault, error_message};
+
+pub use crate::script::Usage;
+
+/// Every API. A logged body belongs to the first that recognises it, so the loosest shape comes last.
+pub const ALL: &[&Api] = &[&gemini::API, &responses::API, &messages::API, &chat::API];
+
+pub struct Api {
+    /// What `--api` and a model's `api` key call it.
+    pub name: &'static str,
+    pub vendor: Vendor,
+    recognises: fn(&Value) -> bool,
+    read_body: fn(&Value, &mut Reading) -> Result<(), String>,
+    /// Gives nothing for the usage of another API.
+    read_usage: fn(&Value) -> Option<Usage>,
+    /// An API that is only read from logs has none.
+    pub wire: Option<Wire>,
+}
+
+/// How to ask a model through an API.
+pub struct Wire {
+    write_body: fn(&Request, &Dialect) -> Value,
+    /// Adds what streaming needs to a body, and returns the path to post it to, after the base URL.
+    pub ask_for_stream: fn(body: &mut Value, model_id: &str) -> String,
+    start_reply: fn() -> Box<dyn stream::EventReader>,
+    pub base_url: &'static str,
+    pub base_url_variable: &'static str,
+    /// The first of these that is set holds the key.
+    pub key_variables: &'static [&'static str],
+    /// The header that carries the key, and what goes before the key in it.
+    pub key_header: (&'static str, &'static str),
+    pub other_headers: &'static [(&'static str, &'static str)],
+}
+
+/// Whose habits an API follows: who may speak first, and what is added around each message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Vendor {
+    Anthropic,
+    #[default]
+    OpenAi,
+    Gemini,
+}
+
+impl Api {
+    /// The API with this name, among those that can be asked.
+    pub fn named(name: &str) -> Result<&'static Api, String> {
+        let can_be_asked = || ALL.iter().copied().filter(|api| api.wire.is_some());
+        can_be_asked()
+            .find(|api| api.name.eq_ignore_ascii_case(name.trim()))
+            .ok_or_else(|| words::unknown("API", name, can_be_asked().map(|api| api.name)))
+    }
+
+    /// The API that a logged body's shape points to. There is none if the value is not a request.
+    pub fn of_body(body: &Value) -> Option<&'static Api> {
+        ALL.iter().copied().find(|api| (api.recognises)(body))
+    }
+
+    /// Reads a logged body. An error says where in the body the fault is.
+    pub fn read(&self, body: &Value) -> Result<Request, String> {
+        let mut reading = Reading::new(body);
+        (self.read_body)(body, &mut reading)?;
+        Ok(reading.finish(body))
+    }
+}
+
+/// Reads a reply's `usage` object. Gateways answer in another shape than they were asked in, so every API is tried.
+pub fn read_usage(usage: &Value) -> Option<Usage> {
+    ALL.iter().find_map(|api| (api.read_usage)(usage))
+}
+
+impl PartialEq for Api {
+    fn eq(&self, other: &Api) -> bool {
+        self.name == other.name
+    }
+}
+
+impl fmt::Debug for Api {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.name)
+    }
+}

@@ -1,0 +1,22 @@
+//! OpenAI's Responses API, which the models that always reason need in order to call tools.
+
+mod read;
+mod reply;
+mod write;
+
+use super::{Api, Vendor, Wire, chat};
+
+pub static API: Api = Api {
+    name: "responses",
+    vendor: Vendor::OpenAi,
+    recognises: read::recognises,
+    read_body: read::body,
+    read_usage: reply::usage,
+    wire: Some(Wire {
+        write_body: write::body,
+        ask_for_stream: write::ask_for_stream,
+        start_reply: || Box::<reply::ResponseEvents>::default(),
+        // It has the address and the key of Chat.
+        ..chat::WIRE
+    }),
+};

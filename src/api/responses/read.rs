@@ -1,0 +1,40 @@
+//! Reads a logged body of the Responses API.
+
+use serde_json::Value;
+
+use crate::api::json::{string, text_of};
+use crate::api::{Reading, Role, turns};
+
+pub fn recognises(body: &Value) -> bool {
+    body["messages"].is_null() && !body["input"].is_null()
+}
+
+pub fn body(body: &Value, reading: &mut Reading) -> Result<(), String> {
+    reading.request.settings.responses_api = true;
+    turns::each_listed(body, "tools", reading, turns::tool)?;
+    turns::system_text(body, "instructions", reading)?;
+    match &body["input"] {
+        Value::String(text) if text.is_empty() => Ok(()),
+        text @ Value::String(_) => reading.each("input", text, |text, reading| {
+            reading.text(Role::User, true, string(text));
+            Ok(())
+        }),
+        _ => turns::each_listed(body, "input", reading, item),
+    }
+}
+
+fn item(item: &Value, reading: &mut Reading) -> Result<(), String> {
+    if !string(&item["role"]).is_empty() {
+        return turns::message(item, reading);
+    }
+    match string(&item["type"]) {
+        "" | "message" => turns::message(item, reading)?,
+        "function_call_output" => turns::result(item, "call_id", "output", reading)?,
+        "function_call" => {
+            let arguments = text_of(&item["arguments"]);
+            reading.call(string(&item["call_id"]), string(&item["name"]), &arguments);
+        }
+        kind => reading.opaque(Role::Assistant, kind, item),
+    }
+    Ok(())
+}
