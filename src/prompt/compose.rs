@@ -18,6 +18,9 @@ const SPOKEN: &str = include_str!("../../assets/wording/spoken.txt");
 const WEB: &str = include_str!("../../assets/wording/web.txt");
 const WHATSAPP: &str = include_str!("../../assets/wording/whatsapp.txt");
 
+/// Cutline's own notes on how to write on each channel.
+pub const CHANNEL_NOTES: [&str; 3] = [SPOKEN, WEB, WHATSAPP];
+
 pub struct Composer {
     /// `None` where the host writes `identity` and `tools`.
     ours: Option<OurWording>,

@@ -9,7 +9,7 @@ pub mod page;
 mod text;
 
 pub use blocks::Blocks;
-pub use compose::Composer;
+pub use compose::{CHANNEL_NOTES, Composer};
 pub use history::{History, Item, ModelTurn, ToolUse, Turn, result_text};
 pub use knowledge::Knowledge;
 pub use text::{Span, Text};
