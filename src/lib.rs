@@ -19,6 +19,7 @@ mod billing;
 mod call;
 mod check;
 mod cli;
+mod diff;
 mod files;
 mod host;
 mod library;

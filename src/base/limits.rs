@@ -33,6 +33,10 @@ pub const TRACE_LINE: Size = Size {
     bytes: 32 * MB,
     of: "a trace line",
 };
+pub const TRANSCRIPT: Size = Size {
+    bytes: 256 * MB,
+    of: "a transcript",
+};
 pub const ANSWER: Size = Size {
     bytes: 64 * MB,
     of: "a host's answer",

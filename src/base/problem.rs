@@ -22,9 +22,21 @@ pub enum Severity {
     Note,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
 #[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Rule {
     BadFile,
     Usage,
@@ -53,6 +65,7 @@ pub enum Rule {
     UnknownApi,
     NoView,
     Skipped,
+    OldTranscript,
 }
 
 impl Rule {
@@ -61,9 +74,8 @@ impl Rule {
         match self {
             BadText | StaticChanged | UnstableRender | UnseenWrite | IntlDiffers | MissingTool
             | UnknownModel => Severity::Warning,
-            NeverRendered | NeverOpen | BelowMinimum | UnknownApi | NoView | Skipped => {
-                Severity::Note
-            }
+            NeverRendered | NeverOpen | BelowMinimum | UnknownApi | NoView | Skipped
+            | OldTranscript => Severity::Note,
             _ => Severity::Error,
         }
     }

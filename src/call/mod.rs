@@ -20,6 +20,7 @@ mod timeline;
 mod tool;
 
 pub use player::{PlayOptions, Player};
+pub use recording::Outcomes;
 pub use state::State;
 pub use timeline::{Frame, LogLine, Timeline};
 pub use tool::check_argument;

@@ -11,7 +11,7 @@ use jiff::civil::Date;
 
 use super::Timeline;
 use super::play::Play;
-use super::recording::Recording;
+use super::recording::{Outcomes, Recording};
 use super::session::Session;
 use super::snapshot::Snapshot;
 use crate::base::{Problem, Rule};
@@ -94,6 +94,13 @@ impl Player {
         self.recording.borrow_mut().confirmed.clear();
     }
 
+    /// Puts the outcomes of another play in the place of all hooks and tools outside the sandbox.
+    pub fn run_nothing_but_replay(&mut self, outcomes: &Outcomes) {
+        self.open = None;
+        self.recording
+            .replace(Recording::borrowed(outcomes.clone()));
+    }
+
     /// Plays the script. If it only adds steps to the last one, and no file has changed, only those
     /// steps are played. The problem is one that kept the call from opening, or its cancellation.
     pub fn play(
@@ -121,6 +128,7 @@ impl Player {
 
         let timeline = Timeline {
             files: self.files(),
+            outcomes: self.recording.borrow().outcomes.clone(),
             changed_data: self.changed_data.iter().cloned().collect(),
             ..play.timeline.clone()
         };

@@ -3,7 +3,7 @@
 //! They act on real systems, so each runs once for the steps that lead to it. Any later play with
 //! the same code and the same start takes the outcome from here.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
@@ -24,21 +24,36 @@ impl Start {
     }
 }
 
+/// A step runs at most one hook or tool, so its start is enough of a key.
+pub type Outcomes = imbl::HashMap<Start, Answer>;
+
 #[derive(Default)]
 pub struct Recording {
     /// The agent's code and data when the outcomes came about. Views are not among them.
     pub code: Snapshot,
     inline_view: Option<LineRange>,
-    /// A step runs at most one hook or tool, so its start is enough of a key.
-    pub outcomes: HashMap<Start, Answer>,
+    pub outcomes: Outcomes,
+    /// The outcomes are those of other code, and what is not among them must not run.
+    pub is_borrowed: bool,
     /// The `confirm` tools that have run, each with which of its uses in the call that was. This
     /// outlasts the outcomes, so that no edit books a second appointment without a question.
     pub confirmed: HashSet<(String, usize)>,
 }
 
 impl Recording {
+    pub fn borrowed(outcomes: Outcomes) -> Recording {
+        Recording {
+            outcomes,
+            is_borrowed: true,
+            ..Recording::default()
+        }
+    }
+
     /// Keeps the outcomes only if the code and data are what they were, and says whether they are.
     pub fn follow(&mut self, now: &Snapshot, inline_view: Option<&LineRange>) -> bool {
+        if self.is_borrowed {
+            return true;
+        }
         let is_same = self.code.files().all(|file| {
             let before = code_lines(file, self.code.get(file), self.inline_view.as_ref());
             before == code_lines(file, now.get(file), inline_view)

@@ -25,6 +25,7 @@ pub struct Session {
     pub was_interrupted: bool,
     load: Request,
     derived_fields: Vec<String>,
+    first_state: Object,
 
     /// What a new process must be told to catch up.
     told: Vec<Request>,
@@ -55,6 +56,7 @@ impl Session {
             was_interrupted: false,
             load: Request::Load(Box::new(load)),
             derived_fields: Vec::new(),
+            first_state: Object::new(),
             told: Vec::new(),
             restore: None,
             lost_rendering: Duration::ZERO,
@@ -80,7 +82,8 @@ impl Session {
         agent.check_sizes()?;
         let derived = agent.fields.iter().filter(|field| field.derived);
         self.derived_fields = derived.map(|field| field.name.clone()).collect();
-        Ok((*agent, answer.state.unwrap_or_default()))
+        self.first_state = answer.state.unwrap_or_default();
+        Ok((*agent, self.first_state.clone()))
     }
 
     pub fn last_words(&self) -> Option<String> {
@@ -131,6 +134,9 @@ impl Session {
         if let Some(outcome) = self.recorded(start) {
             return self.replay(outcome);
         }
+        if self.only_replays() {
+            return Answer::default();
+        }
         if let Err(fault) = self.get_ready(request) {
             return fault.into();
         }
@@ -160,6 +166,12 @@ impl Session {
         answer
     }
 
+    fn only_replays(&self) -> bool {
+        self.recording
+            .as_ref()
+            .is_some_and(|recording| recording.borrow().is_borrowed)
+    }
+
     fn recorded(&self, start: Start) -> Option<Answer> {
         self.recording
             .as_ref()?
@@ -180,6 +192,17 @@ impl Session {
 
     /// Gives the agent the state that an earlier run left.
     fn replay(&mut self, mut outcome: Answer) -> Answer {
+        if self.only_replays() {
+            // It was other code that read these files, and it may have other fields.
+            outcome.files.clear();
+            outcome.views.clear();
+            if let Some(state) = &mut outcome.state {
+                let mut own = self.first_state.clone();
+                own.iter_mut()
+                    .for_each(|(name, value)| *value = state.remove(name).unwrap_or(value.take()));
+                *state = own;
+            }
+        }
         if let Some(restore) = self.restore_request(&outcome) {
             let restored = self.ask(&restore);
             outcome.error = outcome.error.or(restored.error);

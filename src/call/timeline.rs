@@ -7,7 +7,7 @@ use std::sync::Arc;
 use imbl::Vector;
 use jiff::civil::Date;
 
-use super::State;
+use super::{Outcomes, State};
 use crate::base::Problem;
 use crate::files::config::Config;
 use crate::host::protocol::Description;
@@ -30,6 +30,8 @@ pub struct Timeline {
     /// Data files that changed while the call played. A tool may have written them, or else the
     /// frames show what they held before.
     pub changed_data: Vec<PathBuf>,
+    /// What hooks and tools outside the sandbox came to.
+    pub outcomes: Outcomes,
 }
 
 #[derive(Clone, Debug, Default)]

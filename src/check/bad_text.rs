@@ -122,7 +122,9 @@ pub fn find(block: &Text, name: BlockName, prose: &mut Prose) -> Vec<Problem> {
                 .or_at(span.place.as_ref()),
         )
     });
-    problems.collect()
+    let mut problems: Vec<_> = problems.collect();
+    problems.extend(super::leftovers::find(block, name, prose.timeline));
+    problems
 }
 
 fn bad_part<'v>(value: &'v str, place: Option<&Place>, prose: &mut Prose) -> Option<&'v str> {

@@ -4,11 +4,14 @@
 
 mod bad_text;
 mod below_minimum;
+pub mod changes;
 pub mod coverage;
 mod expectation;
+pub mod leftovers;
 mod outside_text;
 mod review;
 mod simulator;
+mod source;
 mod static_changed;
 mod tool_names;
 pub mod transcript;
@@ -16,6 +19,7 @@ pub mod transcript;
 pub use expectation::outcome_of;
 pub use review::Review;
 pub use simulator::{Simulation, Simulator};
+pub use source::source_of_change;
 
 /// The date of a checked call that names none, so that a check says the same on every day. It is
 /// a Monday.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::review::{Review, Reviewer};
 use crate::base::Problem;
 use crate::billing::{Biller, Counter, Ledger, Terms, Wishes};
-use crate::call::{PlayOptions, Player, Timeline};
+use crate::call::{Outcomes, PlayOptions, Player, Timeline};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::host::{Cancel, HostOptions};
@@ -59,7 +59,10 @@ impl Simulator {
         };
         let timeline = Arc::new(self.player.play(script, options, cancel)?);
         let ledger = terms.map(|terms| self.biller.bill(&timeline, &terms, &mut self.counter));
-        let review = self.reviewer.review(&timeline, ledger.as_ref());
+        let mut review = self.reviewer.review(&timeline, ledger.as_ref());
+        for problems in &mut review.steps {
+            problems.retain(|problem| !timeline.config.allows(problem));
+        }
         Ok(Simulation {
             timeline,
             ledger,
@@ -94,6 +97,12 @@ impl Simulator {
     /// Lets the next simulation run the `confirm` tools that were held because they had run before.
     pub fn confirm_again(&mut self) {
         self.player.confirm_again();
+    }
+
+    /// From now on, an agent outside the sandbox runs no hook and no tool. It is given what they
+    /// came to in another play of the same call.
+    pub fn run_nothing_but_replay(&mut self, outcomes: &Outcomes) {
+        self.player.run_nothing_but_replay(outcomes);
     }
 
     /// Makes the next simulation a new call, which shares no outcome with earlier ones.

@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand};
 
 use super::check::CheckArgs;
 use super::compare::CompareArgs;
+use super::diff::DiffArgs;
 use super::prompt::PromptArgs;
 use super::report::ReportArgs;
 use super::run::RunArgs;
@@ -59,6 +60,12 @@ pub enum Command {
   cutline check agents/clinic --strict
   cutline check --update    write each call's transcript, to be committed")]
     Check(CheckArgs),
+    /// Show what has changed in the prompts since a git revision, and what that costs
+    #[command(after_help = "Examples:
+  cutline diff
+  cutline diff agents/clinic --base origin/main --max-increase 5
+  cutline diff --base origin/main --format markdown    a comment for a pull request")]
+    Diff(DiffArgs),
     /// Explain the cache in a log of real requests, from any framework
     #[command(after_help = "Examples:
   cutline trace requests.jsonl

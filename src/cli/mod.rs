@@ -4,6 +4,8 @@ mod args;
 mod check;
 mod compare;
 mod diagnostic;
+mod diff;
+mod format;
 mod new;
 mod open;
 mod output;
@@ -55,6 +57,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Run(args) => run::run(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Diff(args) => diff::run(&args),
         Command::Trace(args) => trace::run(&args),
         Command::Report(args) => report::run(&args),
         Command::Demo(args) => workbench::demo(&args),

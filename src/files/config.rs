@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use regex::Regex;
 use serde::Deserialize;
+use strum::VariantNames;
 use toml::Spanned;
 
 use super::read::{Lines, blame_pasting, read_text};
-use crate::base::{Place, Problem, limits, words};
+use crate::base::{Place, Problem, Rule, limits, words};
 
 pub const FILE_NAME: &str = "cutline.toml";
 
@@ -23,6 +25,9 @@ pub struct Config {
     pub model: Option<Setting<String>>,
     pub layout: Option<Setting<String>>,
     pub wording: Wording,
+    /// The rules whose warnings and notes are not shown.
+    pub allow: Vec<Rule>,
+    pub masks: Masks,
     /// The `[models.NAME]` tables, which the provider layer reads.
     pub models: Vec<(String, Setting<toml::Table>)>,
 }
@@ -37,9 +42,33 @@ pub struct Wording {
     pub whatsapp: Option<String>,
 }
 
+/// What transcripts and diffs leave blank, as it differs from run to run.
+#[derive(Clone, Debug, Default)]
+pub struct Masks(pub Vec<Regex>);
+
+impl PartialEq for Masks {
+    fn eq(&self, other: &Masks) -> bool {
+        self.0
+            .iter()
+            .map(Regex::as_str)
+            .eq(other.0.iter().map(Regex::as_str))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenTranscript {
+    #[serde(default)]
+    mask: Vec<Spanned<String>>,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
+    #[serde(default)]
+    allow: Vec<Spanned<String>>,
+    #[serde(default)]
+    transcript: WrittenTranscript,
     knowledge: Option<Spanned<PathBuf>>,
     model: Option<Spanned<String>>,
     layout: Option<Spanned<String>>,
@@ -60,6 +89,11 @@ impl Config {
             paths.truncate(found + 1);
         }
         paths
+    }
+
+    /// Whether `allow` silences the problem. An error is never silenced.
+    pub fn allows(&self, problem: &Problem) -> bool {
+        !problem.is_error() && self.allow.contains(&problem.rule)
     }
 
     pub fn nearest(folder: &Path) -> Result<Config, Problem> {
@@ -89,7 +123,15 @@ impl Config {
             place: place(text.span()),
             value: text.into_inner(),
         };
+        let allow = written.allow.into_iter().map(|name| rule(&setting(name)));
+        let masks = written
+            .transcript
+            .mask
+            .into_iter()
+            .map(|pattern| mask(&setting(pattern)));
         Ok(Config {
+            allow: allow.collect::<Result<_, _>>()?,
+            masks: Masks(masks.collect::<Result<_, _>>()?),
             knowledge: written.knowledge.map(|page| Setting {
                 place: place(page.span()),
                 value: path.with_file_name("").join(page.get_ref()),
@@ -110,6 +152,34 @@ impl Config {
                 .collect(),
         })
     }
+}
+
+fn rule(name: &Setting<String>) -> Result<Rule, Problem> {
+    name.value.trim().replace('_', "-").parse().map_err(|_| {
+        let message = words::unknown("rule", &name.value, Rule::VARIANTS.iter().copied());
+        Problem::new(Rule::BadFile, message).or_at(Some(&name.place))
+    })
+}
+
+fn mask(pattern: &Setting<String>) -> Result<Regex, Problem> {
+    let cause = match Regex::new(&pattern.value) {
+        Ok(mask) if !mask.is_match("") => return Ok(mask),
+        Ok(_) => "it matches where there is no text".to_owned(),
+        // The last line has the cause, and those before it draw the pattern.
+        Err(error) => error
+            .to_string()
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .replace("error: ", ""),
+    };
+    let message = format!(
+        "the mask `{}` cannot be used: {cause}",
+        words::clip(&pattern.value, 60)
+    );
+    let problem = Problem::new(Rule::BadFile, message)
+        .hint("a mask is a regular expression, such as '[0-9a-f]{6}'");
+    Err(problem.or_at(Some(&pattern.place)))
 }
 
 /// Rewrites serde's ``unknown field `x`, expected one of …`` to name the nearest key.

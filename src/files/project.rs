@@ -62,6 +62,15 @@ pub fn agents_below(folder: &Path, depth: Option<usize>) -> Vec<AgentFile> {
     agents
 }
 
+/// Whether a search for agents would look in this folder, given from a project's root.
+pub fn may_hold_an_agent(folder: &Path) -> bool {
+    let is_skipped = |name: &std::ffi::OsStr| {
+        name.as_encoded_bytes().starts_with(b".")
+            || PACKAGE_FOLDERS.iter().any(|packages| name == *packages)
+    };
+    !folder.iter().any(is_skipped) && !folder.ends_with("views")
+}
+
 /// The agent's call files, then its goldens.
 pub fn call_files(agent: &AgentFile) -> Vec<PathBuf> {
     let is_json = |path: &PathBuf| {

@@ -113,9 +113,11 @@ fn a_transcript_holds_what_was_resent_on_a_fixed_day() {
     Ran::from(elsewhere.output().unwrap())
         .exits(0)
         .prints(&["wrote calls/book.transcript.txt"]);
-    let expected = "cutline transcript, version 1
+    let expected = "cutline transcript, version 2
 
 == step 0: open
+-- definitions
+| book: Books.
 -- identity resent
 | You run a desk.
 -- tools resent
@@ -127,6 +129,8 @@ open:
 | It is 2026-01-05.
 
 == step 1: caller Hi
+-- history
+| caller: Hi
 
 == step 2: set stage
 -- tools resent

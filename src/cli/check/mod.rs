@@ -1,0 +1,195 @@
+//! `cutline check`
+
+mod findings;
+mod print;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use self::findings::{AgentSummary, Checked, Finding};
+use super::args::{BillArgs, PlayArgs};
+use super::diagnostic;
+use super::format::Format;
+use super::output::{self, JSON_VERSION, Outcome, Verdict};
+use super::progress::Progress;
+use crate::base::{Problem, Severity};
+use crate::billing::Counter;
+use crate::call::{PlayOptions, Timeline};
+use crate::check::coverage::Coverage;
+use crate::check::transcript::{self, DriftFinder};
+use crate::check::{CHECK_DATE, Simulator};
+use crate::files::agent::AgentFile;
+use crate::files::config::Config;
+use crate::files::project::{self, CallRef};
+use crate::host::Cancel;
+use crate::script::Script;
+
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    /// An agent's file or folder, or a project with several agents
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// Write each call's transcript beside it
+    #[arg(long, conflicts_with = "no_run")]
+    update: bool,
+    /// What to write the result for
+    #[arg(
+        long,
+        default_value = "text",
+        ignore_case = true,
+        conflicts_with = "json"
+    )]
+    format: Format,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    bill: BillArgs,
+    #[command(flatten)]
+    play: PlayArgs,
+}
+
+/// An agent's calls. A file that cannot be read is one of them, with its problem.
+type Calls = Vec<(CallRef, Result<Script, Problem>)>;
+
+pub fn run(args: &CheckArgs) -> Outcome {
+    std::thread::spawn(Counter::load_tokenizer);
+    let checked = check_all(args)?;
+    match args.format {
+        _ if args.json => output::print_json(&checked)?,
+        Format::Text => print::text(&checked)?,
+        Format::Markdown => print::markdown(&checked)?,
+        Format::Github => print::github(&checked)?,
+    }
+    if checked.could_not_run {
+        return Err(Problem::usage("not everything could be checked").into());
+    }
+    let fails_on_warnings = args.strict && checked.count(Severity::Warning) > 0;
+    Ok(Verdict::of(
+        checked.count(Severity::Error) > 0 || fails_on_warnings,
+    ))
+}
+
+fn check_all(args: &CheckArgs) -> Result<Checked, Problem> {
+    let agents = project::agents_at(&args.path)?;
+    let calls: Vec<Calls> = agents.iter().map(project::calls).collect();
+    let plays = calls.iter().map(|calls| calls.len().max(1) as u64).sum();
+    let mut checker = Checker {
+        args,
+        progress: Progress::new(plays, "checking"),
+        played: 0,
+        checked: Checked::default(),
+    };
+    checker.checked.version = JSON_VERSION;
+    for (agent, calls) in agents.into_iter().zip(calls) {
+        if let Err(problem) = checker.check_agent(agent, calls) {
+            checker.checked.cannot_run(problem);
+        }
+    }
+    Ok(checker.checked)
+}
+
+struct Checker<'a> {
+    args: &'a CheckArgs,
+    progress: Progress,
+    played: u64,
+    checked: Checked,
+}
+
+impl Checker<'_> {
+    fn check_agent(&mut self, agent: AgentFile, calls: Calls) -> Result<(), Problem> {
+        let config = Config::nearest(agent.folder())?;
+        let mut simulator = Simulator::new(agent.clone(), self.args.play.host_options());
+        let mut coverage = Coverage::default();
+        let mut drift = DriftFinder::default();
+        let count = calls.len();
+        if calls.is_empty() {
+            let timeline = self.check_call(&mut simulator, None, Script::default())?;
+            coverage.add(&timeline);
+        }
+        for (call, script) in calls {
+            let Ok(script) = script.map_err(|problem| self.checked.cannot_run(problem)) else {
+                continue;
+            };
+            let name = call.name(Some(&script));
+            let timeline = self.check_call(&mut simulator, Some(&name), script)?;
+            coverage.add(&timeline);
+            if let Err(problem) = self.follow_transcript(&call, &name, &timeline, &mut drift) {
+                self.checked.cannot_run(problem);
+            }
+        }
+
+        let notes = coverage
+            .problems()
+            .into_iter()
+            .chain(drift.note_on_old_transcripts());
+        for drift in drift.finish(&agent) {
+            self.checked.add(drift.into());
+        }
+        for note in notes.filter(|note| !config.allows(note)) {
+            self.checked.add(note.into());
+        }
+        self.checked.agents.push(AgentSummary {
+            agent: agent.slug,
+            calls: count,
+            coverage: coverage.tally(),
+        });
+        Ok(())
+    }
+
+    fn check_call(
+        &mut self,
+        simulator: &mut Simulator,
+        name: Option<&str>,
+        script: Script,
+    ) -> Result<Arc<Timeline>, Problem> {
+        self.progress.set(self.played);
+        self.played += 1;
+        let options = PlayOptions {
+            today: Some(CHECK_DATE),
+            ..self.args.play.play_options()
+        };
+        let wishes = self.args.bill.wishes();
+        simulator.start_afresh();
+        let simulation = simulator.simulate(
+            Arc::new(script),
+            &options,
+            Some(&wishes),
+            &Cancel::default(),
+        )?;
+        // A workflow would obey a printed line that starts with `::`.
+        if self.args.format != Format::Github {
+            self.progress
+                .aside(|| diagnostic::pass_on_prints(&simulation.timeline));
+        }
+        for (step, problem) in simulation.review.distinct() {
+            self.checked.add(Finding {
+                call: name.map(str::to_owned),
+                step: Some(step),
+                ..problem.clone().into()
+            });
+        }
+        Ok(simulation.timeline)
+    }
+
+    fn follow_transcript(
+        &mut self,
+        call: &CallRef,
+        name: &str,
+        timeline: &Timeline,
+        drift: &mut DriftFinder,
+    ) -> Result<(), Problem> {
+        let path = transcript::path_of(call);
+        if self.args.update {
+            if transcript::update(&path, timeline)? {
+                self.checked.written.push(path);
+            }
+        } else if self.args.play.play_options().run_code {
+            drift.add_call(name, &path, timeline)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,55 @@
+//! `cutline diff --json`
+
+use serde_json::{Value, json};
+
+use super::Findings;
+use crate::check::changes::Change;
+use crate::cli::output::JSON_VERSION;
+use crate::diff::{Comparison, Status};
+
+pub fn of(findings: &Findings) -> Value {
+    let agents: Vec<_> = findings.agents.iter().map(agent).collect();
+    json!({ "version": JSON_VERSION, "base": findings.base, "agents": agents })
+}
+
+fn agent(comparison: &Comparison) -> Value {
+    let (status, renamed_from, base_problem) = match &comparison.status {
+        Status::Compared => ("compared", None, None),
+        Status::Added => ("added", None, None),
+        Status::Removed => ("removed", None, None),
+        Status::Renamed { from } => ("renamed", Some(from), None),
+        Status::BaseFailed(problem) => ("base-failed", None, Some(problem)),
+    };
+    json!({
+        "agent": comparison.agent,
+        "status": status,
+        "renamed_from": renamed_from,
+        "base_problem": base_problem,
+        "changes": comparison.changes.iter().map(change).collect::<Value>(),
+        "before": comparison.before,
+        "after": comparison.after,
+        "increase": comparison.increase(),
+        "static_cache_lost": comparison.static_cache_lost,
+        "caveats": comparison.caveats,
+    })
+}
+
+fn change(change: &Change) -> Value {
+    let mut steps = Vec::new();
+    for showing in &change.showings {
+        steps.extend(
+            showing
+                .steps
+                .clone()
+                .map(|index| json!({ "call": showing.call, "index": index })),
+        );
+    }
+    json!({
+        "part": change.topic.part(),
+        "before": change.before,
+        "after": change.after,
+        "file": change.source.as_ref().map(|place| place.file.to_string_lossy()),
+        "line": change.source.as_ref().map(|place| place.line),
+        "steps": steps,
+    })
+}

@@ -1,0 +1,157 @@
+//! `cutline diff`
+
+mod json;
+mod print;
+mod summary;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::args::{BillArgs, PlayArgs};
+use super::format::Format;
+use super::output::{self, Outcome, Verdict};
+use super::progress::Progress;
+use crate::base::Problem;
+use crate::billing::Counter;
+use crate::call::PlayOptions;
+use crate::check::{CHECK_DATE, Simulation, Simulator};
+use crate::diff::{Base, Comparison, Status, compare};
+use crate::files::agent::AgentFile;
+use crate::files::project;
+use crate::files::read::tidy_path;
+use crate::host::Cancel;
+use crate::script::Script;
+
+#[derive(clap::Args)]
+pub struct DiffArgs {
+    /// An agent's file or folder, or a project with several agents
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// The git revision to compare with
+    #[arg(long, value_name = "REV", default_value = "HEAD")]
+    base: String,
+    /// Exit with 1 if an agent's cost rises by more than this
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    max_increase: Option<f64>,
+    /// What to write the result for
+    #[arg(
+        long,
+        default_value = "text",
+        ignore_case = true,
+        conflicts_with = "json"
+    )]
+    format: Format,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    bill: BillArgs,
+    #[command(flatten)]
+    play: PlayArgs,
+}
+
+/// All that is printed, in whichever format.
+struct Findings<'f> {
+    base: &'f str,
+    agents: &'f [Comparison],
+    max_increase: Option<f64>,
+}
+
+pub fn run(args: &DiffArgs) -> Outcome {
+    std::thread::spawn(Counter::load_tokenizer);
+    let path = real_path(&args.path);
+    let folder = path
+        .ancestors()
+        .find(|folder| folder.is_dir())
+        .unwrap_or(&path);
+    let mut base = Base::open(folder, &args.base, args.play.host_options())?;
+    let mut gone = base.agents_gone();
+    gone.retain(|file| file.starts_with(&path));
+    let agents = match project::agents_at(&args.path) {
+        Err(_) if !gone.is_empty() => Vec::new(),
+        found => found?,
+    };
+
+    let options = PlayOptions {
+        today: Some(CHECK_DATE),
+        probe: false,
+        ..args.play.play_options()
+    };
+    let progress = Progress::new(agents.len() as u64, "comparing");
+    let mut comparisons = Vec::new();
+    for agent in agents {
+        progress.set(comparisons.len() as u64);
+        let calls = play_today(&agent, args, &options)?;
+        if let Some(then) = base.counterpart(&agent) {
+            gone.retain(|file| *file != then.file);
+        }
+        comparisons.push(compare(
+            &mut base,
+            &agent,
+            &calls,
+            &options,
+            &args.bill.wishes(),
+        ));
+    }
+    drop(progress);
+    comparisons.extend(
+        gone.iter()
+            .map(|file| Comparison::of(file, Status::Removed)),
+    );
+
+    let findings = Findings {
+        base: &args.base,
+        agents: &comparisons,
+        max_increase: args.max_increase,
+    };
+    match args.format {
+        _ if args.json => output::print_json(&json::of(&findings))?,
+        Format::Text => print::text(&findings)?,
+        Format::Markdown => print::markdown(&findings)?,
+        Format::Github => print::github(&findings)?,
+    }
+    let is_too_dear = comparisons
+        .iter()
+        .any(|agent| summary::past_the_limit(agent, args.max_increase).is_some());
+    Ok(Verdict::of(is_too_dear))
+}
+
+/// Each of the agent's calls with its name, or else an empty call.
+fn play_today(
+    agent: &AgentFile,
+    args: &DiffArgs,
+    options: &PlayOptions,
+) -> Result<Vec<(String, Simulation)>, Problem> {
+    // Every file is read before any tool runs.
+    let mut scripts = Vec::new();
+    for (call, script) in project::calls(agent) {
+        let script = script?;
+        scripts.push((call.name(Some(&script)), script));
+    }
+    if scripts.is_empty() {
+        scripts.push(("an empty call".to_owned(), Script::default()));
+    }
+    let mut simulator = Simulator::new(agent.clone(), args.play.host_options());
+    let wishes = args.bill.wishes();
+    let mut calls = Vec::new();
+    for (name, script) in scripts {
+        simulator.start_afresh();
+        calls.push((
+            name,
+            simulator.simulate(Arc::new(script), options, Some(&wishes), &Cancel::default())?,
+        ));
+    }
+    Ok(calls)
+}
+
+/// The path as git names it, even if it has been removed.
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| tidy_path(path))
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim().trim_end_matches('%').parse::<f64>().ok();
+    number
+        .filter(|number| number.is_finite() && *number >= 0.0)
+        .ok_or("give a percentage, such as 5 or 2.5")
+}

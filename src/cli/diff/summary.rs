@@ -1,0 +1,158 @@
+//! What every format of `cutline diff` says about an agent, in words.
+
+use crate::base::words::{self, counted};
+use crate::diff::{Comparison, Side, Status};
+
+/// One figure on both sides.
+pub struct Row {
+    pub label: &'static str,
+    pub before: String,
+    pub after: String,
+}
+
+/// What became of the agent and of its cost, such as `2 changes, $41.20 → $41.90 per 1,000 calls (+1.7%)`.
+pub fn headline(agent: &Comparison, base: &str) -> String {
+    let changes = match agent.changes.len() {
+        0 => "no change to the prompt".to_owned(),
+        count => counted(count, "change"),
+    };
+    let what = match &agent.status {
+        Status::Compared => changes,
+        Status::Renamed { from } => format!("renamed from {from}, {changes}"),
+        Status::Added => "added".to_owned(),
+        Status::Removed => "removed".to_owned(),
+        Status::BaseFailed(_) => format!("it does not load at {base}, so nothing is compared"),
+    };
+    match cost_in_words(agent) {
+        Some(cost) => format!("{what}, {cost}"),
+        None => what,
+    }
+}
+
+fn cost_in_words(agent: &Comparison) -> Option<String> {
+    let after = agent
+        .after
+        .as_ref()
+        .filter(|after| after.totals.requests > 0)?;
+    let has_prices = [&agent.before, &agent.after]
+        .into_iter()
+        .flatten()
+        .all(|side| side.cost_all_per_1000.is_some());
+    let (figure, unit): (fn(&Side) -> String, _) = match has_prices {
+        true => (cost, "per 1,000 calls"),
+        false => (
+            |side| {
+                per_call(
+                    side,
+                    side.totals.total + side.totals.output.unwrap_or_default(),
+                )
+            },
+            "tokens a call, with no price",
+        ),
+    };
+    Some(
+        match agent
+            .before
+            .as_ref()
+            .zip(agent.increase().filter(|increase| *increase != 0.0))
+        {
+            Some((before, increase)) => format!(
+                "{} → {} {unit} ({})",
+                figure(before),
+                figure(after),
+                percent(increase)
+            ),
+            None => format!("{} {unit}", figure(after)),
+        },
+    )
+}
+
+/// The two bills, if there are two and they differ.
+pub fn rows(agent: &Comparison) -> Vec<Row> {
+    let (Some(before), Some(after)) = (&agent.before, &agent.after) else {
+        return Vec::new();
+    };
+    let row = |label, figure: fn(&Side) -> String| Row {
+        label,
+        before: figure(before),
+        after: figure(after),
+    };
+    let mut rows = vec![
+        row("model", |side| side.model.name.clone()),
+        row("layout", |side| side.layout.to_string()),
+    ];
+    rows.retain(|row| row.before != row.after);
+    if rows.is_empty() && before.totals == after.totals {
+        return rows;
+    }
+    rows.extend([
+        row("input tokens a call", |side| {
+            per_call(side, side.totals.total)
+        }),
+        row("of them read from the cache", |side| {
+            per_call(side, side.totals.read)
+        }),
+        row("output tokens a call", |side| {
+            per_call(side, side.totals.output.unwrap_or_default())
+        }),
+        row("cost per 1,000 calls", cost),
+    ]);
+    rows
+}
+
+/// Whether the static cache survives a deploy, and whatever else there is to know.
+pub fn remarks(agent: &Comparison, base: &str) -> Vec<String> {
+    let mut remarks = Vec::new();
+    if let Status::BaseFailed(problem) = &agent.status {
+        remarks.push(format!("At {base}: {problem}"));
+    } else if agent.static_cache_lost {
+        remarks.push(
+            "Deploying this empties the static cache, so the next calls write it again.".to_owned(),
+        );
+    } else if !agent.changes.is_empty() {
+        remarks.push("Deploying this keeps the static cache.".to_owned());
+    }
+    remarks.extend(agent.caveats.iter().cloned());
+    remarks
+}
+
+pub fn past_the_limit(agent: &Comparison, max_increase: Option<f64>) -> Option<String> {
+    let (increase, limit) = agent.increase().zip(max_increase)?;
+    (increase > limit).then(|| {
+        format!(
+            "The rise of {} is past the limit of {limit}%.",
+            percent(increase)
+        )
+    })
+}
+
+/// What the figures rest on.
+pub fn terms(agent: &Comparison) -> Option<String> {
+    let side = agent.after.as_ref()?;
+    let counts = if side.model.approx().is_empty() {
+        ""
+    } else {
+        " · counts are estimates"
+    };
+    let model = words::printable(&side.model.price_label()).into_owned();
+    Some(format!(
+        "the mean of {} · {model} · {} layout · input and output{counts}",
+        counted(side.calls, "call"),
+        side.layout
+    ))
+}
+
+fn cost(side: &Side) -> String {
+    side.model.cost(side.cost_all_per_1000)
+}
+
+fn per_call(side: &Side, tokens: u64) -> String {
+    side.model
+        .tokens((tokens as f64 / side.calls as f64).round() as u64)
+}
+
+fn percent(increase: f64) -> String {
+    // A small rise must not read as none.
+    let decimals = if increase.abs() < 0.1 { 3 } else { 1 };
+    format!("{increase:+.decimals$}%")
+}

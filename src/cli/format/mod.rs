@@ -1,0 +1,16 @@
+//! The forms that `check` and `diff` write in: for a terminal, a pull request, or a workflow.
+
+pub mod github;
+pub mod markdown;
+pub mod terminal;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For a terminal
+    #[default]
+    Text,
+    /// A pull request's comment
+    Markdown,
+    /// Annotations in a GitHub workflow
+    Github,
+}

@@ -1,0 +1,217 @@
+//! One agent's calls before and after: the changes, the bills, and the static cache.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::base::{Base, BaseAgent, slug_of};
+use crate::base::{Problem, words};
+use crate::billing::{Layout, Ledger, Model, Totals, Wishes};
+use crate::call::{Frame, PlayOptions, Timeline};
+use crate::check::changes::{Change, Changes, Reading, Topic};
+use crate::check::{Simulation, source_of_change};
+use crate::files::agent::AgentFile;
+use crate::host::Cancel;
+use crate::script::BlockName;
+
+const MANY_CALLS: f64 = 1000.0;
+
+pub struct Comparison {
+    pub agent: String,
+    /// The agent's file, or where it was.
+    pub file: PathBuf,
+    pub status: Status,
+    pub changes: Vec<Change>,
+    pub before: Option<Side>,
+    pub after: Option<Side>,
+    /// The first calls after a deploy find nothing cached.
+    pub static_cache_lost: bool,
+    /// What the reader should know before trusting the rest, in sentences.
+    pub caveats: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Status {
+    Compared,
+    Added,
+    Removed,
+    Renamed { from: String },
+    BaseFailed(Problem),
+}
+
+/// The bill of all of an agent's calls on one side.
+#[derive(Serialize)]
+pub struct Side {
+    #[serde(serialize_with = "name_of")]
+    pub model: Arc<Model>,
+    pub layout: Layout,
+    pub calls: usize,
+    #[serde(flatten)]
+    pub totals: Totals,
+    /// Input and output, for 1,000 calls like these.
+    pub cost_all_per_1000: Option<f64>,
+}
+
+/// Plays each of today's calls on the base too. They come with their names, and must have bills.
+pub fn compare(
+    base: &mut Base,
+    agent: &AgentFile,
+    calls: &[(String, Simulation)],
+    options: &PlayOptions,
+    wishes: &Wishes,
+) -> Comparison {
+    let mut comparison = Comparison::of(&agent.file, Status::Added);
+    comparison.after = Side::of(calls.iter().map(|(_, today)| today));
+    let Some(mut then) = base.counterpart(agent) else {
+        return comparison;
+    };
+    comparison.status = if then.file.parent() == agent.file.parent() {
+        Status::Compared
+    } else {
+        Status::Renamed { from: then.slug() }
+    };
+    if let Err(problem) = comparison.play_base(base, &mut then, calls, options, wishes) {
+        comparison.status = Status::BaseFailed(problem);
+    }
+    comparison
+}
+
+impl Comparison {
+    pub fn of(agent_file: &Path, status: Status) -> Comparison {
+        Comparison {
+            agent: slug_of(agent_file),
+            file: agent_file.to_owned(),
+            status,
+            changes: Vec::new(),
+            before: None,
+            after: None,
+            static_cache_lost: false,
+            caveats: Vec::new(),
+        }
+    }
+
+    /// By how many percent the cost has risen, or the tokens where a model has no price.
+    pub fn increase(&self) -> Option<f64> {
+        let (before, after) = (&self.before.as_ref()?.totals, &self.after.as_ref()?.totals);
+        let tokens = |totals: &Totals| (totals.total + totals.output.unwrap_or_default()) as f64;
+        let (before, after) = before
+            .cost_all
+            .zip(after.cost_all)
+            .unwrap_or((tokens(before), tokens(after)));
+        Some(if before == after {
+            0.0
+        } else {
+            (after / before - 1.0) * 100.0
+        })
+    }
+
+    fn play_base(
+        &mut self,
+        base: &mut Base,
+        agent: &mut BaseAgent,
+        calls: &[(String, Simulation)],
+        options: &PlayOptions,
+        wishes: &Wishes,
+    ) -> Result<(), Problem> {
+        let mut earlier = Vec::new();
+        for (_, today) in calls {
+            earlier.push(base.simulate(
+                agent,
+                &today.timeline,
+                options,
+                Some(wishes),
+                &Cancel::default(),
+            )?);
+        }
+        self.before = Side::of(earlier.iter());
+
+        let mut changes = Changes::default();
+        for ((name, today), then) in calls.iter().zip(&earlier) {
+            let masks = &today.timeline.config.masks.0;
+            let [before, after] =
+                [then, today].map(|side| Reading::of(&side.timeline).masked(masks));
+            changes.add_call(name, &before, &after, &Topic::ALL);
+            self.static_cache_lost |= loses_static_cache(then, today);
+            self.note_failed_views(name, "at the base", &then.timeline);
+            self.note_failed_views(name, "today", &today.timeline);
+        }
+        self.changes = changes.finish();
+        for change in &mut self.changes {
+            let first = calls
+                .iter()
+                .find(|(name, _)| *name == change.showings[0].call);
+            change.source = first.and_then(|(_, today)| source_of_change(change, &today.timeline));
+        }
+        for file in earlier
+            .first()
+            .map(|then| base.read_as_today(&then.timeline))
+            .unwrap_or_default()
+        {
+            self.caveats.push(format!(
+                "The base read today's {}, so what changed in that file does not show.",
+                words::shown_path(&file)
+            ));
+        }
+        Ok(())
+    }
+
+    fn note_failed_views(&mut self, call: &str, when: &str, timeline: &Timeline) {
+        if let Some(step) = timeline.frames.iter().position(|frame| frame.stale) {
+            self.caveats.push(format!("The view fails {when} at step {step} of {call}, so an earlier view stands in for it."));
+        }
+    }
+}
+
+impl Side {
+    fn of<'s>(calls: impl Iterator<Item = &'s Simulation>) -> Option<Side> {
+        let ledgers: Vec<&Ledger> = calls.filter_map(|call| call.ledger.as_ref()).collect();
+        let first = ledgers.first()?;
+        let entries = ledgers.iter().flat_map(|ledger| &ledger.steps);
+        let totals = Totals::of(entries.filter_map(|entry| entry.request()));
+        let cost_all_per_1000 = totals
+            .cost_all
+            .map(|cost| cost * MANY_CALLS / ledgers.len() as f64);
+        Some(Side {
+            model: first.model.clone(),
+            layout: first.layout,
+            calls: ledgers.len(),
+            totals,
+            cost_all_per_1000,
+        })
+    }
+}
+
+/// Whether anything ahead of the history differs, to the byte, in what the two sides would send.
+fn loses_static_cache(then: &Simulation, today: &Simulation) -> bool {
+    let terms = |side: &Simulation| {
+        side.ledger
+            .as_ref()
+            .map(|ledger| (ledger.model.name.clone(), ledger.layout))
+    };
+    let definitions = |side: &Simulation| -> Vec<String> {
+        let tools = side.timeline.agent.tools.iter();
+        tools
+            .map(|tool| format!("{} {} {}", tool.name, tool.description, tool.schema))
+            .collect()
+    };
+    let layout = terms(today).map(|(_, layout)| layout).unwrap_or_default();
+    let differs = |(then, today): (&Frame, &Frame)| {
+        let block_differs = |name: BlockName| !then.blocks[name].same_words(&today.blocks[name]);
+        BlockName::STATIC.into_iter().any(block_differs)
+            || match layout {
+                Layout::OnePrompt => block_differs(BlockName::View),
+                Layout::OpenTools | Layout::OpenDefinitions => then.open_tools != today.open_tools,
+                Layout::Regions | Layout::Pinecall => false,
+            }
+    };
+    // Only what changed at a step is compared, as a long page is the same at nearly all of them.
+    let frames = then.timeline.frames.iter().zip(&today.timeline.frames);
+    let mut resending =
+        frames.filter(|(then, today)| !then.resent.is_empty() || !today.resent.is_empty());
+    terms(then) != terms(today) || definitions(then) != definitions(today) || resending.any(differs)
+}
+
+fn name_of<S: serde::Serializer>(model: &Arc<Model>, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(&model.name)
+}
