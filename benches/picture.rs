@@ -21,7 +21,7 @@ fn main() {
     let folder = Folder::with_sample("vet-clinic");
     let mut terminal = Terminal::run(folder.command(&["vet-clinic"]), SIZE);
     terminal
-        .shows("in all")
+        .shows("prices of")
         .shows("watching 5")
         .press(&RIGHT.repeat(8));
     let screen = terminal.wait_until("the channel switch", |screen| {

@@ -16,11 +16,11 @@ pub fn run() {
     );
     let mut sample = small.open(&["vet-clinic", "--call", "ten-turns"]);
     sample
-        .shows("in all")
+        .shows("prices of")
         .press(&RIGHT.repeat(10))
         .shows("10/40");
     let mut huge = large.open(&["vet-clinic", "--call", "long.json"]);
-    huge.shows("in all").press(END).shows("10000/10000");
+    huge.shows("prices of").press(END).shows("10000/10000");
     let times = alternating(
         201,
         [&mut || step_back_and_on(&mut huge, 10_000), &mut || {

@@ -60,7 +60,7 @@ impl Editor {
         if file.starts_with("views") {
             terminal.shows("Run this project's code?").press("y");
         }
-        terminal.shows("0/40").shows(words).shows("in all");
+        terminal.shows("0/40").shows(words).shows("prices of");
         let file = format!("{sample}/{file}");
         Editor {
             terminal,

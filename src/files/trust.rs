@@ -1,4 +1,4 @@
-//! Whether the workbench may run a project's hooks and tools.
+//! Whether the workbench may run a project's code.
 //!
 //! The answers live in the user's own config folder, so that a cloned project cannot answer for itself.
 
@@ -10,6 +10,17 @@ use etcetera::BaseStrategy;
 use super::read::{json_problem, read_text};
 use super::save::save;
 use crate::base::{Problem, limits};
+
+/// How much of a project's code may run outside a sandbox.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Permission {
+    /// None of it, not even what runs when a file is loaded.
+    NotAsked,
+    /// Its files load and its views render, but no hook or tool runs. It is stored as `false`.
+    OnlyRender,
+    /// Stored as `true`.
+    Run,
+}
 
 type Answers = BTreeMap<String, bool>;
 
@@ -27,11 +38,14 @@ fn answers(file: &Path) -> Result<Answers, Problem> {
         .map_err(|error| json_problem(file, &error))
 }
 
-pub fn answer_for(project: &Path) -> Option<bool> {
-    answers(&file().ok()?)
-        .ok()?
-        .get(project.to_string_lossy().as_ref())
-        .copied()
+pub fn answer_for(project: &Path) -> Permission {
+    // A file that cannot be read has no answer, so the user is asked.
+    let answers = file().and_then(|file| answers(&file)).unwrap_or_default();
+    match answers.get(project.to_string_lossy().as_ref()) {
+        Some(true) => Permission::Run,
+        Some(false) => Permission::OnlyRender,
+        None => Permission::NotAsked,
+    }
 }
 
 pub fn keep_answer(project: &Path, may_run: bool) -> Result<(), Problem> {

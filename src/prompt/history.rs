@@ -62,6 +62,11 @@ impl History {
         &self.turns
     }
 
+    /// One of [`History::turns`].
+    pub fn turn(&self, index: usize) -> &Turn {
+        &self.turns[self.start + index]
+    }
+
     pub fn items(&self) -> Vec<Item> {
         self.turns().flat_map(Turn::items).collect()
     }

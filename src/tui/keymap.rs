@@ -1,4 +1,6 @@
-//! Keys become actions here. The footer and the help are drawn from the same table.
+//! Keys become actions here. The footer, the help and the `:` list are drawn from the same table.
+//!
+//! A screen takes the rows that it has a use for, and may add keys of its own with [`Binding::own`].
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
@@ -25,6 +27,7 @@ pub enum Action {
 
     Add(Kind),
     AddAny,
+    ScriptTool,
     Delete,
     MoveUp,
     MoveDown,
@@ -39,12 +42,6 @@ pub enum Action {
     NextFile,
     PreviousFile,
     Coverage,
-    Channels,
-    Body,
-    Problems,
-    Log,
-    Chart,
-    Present,
 
     Model,
     Layout,
@@ -58,159 +55,207 @@ pub enum Action {
     Rerun,
     Trust,
     Autoplay,
+    Commands,
     Help,
     Suspend,
     Quit,
+
+    /// The action of a [`Binding::own`], by its word.
+    Own(&'static str),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Key {
-    Code(KeyCode),
-    Control(char),
+/// A heading of the help.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+pub enum Group {
+    Move,
+    #[strum(to_string = "Write the call")]
+    Write,
+    Look,
+    Bill,
+    Other,
 }
 
+#[derive(Clone, Copy, Debug)]
 pub struct Binding {
     pub action: Action,
-    keys: &'static [Key],
+    /// The names of its keys, with spaces between them.
+    pub keys: &'static str,
     /// For the footer.
     pub word: &'static str,
-    /// For the help.
+    /// For the help and the `:` list.
     pub meaning: &'static str,
+    pub group: Group,
 }
 
-macro_rules! keys {
-    (@one ctrl $letter:literal) => { Key::Control($letter) };
-    (@one $letter:literal) => { Key::Code(KeyCode::Char($letter)) };
-    (@one $code:ident) => { Key::Code(KeyCode::$code) };
-    ($($action:expr, $([$($key:tt)+])+, $word:literal, $meaning:literal;)+) => {
-        &[$(Binding { action: $action, keys: &[$(keys!(@one $($key)+)),+], word: $word, meaning: $meaning }),+]
-    };
-}
+/// An action, its keys, its word and its meaning.
+type Row = (Action, &'static str, &'static str, &'static str);
 
-pub const GROUPS: [(&str, &[Binding]); 5] = {
+#[rustfmt::skip]
+const TABLE: [(Group, &[Row]); 5] = {
     use Action::*;
     [
-        (
-            "Move",
-            keys! {
-                Next, [Right] [' '], "step", "next step";
-                Previous, [Left], "back", "previous step";
-                First, [Home] ['g'], "first", "first step";
-                Last, [End] ['G'], "last", "last step";
-                Up, [Up] ['k'], "up", "up in the pane";
-                Down, [Down] ['j'], "down", "down in the pane";
-                PageUp, [PageUp], "page up", "a page up";
-                PageDown, [PageDown], "page down", "a page down";
-                FocusNext, [Tab], "pane", "next pane";
-                FocusPrevious, [BackTab], "pane", "previous pane";
-                Zoom, ['z'], "zoom", "zoom the pane";
-                Choose, [Enter], "edit", "edit it, or go to it";
-                Back, [Esc], "back", "back out";
-                Search, ['/'], "search", "search prompt and steps";
-                NextMatch, ['n'], "next", "next match";
-                PreviousMatch, ['N'], "previous", "previous match";
-            },
-        ),
-        (
-            "Write the call",
-            keys! {
-                Add(Kind::Caller), ['c'], "caller", "add a caller's turn";
-                Add(Kind::Agent), ['a'], "agent", "add the agent's reply";
-                Add(Kind::Tool), ['t'], "tool", "add a tool call";
-                Add(Kind::Recall), ['m'], "recall", "add a recall";
-                Add(Kind::Channel), ['h'], "channel", "add a channel switch";
-                Add(Kind::Set), ['s'], "set", "add a change of state";
-                AddAny, ['+'], "more", "add any kind of step";
-                Delete, ['d'] [Delete], "delete", "delete the step";
-                MoveUp, ['K'], "earlier", "move the step up";
-                MoveDown, ['J'], "later", "move the step down";
-                Pin, ['x'], "pin", "pin outcome as expect";
-                Undo, ['u'], "undo", "undo";
-                Redo, ['U'] [ctrl 'r'], "redo", "redo";
-                Save, ['w'] [ctrl 's'], "save", "save the call";
-                Fork, ['f'], "fork", "fork the call here";
-                NewCall, ['F'], "new call", "start a new call";
-            },
-        ),
-        (
-            "Look",
-            keys! {
-                Source, ['v'], "source", "source beside the view";
-                NextFile, [']'], "file", "next source file";
-                PreviousFile, ['['], "file", "previous source file";
-                Coverage, ['C'], "coverage", "coverage in the gutter";
-                Channels, ['H'], "channels", "every channel at once";
-                Body, ['b'], "body", "the request's body";
-                Problems, ['!'], "problems", "problems";
-                Log, ['l'], "log", "the agent's log";
-                Chart, ['$'], "chart", "the call's chart";
-                Present, ['p'], "present", "presenter mode";
-            },
-        ),
-        (
-            "Bill",
-            keys! {
-                Model, ['M'], "model", "choose the model";
-                Layout, ['L'], "layout", "choose the layout";
-                Warm, ['W'], "warm", "warm or cold start";
-            },
-        ),
-        (
-            "Other",
-            keys! {
-                Open, ['o'], "open", "open an agent or a call";
-                Edit, ['e'], "edit", "open $EDITOR here";
-                EditCall, ['E'], "edit call", "the call in $EDITOR";
-                CopyPane, ['y'], "copy", "copy the block";
-                CopyPage, ['Y'], "copy page", "copy the page";
-                Rerun, ['r'], "run", "run hooks, tools again";
-                Trust, ['T'], "allow", "allow or stop tools";
-                Autoplay, ['A'], "play", "play by itself, or stop";
-                Help, ['?'], "help", "this help";
-                Suspend, [ctrl 'z'], "suspend", "suspend";
-                Quit, ['q'] [ctrl 'c'], "quit", "quit";
-            },
-        ),
+        (Group::Move, &[
+            (Next,               "→ Space", "step",        "next step"),
+            (Previous,           "←",       "back",        "previous step"),
+            (First,              "Home g",  "first",       "first step"),
+            (Last,               "End G",   "last",        "last step"),
+            (Up,                 "↑ k",     "up",          "up in the pane"),
+            (Down,               "↓ j",     "down",        "down in the pane"),
+            (PageUp,             "PgUp",    "page up",     "a page up"),
+            (PageDown,           "PgDn",    "page down",   "a page down"),
+            (FocusNext,          "Tab",     "pane",        "next pane"),
+            (FocusPrevious,      "⇧Tab",    "pane",        "previous pane"),
+            (Zoom,               "z",       "zoom",        "zoom the pane"),
+            (Choose,             "Enter",   "edit",        "edit it, or go to it"),
+            (Back,               "Esc",     "back",        "back out"),
+            (Search,             "/",       "search",      "search prompt and steps"),
+            (NextMatch,          "n",       "next",        "next match"),
+            (PreviousMatch,      "N",       "previous",    "previous match"),
+        ]),
+        (Group::Write, &[
+            (Add(Kind::Caller),  "c",       "caller",      "add a caller's turn"),
+            (Add(Kind::Agent),   "a",       "agent",       "add the agent's reply"),
+            (Add(Kind::Tool),    "t",       "tool",        "add a tool call"),
+            (Add(Kind::Recall),  "m",       "recall",      "add a recall from memory"),
+            (Add(Kind::Channel), "h",       "channel",     "add a channel switch"),
+            (Add(Kind::Set),     "s",       "set",         "add a change of state"),
+            (AddAny,             "+",       "add a step",  "add any kind of step"),
+            (ScriptTool,         "S",       "script it",   "script the tool's result"),
+            (Delete,             "d Del",   "delete",      "delete the step"),
+            (MoveUp,             "K",       "earlier",     "move the step up"),
+            (MoveDown,           "J",       "later",       "move the step down"),
+            (Pin,                "x",       "pin",         "pin outcome as expect"),
+            (Undo,               "u",       "undo",        "undo"),
+            (Redo,               "U ^R",    "redo",        "redo"),
+            (Save,               "w ^S",    "save",        "save the call"),
+            (Fork,               "f",       "fork",        "fork the call here"),
+            (NewCall,            "F",       "new call",    "start a new call"),
+        ]),
+        (Group::Look, &[
+            (Source,             "v",       "source",      "source beside the view"),
+            (NextFile,           "]",       "file",        "next source file"),
+            (PreviousFile,       "[",       "file",        "previous source file"),
+            (Coverage,           "C",       "coverage",    "coverage in the gutter"),
+        ]),
+        (Group::Bill, &[
+            (Model,              "M",       "model",       "choose the model"),
+            (Layout,             "L",       "layout",      "choose the layout"),
+            (Warm,               "W",       "warm",        "warm or cold start"),
+        ]),
+        (Group::Other, &[
+            (Open,               "o",       "open",        "open an agent or a call"),
+            (Edit,               "e",       "edit",        "edit this in $EDITOR"),
+            (EditCall,           "E",       "edit call",   "edit the call in $EDITOR"),
+            (CopyPane,           "y",       "copy",        "copy the block"),
+            (CopyPage,           "Y",       "copy page",   "copy the page"),
+            (Rerun,              "r",       "run",         "run hooks, tools again"),
+            (Trust,              "T",       "allow",       "allow or stop tools"),
+            (Autoplay,           "A",       "play",        "play by itself, or stop"),
+            (Commands,           ":",       "commands",    "find a command by name"),
+            (Help,               "?",       "help",        "help: every key"),
+            (Suspend,            "^Z",      "suspend",     "suspend"),
+            (Quit,               "q ^C",    "quit",        "quit"),
+        ]),
     ]
 };
 
-pub fn bindings() -> impl Iterator<Item = &'static Binding> {
-    GROUPS.iter().flat_map(|(_, bindings)| *bindings)
+/// Every row of the table.
+pub fn bindings() -> impl Iterator<Item = Binding> {
+    TABLE.into_iter().flat_map(|(group, rows)| {
+        rows.iter()
+            .map(move |&(action, keys, word, meaning)| Binding {
+                action,
+                keys,
+                word,
+                meaning,
+                group,
+            })
+    })
 }
 
-pub fn action_of(event: KeyEvent) -> Option<Action> {
-    let key = match event.code {
-        KeyCode::Char(letter) if event.modifiers.contains(KeyModifiers::CONTROL) => {
-            Key::Control(letter)
-        }
-        _ if event.modifiers.contains(KeyModifiers::ALT) => return None,
-        code => Key::Code(code),
-    };
+/// The keys that every screen has, and those that it wants beside them.
+pub fn bindings_with(is_wanted: impl Fn(Action) -> bool) -> Vec<Binding> {
     bindings()
-        .find(|binding| binding.keys.contains(&key))
-        .map(|binding| binding.action)
+        .filter(|binding| binding.action.is_universal() || is_wanted(binding.action))
+        .collect()
+}
+
+pub fn action_of(event: KeyEvent, among: impl IntoIterator<Item = Binding>) -> Option<Action> {
+    let name = name_of(event)?;
+    let found = among
+        .into_iter()
+        .find(|binding| binding.keys.split(' ').any(|key| key == name))?;
+    Some(found.action)
 }
 
 /// Ctrl-C and Ctrl-Z work even where letters are text.
 pub fn urgent_action_of(event: KeyEvent) -> Option<Action> {
-    action_of(event).filter(|action| {
-        matches!(action, Action::Quit | Action::Suspend) && event.modifiers == KeyModifiers::CONTROL
-    })
+    match name_of(event)?.as_str() {
+        "^C" => Some(Action::Quit),
+        "^Z" => Some(Action::Suspend),
+        _ => None,
+    }
+}
+
+/// The key as the table spells it.
+pub fn name_of(event: KeyEvent) -> Option<String> {
+    let name = match event.code {
+        KeyCode::Char(letter) if event.modifiers.contains(KeyModifiers::CONTROL) => {
+            return Some(format!("^{}", letter.to_ascii_uppercase()));
+        }
+        _ if event.modifiers.contains(KeyModifiers::ALT) => return None,
+        KeyCode::Right => "→",
+        KeyCode::Left => "←",
+        KeyCode::Up => "↑",
+        KeyCode::Down => "↓",
+        KeyCode::PageUp => "PgUp",
+        KeyCode::PageDown => "PgDn",
+        KeyCode::BackTab => "⇧Tab",
+        // Crossterm has other names for these two on macOS.
+        KeyCode::Enter => "Enter",
+        KeyCode::Delete => "Del",
+        code => return Some(code.to_string()),
+    };
+    Some(name.to_owned())
+}
+
+impl Binding {
+    /// A key that only one screen or mode has. Its action is `Action::Own(word)`.
+    pub const fn own(keys: &'static str, word: &'static str, meaning: &'static str) -> Binding {
+        Binding {
+            action: Action::Own(word),
+            keys,
+            word,
+            meaning,
+            group: Group::Look,
+        }
+    }
+
+    pub fn first_key(&self) -> &'static str {
+        self.keys.split(' ').next().unwrap_or_default()
+    }
 }
 
 impl Action {
-    /// The name of its first key.
-    pub fn key(self) -> String {
-        bindings()
-            .find(|binding| binding.action == self)
-            .map(|binding| binding.keys[0].name())
-            .unwrap_or_default()
+    fn binding(self) -> Option<Binding> {
+        bindings().find(|binding| binding.action == self)
     }
 
-    /// Every screen has it.
-    pub fn is_universal(self) -> bool {
-        self.step_from(0, 0).is_some()
-            || matches!(self, Action::Help | Action::Suspend | Action::Quit)
+    /// The name of its first key in the table.
+    pub fn key(self) -> &'static str {
+        self.binding().map_or("", |binding| binding.first_key())
+    }
+
+    pub fn word(self) -> &'static str {
+        self.binding().map_or("", |binding| binding.word)
+    }
+
+    fn is_universal(self) -> bool {
+        use Action::*;
+        matches!(
+            self,
+            Next | Previous | First | Last | Commands | Help | Suspend | Quit
+        )
     }
 
     /// How far it moves in a pane, if it does.
@@ -232,62 +277,6 @@ impl Action {
             Action::First => Some(0),
             Action::Last => Some(last),
             _ => None,
-        }
-    }
-
-    pub fn word(self) -> &'static str {
-        bindings()
-            .find(|binding| binding.action == self)
-            .map_or("", |binding| binding.word)
-    }
-}
-
-impl Binding {
-    pub fn key_names(&self) -> String {
-        self.keys
-            .iter()
-            .map(|key| key.name())
-            .collect::<Vec<_>>()
-            .join(" ")
-    }
-}
-
-impl Key {
-    fn name(self) -> String {
-        let name = match self {
-            Key::Control(letter) => return format!("^{}", letter.to_ascii_uppercase()),
-            Key::Code(KeyCode::Right) => "→",
-            Key::Code(KeyCode::Left) => "←",
-            Key::Code(KeyCode::Up) => "↑",
-            Key::Code(KeyCode::Down) => "↓",
-            Key::Code(KeyCode::PageUp) => "PgUp",
-            Key::Code(KeyCode::PageDown) => "PgDn",
-            Key::Code(KeyCode::BackTab) => "⇧Tab",
-            Key::Code(KeyCode::Enter) => "Enter",
-            Key::Code(KeyCode::Delete) => "Del",
-            Key::Code(code) => return code.to_string(),
-        };
-        name.to_owned()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_key_is_bound_twice() {
-        let keys: Vec<_> = bindings().flat_map(|binding| binding.keys).collect();
-        for (index, key) in keys.iter().enumerate() {
-            assert!(!keys[..index].contains(key), "{key:?}");
-        }
-    }
-
-    #[test]
-    fn the_manual_lists_every_key() {
-        let manual = include_str!("../../docs/workbench.md");
-        for key in bindings().flat_map(|binding| binding.keys) {
-            assert!(manual.contains(&format!("`{}`", key.name())), "{key:?}");
         }
     }
 }

@@ -1,9 +1,18 @@
 //! The three screens: the workbench, the tour and the trace viewer.
+//!
+//! Each is a [`shell::Screen`], and the shell gives it the terminal, the footer, the help and `:`.
+//! Imports point one way, and tests/cli/layers.rs holds them to it:
+//!
+//! ```text
+//! theme, keymap ► widgets ► dialogs ► shell ► scene ► slide ► tour · trace · workbench
+//! ```
 
+mod dialogs;
 mod highlight;
 mod keymap;
 mod scene;
 mod shell;
+mod slide;
 #[cfg(test)]
 mod testing;
 mod theme;
@@ -15,4 +24,4 @@ mod workbench;
 pub use shell::{need_a_terminal, run};
 pub use tour::Tour;
 pub use trace::TraceViewer;
-pub use workbench::{Setup, Workbench};
+pub use workbench::{Setup, WorkbenchScreen as Workbench};

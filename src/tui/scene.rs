@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use imbl::Vector;
+
 use super::widgets::bill::BillRows;
 use crate::base::Problem;
 use crate::billing::Ledger;
@@ -13,43 +15,82 @@ pub struct Scene {
     /// `None` until the tokenizer has loaded.
     pub ledger: Option<Ledger>,
     pub review: Review,
-    /// Each problem once, with its step.
+    /// Each problem once, with its step, the gravest first.
     pub problems: Vec<(usize, Problem)>,
     /// The steps that have a request.
-    pub requests: Vec<usize>,
+    pub requests: Vector<usize>,
     /// Every line of the log: its step, and its place in that step's.
-    pub logged: Vec<(usize, usize)>,
+    pub logged: Vector<(usize, usize)>,
+    /// The steps whose `confirm` tool has run before, and is held until the user allows it again.
+    pub held: Vector<usize>,
+    /// The view failed to render at some step.
+    pub has_stale_frame: bool,
 }
 
 impl Scene {
     pub fn new(simulation: Simulation) -> Scene {
+        Scene::after(None, simulation)
+    }
+
+    /// Where the simulation only adds steps to `earlier`, only those are looked at.
+    pub fn after(earlier: Option<&Scene>, simulation: Simulation) -> Scene {
         let Simulation {
             timeline,
             ledger,
             review,
         } = simulation;
-        let entries = ledger
-            .iter()
-            .flat_map(|ledger| ledger.steps.iter().enumerate());
-        let logs = timeline
-            .frames
-            .iter()
-            .enumerate()
-            .flat_map(|(step, frame)| (0..frame.log.len()).map(move |line| (step, line)));
-        Scene {
-            problems: review
-                .distinct()
-                .into_iter()
-                .map(|(step, problem)| (step, problem.clone()))
-                .collect(),
-            requests: entries
-                .filter(|(_, entry)| entry.number.is_some())
-                .map(|(step, _)| step)
-                .collect(),
-            logged: logs.collect(),
-            review,
-            ledger,
+        let mut problems = Vec::new();
+        for (step, problem) in review.distinct() {
+            problems.push((step, problem.clone()));
+        }
+        let mut scene = Scene {
             timeline,
+            ledger,
+            review,
+            problems,
+            requests: Vector::new(),
+            logged: Vector::new(),
+            held: Vector::new(),
+            has_stale_frame: false,
+        };
+        let earlier = earlier.filter(|earlier| scene.timeline.continues(&earlier.timeline));
+        scene.index_frames(earlier);
+        scene.index_requests(earlier.filter(|earlier| earlier.ledger.is_some()));
+        scene
+    }
+
+    fn index_frames(&mut self, earlier: Option<&Scene>) {
+        if let Some(earlier) = earlier {
+            self.logged = earlier.logged.clone();
+            self.held = earlier.held.clone();
+            self.has_stale_frame = earlier.has_stale_frame;
+        }
+        let first_new = earlier.map_or(0, |earlier| earlier.last_step() + 1);
+        for step in first_new..=self.last_step() {
+            let frame = &self.timeline.frames[step];
+            self.logged
+                .extend((0..frame.log.len()).map(|line| (step, line)));
+            if frame.awaits_confirmation {
+                self.held.push_back(step);
+            }
+            self.has_stale_frame |= frame.stale;
+        }
+    }
+
+    fn index_requests(&mut self, earlier: Option<&Scene>) {
+        let Some(ledger) = &self.ledger else { return };
+        // Whether a step has a request depends on the step after it, so the last one is looked at again.
+        let first_new = earlier.map_or(0, Scene::last_step);
+        if let Some(earlier) = earlier {
+            self.requests = earlier.requests.clone();
+            if self.requests.last() == Some(&first_new) {
+                self.requests.pop_back();
+            }
+        }
+        for step in first_new..ledger.steps.len() {
+            if ledger.steps[step].number.is_some() {
+                self.requests.push_back(step);
+            }
         }
     }
 
@@ -59,22 +100,22 @@ impl Scene {
 
     /// The step of the last request before this step.
     pub fn request_before(&self, step: usize) -> Option<usize> {
-        self.requests[..self.requests.partition_point(|asked| *asked < step)]
-            .last()
-            .copied()
+        let (Ok(place) | Err(place)) = self.requests.binary_search(&step);
+        Some(self.requests[place.checked_sub(1)?])
     }
 
     pub fn bill_rows(&self, step: usize) -> Option<BillRows<'_>> {
         let ledger = self.ledger.as_ref()?;
         let entry = &ledger.steps[step];
+        let is_stale = self.timeline.frames[step].stale;
         Some(BillRows {
-            label: entry
-                .number
-                .map_or("forecast".to_owned(), |number| format!("request {number}")),
+            label: match entry.number {
+                Some(number) => format!("request {number}"),
+                None => "forecast".to_owned(),
+            },
             bill: &entry.bill,
             model: &ledger.model,
-            caveat: self.timeline.frames[step]
-                .stale
+            caveat: is_stale
                 .then_some("the view failed to render, so these figures are not for it"),
             is_lower_bound: ledger.lower_bound,
         })

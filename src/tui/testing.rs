@@ -8,9 +8,9 @@ use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use unicode_width::UnicodeWidthStr;
 
-use super::shell::Screen;
+use super::shell::{Screen, Shell};
 
-pub fn buffer_of(screen: &mut impl Screen, (width, height): (u16, u16)) -> Buffer {
+pub fn buffer_of(screen: &mut Shell<impl Screen>, (width, height): (u16, u16)) -> Buffer {
     let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
     terminal
         .draw(|frame| screen.draw(frame))
@@ -19,7 +19,7 @@ pub fn buffer_of(screen: &mut impl Screen, (width, height): (u16, u16)) -> Buffe
         .clone()
 }
 
-pub fn text_of(screen: &mut impl Screen, size: (u16, u16)) -> String {
+pub fn text_of(screen: &mut Shell<impl Screen>, size: (u16, u16)) -> String {
     let buffer = buffer_of(screen, size);
     let rows = buffer.content.chunks(size.0.max(1).into()).map(|cells| {
         let mut row = String::new();
@@ -36,7 +36,8 @@ pub fn text_of(screen: &mut impl Screen, size: (u16, u16)) -> String {
     rows.collect::<Vec<_>>().join("\n")
 }
 
-/// Letters are themselves, and `→ ← ↑ ↓ ⇥ ⏎ ⎋ ⌫` are the keys that they stand for.
+/// Letters are themselves, and `→ ← ↑ ↓ ⇥ ⏎ ⎋` are the keys that they stand for.
+/// `⌫` clears a line, `✓` is ^S and `…` is ^E.
 pub fn key(letter: char) -> Event {
     let code = match letter {
         '→' => KeyCode::Right,
@@ -47,6 +48,8 @@ pub fn key(letter: char) -> Event {
         '⏎' => KeyCode::Enter,
         '⎋' => KeyCode::Esc,
         '⌫' => return Event::Key(KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL)),
+        '✓' => return Event::Key(KeyEvent::new(KeyCode::Char('s'), KeyModifiers::CONTROL)),
+        '…' => return Event::Key(KeyEvent::new(KeyCode::Char('e'), KeyModifiers::CONTROL)),
         letter => KeyCode::Char(letter),
     };
     Event::Key(code.into())
@@ -63,7 +66,7 @@ pub fn mouse(kind: MouseEventKind, column: u16, row: u16) -> Event {
 
 /// Any key, paste or click, and now and then a new size.
 pub fn random_event(random: &mut fastrand::Rng, size: &mut (u16, u16)) -> Event {
-    let keys: Vec<_> = "→→→→←↑↓↓⇥⇥⏎⏎⏎⏎⎋⌫ gGzvnN/catmhs+dKJxuUwfF[]CHb!l$pMLWoyYr?A1{\"予"
+    let keys: Vec<_> = "→→→→←↑↓↓⇥⇥⏎⏎⏎⏎⎋⌫ gGzvnN/catmhs+dKJxuUwfF[]CHb!l$pMLWoyYr?:S✓…A1{\"予"
         .chars()
         .collect();
     let pastes = [

@@ -21,6 +21,10 @@ pub const CHANGED_WORDS: Style = Style::new().reversed();
 pub const EDITED: Style = Style::new().cyan();
 pub const EDITED_WORDS: Style = Style::new().cyan().bold().underlined();
 
+/// Who speaks, in the conversation.
+pub const CALLER: Style = Style::new().cyan().bold();
+pub const AGENT: Style = Style::new().bold();
+
 /// A line that one channel has and another lacks.
 pub const DIFFERS: Style = Style::new().magenta();
 /// Text that came from a value, not from the author's own words.

@@ -2,19 +2,18 @@
 
 use std::path::Path;
 
-use crossterm::event::{Event, MouseEventKind};
-use ratatui::Frame;
+use crossterm::event::{MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Span;
 
-use super::keymap::{self, Action};
-use super::shell::{Effect, Screen};
+use super::keymap::{self, Action, Binding};
+use super::shell::Screen;
 use super::theme;
 use super::widgets::bill::{self, BillRows, main_price, split_of};
 use super::widgets::chart::Chart;
-use super::widgets::chrome::{self, hint, take_bottom, take_left, take_top};
-use super::widgets::help::Help;
+use super::widgets::chrome::{self, take_bottom, take_left, take_top};
+use super::widgets::hints::Hint;
 use super::widgets::{Anchor, Passage, Passages, Viewport};
 use crate::base::words::{cell, counted, grouped, shown_path};
 use crate::billing::Section;
@@ -27,7 +26,6 @@ pub struct TraceViewer<'t> {
     list: Viewport,
     parts: Viewport,
     shows_whole_texts: bool,
-    help: Option<Help>,
 }
 
 impl<'t> TraceViewer<'t> {
@@ -38,7 +36,6 @@ impl<'t> TraceViewer<'t> {
             list: Viewport::default(),
             parts: Viewport::default(),
             shows_whole_texts: false,
-            help: None,
         }
     }
 
@@ -224,18 +221,21 @@ impl<'t> TraceViewer<'t> {
 }
 
 impl Screen for TraceViewer<'_> {
-    fn draw(&mut self, frame: &mut Frame) {
-        let buffer = frame.buffer_mut();
-        if chrome::is_too_small(buffer) {
-            return;
-        }
-        let mut area = buffer.area;
-        let hints = [
-            (hint(Action::Next).0, "request"),
-            (Action::Up.key() + &Action::Down.key(), "scroll"),
-            (Action::Zoom.key(), "whole texts"),
-        ];
-        chrome::footer(buffer, take_bottom(&mut area, 1), &hints);
+    fn bindings(&self) -> Vec<Binding> {
+        keymap::bindings_with(|action| {
+            matches!(action, Action::Zoom | Action::Choose) || action.rows(1).is_some()
+        })
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        vec![
+            Hint::left_right("request"),
+            Hint::up_down("scroll"),
+            Hint::new(Action::Zoom.key(), "whole texts"),
+        ]
+    }
+
+    fn draw(&mut self, buffer: &mut Buffer, mut area: Rect) {
         self.draw_header(buffer, take_top(&mut area, 1));
         let Traced {
             predicted,
@@ -286,51 +286,30 @@ impl Screen for TraceViewer<'_> {
             &findings,
         );
         self.draw_parts(buffer, area);
-        self.help.iter_mut().for_each(|help| help.draw(buffer));
     }
 
-    fn input(&mut self, event: &Event) -> Option<Effect> {
-        if Help::takes(&mut self.help, event) {
-            return None;
+    fn act(&mut self, action: Action) {
+        let last = self.trace.requests.len() - 1;
+        if let Some(rows) = action.rows(self.parts.page()) {
+            self.parts.scroll(rows);
+        } else if let Some(request) = action.step_from(self.list.selected, last) {
+            self.go_to(request);
+        } else if matches!(action, Action::Zoom | Action::Choose) {
+            self.shows_whole_texts = !self.shows_whole_texts;
+            self.parts.follow_anchor();
         }
-        let action = match event {
-            Event::Key(key) => keymap::action_of(*key)?,
-            Event::Mouse(mouse) => {
-                let pointed = self.list.passage_at(Position::new(mouse.column, mouse.row));
-                match (mouse.kind, pointed) {
-                    (MouseEventKind::ScrollUp, Some(_)) => Action::Previous,
-                    (MouseEventKind::ScrollDown, Some(_)) => Action::Next,
-                    (MouseEventKind::ScrollUp, None) => Action::Up,
-                    (MouseEventKind::ScrollDown, None) => Action::Down,
-                    (MouseEventKind::Down(_), Some(request)) => {
-                        self.go_to(request);
-                        return None;
-                    }
-                    _ => return None,
-                }
-            }
-            _ => return None,
-        };
-        match action {
-            Action::Quit => return Some(Effect::Quit),
-            Action::Suspend => return Some(Effect::Suspend),
-            Action::Help => {
-                self.help = Some(Help::of(|action| {
-                    action.is_universal() || action == Action::Zoom || action.rows(1).is_some()
-                }))
-            }
-            Action::Zoom | Action::Choose => {
-                self.shows_whole_texts = !self.shows_whole_texts;
-                self.parts.follow_anchor();
-            }
-            _ => match action.rows(self.parts.page()) {
-                Some(rows) => self.parts.scroll(rows),
-                None => {
-                    self.go_to(action.step_from(self.list.selected, self.trace.requests.len() - 1)?)
-                }
-            },
+    }
+
+    fn point(&mut self, mouse: MouseEvent) {
+        let pointed = self.list.passage_at(Position::new(mouse.column, mouse.row));
+        match (mouse.kind, pointed) {
+            (MouseEventKind::ScrollUp, Some(_)) => self.act(Action::Previous),
+            (MouseEventKind::ScrollDown, Some(_)) => self.act(Action::Next),
+            (MouseEventKind::ScrollUp, None) => self.act(Action::Up),
+            (MouseEventKind::ScrollDown, None) => self.act(Action::Down),
+            (MouseEventKind::Down(_), Some(request)) => self.go_to(request),
+            _ => {}
         }
-        None
     }
 }
 
@@ -341,6 +320,7 @@ mod tests {
     use super::*;
     use crate::billing::Catalog;
     use crate::files::config::Config;
+    use crate::tui::shell::Shell;
     use crate::tui::testing::{key, random_event, text_of};
 
     fn trace() -> Trace {
@@ -368,7 +348,7 @@ mod tests {
     #[test]
     fn a_miss_shows_the_first_text_that_differs() {
         let trace = trace();
-        let mut viewer = TraceViewer::new(Path::new("requests.jsonl"), &trace);
+        let mut viewer = Shell::new(TraceViewer::new(Path::new("requests.jsonl"), &trace));
         viewer.input(&key('→'));
         insta::assert_snapshot!(text_of(&mut viewer, (100, 24)));
     }
@@ -376,7 +356,7 @@ mod tests {
     #[test]
     fn random_keys_and_sizes_never_panic() {
         let (trace, mut random, mut size) = (trace(), fastrand::Rng::with_seed(4), (80, 24));
-        let mut viewer = TraceViewer::new(Path::new("requests.jsonl"), &trace);
+        let mut viewer = Shell::new(TraceViewer::new(Path::new("requests.jsonl"), &trace));
         for _ in 0..400 {
             viewer.input(&random_event(&mut random, &mut size));
             assert!(!text_of(&mut viewer, size).contains('\x1b'));

@@ -57,7 +57,12 @@ fn code_runs_only_with_leave_and_never_for_a_view(agent: (&str, &str), view: &st
         .shows("First 0")
         .shows("tools off");
     assert_eq!(ran(), "");
-    terminal.press("Ty").shows("First 42").shows("␛[2Jstray");
+    terminal
+        .press("Ty")
+        .shows("First 42")
+        .press("l")
+        .shows("␛[2Jstray")
+        .press("l");
     assert_eq!(ran(), "HT");
 
     folder.save(view, &format!("Second {rings}"));
@@ -70,7 +75,7 @@ fn code_runs_only_with_leave_and_never_for_a_view(agent: (&str, &str), view: &st
         .shows("≠")
         .press("HMgpt-5.4\r")
         .shows("gpt-5.4, prices");
-    terminal.press("aBye\r").shows("+ agent");
+    terminal.press("aBye\r").shows("3/3");
     assert_eq!(ran(), "HT");
 
     folder.save(agent.0, &agent.1.replace("41 + 1", "41 + 2"));

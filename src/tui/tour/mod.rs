@@ -6,15 +6,15 @@ mod tests;
 
 use std::time::{Duration, Instant};
 
-use crossterm::event::{Event, MouseEventKind};
-use ratatui::Frame;
+use crossterm::event::{MouseEvent, MouseEventKind};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
 use self::scenes::Chapter;
-use super::keymap::{self, Action};
+use super::keymap::{self, Action, Binding};
 use super::shell::{Effect, Screen};
-use super::widgets::chrome;
-use super::widgets::help::Help;
-use super::widgets::presenter::Slide;
+use super::slide::Slide;
+use super::widgets::hints::Hint;
 use crate::base::Problem;
 use crate::host::HostOptions;
 
@@ -32,7 +32,7 @@ pub struct Tour {
     laps: usize,
     shown_since: Instant,
     plays_by_itself: bool,
-    help: Option<Help>,
+    effect: Option<Effect>,
 }
 
 impl Tour {
@@ -57,7 +57,7 @@ impl Tour {
             laps: 0,
             shown_since: Instant::now(),
             plays_by_itself,
-            help: None,
+            effect: None,
         })
     }
 
@@ -105,56 +105,55 @@ impl Tour {
 }
 
 impl Screen for Tour {
-    fn draw(&mut self, frame: &mut Frame) {
-        let buffer = frame.buffer_mut();
-        if chrome::is_too_small(buffer) {
-            return;
-        }
-        let mut area = buffer.area;
-        let autoplay = (
-            Action::Autoplay.key(),
-            if self.plays_by_itself {
-                "pause"
-            } else {
-                "play by itself"
-            },
-        );
-        let slides = (chrome::hint(Action::Next).0, "slide");
-        chrome::footer(
-            buffer,
-            chrome::take_bottom(&mut area, 1),
-            &[slides, autoplay],
-        );
-        self.slide().draw(buffer, area);
-        self.help.iter_mut().for_each(|help| help.draw(buffer));
+    fn bindings(&self) -> Vec<Binding> {
+        use Action::*;
+        keymap::bindings_with(|action| {
+            matches!(
+                action,
+                Up | Down | PageUp | PageDown | Choose | Back | Autoplay
+            )
+        })
     }
 
-    fn input(&mut self, event: &Event) -> Option<Effect> {
-        if Help::takes(&mut self.help, event) {
-            return None;
-        }
-        let action = match event {
-            Event::Key(key) => keymap::action_of(*key)?,
-            Event::Mouse(mouse) if matches!(mouse.kind, MouseEventKind::Down(_)) => Action::Next,
-            _ => return None,
+    fn hints(&self) -> Vec<Hint> {
+        let autoplay = if self.plays_by_itself {
+            "pause"
+        } else {
+            "play by itself"
         };
+        vec![
+            Hint::left_right("slide"),
+            Hint::new(Action::Autoplay.key(), autoplay),
+        ]
+    }
+
+    fn draw(&mut self, buffer: &mut Buffer, area: Rect) {
+        self.slide().draw(buffer, area);
+    }
+
+    fn act(&mut self, action: Action) {
         match action {
-            Action::Quit | Action::Back => return Some(Effect::Quit),
-            Action::Suspend => return Some(Effect::Suspend),
-            Action::Help => {
-                self.help = Some(Help::of(|action| {
-                    action.is_universal() || action == Action::Autoplay
-                }))
-            }
+            Action::Back => self.effect = Some(Effect::Quit),
+            Action::Help | Action::Commands => self.plays_by_itself = false,
             Action::Autoplay => {
-                (self.plays_by_itself, self.shown_since) = (!self.plays_by_itself, Instant::now())
+                self.plays_by_itself = !self.plays_by_itself;
+                self.shown_since = Instant::now();
             }
             // A presenter's remote control sends these.
             Action::Down | Action::PageDown | Action::Choose => self.go(Action::Next),
             Action::Up | Action::PageUp => self.go(Action::Previous),
             _ => self.go(action),
         }
-        None
+    }
+
+    fn point(&mut self, mouse: MouseEvent) {
+        if matches!(mouse.kind, MouseEventKind::Down(_)) {
+            self.go(Action::Next);
+        }
+    }
+
+    fn take_effect(&mut self) -> Option<Effect> {
+        self.effect.take()
     }
 
     fn catch_up(&mut self) {
@@ -177,8 +176,7 @@ impl Screen for Tour {
             .unwrap_or_default()
             .split_whitespace()
             .count() as u32;
-        let goes_on =
-            self.plays_by_itself && self.help.is_none() && self.cursor + 1 < self.stops.len();
+        let goes_on = self.plays_by_itself && self.cursor + 1 < self.stops.len();
         goes_on.then(|| self.shown_since + PER_WORD * words + TO_LOOK)
     }
 }

@@ -1,17 +1,18 @@
 use super::Tour;
 use crate::host::{HostOptions, on_a_deep_stack};
-use crate::tui::shell::Screen;
+use crate::tui::shell::{Screen, Shell};
 use crate::tui::testing::{key, random_event, text_of};
 
-fn tour() -> Tour {
-    on_a_deep_stack(|| Tour::new(&HostOptions::default(), false)).unwrap()
+fn tour() -> Shell<Tour> {
+    Shell::new(on_a_deep_stack(|| Tour::new(&HostOptions::default(), false)).unwrap())
 }
 
 #[test]
 fn each_slide_shows_what_its_caption_says() {
     let mut tour = tour();
     assert!(
-        tour.chapters
+        tour.screen
+            .chapters
             .iter()
             .all(|chapter| !chapter.scene.review.has_errors())
     );
@@ -28,10 +29,17 @@ fn each_slide_shows_what_its_caption_says() {
         "the minimum is 4,096",
         "per 1,000 calls",
     ];
-    assert_eq!(tour.stops.len(), verdicts.len());
+    assert_eq!(tour.screen.stops.len(), verdicts.len());
     for verdict in verdicts {
         let screen = text_of(&mut tour, (80, 24));
-        let last_word = tour.slide().caption.unwrap().rsplit(' ').next().unwrap();
+        let last_word = tour
+            .screen
+            .slide()
+            .caption
+            .unwrap()
+            .rsplit(' ')
+            .next()
+            .unwrap();
         assert!(screen.contains(verdict), "{verdict}:\n{screen}");
         assert!(
             screen.lines().take(4).any(|row| row.ends_with(last_word)),
@@ -45,15 +53,15 @@ fn each_slide_shows_what_its_caption_says() {
 #[test]
 fn it_wakes_only_to_race_or_to_play_by_itself() {
     let mut tour = tour();
-    assert_eq!(tour.due(), None);
+    assert_eq!(tour.screen.due(), None);
     tour.input(&key('A'));
-    tour.shown_since -= std::time::Duration::from_secs(60);
-    tour.catch_up();
-    assert_eq!(tour.cursor, 1);
+    tour.screen.shown_since -= std::time::Duration::from_secs(60);
+    tour.screen.catch_up();
+    assert_eq!(tour.screen.cursor, 1);
     tour.input(&key('G'));
-    assert!(tour.due().is_some());
+    assert!(tour.screen.due().is_some());
     tour.input(&key('→'));
-    assert_eq!(tour.due(), None);
+    assert_eq!(tour.screen.due(), None);
 }
 
 #[test]

@@ -4,7 +4,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
-use super::{Passage, chrome};
+use super::chrome;
+use super::passage::Passage;
 use crate::billing::{Bill, Model, Share};
 use crate::tui::theme::{self, Price};
 

@@ -1,49 +1,53 @@
-//! Borders, the footer and other furniture.
+//! Borders, single rows and plain text, and how an area is cut up for them.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Rect};
-use ratatui::style::Style;
+use ratatui::layout::{Constraint, Margin, Rect};
+use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
+use unicode_width::UnicodeWidthStr;
 
-use super::{Anchor, Passage, Passages, Viewport};
+use super::passage::Passage;
+use super::viewport::{Anchor, Passages, Viewport};
 use crate::base::words::clip;
-use crate::tui::keymap::Action;
 use crate::tui::theme;
 
-const SMALLEST: (u16, u16) = (30, 10);
-
-/// Draws a border with a title, and gives the area inside it.
+/// Draws a border with a title, and gives the area inside it. The aside is left out where it does not fit.
 pub fn frame(buffer: &mut Buffer, area: Rect, title: &str, aside: &str, is_focused: bool) -> Rect {
-    let border = if is_focused {
-        theme::FOCUS.not_bold()
-    } else {
-        theme::FAINT
-    };
-    let room = usize::from(area.width).saturating_sub(4);
-    let (title, style) = if is_focused {
-        (format!("▸ {title}"), theme::FOCUS)
-    } else {
-        (title.to_owned(), theme::STRONG.not_dim())
-    };
-    let title = Span::styled(format!(" {} ", clip(&title, room)), style);
-    let aside = clip(aside, usize::MAX);
-    let fits = !aside.is_empty() && title.width() + Span::raw(&aside).width() + 1 < room;
-    let aside = Span::styled(
-        if fits {
-            format!("· {aside} ")
-        } else {
-            String::new()
-        },
-        theme::FAINT.fg(ratatui::style::Color::Reset),
-    );
     let block = Block::bordered()
         .border_type(BorderType::Rounded)
-        .border_style(border)
-        .title(Line::from(vec![title, aside]));
+        .border_style(border_style(is_focused))
+        .title(title_line(title, aside, is_focused, area.width));
     let inside = block.inner(area);
     block.render(area, buffer);
     inside
+}
+
+pub fn border_style(is_focused: bool) -> Style {
+    if is_focused {
+        theme::FOCUS.not_bold()
+    } else {
+        theme::FAINT
+    }
+}
+
+pub fn title_line(title: &str, aside: &str, is_focused: bool, width: u16) -> Line<'static> {
+    let room = usize::from(width).saturating_sub(4);
+    let title = if is_focused {
+        Span::styled(
+            format!(" {} ", clip(&format!("▸ {title}"), room)),
+            theme::FOCUS.not_dim(),
+        )
+    } else {
+        Span::styled(format!(" {} ", clip(title, room)), theme::STRONG.not_dim())
+    };
+    let aside = clip(aside, usize::MAX);
+    if aside.is_empty() || title.width() + aside.width() + 1 >= room {
+        return Line::from(title);
+    }
+    // Without the reset it would take the border's colour.
+    let aside = Span::styled(format!("· {aside} "), theme::FAINT.fg(Color::Reset));
+    Line::from(vec![title, aside])
 }
 
 /// Clears a box in the middle of the screen, and gives the area inside its border and padding.
@@ -55,12 +59,13 @@ pub fn dialog(buffer: &mut Buffer, title: &str, aside: &str, width: u16, rows: u
         Constraint::Length(rows.saturating_add(2)),
     );
     // Half of a wide character would spill over the border.
-    Clear.render(
-        area.outer(ratatui::layout::Margin::new(1, 0))
-            .intersection(screen),
-        buffer,
-    );
-    frame(buffer, area, title, aside, true).inner(ratatui::layout::Margin::new(1, 0))
+    Clear.render(area.outer(Margin::new(1, 0)).intersection(screen), buffer);
+    padded(frame(buffer, area, title, aside, true))
+}
+
+/// The area without its first and last column.
+pub fn padded(area: Rect) -> Rect {
+    area.inner(Margin::new(1, 0))
 }
 
 /// One row, with `right` at its end. Where both do not fit, `left` is cut.
@@ -69,15 +74,20 @@ pub fn row(buffer: &mut Buffer, area: Rect, left: Vec<Span>, right: Vec<Span>) {
     if area.is_empty() {
         return;
     }
-    let right = Line::from(right);
-    let taken = (right.width() as u16).min(area.width);
+    let right_width = width_of(&right).min(area.width.into()) as u16;
+    let gap = right_width.min(1);
+    let left_width = (area.width - right_width).saturating_sub(gap);
+    buffer.set_line(area.x, area.y, &Line::from(left), left_width);
     buffer.set_line(
-        area.x,
+        area.right() - right_width,
         area.y,
-        &Line::from(left),
-        (area.width - taken).saturating_sub(taken.min(1)),
+        &Line::from(right),
+        right_width,
     );
-    buffer.set_line(area.right() - taken, area.y, &right, taken);
+}
+
+pub fn width_of(spans: &[Span]) -> usize {
+    spans.iter().map(Span::width).sum()
 }
 
 /// Users' text as part of a row.
@@ -88,69 +98,23 @@ pub fn shown(text: &str, style: Style) -> Span<'static> {
 /// Wrapped text that does not scroll.
 pub fn prose(buffer: &mut Buffer, area: Rect, passages: &[Passage]) {
     let area = area.intersection(buffer.area);
-    Viewport::default().draw(
-        buffer,
-        area,
-        &Passages(passages.len(), &|index| passages[index].clone()),
-        Anchor::Passage(0),
-        "",
-    );
+    let passages = Passages(passages.len(), &|index| passages[index].clone());
+    Viewport::default().draw(buffer, area, &passages, Anchor::Passage(0), "");
 }
 
 pub fn prose_rows(passages: &[Passage], width: u16, most: u16) -> u16 {
-    super::rows_needed(
-        &Passages(passages.len(), &|index| passages[index].clone()),
-        width,
-        most,
-    )
+    Passages(passages.len(), &|index| passages[index].clone()).rows_needed(width, most)
 }
 
-/// A key's name and what it does.
-pub type Hint = (String, &'static str);
-
-pub fn hint(action: Action) -> Hint {
-    match action {
-        Action::Next => (Action::Previous.key() + &action.key(), action.word()),
-        _ => (action.key(), action.word()),
-    }
+/// Takes the rows that the text needs from the bottom of the area, up to `most`.
+pub fn prose_below(buffer: &mut Buffer, area: &mut Rect, passages: &[Passage], most: u16) {
+    let rows = prose_rows(passages, area.width, most);
+    prose(buffer, take_bottom(area, rows), passages);
 }
 
-pub fn hint_spans(hints: &[Hint]) -> Vec<Span<'static>> {
-    let spans = hints.iter().flat_map(|(key, word)| {
-        [
-            Span::styled(format!(" {key}"), theme::FOCUS),
-            Span::raw(format!(" {word} ")),
-        ]
-    });
-    spans.collect()
-}
-
-/// As many of the hints as fit, then help and quit.
-pub fn footer(buffer: &mut Buffer, area: Rect, hints: &[Hint]) {
-    let always = hint_spans(&[hint(Action::Help), hint(Action::Quit)]);
-    let width = |spans: &[Span]| spans.iter().map(Span::width).sum::<usize>();
-    let room = usize::from(area.width).saturating_sub(width(&always) + 1);
-    let fitting = (0..=hints.len())
-        .rev()
-        .map(|count| hint_spans(&hints[..count]))
-        .find(|spans| width(spans) <= room);
-    row(buffer, area, fitting.unwrap_or_default(), always);
-}
-
-/// Says so if the terminal is too small to draw in.
-pub fn is_too_small(buffer: &mut Buffer) -> bool {
-    let is_small = buffer.area.width < SMALLEST.0 || buffer.area.height < SMALLEST.1;
-    if is_small {
-        prose(
-            buffer,
-            buffer.area,
-            &[Passage::new(
-                format!("Too small: {}x{} is the least.", SMALLEST.0, SMALLEST.1),
-                theme::PLAIN,
-            )],
-        );
-    }
-    is_small
+/// What a pane says when it has nothing to show.
+pub fn placeholder(buffer: &mut Buffer, area: Rect, text: &str) {
+    prose(buffer, padded(area), &[Passage::new(text, theme::FAINT)]);
 }
 
 /// Cuts rows off the top of an area.
@@ -159,17 +123,19 @@ pub fn take_top(area: &mut Rect, rows: u16) -> Rect {
         height: rows.min(area.height),
         ..*area
     };
-    *area = Rect {
-        y: top.bottom(),
-        height: area.height - top.height,
-        ..*area
-    };
+    area.y += top.height;
+    area.height -= top.height;
     top
 }
 
 pub fn take_bottom(area: &mut Rect, rows: u16) -> Rect {
-    let top = take_top(area, area.height.saturating_sub(rows));
-    std::mem::replace(area, top)
+    let height = rows.min(area.height);
+    area.height -= height;
+    Rect {
+        y: area.bottom(),
+        height,
+        ..*area
+    }
 }
 
 pub fn take_left(area: &mut Rect, columns: u16) -> Rect {
@@ -177,10 +143,7 @@ pub fn take_left(area: &mut Rect, columns: u16) -> Rect {
         width: columns.min(area.width),
         ..*area
     };
-    *area = Rect {
-        x: left.right(),
-        width: area.width - left.width,
-        ..*area
-    };
+    area.x += left.width;
+    area.width -= left.width;
     left
 }

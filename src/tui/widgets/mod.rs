@@ -1,13 +1,11 @@
-//! What several screens draw.
+//! What several screens draw. A widget knows nothing of the screen that it is on.
 
 pub mod bill;
 pub mod chart;
 pub mod chrome;
-pub mod help;
+pub mod hints;
 mod passage;
-pub mod presenter;
-mod race;
 mod viewport;
 
 pub use passage::{Passage, find_all};
-pub use viewport::{Anchor, Passages, Viewport, rows_needed};
+pub use viewport::{Anchor, Passages, Viewport};

@@ -16,9 +16,12 @@ const LONGEST_WORD: usize = 20;
 
 #[derive(Clone, Default)]
 pub struct Passage<'t> {
+    /// Stands before the text, which wraps beside it.
     pub gutter: Vec<Span<'static>>,
     /// The gutter stands on every row, not only the first.
     pub repeats_gutter: bool,
+    /// Stands at the right end of the first row.
+    pub tail: Vec<Span<'static>>,
     pub text: Cow<'t, str>,
     pub style: Style,
     /// Laid over `style`, later ones on top.
@@ -36,11 +39,17 @@ impl<'t> Passage<'t> {
         }
     }
 
+    pub fn error(text: impl Into<Cow<'t, str>>) -> Self {
+        Passage::new(text, theme::ERROR).after("✗ ", theme::ERROR)
+    }
+
+    /// Adds to the gutter.
     pub fn after(mut self, gutter: impl Into<Cow<'static, str>>, style: Style) -> Self {
         self.gutter.push(Span::styled(gutter, style));
         self
     }
 
+    /// Adds to the text.
     pub fn then(mut self, text: &str, style: Style) -> Self {
         let start = self.text.len();
         self.text.to_mut().push_str(text);
@@ -52,9 +61,9 @@ impl<'t> Passage<'t> {
     pub fn hanging(mut self, width: u16) -> Self {
         let indent = self.text.len() - self.text.trim_start_matches(' ').len();
         self.text.to_mut().drain(..indent);
-        self.marks.iter_mut().for_each(|(range, _)| {
-            *range = range.start.saturating_sub(indent)..range.end.saturating_sub(indent)
-        });
+        for (range, _) in &mut self.marks {
+            *range = range.start.saturating_sub(indent)..range.end.saturating_sub(indent);
+        }
         let shown = if width < 70 { indent / 2 } else { indent };
         self.after(" ".repeat(shown.min(usize::from(width) / 3)), Style::new())
     }
@@ -67,30 +76,46 @@ impl<'t> Passage<'t> {
         self.gutter.iter().map(Span::width).sum()
     }
 
+    pub fn tail_width(&self) -> usize {
+        self.tail.iter().map(Span::width).sum()
+    }
+
+    /// The cells that a row has for text.
+    pub fn room(&self, width: u16) -> usize {
+        // Where there is room, wrapped text keeps a cell away from the border.
+        let margin = usize::from(width >= 40 && !self.clipped).max(self.tail_width());
+        usize::from(width)
+            .saturating_sub(self.gutter_width() + margin)
+            .max(1)
+    }
+
     /// The bytes of each row. There is always at least one.
     pub fn rows(&self, width: u16) -> impl Iterator<Item = Range<usize>> {
-        let margin = usize::from(width >= 40 && !self.clipped);
-        let room = usize::from(width)
-            .saturating_sub(self.gutter_width() + margin)
-            .max(1);
+        let room = self.room(width);
         let mut next = Some(0);
         std::iter::from_fn(move || {
-            let start = next?;
-            let (end, resume) = row_end(&self.text[start..], room, !self.clipped);
-            next = Some(start + resume).filter(|resume| !self.clipped && *resume < self.text.len());
-            let is_cut = self.clipped && end < self.text.len();
-            Some(
-                start
-                    ..start
-                        + if is_cut {
-                            row_end(&self.text, room.max(2) - 1, false).0
-                        } else {
-                            end
-                        },
-            )
+            let start = next.take()?;
+            if self.clipped {
+                return Some(0..self.clipped_end(room));
+            }
+            let (end, resume) = row_end(&self.text[start..], room, true);
+            if start + resume < self.text.len() {
+                next = Some(start + resume);
+            }
+            Some(start..start + end)
         })
     }
 
+    fn clipped_end(&self, room: usize) -> usize {
+        let (end, _) = row_end(&self.text, room, false);
+        if end == self.text.len() {
+            return end;
+        }
+        // The `…` takes a cell.
+        row_end(&self.text, room.max(2) - 1, false).0
+    }
+
+    /// One of its rows, with the matches of `query` marked.
     pub fn line(&self, row: Range<usize>, query: &str) -> Line<'static> {
         let mut spans = match row.start == 0 || self.repeats_gutter {
             true => self.gutter.clone(),

@@ -2,12 +2,27 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
+use ratatui::text::Line;
 
-use super::Passage;
+use super::passage::Passage;
 use crate::tui::theme;
+
+/// No window is taller than this, so a long passage is never wrapped far past the row that is asked for.
+const TALLEST: usize = 300;
 
 /// How many there are, and how to make one.
 pub struct Passages<'p, 't>(pub usize, pub &'p dyn Fn(usize) -> Passage<'t>);
+
+impl Passages<'_, '_> {
+    /// How many rows they take, counting no further than `most`.
+    pub fn rows_needed(&self, width: u16, most: u16) -> u16 {
+        let wrapped = Wrapped {
+            passages: self,
+            width,
+        };
+        wrapped.rows_from((0, 0)).take(most.into()).count() as u16
+    }
+}
 
 /// What to keep in sight until the user scrolls.
 #[derive(Clone, Copy)]
@@ -29,22 +44,20 @@ pub struct Viewport {
     top: Row,
     is_scrolled: bool,
     /// Rows to move by. How far that is depends on the wrapping, so it waits for the next draw.
-    unapplied: isize,
+    rows_to_scroll: isize,
     /// The passage on each row of the area.
     shown: Vec<usize>,
 }
 
 impl Viewport {
     pub fn scroll(&mut self, rows: isize) {
-        self.unapplied += rows;
+        self.rows_to_scroll += rows;
         self.is_scrolled = true;
     }
 
     pub fn select_by(&mut self, passages: isize, count: usize) {
-        self.selected = self
-            .selected
-            .saturating_add_signed(passages)
-            .min(count.saturating_sub(1));
+        let wanted = self.selected.saturating_add_signed(passages);
+        self.selected = wanted.min(count.saturating_sub(1));
     }
 
     pub fn page(&self) -> isize {
@@ -52,16 +65,20 @@ impl Viewport {
     }
 
     pub fn follow_anchor(&mut self) {
-        (self.is_scrolled, self.unapplied) = (false, 0);
+        self.is_scrolled = false;
+        self.rows_to_scroll = 0;
     }
 
     pub fn passage_at(&self, position: Position) -> Option<usize> {
+        if !self.area.contains(position) {
+            return None;
+        }
         self.shown
-            .get(usize::from(position.y.checked_sub(self.area.y)?))
+            .get(usize::from(position.y - self.area.y))
             .copied()
-            .filter(|_| self.area.contains(position))
     }
 
+    /// Matches of `query` are marked.
     pub fn draw(
         &mut self,
         buffer: &mut Buffer,
@@ -70,110 +87,119 @@ impl Viewport {
         anchor: Anchor,
         query: &str,
     ) {
+        let Passages(count, passage) = *passages;
         self.area = area;
         self.shown.clear();
-        let Some(last) = passages.0.checked_sub(1).filter(|_| !area.is_empty()) else {
+        if count == 0 || area.is_empty() {
             return;
-        };
-        let walk = Walk {
-            passages,
-            width: area.width,
-        };
-        let height = usize::from(area.height);
-        self.selected = self.selected.min(last);
-        self.top = match anchor {
-            Anchor::Selection => {
-                let margin = (height / 3).min(10);
-                let lowest = walk.back(
-                    walk.forward(
-                        (self.selected, walk.rows_of(self.selected, height) - 1),
-                        margin,
-                    ),
-                    height - 1,
-                );
-                self.top
-                    .max(lowest)
-                    .min(walk.back((self.selected, 0), margin))
-                    .max(lowest.min((self.selected, 0)))
-            }
-            _ if self.is_scrolled && self.unapplied < 0 => walk.back(
-                self.top.min((last, usize::MAX)),
-                self.unapplied.unsigned_abs(),
-            ),
-            _ if self.is_scrolled => walk.forward(self.top, self.unapplied.unsigned_abs()),
-            Anchor::Passage(index) if walk.forward((0, 0), height / 2) >= (index, 0) => (0, 0),
-            Anchor::Passage(index) => walk.back((index.min(last), 0), (height / 4).min(2)),
-            Anchor::End => walk.last_page(height),
-        };
-        self.unapplied = 0;
-        if walk.from(self.top).take(height).count() < height {
-            self.top = walk.last_page(height);
         }
+        self.selected = self.selected.min(count - 1);
+        self.top = self.first_row(
+            &Wrapped {
+                passages,
+                width: area.width,
+            },
+            anchor,
+        );
+        self.rows_to_scroll = 0;
 
         let mut rows = area.rows();
         let mut has_more = false;
-        'passages: for index in self.top.0..=last {
-            let passage = passages.1(index);
-            for bytes in
-                passage
-                    .rows(area.width)
-                    .skip(if index == self.top.0 { self.top.1 } else { 0 })
-            {
+        'passages: for index in self.top.0..count {
+            let passage = passage(index);
+            let above_the_window = if index == self.top.0 { self.top.1 } else { 0 };
+            for bytes in passage.rows(area.width).skip(above_the_window) {
                 let Some(row) = rows.next() else {
                     has_more = true;
                     break 'passages;
                 };
+                if bytes.start == 0 {
+                    let width = row.width.min(passage.tail_width() as u16);
+                    buffer.set_line(
+                        row.right() - width,
+                        row.y,
+                        &Line::from(passage.tail.clone()),
+                        width,
+                    );
+                }
                 buffer.set_line(row.x, row.y, &passage.line(bytes, query), row.width);
                 self.shown.push(index);
             }
         }
-        // These stand on the pane's border.
-        for (is_cut, y, arrow) in [
-            (self.top > (0, 0), area.y, "▴"),
-            (has_more, area.bottom() - 1, "▾"),
-        ] {
-            if let Some(cell) = buffer
-                .cell_mut((area.right(), y))
-                .filter(|cell| is_cut && cell.symbol() == "│")
-            {
-                cell.set_symbol(arrow).set_style(theme::PLAIN.not_dim());
-            }
+        if self.top > (0, 0) {
+            mark_border(buffer, Position::new(area.right(), area.y), "▴");
         }
+        if has_more {
+            mark_border(buffer, Position::new(area.right(), area.bottom() - 1), "▾");
+        }
+    }
+
+    fn first_row(&self, wrapped: &Wrapped, anchor: Anchor) -> Row {
+        let height = usize::from(self.area.height);
+        let last = wrapped.passages.0 - 1;
+        let distance = self.rows_to_scroll.unsigned_abs();
+        let top = match anchor {
+            Anchor::Selection => self.first_row_around_selection(wrapped),
+            _ if self.is_scrolled && self.rows_to_scroll < 0 => {
+                wrapped.back(self.top.min((last, usize::MAX)), distance)
+            }
+            _ if self.is_scrolled => wrapped.forward(self.top, distance),
+            Anchor::Passage(index) if wrapped.forward((0, 0), height / 2) >= (index, 0) => (0, 0),
+            Anchor::Passage(index) => wrapped.back((index.min(last), 0), (height / 4).min(2)),
+            Anchor::End => wrapped.last_page(height),
+        };
+        let fills_the_window = wrapped.rows_from(top).take(height).count() == height;
+        if fills_the_window {
+            top
+        } else {
+            wrapped.last_page(height)
+        }
+    }
+
+    /// Moves the window as little as it can, and keeps a margin around the selection.
+    fn first_row_around_selection(&self, wrapped: &Wrapped) -> Row {
+        let height = usize::from(self.area.height);
+        let margin = (height / 3).min(10);
+        let start = (self.selected, 0);
+        let end = (self.selected, wrapped.rows_of(self.selected, height) - 1);
+        let earliest = wrapped.back(wrapped.forward(end, margin), height - 1);
+        let latest = wrapped.back(start, margin);
+        // A selection too tall for both margins is shown from its start.
+        self.top.max(earliest).min(latest).max(earliest.min(start))
     }
 }
 
-/// How many rows the passages take, counting no further than `most`.
-pub fn rows_needed(passages: &Passages, width: u16, most: u16) -> u16 {
-    Walk { passages, width }
-        .from((0, 0))
-        .take(most.into())
-        .count() as u16
+/// Says on the pane's border, if it has one there, that there is more to scroll to.
+fn mark_border(buffer: &mut Buffer, position: Position, arrow: &str) {
+    if let Some(cell) = buffer.cell_mut(position)
+        && cell.symbol() == "│"
+    {
+        cell.set_symbol(arrow).set_style(theme::PLAIN.not_dim());
+    }
 }
 
-struct Walk<'w, 'p, 't> {
+/// The passages as rows of one width.
+struct Wrapped<'w, 'p, 't> {
     passages: &'w Passages<'p, 't>,
     width: u16,
 }
 
-impl Walk<'_, '_, '_> {
+impl Wrapped<'_, '_, '_> {
     fn rows_of(&self, index: usize, most: usize) -> usize {
-        self.passages.1(index)
-            .rows(self.width)
-            .take(most.max(1))
-            .count()
+        let passage = self.passages.1(index);
+        passage.rows(self.width).take(most.max(1)).count()
     }
 
-    fn from(&self, start: Row) -> impl Iterator<Item = Row> {
-        // No window is taller than this, so a long passage is never wrapped far past where the walk starts.
-        const TALLEST: usize = 300;
+    fn rows_from(&self, start: Row) -> impl Iterator<Item = Row> {
         (start.0..self.passages.0).flat_map(move |index| {
             let first = if index == start.0 { start.1 } else { 0 };
-            (first..self.rows_of(index, first.saturating_add(TALLEST))).map(move |row| (index, row))
+            let end = self.rows_of(index, first.saturating_add(TALLEST));
+            (first..end).map(move |row| (index, row))
         })
     }
 
     fn forward(&self, start: Row, rows: usize) -> Row {
-        self.from(start).take(rows + 1).last().unwrap_or(start)
+        self.rows_from(start).take(rows + 1).last().unwrap_or(start)
     }
 
     fn back(&self, (mut index, mut row): Row, mut rows: usize) -> Row {

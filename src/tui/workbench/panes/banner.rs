@@ -1,52 +1,98 @@
-//! The problem that matters now, with its line of source.
+//! What is amiss now, above the bill. It takes one row, unless it leaves the prompt stale.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
+use ratatui::text::Span;
 use ratatui::widgets::{Block, BorderType, Widget};
 
+use super::canvas::Canvas;
 use crate::base::Problem;
+use crate::tui::keymap::Action;
 use crate::tui::theme;
+use crate::tui::widgets::hints::{self, Hint};
 use crate::tui::widgets::{Passage, chrome};
-use crate::tui::workbench::worker::Sources;
+use crate::tui::workbench::state::Workbench;
+
+/// Opens the list that has each problem in full.
+pub const PROBLEMS_KEY: &str = "!";
 
 /// Takes its rows from the bottom of the area.
-pub fn draw(
-    problem: &Problem,
-    is_stale: bool,
-    sources: &Sources,
-    buffer: &mut Buffer,
-    area: &mut Rect,
-) {
+pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
+    let buffer = &mut *canvas.buffer;
+    if let Err(why) = &bench.playback.watching {
+        let key = Action::Rerun.key();
+        let advice =
+            format!("Saves are not seen ({why}). Press {key} after one, or start with --poll.");
+        chrome::prose_below(
+            buffer,
+            area,
+            &[Passage::new(advice, theme::ERROR).after(" ✗ ", theme::ERROR)],
+            3,
+        );
+    }
+    if let Some(row) = changed_data(bench) {
+        chrome::prose_below(buffer, area, &[row], 1);
+    }
+    match bench.pressing_problem() {
+        Some(problem) if bench.failure().is_some() || bench.is_stale() => {
+            draw_in_full(bench, problem, buffer, area)
+        }
+        Some(problem) => chrome::prose_below(buffer, area, &[in_one_row(bench, problem)], 1),
+        None => {}
+    }
+}
+
+/// Playing again by itself could loop, as it may be a tool that writes the file.
+fn changed_data(bench: &Workbench) -> Option<Passage<'static>> {
+    let files = &bench.scene()?.timeline.changed_data;
+    let names: Vec<_> = files
+        .iter()
+        .filter_map(|file| Some(file.file_name()?.to_string_lossy()))
+        .collect();
+    if names.is_empty() {
+        return None;
+    }
+    let text = format!("{} changed while the call played", names.join(", "));
+    let mut row = Passage::new(text, theme::PLAIN)
+        .after(" ! stale  ", theme::WARNING)
+        .clipped(true);
+    row.tail = hints::spans(&[Hint::new(Action::Rerun.key(), "play again")]);
+    Some(row)
+}
+
+fn in_one_row<'p>(bench: &Workbench, problem: &'p Problem) -> Passage<'p> {
     let (glyph, style) = theme::severity(problem.severity);
+    let mut keys = Vec::new();
+    if bench.tool_needs_a_script() {
+        keys.push(Hint::of(Action::ScriptTool));
+    }
+    keys.push(Hint::new(PROBLEMS_KEY, "more"));
+    let mut row = Passage::new(&*problem.message, theme::PLAIN)
+        .after(format!(" {glyph} {}  ", problem.rule), style)
+        .clipped(true);
+    row.tail = hints::spans(&keys);
+    row
+}
+
+fn draw_in_full(bench: &Workbench, problem: &Problem, buffer: &mut Buffer, area: &mut Rect) {
     let place = problem
         .location()
         .map_or(String::new(), |location| format!("{location}  "));
-    let message = Passage::default()
-        .then(&place, theme::STRONG)
-        .then(&problem.message, theme::PLAIN);
-    let quoted = problem
-        .file
-        .as_ref()
-        .zip(problem.line)
-        .and_then(|(file, line)| {
-            let text = sources
-                .get(file)?
-                .lines()
-                .nth(line.checked_sub(1)? as usize)?;
-            Some(
-                Passage::new(text.trim(), theme::PLAIN)
-                    .after(format!("{line} │ "), theme::FAINT)
-                    .clipped(true),
-            )
-        });
-    let hint = problem
-        .hint
-        .as_deref()
-        .map(|hint| Passage::new(hint, theme::FAINT).after("hint: ", theme::FAINT));
-    let passages: Vec<_> = [Some(message), quoted, hint]
-        .into_iter()
-        .flatten()
-        .collect();
+    let mut passages = vec![
+        Passage::default()
+            .then(&place, theme::STRONG)
+            .then(&problem.message, theme::PLAIN),
+    ];
+    if let (Some(number), Some(line)) = (problem.line, bench.playback.line_of(problem)) {
+        passages.push(
+            Passage::new(line, theme::PLAIN)
+                .after(format!("{number} │ "), theme::FAINT)
+                .clipped(true),
+        );
+    }
+    if let Some(hint) = &problem.hint {
+        passages.push(Passage::new(hint, theme::FAINT).after("hint: ", theme::FAINT));
+    }
 
     let rows = chrome::prose_rows(
         &passages,
@@ -54,12 +100,13 @@ pub fn draw(
         (area.height / 4).max(2),
     );
     let place = chrome::take_bottom(area, rows + 2);
-    let stale = if is_stale {
+    let (glyph, style) = theme::severity(problem.severity);
+    let stale = if bench.is_stale() {
         "· the last good prompt is shown, stale "
     } else {
         ""
     };
-    let title = format!(" {glyph} {} {stale}", problem.rule);
+    let title = Span::raw(format!(" {glyph} {} {stale}", problem.rule));
     Block::bordered()
         .border_type(BorderType::Thick)
         .border_style(style)

@@ -5,6 +5,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::prompt::diff::{Change, DiffLine, diff, line_ranges};
+use crate::script::BlockName;
+
+/// Lines that say nothing.
+const FILLERS: [&str; 3] = ["", "<tools>", "</tools>"];
 
 /// The block now, at the step before if it differed, and before the last save if it differed.
 #[derive(Clone, Default)]
@@ -31,115 +35,137 @@ pub enum Row {
     EditedOut(usize),
 }
 
-impl BlockDiff {
+/// The last diff of each block.
+#[derive(Default)]
+pub struct BlockDiffs([Rc<BlockDiff>; 4]);
+
+impl BlockDiffs {
     /// Diffs again only when a text is another one, so that a long page costs nothing from step to step.
-    pub fn keep_up(kept: &mut Rc<BlockDiff>, texts: Texts) -> Rc<BlockDiff> {
-        let addresses = |texts: &Texts| {
-            [
-                Some(&texts.now),
-                texts.step_before.as_ref(),
-                texts.save_before.as_ref(),
-            ]
-            .map(|text| text.map(|text| text.as_ptr()))
-        };
-        if addresses(&kept.texts) != addresses(&texts) {
+    pub(super) fn of(&mut self, name: BlockName, texts: Texts) -> Rc<BlockDiff> {
+        let kept = &mut self.0[name as usize];
+        if kept.texts.addresses() != texts.addresses() {
             *kept = Rc::new(BlockDiff::of(texts));
         }
         kept.clone()
     }
+}
 
-    fn of(texts: Texts) -> BlockDiff {
-        let unchanged = || {
-            line_ranges(&texts.now)
-                .map(|range| DiffLine {
-                    change: Change::Same,
-                    range,
-                    words: Vec::new(),
-                })
-                .collect()
+impl Texts {
+    fn addresses(&self) -> [Option<*const u8>; 3] {
+        let texts = [
+            Some(&self.now),
+            self.step_before.as_ref(),
+            self.save_before.as_ref(),
+        ];
+        texts.map(|text| Some(text?.as_ptr()))
+    }
+
+    /// `None` if there is no such text, or it is the same.
+    fn diff_from(&self, before: Option<&str>) -> Option<Vec<DiffLine>> {
+        let before = before.filter(|before| **before != *self.now)?;
+        Some(diff(before, &self.now))
+    }
+
+    /// The step's diff, with the save's laid over it. Both have every line of `now`, in order.
+    fn rows(&self) -> Vec<Row> {
+        let unchanged = |range| DiffLine {
+            change: Change::Same,
+            range,
+            words: Vec::new(),
         };
-        let differing = |before: &Option<Arc<str>>| {
-            before
-                .as_ref()
-                .filter(|before| **before != texts.now)
-                .map(|before| diff(before, &texts.now))
-        };
-        let mut edits = differing(&texts.save_before)
+        let lines = self
+            .diff_from(self.step_before.as_deref())
+            .unwrap_or_else(|| line_ranges(&self.now).map(unchanged).collect());
+        let mut edits = self
+            .diff_from(self.save_before.as_deref())
             .unwrap_or_default()
-            .into_iter();
+            .into_iter()
+            .peekable();
         let mut rows = Vec::new();
-        let mut taken_out = 0_usize;
-        for line in differing(&texts.step_before).unwrap_or_else(unchanged) {
-            let mut edited = None;
-            while let Some(edit) = (line.change != Change::Removed)
-                .then(|| edits.next())
-                .flatten()
-            {
-                match edit.change {
-                    Change::Removed => {
-                        taken_out += 1;
-                        continue;
-                    }
-                    Change::Added => {
-                        (taken_out, edited) = (taken_out.saturating_sub(1), Some(edit.words))
-                    }
-                    Change::Same => rows.extend(
-                        (taken_out > 0).then(|| Row::EditedOut(std::mem::take(&mut taken_out))),
-                    ),
-                }
-                break;
-            }
+        let mut edited_out = 0_usize;
+        for mut line in lines {
             // Blank lines come and go with their paragraphs, and marks on them would only be noise.
-            match line.change {
-                Change::Removed if line.range.is_empty() => {}
-                _ if line.range.is_empty() => rows.push(Row::Line(
-                    DiffLine {
-                        change: Change::Same,
-                        ..line
-                    },
-                    None,
-                )),
-                _ => rows.push(Row::Line(line, edited)),
+            let is_blank = line.range.is_empty();
+            if line.change == Change::Removed {
+                if !is_blank {
+                    rows.push(Row::Line(line, None));
+                }
+                continue;
             }
+            while edits
+                .next_if(|edit| edit.change == Change::Removed)
+                .is_some()
+            {
+                edited_out += 1;
+            }
+            let mut edited_words = None;
+            match edits.next() {
+                // It stands for one of the lines that went.
+                Some(edit) if edit.change == Change::Added => {
+                    edited_out = edited_out.saturating_sub(1);
+                    edited_words = Some(edit.words);
+                }
+                _ if edited_out > 0 => rows.push(Row::EditedOut(std::mem::take(&mut edited_out))),
+                _ => {}
+            }
+            if is_blank {
+                line.change = Change::Same;
+                edited_words = None;
+            }
+            rows.push(Row::Line(line, edited_words));
         }
-        taken_out += edits.count();
-        rows.extend((taken_out > 0).then_some(Row::EditedOut(taken_out)));
+        edited_out += edits.count();
+        if edited_out > 0 {
+            rows.push(Row::EditedOut(edited_out));
+        }
+        rows
+    }
+}
 
-        let is_filler = |row: &Row| match row {
-            Row::Line(line, _) => {
-                line.change != Change::Removed
-                    && ["", "<tools>", "</tools>"].contains(&&texts.now[line.range.clone()])
-            }
-            Row::EditedOut(_) => false,
-        };
-        let filled: Vec<_> = (0..rows.len())
-            .filter(|index| !is_filler(&rows[*index]))
-            .collect();
-        let first = |is_wanted: fn(&Row) -> bool| {
-            filled
-                .iter()
-                .copied()
-                .find(|index| is_wanted(&rows[*index]))
-        };
-        BlockDiff {
-            first_step_change: first(
-                |row| matches!(row, Row::Line(line, _) if line.change != Change::Same),
-            ),
-            first_edit: first(|row| !matches!(row, Row::Line(_, None))),
-            filled,
-            rows,
+impl BlockDiff {
+    fn of(texts: Texts) -> BlockDiff {
+        let mut diff = BlockDiff {
+            rows: texts.rows(),
             texts,
+            ..BlockDiff::default()
+        };
+        for (index, row) in diff.rows.iter().enumerate() {
+            let (is_changed, is_edited) = match row {
+                Row::Line(line, _)
+                    if line.change != Change::Removed && FILLERS.contains(&diff.text_of(line)) =>
+                {
+                    continue;
+                }
+                Row::Line(line, edited_words) => {
+                    (line.change != Change::Same, edited_words.is_some())
+                }
+                Row::EditedOut(_) => (false, true),
+            };
+            diff.filled.push(index);
+            if is_changed {
+                diff.first_step_change.get_or_insert(index);
+            }
+            if is_edited {
+                diff.first_edit.get_or_insert(index);
+            }
         }
+        diff
     }
 
     pub fn text_of(&self, line: &DiffLine) -> &str {
-        let whole = self
-            .texts
-            .step_before
-            .as_ref()
-            .filter(|_| line.change == Change::Removed)
-            .unwrap_or(&self.texts.now);
+        let whole = match &self.texts.step_before {
+            Some(before) if line.change == Change::Removed => before,
+            _ => &self.texts.now,
+        };
         &whole[line.range.clone()]
+    }
+
+    /// The first row with such a line of the block as it is now.
+    pub fn row_where(&self, is_wanted: impl Fn(&DiffLine) -> bool) -> Option<usize> {
+        self.rows.iter().position(|row| match row {
+            Row::Line(line, _) => line.change != Change::Removed && is_wanted(line),
+            Row::EditedOut(_) => false,
+        })
     }
 }
 

@@ -1,52 +1,29 @@
 //! The whole call, request by request.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::Shown;
+use super::canvas::Canvas;
 use crate::base::words::counted;
+use crate::billing::Ledger;
 use crate::tui::theme;
 use crate::tui::widgets::bill::split_of;
 use crate::tui::widgets::chart::Chart;
 use crate::tui::widgets::{Passage, chrome};
-use crate::tui::workbench::seen::{Pane, Seen};
+use crate::tui::workbench::state::Workbench;
 
-pub fn draw(shown: &Shown, seen: &mut Seen, buffer: &mut Buffer, area: Rect) {
-    let billed = shown
-        .at()
-        .and_then(|(scene, step)| Some((scene, step, scene.ledger.as_ref()?)));
-    let aside = billed.map(|(.., ledger)| {
-        let at_least = if ledger.lower_bound { "at least " } else { "" };
-        format!(
-            "{} · {at_least}{} in all",
-            ledger.totals.requests,
-            ledger.model.cost(ledger.totals.cost)
-        )
-    });
-    let mut inside = shown.frame(
-        buffer,
-        area,
-        Pane::Chart,
-        "Requests",
-        &aside.unwrap_or_default(),
-    );
-    seen.chart.clear();
-    let Some((scene, step, ledger)) = billed else {
-        return;
-    };
-    if scene.requests.is_empty() {
-        return chrome::prose(
-            buffer,
-            inside,
-            &[Passage::new(
-                "The model is not asked until the caller speaks.",
-                theme::FAINT,
-            )
-            .after(" ", theme::PLAIN)],
-        );
-    }
-    if shown.is_filled {
-        let (totals, model) = (&ledger.totals, &ledger.model);
+fn ledger_of(bench: &Workbench) -> Option<&Ledger> {
+    bench.scene()?.ledger.as_ref()
+}
+
+pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    let inside = chrome::frame(canvas.buffer, area, "Requests", &aside(bench), false);
+    draw_columns(bench, canvas, inside);
+}
+
+pub fn draw_with_totals(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    let mut inside = chrome::frame(canvas.buffer, area, "Requests", &aside(bench), true);
+    if let Some(ledger) = ledger_of(bench) {
+        let Ledger { totals, model, .. } = ledger;
         let sum = format!(
             "{}, {:.0}% read from the cache: {}, uncached {}",
             counted(totals.requests, "request"),
@@ -57,20 +34,50 @@ pub fn draw(shown: &Shown, seen: &mut Seen, buffer: &mut Buffer, area: Rect) {
         let words = [
             Passage::new(sum, theme::STRONG),
             Passage::new(ledger.terms_in_words(), theme::FAINT),
-        ]
-        .map(|row| row.after(" ", theme::PLAIN));
-        let rows = chrome::prose_rows(&words, inside.width, inside.height / 3);
-        chrome::prose(buffer, chrome::take_bottom(&mut inside, rows), &words);
+        ];
+        let most = inside.height / 3;
+        chrome::prose_below(
+            canvas.buffer,
+            &mut inside,
+            &words.map(|row| row.after(" ", theme::PLAIN)),
+            most,
+        );
+    }
+    draw_columns(bench, canvas, inside);
+}
+
+fn aside(bench: &Workbench) -> String {
+    let Some(ledger) = ledger_of(bench) else {
+        return String::new();
+    };
+    let at_least = if ledger.lower_bound { "at least " } else { "" };
+    format!(
+        "{} · {at_least}{} in all",
+        ledger.totals.requests,
+        ledger.model.cost(ledger.totals.cost)
+    )
+}
+
+fn draw_columns(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    let (Some(scene), Some(ledger)) = (bench.scene(), ledger_of(bench)) else {
+        return;
+    };
+    if scene.requests.is_empty() {
+        return chrome::placeholder(
+            canvas.buffer,
+            area,
+            "The model is not asked until the caller speaks.",
+        );
     }
     let chart = Chart {
         count: scene.requests.len(),
         split: &|request| split_of(&ledger.steps[scene.requests[request]].bill),
-        current: scene.requests.binary_search(&step).ok(),
+        current: scene.requests.binary_search(&bench.step()).ok(),
         approx: ledger.model.approx(),
     };
-    seen.chart = chart
-        .draw(buffer, inside)
-        .into_iter()
-        .map(|(columns, request)| (columns, scene.requests[request]))
-        .collect();
+    let mut columns = chart.draw(canvas.buffer, area);
+    for (_, request) in &mut columns {
+        *request = scene.requests[*request];
+    }
+    canvas.drawn.chart = (area, columns);
 }

@@ -11,76 +11,71 @@ use crate::tui::widgets::bill::{main_price, price_in_words, split_of_share};
 use crate::tui::widgets::{Passage, chrome};
 
 /// From this width the price has its word, and the figures line up.
-const WIDE: u16 = 44;
+const WIDE: u16 = 42;
+/// From this width there is room for the unit too.
+const WIDER: u16 = 48;
 
 pub struct Heading {
+    part: Part,
     left: Vec<Span<'static>>,
     right: Span<'static>,
+    /// Rows below it, such as why the block was resent.
     pub notes: Vec<Passage<'static>>,
 }
 
 impl Heading {
     pub fn new(part: Part, is_focused: bool, right: Span<'static>) -> Heading {
-        let name = Span::styled(
-            part.name(),
-            if is_focused {
-                theme::FOCUS.underlined()
-            } else {
-                theme::STRONG
-            },
-        );
+        let (mark, style) = if is_focused {
+            ("▸", theme::FOCUS.underlined())
+        } else {
+            (" ", theme::STRONG)
+        };
+        let left = vec![
+            Span::styled(mark, theme::FOCUS),
+            Span::styled(part.name(), style),
+        ];
         Heading {
-            left: vec![
-                Span::styled(if is_focused { "▸" } else { " " }, theme::FOCUS),
-                name,
-            ],
+            part,
+            left,
             right,
             notes: Vec::new(),
         }
     }
 
-    /// Adds the part's tokens. `was_billed` says that the request before this one had the same text.
-    pub fn billed(
-        mut self,
-        (scene, step): (&Scene, usize),
-        part: Part,
-        was_billed: bool,
-        width: u16,
-    ) -> Heading {
-        let Some(ledger) = &scene.ledger else {
-            return self;
-        };
-        let share = ledger.steps[step].bill.share(part);
+    /// `was_billed` says that the request before this one had the same text.
+    pub fn add_tokens(&mut self, scene: &Scene, step: usize, was_billed: bool, width: u16) {
+        let Some(ledger) = &scene.ledger else { return };
+        let share = ledger.steps[step].bill.share(self.part);
         let split = split_of_share(share);
         let Some(price) = main_price(split) else {
-            return self;
+            return;
         };
         let tokens = ledger.model.tokens(share.total());
-        let is_again = was_billed && price != Price::Read;
+        let is_billed_again = was_billed && price != Price::Read;
+        let glyph = price.glyph();
         if width >= WIDE {
-            let word = if is_again {
+            let column = 17 - self.part.name().len();
+            let unit = if width >= WIDER { " tok" } else { "" };
+            let word = if is_billed_again {
                 "billed again"
             } else {
                 price_in_words(split)
             };
-            self.left.push(Span::raw(format!(
-                "{tokens:>0$} tok ",
-                17 - part.name().len()
-            )));
-            self.left.push(Span::styled(
-                format!("{} {word}", price.glyph()),
-                price.style(),
-            ));
-        } else {
-            self.left.extend([
-                Span::raw(format!(" {tokens}")),
-                Span::styled(format!(" {}", price.glyph()), price.style()),
-            ]);
-            let again = Passage::new("billed again", price.style())
-                .after(format!(" {} ", price.glyph()), price.style());
-            self.notes.extend(is_again.then_some(again));
+            self.left
+                .push(Span::raw(format!("{tokens:>column$}{unit}")));
+            self.left
+                .push(Span::styled(format!(" {glyph} {word}"), price.style()));
+            return;
         }
-        self
+        self.left.push(Span::raw(format!(" {tokens}")));
+        self.left
+            .push(Span::styled(format!(" {glyph}"), price.style()));
+        if is_billed_again {
+            self.notes.push(
+                Passage::new("billed again", price.style())
+                    .after(format!(" {glyph} "), price.style()),
+            );
+        }
     }
 
     pub fn note_rows(&self, width: u16) -> u16 {

@@ -1,100 +1,53 @@
-//! What stands between the two regions, with what this step added.
+//! What stands between the two regions, exactly as the model reads it.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::Shown;
+use super::canvas::Canvas;
 use super::heading::Heading;
-use crate::base::words::{counted, grouped};
+use crate::base::words::counted;
 use crate::billing::Part;
-use crate::prompt::Item;
-use crate::tui::scene::Scene;
+use crate::prompt::{Item, Turn};
 use crate::tui::theme;
-use crate::tui::widgets::{Anchor, Passage, Passages, rows_needed};
-use crate::tui::workbench::seen::{Pane, Seen};
+use crate::tui::widgets::{Anchor, Passage, Passages};
+use crate::tui::workbench::state::{Pane, Workbench};
 
-pub struct HistoryView<'s> {
-    shown: &'s Shown<'s>,
-    at: (&'s Scene, usize),
-    items: Vec<Item>,
-    added: usize,
+pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    let (Some(scene), Some(frame)) = (bench.scene(), bench.frame()) else {
+        return;
+    };
+    canvas.drawn.places.push((Pane::History, area));
+    let turns = frame.history.turns().len();
+    let has_grown = !frame.added.is_empty();
+    let count = Span::styled(
+        format!("{} ", counted(turns, "turn")),
+        if has_grown {
+            theme::ADDED
+        } else {
+            theme::FAINT
+        },
+    );
+    let mut heading = Heading::new(Part::History, bench.has_focus(Pane::History), count);
+    if turns > 0 {
+        heading.add_tokens(scene, bench.step(), false, area.width);
+    }
+    let below = heading.draw(canvas.buffer, area, 0);
+    let row = |index: usize| passage(frame.history.turn(index), has_grown && index + 1 == turns);
+    canvas.scrolled(Pane::History, below, &Passages(turns, &row), Anchor::End);
 }
 
-impl<'s> HistoryView<'s> {
-    pub fn new(shown: &'s Shown<'s>, at @ (scene, step): (&'s Scene, usize)) -> Self {
-        HistoryView {
-            shown,
-            at,
-            items: scene.timeline.frames[step].history.items(),
-            added: scene.timeline.added_at(step).len(),
-        }
-    }
-
-    pub fn heading(&self, width: u16) -> Heading {
-        let count = match self.added {
-            0 => Span::styled(
-                format!("{} ", counted(self.items.len(), "item")),
-                theme::FAINT,
-            ),
-            added => Span::styled(format!("+{} ", grouped(added as u64)), theme::ADDED.bold()),
+fn passage(turn: &Turn, is_new: bool) -> Passage<'static> {
+    let style = if is_new { theme::ADDED } else { theme::PLAIN };
+    let mut passage = Passage::default().after(if is_new { "+ " } else { "  " }, style);
+    for (index, item) in turn.items().iter().enumerate() {
+        let label_style = match item {
+            Item::ToolResult { error: true, .. } => theme::ERROR,
+            _ => style.bold(),
         };
-        let heading = Heading::new(Part::History, self.shown.focus == Pane::History, count);
-        if self.items.is_empty() {
-            heading
-        } else {
-            heading.billed(self.at, Part::History, false, width)
-        }
+        let line_end = if index == 0 { "" } else { "\n" };
+        passage = passage
+            .then(&format!("{line_end}{} ", item.label()), label_style)
+            .then(&item.body(), style);
     }
-
-    pub fn rows_wanted(&self, width: u16, most: u16) -> u16 {
-        rows_needed(
-            &Passages(self.items.len(), &|index| self.passage(index, width)),
-            width,
-            most,
-        )
-    }
-
-    pub fn draw_items(&self, seen: &mut Seen, buffer: &mut Buffer, area: Rect) {
-        let passages = Passages(self.items.len(), &|index| self.passage(index, area.width));
-        seen.viewport(Pane::History).draw(
-            buffer,
-            area,
-            &passages,
-            Anchor::End,
-            &self.shown.search.query,
-        );
-    }
-
-    fn passage(&self, index: usize, width: u16) -> Passage<'s> {
-        let item = &self.items[index];
-        let is_new = index + self.added >= self.items.len();
-        let is_spoken = matches!(
-            item,
-            Item::Caller { .. } | Item::Agent { .. } | Item::Summary { .. }
-        );
-        let style = match () {
-            () if is_new => theme::ADDED,
-            () if is_spoken && !self.shown.is_behind => theme::PLAIN,
-            () => theme::FAINT,
-        };
-        let label_style = if matches!(item, Item::ToolResult { error: true, .. }) {
-            theme::ERROR
-        } else {
-            style.bold()
-        };
-        let is_roomy = width >= 40;
-        let passage = Passage::default().after(if is_new { "+ " } else { "  " }, style);
-        let passage = match is_roomy {
-            true => passage.after(format!("{:8}", item.label()), label_style),
-            false => passage.then(item.label(), label_style).then(" ", style),
-        };
-        let is_whole = self.shown.focus == Pane::History
-            || is_roomy && (is_new || is_spoken)
-            || is_new && is_spoken;
-        Passage {
-            style,
-            ..passage.then(&item.body(), style).clipped(!is_whole)
-        }
-    }
+    passage
 }

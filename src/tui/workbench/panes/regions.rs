@@ -1,224 +1,243 @@
-//! The static and the dynamic region. Every header stays in sight, and the view gets its rows first.
+//! The static and the dynamic region. Every heading stays in sight, and the view gets its rows first.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::text::Span;
+use ratatui::style::Style;
 
-use super::block::BlockView;
-use super::history::HistoryView;
-use super::{Panel, Shown};
-use crate::base::words::grouped;
-use crate::billing::Standing;
+use super::block::BlockPane;
+use super::canvas::Canvas;
+use super::heading::Heading;
+use super::{gauge, history};
 use crate::script::BlockName;
-use crate::tui::scene::Scene;
+use crate::tui::keymap::Action;
 use crate::tui::theme;
 use crate::tui::widgets::Passage;
 use crate::tui::widgets::chrome::{self, take_top};
-use crate::tui::workbench::seen::{Pane, Seen};
+use crate::tui::workbench::state::{Pane, Workbench};
 
 /// From this many rows, a blank one parts the blocks.
 const ROOMY: u16 = 22;
 
-pub fn draw_static(
-    shown: &Shown,
-    seen: &mut Seen,
-    buffer: &mut Buffer,
-    area: Rect,
-    names: &[BlockName],
-) -> Vec<(Pane, Rect)> {
-    let mut inside = frame(
-        shown,
-        buffer,
-        area,
-        Panel::Static,
-        "Static",
-        "before the history",
-    );
-    let Some(at) = shown.at() else {
-        return Vec::new();
-    };
-    let gauge = gauge(at.0, at.1, inside.width);
-    let gauge_rows = chrome::prose_rows(
-        &gauge,
-        inside.width,
-        inside.height.saturating_sub(names.len() as u16).min(4),
-    );
-    chrome::prose(buffer, chrome::take_bottom(&mut inside, gauge_rows), &gauge);
-
-    let blocks: Vec<_> = names
-        .iter()
-        .map(|name| BlockView::new(shown, at, *name, seen))
-        .collect();
-    let headings: Vec<_> = blocks
-        .iter()
-        .map(|block| block.heading(inside.width))
-        .collect();
-    let gap = u16::from(inside.height >= ROOMY);
-    let mut spare = inside
-        .height
-        .saturating_sub(names.len() as u16 * (1 + gap) - gap);
-    let notes = share_out(
-        &mut spare,
-        headings
-            .iter()
-            .map(|heading| (heading.note_rows(inside.width), 1)),
-    );
-    let wanted = blocks.iter().map(|block| {
-        (
-            block.rows_wanted(inside.width, inside.height),
-            block.weight(),
-        )
-    });
-    let texts = share_out(&mut spare, wanted);
-
-    let mut placed = Vec::new();
-    for (index, (block, heading)) in blocks.iter().zip(&headings).enumerate() {
-        let place = take_top(&mut inside, 1 + notes[index] + texts[index]);
-        take_top(&mut inside, gap);
-        block.mark_border(buffer, place);
-        let below = heading.draw(buffer, place, notes[index]);
-        block.draw_text(seen, buffer, below);
-        placed.push((Pane::Block(block.name), place));
-    }
-    placed
+#[derive(Clone, Copy, PartialEq)]
+enum Region {
+    Static,
+    Dynamic,
 }
 
-/// With `only`, that pane has the whole area.
-pub fn draw_dynamic(
-    shown: &Shown,
-    seen: &mut Seen,
-    buffer: &mut Buffer,
-    area: Rect,
-    only: Option<Pane>,
-) -> Vec<(Pane, Rect)> {
-    let mut inside = frame(
-        shown,
-        buffer,
-        area,
-        Panel::Dynamic,
-        "Dynamic",
-        "after the cut",
-    );
-    let Some(at) = shown.at() else {
-        return Vec::new();
-    };
-    let (history, view) = (
-        HistoryView::new(shown, at),
-        BlockView::new(shown, at, BlockName::View, seen),
-    );
-    let (width, gap) = (inside.width, u16::from(inside.height >= ROOMY));
-    let [history_heading, view_heading] = [history.heading(width), view.heading(width)];
-    let view_rows = 1 + view_heading.note_rows(width) + view.rows_wanted(width, inside.height);
-    let history_rows = match only {
-        Some(Pane::History) => inside.height,
-        Some(_) => 0,
-        None => {
-            let least = if shown.focus == Pane::History {
-                inside.height / 2
-            } else {
-                (inside.height / 10).max(1)
-            };
-            (1 + history.rows_wanted(width, inside.height))
-                .min(inside.height.saturating_sub(view_rows + gap).max(least))
+impl Region {
+    fn of(pane: Pane) -> Option<Region> {
+        match pane {
+            Pane::Block(BlockName::View) | Pane::History => Some(Region::Dynamic),
+            Pane::Block(_) => Some(Region::Static),
+            _ => None,
         }
-    };
-    let history_place = take_top(&mut inside, history_rows);
-    take_top(&mut inside, gap.min(history_rows));
-    let below = history_heading.draw(buffer, history_place, 0);
-    history.draw_items(seen, buffer, below);
-    view.mark_border(
-        buffer,
-        Rect {
-            height: view_rows.min(inside.height),
-            ..inside
-        },
-    );
-    let below = view_heading.draw(buffer, inside, view_heading.note_rows(width));
-    view.draw_text(seen, buffer, below);
-    vec![
-        (Pane::History, history_place),
-        (Pane::Block(BlockName::View), inside),
-    ]
+    }
 }
 
-fn frame(
-    shown: &Shown,
-    buffer: &mut Buffer,
-    area: Rect,
-    panel: Panel,
-    title: &str,
-    aside: &str,
-) -> Rect {
-    let is_stale = shown.is_behind && shown.at().is_some();
-    let inside = chrome::frame(
-        buffer,
-        area,
-        &if is_stale {
-            format!("{title} · stale")
-        } else {
-            title.to_owned()
-        },
-        aside,
-        panel.holds(shown.focus),
+pub fn draw_side_by_side(bench: &Workbench, canvas: &mut Canvas, left: Rect, right: Rect) {
+    let left = frame(bench, canvas, Region::Static, left);
+    draw_static(bench, canvas, left, &BlockName::STATIC);
+    let right = frame(bench, canvas, Region::Dynamic, right);
+    draw_dynamic(bench, canvas, right);
+}
+
+/// One above the other, in the prompt's order. They share a border, which is the cut.
+pub fn draw_stacked(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    let rows = rows_of_static(
+        bench,
+        canvas,
+        area.width.saturating_sub(2),
+        area.height.saturating_sub(3),
     );
-    if shown.at().is_none() {
-        let why = if shown.has_failed {
-            "No prompt yet. Fix the file, and save it."
+    let mut lower = area;
+    take_top(&mut lower, rows + 1);
+    let upper = Rect {
+        height: (rows + 2).min(area.height),
+        ..area
+    };
+    let upper = frame(bench, canvas, Region::Static, upper);
+    draw_static(bench, canvas, upper, &BlockName::STATIC);
+    let inside = frame(bench, canvas, Region::Dynamic, lower);
+    if !lower.is_empty() {
+        canvas.buffer[(lower.x, lower.y)].set_symbol("├");
+        canvas.buffer[(lower.right() - 1, lower.y)].set_symbol("┤");
+    }
+    draw_dynamic(bench, canvas, inside);
+}
+
+/// The focused block, or the history, in the whole area.
+pub fn draw_focused_part(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    let region = Region::of(bench.focus).unwrap_or(Region::Dynamic);
+    let inside = frame(bench, canvas, region, area);
+    match bench.focus {
+        Pane::Block(BlockName::View) => draw_view(bench, canvas, inside),
+        Pane::Block(name) => draw_static(bench, canvas, inside, &[name]),
+        _ => history::draw(bench, canvas, inside),
+    }
+}
+
+fn frame(bench: &Workbench, canvas: &mut Canvas, region: Region, area: Rect) -> Rect {
+    let (name, aside) = match region {
+        Region::Static => ("Static", "before the history"),
+        Region::Dynamic => ("Dynamic", "after the cut"),
+    };
+    let stale = if bench.is_behind() && bench.scene().is_some() {
+        " · stale"
+    } else {
+        ""
+    };
+    let is_focused = bench.has_focus(bench.focus) && Region::of(bench.focus) == Some(region);
+    // The border that two stacked regions share keeps nothing of the upper one's style.
+    canvas.buffer.set_style(
+        Rect {
+            height: area.height.min(1),
+            ..area
+        },
+        Style::reset(),
+    );
+    let inside = chrome::frame(
+        canvas.buffer,
+        area,
+        &format!("{name}{stale}"),
+        aside,
+        is_focused,
+    );
+    if bench.scene().is_none() && region == Region::Dynamic {
+        let why = if bench.playback.needs_permission {
+            format!(
+                "None of this project's code has run. Press {} to decide what may.",
+                Action::Trust.key()
+            )
+        } else if bench.failure().is_some() {
+            "No prompt yet. Fix the file, and save it.".to_owned()
         } else {
-            "Playing the call…"
+            "Playing the call…".to_owned()
         };
         chrome::prose(
-            buffer,
-            inside,
-            &[Passage::new(why, theme::FAINT).after(" ", theme::PLAIN)],
+            canvas.buffer,
+            chrome::padded(inside),
+            &[Passage::new(why, theme::PLAIN)],
         );
     }
     inside
 }
 
-/// Hands out rows one at a time, each to whoever has the fewest for its weight and still wants one.
-fn share_out(spare: &mut u16, claims: impl Iterator<Item = (u16, u16)>) -> Vec<u16> {
-    let claims: Vec<_> = claims.collect();
-    let mut given = vec![0_u16; claims.len()];
-    while *spare > 0 {
-        let wanting = (0..claims.len()).filter(|index| given[*index] < claims[*index].0);
-        let Some(next) = wanting
-            .min_by_key(|index| u32::from(given[*index]) * 1000 / u32::from(claims[*index].1))
-        else {
-            break;
-        };
-        (given[next], *spare) = (given[next] + 1, *spare - 1);
+/// How many of the two regions' `rows` go to the static one.
+fn rows_of_static(bench: &Workbench, canvas: &mut Canvas, width: u16, rows: u16) -> u16 {
+    let usual = rows * 9 / 20;
+    let (Some(scene), Some(view)) = (
+        bench.scene(),
+        BlockPane::new(bench, canvas, BlockName::View),
+    ) else {
+        return usual;
+    };
+    if Region::of(bench.focus) == Some(Region::Static) {
+        return rows * 2 / 3;
     }
-    given
+    let blocks = static_blocks(bench, canvas, &BlockName::STATIC);
+    let mut least = chrome::prose_rows(&gauge::rows(scene, bench.step(), width), width, 2);
+    for block in &blocks {
+        least += 1 + block.heading(width).note_rows(width);
+    }
+    if blocks.iter().any(BlockPane::has_new_text) {
+        least = least.max(usual + 1);
+    }
+    let dynamic = match bench.focus {
+        Pane::History => rows,
+        _ => 2 + view.heading(width).note_rows(width) + view.rows_wanted(width, rows),
+    };
+    let spare = rows.saturating_sub(dynamic);
+    usual.min(spare).max(least.min(rows / 2))
 }
 
-/// Shown when the static region is near or under the model's minimum.
-fn gauge(scene: &Scene, step: usize, width: u16) -> Vec<Passage<'static>> {
-    let Some(ledger) = &scene.ledger else {
-        return Vec::new();
-    };
-    let (entry, model) = (&ledger.steps[step], &ledger.model);
-    let verdict = match entry.standing {
-        Standing::Over => return Vec::new(),
-        Standing::Under => "under the minimum, so not cached alone",
-        Standing::TooClose => "too close to the minimum to call",
-    };
-    let figures = format!(
-        " {} of {}",
-        model.tokens(entry.static_tokens),
-        grouped(model.minimum)
+fn static_blocks<'b>(
+    bench: &'b Workbench,
+    canvas: &mut Canvas,
+    names: &[BlockName],
+) -> Vec<BlockPane<'b>> {
+    names
+        .iter()
+        .filter_map(|name| BlockPane::new(bench, canvas, *name))
+        .collect()
+}
+
+fn draw_static(bench: &Workbench, canvas: &mut Canvas, mut area: Rect, names: &[BlockName]) {
+    let Some(scene) = bench.scene() else { return };
+    let width = area.width;
+    let count = names.len() as u16;
+    let most = area.height.saturating_sub(count).min(3);
+    chrome::prose_below(
+        canvas.buffer,
+        &mut area,
+        &gauge::rows(scene, bench.step(), width),
+        most,
     );
-    let cells = usize::from(width)
-        .saturating_sub(Span::raw(&figures).width() + 2)
-        .min(30);
-    let full = cells.min((entry.static_tokens * cells as u64 / model.minimum.max(1)) as usize);
-    let bar = Passage::default()
-        .then(&"■".repeat(full), theme::WARNING)
-        .then(&"·".repeat(cells - full), theme::FAINT);
-    [
-        bar.then(&figures, theme::STRONG).clipped(true),
-        Passage::new(verdict, theme::WARNING.not_bold()),
-    ]
-    .map(|row| row.after(" ", theme::PLAIN))
-    .into()
+
+    let blocks = static_blocks(bench, canvas, names);
+    let headings: Vec<Heading> = blocks.iter().map(|block| block.heading(width)).collect();
+    let gap = u16::from(area.height >= ROOMY);
+    let mut spare = area.height.saturating_sub(count + (count - 1) * gap);
+    let notes: Vec<_> = headings
+        .iter()
+        .map(|heading| Claim {
+            rows: heading.note_rows(width),
+            weight: 1,
+        })
+        .collect();
+    let notes = share_out(&mut spare, &notes);
+    let texts: Vec<_> = blocks
+        .iter()
+        .map(|block| Claim {
+            rows: block.rows_wanted(width, area.height),
+            weight: block.weight(),
+        })
+        .collect();
+    let texts = share_out(&mut spare, &texts);
+
+    for (index, block) in blocks.iter().enumerate() {
+        let place = take_top(&mut area, 1 + notes[index] + texts[index]);
+        take_top(&mut area, gap);
+        block.draw(canvas, place, &headings[index], notes[index]);
+    }
+}
+
+/// The conversation shows the turns already, so the history is one row until it has the focus.
+fn draw_dynamic(bench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
+    let rows = if bench.focus == Pane::History {
+        area.height * 3 / 5
+    } else {
+        1
+    };
+    let gap = u16::from(area.height >= ROOMY);
+    history::draw(bench, canvas, take_top(&mut area, rows));
+    take_top(&mut area, gap);
+    draw_view(bench, canvas, area);
+}
+
+fn draw_view(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    if let Some(view) = BlockPane::new(bench, canvas, BlockName::View) {
+        let heading = view.heading(area.width);
+        view.draw(canvas, area, &heading, heading.note_rows(area.width));
+    }
+}
+
+struct Claim {
+    rows: u16,
+    weight: u16,
+}
+
+/// Hands out rows one at a time, each to whoever has the fewest for its weight and still wants one.
+fn share_out(spare: &mut u16, claims: &[Claim]) -> Vec<u16> {
+    let mut given = vec![0_u16; claims.len()];
+    while *spare > 0 {
+        let wanting = (0..claims.len()).filter(|index| given[*index] < claims[*index].rows);
+        let fullness = |index: &usize| {
+            (u32::from(given[*index]) + 1) * 1000 / u32::from(claims[*index].weight)
+        };
+        let Some(next) = wanting.min_by_key(fullness) else {
+            break;
+        };
+        given[next] += 1;
+        *spare -= 1;
+    }
+    given
 }

@@ -1,127 +1,148 @@
 //! A source file. The lines that made this step's view are lit, and the branches that were not taken are dimmed.
 
 use std::collections::HashSet;
+use std::path::Path;
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 
-use super::Shown;
-use crate::base::Place;
+use super::canvas::Canvas;
+use crate::base::{Place, Problem};
+use crate::check::coverage::Coverage;
 use crate::script::BlockName;
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
-use crate::tui::workbench::seen::{Pane, Seen};
+use crate::tui::workbench::state::{Pane, Workbench};
 
-pub fn draw(shown: &Shown, seen: &mut Seen, buffer: &mut Buffer, area: Rect) {
-    let path = seen.source.path.clone().unwrap_or_default();
-    let coverage = shown
-        .replay
-        .coverage
-        .as_ref()
-        .filter(|_| shown.shows_coverage);
-    let aside = match coverage.map(|coverage| coverage.tally()) {
-        Some(tally) => {
-            format!(
+pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    let path = bench.source.path.as_deref().unwrap_or(Path::new(""));
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let lines = Lines::of(bench, path);
+    let inside = canvas.frame(Pane::Source, area, &name, &lines.aside());
+    if !bench.source.is_readable() {
+        return chrome::placeholder(canvas.buffer, inside, "This file cannot be read now.");
+    }
+    let row = |index: usize| lines.passage(index).hanging(inside.width);
+    canvas.scrolled(
+        Pane::Source,
+        inside,
+        &Passages(bench.source.line_count(), &row),
+        Anchor::Selection,
+    );
+}
+
+/// What is known of the file's lines at this step.
+struct Lines<'l> {
+    bench: &'l Workbench,
+    path: &'l Path,
+    rendered_now: HashSet<u32>,
+    of_the_view: HashSet<u32>,
+    problems: Vec<&'l Problem>,
+    coverage: Option<&'l Coverage>,
+}
+
+impl<'l> Lines<'l> {
+    fn of(bench: &'l Workbench, path: &'l Path) -> Lines<'l> {
+        let mut lines = Lines {
+            bench,
+            path,
+            rendered_now: HashSet::new(),
+            of_the_view: HashSet::new(),
+            problems: bench.failure().into_iter().collect(),
+            coverage: bench
+                .playback
+                .coverage
+                .as_ref()
+                .filter(|_| bench.shows_coverage),
+        };
+        // Lines of an earlier play would point at the wrong lines of this text.
+        if let (Some(scene), Some(frame), None) = (bench.scene(), bench.frame(), bench.failure()) {
+            lines.problems.extend(&scene.review.steps[bench.step()]);
+            if !frame.stale {
+                let in_file = |place: &Place| (*place.file == *path).then_some(place.line);
+                lines
+                    .rendered_now
+                    .extend(frame.blocks[BlockName::View].places().filter_map(in_file));
+                lines
+                    .of_the_view
+                    .extend(scene.timeline.agent.view_lines.iter().filter_map(in_file));
+            }
+        }
+        lines
+            .problems
+            .retain(|problem| problem.file.as_deref() == Some(path));
+        lines
+    }
+
+    fn aside(&self) -> String {
+        match self.coverage.map(Coverage::tally) {
+            Some(tally) => format!(
                 "all calls: {}/{} lines, {}/{} tools",
                 tally.rendered, tally.view_lines, tally.opened, tally.tools
-            )
+            ),
+            None if self.bench.shows_coverage => "playing every call…".to_owned(),
+            None if !self.bench.source.edited.is_empty() => {
+                "~ changed by your last save".to_owned()
+            }
+            None => "▌ rendered at this step".to_owned(),
         }
-        None if shown.shows_coverage => "playing every call…".to_owned(),
-        None => "▌ rendered at this step".to_owned(),
-    };
-    let inside = shown.frame(
-        buffer,
-        area,
-        Pane::Source,
-        &path.file_name().unwrap_or_default().to_string_lossy(),
-        &aside,
-    );
-    let Some(text) = shown.replay.sources.get(&path) else {
-        return chrome::prose(
-            buffer,
-            inside,
-            &[Passage::new(" This file cannot be read now.", theme::FAINT)],
-        );
-    };
-    seen.source.show(text.clone());
+    }
 
-    // Lines of an earlier play would point at the wrong lines of this text.
-    let at = shown
-        .at()
-        .filter(|(scene, step)| !shown.has_failed && !scene.timeline.frames[*step].stale);
-    let in_file = |place: &Place| (*place.file == *path).then_some(place.line);
-    let lit: HashSet<_> = at
-        .iter()
-        .flat_map(|(scene, step)| scene.timeline.frames[*step].blocks[BlockName::View].places())
-        .filter_map(in_file)
-        .collect();
-    let of_the_view: HashSet<_> = at
-        .iter()
-        .flat_map(|(scene, _)| &scene.timeline.agent.view_lines)
-        .filter_map(in_file)
-        .collect();
-    let own = shown
-        .at()
-        .filter(|_| !shown.has_failed)
-        .into_iter()
-        .flat_map(|(scene, step)| &scene.review.steps[step]);
-    let problems: Vec<_> = shown
-        .replay
-        .failure
-        .iter()
-        .chain(own)
-        .filter(|problem| problem.file.as_ref() == Some(&path))
-        .collect();
+    fn passage(&self, index: usize) -> Passage<'l> {
+        let source = &self.bench.source;
+        let number = index as u32 + 1;
+        let text = source.line(index);
+        let is_lit = self.rendered_now.contains(&number);
+        let mut passage = Passage::new(text, if is_lit { theme::STRONG } else { theme::PLAIN });
+        if !is_lit && self.of_the_view.contains(&number) {
+            passage.style = theme::FAINT;
+        } else {
+            passage.marks = source.colours.of_line(index, text);
+        }
+        for word in source.edited.get(&index).into_iter().flatten() {
+            passage.marks.push((word.clone(), theme::EDITED_WORDS));
+        }
 
-    let mut viewport = std::mem::take(seen.viewport(Pane::Source));
-    let (source, selected) = (&seen.source, viewport.selected);
-    let digits = source.lines.len().max(1).ilog10() as usize + 1;
-    let row = |index: usize| {
-        let (line, text) = (index as u32 + 1, &source.text[source.lines[index].clone()]);
-        let reached = coverage.and_then(|coverage| {
-            coverage.reaches(&Place {
-                file: path.as_path().into(),
-                line,
-            })
-        });
-        let (mark, mark_style) = match (
-            problems.iter().find(|problem| problem.line == Some(line)),
-            reached,
-        ) {
-            (Some(problem), _) => theme::severity(problem.severity),
-            (_, Some(true)) => ("✓", theme::GOOD),
-            (_, Some(false)) => ("○", theme::ERROR),
-            _ => (" ", theme::PLAIN),
-        };
-        let is_lit = lit.contains(&line);
-        let mut passage = match !is_lit && of_the_view.contains(&line) {
-            true => Passage::new(text, theme::FAINT),
-            false => Passage {
-                marks: source.colours.of_line(index, text),
-                ..Passage::new(text, if is_lit { theme::STRONG } else { theme::PLAIN })
-            },
-        };
-        passage = passage
-            .after(mark, mark_style)
-            .after(if index == selected { "▸" } else { " " }, theme::FOCUS);
-        passage = passage.after(
-            format!("{line:digits$}"),
-            if index == selected {
-                theme::FOCUS.reversed()
-            } else {
-                theme::FAINT
-            },
-        );
+        let is_selected = index
+            == self
+                .bench
+                .drawn
+                .selected(Pane::Source)
+                .min(source.line_count() - 1);
+        let digits = source.line_count().ilog10() as usize + 1;
+        let (mark, mark_style) = self.mark_of(index);
         passage
+            .after(mark, mark_style)
+            .after(if is_selected { "▸" } else { " " }, theme::FOCUS)
+            .after(
+                format!("{number:digits$}"),
+                if is_selected {
+                    theme::FOCUS.reversed()
+                } else {
+                    theme::FAINT
+                },
+            )
             .after(if is_lit { "▌" } else { " " }, theme::GOOD)
-            .hanging(inside.width)
-    };
-    viewport.draw(
-        buffer,
-        inside,
-        &Passages(source.lines.len(), &row),
-        Anchor::Selection,
-        &shown.search.query,
-    );
-    *seen.viewport(Pane::Source) = viewport;
+    }
+
+    fn mark_of(&self, index: usize) -> (&'static str, Style) {
+        let line = index as u32 + 1;
+        if let Some(problem) = self
+            .problems
+            .iter()
+            .find(|problem| problem.line == Some(line))
+        {
+            return theme::severity(problem.severity);
+        }
+        let place = Place {
+            file: self.path.into(),
+            line,
+        };
+        match self.coverage.and_then(|coverage| coverage.reaches(&place)) {
+            Some(true) => ("✓", theme::GOOD),
+            Some(false) => ("○", theme::ERROR),
+            None if self.bench.source.edited.contains_key(&index) => ("~", theme::EDITED.bold()),
+            None => (" ", theme::PLAIN),
+        }
+    }
 }

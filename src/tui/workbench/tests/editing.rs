@@ -6,8 +6,8 @@ use crate::tui::shell::Effect;
 const CALL: &str = "calls/a-moved-visit.json";
 
 impl Bench {
-    fn steps(&self) -> Value {
-        json!(self.bench.draft.script.steps)
+    fn steps(&mut self) -> Value {
+        json!(self.state().call.script.steps)
     }
 }
 
@@ -63,7 +63,7 @@ fn steps_are_edited_moved_and_deleted_and_all_of_it_undone() {
 fn a_field_is_edited_in_place() {
     let mut bench = Bench::new();
     bench.press("⇥⏎⌫identify⏎").shows("Greet the caller");
-    assert_eq!(bench.bench.draft.script.opening.state["stage"], "identify");
+    assert_eq!(bench.state().call.script.opening.state["stage"], "identify");
     bench.press("↓↓↓↓↓⏎").shows("`hasVisit` is derived");
 }
 

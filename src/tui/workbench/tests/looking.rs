@@ -1,9 +1,10 @@
 use crossterm::event::{MouseButton, MouseEventKind};
 
-use super::super::worker::Message;
 use super::{Bench, replace};
 use crate::tui::shell::Effect;
 use crate::tui::testing::mouse;
+use crate::tui::workbench::update::messages;
+use crate::tui::workbench::worker::Message;
 
 impl Bench {
     fn line_of(&self, text: &str) -> u32 {
@@ -76,10 +77,11 @@ fn enter_on_a_problem_goes_to_its_step_and_line() {
     });
     let line = bench.line_of("held!.vt");
     bench
+        .press("!")
         .shows("bad-text step 11")
-        .press("!⏎")
+        .press("⏎")
         .shows(&format!("!▸{line}"));
-    assert_eq!(bench.bench.cursor, 11);
+    assert_eq!(bench.state().cursor, 11);
 }
 
 #[test]
@@ -134,17 +136,17 @@ fn the_model_and_the_layout_change_the_bill_and_not_what_is_resent() {
 fn the_mouse_chooses_a_step_and_scrolls_a_block() {
     let mut bench = Bench::new();
     bench.send(&mouse(MouseEventKind::Down(MouseButton::Left), 10, 7));
-    assert_eq!(bench.bench.cursor, 5);
+    assert_eq!(bench.state().cursor, 5);
     let page = bench
         .screen()
         .lines()
         .position(|row| row.contains("# Alder Lane"))
         .unwrap() as u16;
     bench
-        .send(&mouse(MouseEventKind::ScrollDown, 60, page))
+        .send(&mouse(MouseEventKind::ScrollDown, 80, page))
         .lacks("# Alder Lane");
     bench
-        .send(&mouse(MouseEventKind::Down(MouseButton::Left), 60, page))
+        .send(&mouse(MouseEventKind::Down(MouseButton::Left), 80, page))
         .press("z")
         .shows("## The vets")
         .lacks("Dynamic");
@@ -167,9 +169,10 @@ fn a_small_screen_shows_the_log_on_a_key() {
 fn a_watch_that_cannot_start_offers_polling() {
     let mut bench = Bench::new();
     bench.press("cKeep me\r");
-    bench
-        .bench
-        .take_messages(vec![Message::Watching(Err("too many watches".to_owned()))]);
+    messages::take(
+        bench.state(),
+        vec![Message::Watching(Err("too many watches".to_owned()))],
+    );
     bench
         .shows("Saves are not seen (too many watches)")
         .shows("--poll")

@@ -1,23 +1,27 @@
 //! The workbench on ratatui's test backend. `tests/pty` runs the real binary.
 
 mod editing;
+mod keys;
 mod looking;
 mod random;
 mod screens;
 
+use std::io::Read;
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crossterm::event::Event;
 use tempfile::TempDir;
 
-use super::{Setup, Workbench};
+use super::state::Workbench;
+use super::{Setup, WorkbenchScreen};
 use crate::billing::Wishes;
 use crate::call::PlayOptions;
 use crate::files::agent::AgentFile;
 use crate::files::embedded::{SAMPLES, unpack};
 use crate::host::HostOptions;
-use crate::tui::shell::{Effect, Screen, Waker};
+use crate::tui::shell::{Effect, Screen, Shell, Waker};
 use crate::tui::testing::{key, text_of};
 
 const WIDE: (u16, u16) = (140, 40);
@@ -25,7 +29,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A workbench on its own copy of a sample.
 struct Bench {
-    bench: Workbench,
+    shell: Shell<WorkbenchScreen>,
+    woken: UnixStream,
     size: (u16, u16),
     effect: Option<Effect>,
     agent: PathBuf,
@@ -57,40 +62,44 @@ impl Bench {
             wishes,
             poll: false,
         };
+        let (waker, woken) = Waker::pair().unwrap();
+        woken.set_read_timeout(Some(PATIENCE)).unwrap();
         let mut bench = Bench {
-            bench: Workbench::new(setup, Waker::default()),
+            shell: Shell::new(WorkbenchScreen::new(setup, waker)),
+            woken,
             size: WIDE,
             effect: None,
             agent,
             _folder: folder,
         };
-        bench.wait_until(|bench| bench.bench.replay.watching != Ok(0));
+        bench.wait_until(|bench| bench.state().playback.watching != Ok(0));
         bench
+    }
+
+    fn state(&mut self) -> &mut Workbench {
+        &mut self.shell.screen.bench
     }
 
     /// Waits for the condition to hold with no play under way.
     fn wait_until(&mut self, holds: impl Fn(&mut Bench) -> bool) {
         loop {
-            let replay = &self.bench.replay;
-            let is_billed = replay
+            self.shell.screen.catch_up();
+            let playback = &self.state().playback;
+            let is_billed = playback
                 .scene
                 .as_ref()
                 .is_none_or(|scene| scene.ledger.is_some());
-            if replay.slow_at().is_none() && is_billed && holds(self) {
+            if !playback.is_busy() && is_billed && holds(self) {
                 return;
             }
-            let message = self
-                .bench
-                .inbox
-                .recv_timeout(PATIENCE)
-                .unwrap_or_else(|_| panic!("{}", self.screen()));
-            self.bench.take_messages(vec![message]);
+            let was_woken = self.woken.read(&mut [0; 64]).is_ok();
+            assert!(was_woken, "{}", self.screen());
         }
     }
 
     fn send(&mut self, event: &Event) -> &mut Bench {
         self.screen();
-        self.effect = self.bench.input(event);
+        self.effect = self.shell.input(event);
         self.wait_until(|_| true);
         self
     }
@@ -101,7 +110,7 @@ impl Bench {
     }
 
     fn screen(&mut self) -> String {
-        text_of(&mut self.bench, self.size)
+        text_of(&mut self.shell, self.size)
     }
 
     #[track_caller]

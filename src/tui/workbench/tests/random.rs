@@ -9,14 +9,14 @@ fn random_keys_pastes_and_sizes_never_panic_or_spoil_the_call() {
         for _ in 0..300 {
             let event = random_event(&mut random, &mut bench.size);
             // In a file's name, a slash would save outside the test's folder.
-            if event != key('/') || bench.bench.dialog.is_none() {
+            if event != key('/') || bench.state().dialog.is_none() {
                 bench
                     .send(&event)
                     .lacks("\x1b")
                     .lacks("cutline itself failed");
             }
         }
-        let script = &bench.bench.draft.script;
+        let script = &bench.state().call.script;
         let reread = CallFile::parse("call.json".as_ref(), script.to_json()).unwrap();
         assert_eq!(reread.cases[0], **script, "seed {seed}");
     }

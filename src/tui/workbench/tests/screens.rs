@@ -11,7 +11,7 @@ fn each_screen_is_as_it_was() {
     assert_snapshot!("a_channel_switch", bench.press("→→→→→→→→").screen());
     assert_snapshot!("source", bench.press("←←←v↓").screen());
     bench.size = (80, 24);
-    assert_snapshot!("every_channel", bench.press("H").screen());
+    assert_snapshot!("every_channel", bench.press("vH").screen());
     assert_snapshot!("a_tool_opens", bench.press("⎋").screen());
     assert_snapshot!("presenter", bench.press("p").screen());
     assert_snapshot!("a_refused_form", bench.press("pt⏎Someday⏎").screen());
@@ -23,7 +23,7 @@ fn resent_marks_exactly_the_resent_blocks_and_every_header_is_in_sight() {
         std::fs::write(agent.join("knowledge.md"), "A long page.\n".repeat(9000)).unwrap()
     });
     for step in 0..=16 {
-        let resent = bench.bench.scene().unwrap().timeline.frames[step]
+        let resent = bench.state().scene().unwrap().timeline.frames[step]
             .resent
             .clone();
         for size in [(80, 24), (100, 30), (200, 50), (60, 30)] {
@@ -53,7 +53,7 @@ fn a_steps_words_and_a_saves_words_are_marked_apart_without_colour() {
         ["then close the call", "then end the call"],
         "changed by your last save",
     );
-    let buffer = buffer_of(&mut bench.bench, bench.size);
+    let buffer = buffer_of(&mut bench.shell, bench.size);
     let marked = |modifier| {
         let cells = buffer
             .content
@@ -86,13 +86,9 @@ fn a_broken_save_keeps_the_last_prompt_marked_stale() {
             .shows(broken)
             .shows("stale")
             .shows("Ask which day suits them.");
-        bench
-            .save(
-                "agent.tsx",
-                [broken, "outcome } = this;"],
-                "None in this call",
-            )
-            .lacks("stale");
+        replace(&bench.agent.join("agent.tsx"), broken, "outcome } = this;");
+        bench.wait_until(|bench| !bench.screen().contains("stale"));
+        bench.lacks("✗").shows("Ask which day suits them.");
     }
 }
 

@@ -1,0 +1,150 @@
+//! One value of a form: where it goes in the JSON that the form edits, and how its text is read.
+
+use serde_json::{Value, json};
+
+use super::text_box::TextBox;
+use crate::call::check_argument;
+use crate::files::call_file::spaced;
+use crate::files::read::without_position;
+
+pub struct Field {
+    pub(super) label: String,
+    pub(super) hint: String,
+    pub(super) is_required: bool,
+    pub(super) text: TextBox,
+    /// The keys, or places in a list, under which its value goes.
+    pub path: Vec<Value>,
+    /// What the text is read as.
+    schema: Value,
+    /// Its value when the form opened. If the text is untouched, so is the value.
+    original: Option<Value>,
+}
+
+impl Field {
+    pub fn text(label: &str, hint: &str) -> Field {
+        Field::typed(label, hint, json!({"type": "string"}))
+    }
+
+    /// With a null schema, it takes text or any JSON.
+    pub fn typed(label: &str, hint: &str, schema: Value) -> Field {
+        Field {
+            label: label.to_owned(),
+            hint: hint.to_owned(),
+            is_required: false,
+            text: TextBox::default(),
+            path: vec![json!(label)],
+            schema,
+            original: None,
+        }
+    }
+
+    pub fn required(mut self) -> Field {
+        self.is_required = true;
+        self
+    }
+
+    pub fn at(mut self, path: impl IntoIterator<Item = Value>) -> Field {
+        self.path = path.into_iter().collect();
+        self
+    }
+
+    /// Fills the field from the JSON that the form edits.
+    pub fn filled_from(mut self, whole: &Value) -> Field {
+        if let Some(value) = get(whole, &self.path) {
+            self.text = TextBox::holding(text_of(value));
+            self.original = Some(value.clone());
+        }
+        self
+    }
+
+    pub(super) fn still_needs_text(&self) -> bool {
+        self.is_required && self.original.is_none() && self.text.text().trim().is_empty()
+    }
+
+    /// Puts its value, if it has one, in its place. The error finishes a sentence about the field.
+    pub(super) fn put_into(&self, whole: &mut Value) -> Result<(), String> {
+        if let Some(value) = self.value()? {
+            put(whole, &self.path, value);
+        }
+        Ok(())
+    }
+
+    fn value(&self) -> Result<Option<Value>, String> {
+        if let Some(original) = &self.original
+            && text_of(original) == self.text.text()
+        {
+            return Ok(Some(original.clone()));
+        }
+        let text = self.text.text().trim();
+        if text.is_empty() && self.is_required {
+            return Err("is needed".to_owned());
+        }
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let value = self.read(text)?;
+        check_argument(&self.schema, &value)?;
+        if let Some(allowed) = self.schema["enum"].as_array()
+            && !allowed.contains(&value)
+        {
+            return Err(format!("must be one of {}", spaced(allowed)));
+        }
+        Ok(Some(value))
+    }
+
+    /// Nobody should have to quote a word, so what is not JSON is text.
+    fn read(&self, text: &str) -> Result<Value, String> {
+        if self.schema["type"] == "string" {
+            return Ok(json!(text));
+        }
+        let was_text = self.original.as_ref().is_some_and(Value::is_string);
+        let lists_texts =
+            self.schema["type"] == "array" && self.schema["items"]["type"] == "string";
+        match serde_json::from_str(text) {
+            // Such as a phone number that was edited.
+            Ok(Value::Number(_) | Value::Bool(_)) if was_text => Ok(json!(text)),
+            Ok(value) => Ok(value),
+            Err(error) if text.starts_with(['{', '[', '"']) => {
+                Err(format!("is not valid JSON: {}", without_position(&error)))
+            }
+            Err(_) if lists_texts => Ok(text.split(',').map(str::trim).collect()),
+            Err(_) => Ok(json!(text)),
+        }
+    }
+}
+
+fn text_of(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => spaced(other),
+    }
+}
+
+fn get<'v>(whole: &'v Value, path: &[Value]) -> Option<&'v Value> {
+    let mut found = whole;
+    for key in path {
+        found = match key.as_u64() {
+            Some(index) => found.get(index as usize)?,
+            None => found.get(key.as_str()?)?,
+        };
+    }
+    Some(found)
+}
+
+/// A place in a list that is past its end, because fields before it were left empty, is its next place.
+fn put(whole: &mut Value, path: &[Value], value: Value) {
+    let Some((key, deeper)) = path.split_first() else {
+        *whole = value;
+        return;
+    };
+    if let Some(key) = key.as_str() {
+        return put(&mut whole[key], deeper, value);
+    }
+    let mut items = whole.as_array_mut().map(std::mem::take).unwrap_or_default();
+    let index = items.len().min(key.as_u64().unwrap_or(0) as usize);
+    if index == items.len() {
+        items.push(Value::Null);
+    }
+    put(&mut items[index], deeper, value);
+    *whole = items.into();
+}

@@ -1,0 +1,95 @@
+//! A screen's keys, in columns.
+
+use crossterm::event::Event;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Margin;
+
+use super::answer::Answer;
+use crate::base::words::cell;
+use crate::tui::keymap::{self, Binding};
+use crate::tui::theme;
+use crate::tui::widgets::{Anchor, Passage, Passages, Viewport, chrome};
+
+const KEYS_WIDTH: usize = 9;
+const COLUMN_WIDTH: usize = 35;
+
+pub struct Help {
+    lines: Vec<Line>,
+    viewport: Viewport,
+}
+
+enum Line {
+    Heading(String),
+    Key(Binding),
+}
+
+impl Help {
+    pub fn of(mut bindings: Vec<Binding>) -> Help {
+        bindings.sort_by_key(|binding| binding.group);
+        let mut lines = Vec::new();
+        for group in bindings.chunk_by(|one, next| one.group == next.group) {
+            lines.push(Line::Heading(group[0].group.to_string()));
+            lines.extend(group.iter().copied().map(Line::Key));
+        }
+        Help {
+            lines,
+            viewport: Viewport::default(),
+        }
+    }
+
+    /// Any key that does not scroll closes it.
+    pub fn input<T>(&mut self, event: &Event) -> Answer<T> {
+        let Some(key) = event.as_key_event() else {
+            return Answer::NotYet;
+        };
+        let action = keymap::action_of(key, keymap::bindings());
+        match action.and_then(|action| action.rows(self.viewport.page())) {
+            Some(rows) => {
+                self.viewport.scroll(rows);
+                Answer::NotYet
+            }
+            None => Answer::Cancelled,
+        }
+    }
+
+    pub fn draw(&mut self, buffer: &mut Buffer) {
+        let most_rows = usize::from(buffer.area.height).saturating_sub(2).max(1);
+        let most_columns = (usize::from(buffer.area.width).saturating_sub(4) / COLUMN_WIDTH).max(1);
+        let columns = self.lines.len().div_ceil(most_rows).clamp(1, most_columns);
+        let rows = self.lines.len().div_ceil(columns);
+        let aside = if rows > most_rows {
+            "↑↓ scroll · any other key closes"
+        } else {
+            "any key closes"
+        };
+        let area = chrome::dialog(
+            buffer,
+            "Keys",
+            aside,
+            (columns * COLUMN_WIDTH) as u16,
+            rows as u16,
+        );
+        let row = |index: usize| {
+            let mut row = Passage::default().after(" ", theme::PLAIN).clipped(true);
+            for line in self.lines.iter().skip(index).step_by(rows) {
+                row = match line {
+                    Line::Heading(heading) => row.then(&cell(heading, COLUMN_WIDTH), theme::STRONG),
+                    Line::Key(binding) => row
+                        .then(
+                            &cell(&format!(" {}", binding.keys), KEYS_WIDTH),
+                            theme::FOCUS,
+                        )
+                        .then(
+                            &cell(binding.meaning, COLUMN_WIDTH - KEYS_WIDTH),
+                            theme::PLAIN,
+                        ),
+                };
+            }
+            row
+        };
+        // Out to the border, where the viewport marks that there is more.
+        let area = area.outer(Margin::new(1, 0)).intersection(buffer.area);
+        self.viewport
+            .draw(buffer, area, &Passages(rows, &row), Anchor::Passage(0), "");
+    }
+}

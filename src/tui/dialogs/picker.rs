@@ -1,0 +1,203 @@
+//! A list to choose from, narrowed by typing.
+
+use crossterm::event::{Event, KeyCode, MouseEventKind};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Position};
+use ratatui::text::Span;
+use unicode_width::UnicodeWidthStr;
+
+use super::answer::Answer;
+use super::text_box::TextBox;
+use crate::base::words::{cell, clip};
+use crate::tui::theme;
+use crate::tui::widgets::hints::{self, Hint};
+use crate::tui::widgets::{Anchor, Passage, Passages, Viewport, chrome, find_all};
+
+const LEAST_WIDTH: usize = 48;
+const MOST_WIDTH: usize = 100;
+const MOST_ROWS: usize = 24;
+
+pub struct Entry<T> {
+    pub label: String,
+    /// A figure in a column of its own, such as a cost.
+    pub figure: String,
+    detail: String,
+    /// Another name that typing finds it by.
+    alias: &'static str,
+    answer: T,
+}
+
+impl<T> Entry<T> {
+    pub fn new(label: impl ToString, detail: impl ToString, answer: T) -> Self {
+        Entry {
+            label: label.to_string(),
+            figure: String::new(),
+            detail: detail.to_string(),
+            alias: "",
+            answer,
+        }
+    }
+
+    pub fn also_called(self, alias: &'static str) -> Self {
+        Entry { alias, ..self }
+    }
+
+    /// How well it matches what was typed, the best being 0. `None` if it lacks one of the words.
+    fn rank(&self, typed: &str) -> Option<u8> {
+        let names = [self.label.as_str(), self.alias];
+        let has = |word: &str| {
+            names
+                .iter()
+                .any(|name| find_all(name, word).next().is_some())
+        };
+        let starts_with_it = |name: &&str| {
+            find_all(name, typed)
+                .next()
+                .is_some_and(|found| found.start == 0)
+        };
+        if typed.is_empty() || names.iter().any(|name| name.eq_ignore_ascii_case(typed)) {
+            Some(0)
+        } else if names.iter().any(starts_with_it) {
+            Some(1)
+        } else {
+            typed.split_whitespace().all(has).then_some(2)
+        }
+    }
+}
+
+pub struct Picker<T> {
+    title: String,
+    /// Said beside the title, such as what the figures are.
+    pub aside: String,
+    pub entries: Vec<Entry<T>>,
+    /// The entries that match what was typed, the best first.
+    matching: Vec<usize>,
+    typed: TextBox,
+    viewport: Viewport,
+}
+
+impl<T: Clone> Picker<T> {
+    pub fn new(title: &str, entries: Vec<Entry<T>>) -> Self {
+        Picker {
+            title: title.to_owned(),
+            aside: String::new(),
+            matching: (0..entries.len()).collect(),
+            entries,
+            typed: TextBox::default(),
+            viewport: Viewport::default(),
+        }
+    }
+
+    pub fn starting_at(mut self, entry: Option<usize>) -> Self {
+        self.viewport.selected = entry.unwrap_or(0);
+        self
+    }
+
+    pub fn input(&mut self, event: &Event) -> Answer<T> {
+        match event {
+            Event::Key(key) => match key.code {
+                KeyCode::Esc => return Answer::Cancelled,
+                KeyCode::Enter => return self.choose(Some(self.viewport.selected)),
+                KeyCode::Up | KeyCode::BackTab => self.move_by(-1),
+                KeyCode::Down | KeyCode::Tab => self.move_by(1),
+                KeyCode::PageUp => self.move_by(-self.viewport.page()),
+                KeyCode::PageDown => self.move_by(self.viewport.page()),
+                _ => self.narrow(event),
+            },
+            Event::Paste(_) => self.narrow(event),
+            Event::Mouse(mouse) => match mouse.kind {
+                MouseEventKind::ScrollUp => self.move_by(-1),
+                MouseEventKind::ScrollDown => self.move_by(1),
+                MouseEventKind::Down(_) => {
+                    let clicked = Position::new(mouse.column, mouse.row);
+                    return self.choose(self.viewport.passage_at(clicked));
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+        Answer::NotYet
+    }
+
+    fn move_by(&mut self, rows: isize) {
+        self.viewport.select_by(rows, self.matching.len());
+    }
+
+    fn choose(&self, row: Option<usize>) -> Answer<T> {
+        match row.and_then(|row| self.matching.get(row)) {
+            Some(entry) => Answer::Given(self.entries[*entry].answer.clone()),
+            None => Answer::NotYet,
+        }
+    }
+
+    fn narrow(&mut self, event: &Event) {
+        self.typed.input(event);
+        let rank = |entry: &usize| self.entries[*entry].rank(self.typed.text().trim());
+        self.matching = (0..self.entries.len())
+            .filter(|entry| rank(entry).is_some())
+            .collect();
+        self.matching.sort_by_key(rank);
+        self.viewport.selected = 0;
+    }
+
+    fn widest(&self, text_of: fn(&Entry<T>) -> &str) -> usize {
+        self.entries
+            .iter()
+            .map(|entry| text_of(entry).width())
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// Gives the place of the text cursor.
+    pub fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
+        let label_width = self.widest(|entry| &entry.label);
+        let figure_width = self.widest(|entry| &entry.figure);
+        let wanted = label_width + figure_width + self.widest(|entry| &entry.detail) + 6;
+        let width =
+            (wanted.clamp(LEAST_WIDTH, MOST_WIDTH) as u16).min(buffer.area.width.saturating_sub(6));
+        let rows = self.entries.len().clamp(1, MOST_ROWS) as u16 + 2;
+        let mut area = chrome::dialog(buffer, &self.title, &self.aside, width, rows);
+
+        let mut typed = chrome::take_top(&mut area, 1);
+        let prompt = vec![Span::styled("›", theme::FOCUS)];
+        chrome::row(buffer, chrome::take_left(&mut typed, 2), prompt, Vec::new());
+        let keys = [
+            Hint::up_down("move"),
+            Hint::new("Enter", "choose"),
+            Hint::new("Esc", "cancel"),
+        ];
+        hints::draw_below(buffer, &mut area, &keys);
+        if self.matching.is_empty() {
+            chrome::placeholder(buffer, area, " Nothing matches.");
+        }
+
+        let label_width = label_width.min(usize::from(area.width) * 3 / 5);
+        let selected = self.viewport.selected;
+        let row = |index: usize| {
+            let entry = &self.entries[self.matching[index]];
+            let (mark, style) = if index == selected {
+                (" ▸ ", theme::SELECTED)
+            } else {
+                ("   ", theme::PLAIN)
+            };
+            let mut row = Passage::default()
+                .after(mark, theme::FOCUS)
+                .then(&cell(&entry.label, label_width), style);
+            if figure_width > 0 {
+                row = row.then(&format!("  {:>figure_width$}", entry.figure), theme::STRONG);
+            }
+            row.then(&format!("  {}", clip(&entry.detail, 200)), theme::FAINT)
+                .clipped(true)
+        };
+        // Out to the border, where the viewport marks that there is more.
+        let area = area.outer(Margin::new(1, 0)).intersection(buffer.area);
+        self.viewport.draw(
+            buffer,
+            area,
+            &Passages(self.matching.len(), &row),
+            Anchor::Selection,
+            "",
+        );
+        self.typed.draw(buffer, typed, "type to narrow the list")
+    }
+}

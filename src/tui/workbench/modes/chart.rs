@@ -1,0 +1,32 @@
+//! The chart of the call's requests, with its totals and terms.
+
+use ratatui::layout::Rect;
+
+use super::mode::{Listing, Mode, Room};
+use crate::tui::keymap::{Action, Binding};
+use crate::tui::widgets::hints::Hint;
+use crate::tui::workbench::panes::{Canvas, chart};
+use crate::tui::workbench::state::Workbench;
+
+pub const LISTING: Listing = Listing {
+    binding: Binding::own("$", "chart", "chart of the call's cost"),
+    open: |_| Box::new(CostChart),
+};
+
+struct CostChart;
+
+impl Mode for CostChart {
+    fn draw(&mut self, bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+        chart::draw_with_totals(bench, canvas, area);
+    }
+
+    fn room(&self) -> Room {
+        Room::Drawer
+    }
+
+    fn hints(&self, _: &Workbench) -> Vec<Hint> {
+        let mut hints = vec![Hint::left_right("step")];
+        hints.extend([Action::Model, Action::Layout, Action::Warm].map(Hint::of));
+        hints
+    }
+}

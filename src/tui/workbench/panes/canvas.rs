@@ -1,0 +1,44 @@
+//! What the panes draw on.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::block_diff::BlockDiffs;
+use crate::tui::widgets::{Anchor, Passages, chrome};
+use crate::tui::workbench::state::{Drawn, Pane, Workbench};
+
+pub struct Canvas<'c> {
+    pub buffer: &'c mut Buffer,
+    /// Where this frame puts each pane. It takes the place of the last frame's once it is drawn.
+    pub drawn: Drawn,
+    pub(super) diffs: &'c mut BlockDiffs,
+    bench: &'c Workbench,
+}
+
+impl<'c> Canvas<'c> {
+    pub fn new(buffer: &'c mut Buffer, bench: &'c Workbench, diffs: &'c mut BlockDiffs) -> Self {
+        let mut drawn = bench.drawn.clone();
+        drawn.places.clear();
+        drawn.chart = Default::default();
+        Canvas {
+            buffer,
+            drawn,
+            diffs,
+            bench,
+        }
+    }
+
+    /// Draws a pane's border, and gives the area inside it.
+    pub(super) fn frame(&mut self, pane: Pane, area: Rect, title: &str, aside: &str) -> Rect {
+        self.drawn.places.push((pane, area));
+        chrome::frame(self.buffer, area, title, aside, self.bench.has_focus(pane))
+    }
+
+    /// Draws a pane's text where it is scrolled to, with what was searched for marked.
+    pub(super) fn scrolled(&mut self, pane: Pane, area: Rect, passages: &Passages, anchor: Anchor) {
+        let query = &self.bench.search.query;
+        self.drawn
+            .viewport(pane)
+            .draw(self.buffer, area, passages, anchor, query);
+    }
+}

@@ -1,0 +1,112 @@
+//! Where each pane goes, at any size. The conversation and the two regions own the screen. The
+//! agent's state and the chart are added where there is room to spare.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::canvas::Canvas;
+use super::{chart, conversation, fields, header, regions, rendered, source};
+use crate::tui::widgets::bill;
+use crate::tui::widgets::chrome::{take_bottom, take_left, take_top};
+use crate::tui::workbench::state::{Pane, Workbench};
+
+/// From this width the conversation stands beside the prompt, and not above it.
+const TWO_COLUMNS: u16 = 70;
+/// From this width each region has a column of its own.
+const THREE_COLUMNS: u16 = 160;
+/// From this width the conversation stays beside the source.
+const SOURCE_AND_CONVERSATION: u16 = 130;
+/// With fewer rows than this, the agent's state shows only while it has the focus.
+const ROOM_FOR_THE_STATE: u16 = 26;
+const ROOM_FOR_THE_CHART: u16 = 40;
+const CHART_ROWS: u16 = 9;
+
+/// Takes their rows from the top and the bottom of the area.
+pub fn draw_header_and_bill(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
+    header::draw(bench, canvas.buffer, take_top(area, 1));
+    let Some(mut rows) = bench
+        .scene()
+        .and_then(|scene| scene.bill_rows(bench.step()))
+    else {
+        // The rows are kept free, so that nothing moves when the bill arrives.
+        take_bottom(area, bill::LEAST_ROWS);
+        return;
+    };
+    if bench.is_behind() {
+        rows.caveat = Some("stale: these figures are for an earlier prompt");
+    }
+    rows.draw(canvas.buffer, area);
+}
+
+pub fn draw_middle(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    if bench.agent.is_none() {
+        return;
+    }
+    if bench.is_zoomed {
+        draw_zoomed(bench, canvas, area);
+    } else if bench.shows_source {
+        draw_with_source(bench, canvas, area);
+    } else if area.width >= THREE_COLUMNS {
+        draw_in_three_columns(bench, canvas, area);
+    } else {
+        draw_in_two_parts(bench, canvas, area);
+    }
+}
+
+fn draw_zoomed(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    match bench.focus {
+        Pane::Conversation => conversation::draw(bench, canvas, area),
+        Pane::Fields => fields::draw(bench, canvas, area),
+        Pane::Source => source::draw(bench, canvas, area),
+        Pane::Rendered => rendered::draw(bench, canvas, area),
+        Pane::Block(_) | Pane::History => regions::draw_focused_part(bench, canvas, area),
+    }
+}
+
+fn draw_in_two_parts(bench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
+    let Rect { width, height, .. } = area;
+    let mut side = if width >= TWO_COLUMNS {
+        take_left(&mut area, (u32::from(width) * 44 / 100) as u16)
+    } else {
+        take_top(&mut area, height / 3)
+    };
+    let state = take_state_rows(bench, &mut side);
+    conversation::draw(bench, canvas, side);
+    fields::draw(bench, canvas, state);
+    regions::draw_stacked(bench, canvas, area);
+}
+
+fn draw_in_three_columns(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    let [left, middle, mut right] = area.layout(&Layout::horizontal([Constraint::Fill(1); 3]));
+    if right.height >= ROOM_FOR_THE_CHART {
+        chart::draw(bench, canvas, take_bottom(&mut right, CHART_ROWS));
+    }
+    let state = take_state_rows(bench, &mut right);
+    conversation::draw(bench, canvas, left);
+    fields::draw(bench, canvas, state);
+    regions::draw_side_by_side(bench, canvas, middle, right);
+}
+
+fn take_state_rows(bench: &Workbench, column: &mut Rect) -> Rect {
+    let most = match bench.focus {
+        Pane::Fields => (column.height / 2).max(5),
+        _ if column.height >= ROOM_FOR_THE_STATE => column.height * 3 / 10,
+        _ => 0,
+    };
+    take_bottom(column, fields::rows_wanted(bench).min(most))
+}
+
+fn draw_with_source(bench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
+    if area.width >= SOURCE_AND_CONVERSATION {
+        let columns = area.width / 4;
+        conversation::draw(bench, canvas, take_left(&mut area, columns));
+    }
+    let shares = [Constraint::Percentage(62), Constraint::Fill(1)];
+    let layout = if area.width >= TWO_COLUMNS {
+        Layout::horizontal(shares)
+    } else {
+        Layout::vertical(shares)
+    };
+    let [code, view] = area.layout(&layout);
+    source::draw(bench, canvas, code);
+    rendered::draw(bench, canvas, view);
+}

@@ -1,0 +1,150 @@
+//! The workbench as the shell sees it: events go to the open mode or the updates, and the state to the panes.
+
+use std::io::Write;
+use std::sync::mpsc;
+use std::time::Instant;
+
+use crossterm::event::{Event, MouseEvent};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+
+use super::modes::{self, OpenMode};
+use super::panes::{self, BlockDiffs, Canvas};
+use super::state::{Setup, Workbench};
+use super::update::{keys, messages, mouse, opening};
+use super::worker::{Mailbox, Message};
+use crate::base::words;
+use crate::script::Kind;
+use crate::tui::keymap::{self, Action, Binding};
+use crate::tui::shell::{Effect, Screen, Waker};
+use crate::tui::widgets::Passage;
+use crate::tui::widgets::hints::Hint;
+
+pub struct WorkbenchScreen {
+    pub(super) bench: Workbench,
+    mode: OpenMode,
+    inbox: mpsc::Receiver<Message>,
+    diffs: BlockDiffs,
+}
+
+impl WorkbenchScreen {
+    pub fn new(mut setup: Setup, waker: Waker) -> WorkbenchScreen {
+        let (sender, inbox) = mpsc::channel();
+        let first = setup.first.take();
+        let mut bench = Workbench::new(setup, Mailbox { sender, waker });
+        match first {
+            Some((agent, call)) => opening::open_agent(&mut bench, agent, call),
+            None => opening::pick(&mut bench),
+        }
+        WorkbenchScreen {
+            bench,
+            mode: modes::none_open(),
+            inbox,
+            diffs: BlockDiffs::default(),
+        }
+    }
+}
+
+impl Screen for WorkbenchScreen {
+    fn bindings(&self) -> Vec<Binding> {
+        // The open mode's keys come first, so they win.
+        let mut bindings = self.mode.bindings();
+        bindings.extend(keymap::bindings_with(|action| action != Action::Autoplay));
+        bindings.extend(modes::bindings());
+        bindings
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        self.mode
+            .hints(&self.bench)
+            .unwrap_or_else(|| panes::hints(&self.bench))
+    }
+
+    fn draw(&mut self, buffer: &mut Buffer, area: Rect) {
+        let bench = &self.bench;
+        let mut canvas = Canvas::new(buffer, bench, &mut self.diffs);
+        self.mode.draw_with_panes(bench, &mut canvas, area);
+        self.bench.drawn = canvas.drawn;
+    }
+
+    fn draw_over(&mut self, buffer: &mut Buffer) -> Option<Position> {
+        self.bench.dialog.as_mut()?.draw(buffer)
+    }
+
+    fn notice(&self) -> Option<Passage<'_>> {
+        let (message, style) = self.bench.notice.as_ref()?;
+        Some(Passage::new(message, *style))
+    }
+
+    fn intercept(&mut self, event: &Event) -> bool {
+        let bench = &mut self.bench;
+        if event.is_key() || event.is_paste() {
+            bench.notice = None;
+        }
+        if let Some(mut dialog) = bench.dialog.take() {
+            if dialog.input(event, bench) {
+                bench.dialog = Some(dialog);
+            }
+            return true;
+        }
+        if event.is_paste() {
+            let key = Action::Add(Kind::Caller).key();
+            bench.say(format!("To paste a caller's turn, press {key} first."));
+        }
+        false
+    }
+
+    fn act(&mut self, action: Action) {
+        let is_the_shells = matches!(action, Action::Help | Action::Commands);
+        if self.bench.agent.is_none() && !is_the_shells {
+            opening::pick(&mut self.bench);
+        } else if !self.mode.act(&mut self.bench, action) {
+            keys::act(&mut self.bench, action);
+        }
+        self.mode.follow(&mut self.bench);
+    }
+
+    fn point(&mut self, event: MouseEvent) {
+        if !self.mode.point(&mut self.bench, event) {
+            mouse::point(&mut self.bench, event);
+        }
+    }
+
+    fn may_quit(&mut self) -> bool {
+        opening::quit(&mut self.bench);
+        false
+    }
+
+    fn take_effect(&mut self) -> Option<Effect> {
+        self.bench.effect.take()
+    }
+
+    fn effect_failed(&mut self, why: String) {
+        self.bench.complain(why);
+    }
+
+    fn catch_up(&mut self) {
+        messages::take(&mut self.bench, self.inbox.try_iter().collect());
+        self.mode.catch_up(&mut self.bench);
+    }
+
+    fn due(&self) -> Option<Instant> {
+        self.bench
+            .playback
+            .slow_at()
+            .filter(|at| *at > Instant::now())
+    }
+}
+
+/// However the workbench ends, even by a panic, unsaved steps are kept.
+impl Drop for WorkbenchScreen {
+    fn drop(&mut self) {
+        // A unit test has no home folder of its own to write to.
+        if !cfg!(test)
+            && let Some(path) = self.bench.call.rescue()
+        {
+            let path = words::shown_path(&path);
+            let _ = writeln!(std::io::stderr(), "The unsaved call is kept in {path}");
+        }
+    }
+}

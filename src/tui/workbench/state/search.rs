@@ -1,0 +1,19 @@
+//! What is being searched for.
+
+use crate::script::BlockName;
+
+#[derive(Default)]
+pub struct Search {
+    pub query: String,
+    /// The match that was last gone to.
+    pub revealed: Option<Match>,
+    /// The step that the search began on. Its whole prompt is searched; of other steps, only what is new.
+    pub first_step: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Match {
+    pub step: usize,
+    /// A block and the byte that starts the line, or else the step itself.
+    pub line: Option<(BlockName, usize)>,
+}

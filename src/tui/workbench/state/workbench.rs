@@ -1,0 +1,196 @@
+//! The state as a whole, and the questions that both the updates and the panes ask of it.
+
+use std::sync::Arc;
+
+use ratatui::style::Style;
+
+use super::drawn::{Drawn, Pane};
+use super::open_call::OpenCall;
+use super::playback::Playback;
+use super::search::Search;
+use super::source_file::SourceFile;
+use crate::base::{Place, Problem, Rule, Severity};
+use crate::billing::Wishes;
+use crate::call::{Frame, PlayOptions};
+use crate::files::agent::AgentFile;
+use crate::files::project::CallRef;
+use crate::files::trust::Permission;
+use crate::host::HostOptions;
+use crate::tui::dialogs::Dialog;
+use crate::tui::scene::Scene;
+use crate::tui::shell::{Effect, Waker};
+use crate::tui::theme;
+use crate::tui::workbench::worker::{self, Mailbox};
+
+pub struct Setup {
+    pub agents: Vec<AgentFile>,
+    /// The agent to open, with a call of its own or the one given. Without one, the user picks.
+    pub first: Option<(AgentFile, Option<CallRef>)>,
+    pub hosts: HostOptions,
+    pub play: PlayOptions,
+    pub wishes: Wishes,
+    pub poll: bool,
+}
+
+pub struct Workbench {
+    pub agents: Vec<AgentFile>,
+    pub agent: Option<AgentFile>,
+    /// The user's answer for the agent's project. It counts only while the agent is not sandboxed.
+    pub permission: Permission,
+    pub call: OpenCall,
+    /// A step of the open call. The scene may lag behind the call for a moment.
+    pub cursor: usize,
+
+    pub hosts: HostOptions,
+    pub options: PlayOptions,
+    pub wishes: Wishes,
+    pub playback: Playback,
+    pub waker: Waker,
+
+    /// The word of the mode that is open.
+    pub mode: Option<&'static str>,
+    /// The source and the view stand in place of the regions.
+    pub shows_source: bool,
+    pub shows_coverage: bool,
+    pub focus: Pane,
+    pub is_zoomed: bool,
+    pub drawn: Drawn,
+    pub source: SourceFile,
+    pub search: Search,
+
+    pub dialog: Option<Dialog<Workbench>>,
+    /// Shown in the footer until the next key.
+    pub notice: Option<(String, Style)>,
+    /// What the shell is to do once this event is dealt with.
+    pub effect: Option<Effect>,
+}
+
+impl Workbench {
+    /// With nothing open yet.
+    pub fn new(setup: Setup, mailbox: Mailbox) -> Workbench {
+        let jobs = worker::start(setup.hosts.clone(), setup.poll, mailbox.clone());
+        Workbench {
+            agents: setup.agents,
+            agent: None,
+            permission: Permission::NotAsked,
+            call: OpenCall::default(),
+            cursor: 0,
+            hosts: setup.hosts,
+            options: setup.play,
+            wishes: setup.wishes,
+            playback: Playback::new(jobs),
+            waker: mailbox.waker.clone(),
+            mode: None,
+            shows_source: false,
+            shows_coverage: false,
+            focus: Pane::Conversation,
+            is_zoomed: false,
+            drawn: Drawn::default(),
+            source: SourceFile::new(mailbox),
+            search: Search::default(),
+            dialog: None,
+            notice: None,
+            effect: None,
+        }
+    }
+
+    pub fn scene(&self) -> Option<&Arc<Scene>> {
+        self.playback.scene.as_ref()
+    }
+
+    /// The cursor's step in the scene.
+    pub fn step(&self) -> usize {
+        self.scene()
+            .map_or(0, |scene| self.cursor.min(scene.last_step()))
+    }
+
+    pub fn frame(&self) -> Option<&Frame> {
+        Some(&self.scene()?.timeline.frames[self.step()])
+    }
+
+    /// An open mode takes the focus from every pane.
+    pub fn has_focus(&self, pane: Pane) -> bool {
+        self.focus == pane && self.mode.is_none()
+    }
+
+    pub fn selected_source_line(&self) -> Option<Place> {
+        Some(Place {
+            file: self.source.path.as_deref()?.into(),
+            line: self.drawn.selected(Pane::Source) as u32 + 1,
+        })
+    }
+
+    pub fn title(&self) -> String {
+        match &self.agent {
+            Some(agent) => format!("{} · {}", agent.slug, self.call.name()),
+            None => "cutline".to_owned(),
+        }
+    }
+
+    pub fn is_sandboxed(&self) -> bool {
+        self.agent.as_ref().is_some_and(AgentFile::is_sandboxed)
+    }
+
+    /// Hooks and tool bodies are run.
+    pub fn runs_code(&self) -> bool {
+        self.options.run_code && (self.is_sandboxed() || self.permission == Permission::Run)
+    }
+
+    /// Why the prompt on the screen is not the one that the files give.
+    pub fn failure(&self) -> Option<&Problem> {
+        self.call
+            .unreadable
+            .as_ref()
+            .or(self.playback.failure.as_ref())
+    }
+
+    /// The scene is an earlier one, as the files do not load or their play is slow.
+    pub fn is_behind(&self) -> bool {
+        self.failure().is_some() || self.playback.is_slow()
+    }
+
+    /// An error has left an earlier prompt on the screen.
+    pub fn is_stale(&self) -> bool {
+        self.frame()
+            .is_some_and(|frame| frame.stale || self.failure().is_some())
+    }
+
+    /// Why the prompt is stale, or else the gravest error or warning of the cursor's step.
+    pub fn pressing_problem(&self) -> Option<&Problem> {
+        if let Some(failure) = self.failure() {
+            return Some(failure);
+        }
+        let scene = self.scene()?;
+        // A view that fails says so at the first step of a run of stale ones.
+        for step in (0..=self.step()).rev() {
+            if !scene.timeline.frames[step].stale {
+                break;
+            }
+            let mut problems = scene.review.steps[step].iter();
+            if let Some(failed) = problems.find(|problem| problem.rule == Rule::RenderFailed) {
+                return Some(failed);
+            }
+        }
+        let own = scene.review.steps[self.step()].iter();
+        own.min_by_key(|problem| problem.severity)
+            .filter(|problem| problem.severity != Severity::Note)
+    }
+
+    /// The cursor is on a tool that failed or was held, so that scripting it is the way on.
+    pub fn tool_needs_a_script(&self) -> bool {
+        let Some(frame) = self.frame().filter(|_| self.failure().is_none()) else {
+            return false;
+        };
+        let is_cured_by_a_script =
+            |problem: &Problem| matches!(problem.rule, Rule::ToolFailed | Rule::ToolHeld);
+        frame.problems.iter().any(is_cured_by_a_script)
+    }
+
+    pub fn say(&mut self, message: impl Into<String>) {
+        self.notice = Some((message.into(), theme::STRONG));
+    }
+
+    pub fn complain(&mut self, message: impl ToString) {
+        self.notice = Some((format!("✗ {}", message.to_string()), theme::ERROR));
+    }
+}

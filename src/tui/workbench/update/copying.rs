@@ -1,0 +1,49 @@
+//! Sends parts of the prompt to the clipboard.
+
+use crate::base::words;
+use crate::prompt::page;
+use crate::script::BlockName;
+use crate::tui::shell::Effect;
+use crate::tui::workbench::state::{Pane, Workbench};
+
+pub fn copy(bench: &mut Workbench, what: &str, text: String) {
+    // "Sent", because a terminal may refuse, and does not say so.
+    let size = words::counted(text.chars().count(), "character");
+    bench.say(format!("Sent {what} to the terminal's clipboard: {size}."));
+    bench.effect = Some(Effect::Copy(text));
+}
+
+pub fn copy_page(bench: &mut Workbench) {
+    if let Some(frame) = bench.frame() {
+        let text = page::page(&frame.blocks, &frame.history.items());
+        copy(bench, "the page", text);
+    }
+}
+
+pub fn copy_pane(bench: &mut Workbench) {
+    let Some(frame) = bench.frame() else { return };
+    let (what, text) = match bench.focus {
+        Pane::Block(name) => (
+            format!("the {name} block"),
+            frame.blocks.text(name).to_owned(),
+        ),
+        Pane::History => {
+            let lines: Vec<_> = frame
+                .history
+                .items()
+                .iter()
+                .map(page::history_line)
+                .collect();
+            ("the history".to_owned(), lines.join("\n"))
+        }
+        Pane::Fields => (
+            "the state".to_owned(),
+            format!("{:#}", serde_json::json!(frame.state)),
+        ),
+        _ => (
+            "the view".to_owned(),
+            frame.blocks.text(BlockName::View).to_owned(),
+        ),
+    };
+    copy(bench, &what, text);
+}

@@ -1,0 +1,33 @@
+//! Takes in what other threads have sent.
+
+use super::{permission, playing, source};
+use crate::tui::workbench::state::Workbench;
+use crate::tui::workbench::worker::Message;
+
+pub fn take(bench: &mut Workbench, messages: Vec<Message>) {
+    let mut files_changed = false;
+    for message in messages {
+        match message {
+            Message::Played(outcome) => {
+                let sources_before = bench.playback.sources.clone();
+                bench.playback.take(outcome);
+                source::follow_save(bench, &sources_before);
+            }
+            Message::NeedsPermission { job } if bench.playback.is_latest(job) => {
+                permission::wait_for_it(bench)
+            }
+            Message::Covered { job, coverage } if bench.playback.is_latest(job) => {
+                bench.playback.coverage = Some(coverage)
+            }
+            Message::NeedsPermission { .. } | Message::Covered { .. } => {}
+            Message::Watching(watching) => bench.playback.watching = watching,
+            Message::FilesChanged => files_changed = true,
+            Message::Coloured(colours) => bench.source.colours = colours,
+        }
+    }
+    // One save makes several events, and they need one play.
+    if files_changed {
+        playing::follow_files(bench);
+    }
+    permission::ask_about_held_tools(bench);
+}

@@ -1,0 +1,130 @@
+//! Opens agents and calls, and quits.
+
+use super::{cursor, playing, saving};
+use crate::base::{Problem, words};
+use crate::files::agent::AgentFile;
+use crate::files::project::{self, CallRef};
+use crate::files::trust;
+use crate::script::Script;
+use crate::tui::dialogs::{Dialog, Entry, Picker, Then, then};
+use crate::tui::keymap::Action;
+use crate::tui::shell::Effect;
+use crate::tui::workbench::state::{Drawn, OpenCall, Workbench};
+
+/// Without a call, the agent's first one opens.
+pub fn open_agent(bench: &mut Workbench, agent: AgentFile, call: Option<CallRef>) {
+    let call = call.or_else(|| {
+        let path = project::call_files(&agent).into_iter().next()?;
+        Some(CallRef { path, case: 0 })
+    });
+    bench.permission = trust::answer_for(&agent.root);
+    // Its settings may have changed since the agents were listed.
+    bench.agent = Some(AgentFile::at(&agent.file).unwrap_or(agent));
+    bench.drawn = Drawn::default();
+    bench.source.path = None;
+    open_call(bench, OpenCall::open(call), 0);
+}
+
+fn open_call(bench: &mut Workbench, call: OpenCall, cursor: usize) {
+    bench.call = call;
+    bench.playback.start_over();
+    cursor::go_to(bench, cursor);
+    playing::play(bench);
+}
+
+pub fn new_call(bench: &mut Workbench) {
+    saving::leave_call(
+        bench,
+        then(|bench| open_call(bench, OpenCall::default(), 0)),
+    );
+}
+
+pub fn fork(bench: &mut Workbench) {
+    let fork_here = |bench: &mut Workbench| {
+        let at = bench.cursor;
+        let mut fork = Script::clone(&bench.call.script);
+        fork.steps.truncate(at);
+        open_call(bench, OpenCall::unnamed(fork), at);
+        bench.say(format!(
+            "Forked at step {at}. {} saves it under a new name.",
+            Action::Save.key()
+        ));
+    };
+    saving::leave_call(bench, then(fork_here));
+}
+
+pub fn quit(bench: &mut Workbench) {
+    // A second Ctrl-C does not wait for an answer. The steps are still kept, in the user's own folder.
+    if saving::is_asking_before_leaving(bench) {
+        bench.effect = Some(Effect::Quit);
+        return;
+    }
+    let leave = |bench: &mut Workbench| {
+        // Steps that were discarded are not to be rescued.
+        bench.call.is_unsaved = false;
+        bench.effect = Some(Effect::Quit);
+    };
+    saving::leave_call(bench, then(leave));
+}
+
+/// Lists the agent's calls, then the other agents.
+pub fn pick(bench: &mut Workbench) {
+    let mut entries = Vec::new();
+    let mut open_one = None;
+    for (call, script) in bench.agent.iter().flat_map(project::calls) {
+        if Some(&call) == bench.call.file.as_ref() {
+            open_one = Some(entries.len());
+        }
+        let name = call.name(script.as_ref().ok());
+        let open =
+            move |bench: &mut Workbench| open_call(bench, OpenCall::open(Some(call.clone())), 0);
+        entries.push(Entry::new(
+            name,
+            describe(&script),
+            after_leaving(then(open)),
+        ));
+    }
+    if bench.agent.is_some() {
+        entries.push(Entry::new("new call", "an empty call", then(new_call)));
+    }
+    for agent in bench.agents.clone() {
+        if bench
+            .agent
+            .as_ref()
+            .is_some_and(|open| open.file == agent.file)
+        {
+            continue;
+        }
+        let language: &str = agent.language.into();
+        let detail = format!("agent · {language} · {}", agent.shown());
+        let slug = agent.slug.clone();
+        let open = move |bench: &mut Workbench| open_agent(bench, agent.clone(), None);
+        entries.push(Entry::new(slug, detail, after_leaving(then(open))));
+    }
+    let title = if bench.agent.is_some() {
+        "Open a call or an agent"
+    } else {
+        "Open an agent"
+    };
+    bench.dialog = Some(Dialog::Picker(
+        Picker::new(title, entries).starting_at(open_one),
+    ));
+}
+
+fn after_leaving(next: Then<Workbench>) -> Then<Workbench> {
+    then(move |bench| saving::leave_call(bench, next.clone()))
+}
+
+fn describe(script: &Result<Script, Problem>) -> String {
+    match script {
+        Ok(script) => {
+            let kind = if script.origin.golden.is_some() {
+                "golden"
+            } else {
+                "call"
+            };
+            format!("{kind} · {}", words::counted(script.steps.len(), "step"))
+        }
+        Err(problem) => format!("✗ {}", problem.message),
+    }
+}

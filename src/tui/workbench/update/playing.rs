@@ -1,0 +1,52 @@
+//! Asks the worker to play the open call.
+
+use crate::files::agent::AgentFile;
+use crate::tui::workbench::state::Workbench;
+use crate::tui::workbench::worker::Inputs;
+
+/// Call it after any change to what is played or billed. The worker does only the work that is new.
+pub fn play(bench: &mut Workbench) {
+    let Some(agent) = bench.agent.clone() else {
+        return;
+    };
+    let inputs = Inputs {
+        agent,
+        permission: bench.permission,
+        call: bench.call.file.clone(),
+        script: bench.call.script.clone(),
+        options: bench.options.clone(),
+        saves: bench.playback.saves,
+        reruns: bench.playback.reruns,
+        confirmations: bench.playback.confirmations,
+    };
+    // Coverage runs every call's tools, which only a key press may do outside the sandbox.
+    if bench.playback.is_new_play(&inputs) && !bench.is_sandboxed() {
+        bench.shows_coverage = false;
+    }
+    bench
+        .playback
+        .request(inputs, bench.wishes.clone(), bench.shows_coverage);
+}
+
+/// Plays the files as they are now.
+pub fn follow_files(bench: &mut Workbench) {
+    bench.playback.note_save();
+    // A saved cutline.toml may have taken the agent out of the sandbox.
+    if let Some(agent) = &mut bench.agent
+        && let Ok(now) = AgentFile::at(&agent.file)
+    {
+        *agent = now;
+    }
+    bench.call.reload();
+    if bench.call.is_unsaved && bench.call.changed_on_disk() {
+        bench.say("The call's file changed on disk. Your unsaved steps are kept.");
+    }
+    bench.cursor = bench.cursor.min(bench.call.script.steps.len());
+    play(bench);
+}
+
+pub fn run_again(bench: &mut Workbench) {
+    bench.playback.reruns += 1;
+    bench.playback.has_asked_to_confirm = false;
+    follow_files(bench);
+}

@@ -1,0 +1,8 @@
+//! Plays calls off the screen's thread, and watches their files. It takes a [`Job`], and sends back [`Message`]s.
+
+mod coverage;
+mod job;
+mod thread;
+
+pub use job::{Inputs, Job, Mailbox, Message, Outcome, Sources};
+pub use thread::start;

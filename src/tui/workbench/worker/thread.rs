@@ -1,0 +1,218 @@
+//! The worker's loop. The newest job wins.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::SystemTime;
+
+use super::coverage;
+use super::job::{Inputs, Job, Mailbox, Message, Outcome, Sources};
+use crate::base::{Problem, limits};
+use crate::billing::{Counter, Wishes};
+use crate::call::PlayOptions;
+use crate::check::Simulator;
+use crate::check::coverage::Coverage;
+use crate::files::config::Config;
+use crate::files::project;
+use crate::files::read::read_text;
+use crate::files::trust::Permission;
+use crate::files::watch::Watcher;
+use crate::host::{HostOptions, on_a_deep_stack};
+use crate::tui::scene::Scene;
+use crate::tui::shell::guarded;
+
+struct Worker {
+    mailbox: Mailbox,
+    hosts: HostOptions,
+    watcher: Watcher,
+    has_tokenizer: Arc<AtomicBool>,
+    simulator: Option<Simulator>,
+    /// The counts of [`Inputs`] that the simulator has been told of.
+    reruns: u64,
+    confirmations: u64,
+    /// The last scene, which the next one goes on from.
+    scene: Option<Arc<Scene>>,
+    sources: Arc<Sources>,
+    /// The count of saves and the files that `sources` was read for.
+    sources_read_for: (u64, Vec<PathBuf>),
+    /// Kept so that a new model or layout does not play the other calls again.
+    other_calls: Option<(Inputs, Coverage)>,
+}
+
+pub fn start(hosts: HostOptions, poll: bool, mailbox: Mailbox) -> mpsc::Sender<Job> {
+    let (sender, jobs) = mpsc::channel::<Job>();
+    let has_tokenizer = Arc::<AtomicBool>::default();
+    let loaded = has_tokenizer.clone();
+    std::thread::spawn(move || {
+        Counter::load_tokenizer();
+        loaded.store(true, Ordering::Relaxed);
+    });
+    let work = move || {
+        let watchers_mailbox = mailbox.clone();
+        let mut worker = Worker {
+            mailbox,
+            hosts,
+            watcher: Watcher::new(poll, move || watchers_mailbox.post(Message::FilesChanged)),
+            has_tokenizer,
+            simulator: None,
+            reruns: 0,
+            confirmations: 0,
+            scene: None,
+            sources: Arc::default(),
+            sources_read_for: Default::default(),
+            other_calls: None,
+        };
+        while let Ok(first) = jobs.recv() {
+            let job = jobs.try_iter().last().unwrap_or(first);
+            if let Err(problem) = guarded(|| worker.work(&job)) {
+                worker.post(&job, Err(problem));
+            }
+        }
+    };
+    std::thread::spawn(|| on_a_deep_stack(work));
+    sender
+}
+
+impl Worker {
+    fn work(&mut self, job: &Job) {
+        let started = SystemTime::now();
+        let Inputs {
+            agent,
+            permission,
+            options,
+            ..
+        } = &job.inputs;
+        // Every way to a project's code leads through here.
+        let permission = if agent.is_sandboxed() {
+            Permission::Run
+        } else {
+            *permission
+        };
+        if permission == Permission::NotAsked {
+            self.simulator = None;
+            self.mailbox.post(Message::NeedsPermission { job: job.id });
+            return self.watch(job, Config::candidates(agent.folder()), started);
+        }
+        let options = PlayOptions {
+            run_code: options.run_code && permission == Permission::Run,
+            ..options.clone()
+        };
+
+        let mut simulator = self.take_simulator(&job.inputs);
+        // The prompt is shown while the tokenizer loads, and its bill follows.
+        if !self.has_tokenizer.load(Ordering::Relaxed) {
+            self.show(&mut simulator, job, &options, None);
+        }
+        let scene = self.show(&mut simulator, job, &options, Some(&job.wishes));
+        if !job.cancel.is_set() {
+            self.watch(job, simulator.files(), started);
+            simulator.warm_up();
+        }
+        self.simulator = Some(simulator);
+        if let Some(scene) = scene
+            && job.wants_coverage
+        {
+            self.cover(job, &options, &scene);
+        }
+    }
+
+    fn take_simulator(&mut self, inputs: &Inputs) -> Simulator {
+        let mut simulator = match self.simulator.take() {
+            Some(kept) if *kept.agent() == inputs.agent => kept,
+            _ => Simulator::new(inputs.agent.clone(), self.hosts.clone()),
+        };
+        if self.reruns != inputs.reruns {
+            simulator.forget_outcomes();
+        }
+        if self.confirmations != inputs.confirmations {
+            simulator.confirm_again();
+        }
+        self.reruns = inputs.reruns;
+        self.confirmations = inputs.confirmations;
+        simulator
+    }
+
+    /// Simulates the call and sends it to the screen, unless the job is cancelled meanwhile.
+    fn show(
+        &mut self,
+        simulator: &mut Simulator,
+        job: &Job,
+        options: &PlayOptions,
+        wishes: Option<&Wishes>,
+    ) -> Option<Arc<Scene>> {
+        if job.cancel.is_set() {
+            return None;
+        }
+        let simulation =
+            simulator.simulate(job.inputs.script.clone(), options, wishes, &job.cancel);
+        if job.cancel.is_set() {
+            return None;
+        }
+        let scene =
+            simulation.map(|simulation| Arc::new(Scene::after(self.scene.as_deref(), simulation)));
+        self.read_sources(job, simulator.files());
+        self.post(job, scene.clone());
+        // The old scene is freed here, where no key waits for it.
+        self.scene = scene.ok();
+        self.scene.clone()
+    }
+
+    /// Reads nothing if no file has changed, so that an added step does not pay for the call's file.
+    fn read_sources(&mut self, job: &Job, mut files: Vec<PathBuf>) {
+        files.extend(job.inputs.call.iter().map(|call| call.path.clone()));
+        let wanted = (job.inputs.saves, files);
+        if wanted == self.sources_read_for {
+            return;
+        }
+        let mut sources = Sources::new();
+        for file in &wanted.1 {
+            if let Ok(text) = read_text(file, limits::SOURCE) {
+                sources.insert(file.clone(), text.into());
+            }
+        }
+        self.sources = Arc::new(sources);
+        self.sources_read_for = wanted;
+    }
+
+    fn post(&self, job: &Job, scene: Result<Arc<Scene>, Problem>) {
+        self.mailbox.post(Message::Played(Outcome {
+            job: job.id,
+            saves: job.inputs.saves,
+            scene,
+            sources: self.sources.clone(),
+        }));
+    }
+
+    fn watch(&mut self, job: &Job, mut files: Vec<PathBuf>, read_at: SystemTime) {
+        files.extend(job.inputs.call.iter().map(|call| call.path.clone()));
+        let count = files.iter().filter(|file| file.is_file()).count();
+        if job.wants_coverage {
+            let calls = project::call_files(&job.inputs.agent);
+            // Their folders too, where a new call would turn up.
+            files.push(job.inputs.agent.folder().join("calls"));
+            files.extend(
+                calls
+                    .iter()
+                    .filter_map(|call| Some(call.parent()?.to_owned())),
+            );
+            files.extend(calls);
+        }
+        let watching = self.watcher.watch(&files, read_at);
+        self.mailbox
+            .post(Message::Watching(watching.map(|()| count)));
+    }
+
+    fn cover(&mut self, job: &Job, options: &PlayOptions, scene: &Scene) {
+        let others = match self.other_calls.take() {
+            Some((inputs, coverage)) if inputs.play_alike(&job.inputs) => Some(coverage),
+            _ => coverage::of_other_calls(job, options, &self.hosts),
+        };
+        let Some(mut coverage) = others else { return };
+        self.other_calls = Some((job.inputs.clone(), coverage.clone()));
+        coverage.add(&scene.timeline);
+        self.mailbox.post(Message::Covered {
+            job: job.id,
+            coverage,
+        });
+    }
+}
