@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Host;
 use super::protocol::{Answer, Fault, FaultKind, Notice, Render, Request, Tool, Verdict};
+use super::{Cancel, Host};
 use crate::base::Rule;
 
 /// Stands in front of a host, and fills in `open_tools` when it renders.
@@ -71,6 +71,10 @@ impl Host for Gatekeeper {
             answer.open_tools = Some(self.open_tools(&stage, &mut answer));
         }
         answer
+    }
+
+    fn heed(&mut self, cancel: &Cancel) {
+        self.host.heed(cancel);
     }
 
     fn is_alive(&self) -> bool {
