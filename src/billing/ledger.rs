@@ -70,7 +70,7 @@ impl Ledger {
             None => format!("{} layout", self.layout),
         });
         terms.push(format!("{} start", if self.warm { "warm" } else { "cold" }));
-        terms.push("input only".to_owned());
+        terms.push("input and output".to_owned());
         if !self.model.approx().is_empty() {
             terms.push("counts are estimates".to_owned());
         }

@@ -49,10 +49,11 @@ pub enum Command {
   cutline run agents/clinic move.json --model gpt-5.4 --layout one-prompt --json
   cutline run agents/clinic move.json --request 1")]
     Run(RunArgs),
-    /// Print what a call costs in each layout
+    /// Print what a call costs in each layout, or a month of calls on several models
     #[command(after_help = "Examples:
   cutline compare agents/clinic move.json
-  cutline compare agents/clinic move.json --model claude-haiku-4-5 --warm --json")]
+  cutline compare agents/clinic move.json --model claude-haiku-4-5 --warm --json
+  cutline compare agents/clinic --models claude-haiku-4-5,gpt-6-luna --calls 50000")]
     Compare(CompareArgs),
     /// Play every call, and report problems, expectations and coverage
     #[command(after_help = "Examples:

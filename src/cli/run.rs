@@ -179,10 +179,11 @@ fn print_table(
         .max()
         .unwrap_or(0)
         .max("resent".len());
-    let figures = |[read, written, fresh]: [u64; 3], cost: Option<f64>| {
-        let [read, written, fresh] = [read, written, fresh].map(words::grouped);
+    let figures = |[read, written, fresh]: [u64; 3], output: Option<u64>, cost: Option<f64>| {
+        let [read, written, fresh, output] =
+            [read, written, fresh, output.unwrap_or_default()].map(words::grouped);
         format!(
-            "{GREEN}{read:>9}{GREEN:#} {written:>8} {fresh:>10} {:>10}",
+            "{GREEN}{read:>9}{GREEN:#} {written:>8} {fresh:>10} {output:>7} {:>10}",
             model.cost(cost)
         )
     };
@@ -190,8 +191,8 @@ fn print_table(
     writeln!(out, "{BOLD}{}{BOLD:#}\n", words::printable(title))?;
     writeln!(
         out,
-        "{DIM}step  {:28} {:wide$} {:>9} {:>8} {:>10} {:>10}{DIM:#}",
-        "", "resent", "read", "written", "full price", "cost"
+        "{DIM}step  {:28} {:wide$} {:>9} {:>8} {:>10} {:>7} {:>10}{DIM:#}",
+        "", "resent", "read", "written", "full price", "output", "cost"
     )?;
     for (index, frame) in timeline.frames.iter().enumerate() {
         let gist = timeline
@@ -207,7 +208,11 @@ fn print_table(
         if let Some(bill) = ledger.steps[index].request() {
             line += &format!(
                 " {}",
-                figures([bill.read, bill.written, bill.fresh], bill.cost)
+                figures(
+                    [bill.read, bill.written, bill.fresh],
+                    bill.output,
+                    bill.cost_all
+                )
             );
             line.extend(
                 bill.miss
@@ -224,16 +229,24 @@ fn print_table(
         writeln!(out, "{line}")?;
     }
     let totals = &ledger.totals;
+    let uncached = totals
+        .cost_uncached
+        .zip(totals.cost_output)
+        .map(|(input, output)| input + output);
     let label = format!(
         "{}, {} uncached",
         words::counted(totals.requests, "request"),
-        model.cost(totals.cost_uncached)
+        model.cost(uncached)
     );
     writeln!(
         out,
         "{BOLD}      {}{BOLD:#} {}",
         words::cell(&label, 29 + wide),
-        figures([totals.read, totals.written, totals.fresh], totals.cost)
+        figures(
+            [totals.read, totals.written, totals.fresh],
+            totals.output,
+            totals.cost_all
+        )
     )?;
     writeln!(
         out,

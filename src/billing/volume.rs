@@ -1,0 +1,30 @@
+//! From the cost of one call to the cost of a month of them.
+//!
+//! A call is cheaper when an earlier one has left the static region cached, and how often that is
+//! so depends on how many calls there are.
+
+use super::Model;
+
+pub const DAYS_A_MONTH: f64 = 30.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Volume {
+    pub calls_a_month: u64,
+    /// The hours of each day in which the calls come.
+    pub hours_a_day: f64,
+}
+
+impl Volume {
+    /// The share of calls that come within the cache's lifetime of the one before.
+    pub fn warm_share(&self, model: &Model) -> f64 {
+        let calls_a_second = self.calls_a_month as f64 / (DAYS_A_MONTH * self.hours_a_day * 3600.0);
+        // When calls come at random, the gaps between them are exponentially distributed.
+        1.0 - (-calls_a_second * model.lifetime).exp()
+    }
+
+    /// Dollars a month, from what one call costs when it starts cold and when it starts warm.
+    pub fn monthly(&self, model: &Model, cold: Option<f64>, warm: Option<f64>) -> Option<f64> {
+        let share = self.warm_share(model);
+        Some(self.calls_a_month as f64 * (share * warm? + (1.0 - share) * cold?))
+    }
+}

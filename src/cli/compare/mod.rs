@@ -1,0 +1,240 @@
+//! `cutline compare`
+
+mod costs;
+mod grid;
+mod layouts;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use self::costs::ModelCosts;
+use self::grid::Grid;
+use super::args::PlayArgs;
+use super::output::{self, BOLD, DIM, JSON_VERSION, Outcome, Verdict};
+use super::{diagnostic, open};
+use crate::base::{Problem, words};
+use crate::billing::{Counter, Model, Terms, Volume, Wishes};
+use crate::check::Simulator;
+use crate::files::agent::AgentFile;
+use crate::files::call_file::CallFile;
+use crate::files::config::Config;
+use crate::files::project::{self, CallRef};
+use crate::host::Cancel;
+use crate::script::Script;
+
+const USUAL_CALLS_A_MONTH: u64 = 10_000;
+const MOST_CALLS_A_MONTH: u64 = 1_000_000_000;
+
+#[derive(clap::Args)]
+pub struct CompareArgs {
+    /// An agent's file or folder
+    agent: PathBuf,
+    /// A call file or a golden, or the name of one of the agent's [default: the mean of its calls]
+    call: Option<PathBuf>,
+    /// The case of a golden that holds several, from 0
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "call")]
+    case: usize,
+    /// The model whose cache and prices to use [default: claude-sonnet-5-5]
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// Assume that an earlier call left the static region cached
+    #[arg(long)]
+    warm: bool,
+    /// Print what a month costs on each of these models, in each layout
+    #[arg(
+        long,
+        value_name = "A,B,C",
+        value_delimiter = ',',
+        conflicts_with = "model"
+    )]
+    models: Vec<String>,
+    /// The calls in a month [default: 10000]
+    #[arg(long, value_name = "N", value_parser = calls_a_month)]
+    calls: Option<u64>,
+    /// The hours of each day in which calls come [default: 24]
+    #[arg(long, value_name = "H", value_parser = hours_a_day)]
+    hours: Option<f64>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    play: PlayArgs,
+}
+
+pub fn run(args: &CompareArgs) -> Outcome {
+    std::thread::spawn(Counter::load_tokenizer);
+    let agent = open::one_agent(&args.agent)?;
+    let models = args.models_for(&agent)?;
+    let (what, scripts) = args.calls_of(&agent)?;
+    let title = format!("{} · {what}", agent.slug);
+
+    // Each call is played once, and then billed on every model and layout.
+    let mut simulator = Simulator::new(agent, args.play.host_options());
+    let wishes = args.wishes_for(args.names().swap_remove(0));
+    let mut simulations = Vec::new();
+    for script in scripts {
+        simulator.start_afresh();
+        simulations.push(simulator.simulate(
+            Arc::new(script),
+            &args.play.play_options(),
+            Some(&wishes),
+            &Cancel::default(),
+        )?);
+    }
+    let calls: Vec<_> = simulations
+        .iter()
+        .map(|call| call.timeline.clone())
+        .collect();
+    let costs = models
+        .into_iter()
+        .map(|model| ModelCosts::of(&calls, model, &mut simulator.counter));
+    let costs: Vec<_> = costs.collect();
+    let is_lower_bound = calls.iter().any(|call| call.is_lower_bound());
+
+    if args.json {
+        output::print_json(&as_json(args, &costs, is_lower_bound))?;
+    } else {
+        print(args, &title, &costs, is_lower_bound)?;
+    }
+    for call in &simulations {
+        diagnostic::report(&call.timeline, &call.review);
+    }
+    Ok(Verdict::of(
+        simulations.iter().any(|call| call.review.has_errors()),
+    ))
+}
+
+impl CompareArgs {
+    /// The models that are asked for. `None` is the usual one.
+    fn names(&self) -> Vec<Option<String>> {
+        let mut names = Vec::new();
+        for name in self.models.iter().map(|name| Some(name.trim().to_owned())) {
+            if name.as_deref() != Some("") && !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        if names.is_empty() {
+            vec![self.model.clone()]
+        } else {
+            names
+        }
+    }
+
+    fn wishes_for(&self, model: Option<String>) -> Wishes {
+        Wishes {
+            model,
+            warm: self.warm,
+            ..Wishes::default()
+        }
+    }
+
+    fn models_for(&self, agent: &AgentFile) -> Result<Vec<Arc<Model>>, Problem> {
+        let config = Config::nearest(agent.folder())?;
+        let terms = self
+            .names()
+            .into_iter()
+            .map(|name| Terms::new(&self.wishes_for(name), &config));
+        terms.map(|terms| Ok(terms?.model)).collect()
+    }
+
+    /// The calls to play, and what to call them.
+    fn calls_of(&self, agent: &AgentFile) -> Result<(String, Vec<Script>), Problem> {
+        if let Some(given) = &self.call {
+            let call = CallRef {
+                path: open::call_path(agent, given),
+                case: self.case,
+            };
+            let script = CallFile::case(&call.path, call.case)?;
+            return Ok((call.name(Some(&script)), vec![script]));
+        }
+        let scripts = project::calls(agent).into_iter().map(|(_, script)| script);
+        let mut scripts = scripts.collect::<Result<Vec<_>, _>>()?;
+        scripts.retain(|script| !script.steps.is_empty());
+        // A golden has no replies, so it would pull the mean down.
+        if scripts.iter().any(|script| script.origin.golden.is_none()) {
+            scripts.retain(|script| script.origin.golden.is_none());
+        }
+        if scripts.is_empty() {
+            let problem = Problem::bad_file(
+                &agent.file,
+                None,
+                "this agent has no call to work out a cost from",
+            );
+            return Err(problem.hint("save one in calls/ beside it, or name a call file"));
+        }
+        Ok((
+            format!("the mean of {}", words::counted(scripts.len(), "call")),
+            scripts,
+        ))
+    }
+
+    /// The volume of calls, if any flag asks for a month's cost.
+    fn volume(&self) -> Option<Volume> {
+        let is_asked = !self.models.is_empty() || self.calls.is_some() || self.hours.is_some();
+        is_asked.then(|| Volume {
+            calls_a_month: self.calls.unwrap_or(USUAL_CALLS_A_MONTH),
+            hours_a_day: self.hours.unwrap_or(24.0),
+        })
+    }
+}
+
+fn as_json(args: &CompareArgs, costs: &[ModelCosts], is_lower_bound: bool) -> serde_json::Value {
+    let first = &costs[0];
+    let mut json = json!({
+        "version": JSON_VERSION,
+        "model": first.model.name,
+        "warm": args.warm,
+        "price_date": first.model.price_date,
+        "lower_bound": is_lower_bound,
+        "layouts": layouts::as_json(first, args.warm),
+    });
+    if let Some(volume) = args.volume() {
+        json["calls"] = json!(volume.calls_a_month);
+        json["hours"] = json!(volume.hours_a_day);
+        json["models"] = Grid::new(costs, volume).as_json();
+    }
+    json
+}
+
+fn print(
+    args: &CompareArgs,
+    title: &str,
+    costs: &[ModelCosts],
+    is_lower_bound: bool,
+) -> std::io::Result<()> {
+    let mut out = output::stdout();
+    let requests = words::counted(costs[0].layouts[0].cold.totals.requests, "request");
+    writeln!(
+        out,
+        "{BOLD}{}{BOLD:#} · {requests}\n",
+        words::printable(title)
+    )?;
+    match args.volume() {
+        Some(volume) => Grid::new(costs, volume).print(&mut out)?,
+        None => layouts::print(&mut out, &costs[0], args.warm)?,
+    }
+    if is_lower_bound {
+        writeln!(
+            out,
+            "{DIM}Every figure is a lower bound, as a golden has no replies.{DIM:#}"
+        )?;
+    }
+    out.flush()
+}
+
+fn calls_a_month(text: &str) -> Result<u64, &'static str> {
+    let number = text.trim().replace([',', '_'], "").parse().ok();
+    number
+        .filter(|calls| (1..=MOST_CALLS_A_MONTH).contains(calls))
+        .ok_or("give a whole number, from 1 to 1,000,000,000")
+}
+
+fn hours_a_day(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim().parse().ok();
+    number
+        .filter(|hours| (0.1..=24.0).contains(hours))
+        .ok_or("give hours, from 0.1 to 24")
+}
