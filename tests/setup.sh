@@ -1,6 +1,7 @@
 # Finds or installs what the tests need. `tests/run` and `.ci/run` source this from the repository's root.
 
 PINECALL_VERSION=0.11.24
+NODE_VERSION=20.20.2
 
 give_up() {
   echo "$1" >&2
@@ -72,6 +73,42 @@ need_pinecall() {
 
 need_procps() {
   command -v pgrep >/dev/null || install_package "ps and pgrep" procps procps
+}
+
+find_node() {
+  for node in "${CUTLINE_NODE:-node}" "$PWD/target/nodejs/bin/node"; do
+    if "$node" -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' 2>/dev/null; then
+      export CUTLINE_NODE=$("$node" -p process.execPath)
+      PATH=$(dirname "$CUTLINE_NODE"):$PATH
+      command -v npm >/dev/null && return
+    fi
+  done
+  return 1
+}
+
+# Several distributions still ship Node 18, so this takes Node's own build.
+download_node() {
+  command -v curl >/dev/null || install_package curl "curl ca-certificates" curl
+  local system=$(uname -s | tr A-Z a-z) machine=$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  local release=${NODEJS_ORG_MIRROR:-https://nodejs.org/dist}/v$NODE_VERSION
+  echo "Installing Node $NODE_VERSION in target/nodejs" >&2
+  mkdir -p target/nodejs
+  curl -fsSL "$release/node-v$NODE_VERSION-$system-$machine.tar.gz" | tar -xz -C target/nodejs --strip-components 1
+}
+
+need_node() {
+  find_node || download_node || install_package "Node 20 or later with npm" "nodejs npm" node
+  find_node || give_up "The tests need Node 20 or later with npm. Name one with CUTLINE_NODE."
+}
+
+# Installs the packages of tests/packages/package-lock.json in target/packages.
+need_packages() {
+  need_node
+  cmp -s tests/packages/package-lock.json target/packages/installed.json && return
+  mkdir -p target/packages
+  cp tests/packages/package.json tests/packages/package-lock.json target/packages
+  npm ci --prefix target/packages --ignore-scripts --no-audit --no-fund --loglevel error
+  cp tests/packages/package-lock.json target/packages/installed.json
 }
 
 find_chromium() {

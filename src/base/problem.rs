@@ -63,6 +63,8 @@ pub enum Rule {
     NeverOpen,
     BelowMinimum,
     UnknownApi,
+    SandboxLimit,
+    VagueParameter,
     NoView,
     Skipped,
     OldTranscript,
@@ -74,8 +76,8 @@ impl Rule {
         match self {
             BadText | StaticChanged | UnstableRender | UnseenWrite | IntlDiffers | MissingTool
             | UnknownModel => Severity::Warning,
-            NeverRendered | NeverOpen | BelowMinimum | UnknownApi | NoView | Skipped
-            | OldTranscript => Severity::Note,
+            NeverRendered | NeverOpen | BelowMinimum | UnknownApi | SandboxLimit
+            | VagueParameter | NoView | Skipped | OldTranscript => Severity::Note,
             _ => Severity::Error,
         }
     }

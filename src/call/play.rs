@@ -9,11 +9,11 @@ use super::render::Renderer;
 use super::session::Session;
 use super::{Frame, LogLine, PlayOptions, Timeline};
 use crate::base::{Object, Problem, Rule, words};
-use crate::files::agent::AgentFile;
-use crate::host::Cancel;
+use crate::files::agent::{AgentFile, Language};
 use crate::host::protocol::{Answer, Hook, Request, Speaker};
+use crate::host::{Cancel, Route};
 use crate::prompt::{Composer, ModelTurn, ToolUse, Turn};
-use crate::script::{Action, BlockName, Kind, Script, Step};
+use crate::script::{Action, BlockName, Http, Kind, Script, Step};
 
 pub struct Play {
     pub session: Session,
@@ -72,6 +72,8 @@ impl Play {
             let facts = play.options.remembered.clone();
             play.session.tell(Request::Recall { facts });
         }
+        // The host got the call's own entries when it loaded.
+        play.can_use(&script.opening.http);
         play.hook(Hook::Call);
         play.set(&script.opening.state);
         play.end_step();
@@ -84,8 +86,28 @@ impl Play {
         self.start = self.start.then(&step.as_played());
         self.frame.same_reply = step.same_reply && self.follows_a_reply();
         self.frame.kind = step.action.kind();
+        let has_http = self.can_use(&step.http);
+        if has_http {
+            let entries = Route::all_of(&step.http);
+            self.session.tell(Request::Http { entries });
+        }
         self.act(&step.action);
+        if has_http {
+            let entries = Vec::new();
+            self.session.tell(Request::Http { entries });
+        }
         self.end_step();
+    }
+
+    /// Whether there are entries for the host. In another language the requests are real, which must be said.
+    fn can_use(&mut self, http: &Http) -> bool {
+        let is_tsx = self.agent.language == Language::Tsx;
+        if !http.is_empty() && !is_tsx {
+            let message = "`http` answers only the `fetch` of a TSX agent, so it does nothing here";
+            let hint = "script the step with \"result\" and \"set\"";
+            self.report(Problem::new(Rule::UnknownApi, message).hint(hint));
+        }
+        !http.is_empty() && is_tsx
     }
 
     pub fn steps_played(&self) -> usize {

@@ -19,7 +19,7 @@ use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::files::watch::changed_at;
 use crate::host::protocol::{CallFacts, Fault, Load};
-use crate::host::{Cancel, HostOptions, Launcher};
+use crate::host::{Cancel, HostOptions, Launcher, Route};
 use crate::prompt::{Composer, Knowledge};
 use crate::script::Script;
 
@@ -297,6 +297,7 @@ impl Player {
             slug: self.agent.slug.clone(),
             timeout: self.launcher.borrow().options.timeout.as_secs_f64(),
             call,
+            http: Route::all_of(&opening.http),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The list of commands, and the flags that several of them share. A command's own flags are in its file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
@@ -13,10 +13,11 @@ use super::report::ReportArgs;
 use super::run::RunArgs;
 use super::trace::TraceArgs;
 use super::workbench::{DemoArgs, WorkbenchArgs};
-use crate::base::limits;
+use crate::base::{Problem, limits};
 use crate::billing::{Layout, Wishes};
 use crate::call::PlayOptions;
-use crate::files::agent::Language;
+use crate::files::agent::{AgentFile, Language};
+use crate::files::project;
 use crate::host::{HostOptions, Interpreters, Isolation};
 
 /// A workbench for agent prompts: step through a call, and see what is resent and what is billed.
@@ -105,6 +106,10 @@ pub enum Command {
     #[command(after_help = "Examples:
   cutline schema > call.schema.json    then put \"$schema\": \"../call.schema.json\" in a call")]
     Schema,
+    /// Print the TypeScript declarations of @pinecall/agents, for an editor and tsc
+    #[command(after_help = "Examples:
+  cutline types > pinecall.d.ts    needed only where the SDK itself is not installed")]
+    Types,
 }
 
 #[derive(Args)]
@@ -146,6 +151,9 @@ pub struct PlayArgs {
     /// How long the agent may take over one answer
     #[arg(long, value_name = "SECONDS", default_value_t = limits::ANSWER_SECONDS, value_parser = seconds)]
     timeout: f64,
+    /// Run agent.tsx on your own Node, with your rights, and not in the sandbox [CUTLINE_NODE names one]
+    #[arg(long)]
+    node: bool,
     /// The Ruby that runs agent.rb
     #[arg(long, value_name = "PROGRAM", env = "CUTLINE_RUBY")]
     ruby: Option<PathBuf>,
@@ -166,6 +174,13 @@ impl BillArgs {
 }
 
 impl PlayArgs {
+    /// The agents at or below a path, each as these flags will run it.
+    pub fn agents_at(&self, path: &Path) -> Result<Vec<AgentFile>, Problem> {
+        let hosts = self.host_options();
+        let agents = project::agents_at(path)?.into_iter();
+        Ok(agents.map(|agent| hosts.apply_to(agent)).collect())
+    }
+
     pub fn host_options(&self) -> HostOptions {
         let interpreters = Interpreters {
             ruby: self.ruby.clone(),
@@ -175,6 +190,7 @@ impl PlayArgs {
             interpreters,
             timeout: Duration::from_secs_f64(self.timeout),
             isolation: Isolation::Child,
+            node: self.node,
         }
     }
 

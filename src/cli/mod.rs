@@ -24,15 +24,14 @@ use clap::{CommandFactory, Parser};
 use self::args::{Cli, Command};
 use self::output::{Failure, Outcome, Verdict};
 use crate::files::call_file::json_schema;
+use crate::files::embedded::SDK_TYPES;
 use crate::host;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let mut words = std::env::args_os().skip(1);
-    if words.next().is_some_and(|first| first == host::SERVE)
-        && let Some(language) = words.next().and_then(|name| name.to_str()?.parse().ok())
-    {
-        return if host::serve(language).is_ok() {
+    if words.next().is_some_and(|first| first == host::SERVE) {
+        return if host::serve(words).is_ok() {
             ExitCode::SUCCESS
         } else {
             ExitCode::from(2)
@@ -67,6 +66,10 @@ fn dispatch(cli: Cli) -> Outcome {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cutline", &mut script);
             output::plain_stdout().write_all(&script)?;
+            Ok(Verdict::Fine)
+        }
+        Command::Types => {
+            output::plain_stdout().write_all(SDK_TYPES.as_bytes())?;
             Ok(Verdict::Fine)
         }
         Command::Schema => output::print_json(&json_schema()).map(|()| Verdict::Fine),

@@ -11,7 +11,7 @@ use crate::base::{Problem, words};
 use crate::billing::Wishes;
 use crate::call::{PlayOptions, Timeline};
 use crate::check::{Simulation, Simulator};
-use crate::files::agent::AgentFile;
+use crate::files::agent::{AgentFile, Runtime};
 use crate::files::project::may_hold_an_agent;
 use crate::files::read::tidy_path;
 use crate::host::{Cancel, HostOptions};
@@ -36,6 +36,8 @@ pub struct Base {
 pub struct BaseAgent {
     /// Where its file was, as a path of today's checkout.
     pub file: PathBuf,
+    /// Today's, so that an old `cutline.toml` cannot take the base out of the sandbox.
+    runtime: Runtime,
     simulator: Option<Simulator>,
 }
 
@@ -57,6 +59,7 @@ impl Base {
         };
         Some(BaseAgent {
             file,
+            runtime: today.runtime,
             simulator: None,
         })
     }
@@ -98,7 +101,7 @@ impl Base {
         loop {
             let simulator = match &mut agent.simulator {
                 Some(simulator) => simulator,
-                none => none.insert(self.simulator_for(&agent.file)?),
+                none => none.insert(self.simulator_for(&agent.file, agent.runtime)?),
             };
             simulator.run_nothing_but_replay(&today.outcomes);
             let simulation = simulator.simulate(today.script.clone(), &options, wishes, cancel);
@@ -130,10 +133,13 @@ impl Base {
         files
     }
 
-    fn simulator_for(&self, file: &Path) -> Result<Simulator, Problem> {
+    fn simulator_for(&self, file: &Path, runtime: Runtime) -> Result<Simulator, Problem> {
         let agent = AgentFile::at(&self.mirror.path_of(file))
             .map_err(|problem| self.named_as_today(problem))?;
-        Ok(Simulator::new(agent, self.hosts.clone()))
+        Ok(Simulator::new(
+            AgentFile { runtime, ..agent },
+            self.hosts.clone(),
+        ))
     }
 
     fn reach(&mut self, files: &[PathBuf]) -> Result<bool, Problem> {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::config::Config;
 use super::read::io_problem;
 use crate::base::{Problem, words};
 
@@ -42,6 +43,16 @@ impl Language {
     }
 }
 
+/// What runs a TSX agent. It means nothing for the other languages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Runtime {
+    #[default]
+    Sandbox,
+    /// The user's own Node, with the user's rights.
+    Node,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AgentFile {
     /// Absolute, with the links in its folder's path resolved.
@@ -50,6 +61,8 @@ pub struct AgentFile {
     pub slug: String,
     /// The project's root: the folder that holds `agents/`, or else the agent's own.
     pub root: PathBuf,
+    /// As `cutline.toml` had it when this was last asked, or as `--node` says.
+    pub runtime: Runtime,
 }
 
 impl AgentFile {
@@ -90,7 +103,8 @@ impl AgentFile {
             .parent()
             .filter(|parent| parent.ends_with("agents"))
             .and_then(Path::parent);
-        Some(AgentFile {
+        let agent = AgentFile {
+            runtime: Runtime::Sandbox,
             language: Language::of(file)?,
             slug: folder
                 .file_name()
@@ -99,12 +113,28 @@ impl AgentFile {
                 .into_owned(),
             root: in_a_project.unwrap_or(&folder).to_owned(),
             file: folder.join(file.file_name()?),
-        })
+        };
+        Some(agent.with_configured_runtime())
+    }
+
+    /// The agent with the runtime that `cutline.toml` asks for now. A file that cannot be read
+    /// changes nothing, as no play gets past it.
+    pub fn with_configured_runtime(mut self) -> AgentFile {
+        if self.language == Language::Tsx
+            && let Ok(config) = Config::nearest(self.folder())
+        {
+            self.runtime = config.runtime;
+        }
+        self
+    }
+
+    pub fn runs_on_node(&self) -> bool {
+        self.language == Language::Tsx && self.runtime == Runtime::Node
     }
 
     /// It can reach no file and no network, so running its tools changes nothing.
     pub fn is_sandboxed(&self) -> bool {
-        matches!(self.language, Language::Tsx | Language::Stof)
+        matches!(self.language, Language::Tsx | Language::Stof) && !self.runs_on_node()
     }
 
     pub fn folder(&self) -> &Path {

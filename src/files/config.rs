@@ -7,6 +7,7 @@ use serde::Deserialize;
 use strum::VariantNames;
 use toml::Spanned;
 
+use super::agent::Runtime;
 use super::read::{Lines, blame_pasting, read_text};
 use crate::base::{Place, Problem, Rule, limits, words};
 
@@ -24,6 +25,7 @@ pub struct Config {
     pub knowledge: Option<Setting<PathBuf>>,
     pub model: Option<Setting<String>>,
     pub layout: Option<Setting<String>>,
+    pub runtime: Runtime,
     pub wording: Wording,
     /// The rules whose warnings and notes are not shown.
     pub allow: Vec<Rule>,
@@ -72,6 +74,8 @@ struct Written {
     knowledge: Option<Spanned<PathBuf>>,
     model: Option<Spanned<String>>,
     layout: Option<Spanned<String>>,
+    #[serde(default)]
+    runtime: Runtime,
     #[serde(default)]
     wording: Wording,
     #[serde(default)]
@@ -138,6 +142,7 @@ impl Config {
             }),
             model: written.model.map(setting),
             layout: written.layout.map(setting),
+            runtime: written.runtime,
             wording: written.wording,
             models: (written.models.into_iter())
                 .map(|(name, value)| {

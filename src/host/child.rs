@@ -69,13 +69,14 @@ impl Host for ChildHost {
             .ask(request, self.timeout + GRACE, &self.cancel);
         let printed = self.wire.borrow_mut().take_printed();
         let mut answer = match heard {
-            Ok(Answer {
-                exited: Some(how), ..
-            }) => {
-                self.is_alive = false;
-                death(&how, &printed).into()
+            Ok(mut answer) => {
+                if let Some(how) = answer.exited.take() {
+                    self.is_alive = false;
+                    // The host on Node outlives its Node, and can say more.
+                    answer.error.get_or_insert_with(|| death(&how, &printed));
+                }
+                answer
             }
-            Ok(answer) => answer,
             Err(silence) => {
                 let how = self.end();
                 Answer::from(match silence {

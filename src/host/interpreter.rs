@@ -32,11 +32,7 @@ impl Interpreters {
             &self.python
         };
         match named {
-            // The host runs in another folder, where a relative path would mean something else.
-            Some(path) if path.components().count() > 1 => {
-                std::path::absolute(path).unwrap_or(path.clone())
-            }
-            Some(name) => name.clone(),
+            Some(program) => from_any_folder(program),
             None if agent.language == Language::Ruby => "ruby".into(),
             None => virtual_python(agent.folder()).unwrap_or("python3".into()),
         }
@@ -76,7 +72,7 @@ impl Interpreters {
             ))
         };
 
-        let mut wire = Wire::start(command)
+        let mut wire = Wire::start(command, None)
             .map_err(|error| failed(&error.kind().to_string().replace("entity ", "")))?;
         match wire.ask(&Request::Boot { sources }, BOOT_PATIENCE, cancel) {
             Ok(Answer {
@@ -89,6 +85,14 @@ impl Interpreters {
                 Err(failed(&wire.take_printed().pop().unwrap_or(how)))
             }
         }
+    }
+}
+
+/// A host runs in another folder, where a relative path would mean something else. A bare name is looked for on PATH.
+pub fn from_any_folder(program: &Path) -> PathBuf {
+    match std::path::absolute(program) {
+        Ok(absolute) if program.components().count() > 1 => absolute,
+        _ => program.to_owned(),
     }
 }
 

@@ -1,28 +1,37 @@
 //! Gives each play a fresh host, as soon as can be.
 
 use std::cell::RefCell;
+use std::fs::File;
+use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::rc::Rc;
 use std::time::Duration;
 
+use rustix::fs::{OFlags, fcntl_setfl};
+
+use super::built_in::BuiltIn;
 use super::child::ChildHost;
 use super::gates::Gatekeeper;
 use super::interpreter::Interpreters;
 use super::protocol::{Answer, Fault, Request};
 use super::serve::SERVE;
+use super::tsx::PackageCache;
 use super::wire::Wire;
-use super::{Cancel, Host, built_in};
+use super::{Cancel, Host};
 use crate::base::limits;
-use crate::files::agent::AgentFile;
+use crate::files::agent::{AgentFile, Runtime};
 
 #[derive(Clone, Debug)]
 pub struct HostOptions {
     pub interpreters: Interpreters,
     pub timeout: Duration,
     pub isolation: Isolation,
+    /// Run TSX agents on Node, whatever `cutline.toml` says.
+    pub node: bool,
 }
 
-/// Where TSX and Stof run.
+/// Where the built-in hosts run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Isolation {
     /// In the caller's process, as a library has no binary to start.
@@ -38,15 +47,28 @@ impl Default for HostOptions {
             interpreters: Interpreters::default(),
             timeout,
             isolation: Isolation::None,
+            node: false,
         }
     }
 }
 
+impl HostOptions {
+    /// The agent as it will run. Every safety rule asks the result, so it must be taken before any is.
+    pub fn apply_to(&self, mut agent: AgentFile) -> AgentFile {
+        if self.node {
+            agent.runtime = Runtime::Node;
+        }
+        agent
+    }
+}
+
 pub struct Launcher {
-    pub agent: AgentFile,
+    agent: AgentFile,
     pub options: HostOptions,
     /// An interpreter that forks for each play, or a copy of the binary for one play.
     waiting: Option<Rc<RefCell<Wire>>>,
+    /// Where the TSX sandbox keeps compiled packages between plays.
+    package_cache: Option<File>,
 }
 
 impl Launcher {
@@ -55,12 +77,14 @@ impl Launcher {
             agent,
             options,
             waiting: None,
+            package_cache: None,
         }
     }
 
-    /// Starts the next play's process now, so that it is ready when the play is. A failure shows at the launch.
+    /// Starts the next play's process now, so that it is ready when the play is. It runs none of
+    /// the user's code until then. A failure shows at the launch.
     pub fn warm_up(&mut self) {
-        if self.agent.is_sandboxed() && self.options.isolation != Isolation::None {
+        if BuiltIn::for_agent(&self.agent).is_some() && self.options.isolation != Isolation::None {
             let _ = self.process(&Cancel::default());
         }
     }
@@ -71,59 +95,61 @@ impl Launcher {
     }
 
     fn start_host(&mut self, cancel: &Cancel) -> Result<Box<dyn Host>, Fault> {
+        let built_in = BuiltIn::for_agent(&self.agent);
         if self.options.isolation == Isolation::None
-            && let Some(host) = built_in(self.agent.language)
+            && let Some(built_in) = built_in
         {
-            return Ok(host);
+            return built_in.start(PackageCache::default());
         }
         let wire = self.process(cancel)?;
-        let forked = if self.agent.is_sandboxed() {
+        let forked = if built_in.is_some() {
             // The process is this host's alone, and another can be warmed up while it lives.
             self.waiting = None;
             None
         } else {
-            let answer = wire.borrow_mut().ask(
-                &Request::Fork,
-                self.options.timeout.max(Duration::from_secs(5)),
-                &Cancel::default(),
-            );
-            let Ok(Answer { pid: Some(pid), .. }) = answer else {
-                self.waiting = None;
-                return Err(Fault::new(
-                    "the interpreter could not start a process for the agent",
-                ));
-            };
-            Some(pid)
+            Some(self.fork(&wire)?)
         };
+        let timeout = self.options.timeout;
         Ok(Box::new(ChildHost::new(
             wire,
             forked,
-            self.options.timeout,
+            timeout,
             cancel.clone(),
         )))
     }
 
+    /// Has an interpreter fork a process for one play, and gives its id.
+    fn fork(&mut self, interpreter: &RefCell<Wire>) -> Result<i32, Fault> {
+        let patience = self.options.timeout.max(Duration::from_secs(5));
+        let answer = interpreter
+            .borrow_mut()
+            .ask(&Request::Fork, patience, &Cancel::default());
+        let Ok(Answer { pid: Some(pid), .. }) = answer else {
+            self.waiting = None;
+            return Err(Fault::new(
+                "the interpreter could not start a process for the agent",
+            ));
+        };
+        Ok(pid)
+    }
+
     fn process(&mut self, cancel: &Cancel) -> Result<Rc<RefCell<Wire>>, Fault> {
-        if let Some(wire) = self
-            .waiting
-            .as_ref()
-            .filter(|wire| wire.borrow_mut().process.is_running())
+        if let Some(wire) = &self.waiting
+            && wire.borrow_mut().process.is_running()
         {
             return Ok(wire.clone());
         }
         self.waiting = None;
-        let wire = if self.agent.is_sandboxed() {
-            self.copy_of_the_binary().map_err(|error| {
+        let wire = match BuiltIn::for_agent(&self.agent) {
+            Some(built_in) => self.copy_of_the_binary(&built_in).map_err(|error| {
                 Fault::new(format!("cannot start a process for the agent: {error}"))
-            })?
-        } else {
-            self.options.interpreters.boot(&self.agent, cancel)?
+            })?,
+            None => self.options.interpreters.boot(&self.agent, cancel)?,
         };
         Ok(self.waiting.insert(Rc::new(RefCell::new(wire))).clone())
     }
 
-    fn copy_of_the_binary(&self) -> std::io::Result<Wire> {
-        let language = self.agent.language;
+    fn copy_of_the_binary(&mut self, host: &BuiltIn) -> std::io::Result<Wire> {
         // On Linux this stays the running binary even when its file is replaced by an upgrade.
         let program = if cfg!(target_os = "linux") {
             "/proc/self/exe".into()
@@ -131,11 +157,24 @@ impl Launcher {
             std::env::current_exe()?
         };
         let mut command = Command::new(program);
-        std::os::unix::process::CommandExt::arg0(&mut command, "cutline");
-        command
-            .args([SERVE, language.into()])
-            .env_clear()
-            .current_dir("/");
-        Wire::start(command)
+        command.arg0("cutline").arg(SERVE).args(host.arguments());
+        if self.agent.is_sandboxed() {
+            command.env_clear().current_dir("/");
+        }
+        let cache = match host {
+            BuiltIn::TsxSandbox => self.package_cache(),
+            _ => None,
+        };
+        Wire::start(command, cache)
+    }
+
+    /// With no folder for temporary files there is none, and each play compiles its packages.
+    fn package_cache(&mut self) -> Option<OwnedFd> {
+        if self.package_cache.is_none() {
+            let file = tempfile::tempfile().ok()?;
+            fcntl_setfl(&file, OFlags::APPEND).ok()?;
+            self.package_cache = Some(file);
+        }
+        Some(self.package_cache.as_ref()?.try_clone().ok()?.into())
     }
 }

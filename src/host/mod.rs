@@ -1,10 +1,13 @@
 //! The only layer that knows a language. A host describes an agent, runs its code and renders its view.
 
+mod built_in;
 mod child;
 mod gates;
+mod http;
 mod interpreter;
 mod launcher;
 mod memory;
+mod node;
 mod process;
 pub mod protocol;
 mod serve;
@@ -15,6 +18,7 @@ mod wire;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use http::Route;
 pub use interpreter::Interpreters;
 pub use launcher::{HostOptions, Isolation, Launcher};
 use protocol::{Answer, Request};
@@ -22,7 +26,6 @@ pub use serve::{SERVE, serve};
 pub use tsx::strip_types;
 
 use crate::base::limits;
-use crate::files::agent::Language;
 
 /// Parsers recurse once for each level of nesting. Only the part of this that is used takes memory.
 const STACK_BYTES: usize = 256 * limits::MB;
@@ -51,14 +54,6 @@ impl Cancel {
 
     pub fn is_set(&self) -> bool {
         self.0.load(Ordering::Relaxed)
-    }
-}
-
-fn built_in(language: Language) -> Option<Box<dyn Host>> {
-    match language {
-        Language::Tsx => Some(Box::new(tsx::TsxHost::default())),
-        Language::Stof => Some(Box::new(stof::StofHost::default())),
-        Language::Ruby | Language::Python => None,
     }
 }
 

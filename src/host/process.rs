@@ -10,6 +10,8 @@ use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, kill_process_group, 
 
 /// The descriptor on which a host finds its socket. It is far from any that an agent might print to.
 pub const SOCKET_FD: i32 = 198;
+/// Where the TSX sandbox finds its cache of packages.
+pub const CACHE_FD: i32 = 199;
 
 /// It has a session of its own and so no terminal: not even `/dev/tty` reaches the screen.
 pub struct Process {
@@ -23,6 +25,7 @@ impl Process {
     pub fn start(
         mut command: Command,
         socket: OwnedFd,
+        cache: Option<OwnedFd>,
         printer: PipeWriter,
     ) -> io::Result<Process> {
         let (stdin, lifeline) = io::pipe()?;
@@ -31,13 +34,15 @@ impl Process {
             .stdout(printer.try_clone()?)
             .stderr(printer)
             .env("TZ", "UTC");
-        let mapping = FdMapping {
+        let mut mappings = vec![FdMapping {
             parent_fd: socket,
             child_fd: SOCKET_FD,
-        };
-        command
-            .fd_mappings(vec![mapping])
-            .map_err(io::Error::other)?;
+        }];
+        mappings.extend(cache.map(|parent_fd| FdMapping {
+            parent_fd,
+            child_fd: CACHE_FD,
+        }));
+        command.fd_mappings(mappings).map_err(io::Error::other)?;
         // SAFETY: `setsid` is a bare system call, which is allowed between fork and exec.
         unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
         let pid = command.spawn()?.id() as i32;

@@ -9,6 +9,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Number, Value, json};
 
+use super::Route;
 use crate::base::{Object, Place, Problem, Rule, limits};
 use crate::script::{Channel, Chunk, Medium};
 
@@ -41,6 +42,10 @@ pub enum Request {
         #[serde(deserialize_with = "seconds")]
         seconds: f64,
     },
+    /// The `http` entries of the step at hand, in place of the last step's.
+    Http {
+        entries: Vec<Route>,
+    },
     Hook(Hook),
     Tool {
         name: String,
@@ -69,6 +74,9 @@ pub struct Load {
     pub timeout: f64,
     #[serde(serialize_with = "with_contact_id")]
     pub call: CallFacts,
+    /// The `http` entries of the whole call.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub http: Vec<Route>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

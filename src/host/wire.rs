@@ -1,6 +1,7 @@
 //! One child process, and the socket that cutline talks to it over.
 
 use std::io::{ErrorKind, PipeReader, Read, Write};
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -34,10 +35,11 @@ pub struct Wire {
 }
 
 impl Wire {
-    pub fn start(command: Command) -> std::io::Result<Wire> {
+    /// `cache` is a file that the process shares with those before and after it.
+    pub fn start(command: Command, cache: Option<OwnedFd>) -> std::io::Result<Wire> {
         let (socket, theirs) = UnixStream::pair()?;
         let (output, printer) = std::io::pipe()?;
-        let process = Process::start(command, theirs.into(), printer)?;
+        let process = Process::start(command, theirs.into(), cache, printer)?;
         socket.set_nonblocking(true)?;
         rustix::io::ioctl_fionbio(&output, true)?;
         Ok(Wire {

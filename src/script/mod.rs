@@ -4,6 +4,7 @@
 
 mod block_name;
 mod channel;
+mod http;
 mod live;
 mod step;
 
@@ -16,6 +17,7 @@ use serde_json::Value;
 
 pub use block_name::BlockName;
 pub use channel::{Channel, Medium};
+pub use http::{Http, HttpAnswer, HttpEntry};
 pub use live::{Echo, Live, LiveCall, Recorded, Usage};
 pub use step::{Action, Chunk, Expect, Kind, Step, ToolCall, WrittenAt};
 
@@ -58,6 +60,9 @@ pub struct Opening {
     pub metadata: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shared: Option<Value>,
+    /// Answers to a TSX agent's `fetch`, each under a method and an address. `*` matches any text.
+    #[serde(skip_serializing_if = "Http::is_empty")]
+    pub http: Http,
     /// Fields laid over the state once the call hook has run.
     #[serde(skip_serializing_if = "Object::is_empty")]
     pub state: Object,

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Channel, Live, Medium};
+use super::{Channel, Http, Live, Medium};
 use crate::base::Object;
 use crate::script::BlockName;
 
@@ -15,6 +15,9 @@ pub struct Step {
     /// Joins this `agent` or `tool` step to the one before it, as one reply of the model.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub same_reply: bool,
+    /// Answers to `fetch` during this step. They come before the call's own.
+    #[serde(default, skip_serializing_if = "Http::is_empty")]
+    pub http: Http,
     /// A caption for this step.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -32,7 +35,7 @@ impl Step {
     /// All of the step that the agent's code can tell from. Steps that are equal in this come to
     /// the same, so the second need not run.
     pub fn as_played(&self) -> impl Serialize + PartialEq + '_ {
-        &self.action
+        (&self.action, &self.http)
     }
 
     /// Whether the two steps leave the same frame.
@@ -48,6 +51,7 @@ impl From<Action> for Step {
         Step {
             action,
             same_reply: false,
+            http: Http::default(),
             live: None,
             note: None,
             expect: None,

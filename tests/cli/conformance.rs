@@ -14,6 +14,12 @@ fn tsx() {
 }
 
 #[test]
+#[ignore = "needs Node"]
+fn tsx_on_node() {
+    passes_every_case("tsx", &["--node"]);
+}
+
+#[test]
 fn stof() {
     passes_every_case("stof", &[]);
 }

@@ -24,6 +24,7 @@ mod trace;
 mod transcripts;
 mod tsx_eras;
 mod tsx_locales;
+mod tsx_projects;
 mod tsx_runtime;
 mod tsx_tools;
 mod tsx_views;

@@ -73,12 +73,17 @@ fn the_newest_use_the_agent_decorator_and_unknown_api_is_only_a_note() {
     let project = agent(
         "import { Agent, agent, GetEmail, improvise, novelty, task } from '@pinecall/agents';
          /** New. */
-         @agent({ greeting: improvise('Say hello'), channelRules: false, takes: [GetEmail, task({}), novelty()] })
+         @agent({ greeting: improvise('Say hello'), channelRules: false, takes: [GetEmail, task({}), novelty()],
+           marvels: true,
+           judges: [] })
          export default class New extends Agent { render() { return <p>Here.</p>; } }",
     );
     let ran = project.prompt(&[]);
     ran.exits(0)
-        .says(&["note[unknown-api]", "`takes`", "`novelty`"])
+        .says(&[
+            "agent.tsx:1: note[unknown-api]: `novelty`",
+            "agent.tsx:4: note[unknown-api]: the @agent key `marvels`",
+        ])
         .prints(&["New.\n", "</protocols>\n\n──", "Here."]);
     assert_eq!(ran.stderr.matches("note[").count(), 2, "{}", ran.stderr);
 }
@@ -194,4 +199,16 @@ fn the_call_answers_every_verb_at_once() {
     let items = json!([true, true, true, true, null, [chunks[0]], 1, "user", "2026-03-03", "4821", {"a": 1}, {"b": 2}]);
     assert_eq!(ran.results()[1], json!({ "items": items }).to_string());
     assert_eq!(ran.problems(), NONE);
+}
+
+#[test]
+fn a_tool_that_asks_a_task_is_told_to_script_its_step() {
+    let project = agent(
+        "import { Agent, GetEmail, tool } from '@pinecall/agents';
+         export default class Desk extends Agent {
+           /** Asks. */ @tool() async receipt() { return this.ask(GetEmail); } }",
+    );
+    let ran = project.play(serde_json::json!([{"tool": "receipt"}]));
+    assert_eq!(ran.problems(), ["1 error tool-failed agent.tsx:3"]);
+    ran.says(&["`this.ask`", "script this step"]);
 }

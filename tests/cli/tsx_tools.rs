@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{NONE, Project, tsx};
+use crate::support::{Project, tsx};
 
 fn schema(preamble: &str, options: &str, parameters: &str) -> Value {
     let agent = tsx(
@@ -54,8 +54,7 @@ fn schemas_come_from_parameter_types() {
 #[test]
 fn params_take_zod_from_either_package() {
     let params = "params: z.object({ day: z.string().min(3).describe('A weekday'), n: z.number().int().optional() })";
-    let properties =
-        json!({"day": {"type": "string", "description": "A weekday"}, "n": {"type": "integer"}});
+    let properties = json!({"day": {"type": "string", "minLength": 3, "description": "A weekday"}, "n": {"type": "integer"}});
     for import in [
         "{ z } from 'pinecall'",
         "{ z } from 'zod'",
@@ -192,7 +191,11 @@ fn results_reach_the_model_as_text() {
         ran.each("/history/1/error"),
         json!([null, false, false, false, false, false, false, false, true])
     );
-    assert_eq!(ran.exits(0).problems(), NONE);
+    // `give` takes anything, as its parameter has no type.
+    assert_eq!(
+        ran.exits(0).problems(),
+        ["0 note vague-parameter agent.tsx:2"]
+    );
 }
 
 #[test]

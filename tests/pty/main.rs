@@ -6,6 +6,7 @@ mod safety;
 mod saves;
 mod shell;
 mod terminal;
+mod tsx_projects;
 
 use rustix::process::{Pid, Signal, kill_process};
 use terminal::{Folder, Terminal, eventually};

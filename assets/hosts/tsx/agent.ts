@@ -57,7 +57,7 @@ export class Agent {
 
   remembers(text: string): boolean {
     const wanted = native.folded(String(text).trim().toWellFormed());
-    return wanted !== "" && told.facts.values().some((fact) => fact.includes(wanted));
+    return wanted !== "" && [...told.facts].some((fact) => fact.includes(wanted));
   }
 
   collapse(summary: string): void {
@@ -74,6 +74,12 @@ export class Agent {
 
   log(name: string, data?: unknown): void {
     did(`log: ${name} ${shown(typeof data === "object" && data !== null ? data : { value: data })}`);
+  }
+
+  /** Pinecall hands the call to a task until it has its answer. Only a model could hold that conversation. */
+  async ask(): Promise<never> {
+    const error = new ReferenceError("`this.ask` hands the call to a task, and tasks are not played here");
+    throw Object.assign(error, { hint: 'script this step with "result" and "set"' });
   }
 
   /** A simulated contact has never called before. */

@@ -17,15 +17,30 @@ function schedule(repeats: boolean) {
   return (callback: (...args: unknown[]) => void, delay?: number, ...args: unknown[]) => {
     const wait = Math.max(1, Number(delay) || 0);
     const id = ++lastId;
-    timers.set(id, { due: timerTime + wait, every: repeats ? wait : undefined, run: () => callback(...args) });
-    const handle = { ref: () => handle, unref: () => handle, [Symbol.toPrimitive]: () => id };
-    return handle;
+    const handle = {
+      refresh() {
+        timers.set(id, { due: timerTime + wait, every: repeats ? wait : undefined, run: () => callback(...args) });
+        return handle;
+      },
+      ref: () => handle,
+      unref: () => handle,
+      hasRef: () => true,
+      [Symbol.toPrimitive]: () => id,
+    };
+    return handle.refresh();
   };
 }
 
 export const setTimeout = schedule(false);
 
-function cancel(handle: unknown): void {
+export function sleep<T>(delay?: number, value?: T): Promise<T | undefined> {
+  return new Promise((done) => setTimeout(() => done(value), delay));
+}
+
+// Node's `promisify` looks for this, as the callback of `setTimeout` does not come last.
+Reflect.set(setTimeout, Symbol.for("nodejs.util.promisify.custom"), sleep);
+
+export function cancel(handle: unknown): void {
   timers.delete(Number(handle));
 }
 
@@ -79,11 +94,8 @@ Object.assign(globalThis, {
     construct: (target, args, subclass) => Reflect.construct(target, args.length ? args : [clock.now], subclass),
     apply: () => new RealDate(clock.now).toString(),
   }),
-  performance: { now: () => timerTime },
   setTimeout,
-  setImmediate: (callback: () => void, ...args: unknown[]) => setTimeout(callback, 0, ...args),
   setInterval: schedule(true),
   clearTimeout: cancel,
-  clearImmediate: cancel,
   clearInterval: cancel,
 });

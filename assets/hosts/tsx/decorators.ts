@@ -2,7 +2,6 @@
 
 import { Agent, DeclarationRefused } from "./agent.ts";
 import { notice } from "./journal.ts";
-import type { Shape } from "./z.ts";
 
 export interface ToolOptions {
   stage?: string | string[];
@@ -11,7 +10,7 @@ export interface ToolOptions {
   preview?: number;
   pii?: string | string[];
   timeout?: number;
-  params?: Shape;
+  params?: object;
 }
 
 interface StateOptions {
@@ -35,6 +34,14 @@ export const CONFIG_FIELDS = new Set(
   ).split(" "),
 );
 const CLASS_KEYS = ["slug", "doc", "events", "visibility"];
+
+/** Keys of `@agent` that do not bear on the prompt. */
+const IGNORED_KEYS = "hold widget judges personas takes tasks scenes timezone bases".split(" ");
+
+export function classFactsOf(made: object): ClassFacts | undefined {
+  const id = Object.getOwnPropertyDescriptor(made, "__cutline")?.value;
+  return id === undefined ? undefined : JSON.parse(native.classFacts(id));
+}
 
 const declarations = new WeakMap<object, Declared>();
 
@@ -86,12 +93,13 @@ export function view() {
 }
 
 export function agent(config: Record<string, unknown> = {}) {
-  for (const key of Object.keys(config)) {
-    if (!CONFIG_FIELDS.has(key) && !CLASS_KEYS.includes(key)) {
-      notice("unknown-api", `the @agent key \`${key}\` is not known here, and is ignored`);
-    }
-  }
   return (made: typeof Agent): void => {
+    for (const key of Object.keys(config)) {
+      if (CONFIG_FIELDS.has(key) || CLASS_KEYS.includes(key) || IGNORED_KEYS.includes(key)) continue;
+      const facts = classFactsOf(made);
+      const place = { file: facts?.file, line: facts?.keys[key] ?? facts?.line };
+      notice("unknown-api", `the @agent key \`${key}\` is not known here, and is ignored`, place);
+    }
     Object.assign(declaredOn(made.prototype).config, config);
   };
 }

@@ -1,7 +1,9 @@
 // Reads an agent's class, and refuses what Pinecall would refuse.
 
 import { Agent, DeclarationRefused } from "./agent.ts";
-import { CONFIG_FIELDS, type Declared, declaredOn, type ToolOptions } from "./decorators.ts";
+import { classFactsOf, CONFIG_FIELDS, type Declared, declaredOn, type ToolOptions } from "./decorators.ts";
+import { absenceOf } from "./inert.ts";
+import { notice } from "./journal.ts";
 
 export type Instance = Agent & Record<string, unknown>;
 
@@ -32,9 +34,7 @@ function refuse(message: string, place?: { file: string | undefined; line: numbe
 function layersOf(agent: Instance): Layer[] {
   const layers: Layer[] = [];
   for (let prototype = Object.getPrototypeOf(agent); prototype !== Agent.prototype;) {
-    const id = Object.getOwnPropertyDescriptor(prototype.constructor, "__cutline")?.value;
-    const facts = id === undefined ? undefined : JSON.parse(native.classFacts(id));
-    layers.push({ prototype, declared: declaredOn(prototype), facts });
+    layers.push({ prototype, declared: declaredOn(prototype), facts: classFactsOf(prototype.constructor) });
     prototype = Object.getPrototypeOf(prototype);
   }
   return layers;
@@ -46,7 +46,7 @@ function readTool(name: string, options: ToolOptions, { facts }: Layer, hasStage
     name,
     options,
     description: method?.doc ?? "",
-    schema: options.params?.jsonSchema ?? method?.schema ?? {},
+    schema: options.params ? native.lazy("zod.ts").shapeOf(options.params).jsonSchema : (method?.schema ?? {}),
     stages: [options.stage ?? []].flat(),
     pii: [options.pii ?? []].flat(),
     file: facts?.file,
@@ -60,7 +60,41 @@ function readTool(name: string, options: ToolOptions, { facts }: Layer, hasStage
     refuse(`the tool \`${name}\` has a parameter named \`say\`, which Pinecall keeps for itself`, tool);
   const stray = tool.pii.find((parameter) => !tool.schema.properties?.[parameter]);
   if (stray !== undefined) refuse(`the tool \`${name}\` marks \`${stray}\` as pii, but has no such parameter`, tool);
+  if (!options.params) noteVagueParameters(tool);
   return tool;
+}
+
+/** The parts of a schema that are open objects, each by its path, such as `trip.cover`. */
+function openObjects(schema: Schema, path: string): [path: string, schema: Schema][] {
+  if (schema.items) return openObjects(schema.items, `${path}[]`);
+  if (!schema.properties) return schema.type === "object" ? [[path, schema]] : [];
+  return Object.entries(schema.properties).flatMap(([name, inner]) =>
+    openObjects(inner, path ? `${path}.${name}` : name),
+  );
+}
+
+function noteVagueParameters({ name, schema, file, line }: Tool): void {
+  for (const [path, { description: typeName }] of openObjects(schema, "")) {
+    const type = typeName ? `\`${typeName}\`` : "its type";
+    const message = `the model is told only that \`${path}\` of \`${name}\` is an object, as the SDK cannot read ${type}`;
+    const hint = "write the type out in this file, or describe the parameters with `params: z.object({…})`";
+    notice("vague-parameter", message, { file, line, hint });
+  }
+}
+
+/** Says why the default export is no agent. A base class from a package may be all that is missing. */
+function refuseExport(made: unknown): never {
+  for (let child = made; typeof child === "function"; child = Object.getPrototypeOf(child)) {
+    const base = absenceOf(Object.getPrototypeOf(child));
+    if (!base) continue;
+    const facts = classFactsOf(child);
+    const why = base.why ? `: ${base.why}` : "";
+    const error = new DeclarationRefused(`\`${child.name}\` extends ${base.what}, a package that is not loaded${why}`);
+    const hint = "install the project's packages. One that does not load in the sandbox also needs --node";
+    throw Object.assign(error, { file: facts?.file, line: facts?.line, hint });
+  }
+  const facts = typeof made === "function" ? classFactsOf(made) : undefined;
+  refuse("the file has no agent: its default export must be a class that extends Agent", facts);
 }
 
 export class Loaded {
@@ -72,9 +106,7 @@ export class Loaded {
   #decorated: Declared["state"];
 
   constructor(made: unknown) {
-    if (typeof made !== "function" || !(made.prototype instanceof Agent)) {
-      refuse("the file has no agent: its default export must be a class that extends Agent");
-    }
+    if (typeof made !== "function" || !(made.prototype instanceof Agent)) refuseExport(made);
     this.agent = new (made as typeof Agent)() as Instance;
     this.#layers = layersOf(this.agent);
     this.#decorated = new Map(this.#layers.flatMap((layer) => [...layer.declared.state]));

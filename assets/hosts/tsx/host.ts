@@ -1,13 +1,18 @@
-// The requests of the host protocol. `src/host/tsx/mod.rs` calls these and runs the event loop.
+// The requests of the host protocol. `src/host/tsx/mod.rs` calls these, through the sandbox or Node.
 
 import "./globals.ts";
-import { UnauthoredWrite, writes } from "./agent.ts";
+import { writes } from "./agent.ts";
 import { addTurn, call, type CallFacts, openCall, told } from "./call.ts";
 import { clock, fireTimer, skipTo, timerTimeIn } from "./clock.ts";
 import { Loaded } from "./describe.ts";
-import { loading, NotServed } from "./inert.ts";
+import { isBug } from "./explain.ts";
+import { entries, type HttpEntry } from "./http.ts";
+import { loading } from "./inert.ts";
 import { takeJournal } from "./journal.ts";
-import { plain, shown } from "./plain.ts";
+import { plain } from "./plain.ts";
+import { flatten } from "./tree.ts";
+
+export { explain } from "./explain.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -29,8 +34,13 @@ let waiting = false;
 let stateForGates: Fields = {};
 let undoRender = (): void => {};
 
+/** The state without its getters. */
+export function ownState(): Fields {
+  return Object.fromEntries(loaded.ownFields().map((name) => [name, loaded.agent[name]]));
+}
+
 function reading(): Fields {
-  const fields = Object.fromEntries(loaded.ownFields().map((name) => [name, loaded.agent[name]]));
+  const fields = ownState();
   for (const name of loaded.getters) {
     try {
       fields[name] = loaded.agent[name];
@@ -47,13 +57,13 @@ function run(method: string, ...args: unknown[]): unknown {
   return Reflect.apply(loaded.agent[method] as () => unknown, loaded.agent, args);
 }
 
-function assign({ fields }: { fields: Fields }): void {
+export function assign({ fields }: { fields: Fields }): void {
   writes.allowed = true;
   Object.assign(loaded.agent, fields);
 }
 
 const handlers = {
-  load: ({ call: facts }: { call: CallFacts }) => openCall(facts),
+  http: (request: { entries: HttpEntry[] }) => void (entries.ofStep = request.entries),
   turn: ({ who, text }: { who: string; text: string }) => addTurn(who, text),
   recall: ({ facts }: { facts: string[] }) => facts.forEach((fact) => told.facts.add(native.folded(fact))),
   search: ({ chunks }: { chunks: unknown[] }) => void (told.chunks = chunks),
@@ -62,6 +72,11 @@ const handlers = {
   set: assign,
   restore: assign,
   gates: () => void (stateForGates = reading()),
+
+  load({ call: facts, http = [] }: { call: CallFacts; http?: HttpEntry[] }): void {
+    openCall(facts);
+    entries.ofCall = http;
+  },
 
   wait({ seconds }: { seconds: number }): void {
     clock.now += seconds * 1000;
@@ -85,9 +100,10 @@ const handlers = {
   async tool({ name, args }: { name: string; args: Fields }): Promise<string> {
     const tool = loaded.tool(name);
     awaitUntil = timerTimeIn((tool?.options.timeout ?? 30) * 1000);
-    const given = Object.keys(tool?.schema.properties ?? {}).map((key) =>
-      Object.hasOwn(args, key) ? args[key] : undefined,
-    );
+    const given = Object.entries(tool?.schema.properties ?? {}).map(([key, schema]) => {
+      const value = Object.hasOwn(args, key) ? args[key] : undefined;
+      return tool?.options.params ? native.lazy("zod.ts").withDefaults(value, schema) : value;
+    });
     return JSON.stringify(plain(await run(name, ...given)) ?? null);
   },
 
@@ -113,8 +129,8 @@ export function instantiate(module: { default?: unknown }): string {
   return JSON.stringify(plain(loaded.description()));
 }
 
-export function viewTree(): unknown {
-  return loaded.viewTree();
+export function viewTree(): string {
+  return flatten(loaded.viewTree());
 }
 
 export function stage(): string {
@@ -122,8 +138,8 @@ export function stage(): string {
   return typeof current === "string" ? current.toWellFormed() : "";
 }
 
-export function gateAgrees(name: string): boolean {
-  return Boolean(loaded.tool(name)?.options.when?.(stateForGates));
+export function gateAgrees(name: string): string {
+  return JSON.stringify(Boolean(loaded.tool(name)?.options.when?.(stateForGates)));
 }
 
 /** As JSON. cutline picks the note for the channel. */
@@ -137,6 +153,10 @@ export function fireAwaitedTimer(): boolean {
   return fireTimer(awaitUntil, true);
 }
 
+export function neverSettles(): never {
+  throw new TypeError("it awaits a promise that never settles, or not within its timeout");
+}
+
 export function fireLeftoverTimer(): boolean {
   return fireTimer(timersUntil, waiting);
 }
@@ -148,7 +168,7 @@ native.onRejection = (promise, reason, isHandled) => {
 
 /** Node would end the process for a failure that nothing awaits, so broken code must not pass unseen here. */
 export function throwUnhandled(): void {
-  const broken = unhandled.values().find(isBug);
+  const broken = [...unhandled.values()].find(isBug);
   if (broken) throw broken;
 }
 
@@ -169,17 +189,4 @@ export function finish(): string {
   const assigned = [...writes.assigned];
   writes.assigned.clear();
   return JSON.stringify({ ...takeJournal(), assigned });
-}
-
-function isBug(thrown: unknown): boolean {
-  return [TypeError, ReferenceError, UnauthoredWrite].some((kind) => thrown instanceof kind);
-}
-
-export function explain(thrown: unknown): string {
-  if (!(thrown instanceof Error)) return JSON.stringify({ message: plain(shown(thrown)), isMeant: true });
-  const isExhausted = thrown.name === "InternalError" || thrown.message.includes("call stack size");
-  const isBroken = isBug(thrown) || isExhausted;
-  const { message, stack, file, line } = thrown as Error & { file?: string; line?: number };
-  const name = isBroken && !(thrown instanceof NotServed) ? `${thrown.name}: ` : "";
-  return JSON.stringify(plain({ message: name + message, stack, file, line, isMeant: !isBroken }));
 }

@@ -1,7 +1,15 @@
 // What happened since cutline last asked.
 
-interface Notice {
-  rule: "unknown-api" | "intl-differs";
+interface Details {
+  hint?: string;
+  /** With no place given, it is the innermost line of the user's that is running. */
+  file?: string;
+  line?: number;
+  import?: [importer: string, specifier: string];
+}
+
+interface Notice extends Details {
+  rule: "unknown-api" | "intl-differs" | "sandbox-limit" | "vague-parameter";
   message: string;
   stack: string;
 }
@@ -29,7 +37,12 @@ export function did(line: string): void {
   write(journal.log, line);
 }
 
-export function notice(rule: Notice["rule"], message: string): void {
-  if (journal.notices.some((known) => known.message === message)) return;
-  journal.notices.push({ rule, message, stack: new Error().stack ?? "" });
+export function notice(rule: Notice["rule"], message: string, details: Details = {}): void {
+  if (journal.notices.length >= MOST_LINES || journal.notices.some((known) => known.message === message)) return;
+  journal.notices.push({ ...details, rule, message, stack: new Error().stack ?? "" });
+}
+
+/** Takes back a notice that turned out to be the request's failure, so that it is not said twice. */
+export function withdrawNotice(message: string): void {
+  journal.notices = journal.notices.filter((known) => known.message !== message);
 }

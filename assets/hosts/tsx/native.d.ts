@@ -1,9 +1,13 @@
+// What our runtime takes from Rust, both in the sandbox and on Node.
+
 /** What the Rust side reads from a class's source text. */
 interface ClassFacts {
   file: string;
   line: number;
   doc: string;
   methods: Record<string, { line: number; doc: string; schema: Schema } | undefined>;
+  /** The line of each key in its decorators' options. */
+  keys: Record<string, number | undefined>;
 }
 
 interface Schema {
@@ -14,18 +18,20 @@ interface Schema {
   properties?: Record<string, Schema>;
   required?: string[];
   additionalProperties?: boolean;
+  default?: unknown;
+  [bound: string]: unknown;
 }
 
-/** The functions of `src/host/tsx/native.rs`. None reaches a file, the environment or the network. */
+/** Our modules that are compiled on first use, so that agents that never need them start sooner. */
+interface LazyModules {
+  "zod.ts": typeof import("./zod.ts");
+}
+
+/** None of these reaches a file, the environment or the network. */
 declare const native: {
   classFacts(id: number): string;
   folded(text: string): string;
-  collate(left: string, right: string, locale: string, sensitivity: string, numeric: boolean): number | undefined;
-  /** Evaluates one of our own modules on first use, so that agents that never need it start sooner. */
-  lazy(name: "intl.ts"): typeof import("./intl.ts");
+  lazy<Name extends keyof LazyModules>(name: Name): LazyModules[Name];
   /** The one function that goes the other way: the engine calls it. */
   onRejection?: (promise: unknown, reason: unknown, isHandled: boolean) => void;
 };
-
-/** QuickJS has it, and TypeScript declares it only beside the DOM. */
-declare const DOMException: new (message: string, name: string) => Error;

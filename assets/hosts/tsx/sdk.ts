@@ -5,7 +5,7 @@ import { notice } from "./journal.ts";
 
 export { Agent, DeclarationRefused, ToolFailed, UnauthoredWrite } from "./agent.ts";
 export { agent, render, state, tool, view } from "./decorators.ts";
-export { createElement, Example, Fragment, jsxDEV, p, Protocols, Rule, Rules, Section } from "./views.ts";
+export { createElement, Example, Fragment, jsx, jsxDEV, jsxs, p, Protocols, Rule, Rules, Section } from "./views.ts";
 
 const NO_PART_OF_THE_PROMPT = (
   "improvise voice llm stt realtime judge judges personas ownJudge ownPersona task GetEmail GetPhone GetName part " +
@@ -26,10 +26,11 @@ const ignored: object = new Proxy(function () {}, {
   },
 });
 
-export function standInFor(name: string, specifier: string): object {
+export function standInFor(name: string, [importer, specifier]: [string, string]): object {
   const isPanel = specifier.endsWith("/panels");
   if (!isPanel && !NO_PART_OF_THE_PROMPT.includes(name)) {
-    notice("unknown-api", `\`${name}\` from ${specifier} is not known here, and is ignored`);
+    const message = `\`${name}\` from ${specifier} is not known here, and is ignored`;
+    notice("unknown-api", message, { import: [importer, specifier] });
   }
   return ignored;
 }

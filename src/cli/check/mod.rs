@@ -74,7 +74,7 @@ pub fn run(args: &CheckArgs) -> Outcome {
 }
 
 fn check_all(args: &CheckArgs) -> Result<Checked, Problem> {
-    let agents = project::agents_at(&args.path)?;
+    let agents = args.play.agents_at(&args.path)?;
     let calls: Vec<Calls> = agents.iter().map(project::calls).collect();
     let plays = calls.iter().map(|calls| calls.len().max(1) as u64).sum();
     let mut checker = Checker {

@@ -173,6 +173,11 @@ impl<'t> Fields<'t> {
         self.entries.iter().map(|(key, _)| key.as_str())
     }
 
+    /// For an object whose keys are the user's own words.
+    pub fn all(&self) -> impl Iterator<Item = (&str, Node<'t>)> {
+        self.entries.iter().map(|(key, node)| (key.as_str(), *node))
+    }
+
     /// The value under the key, even if it is `null`.
     pub fn raw(&self, key: &'static str) -> Option<Node<'t>> {
         self.entries

@@ -4,6 +4,7 @@
 
 mod edit;
 mod golden;
+mod http;
 mod located;
 mod parse;
 mod save;

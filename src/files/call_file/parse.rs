@@ -6,13 +6,14 @@ use jiff::civil::Date;
 use serde_json::Value;
 use strum::VariantArray;
 
+use super::http::http;
 use super::located::{Document, Fields, Node};
 use super::{VERSION, golden};
 use crate::base::{Problem, limits, words};
 use crate::files::read::read_text;
 use crate::script::{Action, Expect, Kind, Opening, Origin, Script, Step, ToolCall, WrittenAt};
 
-const CALL_KEYS: [&str; 14] = [
+const CALL_KEYS: [&str; 15] = [
     "$schema",
     "version",
     "note",
@@ -24,10 +25,12 @@ const CALL_KEYS: [&str; 14] = [
     "contact",
     "metadata",
     "shared",
+    "http",
     "state",
     "expect_open",
     "steps",
 ];
+const ON_ANY_STEP: [&str; 3] = ["note", "expect", "http"];
 const EXPECT_KEYS: [&str; 6] = [
     "resent",
     "open_tools",
@@ -123,6 +126,7 @@ fn call(path: &Path, root: Node) -> Result<Script, Problem> {
         contact: fields.read("contact", fact_of_the_call)?,
         metadata: fields.read("metadata", fact_of_the_call)?,
         shared: fields.read("shared", fact_of_the_call)?,
+        http: fields.read("http", http)?.unwrap_or_default(),
         state: fields.read("state", Node::object)?.unwrap_or_default(),
         expect: fields.read("expect_open", expect)?,
     };
@@ -209,7 +213,7 @@ fn kind_of(fields: &Fields) -> Result<Kind, Problem> {
                 |key: &&str| kinds.iter().any(|kind| companions(*kind).contains(key));
             let stray = fields
                 .keys()
-                .find(|key| !is_companion(key) && !["note", "expect"].contains(key));
+                .find(|key| !is_companion(key) && !ON_ANY_STEP.contains(key));
             let message = stray.map_or("this step does nothing".to_owned(), |key| {
                 words::unknown("key", key, names.clone())
             });
@@ -227,7 +231,7 @@ fn step(node: Node) -> Result<Step, Problem> {
     }
     let fields = node.fields()?;
     let kind = kind_of(&fields)?;
-    let fields = fields.only(&[&[kind.into(), "note", "expect"], companions(kind)].concat())?;
+    let fields = fields.only(&[&[kind.into()], &ON_ANY_STEP[..], companions(kind)].concat())?;
     let main = fields.need(kind.into())?;
     let action = match kind {
         Kind::Caller => Action::Caller {
@@ -281,6 +285,7 @@ fn step(node: Node) -> Result<Step, Problem> {
     );
     Ok(Step {
         action,
+        http: fields.read("http", http)?.unwrap_or_default(),
         same_reply: fields.read("same_reply", Node::flag)?.unwrap_or_default(),
         note,
         expect,

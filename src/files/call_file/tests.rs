@@ -127,6 +127,7 @@ impl Random {
     fn step(&mut self) -> Step {
         Step {
             same_reply: false,
+            http: Default::default(),
             note: self.maybe(Self::text),
             expect: self.maybe(Self::expect),
             ..self.action().into()
@@ -135,6 +136,7 @@ impl Random {
 
     fn script(&mut self) -> Script {
         let opening = Opening {
+            http: Default::default(),
             schema: self.maybe(Self::text),
             note: self.maybe(Self::text),
             channel: self.maybe(Self::channel),

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use oxc::allocator::Allocator;
 use oxc::ast::ast::{
-    Class, ClassElement, ExportDeclaration, ExportDefaultDeclaration, Program, Statement,
+    Argument, Class, ClassElement, ExportDeclaration, ExportDefaultDeclaration, Expression,
+    Program, Statement,
 };
 use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::parser::Parser;
@@ -23,6 +24,8 @@ pub struct ClassFacts {
     line: u32,
     doc: String,
     methods: BTreeMap<String, MethodFacts>,
+    /// The line of each key in its decorators' options.
+    keys: BTreeMap<String, u32>,
 }
 
 #[derive(Serialize)]
@@ -122,14 +125,32 @@ impl<'a> Reader<'a, '_> {
                 body_at,
             ),
             methods: methods.collect(),
+            keys: self.decorator_keys(class),
         }
     }
 
-    fn marker(&self) -> Option<ClassElement<'a>> {
-        let source = self.allocator.alloc_str(&format!(
-            "class C{{static __cutline={}}}",
-            self.classes.len()
-        ));
+    fn decorator_keys(&self, class: &Class<'a>) -> BTreeMap<String, u32> {
+        let mut keys = BTreeMap::new();
+        for decorator in &class.decorators {
+            if let Expression::CallExpression(call) = &decorator.expression
+                && let Some(Argument::ObjectExpression(options)) = call.arguments.first()
+            {
+                for property in options
+                    .properties
+                    .iter()
+                    .filter_map(|item| item.as_property())
+                {
+                    let line = self.lines.line_at(property.span.start as usize);
+                    keys.extend(property.key.name().map(|name| (name.into_owned(), line)));
+                }
+            }
+        }
+        keys
+    }
+
+    /// A member to add to a class, from its source.
+    fn member(&self, source: &str) -> Option<ClassElement<'a>> {
+        let source = self.allocator.alloc_str(&format!("class C{{{source}}}"));
         let mut program = Parser::new(self.allocator, source, SourceType::mjs())
             .parse()
             .program;
@@ -158,8 +179,14 @@ impl<'a> VisitMut<'a> for Reader<'a, '_> {
         let export_start = self.export_start.take();
         if class.heritage.is_some() && !class.declare {
             let facts = self.facts(class, export_start);
-            class.body.body.extend(self.marker());
+            let marker = format!("static __cutline={}", self.classes.len());
+            class.body.body.extend(self.member(&marker));
             self.classes.push(facts);
+        }
+        if !class.declare {
+            // On Node, `snapshot.ts` gives a recorded object its class back, so it must know them all.
+            let notice = "static{globalThis.cutlineNoteClass?.(this)}";
+            class.body.body.extend(self.member(notice));
         }
         walk_mut::walk_class(self, class);
     }

@@ -15,6 +15,7 @@ use oxc::transformer::{HelperLoaderMode, JsxOptions, TransformOptions, Transform
 use super::classes::{self, ClassFacts};
 use super::imports::imported_names;
 use super::landmarks;
+use super::outline::Outline;
 use super::sites::Sites;
 use crate::files::read::{Lines, line_at};
 use crate::host::protocol::Fault;
@@ -27,6 +28,8 @@ pub struct Compiled {
     /// The names that it takes from each specifier.
     pub imports: BTreeMap<String, BTreeSet<String>>,
     pub sites: Sites,
+    pub outline: Outline,
+    pub is_of_a_package: bool,
     /// The JavaScript's line and column, from 0, to the source's line, from 1.
     positions: Vec<((u32, u32), u32)>,
 }
@@ -84,6 +87,7 @@ pub fn compile(
 
     let lines = Lines::of(source);
     let sites = Sites::read(file, &program, &lines);
+    let outline = Outline::read(&program, &sites, &lines);
     classes::read_and_mark(file, &mut program, &lines, &allocator, classes);
 
     let semantic = SemanticBuilder::new()
@@ -118,6 +122,8 @@ pub fn compile(
         Compiled {
             imports: imported_names(&program),
             sites,
+            outline,
+            is_of_a_package: false,
             positions,
         },
     ))

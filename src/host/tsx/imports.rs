@@ -1,13 +1,40 @@
-//! Which names a module takes from each of its imports. A stand-in module must export exactly those.
+//! What a module imports. A stand-in must export exactly the names that are taken from it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
+use oxc::allocator::Allocator;
 use oxc::ast::ast::{
     BindingPattern, ExportFromDeclaration, Expression, ImportDeclaration,
     ImportDeclarationSpecifier, Program, StaticMemberExpression, VariableDeclarator,
 };
 use oxc::ast_visit::{Visit, walk};
+use oxc::parser::Parser;
+use oxc::span::SourceType;
 
+use crate::base::limits;
+use crate::files::read::read_text;
+
+/// For a file of a package, which is not otherwise parsed here.
+pub fn names_imported_by(file: &Path) -> BTreeMap<String, BTreeSet<String>> {
+    let source = read_text(file, limits::SOURCE).unwrap_or_default();
+    let allocator = Allocator::default();
+    let parsed = Parser::new(&allocator, &source, SourceType::mjs()).parse();
+    imported_names(&parsed.program)
+}
+
+/// Whether a `.js` file is written for `require`. A bundler goes by the text too, whatever `package.json` says.
+pub fn is_commonjs(file: &Path) -> bool {
+    let source = read_text(file, limits::SOURCE).unwrap_or_default();
+    if !source.contains("exports") && !source.contains("require(") {
+        return false;
+    }
+    let allocator = Allocator::default();
+    let parsed = Parser::new(&allocator, &source, SourceType::mjs().with_jsx(true)).parse();
+    !parsed.module_record.has_module_syntax && !parsed.panicked
+}
+
+/// The names that a module takes from each specifier.
 pub fn imported_names(program: &Program) -> BTreeMap<String, BTreeSet<String>> {
     let mut reader = Reader::default();
     reader.visit_program(program);

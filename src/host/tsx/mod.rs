@@ -1,32 +1,45 @@
-//! Runs `agent.tsx` on oxc and QuickJS, with the runtime in `assets/hosts/tsx/` behind `@pinecall/agents`.
+//! The host for `agent.tsx`. oxc compiles the user's files, an engine runs them with the runtime in
+//! `assets/hosts/tsx/` behind `@pinecall/agents`, and the view's tree comes back here to become text.
 
 mod classes;
 mod compile;
 mod engine;
+mod importer;
 mod imports;
 mod landmarks;
 mod modules;
-mod native;
+mod outline;
+mod resolve;
+mod sandbox;
 mod schema;
 mod sites;
 mod slot;
 mod stand_in;
 mod text;
+mod tree;
 
 use std::time::Duration;
 
-use rquickjs::{Module, Value};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 pub use self::compile::strip_types;
-use self::engine::{Engine, OVERTIME};
+pub use self::engine::{Call, Engine, Thrown};
+use self::importer::at_import;
+pub use self::importer::{Import, Importer, cannot_import, our_javascript};
+pub use self::resolve::{is_installed, package_folder, package_name};
+pub use self::sandbox::{PackageCache, Sandbox};
+pub use self::stand_in::for_zod as stand_in_for_zod;
 use super::protocol::{Answer, Description, Fault, FaultKind, HostBlocks, Load, Notice, Request};
 use super::{Host, gates};
-use crate::base::Rule;
+use crate::base::{Rule, limits};
 
-pub struct TsxHost {
-    engine: Result<Engine, Fault>,
+/// What is allowed for tidying up, once the time for an answer may be spent.
+const OVERTIME: Duration = Duration::from_millis(200);
+
+pub struct TsxHost<E> {
+    engine: E,
+    timeout: Duration,
 }
 
 /// What `finish` in `host.ts` reports.
@@ -42,152 +55,162 @@ struct Journal {
 #[derive(Deserialize)]
 struct JournalNotice {
     rule: Rule,
-    message: String,
+    #[serde(flatten)]
+    fault: Fault,
     stack: String,
+    /// The module and the specifier, if it is about an import.
+    import: Option<(String, String)>,
 }
 
-impl Default for TsxHost {
-    fn default() -> Self {
-        TsxHost {
-            engine: Engine::new()
-                .map_err(|error| Fault::new(format!("QuickJS did not start: {error}"))),
-        }
-    }
-}
-
-impl Host for TsxHost {
+impl<E: Engine> Host for TsxHost<E> {
     fn ask(&mut self, request: &Request) -> Answer {
-        let engine = match &mut self.engine {
-            Ok(engine) => engine,
-            Err(fault) => return fault.clone().into(),
-        };
-        if let Request::Load(load) = request {
-            engine.timeout = Duration::from_secs_f64(load.timeout);
-        }
         let mut answer = Answer::default();
-        answer.error = handle(engine, request, &mut answer).err();
-
-        let changes_state = !matches!(
-            request,
-            Request::Turn { .. }
-                | Request::Recall { .. }
-                | Request::Search { .. }
-                | Request::Channel { .. }
-                | Request::Claim { .. }
-                | Request::Render(_)
-                | Request::Gates { .. }
-        );
+        answer.error = self.handle(request, &mut answer).err();
         let is_unloaded = matches!(request, Request::Load(_)) && answer.error.is_some();
-        let timed_out = answer
-            .error
-            .as_ref()
-            .is_some_and(|fault| fault.kind == FaultKind::Timeout);
-        if changes_state && !is_unloaded {
-            let limit = if timed_out { OVERTIME } else { engine.timeout };
-            match engine
-                .run_within(limit, |js| js.call::<String>("stateJson", ()))
-                .and_then(|json| parsed(&json))
-            {
-                Ok(state) => answer.state = Some(state),
-                Err(fault) => answer.error = answer.error.or(Some(fault)),
-            }
+        if may_change_state(request) && !is_unloaded {
+            let outcome = self.add_state(&mut answer);
+            answer.error = answer.error.or(outcome.err());
         }
-        finish(engine, answer)
+        self.add_journal(&mut answer);
+        self.add_files(&mut answer);
+        answer.exited = self.engine.ending();
+        answer
+    }
+
+    fn is_alive(&self) -> bool {
+        self.engine.ending().is_none()
     }
 }
 
-fn handle(engine: &Engine, request: &Request, answer: &mut Answer) -> Result<(), Fault> {
-    let json = serde_json::to_string(request).map_err(|error| Fault::new(error.to_string()))?;
-    let result = engine.run(|js| {
-        let result = js.settle::<Value>(js.call("handle", (json,))?)?;
-        if matches!(
+impl<E: Engine> TsxHost<E> {
+    pub fn new(engine: E) -> Self {
+        TsxHost {
+            engine,
+            timeout: Duration::from_secs_f64(limits::ANSWER_SECONDS),
+        }
+    }
+
+    fn call(&mut self, export: &str, argument: &str) -> Result<String, Fault> {
+        self.engine.call(Call::of(export, argument, self.timeout))
+    }
+
+    fn handle(&mut self, request: &Request, answer: &mut Answer) -> Result<(), Fault> {
+        let json = serde_json::to_string(request).map_err(|error| Fault::new(error.to_string()))?;
+        match request {
+            Request::Load(load) => {
+                answer.agent = Some(Box::new(self.load(load, &json)?));
+                return Ok(());
+            }
+            Request::Restore {
+                snapshot: Some(snapshot),
+                ..
+            } if self.engine.takes_snapshots() => {
+                return self.call("restoreSnapshot", snapshot).map(drop);
+            }
+            _ => {}
+        }
+        let runs_code = matches!(
             request,
             Request::Tool { .. } | Request::Hook(_) | Request::Wait { .. }
-        ) {
-            js.run_leftovers()?;
+        );
+        let result = self.engine.call(Call {
+            leftovers: runs_code,
+            ..Call::of("handle", &json, self.timeout)
+        })?;
+        match request {
+            Request::Tool { .. } => answer.result = parsed(&result)?,
+            Request::Render(_) => self.render(answer)?,
+            Request::Gates { tools } => {
+                answer.gates =
+                    gates::evaluate(tools, |name| parsed(&self.call("gateAgrees", name)?));
+            }
+            _ => {}
         }
-        result
-            .as_string()
-            .map(rquickjs::String::to_string)
-            .transpose()
-    })?;
-    match request {
-        Request::Load(load) => answer.agent = Some(Box::new(load_agent(engine, load)?)),
-        Request::Tool { .. } => answer.result = parsed(&result.unwrap_or_default())?,
-        Request::Render(_) => render(engine, answer)?,
-        Request::Gates { tools } => {
-            answer.gates = gates::evaluate(tools, |name| {
-                engine.run(|js| js.call("gateAgrees", (name,)))
-            });
+        Ok(())
+    }
+
+    fn load(&mut self, load: &Load, request: &str) -> Result<Description, Fault> {
+        self.timeout = Duration::from_secs_f64(load.timeout);
+        let json = self.engine.load(request, &load.file, self.timeout)?;
+        let modules = &self.engine.importer().0.borrow().modules;
+        Ok(Description {
+            view_lines: modules.view_lines(),
+            inline_view: modules.inline_view(),
+            ..parsed(&json)?
+        })
+    }
+
+    fn render(&mut self, answer: &mut Answer) -> Result<(), Fault> {
+        answer.stage = Some(self.call("stage", "")?);
+        answer.channel_rules = Some(parsed(&self.call("channelRules", "")?)?);
+        let tokens = parsed(&self.call("viewTree", "")?)?;
+        let view = text::render(tokens, &self.engine.importer().0.borrow().modules)?;
+        answer.blocks = Some(Box::new(HostBlocks {
+            view,
+            ..HostBlocks::default()
+        }));
+        Ok(())
+    }
+
+    fn add_state(&mut self, answer: &mut Answer) -> Result<(), Fault> {
+        let error = answer.error.as_ref();
+        let timed_out = error.is_some_and(|fault| fault.kind == FaultKind::Timeout);
+        let limit = if timed_out { OVERTIME } else { self.timeout };
+        answer.state = Some(parsed(&self.engine.call(Call::of(
+            "stateJson",
+            "",
+            limit,
+        ))?)?);
+        if self.engine.takes_snapshots() {
+            answer.snapshot = Some(self.call("takeSnapshot", "")?);
         }
-        _ => {}
+        Ok(())
     }
-    Ok(())
-}
 
-fn load_agent(engine: &Engine, load: &Load) -> Result<Description, Fault> {
-    let json = engine.run(|js| {
-        let source = format!("export * as agent from {};", serde_json::json!(load.file));
-        let (entry, done) = Module::declare(js.ctx.clone(), "cutline:entry", source)?.eval()?;
-        js.settle::<Value>(done.into_value())?;
-        js.call::<String>("instantiate", (entry.get::<_, Value>("agent")?,))
-    })?;
-    let mut description: Description = parsed(&json)?;
-    description.view_lines = engine.importer.0.borrow().modules.view_lines();
-    Ok(description)
-}
-
-fn render(engine: &Engine, answer: &mut Answer) -> Result<(), Fault> {
-    answer.stage = Some(engine.run(|js| js.call("stage", ()))?);
-    let rules: String = engine.run(|js| js.call("channelRules", ()))?;
-    answer.channel_rules = Some(parsed(&rules)?);
-    // A copy, as the view may import while it renders.
-    let modules = engine.importer.0.borrow().modules.clone();
-    let view =
-        engine.run(|js| text::render(&js.ctx, js.call("viewTree", ())?, &modules, js.deadline))?;
-    answer.blocks = Some(Box::new(HostBlocks {
-        view,
-        ..HostBlocks::default()
-    }));
-    Ok(())
-}
-
-fn finish(engine: &Engine, answer: Answer) -> Answer {
-    let journal = engine
-        .run(|js| js.call::<String>("finish", ()))
-        .and_then(|json| parsed(&json));
-    let Journal {
-        printed,
-        log,
-        notices,
-        collapse,
-        assigned,
-    } = journal.unwrap_or_default();
-    let mut imported = engine.importer.0.borrow_mut();
-    let notices = notices.into_iter().map(
-        |JournalNotice {
-             rule,
-             message,
-             stack,
-         }| {
-            let fault = Fault::new(message);
-            let fault = imported
-                .modules
-                .place_in(&stack)
-                .map_or(fault.clone(), |at| fault.at(&at.file, Some(at.line)));
-            Notice { rule, fault }
-        },
-    );
-    let notices = notices.collect();
-    Answer {
-        printed,
-        log,
-        notices,
-        collapse,
-        assigned,
-        files: std::mem::take(&mut imported.files),
-        ..answer
+    fn add_journal(&mut self, answer: &mut Answer) {
+        let json = self.call("finish", "");
+        let journal: Journal = json.and_then(|json| parsed(&json)).unwrap_or_default();
+        answer.printed = journal.printed;
+        answer.log = journal.log;
+        answer.collapse = journal.collapse;
+        answer.assigned = journal.assigned;
+        let modules = &self.engine.importer().0.borrow().modules;
+        for notice in journal.notices {
+            let mut fault = notice.fault;
+            if let Some((base, specifier)) = notice.import {
+                fault = at_import(&base, &specifier, fault.message);
+            } else if fault.file.is_none()
+                && let Some(place) = modules.place_in(&notice.stack)
+            {
+                fault = fault.at(&place.file, Some(place.line));
+            }
+            let rule = notice.rule;
+            answer.notices.push(Notice { rule, fault });
+        }
     }
+
+    fn add_files(&mut self, answer: &mut Answer) {
+        let mut imported = self.engine.importer().0.borrow_mut();
+        for file in std::mem::take(&mut imported.finder.looked_at) {
+            if imported.modules.is_view(&file) {
+                answer.views.push(file);
+            } else {
+                answer.files.push(file);
+            }
+        }
+    }
+}
+
+fn may_change_state(request: &Request) -> bool {
+    matches!(
+        request,
+        Request::Load(_)
+            | Request::Wait { .. }
+            | Request::Hook(_)
+            | Request::Tool { .. }
+            | Request::Set { .. }
+            | Request::Restore { .. }
+    )
 }
 
 fn parsed<T: DeserializeOwned>(json: &str) -> Result<T, Fault> {

@@ -60,6 +60,11 @@ impl Sites {
     }
 }
 
+/// `Offers` is one, and `offers` and `OFFERS` are not.
+pub fn is_component_name(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
+}
+
 struct Reader<'r> {
     sites: Sites,
     source: &'r str,
@@ -134,9 +139,8 @@ impl Reader<'_> {
         if self.owner.is_empty() {
             self.owner = name.as_str().into();
         }
-        let is_component =
-            name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
-        let outer = std::mem::replace(&mut self.in_view, name == "render" || is_component);
+        let is_view = name == "render" || is_component_name(&name);
+        let outer = std::mem::replace(&mut self.in_view, is_view);
         visit(self);
         self.in_view = outer;
     }

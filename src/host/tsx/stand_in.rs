@@ -1,44 +1,53 @@
-//! The source of the modules that stand in for packages and JSON files.
+//! The source of the modules that stand in for the SDK, for packages that do not load, and for JSON files.
+
+use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
 /// A JSON file with more keys than this is a table to look things up in, not a module.
 const MOST_JSON_EXPORTS: usize = 1000;
 
-/// A module that exports just the names that are taken from a package.
-pub fn for_package(specifier: &str, names: &[&str]) -> String {
-    let is_package = |name: &str| {
-        specifier
-            .strip_prefix(name)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
-    let (is_sdk, is_zod) = (
-        is_package("@pinecall/agents") || is_package("pinecall"),
-        is_package("zod"),
-    );
-    let package = json!(specifier);
-    let mut source = String::new();
-    if is_sdk {
-        source += "import * as sdk from './sdk.ts'; export * from './sdk.ts';";
+/// Our SDK, with a stand-in for each name that is taken from it and that it does not have.
+pub fn for_sdk(importer: &str, specifier: &str, names: &BTreeSet<String>) -> String {
+    let import = json!([importer, specifier]);
+    let mut source = "import * as sdk from './sdk.ts'; export * from './sdk.ts';".to_owned();
+    if names.contains("z") {
+        // The SDK's `z` is zod's, so it is the project's own zod if there is one.
+        source += "export {z} from 'zod';";
     }
-    if is_zod || is_sdk && names.contains(&"z") {
-        source += "import {z} from './z.ts';";
-    }
-    if !is_sdk && !is_zod {
-        // The names that `await import(…)` takes cannot be read ahead, so `then` hands it the whole stand-in.
-        source += "import {fromPackage} from './packages.ts';";
-        source += &format!(
-            "export const then = (resolve) => resolve(fromPackage({package}, 'default'));"
-        );
-    }
+    let others = names.iter().filter(|name| *name != "z");
     source
-        + &exports(names.iter().copied(), |name, quoted| match name {
-            "z" if is_sdk || is_zod => "z".to_owned(),
-            "default" if is_zod => "z".to_owned(),
-            _ if is_zod => format!("z[{quoted}]"),
-            _ if is_sdk => format!("sdk[{quoted}] ?? sdk.standInFor({quoted}, {package})"),
-            _ => format!("fromPackage({package}, {quoted})"),
+        + &exports(others, |name| {
+            format!("sdk[{name}] ?? sdk.standInFor({name}, {import})")
         })
+}
+
+/// Our own small zod, for a project that has none.
+pub fn for_zod(names: &BTreeSet<String>) -> String {
+    let others = names
+        .iter()
+        .filter(|name| !["z", "default"].contains(&name.as_str()));
+    let named = exports(others, |name| format!("z[{name}]"));
+    format!("import {{z}} from './z.ts'; export {{z, z as default}}; {named}")
+}
+
+/// A module that exports just the names that are taken from a package. `why` ends the message that
+/// using one of them gives.
+pub fn for_package(
+    specifier: &str,
+    names: &BTreeSet<String>,
+    why: Option<&str>,
+    hint: Option<&str>,
+) -> String {
+    let (package, reason) = (json!(specifier), json!({"why": why, "hint": hint}));
+    let named = exports(names.iter(), |name| {
+        format!("fromPackage({package}, {name}, {reason})")
+    });
+    // The names that `await import(…)` takes cannot be read ahead, so `then` hands it the whole stand-in.
+    format!(
+        "import {{fromPackage}} from './sandbox/packages.ts'; {named} \
+         export const then = (resolve) => resolve(fromPackage({package}, 'default', {reason}));"
+    )
 }
 
 /// The file's value is the default export. An object's keys are exports too, as bundlers have it.
@@ -47,28 +56,28 @@ pub fn for_json(text: &str) -> serde_json::Result<String> {
     let object = data
         .as_object()
         .filter(|object| object.len() <= MOST_JSON_EXPORTS);
-    let keys = object
-        .into_iter()
-        .flatten()
-        .map(|(key, _)| key.as_str())
-        .filter(|key| *key != "default");
-    let named = exports(keys, |_, quoted| format!("data[{quoted}]"));
+    let keys = object.into_iter().flat_map(|object| object.keys());
+    let named = exports(keys.filter(|key| *key != "default"), |key| {
+        format!("data[{key}]")
+    });
     Ok(format!(
         "const data = JSON.parse({}); export default data; {named}",
         json!(text)
     ))
 }
 
+/// Exports each name. `value` is given it as a JavaScript string, and gives an expression.
 fn exports<'n>(
-    names: impl Iterator<Item = &'n str>,
-    value: impl Fn(&str, &Value) -> String,
+    names: impl Iterator<Item = &'n String>,
+    value: impl Fn(&Value) -> String,
 ) -> String {
-    let statements = names.enumerate().map(|(index, name)| {
-        let quoted = json!(name);
-        format!(
-            "const v{index} = {}; export {{v{index} as {quoted}}};",
-            value(name, &quoted)
-        )
-    });
-    statements.collect()
+    let mut source = String::new();
+    for (index, name) in names.enumerate() {
+        let name = json!(name);
+        source += &format!(
+            "const v{index} = {}; export {{v{index} as {name}}};",
+            value(&name)
+        );
+    }
+    source
 }

@@ -2,35 +2,29 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
 
-use rquickjs::{Coerced, Ctx, Exception, Function, Object, Result, Value};
+use serde_json::Value;
 
 use super::modules::Modules;
-use super::sites::{Site, Sites};
-use super::slot::{Literal, Slot};
+use super::slot::{Hole, Literal, Slot};
+use super::tree::{Node, Source};
 use crate::base::limits;
-use crate::host::protocol::{Piece, PieceKind, Rendered};
+use crate::host::protocol::{Fault, Piece, PieceKind, Rendered};
 
-const DEEPEST: usize = 500;
-
-pub fn render<'js>(
-    ctx: &Ctx<'js>,
-    tree: Value<'js>,
-    modules: &Modules,
-    deadline: Instant,
-) -> Result<Rendered> {
+/// `tokens` is the flat list that `tree.ts` makes of the view.
+pub fn render(tokens: Vec<Value>, modules: &Modules) -> Result<Rendered, Fault> {
+    let tree = Node::read(&mut tokens.into_iter(), modules);
     let mut writer = Writer {
-        ctx,
         modules,
-        deadline,
         pieces: Vec::new(),
         bytes: 0,
-        depth: 0,
-        handed: Vec::new(),
     };
     let mut blocks = Out::Blocks(Vec::new());
-    writer.node(tree, Origin::default(), &mut blocks)?;
+    writer.node(&tree, Origin::default(), &mut blocks);
+    if writer.bytes > limits::BLOCK.bytes {
+        let refusal = limits::BLOCK.refusal();
+        return Err(Fault::new(format!("the view is {refusal}")));
+    }
     Ok(Rendered {
         text: blocks.joined("\n\n"),
         pieces: writer.pieces,
@@ -52,256 +46,193 @@ impl Out {
     }
 }
 
-/// Where the node at hand is written.
+/// Where the node at hand is written: in which element, and as which of its children.
 #[derive(Clone, Copy, Default)]
 struct Origin<'m> {
-    element: Option<(&'m Sites, &'m Site)>,
+    element: Source<'m>,
     slot: Option<&'m Slot>,
 }
 
-struct Writer<'w, 'js> {
-    ctx: &'w Ctx<'js>,
-    modules: &'w Modules,
-    deadline: Instant,
-    pieces: Vec<Piece>,
-    bytes: usize,
-    depth: usize,
-    /// The children that enclosing components were handed, so that they keep their own lines.
-    handed: Vec<(Value<'js>, Origin<'w>)>,
-}
-
-impl<'w, 'js> Writer<'w, 'js> {
-    fn node(&mut self, node: Value<'js>, origin: Origin<'w>, out: &mut Out) -> Result<()> {
-        if self.depth > DEEPEST {
-            return Err(Exception::throw_range(
-                self.ctx,
-                &format!("the view is nested over {DEEPEST} deep"),
-            ));
+impl<'m> Origin<'m> {
+    fn of(element: Source<'m>) -> Self {
+        Origin {
+            element,
+            slot: None,
         }
-        if Instant::now() > self.deadline {
-            return Err(Exception::throw_internal(self.ctx, "interrupted"));
-        }
-        self.depth += 1;
-        let written = self.node_by_type(node, origin, out);
-        self.depth -= 1;
-        written
     }
 
-    fn node_by_type(&mut self, node: Value<'js>, origin: Origin<'w>, out: &mut Out) -> Result<()> {
-        let hole = match origin.slot {
+    fn in_slot(self, slot: Option<&'m Slot>) -> Self {
+        Origin { slot, ..self }
+    }
+
+    fn hole(self) -> Option<&'m Hole> {
+        match self.slot {
             Some(Slot::Expression(hole)) => Some(hole),
             _ => None,
-        };
-        if hole.is_some_and(|hole| hole.forwards_children)
-            && let Some(index) = self
-                .handed
-                .iter()
-                .rposition(|(children, _)| *children == node)
-        {
-            // The children may forward an outer component's in turn, so this entry steps aside meanwhile.
-            let (children, owner) = self.handed.remove(index);
-            let written = self.children(children.clone(), owner, out);
-            self.handed.insert(index, (children, owner));
-            return written;
-        }
-        if node.is_null() || node.is_undefined() {
-            if hole.is_some_and(|hole| hole.is_bare_read) && matches!(out, Out::Sentence(_)) {
-                self.value_piece("", PieceKind::Nothing, origin);
-            }
-            Ok(())
-        } else if node.is_bool() {
-            Ok(())
-        } else if let Some(items) = node.as_array() {
-            items
-                .iter()
-                .try_for_each(|item| self.node(item?, origin, out))
-        } else if let Some(function) = node.as_function() {
-            self.node(
-                function.call((Object::new(self.ctx.clone())?,))?,
-                origin,
-                out,
-            )
-        } else if node.is_promise() {
-            Err(Exception::throw_type(
-                self.ctx,
-                "a view is synchronous, and this one gave a promise",
-            ))
-        } else if let Some(object) = node.as_object() {
-            match object.get::<_, Option<bool>>("cutlineElement")? {
-                Some(true) => self.element(object, out),
-                _ => self.text(&string_of(node)?, PieceKind::Dump, origin, out),
-            }
-        } else {
-            self.text(&string_of(node)?, PieceKind::Value, origin, out)
         }
     }
+}
 
-    fn element(&mut self, element: &Object<'js>, out: &mut Out) -> Result<()> {
-        let origin = Origin {
-            element: self.site_of(element)?,
-            slot: None,
+/// The fixed texts that a tag puts around its content, and between the blocks in it.
+struct Wrapping {
+    before: &'static str,
+    after: &'static str,
+    /// With none, the content is one sentence.
+    between: Option<&'static str>,
+}
+
+impl Wrapping {
+    fn of(tag: &str) -> Option<Wrapping> {
+        let (before, after, between) = match tag {
+            "p" => ("", "", None),
+            "Rule" => ("- ", "", None),
+            "Rules" => ("<rules>\n", "\n</rules>", Some("\n")),
+            "Protocols" => ("<protocols>\n", "\n</protocols>", Some("\n")),
+            "Example" => ("<example>\n", "\n</example>", Some("\n\n")),
+            _ => return None,
         };
-        let (kind, props): (Value, Object) = (element.get("type")?, element.get("props")?);
-        let children: Value = props.get("children")?;
-        let tag = match kind.as_object() {
-            Some(component) => component.get::<_, Value>("cutlineTag")?,
-            None => kind.clone(),
-        };
-        if let Some(tag) = tag.as_string() {
-            return match (tag.to_string()?.as_str(), &*out) {
-                (tag, Out::Blocks(_)) => self.tag(tag, &props, children, origin, out),
-                (_, Out::Sentence(_)) => self.children(children, origin, out),
-            };
+        Some(Wrapping {
+            before,
+            after,
+            between,
+        })
+    }
+}
+
+const HEADING: Wrapping = Wrapping {
+    before: "## ",
+    after: "",
+    between: None,
+};
+
+struct Writer<'m> {
+    modules: &'m Modules,
+    pieces: Vec<Piece>,
+    bytes: usize,
+}
+
+impl<'m> Writer<'m> {
+    fn node(&mut self, node: &Node<'m>, origin: Origin<'m>, out: &mut Out) {
+        match node {
+            Node::Nothing => {
+                let is_bare_read = origin.hole().is_some_and(|hole| hole.is_bare_read);
+                if is_bare_read && matches!(out, Out::Sentence(_)) {
+                    self.value_piece("", PieceKind::Nothing, origin);
+                }
+            }
+            Node::Boolean => {}
+            Node::Text(text, kind) => self.text(text, *kind, origin, out),
+            Node::List(items) => {
+                for item in items {
+                    self.node(item, origin, out);
+                }
+            }
+            Node::Tag {
+                name,
+                source,
+                title,
+                children,
+            } => self.tag(name, title.as_deref(), children, Origin::of(*source), out),
+            Node::Component(source, made) => match &**made {
+                Node::Handed(owner, children) => self.children(children, Origin::of(*owner), out),
+                other => self.node(other, Origin::of(*source), out),
+            },
+            // Children that a component passes on keep the lines that they were written on.
+            Node::Handed(owner, children) => {
+                if origin.hole().is_some_and(|hole| hole.forwards_children) {
+                    self.children(children, Origin::of(*owner), out);
+                } else {
+                    self.node(children, origin, out);
+                }
+            }
         }
-        let Some(component) = kind.as_function() else {
-            let error = Exception::throw_type(
-                self.ctx,
-                &format!("this tag is {}, not a component", kind.type_name()),
-            );
-            return Err(self.placed(error, origin));
-        };
-        let made = component
-            .call((props,))
-            .map_err(|error| self.placed(error, origin))?;
-        self.handed.push((children, origin));
-        let forwarded = self
-            .handed
-            .last()
-            .is_some_and(|(children, _)| *children == made);
-        let written = if forwarded {
-            self.children(made, origin, out)
-        } else {
-            self.node(made, origin, out)
-        };
-        self.handed.pop();
-        written
     }
 
     fn tag(
         &mut self,
-        tag: &str,
-        props: &Object<'js>,
-        children: Value<'js>,
-        origin: Origin<'w>,
+        name: &str,
+        title: Option<&Node<'m>>,
+        children: &Node<'m>,
+        origin: Origin<'m>,
         out: &mut Out,
-    ) -> Result<()> {
-        let sentence = || Out::Sentence(String::new());
-        let (before, after, separator, inside) = match tag {
-            "p" => ("", "", "", sentence()),
-            "Rule" => ("- ", "", "", sentence()),
-            "Rules" => ("<rules>\n", "\n</rules>", "\n", Out::Blocks(Vec::new())),
-            "Protocols" => (
-                "<protocols>\n",
-                "\n</protocols>",
-                "\n",
-                Out::Blocks(Vec::new()),
-            ),
-            "Example" => (
-                "<example>\n",
-                "\n</example>",
-                "\n\n",
-                Out::Blocks(Vec::new()),
-            ),
-            "Section" => {
-                let title = Origin {
-                    slot: origin.element.and_then(|(_, site)| site.title.as_ref()),
-                    ..origin
-                };
-                let mut halves = Out::Blocks(Vec::new());
-                self.wrapped(("## ", "", ""), sentence(), &mut halves, |writer, out| {
-                    writer.node(props.get("title")?, title, out)
-                })?;
-                self.children(children, origin, &mut halves)?;
-                push_block(out, halves.joined("\n\n"));
-                return Ok(());
-            }
-            _ => return self.children(children, origin, out),
-        };
-        self.wrapped((before, after, separator), inside, out, |writer, out| {
-            writer.children(children, origin, out)
-        })
+    ) {
+        if matches!(out, Out::Sentence(_)) {
+            self.children(children, origin, out);
+        } else if let Some(title) = title {
+            let slot = origin.element.and_then(|(_, site)| site.title.as_ref());
+            let mut halves = Out::Blocks(Vec::new());
+            self.wrapped(&HEADING, &mut halves, |writer, inside| {
+                writer.node(title, origin.in_slot(slot), inside);
+            });
+            self.children(children, origin, &mut halves);
+            push_block(out, halves.joined("\n\n"));
+        } else if let Some(wrapping) = Wrapping::of(name) {
+            self.wrapped(&wrapping, out, |writer, inside| {
+                writer.children(children, origin, inside);
+            });
+        } else {
+            self.children(children, origin, out);
+        }
     }
 
     /// Writes one block between two fixed texts. With nothing inside, it vanishes whole.
     fn wrapped(
         &mut self,
-        (before, after, separator): (&str, &str, &str),
-        mut inside: Out,
+        wrapping: &Wrapping,
         out: &mut Out,
-        write: impl FnOnce(&mut Self, &mut Out) -> Result<()>,
-    ) -> Result<()> {
+        write: impl FnOnce(&mut Self, &mut Out),
+    ) {
+        let Wrapping {
+            before,
+            after,
+            between,
+        } = wrapping;
+        let mut inside = match between {
+            Some(_) => Out::Blocks(Vec::new()),
+            None => Out::Sentence(String::new()),
+        };
         let first_piece = self.pieces.len();
-        self.pieces.push(Piece {
-            text: format!("\n{before}"),
-            ..Piece::default()
-        });
-        write(self, &mut inside)?;
-        self.pieces.push(Piece {
-            text: format!("{after}\n"),
-            ..Piece::default()
-        });
-        match inside.joined(separator) {
+        self.pieces
+            .push(piece(&format!("\n{before}"), PieceKind::Literal, None));
+        write(self, &mut inside);
+        self.pieces
+            .push(piece(&format!("{after}\n"), PieceKind::Literal, None));
+        match inside.joined(between.unwrap_or_default()) {
             text if text.is_empty() => self.pieces.truncate(first_piece),
             text => push_block(out, format!("{before}{text}{after}")),
         }
-        Ok(())
     }
 
-    fn children(&mut self, children: Value<'js>, origin: Origin<'w>, out: &mut Out) -> Result<()> {
+    /// Pairs an element's children with the slots that they are written in.
+    fn children(&mut self, children: &Node<'m>, origin: Origin<'m>, out: &mut Out) {
         let slots = origin.element.map_or(&[][..], |(_, site)| &site.children);
-        match (slots, children.as_array()) {
-            ([only], _) => self.node(
-                children,
-                Origin {
-                    slot: Some(only),
-                    ..origin
-                },
-                out,
-            ),
-            (_, Some(items)) if items.len() == slots.len() => (items.iter().zip(slots))
-                .try_for_each(|(item, slot)| {
-                    self.node(
-                        item?,
-                        Origin {
-                            slot: Some(slot),
-                            ..origin
-                        },
-                        out,
-                    )
-                }),
+        match (slots, children.items()) {
+            ([only], _) => self.node(children, origin.in_slot(Some(only)), out),
+            (_, Some(items)) if items.len() == slots.len() => {
+                for (item, slot) in items.iter().zip(slots) {
+                    self.node(item, origin.in_slot(Some(slot)), out);
+                }
+            }
             _ => self.node(children, origin, out),
         }
     }
 
-    fn text(
-        &mut self,
-        text: &str,
-        kind: PieceKind,
-        origin: Origin<'w>,
-        out: &mut Out,
-    ) -> Result<()> {
+    fn text(&mut self, text: &str, kind: PieceKind, origin: Origin<'m>, out: &mut Out) {
         self.bytes += text.len();
-        if self.bytes > limits::BLOCK.bytes {
-            return Err(Exception::throw_range(
-                self.ctx,
-                &format!("the view is {}", limits::BLOCK.refusal()),
-            ));
-        }
-        let in_slot = origin
-            .element
-            .zip(origin.slot)
-            .and_then(|((sites, _), slot)| Some((sites, slot.divide(text)?)));
-        let returned = || {
-            let mut everywhere = self.modules.all_sites().filter(|_| origin.slot.is_none());
-            everywhere
-                .find_map(|sites| Some((sites, Literal::divide_by_any(&sites.returned, text)?)))
+        let written_here = match (origin.element, origin.slot) {
+            (Some((sites, _)), Some(slot)) => slot.divide(text).map(|parts| (sites, parts)),
+            // A string that a function returned in place of JSX.
+            _ => self
+                .modules
+                .all_sites()
+                .find_map(|sites| Some((sites, Literal::divide_by_any(&sites.returned, text)?))),
         };
-        match in_slot.or_else(returned) {
+        match written_here {
             Some((sites, parts)) => {
-                let parts = parts.into_iter().filter(|(text, ..)| !text.is_empty());
-                self.pieces.extend(
-                    parts.map(|(text, kind, line)| piece(text, kind, Some((&sites.file, line)))),
-                );
+                for (text, kind, line) in parts.into_iter().filter(|part| !part.0.is_empty()) {
+                    self.pieces
+                        .push(piece(text, kind, Some((&sites.file, line))));
+                }
             }
             None => self.value_piece(text, kind, origin),
         }
@@ -309,46 +240,14 @@ impl<'w, 'js> Writer<'w, 'js> {
             Out::Sentence(sentence) => sentence.push_str(text),
             Out::Blocks(_) => push_block(out, text.trim().to_owned()),
         }
-        Ok(())
     }
 
     fn value_piece(&mut self, text: &str, kind: PieceKind, origin: Origin) {
-        let place = origin.element.map(|(sites, site)| match origin.slot {
-            Some(Slot::Expression(hole)) => (&sites.file, hole.line),
-            _ => (&sites.file, site.line),
+        let place = origin.element.map(|(sites, site)| {
+            let line = origin.hole().map_or(site.line, |hole| hole.line);
+            (&sites.file, line)
         });
         self.pieces.push(piece(text, kind, place));
-    }
-
-    fn site_of(&self, element: &Object<'js>) -> Result<Option<(&'w Sites, &'w Site)>> {
-        let Some(source) = element.get::<_, Option<Object>>("source")? else {
-            return Ok(None);
-        };
-        let position = (source.get("lineNumber")?, source.get("columnNumber")?);
-        let sites = self
-            .modules
-            .compiled(&source.get::<_, String>("fileName")?)
-            .map(|module| &module.sites);
-        Ok(sites.and_then(|sites| Some((sites, sites.elements.get(&position)?))))
-    }
-
-    /// No JavaScript frame stands for an element, so an error in using one is told the element's line.
-    fn placed(&self, error: rquickjs::Error, origin: Origin) -> rquickjs::Error {
-        let Some((sites, site)) = origin.element.filter(|_| error.is_exception()) else {
-            return error;
-        };
-        let thrown = self.ctx.catch();
-        if let Some(exception) = thrown.as_exception()
-            && self
-                .modules
-                .place_in(&exception.stack().unwrap_or_default())
-                .is_none()
-        {
-            let _ = exception
-                .set("file", sites.file.to_string_lossy().as_ref())
-                .and(exception.set("line", site.line));
-        }
-        self.ctx.throw(thrown)
     }
 }
 
@@ -365,17 +264,6 @@ fn push_block(out: &mut Out, block: String) {
     if let Out::Blocks(blocks) = out {
         blocks.extend((!block.is_empty()).then_some(block));
     }
-}
-
-fn string_of(value: Value) -> Result<String> {
-    let text = value.get::<Coerced<rquickjs::String>>()?.0;
-    text.to_string().or_else(|_| {
-        // Half an emoji, as `slice` can leave, is no UTF-8.
-        value
-            .ctx()
-            .eval::<Function, _>("(text) => text.toWellFormed()")?
-            .call((text,))
-    })
 }
 
 /// A run of white space becomes one space if it holds a newline, or two or more spaces and tabs.

@@ -19,7 +19,7 @@ pub fn open_agent(bench: &mut Workbench, agent: AgentFile, call: Option<CallRef>
     });
     bench.permission = trust::answer_for(&agent.root);
     // Its settings may have changed since the agents were listed.
-    bench.agent = Some(AgentFile::at(&agent.file).unwrap_or(agent));
+    bench.agent = Some(bench.hosts.apply_to(agent.with_configured_runtime()));
     bench.drawn = Drawn::default();
     bench.source.path = None;
     open_call(bench, OpenCall::open(call), 0);

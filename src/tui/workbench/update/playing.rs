@@ -1,6 +1,5 @@
 //! Asks the worker to play the open call.
 
-use crate::files::agent::AgentFile;
 use crate::tui::workbench::state::Workbench;
 use crate::tui::workbench::worker::Inputs;
 
@@ -32,10 +31,8 @@ pub fn play(bench: &mut Workbench) {
 pub fn follow_files(bench: &mut Workbench) {
     bench.playback.note_save();
     // A saved cutline.toml may have taken the agent out of the sandbox.
-    if let Some(agent) = &mut bench.agent
-        && let Ok(now) = AgentFile::at(&agent.file)
-    {
-        *agent = now;
+    if let Some(agent) = bench.agent.take() {
+        bench.agent = Some(bench.hosts.apply_to(agent.with_configured_runtime()));
     }
     bench.call.reload();
     if bench.call.is_unsaved && bench.call.changed_on_disk() {

@@ -1,4 +1,4 @@
-//! The few functions that our TypeScript runtime takes from Rust. `native.d.ts` declares them.
+//! The few functions that our runtime takes from Rust in the sandbox. `native.d.ts` declares them.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -9,8 +9,9 @@ use icu_collator::{CollatorBorrowed, CollatorPreferences};
 use icu_locale_core::Locale;
 use rquickjs::{Ctx, Function, Module, Object, Result, Value};
 
-use super::modules::{Importer, OURS};
+use super::web;
 use crate::base::words;
+use crate::host::tsx::importer::{Importer, OURS};
 
 pub fn install<'js>(ctx: &Ctx<'js>, importer: Importer) -> Result<()> {
     let native = Object::new(ctx.clone())?;
@@ -33,7 +34,9 @@ pub fn install<'js>(ctx: &Ctx<'js>, importer: Importer) -> Result<()> {
                 .as_ref()
                 .map(|collator| collator.compare(&left, &right) as i32)
         };
-    native.set("collate", Function::new(ctx.clone(), collate))?;
+    let native_web = web::functions(ctx)?;
+    native_web.set("collate", Function::new(ctx.clone(), collate))?;
+    ctx.globals().set("nativeWeb", native_web)?;
 
     let lazy = |ctx: Ctx<'js>, name: String| -> Result<Object<'js>> {
         let key = format!("{OURS}{name}");
@@ -65,7 +68,7 @@ pub fn on_rejection<'js>(ctx: Ctx<'js>, promise: Value<'js>, reason: Value<'js>,
 pub fn evaluate_ours<'js>(ctx: &Ctx<'js>, name: &str) -> Result<Object<'js>> {
     let source = format!(
         "export * as all from {};",
-        serde_json::json!(format!("./{name}"))
+        serde_json::json!(format!("{OURS}tsx/{name}"))
     );
     let (module, done) =
         Module::declare(ctx.clone(), format!("{OURS}open {name}"), source)?.eval()?;

@@ -1,6 +1,6 @@
 // Locale calls give Node's text where it is known here, and otherwise raise `intl-differs`.
 
-import { notice } from "./journal.ts";
+import { notice } from "../journal.ts";
 
 type Locales = string | string[] | undefined;
 type Options = Record<string, unknown>;
@@ -22,14 +22,15 @@ function only(options: Options, ...keys: string[]): boolean {
 
 function differs<T>(call: string, locales: Locales, options: Options, text: T): T {
   const given = Object.keys(options).length ? `, ${JSON.stringify(options)}` : "";
-  notice("intl-differs", `Node may give other text for ${call}("${localeOf(locales)}"${given})`);
+  const message = `Node may give other text for ${call}("${localeOf(locales)}"${given})`;
+  notice("intl-differs", message, { hint: "--node gives the exact text" });
   return text;
 }
 
 function compare(left: unknown, right: unknown, locales?: Locales, options: Options = {}): number {
   const sensitivity = String(options.sensitivity ?? "variant");
   const [a, b] = [String(left).toWellFormed(), String(right).toWellFormed()];
-  const order = native.collate(a, b, localeOf(locales), sensitivity, Boolean(options.numeric));
+  const order = nativeWeb.collate(a, b, localeOf(locales), sensitivity, Boolean(options.numeric));
   if (order !== undefined && only(options, "sensitivity", "numeric")) return order;
   return differs("localeCompare", locales, options, order ?? Number(a > b) - Number(a < b));
 }

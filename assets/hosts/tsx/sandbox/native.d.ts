@@ -1,0 +1,29 @@
+// What only the sandbox takes from Rust: the functions of `src/host/tsx/sandbox/native.rs` and `web.rs`.
+
+interface LazyModules {
+  "sandbox/abort.ts": typeof import("./abort.ts");
+  "sandbox/clone.ts": typeof import("./clone.ts");
+  "sandbox/encoding.ts": typeof import("./encoding.ts");
+  "sandbox/fetch.ts": typeof import("./fetch.ts");
+  "sandbox/intl.ts": typeof import("./intl.ts");
+  "sandbox/url.ts": typeof import("./url.ts");
+}
+
+type Decode = (bytes: number[], isLast: boolean) => [text: string, isMalformed: boolean];
+
+/** None of these reaches a file, the environment or the network. */
+declare const nativeWeb: {
+  collate(left: string, right: string, locale: string, sensitivity: string, numeric: boolean): number | undefined;
+  encode(text: string): Uint8Array;
+  encodingNamed(label: string): string | undefined;
+  decoder(encoding: string, keepsMark: boolean): Decode;
+  resolveUrl(input: string, base: string | undefined): string | undefined;
+  urlPart(href: string, part: string): string;
+  withUrlPart(href: string, part: string, value: string): string;
+  parseQuery(query: string): [string, string][];
+  writeQuery(pairs: [string, string][]): string;
+};
+
+// TypeScript declares these only beside the DOM.
+declare const DOMException: new (message: string, name: string) => Error;
+declare function structuredClone<T>(value: T): T;

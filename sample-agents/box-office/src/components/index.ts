@@ -1,0 +1,2 @@
+export { HeldSeats } from "./HeldSeats";
+export { Performances } from "./Performances";

@@ -1,0 +1,61 @@
+//! The hosts that are written in Rust, and so are part of this binary.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use super::Host;
+use super::node::Node;
+use super::protocol::Fault;
+use super::stof::StofHost;
+use super::tsx::{PackageCache, Sandbox, TsxHost};
+use crate::files::agent::{AgentFile, Language};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum BuiltIn {
+    Stof,
+    TsxSandbox,
+    /// Node starts in the project's root.
+    TsxOnNode {
+        root: PathBuf,
+    },
+}
+
+impl BuiltIn {
+    pub fn for_agent(agent: &AgentFile) -> Option<BuiltIn> {
+        match agent.language {
+            Language::Tsx if agent.runs_on_node() => Some(BuiltIn::TsxOnNode {
+                root: agent.root.clone(),
+            }),
+            Language::Tsx => Some(BuiltIn::TsxSandbox),
+            Language::Stof => Some(BuiltIn::Stof),
+            Language::Ruby | Language::Python => None,
+        }
+    }
+
+    /// The words that name it on the command line of a child process.
+    pub fn arguments(&self) -> Vec<OsString> {
+        match self {
+            BuiltIn::Stof => vec!["stof".into()],
+            BuiltIn::TsxSandbox => vec!["tsx".into()],
+            BuiltIn::TsxOnNode { root } => vec!["tsx".into(), root.into()],
+        }
+    }
+
+    pub fn from_arguments(mut words: impl Iterator<Item = OsString>) -> Option<BuiltIn> {
+        match (words.next()?.to_str()?, words.next()) {
+            ("stof", None) => Some(BuiltIn::Stof),
+            ("tsx", None) => Some(BuiltIn::TsxSandbox),
+            ("tsx", Some(root)) => Some(BuiltIn::TsxOnNode { root: root.into() }),
+            _ => None,
+        }
+    }
+
+    /// Starts it in this process.
+    pub fn start(&self, cache: PackageCache) -> Result<Box<dyn Host>, Fault> {
+        Ok(match self {
+            BuiltIn::Stof => Box::new(StofHost::default()),
+            BuiltIn::TsxSandbox => Box::new(TsxHost::new(Sandbox::new(cache)?)),
+            BuiltIn::TsxOnNode { root } => Box::new(TsxHost::new(Node::start(root)?)),
+        })
+    }
+}

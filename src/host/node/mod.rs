@@ -1,0 +1,207 @@
+//! The engine behind `--node`: the user's own Node, with the user's rights.
+//!
+//! We find and compile the user's files and turn the view into text, as for the sandbox. Node only runs
+//! the JavaScript and loads packages. While it works on a call of ours, it asks us for what it needs.
+
+mod process;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use url::Url;
+
+use self::process::{NodeProcess, Silence};
+use super::protocol::Fault;
+use super::tsx::{
+    Call, Engine, Import, Importer, Thrown, cannot_import, is_installed, package_folder,
+    package_name, stand_in_for_zod,
+};
+use crate::base::{limits, words};
+use crate::files::agent::Runtime;
+use crate::files::read::read_text;
+
+/// A cold start of Node is no fault of the agent's.
+const BOOT_PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct Node {
+    process: NodeProcess,
+    importer: Importer,
+    /// The project's root. Data files below it are watched.
+    root: PathBuf,
+    ending: Option<String>,
+}
+
+/// What `boot.ts` and `main.ts` send. The first two end a call, and each of the others gets a reply.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Message {
+    Returned(String),
+    Threw(String),
+    Resolve {
+        base: String,
+        specifier: String,
+    },
+    Source(String),
+    PackageFailed {
+        base: String,
+        specifier: String,
+        why: String,
+    },
+    ClassFacts(usize),
+    Folded(String),
+    Read(Vec<PathBuf>),
+}
+
+impl Node {
+    /// Starts Node in the project's root, and waits until our runtime has loaded.
+    pub fn start(root: &Path) -> Result<Node, Fault> {
+        let mut node = Node {
+            process: NodeProcess::start(root)?,
+            importer: Importer::new(Runtime::Node),
+            root: root.to_owned(),
+            ending: None,
+        };
+        node.serve_until_done(BOOT_PATIENCE)?;
+        Ok(node)
+    }
+
+    fn serve_until_done(&mut self, limit: Duration) -> Result<String, Fault> {
+        let deadline = Instant::now() + limit;
+        loop {
+            let line = match self.process.receive(deadline) {
+                Ok(line) => line,
+                Err(Silence::TimedOut) => return Err(self.stop_for_time(limit)),
+                Err(Silence::Ended) => return Err(self.note_ending()),
+            };
+            let reply = match serde_json::from_str(&line) {
+                Ok(Message::Returned(text)) => return Ok(text),
+                Ok(Message::Threw(json)) => {
+                    return Err(Thrown::read(&json).into_fault(&self.importer));
+                }
+                Ok(question) => self.answer(question),
+                Err(_) => return Err(self.note_ending()),
+            };
+            let reply = reply.unwrap_or_else(|fault| {
+                let refusal = json!({"refused": fault.message});
+                self.importer.0.borrow_mut().fault.get_or_insert(fault);
+                refusal
+            });
+            self.process.send(&reply);
+        }
+    }
+
+    fn answer(&self, question: Message) -> Result<Value, Fault> {
+        Ok(match question {
+            Message::Resolve { base, specifier } => self.resolve(&base, &specifier)?,
+            Message::Source(name) => {
+                json!({"code": self.importer.0.borrow_mut().javascript(&name)?})
+            }
+            Message::PackageFailed {
+                base,
+                specifier,
+                why,
+            } => return Err(cannot_import(&base, &specifier, &why)),
+            Message::ClassFacts(id) => {
+                json!(json!(self.importer.0.borrow().classes.get(id)).to_string())
+            }
+            Message::Folded(text) => json!(words::folded(&text)),
+            Message::Read(files) => {
+                let is_own = |file: &PathBuf| file.starts_with(&self.root) && !is_installed(file);
+                let looked_at = &mut self.importer.0.borrow_mut().finder.looked_at;
+                looked_at.extend(files.into_iter().filter(is_own));
+                Value::Null
+            }
+            Message::Returned(_) | Message::Threw(_) => Value::Null,
+        })
+    }
+
+    fn resolve(&self, base: &str, specifier: &str) -> Result<Value, Fault> {
+        let mut imported = self.importer.0.borrow_mut();
+        let package = match imported.resolve(base, specifier)? {
+            Import::Module(name) => return Ok(json!({"module": name})),
+            Import::Package(name) if builds_on_the_sdk(&name) => {
+                return Ok(json!({"module": name}));
+            }
+            Import::Package(name) => file_url(Path::new(&name)),
+            Import::CommonJs(path) => file_url(&path),
+            Import::Builtin(name) => name,
+            Import::Missing { .. } if package_name(specifier) == "zod" => {
+                let source = stand_in_for_zod(&imported.names(base, specifier));
+                return Ok(json!({"module": imported.make_up(base, source)}));
+            }
+            Import::Missing { why } => {
+                let hint = Some("install the project's packages, as with `npm install`".to_owned());
+                let fault = cannot_import(base, specifier, why);
+                return Err(Fault { hint, ..fault });
+            }
+        };
+        Ok(json!({"package": package, "names": imported.names(base, specifier)}))
+    }
+
+    /// Node cannot be stopped and go on, so a time limit ends it.
+    fn stop_for_time(&mut self, limit: Duration) -> Fault {
+        let stack = self.process.interrupt();
+        self.ending = Some(self.process.end());
+        let fault = Fault::timeout(limit);
+        match self.importer.0.borrow().modules.place_in(&stack) {
+            Some(place) => fault.at(&place.file, Some(place.line)),
+            None => fault,
+        }
+    }
+
+    fn note_ending(&mut self) -> Fault {
+        self.process.finish_printing();
+        let how = self.ending.insert(self.process.end());
+        Fault::new(format!("the agent's process ended with {how}"))
+    }
+}
+
+impl Engine for Node {
+    fn load(&mut self, request: &str, file: &Path, limit: Duration) -> Result<String, Fault> {
+        self.call(Call::of("handle", request, limit))?;
+        self.call(Call::of("importAgent", &file.to_string_lossy(), limit))
+    }
+
+    fn call(&mut self, call: Call) -> Result<String, Fault> {
+        if self.ending.is_some() {
+            return Err(Fault::new("the agent's process has ended"));
+        }
+        self.importer.0.borrow_mut().fault = None;
+        self.process.send(&json!({
+            "export": call.export,
+            "argument": call.argument,
+            "leftovers": call.leftovers,
+        }));
+        self.serve_until_done(call.limit)
+    }
+
+    fn importer(&self) -> &Importer {
+        &self.importer
+    }
+
+    fn takes_snapshots(&self) -> bool {
+        true
+    }
+
+    fn ending(&self) -> Option<String> {
+        self.ending.clone()
+    }
+}
+
+/// Such a package must get our SDK in place of Pinecall's, so we link it as we do the user's files.
+fn builds_on_the_sdk(module: &str) -> bool {
+    let Some(folder) = package_folder(module) else {
+        return false;
+    };
+    let manifest = read_text(&Path::new(folder).join("package.json"), limits::SOURCE);
+    let manifest = manifest.unwrap_or_default();
+    manifest.contains("\"@pinecall/agents\"") || manifest.contains("\"pinecall\":")
+}
+
+fn file_url(path: &Path) -> String {
+    Url::from_file_path(path)
+        .map(String::from)
+        .unwrap_or_default()
+}
