@@ -60,8 +60,12 @@ impl Editor {
         if file.starts_with("views") {
             terminal.shows("Run this project's code?").press("y");
         }
+        Editor::at(folder, terminal, format!("{sample}/{file}"), words)
+    }
+
+    /// A workbench that has been started already. `file` is the one to save.
+    pub fn at(folder: Folder, mut terminal: Terminal, file: String, words: &'static str) -> Editor {
         terminal.shows("0/40").shows(words).shows("prices of");
-        let file = format!("{sample}/{file}");
         Editor {
             terminal,
             original: folder.read(&file),
@@ -87,7 +91,7 @@ impl Editor {
         })
     }
 
-    fn save_after_a_pause(&mut self) -> f64 {
+    pub fn save_after_a_pause(&mut self) -> f64 {
         pause();
         let time = self.save();
         pause();

@@ -56,6 +56,7 @@ pub struct Player {
 
 impl Player {
     pub fn new(agent: AgentFile, options: HostOptions) -> Player {
+        let agent = options.apply_to(agent);
         let mut launcher = Launcher::new(agent.clone(), options);
         launcher.warm_up();
         Player {

@@ -68,7 +68,7 @@ impl Chosen {
     /// Runs none of the agent's code, so that a command can still refuse its other arguments.
     pub fn read(args: &CallArgs) -> Result<Chosen, Problem> {
         std::thread::spawn(Counter::load_tokenizer);
-        let agent = args.play.host_options().apply_to(one_agent(&args.agent)?);
+        let agent = one_agent(&args.agent)?;
         let call = CallRef {
             path: call_path(&agent, &args.call),
             case: args.case,

@@ -63,8 +63,7 @@ pub struct PromptArgs {
 }
 
 pub fn run(args: &PromptArgs) -> Outcome {
-    let hosts = args.play.host_options();
-    let mut simulator = Simulator::new(hosts.apply_to(open::one_agent(&args.agent)?), hosts);
+    let mut simulator = Simulator::new(open::one_agent(&args.agent)?, args.play.host_options());
     if args.raw && simulator.agent().language != Language::Stof {
         return Err(Problem::usage("--raw prints a Stof tree, and this is no Stof agent").into());
     }

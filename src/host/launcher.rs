@@ -53,7 +53,8 @@ impl Default for HostOptions {
 }
 
 impl HostOptions {
-    /// The agent as it will run. Every safety rule asks the result, so it must be taken before any is.
+    /// The agent as it will run. A player does this for itself. Whoever else asks whether an agent is
+    /// sandboxed must ask the result.
     pub fn apply_to(&self, mut agent: AgentFile) -> AgentFile {
         if self.node {
             agent.runtime = Runtime::Node;

@@ -138,9 +138,8 @@ fn a_base_class_from_an_installed_package_builds_on_our_sdk() {
 #[test]
 #[ignore = "needs Node and the packages that tests/run installs"]
 fn date_fns_gives_the_same_text_in_every_play_and_engine() {
-    let imports =
-        "import { addDays, format } from 'date-fns'; import { es } from 'date-fns/locale/es';";
-    let view = "<p>{format(addDays(new Date(), 2), 'PPPP', { locale: es })}</p>";
+    let imports = "import { addDays, format, parseISO } from 'date-fns'; import { es } from 'date-fns/locale/es';";
+    let view = "<p>{format(addDays(parseISO(this.call.today), 2), 'PPPP', { locale: es })}</p>";
     let call = json!({"today": "2026-03-03", "steps": [], "expect_open": {"view_has": ["jueves, 5 de marzo de 2026"]}});
     // The second call is played from the compiled modules that the first left.
     let project = Project::with(&[
