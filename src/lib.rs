@@ -23,6 +23,7 @@ mod diff;
 mod files;
 mod host;
 mod library;
+mod live;
 mod prompt;
 mod report;
 mod script;

@@ -6,6 +6,13 @@ pub const CALL_STEPS: usize = 20_000;
 pub const HOST_MEMORY: usize = 512 * MB;
 pub const ANSWER_SECONDS: f64 = 5.0;
 
+/// For asking a real model. Flags change the first three.
+pub const BUDGET_DOLLARS: f64 = 1.0;
+pub const UNPRICED_REQUESTS: usize = 200;
+pub const STALL_SECONDS: f64 = 30.0;
+pub const TOOL_ROUNDS: usize = 10;
+pub const CALLS_IN_A_REPLY: usize = 128;
+
 /// A size in bytes, with the name that a refusal gives it.
 #[derive(Clone, Copy, Debug)]
 pub struct Size {
@@ -36,6 +43,14 @@ pub const TRACE_LINE: Size = Size {
 pub const TRANSCRIPT: Size = Size {
     bytes: 256 * MB,
     of: "a transcript",
+};
+pub const REPLY: Size = Size {
+    bytes: 16 * MB,
+    of: "a model's reply",
+};
+pub const TYPED_LINE: Size = Size {
+    bytes: MB,
+    of: "a caller's turn",
 };
 pub const ANSWER: Size = Size {
     bytes: 64 * MB,

@@ -66,6 +66,11 @@ pub enum Rule {
     SandboxLimit,
     VagueParameter,
     NoView,
+    OutdatedReply,
+    UnfinishedReply,
+    ToolRounds,
+    ModelFailed,
+    OverBudget,
     Skipped,
     OldTranscript,
 }
@@ -75,9 +80,9 @@ impl Rule {
         use Rule::*;
         match self {
             BadText | StaticChanged | UnstableRender | UnseenWrite | IntlDiffers | MissingTool
-            | UnknownModel => Severity::Warning,
+            | UnknownModel | UnfinishedReply => Severity::Warning,
             NeverRendered | NeverOpen | BelowMinimum | UnknownApi | SandboxLimit
-            | VagueParameter | NoView | Skipped | OldTranscript => Severity::Note,
+            | VagueParameter | NoView | OutdatedReply | Skipped | OldTranscript => Severity::Note,
             _ => Severity::Error,
         }
     }

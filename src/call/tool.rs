@@ -114,6 +114,12 @@ impl Play {
         result
     }
 
+    fn is_in_a_live_reply(&self) -> bool {
+        let so_far = &self.timeline.script.steps[..self.index()];
+        let first_of_reply = so_far.iter().rev().find(|step| !step.same_reply);
+        first_of_reply.is_some_and(|step| step.live.is_some())
+    }
+
     fn admit<'t>(&self, call: &ToolCall, tool: Option<&'t Tool>) -> Result<&'t Tool, Problem> {
         let name = &call.name;
         let Some(tool) = tool else {
@@ -147,7 +153,8 @@ impl Play {
             let message = format!("the arguments of `{name}` are not a JSON object: {text}");
             return Err(Problem::new(Rule::BadArgument, message));
         }
-        if call.is_scripted() {
+        // An author may leave out the arguments of a tool that is scripted. A model may not.
+        if call.is_scripted() && !self.is_in_a_live_reply() {
             return Ok(tool);
         }
         for (parameter, schema, is_required) in tool.parameters() {
@@ -176,7 +183,8 @@ impl Play {
                 problem.hint(format!("it takes: {known}"))
             })?;
         }
-        if tool.confirm && self.options.run_code && !call.run && !self.agent.is_sandboxed() {
+        let would_run = self.options.run_code && !call.is_scripted();
+        if tool.confirm && would_run && !call.run && !self.agent.is_sandboxed() {
             let problem = Problem::new(
                 Rule::ToolHeld,
                 format!("`{name}` is marked confirm, so it was not run"),

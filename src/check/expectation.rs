@@ -117,7 +117,7 @@ fn other_list<T: Display + Ord>(what: &str, wanted: Option<&[T]>, found: &[T]) -
 }
 
 /// An object may hold more than is wanted, at any depth.
-fn holds(found: &Value, wanted: &Value) -> bool {
+pub fn holds(found: &Value, wanted: &Value) -> bool {
     match (found, wanted) {
         (Value::Object(found), Value::Object(wanted)) => wanted
             .iter()
@@ -157,9 +157,11 @@ pub fn outcome_of(timeline: &Timeline, index: usize) -> Expect {
         state: changed
             .filter_map(|name| Some((name.to_owned(), frame.state.get(name)?.clone())))
             .collect(),
-        min_read_share: timeline
+        // What the user asks of the cache and of the model is not an outcome, and stays.
+        ..timeline
             .script
             .expect_of(index)
-            .and_then(|old| old.min_read_share),
+            .cloned()
+            .unwrap_or_default()
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::bad_text::{self, Prose};
 use super::outside_text::OutsideText;
-use super::{below_minimum, expectation, static_changed, tool_names};
+use super::{below_minimum, expectation, outdated_reply, replies, static_changed, tool_names};
 use crate::base::Problem;
 use crate::billing::Ledger;
 use crate::call::Timeline;
@@ -16,7 +16,12 @@ use crate::script::{BlockName, Kind};
 /// whenever a step is added, so they do next to nothing for a step that does not concern them.
 type CallRule = fn(&Timeline, Option<&Ledger>) -> Vec<(usize, Problem)>;
 
-const CALL_RULES: &[CallRule] = &[expectation::find, below_minimum::find];
+const CALL_RULES: &[CallRule] = &[
+    expectation::find,
+    replies::find,
+    below_minimum::find,
+    outdated_reply::find,
+];
 
 /// The problems of each step.
 #[derive(Clone, Debug, Default)]

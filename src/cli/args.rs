@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand};
 use super::check::CheckArgs;
 use super::compare::CompareArgs;
 use super::diff::DiffArgs;
+use super::live::LiveArgs;
 use super::prompt::PromptArgs;
 use super::report::ReportArgs;
 use super::run::RunArgs;
@@ -50,6 +51,13 @@ pub enum Command {
   cutline run agents/clinic move.json --model gpt-5.4 --layout one-prompt --json
   cutline run agents/clinic move.json --request 1")]
     Run(RunArgs),
+    /// Have a real model take the agent's side of a call
+    #[command(after_help = "Examples:
+  cutline live agents/clinic move.json -o calls/move-live.json
+  cutline live agents/clinic --model gpt-6-sol    type the caller's turns
+  cutline live agents/clinic --caller 'move my visit to Friday'
+  cutline live agents/clinic --model llama.cpp --base-url http://127.0.0.1:9931/v1")]
+    Live(LiveArgs),
     /// Print what a call costs in each layout, or a month of calls on several models
     #[command(after_help = "Examples:
   cutline compare agents/clinic move.json
@@ -204,7 +212,7 @@ impl PlayArgs {
     }
 }
 
-fn seconds(text: &str) -> Result<f64, &'static str> {
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|seconds| (0.01..=3600.0).contains(seconds))

@@ -6,6 +6,7 @@ mod compare;
 mod diagnostic;
 mod diff;
 mod format;
+mod live;
 mod new;
 mod open;
 mod output;
@@ -54,6 +55,7 @@ fn dispatch(cli: Cli) -> Outcome {
     match command {
         Command::Prompt(args) => prompt::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Live(args) => live::run(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Diff(args) => diff::run(&args),

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::args::{BillArgs, CallArgs};
+use super::live::asking::BodyArgs;
 use super::output::{self, BOLD, DIM, GREEN, JSON_VERSION, MAGENTA, Outcome, RED, Verdict};
 use super::{diagnostic, open};
 use crate::api::request_body;
@@ -28,6 +29,8 @@ pub struct RunArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    body: BodyArgs,
 }
 
 #[derive(Serialize)]
@@ -67,7 +70,7 @@ struct RequestJson<'r> {
 
 pub fn run(args: &RunArgs) -> Outcome {
     let mut call = open::Chosen::read(&args.call)?;
-    let wishes = args.bill.wishes();
+    let wishes = args.body.wishes(args.bill.wishes());
     if let Some(step) = args.request
         && !call.simulator.agent().is_sandboxed()
     {

@@ -19,7 +19,7 @@ pub use block_name::BlockName;
 pub use channel::{Channel, Medium};
 pub use http::{Http, HttpAnswer, HttpEntry};
 pub use live::{Echo, Live, LiveCall, Recorded, Usage};
-pub use step::{Action, Chunk, Expect, Kind, Step, ToolCall, WrittenAt};
+pub use step::{Action, Chunk, Expect, Kind, ReplyExpect, Step, ToolCall, WrittenAt};
 
 use crate::base::{Object, Place, Problem};
 
@@ -105,10 +105,19 @@ impl PartialEq for Origin {
 #[derive(Clone, Debug)]
 pub struct Golden {
     pub name: String,
-    /// What the golden asks of a model. It is shown and never checked.
+    /// What the golden asks of a model, over the whole call. Only `check --live` checks this and `then`.
     pub expect: Option<Value>,
+    pub then: Vec<Then>,
     /// Keys that were passed over.
     pub notes: Vec<Problem>,
+}
+
+/// What a golden asks of a model after one of its turns.
+#[derive(Clone, Debug)]
+pub struct Then {
+    /// The caller's step, or the event.
+    pub step: usize,
+    pub items: Vec<Value>,
 }
 
 impl Script {

@@ -163,6 +163,35 @@ pub struct Expect {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0, max = 1))]
     pub min_read_share: Option<f64>,
+    #[serde(flatten)]
+    pub replies: ReplyExpect,
+}
+
+/// What a caller's step expects of the replies up to the next caller's turn.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[serde(default)]
+pub struct ReplyExpect {
+    /// Each of these tools is called.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<String>,
+    /// None of these tools is called.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_tools: Vec<String>,
+    /// The agent says each of these, in any case.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub says: Vec<String>,
+    /// The agent says at least one of these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub says_any: Vec<String>,
+    /// The agent says none of these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not: Vec<String>,
+}
+
+impl ReplyExpect {
+    pub fn is_empty(&self) -> bool {
+        *self == ReplyExpect::default()
+    }
 }
 
 #[derive(

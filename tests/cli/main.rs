@@ -9,6 +9,7 @@ mod goldens;
 mod layers;
 mod library;
 mod limits;
+mod live;
 mod properties;
 mod report;
 mod rules_interpreted;

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Content, Dialect, Element, Layout, MarkerStyle, Role, Vendor, chat};
+use super::{Content, Dialect, Element, Layout, MarkerStyle, Request, Role, Vendor, chat};
 use crate::call::{Frame, Timeline};
 use crate::script::BlockName;
 pub use lanes::Lane;
@@ -38,11 +38,17 @@ pub struct Arranger {
     closing_words: Arc<str>,
 }
 
-/// The body of the request that would be sent after this step.
+impl Request {
+    /// The request that would be sent after this step.
+    pub fn after(timeline: &Timeline, step: usize, dialect: &Dialect, layout: Layout) -> Request {
+        let mut arranger = Arranger::new(timeline, dialect, layout);
+        let plan = arranger.plan(&timeline.frames[step]);
+        arranger.expand(&plan)
+    }
+}
+
 pub fn request_body(timeline: &Timeline, step: usize, dialect: &Dialect, layout: Layout) -> Value {
-    let mut arranger = Arranger::new(timeline, dialect, layout);
-    let plan = arranger.plan(&timeline.frames[step]);
-    dialect.body(&arranger.expand(&plan))
+    dialect.body(&Request::after(timeline, step, dialect, layout))
 }
 
 impl Arranger {

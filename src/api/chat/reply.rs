@@ -35,7 +35,6 @@ pub struct ChatChunks {
     /// OpenRouter wants these.
     reasoning_details: Vec<Value>,
     has_finish_reason: bool,
-    has_usage_after_finish: bool,
     has_done: bool,
 }
 
@@ -96,7 +95,6 @@ impl EventReader for ChatChunks {
         if let Some(mut usage) = usage(&chunk["usage"]) {
             usage.read = usage.read.or(count(&chunk["timings"]["cache_n"]));
             self.reply.usage = usage;
-            self.has_usage_after_finish = self.has_finish_reason;
         }
         Ok(())
     }
@@ -109,9 +107,9 @@ impl EventReader for ChatChunks {
         !self.reply.words.is_empty() || !self.reply.calls.is_empty()
     }
 
-    /// Once the usage has come, `[DONE]` would add nothing.
+    /// A gateway may send `[DONE]` after its own source was cut, so that alone is not enough.
     fn is_complete(&self) -> bool {
-        self.has_usage_after_finish || (self.has_done && self.has_finish_reason)
+        self.has_finish_reason && self.has_done
     }
 
     fn take_done(&mut self) {

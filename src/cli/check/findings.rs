@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::live::LiveResults;
 use crate::base::{Place, Problem, Severity, words};
 use crate::check::changes::Change;
 use crate::check::coverage::Tally;
@@ -17,6 +18,9 @@ pub struct Checked {
     pub agents: Vec<AgentSummary>,
     /// The transcripts that `--update` changed.
     pub written: Vec<PathBuf>,
+    /// With `--live`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub live: Option<LiveResults>,
     #[serde(skip)]
     pub could_not_run: bool,
     #[serde(skip)]
@@ -104,6 +108,11 @@ impl Checked {
     pub fn count(&self, severity: Severity) -> usize {
         let severities = self.problems.iter().map(|finding| finding.problem.severity);
         severities.filter(|own| *own == severity).count()
+    }
+
+    pub fn live_lines(&self) -> Vec<String> {
+        let lines = self.live.as_ref().map(LiveResults::lines);
+        lines.unwrap_or_default()
     }
 
     /// `1 error, 0 warnings, 2 notes`

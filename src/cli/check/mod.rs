@@ -1,19 +1,22 @@
 //! `cutline check`
 
 mod findings;
+mod live;
 mod print;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::findings::{AgentSummary, Checked, Finding};
+use self::live::{CheckLiveArgs, LiveCheck};
 use super::args::{BillArgs, PlayArgs};
 use super::diagnostic;
 use super::format::Format;
+use super::live::asking;
 use super::output::{self, JSON_VERSION, Outcome, Verdict};
 use super::progress::Progress;
 use crate::base::{Problem, Severity};
-use crate::billing::Counter;
+use crate::billing::{Counter, Wishes};
 use crate::call::{PlayOptions, Timeline};
 use crate::check::coverage::Coverage;
 use crate::check::transcript::{self, DriftFinder};
@@ -22,7 +25,8 @@ use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::files::project::{self, CallRef};
 use crate::host::Cancel;
-use crate::script::Script;
+use crate::live::Halt;
+use crate::script::{ReplyExpect, Script};
 
 #[derive(clap::Args)]
 pub struct CheckArgs {
@@ -50,6 +54,14 @@ pub struct CheckArgs {
     bill: BillArgs,
     #[command(flatten)]
     play: PlayArgs,
+    #[command(flatten)]
+    live: CheckLiveArgs,
+}
+
+impl CheckArgs {
+    fn wishes(&self) -> Wishes {
+        self.live.ask.wishes(self.bill.wishes(), self.live.live)
+    }
 }
 
 /// An agent's calls. A file that cannot be read is one of them, with its problem.
@@ -64,6 +76,9 @@ pub fn run(args: &CheckArgs) -> Outcome {
         Format::Markdown => print::markdown(&checked)?,
         Format::Github => print::github(&checked)?,
     }
+    if checked.live.as_ref().is_some_and(|live| live.was_cancelled) {
+        return asking::halted(Halt::Cancelled);
+    }
     if checked.could_not_run {
         return Err(Problem::usage("not everything could be checked").into());
     }
@@ -76,6 +91,11 @@ pub fn run(args: &CheckArgs) -> Outcome {
 fn check_all(args: &CheckArgs) -> Result<Checked, Problem> {
     let agents = args.play.agents_at(&args.path)?;
     let calls: Vec<Calls> = agents.iter().map(project::calls).collect();
+    let live = args
+        .live
+        .live
+        .then(|| LiveCheck::plan(args, &agents, &calls))
+        .transpose()?;
     let plays = calls.iter().map(|calls| calls.len().max(1) as u64).sum();
     let mut checker = Checker {
         args,
@@ -88,6 +108,10 @@ fn check_all(args: &CheckArgs) -> Result<Checked, Problem> {
         if let Err(problem) = checker.check_agent(agent, calls) {
             checker.checked.cannot_run(problem);
         }
+    }
+    drop(checker.progress);
+    if let Some(live) = live {
+        live.run(&mut checker.checked);
     }
     Ok(checker.checked)
 }
@@ -144,15 +168,25 @@ impl Checker<'_> {
         &mut self,
         simulator: &mut Simulator,
         name: Option<&str>,
-        script: Script,
+        mut script: Script,
     ) -> Result<Arc<Timeline>, Problem> {
+        // With `--live` these are held against fresh replies, and not against the file's.
+        if self.args.live.live {
+            for expect in script
+                .steps
+                .iter_mut()
+                .filter_map(|step| step.expect.as_mut())
+            {
+                expect.replies = ReplyExpect::default();
+            }
+        }
         self.progress.set(self.played);
         self.played += 1;
         let options = PlayOptions {
             today: Some(CHECK_DATE),
             ..self.args.play.play_options()
         };
-        let wishes = self.args.bill.wishes();
+        let wishes = self.args.wishes();
         simulator.start_afresh();
         let simulation = simulator.simulate(
             Arc::new(script),

@@ -35,6 +35,9 @@ pub fn text(checked: &Checked) -> io::Result<()> {
             agent.in_words()
         )?;
     }
+    for line in checked.live_lines() {
+        writeln!(out, "{}", words::clip(&line, usize::MAX))?;
+    }
     writeln!(out, "{}", checked.counts_in_words())?;
     out.flush()
 }
@@ -58,6 +61,9 @@ pub fn markdown(checked: &Checked) -> io::Result<()> {
     for agent in &checked.agents {
         comment.add(&format!("{}: {}", code(&agent.agent), agent.in_words()));
     }
+    for line in checked.live_lines() {
+        comment.add(&code(&line));
+    }
     writeln!(
         output::plain_stdout(),
         "{}",
@@ -79,6 +85,10 @@ pub fn github(checked: &Checked) -> io::Result<()> {
             annotation.message += &format!("\n{more}");
         }
         writeln!(out, "{annotation}")?;
+    }
+    for line in checked.live_lines() {
+        // A workflow would obey a line that starts with `::`, as an agent's name might.
+        writeln!(out, "- {}", words::clip(&line, usize::MAX))?;
     }
     writeln!(out, "{}", checked.counts_in_words())
 }

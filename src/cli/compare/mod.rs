@@ -3,6 +3,7 @@
 mod costs;
 mod grid;
 mod layouts;
+mod live;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -12,7 +13,9 @@ use serde_json::json;
 
 use self::costs::ModelCosts;
 use self::grid::Grid;
+use self::live::Measurements;
 use super::args::PlayArgs;
+use super::live::asking::{self, AskArgs};
 use super::output::{self, BOLD, DIM, JSON_VERSION, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::{Problem, words};
@@ -60,16 +63,29 @@ pub struct CompareArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Send the call's requests to a real model in each layout, and print what was billed and how long it took
+    #[arg(long, requires = "call", conflicts_with_all = ["warm", "models", "calls", "hours"], help_heading = "Asking a model")]
+    live: bool,
+    #[command(flatten)]
+    ask: AskArgs,
     #[command(flatten)]
     play: PlayArgs,
 }
 
 pub fn run(args: &CompareArgs) -> Outcome {
     std::thread::spawn(Counter::load_tokenizer);
-    let agent = open::one_agent(&args.agent)?;
+    let agent = args
+        .play
+        .host_options()
+        .apply_to(open::one_agent(&args.agent)?);
     let models = args.models_for(&agent)?;
     let (what, scripts) = args.calls_of(&agent)?;
     let title = format!("{} · {what}", agent.slug);
+    let client = args.ask.client();
+    let asked = args
+        .live
+        .then(|| asking::announce(&client, &models[0]))
+        .transpose()?;
 
     // Each call is played once, and then billed on every model and layout.
     let mut simulator = Simulator::new(agent, args.play.host_options());
@@ -94,13 +110,25 @@ pub fn run(args: &CompareArgs) -> Outcome {
     let costs: Vec<_> = costs.collect();
     let is_lower_bound = calls.iter().any(|call| call.is_lower_bound());
 
+    let model = &costs[0].model;
+    let measured = asked
+        .map(|asked| Measurements::take(asked, &client, &calls[0], model, &mut simulator.counter));
+    drop(simulator);
+
     if args.json {
-        output::print_json(&as_json(args, &costs, is_lower_bound))?;
+        let mut json = as_json(args, &costs, is_lower_bound);
+        if let Some(measured) = &measured {
+            measured.add_to(&mut json["layouts"]);
+        }
+        output::print_json(&json)?;
     } else {
-        print(args, &title, &costs, is_lower_bound)?;
+        print(args, &title, &costs, is_lower_bound, measured.as_ref())?;
     }
     for call in &simulations {
         diagnostic::report(&call.timeline, &call.review);
+    }
+    if let Some(halt) = measured.and_then(|measured| measured.halt) {
+        return asking::halted(halt);
     }
     Ok(Verdict::of(
         simulations.iter().any(|call| call.review.has_errors()),
@@ -124,11 +152,12 @@ impl CompareArgs {
     }
 
     fn wishes_for(&self, model: Option<String>) -> Wishes {
-        Wishes {
+        let wishes = Wishes {
             model,
             warm: self.warm,
             ..Wishes::default()
-        }
+        };
+        self.ask.wishes(wishes, self.live)
     }
 
     fn models_for(&self, agent: &AgentFile) -> Result<Vec<Arc<Model>>, Problem> {
@@ -204,6 +233,7 @@ fn print(
     title: &str,
     costs: &[ModelCosts],
     is_lower_bound: bool,
+    measured: Option<&Measurements>,
 ) -> std::io::Result<()> {
     let mut out = output::stdout();
     let requests = words::counted(costs[0].layouts[0].cold.totals.requests, "request");
@@ -221,6 +251,9 @@ fn print(
             out,
             "{DIM}Every figure is a lower bound, as a golden has no replies.{DIM:#}"
         )?;
+    }
+    if let Some(measured) = measured {
+        measured.print(&mut out)?;
     }
     out.flush()
 }

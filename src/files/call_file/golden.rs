@@ -6,7 +6,7 @@ use super::located::{Fields, Node};
 use super::parse::{date, origin, too_many_steps};
 use crate::base::{Problem, Rule, limits};
 use crate::script::{
-    Action, Channel, Golden, Kind, Medium, Opening, Origin, Script, Step, ToolCall, WrittenAt,
+    Action, Channel, Golden, Kind, Medium, Opening, Origin, Script, Step, Then, ToolCall, WrittenAt,
 };
 
 const CASE_KEYS: [&str; 9] = [
@@ -71,8 +71,13 @@ fn case(path: &Path, node: Node, name: String) -> Result<Script, Problem> {
     }
     let mut steps = Vec::new();
     old_turns(&fields, &mut steps)?;
+    let mut then = Vec::new();
     for turn in fields.read("turns", Node::items)?.unwrap_or_default() {
-        new_turn(turn, &mut steps)?;
+        let step = steps.len() + 1;
+        let items = new_turn(turn, &mut steps)?;
+        if !items.is_empty() {
+            then.push(Then { step, items });
+        }
     }
     if let Some(memory) = fields.get("memory") {
         let recall = memory.each(|fact| {
@@ -86,10 +91,12 @@ fn case(path: &Path, node: Node, name: String) -> Result<Script, Problem> {
             .iter()
             .position(|step| step.action.kind() == Kind::Caller)
             .map_or(0, |first| first + 1);
-        steps.splice(
-            after..after,
-            (!recall.is_empty()).then(|| at(memory, Action::Recall { recall })),
-        );
+        if !recall.is_empty() {
+            steps.insert(after, at(memory, Action::Recall { recall }));
+            for moved in then.iter_mut().filter(|then| then.step > after) {
+                moved.step += 1;
+            }
+        }
     }
     if steps.len() > limits::CALL_STEPS {
         return Err(too_many_steps(node));
@@ -104,6 +111,7 @@ fn case(path: &Path, node: Node, name: String) -> Result<Script, Problem> {
     let golden = Golden {
         name: fields.read("name", Node::text)?.unwrap_or(name),
         expect: fields.read("expect", Node::value)?,
+        then,
         // Pinecall's format keeps growing, so a key that is new to us must not lock a golden out.
         notes: fields
             .strays(&CASE_KEYS)
@@ -163,7 +171,8 @@ fn old_turns(fields: &Fields, steps: &mut Vec<Step>) -> Result<(), Problem> {
     Ok(())
 }
 
-fn new_turn(node: Node, steps: &mut Vec<Step>) -> Result<(), Problem> {
+/// Adds the turn's steps, and gives its `then` as it is written.
+fn new_turn(node: Node, steps: &mut Vec<Step>) -> Result<Vec<serde_json::Value>, Problem> {
     let fields = node.fields()?.only(&["say", "then", "event"])?;
     steps.push(match fields.get("event") {
         Some(happening) => event(&happening.fields()?)?,
@@ -193,5 +202,6 @@ fn new_turn(node: Node, steps: &mut Vec<Step>) -> Result<(), Problem> {
             steps.push(at(then, Action::Hangup { hangup: true }));
         }
     }
-    Ok(())
+    let items = fields.read("then", |then| then.each(Node::value))?;
+    Ok(items.unwrap_or_default())
 }

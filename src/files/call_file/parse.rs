@@ -11,7 +11,9 @@ use super::located::{Document, Fields, Node};
 use super::{VERSION, golden};
 use crate::base::{Problem, limits, words};
 use crate::files::read::read_text;
-use crate::script::{Action, Expect, Kind, Opening, Origin, Script, Step, ToolCall, WrittenAt};
+use crate::script::{
+    Action, Expect, Kind, Opening, Origin, ReplyExpect, Script, Step, ToolCall, WrittenAt,
+};
 
 const CALL_KEYS: [&str; 15] = [
     "$schema",
@@ -39,6 +41,8 @@ const EXPECT_KEYS: [&str; 6] = [
     "state",
     "min_read_share",
 ];
+/// These are for a caller's step alone.
+const REPLY_KEYS: [&str; 5] = ["tools", "not_tools", "says", "says_any", "not"];
 /// A year. Past this, a date could leave the range that an agent's clock can hold.
 const LONGEST_WAIT: f64 = 366.0 * 24.0 * 3600.0;
 
@@ -128,7 +132,7 @@ fn call(path: &Path, root: Node) -> Result<Script, Problem> {
         shared: fields.read("shared", fact_of_the_call)?,
         http: fields.read("http", http)?.unwrap_or_default(),
         state: fields.read("state", Node::object)?.unwrap_or_default(),
-        expect: fields.read("expect_open", expect)?,
+        expect: fields.read("expect_open", |node| expect(node, Kind::Open))?,
     };
     let steps = steps.into_iter().map(step).collect::<Result<_, _>>()?;
     Ok(Script {
@@ -281,7 +285,7 @@ fn step(node: Node) -> Result<Step, Problem> {
     };
     let (note, expect) = (
         fields.read("note", Node::text)?,
-        fields.read("expect", expect)?,
+        fields.read("expect", |node| expect(node, kind))?,
     );
     Ok(Step {
         action,
@@ -308,17 +312,35 @@ fn number_within(node: Node, most: f64, wanted: &str) -> Result<serde_json::Numb
     }
 }
 
-fn expect(node: Node) -> Result<Expect, Problem> {
-    let fields = node.fields()?.only(&EXPECT_KEYS)?;
+fn expect(node: Node, kind: Kind) -> Result<Expect, Problem> {
+    let fields = node
+        .fields()?
+        .only(&[&EXPECT_KEYS[..], &REPLY_KEYS].concat())?;
+    for key in REPLY_KEYS {
+        if let Some(misplaced) = fields.get(key).filter(|_| kind != Kind::Caller) {
+            let message = format!("`{key}` is about the replies to a caller's turn");
+            return Err(misplaced
+                .problem(message)
+                .hint("move it to the `expect` of a `caller` step"));
+        }
+    }
+    let texts = |key| Ok::<_, Problem>(fields.read(key, Node::texts)?.unwrap_or_default());
     let share = fields.read("min_read_share", |node| {
         number_within(node, 1.0, "a number from 0 to 1")
     })?;
     Ok(Expect {
         resent: fields.read("resent", |list| list.each(|name| name.choice("block")))?,
         open_tools: fields.read("open_tools", Node::texts)?,
-        view_has: fields.read("view_has", Node::texts)?.unwrap_or_default(),
-        view_lacks: fields.read("view_lacks", Node::texts)?.unwrap_or_default(),
+        view_has: texts("view_has")?,
+        view_lacks: texts("view_lacks")?,
         state: fields.read("state", Node::object)?.unwrap_or_default(),
         min_read_share: share.and_then(|share| share.as_f64()),
+        replies: ReplyExpect {
+            tools: texts("tools")?,
+            not_tools: texts("not_tools")?,
+            says: texts("says")?,
+            says_any: texts("says_any")?,
+            not: texts("not")?,
+        },
     })
 }

@@ -70,6 +70,7 @@ impl Random {
 
     fn expect(&mut self) -> Expect {
         Expect {
+            replies: Default::default(),
             resent: self.maybe(|random| random.some(|random| random.pick(&BlockName::ALL))),
             open_tools: self.maybe(|random| random.some(Self::name)),
             view_has: self.some(Self::text),

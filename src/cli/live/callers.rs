@@ -1,0 +1,148 @@
+//! The three ways in which `cutline live` gets the caller's side: from a call, from standard input, from a model.
+
+use std::io::{self, BufRead, IsTerminal, Read};
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::time::Duration;
+
+use super::asking::show_waiting;
+use super::destination::Destination;
+use super::printing::Dialogue;
+use crate::base::{Problem, limits};
+use crate::host::Cancel;
+use crate::live::{Client, Conversation, Cue, Halt, ModelCaller, cues_of};
+use crate::script::{Action, Script};
+
+pub enum Caller {
+    Written,
+    Typing,
+    /// With the most turns that it takes.
+    Model(ModelCaller, u16),
+}
+
+/// A conversation that is printed and saved as it goes.
+pub struct Talk<'a> {
+    pub conversation: Conversation<'a>,
+    pub dialogue: Dialogue,
+    pub destination: Option<Destination>,
+    pub client: &'a Client,
+    pub cancel: &'a Cancel,
+}
+
+impl Talk<'_> {
+    /// Goes on until the caller has no more to say.
+    pub fn hold(&mut self, caller: &Caller, source: &Script) -> Result<(), Halt> {
+        match caller {
+            Caller::Written => cues_of(source)
+                .into_iter()
+                .try_for_each(|cue| self.follow(cue)),
+            Caller::Typing => self.with_typing_caller(),
+            Caller::Model(caller, turns) => self.with_model_caller(caller, *turns),
+        }
+    }
+
+    /// Writes the call so far, and says where if it did.
+    pub fn save(&self, is_whole: bool) -> Result<Option<PathBuf>, Problem> {
+        match &self.destination {
+            Some(destination) => destination.save(&self.conversation, is_whole),
+            None => Ok(None),
+        }
+    }
+
+    fn with_typing_caller(&mut self) -> Result<(), Halt> {
+        let lines = lines_of_input();
+        let is_person = io::stdin().is_terminal();
+        loop {
+            if is_person {
+                self.dialogue.invite();
+            }
+            let Some(line) = next_line(&lines, self.cancel)? else {
+                return Ok(());
+            };
+            let words = line.trim_start_matches('\u{feff}').trim();
+            if !words.is_empty() {
+                self.say(words.to_owned())?;
+                self.follow(Cue::Answer { after: 0 })?;
+            }
+        }
+    }
+
+    fn with_model_caller(&mut self, caller: &ModelCaller, turns: u16) -> Result<(), Halt> {
+        for _ in 0..turns {
+            let call = &self.conversation.script;
+            let turn = caller.next_turn(call, self.client, self.cancel, &mut show_waiting)?;
+            if let Some(words) = turn.words {
+                self.say(words)?;
+            }
+            if turn.hangs_up {
+                return self.play(Action::Hangup { hangup: true });
+            }
+            self.follow(Cue::Answer { after: 0 })?;
+        }
+        Ok(())
+    }
+
+    fn say(&mut self, caller: String) -> Result<(), Halt> {
+        self.play(Action::Caller { caller })
+    }
+
+    fn play(&mut self, action: Action) -> Result<(), Halt> {
+        let steps = vec![action.into()];
+        self.conversation
+            .play(steps, &mut |happening| self.dialogue.show(happening))
+    }
+
+    fn follow(&mut self, cue: Cue) -> Result<(), Halt> {
+        self.conversation
+            .follow(cue, &mut |happening| self.dialogue.show(happening))?;
+        // Replies cost money, so each turn is saved, in case the process is killed.
+        let keeps_turns = self
+            .destination
+            .as_ref()
+            .is_some_and(Destination::is_a_file);
+        if matches!(cue, Cue::Answer { .. }) && keeps_turns {
+            self.save(false)?;
+        }
+        Ok(())
+    }
+}
+
+/// Reads on a thread of its own, so that Ctrl-C need not wait for a line.
+fn lines_of_input() -> Receiver<Result<String, Problem>> {
+    let (sender, receiver) = sync_channel(0);
+    std::thread::spawn(move || {
+        let mut input = io::stdin().lock();
+        loop {
+            let mut bytes = Vec::new();
+            let mut limited = input.by_ref().take(limits::TYPED_LINE.bytes as u64 + 1);
+            let line = match limited.read_until(b'\n', &mut bytes) {
+                Ok(0) => return,
+                Ok(length) if length > limits::TYPED_LINE.bytes => {
+                    Err(format!("a line is {}", limits::TYPED_LINE.refusal()))
+                }
+                Ok(_) => String::from_utf8(bytes).map_err(|_| "a line is not UTF-8".to_owned()),
+                Err(error) => Err(error.to_string()),
+            };
+            let line =
+                line.map_err(|why| Problem::usage(format!("cannot read standard input: {why}")));
+            if sender.send(line).is_err() {
+                return;
+            }
+        }
+    });
+    receiver
+}
+
+fn next_line(
+    lines: &Receiver<Result<String, Problem>>,
+    cancel: &Cancel,
+) -> Result<Option<String>, Halt> {
+    while !cancel.is_set() {
+        match lines.recv_timeout(Duration::from_millis(20)) {
+            Ok(line) => return Ok(Some(line?)),
+            Err(RecvTimeoutError::Disconnected) => return Ok(None),
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+    }
+    Err(Halt::Cancelled)
+}

@@ -1,0 +1,156 @@
+//! `cutline live`, and what `check` and `compare` do with `--live`.
+
+pub mod asking;
+mod callers;
+mod destination;
+mod printing;
+
+use std::path::PathBuf;
+
+use super::args::{BillArgs, PlayArgs};
+use super::output::{self, Outcome, Verdict};
+use super::{diagnostic, open, run};
+use crate::base::Problem;
+use crate::billing::{Counter, Terms, Wishes};
+use crate::check::Simulator;
+use crate::files::call_file::CallFile;
+use crate::files::config::Config;
+use crate::files::project::CallRef;
+use crate::live::{Client, Conversation, Halt, ModelCaller, Stage};
+use crate::script::Script;
+use asking::AskArgs;
+use callers::{Caller, Talk};
+use destination::Destination;
+use printing::Dialogue;
+
+#[derive(clap::Args)]
+pub struct LiveArgs {
+    /// An agent's file or folder
+    agent: PathBuf,
+    /// A call file or a golden, whose caller's turns the model answers [default: lines of standard input]
+    call: Option<PathBuf>,
+    /// The case of a golden that holds several, from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    case: usize,
+    /// Have a model play a caller who wants this
+    #[arg(long, value_name = "GOAL", conflicts_with = "call")]
+    caller: Option<String>,
+    /// The model that plays the caller [default: the agent's]
+    #[arg(long, value_name = "NAME", requires = "caller")]
+    caller_model: Option<String>,
+    /// The most turns that the model's caller takes
+    #[arg(long, value_name = "N", default_value_t = 12, requires = "caller", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    turns: u16,
+    /// Write the call, with the model's replies, to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write over the file if it exists
+    #[arg(long, requires = "output")]
+    force: bool,
+    /// Print JSON at the end, as `run --json` does
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    ask: AskArgs,
+    #[command(flatten)]
+    bill: BillArgs,
+    #[command(flatten)]
+    play: PlayArgs,
+}
+
+pub fn run(args: &LiveArgs) -> Outcome {
+    match converse(args) {
+        Ok(verdict) => Ok(verdict),
+        Err(halt) => asking::halted(halt),
+    }
+}
+
+fn converse(args: &LiveArgs) -> Result<Verdict, Halt> {
+    std::thread::spawn(Counter::load_tokenizer);
+    // All that can be refused is, before any of the agent's code has run or anything is spent.
+    let agent = args
+        .play
+        .host_options()
+        .apply_to(open::one_agent(&args.agent)?);
+    let mut title = vec![agent.slug.clone()];
+    let mut source = Script::default();
+    if let Some(given) = &args.call {
+        let call = CallRef {
+            path: open::call_path(&agent, given),
+            case: args.case,
+        };
+        source = CallFile::case(&call.path, call.case)?;
+        title.push(call.name(Some(&source)));
+    }
+    let destination = match &args.output {
+        Some(path) => Some(Destination::new(path, args.force, &source)?),
+        None => None,
+    };
+    let config = Config::nearest(agent.folder())?;
+    let wishes = args.ask.wishes(args.bill.wishes(), true);
+    let client = args.ask.client();
+    title.push(asking::announce(
+        &client,
+        &Terms::new(&wishes, &config)?.model,
+    )?);
+    let caller = args.caller(&wishes, &config, &client)?;
+
+    let cancel = asking::cancel_on_interrupt();
+    let mut simulator = Simulator::new(agent, args.play.host_options());
+    let stage = Stage {
+        simulator: &mut simulator,
+        options: &args.play.play_options(),
+        wishes: &wishes,
+        client: &client,
+        cancel: &cancel,
+    };
+    let mut talk = Talk {
+        conversation: Conversation::open(stage, &source)?,
+        dialogue: Dialogue::new(&title.join(" · "), args.json),
+        destination,
+        client: &client,
+        cancel: &cancel,
+    };
+    let ended = talk.hold(&caller, &source);
+    let saved = talk.save(ended.is_ok());
+
+    let simulation = talk.conversation.reviewed();
+    let (timeline, review) = (&simulation.timeline, &simulation.review);
+    let saved_to = saved.as_ref().ok().and_then(Option::as_deref);
+    talk.dialogue.close(client.spent(), saved_to);
+    if args.json {
+        let json = run::as_json(timeline, talk.conversation.ledger(), review);
+        output::print_json(&json).map_err(|failure| Halt::Failed(failure.0))?;
+    }
+    diagnostic::report(timeline, review);
+    saved?;
+    ended?;
+    Ok(Verdict::of(review.has_errors()))
+}
+
+impl LiveArgs {
+    fn caller(&self, wishes: &Wishes, config: &Config, client: &Client) -> Result<Caller, Problem> {
+        let Some(goal) = &self.caller else {
+            return Ok(match self.call {
+                Some(_) => Caller::Written,
+                None => Caller::Typing,
+            });
+        };
+        if goal.trim().is_empty() {
+            return Err(Problem::usage(
+                "--caller needs a goal, such as 'move my visit to Friday'",
+            ));
+        }
+        let callers_wishes = Wishes {
+            model: self.caller_model.clone().or(wishes.model.clone()),
+            effort: None,
+            ..wishes.clone()
+        };
+        let model = Terms::new(&callers_wishes, config)?.model;
+        if callers_wishes.model != wishes.model {
+            asking::announce(client, &model)?;
+        }
+        let goal = goal.clone();
+        Ok(Caller::Model(ModelCaller { goal, model }, self.turns))
+    }
+}

@@ -1,0 +1,334 @@
+//! Where a model is asked, and with which key.
+//!
+//! Both come from flags and the environment alone. A project's files may be a stranger's, and have no say.
+
+use std::fmt;
+
+use url::{Host, Url};
+
+use super::key::Key;
+use crate::api::Vendor;
+use crate::base::{Problem, words};
+use crate::billing::Model;
+
+const DEEPSEEK_URL: &str = "https://api.deepseek.com";
+const LLAMA_CPP_URL: &str = "http://127.0.0.1:9931/v1";
+
+/// Services that speak another vendor's API, each with the variable for its own key.
+const SERVICES: [(&str, &str); 2] = [
+    ("api.deepseek.com", "DEEPSEEK_API_KEY"),
+    ("openrouter.ai", "OPENROUTER_API_KEY"),
+];
+
+/// Servers for open models: the variable for the address, and the one for a key, which they seldom want.
+const OWN_SERVERS: [(&str, &str); 2] = [
+    ("VLLM_BASE_URL", "VLLM_API_KEY"),
+    ("OLLAMA_BASE_URL", "OLLAMA_API_KEY"),
+];
+
+/// Reads a variable of the environment. One that is blank counts as not set.
+pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// It is shown as its host and port.
+#[derive(Clone, Debug)]
+pub struct Address {
+    base: Url,
+    pub(super) key: Option<Key>,
+}
+
+/// A base URL as it was given, and the flag or variable that gave it.
+struct Chosen {
+    url: String,
+    by: Option<&'static str>,
+}
+
+pub fn process_environment(name: &str) -> Option<String> {
+    let value = std::env::var_os(name)?.to_string_lossy().trim().to_owned();
+    (!value.is_empty()).then_some(value)
+}
+
+impl Address {
+    pub fn of(model: &Model, flag: Option<&str>, env: Environment) -> Result<Address, Problem> {
+        let chosen = choose(model, flag, env)?;
+        if chosen.by.is_none() && model.is_retired() {
+            let message = format!(
+                "`{}` is retired, so its provider no longer serves it",
+                model.name
+            );
+            return Err(Problem::usage(message).hint("choose another with --model"));
+        }
+        let mut address = Address {
+            base: parse(&chosen)?,
+            key: None,
+        };
+        let own_server = OWN_SERVERS.iter().find(|(url, _)| chosen.by == Some(url));
+        let variables = match own_server {
+            Some((_, key_variable)) => vec![*key_variable],
+            None => address.key_variables(model, &chosen),
+        };
+        for variable in &variables {
+            if let Some(secret) = env(variable) {
+                address.key = Some(Key::new(variable, secret)?);
+                return Ok(address);
+            }
+        }
+        if address.is_on_this_machine() || own_server.is_some() {
+            return Ok(address);
+        }
+        let variables = variables.join(" or ");
+        Err(
+            Problem::usage(format!("there is no key for {address}: set {variables}"))
+                .hint("a server on this machine needs none; name it with --base-url"),
+        )
+    }
+
+    /// The variables that may hold this address's key, best first. One service's key never goes to another.
+    fn key_variables(&self, model: &Model, chosen: &Chosen) -> Vec<&'static str> {
+        let wire = model.dialect.wire();
+        let host = self.base.host_str().unwrap_or_default();
+        let mut variables = Vec::new();
+        match SERVICES.iter().find(|(service, _)| *service == host) {
+            Some((_, own)) => {
+                variables.push(*own);
+                // Someone who points an SDK's address at a service puts its key in the SDK's variable too.
+                if chosen.by == Some(wire.base_url_variable) {
+                    variables.extend(wire.key_variables);
+                }
+            }
+            None => {
+                if is_deepseek(model) && chosen.by == Some("--base-url") {
+                    variables.push(SERVICES[0].1);
+                }
+                variables.extend(wire.key_variables);
+            }
+        }
+        variables
+    }
+
+    pub fn is_on_this_machine(&self) -> bool {
+        match self.base.host() {
+            Some(Host::Domain(name)) => name == "localhost",
+            Some(Host::Ipv4(ip)) => ip.is_loopback() || ip.is_unspecified(),
+            Some(Host::Ipv6(ip)) => ip.is_loopback(),
+            None => false,
+        }
+    }
+
+    /// The URL to post to. `path` may end in a query.
+    pub(super) fn url(&self, path: &str) -> String {
+        let (path, query) = path.split_once('?').unwrap_or((path, ""));
+        let mut base_path = self.base.path().trim_end_matches('/');
+        // People give Anthropic's address with its `/v1`, as they must for OpenAI's.
+        for version in ["/v1", "/v1beta"] {
+            if path.starts_with(&format!("{version}/")) {
+                base_path = base_path.strip_suffix(version).unwrap_or(base_path);
+            }
+        }
+        let mut url = self.base.clone();
+        url.set_path(&format!("{base_path}{path}"));
+        let mut queries = vec![self.base.query().unwrap_or_default(), query];
+        queries.retain(|query| !query.is_empty());
+        url.set_query((!queries.is_empty()).then(|| queries.join("&")).as_deref());
+        url.into()
+    }
+
+    /// The text with the key taken out.
+    pub(super) fn scrub(&self, text: &str) -> String {
+        match &self.key {
+            Some(key) => key.scrub(text),
+            None => text.to_owned(),
+        }
+    }
+}
+
+fn choose(model: &Model, flag: Option<&str>, env: Environment) -> Result<Chosen, Problem> {
+    if let Some(url) = flag {
+        let (url, by) = (url.trim().to_owned(), Some("--base-url"));
+        return Ok(Chosen { url, by });
+    }
+    let dialect = &model.dialect;
+    let wire = dialect.wire();
+    let is_vendors_own = model.vendor == dialect.api.vendor && !dialect.one_system_message;
+    let is_open_model = !is_vendors_own && model.vendor == Vendor::OpenAi && !is_deepseek(model);
+    let mut variables = Vec::new();
+    if is_open_model && dialect.api.vendor == Vendor::OpenAi {
+        variables.extend(OWN_SERVERS.map(|(url, _)| url));
+    }
+    variables.push(wire.base_url_variable);
+    for variable in variables {
+        if let Some(url) = env(variable) {
+            let by = Some(variable);
+            return Ok(Chosen { url, by });
+        }
+    }
+    let url = if is_vendors_own {
+        wire.base_url
+    } else if is_deepseek(model) && dialect.api.vendor == Vendor::OpenAi {
+        DEEPSEEK_URL
+    } else if model.name == "llama.cpp" {
+        LLAMA_CPP_URL
+    } else {
+        let name = words::clip(&dialect.model_id, 60);
+        return Err(
+            Problem::usage(format!("it is not known where `{name}` is served"))
+                .hint("name the server with --base-url, such as http://127.0.0.1:11434/v1"),
+        );
+    };
+    let url = url.to_owned();
+    Ok(Chosen { url, by: None })
+}
+
+fn is_deepseek(model: &Model) -> bool {
+    model.name.starts_with("deepseek")
+}
+
+/// The URL is never quoted, as it may hold a key.
+fn parse(chosen: &Chosen) -> Result<Url, Problem> {
+    let source = chosen.by.unwrap_or("the address");
+    let url = Url::parse(&chosen.url).ok();
+    let Some(url) = url.filter(|url| matches!(url.scheme(), "http" | "https")) else {
+        return Err(Problem::usage(format!(
+            "{source} must be a URL that starts with http:// or https://"
+        ))
+        .hint("such as http://127.0.0.1:9931/v1"));
+    };
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err(
+            Problem::usage(format!("{source} must not hold a name or a password"))
+                .hint("a key goes in the provider's variable, such as OPENAI_API_KEY"),
+        );
+    }
+    Ok(url)
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.base.host_str().unwrap_or_default())?;
+        match self.base.port() {
+            Some(port) => write!(out, ":{port}"),
+            None => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::Api;
+    use crate::billing::{Terms, Wishes};
+    use crate::files::config::Config;
+
+    /// Where a request would go and the variable that its key would come from, or else the refusal.
+    fn target(model: &str, api: Option<&str>, flag: Option<&str>, set: &[(&str, &str)]) -> String {
+        let wishes = Wishes {
+            model: Some(model.to_owned()),
+            api: api.map(|name| Api::named(name).unwrap()),
+            any_model: true,
+            ..Wishes::default()
+        };
+        let model = Terms::new(&wishes, &Config::default()).unwrap().model;
+        let env = |name: &str| Some(set.iter().find(|(known, _)| *known == name)?.1.to_owned());
+        let ask_for_stream = model.dialect.wire().ask_for_stream;
+        let path = ask_for_stream(&mut serde_json::json!({}), &model.dialect.model_id);
+        match Address::of(&model, flag, &env) {
+            Ok(address) => {
+                let variable = address.key.as_ref().map_or("no key", |key| key.variable);
+                format!("{} {variable}", address.url(&path))
+            }
+            Err(problem) => problem.message,
+        }
+    }
+
+    const KEYS: [(&str, &str); 4] = [
+        ("ANTHROPIC_API_KEY", "one"),
+        ("OPENAI_API_KEY", "two"),
+        ("GEMINI_API_KEY", "three"),
+        ("DEEPSEEK_API_KEY", "four"),
+    ];
+
+    #[test]
+    fn each_model_goes_to_its_own_provider_with_that_providers_key() {
+        for (model, wanted) in [
+            (
+                "claude-sonnet-5-5",
+                "https://api.anthropic.com/v1/messages ANTHROPIC_API_KEY",
+            ),
+            (
+                "gpt-6-sol",
+                "https://api.openai.com/v1/chat/completions OPENAI_API_KEY",
+            ),
+            (
+                "gpt-6.2-sol",
+                "https://api.openai.com/v1/responses OPENAI_API_KEY",
+            ),
+            (
+                "gemini-3.1-pro-preview",
+                "https://generativelanguage.googleapis.com/v1beta/models/gemini-3.1-pro-preview:streamGenerateContent?alt=sse GEMINI_API_KEY",
+            ),
+            (
+                "deepseek-flash",
+                "https://api.deepseek.com/chat/completions DEEPSEEK_API_KEY",
+            ),
+            ("qwen3:8b", "it is not known where `qwen3:8b` is served"),
+            (
+                "gpt-5",
+                "`gpt-5` is retired, so its provider no longer serves it",
+            ),
+        ] {
+            assert_eq!(target(model, None, None, &KEYS), wanted);
+        }
+    }
+
+    #[test]
+    fn a_missing_key_is_named_and_no_other_stands_in_for_it() {
+        assert_eq!(
+            target("gemini-3.8-flash", None, None, &[]),
+            "there is no key for generativelanguage.googleapis.com: set GOOGLE_API_KEY or GEMINI_API_KEY"
+        );
+        let openrouter = Some("https://openrouter.ai/api/v1");
+        assert_eq!(
+            target(
+                "anthropic/claude-sonnet-5.5",
+                Some("openai"),
+                openrouter,
+                &KEYS
+            ),
+            "there is no key for openrouter.ai: set OPENROUTER_API_KEY"
+        );
+    }
+
+    #[test]
+    fn a_flag_beats_a_variable_and_a_local_server_needs_no_key() {
+        let set = [("ANTHROPIC_BASE_URL", "http://localhost:1/v1/")];
+        assert_eq!(
+            target("claude-opus-5-5", None, None, &set),
+            "http://localhost:1/v1/messages no key"
+        );
+        assert_eq!(
+            target(
+                "claude-opus-5-5",
+                None,
+                Some("http://[::1]:2/gate?team=7"),
+                &set
+            ),
+            "http://[::1]:2/gate/v1/messages?team=7 no key"
+        );
+        let set = [("OLLAMA_BASE_URL", "http://box.test:11434/v1"), KEYS[1]];
+        assert_eq!(
+            target("qwen3:8b", None, None, &set),
+            "http://box.test:11434/v1/chat/completions no key"
+        );
+    }
+
+    #[test]
+    fn a_bad_address_is_refused_without_being_quoted() {
+        assert_eq!(
+            target("vllm", None, Some("localhost:8000/v1"), &[]),
+            "--base-url must be a URL that starts with http:// or https://"
+        );
+        assert_eq!(
+            target("vllm", None, Some("http://me:secret@localhost/v1"), &[]),
+            "--base-url must not hold a name or a password"
+        );
+    }
+}

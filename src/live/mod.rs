@@ -1,0 +1,62 @@
+//! Has a real model take the agent's side of a call. Its replies become ordinary steps.
+//!
+//! A [`Client`] asks once: it finds the `address` and the `key`, keeps to the `budget`, makes the `transfer` and may
+//! `retry` it, and gives the reply as `steps`. A [`Conversation`] is the loop around that: play, ask, play the tools,
+//! ask again. Nothing here sends anything unless one of the two is told to.
+
+mod address;
+mod attempt;
+mod budget;
+mod caller;
+mod client;
+mod conversation;
+mod cues;
+mod golden;
+mod key;
+mod measure;
+mod retry;
+mod scripted;
+mod steps;
+mod transfer;
+mod trial;
+
+use std::time::Duration;
+
+use crate::base::{Problem, Rule};
+
+pub use budget::Spent;
+pub use caller::ModelCaller;
+pub use client::{Client, ClientOptions};
+pub use conversation::{Conversation, Happening, Stage, too_many_rounds};
+pub use cues::{Cue, cues_of};
+pub use measure::Measured;
+pub use scripted::ScriptedTools;
+pub use trial::Trial;
+
+/// What happens while a model is being asked.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Progress {
+    /// More of the reply's words. They may hold control characters.
+    Words(String),
+    /// The request failed in a way that may pass, and is sent again after the pause.
+    Waiting { pause: Duration, why: String },
+}
+
+/// Why there is no reply.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Halt {
+    Cancelled,
+    Failed(Box<Problem>),
+}
+
+impl Halt {
+    fn model_failed(message: impl Into<String>) -> Halt {
+        Problem::new(Rule::ModelFailed, message).into()
+    }
+}
+
+impl From<Problem> for Halt {
+    fn from(problem: Problem) -> Halt {
+        Halt::Failed(Box::new(problem))
+    }
+}

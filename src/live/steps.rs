@@ -1,0 +1,123 @@
+//! Asks the model at a step of a call, and turns its reply into ordinary steps.
+
+use std::sync::Arc;
+
+use super::{Client, Halt, Progress};
+use crate::api::{Fingerprinter, Reply, ReplyCall, Request, Stop, ToolNames};
+use crate::base::{Object, Problem, Rule, limits, words};
+use crate::billing::Ledger;
+use crate::call::Timeline;
+use crate::host::Cancel;
+use crate::script::{Action, Kind, Live, LiveCall, Step, ToolCall};
+
+/// One reply of the model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
+    /// Its words, then its tool calls. There is at least one step. The first has `live`, and the rest `same_reply`.
+    pub steps: Vec<Step>,
+    /// Says so if the reply is empty, or did not end by itself.
+    pub warning: Option<Problem>,
+}
+
+impl Answer {
+    /// Whether the model must be asked again once these steps have been played.
+    pub fn calls_tools(&self) -> bool {
+        self.steps
+            .iter()
+            .any(|step| step.action.kind() == Kind::Tool)
+    }
+}
+
+impl Client {
+    /// Sends the request that follows `step`, on the ledger's model and layout, and waits for the whole reply. The
+    /// steps of the answer go right after `step`. Setting `cancel` makes it return at once.
+    pub fn ask(
+        &self,
+        timeline: &Timeline,
+        ledger: &Ledger,
+        step: usize,
+        cancel: &Cancel,
+        on_progress: &mut dyn FnMut(Progress),
+    ) -> Result<Answer, Halt> {
+        if timeline.frames[step].stale {
+            let message = "the view failed to render, so the model was not asked";
+            return Err(Problem::new(Rule::RenderFailed, message).into());
+        }
+        let dialect = &ledger.model.dialect;
+        let request = Request::after(timeline, step, dialect, ledger.layout);
+        let (reply, recorded) = self.send(&request, &ledger.model, cancel, on_progress)?;
+        if reply.calls.len() > limits::CALLS_IN_A_REPLY {
+            let most = limits::CALLS_IN_A_REPLY;
+            return Err(Halt::model_failed(format!(
+                "the reply is over the limit of {most} tool calls"
+            )));
+        }
+        let live = Live {
+            model: dialect.model_id.clone(),
+            api: dialect.api.name.to_owned(),
+            usage: recorded.usage,
+            first_token_ms: recorded.first_token_ms,
+            total_ms: recorded.total_ms,
+            prompt: Some(Fingerprinter::default().at(timeline, step)),
+            ..Live::default()
+        };
+        Ok(Answer {
+            warning: warning_of(&reply),
+            steps: steps_of(reply, live, &ToolNames::of(&timeline.agent)),
+        })
+    }
+}
+
+fn steps_of(reply: Reply, mut live: Live, names: &ToolNames) -> Vec<Step> {
+    let mut steps: Vec<Step> = Vec::new();
+    // An empty reply is a step too, as its request was made and billed.
+    if !reply.words.trim().is_empty() || reply.calls.is_empty() {
+        steps.push(Action::Agent { agent: reply.words }.into());
+        live.echo = reply.echo;
+    }
+    for call in reply.calls {
+        let tool_call = tool_call(&call, names);
+        live.calls.push(LiveCall {
+            tool: tool_call.name.clone(),
+            id: call.id,
+            echo: call.echo,
+        });
+        steps.push(Step {
+            same_reply: !steps.is_empty(),
+            ..Action::Tool(tool_call).into()
+        });
+    }
+    steps[0].live = Some(Arc::new(live));
+    steps
+}
+
+fn tool_call(call: &ReplyCall, names: &ToolNames) -> ToolCall {
+    let args = match call.arguments.trim() {
+        "" | "null" => Some(Object::new()),
+        text => serde_json::from_str(text).ok(),
+    };
+    ToolCall {
+        name: names.declared(call.name.trim()).to_owned(),
+        broken_args: args.is_none().then(|| call.arguments.clone()),
+        args: args.unwrap_or_default(),
+        ..ToolCall::default()
+    }
+}
+
+fn warning_of(reply: &Reply) -> Option<Problem> {
+    let warning = |message: &str| Some(Problem::new(Rule::UnfinishedReply, message));
+    match &reply.stop {
+        Stop::Length => {
+            let problem = warning("the reply stops short, as it reached the limit on its tokens")?;
+            Some(problem.hint("set `reply_limit` for the model in cutline.toml"))
+        }
+        Stop::Other(reason) => warning(&format!(
+            "the model stopped for the reason `{}`",
+            words::clip(reason, 60)
+        )),
+        Stop::Finished if reply.words.trim().is_empty() && reply.calls.is_empty() => {
+            warning("the model replied with nothing")
+        }
+        Stop::Finished => None,
+    }
+}
