@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench speed [-- peer keys scale endurance]`
 
+mod changes;
 mod endurance;
 mod keys;
 mod measure;
@@ -16,7 +17,8 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 4] = [
+    let parts: &[(&str, fn())] = &[
+        ("changes", changes::run),
         ("scale", scale::run),
         ("peer", peer::run),
         ("keys", keys::run),
@@ -24,7 +26,7 @@ fn main() {
     ];
     println!("| work | measured | against | ratio | target | holds |\n|---|---|---|---|---|---|");
     for (_, run) in parts
-        .into_iter()
+        .iter()
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
     {
         run();

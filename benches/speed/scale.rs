@@ -95,11 +95,45 @@ fn compare(what: &str, args: &[&str], small: usize, make: impl Fn(usize) -> Fold
     }
 }
 
+/// A call in which every fourth step is a recall of a new fact, and every fourth a tool.
+fn with_recalls(steps: usize) -> Folder {
+    let folder = clinic(steps, 8 * KILOBYTE);
+    let mut call: Value = serde_json::from_str(&folder.read("long.json")).unwrap();
+    for index in (3..steps).step_by(4) {
+        call["steps"][index] =
+            json!({"recall": [format!("They asked about option {index} before")]});
+    }
+    folder.write("long.json", &call.to_string());
+    folder
+}
+
+/// Start-up is most of a short call, and would hide how the rest grows.
+fn steps_without_start_up(args: &[&str]) {
+    let folders = [20_000, 2000, 0].map(with_recalls);
+    let rounds: Vec<_> = (0..5)
+        .map(|_| {
+            folders
+                .each_ref()
+                .map(|folder| whole_process(cutline(args).current_dir(folder.path(""))))
+        })
+        .collect();
+    for (index, (measure, unit)) in [("time", "ms"), ("memory", "MB")].into_iter().enumerate() {
+        let [long, short, empty] =
+            [0, 1, 2].map(|size| median(rounds.iter().map(|round| round[size][index]).collect()));
+        let what =
+            format!("20,000 steps with recalls and tools against 2,000, less start-up: {measure}");
+        row(
+            &what,
+            [long - empty, short - empty],
+            unit,
+            Target::AtMostTimes(12.0),
+        );
+    }
+}
+
 pub fn run() {
     let play = ["run", "vet-clinic", "long.json", "--json"];
-    compare("10,000 steps against 1,000", &play, 1000, |steps| {
-        clinic(steps, 200 * KILOBYTE)
-    });
+    steps_without_start_up(&play);
     compare(
         "2 MB of knowledge against 200 KB",
         &play,

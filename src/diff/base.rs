@@ -11,21 +11,13 @@ use crate::base::{Problem, words};
 use crate::billing::Wishes;
 use crate::call::{PlayOptions, Timeline};
 use crate::check::{Simulation, Simulator};
-use crate::files::agent::{AgentFile, Runtime};
+use crate::files::agent::{AgentFile, FILE_NAMES, Runtime};
 use crate::files::project::may_hold_an_agent;
 use crate::files::read::tidy_path;
 use crate::host::{Cancel, HostOptions};
 
 /// The share of lines that a renamed agent's file keeps, which is git's own default.
 const LEAST_ALIKE: f32 = 0.5;
-
-const FILE_NAMES: [&str; 5] = [
-    "agent.tsx",
-    "agent.ts",
-    "agent.rb",
-    "agent.py",
-    "agent.stof",
-];
 
 pub struct Base {
     mirror: Mirror,

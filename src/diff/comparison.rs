@@ -27,6 +27,8 @@ pub struct Comparison {
     pub after: Option<Side>,
     /// The first calls after a deploy find nothing cached.
     pub static_cache_lost: bool,
+    /// The base was given the states that today's hooks and tools left.
+    pub shares_outcomes: bool,
     /// What the reader should know before trusting the rest, in sentences.
     pub caveats: Vec<String>,
 }
@@ -87,6 +89,7 @@ impl Comparison {
             before: None,
             after: None,
             static_cache_lost: false,
+            shares_outcomes: false,
             caveats: Vec::new(),
         }
     }
@@ -132,6 +135,7 @@ impl Comparison {
             let [before, after] =
                 [then, today].map(|side| Reading::of(&side.timeline).masked(masks));
             changes.add_call(name, &before, &after, &Topic::ALL);
+            self.shares_outcomes |= !today.timeline.outcomes.is_empty();
             self.static_cache_lost |= loses_static_cache(then, today);
             self.note_failed_views(name, "at the base", &then.timeline);
             self.note_failed_views(name, "today", &today.timeline);

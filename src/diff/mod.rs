@@ -8,6 +8,7 @@ mod base;
 mod comparison;
 mod git;
 mod mirror;
+pub mod summary;
 
 pub use base::Base;
 pub use comparison::{Comparison, Side, Status, compare};

@@ -7,7 +7,7 @@ use super::read::io_problem;
 use crate::base::{Problem, words};
 
 /// In the order in which they are looked for.
-const FILE_NAMES: [&str; 5] = [
+pub const FILE_NAMES: [&str; 5] = [
     "agent.tsx",
     "agent.ts",
     "agent.rb",

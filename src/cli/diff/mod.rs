@@ -2,7 +2,6 @@
 
 mod json;
 mod print;
-mod summary;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +14,7 @@ use crate::base::Problem;
 use crate::billing::Counter;
 use crate::call::PlayOptions;
 use crate::check::{CHECK_DATE, Simulation, Simulator};
-use crate::diff::{Base, Comparison, Status, compare};
+use crate::diff::{Base, Comparison, Status, compare, summary};
 use crate::files::agent::AgentFile;
 use crate::files::project;
 use crate::files::read::tidy_path;

@@ -2,14 +2,14 @@
 
 use std::io::{self, Write};
 
-use super::{Findings, summary};
+use super::Findings;
 use crate::base::{Severity, words};
 use crate::check::changes::{Change, marked_lines};
 use crate::cli::format::github::Annotation;
 use crate::cli::format::markdown::{self, Comment, code};
 use crate::cli::format::terminal::write_change;
 use crate::cli::output::{self, BOLD, DIM, MAGENTA, RED};
-use crate::diff::{Comparison, Status};
+use crate::diff::{Comparison, Status, summary};
 
 pub fn text(findings: &Findings) -> io::Result<()> {
     let mut out = output::stdout();
@@ -160,11 +160,7 @@ pub fn github(findings: &Findings) -> io::Result<()> {
                         .map_or(agent.file.clone(), |place| place.file.to_path_buf()),
                 ),
                 line: change.source.as_ref().map(|place| place.line),
-                title: format!(
-                    "{}: the model reads a changed {}",
-                    agent.agent,
-                    change.topic.part()
-                ),
+                title: format!("{}: a change in {}", agent.agent, change.topic.part()),
                 message: lines.join("\n"),
             };
             writeln!(out, "{annotation}")?;

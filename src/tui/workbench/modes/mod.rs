@@ -6,6 +6,7 @@
 mod body;
 mod channels;
 mod chart;
+mod git_diff;
 mod log;
 mod mode;
 mod open;
@@ -18,6 +19,7 @@ use crate::tui::keymap::Binding;
 const MODES: &[Listing] = &[
     channels::LISTING,
     body::LISTING,
+    git_diff::LISTING,
     problems::LISTING,
     log::LISTING,
     chart::LISTING,

@@ -1,6 +1,7 @@
 //! The workbench on ratatui's test backend. `tests/pty` runs the real binary.
 
 mod editing;
+mod git_diff;
 mod keys;
 mod looking;
 mod random;

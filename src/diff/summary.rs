@@ -1,7 +1,7 @@
-//! What every format of `cutline diff` says about an agent, in words.
+//! A comparison in words, for every format of `cutline diff` and for the workbench.
 
+use super::{Comparison, Side, Status};
 use crate::base::words::{self, counted};
-use crate::diff::{Comparison, Side, Status};
 
 /// One figure on both sides.
 pub struct Row {
@@ -111,6 +111,12 @@ pub fn remarks(agent: &Comparison, base: &str) -> Vec<String> {
         );
     } else if !agent.changes.is_empty() {
         remarks.push("Deploying this keeps the static cache.".to_owned());
+    }
+    if agent.shares_outcomes {
+        remarks.push(
+            "Hooks and tools ran on today's side only, so a change inside one does not show."
+                .to_owned(),
+        );
     }
     remarks.extend(agent.caveats.iter().cloned());
     remarks

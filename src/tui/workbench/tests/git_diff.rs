@@ -1,0 +1,54 @@
+//! `D`: the cursor's step against the last commit.
+
+use std::process::Command;
+
+use super::Bench;
+
+fn wait_for(bench: &mut Bench, text: &str) {
+    bench.wait_until(|bench| bench.screen().contains(text));
+}
+
+#[test]
+fn a_saved_change_shows_against_the_last_commit() {
+    let mut bench = Bench::after(|agent| {
+        let identity = [
+            "-c",
+            "user.name=cutline",
+            "-c",
+            "user.email=",
+            "-c",
+            "commit.gpgsign=false",
+        ];
+        for args in [
+            &["init", "-q"][..],
+            &["add", "-A"],
+            &["commit", "-qm", "A version"],
+        ] {
+            let status = Command::new("git")
+                .args(identity)
+                .args(args)
+                .current_dir(agent)
+                .status();
+            assert!(status.unwrap().success());
+        }
+    });
+    wait_for(bench.press("D"), "no change to the prompt");
+    bench.save(
+        "agent.tsx",
+        ["two times at most", "three times at most"],
+        "1 change",
+    );
+    bench
+        .shows("Nothing new differs at this step.")
+        .shows("in this call steps 5-7");
+    bench
+        .press("→→→→→")
+        .shows("Step 5 against HEAD")
+        .shows("- Offer two times")
+        .shows("+ Offer three times");
+}
+
+#[test]
+fn with_no_repository_it_says_so() {
+    wait_for(Bench::new().press("D"), "no git repository");
+}
