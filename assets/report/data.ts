@@ -25,16 +25,25 @@ export interface Miss {
   after: string | null;
 }
 
+export interface Comparison {
+  answered_by: string;
+  rows: [label: string, predicted: string, billed: string][];
+}
+
 export interface Bill {
   number: number;
   total: number;
-  shown_costs: [cached: string, uncached: string];
-  cost: number | null;
+  read: number;
+  output: number | null;
+  /** Null where the model has no price. */
+  shown_costs: [cached: string, uncached: string] | null;
   parts: Part[];
   miss: Miss | null;
+  premium: string | null;
+  recorded: Comparison | null;
 }
 
-export interface Finding {
+export interface Problem {
   rule: string;
   severity: string;
   message: string;
@@ -44,8 +53,9 @@ export interface Finding {
 
 export interface Step {
   kind: string;
-  gist: string;
   note: string | null;
+  same_reply: boolean;
+  outdated: boolean;
   channel: string;
   medium: string;
   resent: Resent[];
@@ -55,11 +65,11 @@ export interface Step {
   state: [name: string, value: string | null][];
   stale: boolean;
   request: Bill | null;
-  problems: Finding[];
+  problems: Problem[];
 }
 
 export interface Page {
-  price_label: string;
+  dearest: number | null;
   approx: string;
   totals: { requests: number };
   tools: string[];

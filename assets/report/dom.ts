@@ -27,7 +27,3 @@ export function grouped(count: number): string {
 export function counted(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
-
-export function resentTag(isResent: boolean): HTMLElement {
-  return isResent ? make("span", "tag sent", "RESENT") : make("span", "tag", "kept");
-}

@@ -1,96 +1,135 @@
-// The cursor: keys, clicks and the address move it, and the page follows.
+// The cursor: keys, links and the address move it, and the page follows.
 
-import { billedAnswer, resentAnswer } from "./answers.ts";
-import type { Finding, Page, Step } from "./data.ts";
-import { byId, fill, make } from "./dom.ts";
-import { showPrompt } from "./prompt.ts";
+import { partRows, summary } from "./bill.ts";
+import { addCue, updateCue } from "./cue.ts";
+import type { Page } from "./data.ts";
+import { byId, fill } from "./dom.ts";
+import { listenToTabs, showPrompt } from "./prompt.ts";
+import { remarks } from "./remarks.ts";
 import { Replay } from "./replay.ts";
-
-const HAPPENINGS: Record<string, string> = {
-  open: "The call opens",
-  caller: "The caller says",
-  agent: "The agent says",
-  tool: "The model uses a tool",
-  recall: "Memory recalls",
-  search: "A search finds",
-  channel: "The call moves to",
-  claim: "A page claims the call",
-  event: "An event arrives",
-  set: "The state is set",
-  collapse: "The history is summed up",
-  wait: "Time passes",
-  hangup: "The call ends",
-};
 
 const report: Page = JSON.parse(byId("data").textContent ?? "");
 const replay = new Replay(report.steps);
-const chart = byId("columns");
-const columns = [...chart.querySelectorAll("button")];
 const lastStep = report.steps.length - 1;
-let cursor = 0;
 
-function show(wanted: number): void {
-  const index = Math.max(0, Math.min(wanted, lastStep));
-  const step = report.steps[index];
-  if (!step) return;
-  moveMark(columns[cursor], columns[index]);
-  cursor = index;
-  showCaption(step);
-  fill(byId("resent"), resentAnswer(step));
-  fill(byId("billed"), billedAnswer(report, step.request, index));
+const stepper = byId("stepper");
+const list = byId("steps");
+const detail = byId("detail");
+const rows = [...list.querySelectorAll("a")];
+/** With room, the chosen step stands beside the conversation. Without, it opens under its own row. */
+const hasRoom = matchMedia("(min-width: 64rem)");
+
+/** Null until the reader or the address picks a step. */
+let chosen: number | null = null;
+
+function cursor(): number {
+  return chosen ?? 0;
+}
+
+function draw(): void {
+  const index = cursor();
+  const [step, row] = [report.steps[index], rows[index]];
+  if (!step || !row) return;
+  placeDetail(row);
+  markRow(row, index);
+  byId("previous").ariaDisabled = String(index === 0);
+  byId("next").ariaDisabled = String(index === lastStep);
+  const marks = [index === report.dearest && "the dearest request", step.outdated && "the reply is outdated"];
+  const position = [`Step ${index} of ${lastStep}`, `${step.channel}, ${step.medium}`, ...marks];
+  fill(byId("position"), [position.filter(Boolean).join(" · ")]);
+  fill(byId("summary"), summary(report, step));
+  fill(byId("parts"), partRows(report, step));
+  fill(byId("remarks"), remarks(report, step, index)).scrollTop = 0;
+  updateCue(byId("remarks"));
   showPrompt({ page: report, step, now: replay.at(index), before: replay.at(index - 1) });
 }
 
-function moveMark(from?: HTMLElement, to?: HTMLElement): void {
-  if (!from || !to) return;
-  Object.assign(from, { tabIndex: -1, ariaCurrent: null });
-  Object.assign(to, { tabIndex: 0, ariaCurrent: "step" });
-  if (chart.contains(document.activeElement)) to.focus({ preventScroll: true });
-  // `scrollIntoView` would also move the page away from what is being read.
-  const leastScroll = to.offsetLeft + 2 * to.offsetWidth - chart.clientWidth;
-  chart.scrollLeft = Math.min(Math.max(chart.scrollLeft, leastScroll), to.offsetLeft - to.offsetWidth);
+function placeDetail(row: HTMLElement): void {
+  stepper.classList.toggle("beside", hasRoom.matches);
+  detail.hidden = chosen === null && !hasRoom.matches;
+  const parent = hasRoom.matches ? stepper : row.parentElement;
+  if (detail.parentElement === parent) return;
+  // An element that is moved loses the keyboard's focus.
+  const focused = document.activeElement;
+  parent?.append(detail);
+  if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
 }
 
-function showCaption(step: Step): void {
-  byId("previous").ariaDisabled = String(cursor === 0);
-  byId("next").ariaDisabled = String(cursor === lastStep);
-  fill(byId("position"), [`Step ${cursor} of ${lastStep} · ${step.channel}, ${step.medium}`]);
-  fill(byId("gist"), [make("strong", "", HAPPENINGS[step.kind] ?? step.kind, step.gist && ": "), step.gist]);
-  fill(byId("remarks"), [step.note && make("p", "", step.note), ...step.problems.map(findingNode)]);
+/** The list is one stop for the Tab key: its current row. */
+function markRow(row: HTMLElement, index: number): void {
+  const hadFocus = rows.some((other) => other === document.activeElement);
+  for (const link of document.querySelectorAll("[aria-current]")) link.ariaCurrent = null;
+  list.querySelector("a[tabindex='0']")?.setAttribute("tabindex", "-1");
+  row.tabIndex = 0;
+  if (hadFocus) row.focus({ preventScroll: true });
+  if (detail.hidden) return;
+  row.ariaCurrent = "step";
+  document.querySelector(`#chart [href="#step-${index}"]`)?.setAttribute("aria-current", "step");
 }
 
-function findingNode({ severity, rule, message, hint, place }: Finding): HTMLElement {
-  const details = [rule, place, hint].filter(Boolean).join(" · ");
-  return make("p", severity, make("strong", "", `${severity}: `), message, make("small", "", details));
+function bringIntoView(): void {
+  const row = rows[cursor()];
+  if (!row) return;
+  if (!hasRoom.matches) return row.parentElement?.scrollIntoView({ block: "start" });
+  stepper.scrollIntoView({ block: "nearest" });
+  // The next row stays in sight too, as it is the reply to this step's request.
+  const next = rows[cursor() + 1] ?? row;
+  const toShowNext = next.offsetTop + next.offsetHeight - list.clientHeight;
+  list.scrollTop = Math.min(Math.max(list.scrollTop, toShowNext), row.offsetTop);
 }
 
-function goTo(index: number): void {
-  show(index);
+/** A link is a place to go back from. A key press is not, or Back would undo them one by one. */
+function goTo(index: number | null, way: "pushState" | "replaceState"): void {
+  chosen = index === null ? null : Math.max(0, Math.min(index, lastStep));
+  draw();
+  if (chosen !== null) bringIntoView();
+  const hash = chosen === null ? "" : `#step-${chosen}`;
   try {
-    history.replaceState(null, "", `#step-${cursor}`);
+    if (location.hash !== hash) history[way](null, "", hash || location.href.replace(/#.*/, ""));
   } catch {
     // A sandboxed preview has no address to keep.
   }
 }
 
+function stepIn(address: string): number | null {
+  const number = /#step-(\d+)$/.exec(address)?.[1];
+  return number === undefined ? null : Number(number);
+}
+
 function followAddress(): void {
-  show(Number(/^#step-(\d+)$/.exec(location.hash)?.[1] ?? cursor));
+  goTo(stepIn(location.hash), "replaceState");
+}
+
+function onClick(event: MouseEvent): void {
+  const link = event.target instanceof Element && event.target.closest("a");
+  const index = link ? stepIn(link.href) : null;
+  if (index === null || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  const closesRow = !hasRoom.matches && index === chosen && link === rows[index];
+  goTo(closesRow ? null : index, "pushState");
 }
 
 function onKey(event: KeyboardEvent): void {
-  const isShortcut = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-  const scrollsTable = event.target instanceof Element && event.target.matches(".wide");
-  const moves: Record<string, number> = { ArrowLeft: cursor - 1, ArrowRight: cursor + 1, Home: 0, End: lastStep };
+  if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const moves: Record<string, number> = { ArrowLeft: cursor() - 1, ArrowRight: cursor() + 1 };
+  // In a pane, these two scroll the pane.
+  const isInPane = event.target instanceof Element && event.target.closest(".pane");
+  if (!isInPane) Object.assign(moves, { Home: 0, End: lastStep });
   const wanted = moves[event.key];
-  if (wanted === undefined || isShortcut || scrollsTable) return;
+  if (wanted === undefined) return;
   event.preventDefault();
-  goTo(wanted);
+  goTo(wanted, "replaceState");
 }
 
-byId("previous").addEventListener("click", () => goTo(cursor - 1));
-byId("next").addEventListener("click", () => goTo(cursor + 1));
-columns.forEach((column, index) => column.addEventListener("click", () => goTo(index)));
+for (const row of rows) row.tabIndex = -1;
+for (const scroller of document.querySelectorAll<HTMLElement>(".scroller")) addCue(scroller);
+listenToTabs();
+byId("previous").addEventListener("click", () => goTo(cursor() - 1, "replaceState"));
+byId("next").addEventListener("click", () => goTo(cursor() + 1, "replaceState"));
+addEventListener("click", onClick);
 addEventListener("keydown", onKey);
 addEventListener("hashchange", followAddress);
-byId("stepper").hidden = false;
+hasRoom.addEventListener("change", draw);
+// The address says which step to show, so the browser is not to scroll elsewhere after Back or a reload.
+history.scrollRestoration = "manual";
 followAddress();

@@ -1,7 +1,8 @@
-// The two regions and the state, as they stand at a step.
+// The two regions as they stand at a step. Each shows one of its panes, and has a tab for each.
 
+import { revealChanges, updateCue } from "./cue.ts";
 import type { BlockName, Page, Step } from "./data.ts";
-import { byId, type Child, counted, fill, make, resentTag } from "./dom.ts";
+import { byId, type Child, counted, fill, make } from "./dom.ts";
 import { BLOCKS, type Run, runsOf, type Snapshot } from "./replay.ts";
 
 export interface Moment {
@@ -11,35 +12,65 @@ export interface Moment {
   before: Snapshot;
 }
 
-const ABOUT = {
-  identity: "who it is, and its rules",
-  knowledge: "what it knows by heart",
-  tools: "what it can do",
-  history: "the call so far",
-  view: "what matters right now",
-  state: "the fields that the view is made from",
-};
+type PaneName = BlockName | "history" | "state";
+
+interface Region {
+  panes: PaneName[];
+  shown: PaneName;
+  /** The reader has picked a tab, so the region no longer follows the changes. */
+  isPinned: boolean;
+}
+
 const NEWEST_ITEMS = 200;
+
+const staticRegion: Region = { panes: ["identity", "knowledge", "tools"], shown: "identity", isPinned: false };
+const dynamicRegion: Region = { panes: ["view", "history", "state"], shown: "view", isPinned: false };
 
 /** The lines that each block shows with no marks. Such a block is left alone, and keeps its scroll. */
 const plainlyShown = new Map<BlockName, string[] | undefined>();
+
+export function listenToTabs(): void {
+  for (const region of [staticRegion, dynamicRegion]) {
+    for (const name of region.panes) {
+      byId(`${name}-tab`).addEventListener("click", () => {
+        region.isPinned = true;
+        showTab(region, name);
+      });
+    }
+  }
+}
 
 export function showPrompt(moment: Moment): void {
   for (const name of BLOCKS) showBlock(name, moment);
   showHistory(moment, NEWEST_ITEMS);
   showState(moment);
+  const changed = moment.step.resent.find(({ block }) => block !== "view")?.block;
+  showTab(staticRegion, (!staticRegion.isPinned && changed) || staticRegion.shown);
+  showTab(dynamicRegion, dynamicRegion.shown);
 }
 
-function showPane(name: keyof typeof ABOUT, tag: Child, above: Child[], body?: Child[]): HTMLElement {
-  const pane = byId(name);
-  const text = pane.querySelector<HTMLElement>(".text") ?? pane.appendChild(make("div", "text"));
-  Object.assign(text, { tabIndex: 0, role: "group", ariaLabel: name });
-  // The text's box itself stays, or it would lose the keyboard's focus.
-  while (text.previousSibling) text.previousSibling.remove();
-  const header = make("header", "", make("h4", "", name), make("p", "", ABOUT[name]), tag);
-  for (const child of [header, ...above]) if (child) text.before(child);
-  if (body) fill(text, body.some(Boolean) ? body : [make("p", "empty", "empty")]);
-  return text;
+function showTab(region: Region, shown: PaneName): void {
+  region.shown = shown;
+  for (const name of region.panes) {
+    byId(name).hidden = name !== shown;
+    byId(`${name}-tab`).ariaPressed = String(name === shown);
+  }
+  const text = textOf(shown);
+  if (shown === "history") text.scrollTop = text.scrollHeight;
+  revealChanges(text);
+}
+
+function textOf(name: PaneName): HTMLElement {
+  return byId(name).firstElementChild as HTMLElement;
+}
+
+function showPane(name: PaneName, hasChanged: boolean, body?: Child[]): void {
+  byId(`${name}-tab`).classList.toggle("changed", hasChanged);
+  if (body) fill(textOf(name), body.some(Boolean) ? body : [aside("empty")]);
+}
+
+function aside(words: string): HTMLElement {
+  return make("p", "aside", words);
 }
 
 function showBlock(name: BlockName, moment: Moment): void {
@@ -47,20 +78,16 @@ function showBlock(name: BlockName, moment: Moment): void {
   const resent = step.resent.find(({ block }) => block === name);
   // At the opening every line is new, and marking them all would say nothing.
   const edits = (step.kind !== "open" && resent?.edits) || [];
-  const plain = edits.length === 0 ? now.lines[name] : undefined;
-  const isShown = plain !== undefined && plainlyShown.get(name) === plain;
-  plainlyShown.set(name, plain);
-
   const above = [
     name === "tools" && gates(moment),
-    name === "view" && step.stale && make("p", "aside", "Stale: the view failed to render, so this is an earlier one."),
-    resent?.text_changed && resent.edits.length === 0 && make("p", "aside", "The change is in text that is not shown."),
+    name === "view" && step.stale && aside("Stale: the view failed to render, so this is an earlier one."),
+    resent?.text_changed && resent.edits.length === 0 && aside("The change is in text that is masked."),
   ];
-  const runs = plain ? [{ kept: plain }] : runsOf(before.lines[name], edits);
-  byId(name).classList.toggle("sent", Boolean(resent));
-  const text = showPane(name, resentTag(Boolean(resent)), above, isShown ? undefined : runs.map(runNode));
-  const change = text.querySelector<HTMLElement>("ins, del");
-  if (change) text.scrollTop = change.offsetTop - text.clientHeight / 4;
+  const plain = edits.length === 0 && !above.some(Boolean) ? now.lines[name] : undefined;
+  const isShown = plain !== undefined && plainlyShown.get(name) === plain;
+  plainlyShown.set(name, plain);
+  const runs = edits.length === 0 ? [{ kept: now.lines[name] }] : runsOf(before.lines[name], edits);
+  showPane(name, Boolean(resent), isShown ? undefined : [...above, ...runs.map(runNode)]);
 }
 
 function runNode(run: Run): Child {
@@ -76,7 +103,7 @@ function gates({ page, step, now, before }: Moment): Child {
     const news = hasMoved && (isOpen ? " opened" : " closed");
     return make("li", `tag ${isOpen ? "open" : ""} ${hasMoved ? "moved" : ""}`, isOpen ? "● " : "○ ", name, news);
   });
-  return tags.length > 0 && make("ul", "gates", ...tags, make("li", "terms", "● open to the model · ○ closed"));
+  return tags.length > 0 && make("ul", "gates", ...tags, make("li", "terms", "● may be used now"));
 }
 
 function showHistory(moment: Moment, most: number): void {
@@ -87,10 +114,13 @@ function showHistory(moment: Moment, most: number): void {
     return entry(who, words, first + index >= end - step.added);
   });
   const earlier = first > start && make("button", "", `Show ${counted(first - start, "earlier item")}`);
-  if (earlier) earlier.addEventListener("click", () => showHistory(moment, Infinity));
-  const tag = make("span", "tag", counted(end - start, "item"), step.added > 0 && `, ${step.added} new`);
-  const text = showPane("history", tag, [], [earlier, ...items]);
-  text.scrollTop = most === Infinity ? 0 : text.scrollHeight;
+  if (earlier) {
+    earlier.addEventListener("click", () => {
+      showHistory(moment, Infinity);
+      updateCue(textOf("history"));
+    });
+  }
+  showPane("history", step.added > 0, [earlier, ...items]);
 }
 
 function showState({ step, now, before }: Moment): void {
@@ -99,7 +129,7 @@ function showState({ step, now, before }: Moment): void {
     const old = changed.has(name) ? before.state.get(name) : undefined;
     return entry(name, old === undefined || old === value ? value : `${old} → ${value}`, changed.has(name));
   });
-  showPane("state", changed.size > 0 && make("span", "tag", `${changed.size} changed`), [], fields);
+  showPane("state", changed.size > 0, [aside("The fields that the view is made from."), ...fields]);
 }
 
 function entry(label: string, words: string, isNew: boolean): HTMLElement {

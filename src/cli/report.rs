@@ -1,4 +1,4 @@
-//! `cutline report`
+//! `cutline report`: writes a call as a page, and says what it masked.
 
 use std::io::Write;
 use std::os::unix::fs::MetadataExt;
@@ -9,7 +9,7 @@ use super::output::{self, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::{Problem, words};
 use crate::files::save::save;
-use crate::report::Report;
+use crate::report::{MaskSummary, Report};
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
@@ -18,7 +18,7 @@ pub struct ReportArgs {
     /// The file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Show the values of fields and arguments that are marked pii
+    /// Mask nothing: show the values that are marked pii, phone numbers and e-mail addresses
     #[arg(long)]
     with_pii: bool,
     #[command(flatten)]
@@ -50,15 +50,28 @@ pub fn run(args: &ReportArgs) -> Outcome {
         review: &review,
         with_pii: args.with_pii,
     };
-    save(&args.output, &report.html(&mut call.simulator.counter)?)?;
+    let page = report.write(&mut call.simulator.counter)?;
+    save(&args.output, &page.html)?;
 
     diagnostic::report(&timeline, &review);
     let _ = writeln!(
         output::stderr(),
-        "wrote {}",
-        words::shown_path(&args.output)
+        "wrote {}\n{}",
+        words::shown_path(&args.output),
+        about_masking(page.masked.as_ref())
     );
     Ok(Verdict::of(review.has_errors()))
+}
+
+fn about_masking(masked: Option<&MaskSummary>) -> String {
+    let Some(masked) = masked else {
+        return "Nothing is masked, so take care where you send it.".to_owned();
+    };
+    format!(
+        "{}\nMasking can miss, so read the page before you send it. It knows the number words of {}.",
+        masked.what_was_masked(),
+        MaskSummary::languages()
+    )
 }
 
 fn may_write(output: &Path, inputs: &[PathBuf]) -> Result<(), Problem> {

@@ -4,6 +4,7 @@ use include_dir::{Dir, include_dir};
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 use serde_json::{Value as Json, json};
 
+use super::mask::{Mask, Summary};
 use super::page::{Page, Report};
 use crate::base::{Problem, words};
 use crate::billing::Counter;
@@ -11,14 +12,33 @@ use crate::host::strip_types;
 
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/report");
 
-const STYLES: [&str; 3] = ["page.css", "chart.css", "step.css"];
+const STYLES: [&str; 4] = ["page.css", "bars.css", "steps.css", "detail.css"];
 /// Each comes after those that it imports.
-const SCRIPTS: [&str; 5] = ["dom.ts", "replay.ts", "answers.ts", "prompt.ts", "main.ts"];
+const SCRIPTS: [&str; 7] = [
+    "dom.ts",
+    "replay.ts",
+    "cue.ts",
+    "bill.ts",
+    "remarks.ts",
+    "prompt.ts",
+    "main.ts",
+];
+
+pub struct WrittenPage {
+    pub html: String,
+    /// `None` where personal data is shown.
+    pub masked: Option<Summary>,
+}
 
 impl Report<'_> {
-    pub fn html(&self, counter: &mut Counter) -> Result<String, Problem> {
+    pub fn write(&self, counter: &mut Counter) -> Result<WrittenPage, Problem> {
+        let mask = Mask::new(self.timeline, self.with_pii)?;
+        let page = Page::of(self, &mask, counter)?;
+        let masked = mask.summary();
         let context = context! {
-            page => template_value(json!(Page::of(self, counter)?)),
+            page => template_value(json!(page)),
+            masked => masked.as_ref().map(Summary::what_was_masked),
+            languages => Summary::languages(),
             style => Value::from_safe_string(STYLES.into_iter().filter_map(asset).collect()),
             script => Value::from_safe_string(script()),
             version => env!("CARGO_PKG_VERSION"),
@@ -36,7 +56,9 @@ impl Report<'_> {
         let html = templates
             .get_template("page.html")
             .and_then(|template| template.render(context));
-        html.map_err(|error| Problem::usage(format!("cannot make the page: {error}")))
+        let html =
+            html.map_err(|error| Problem::usage(format!("cannot make the page: {error}")))?;
+        Ok(WrittenPage { html, masked })
     }
 }
 

@@ -2,10 +2,13 @@
 
 use serde::Serialize;
 
-use super::mask::{self, MASK, Mask};
-use super::step::{Step, steps};
-use crate::base::Problem;
-use crate::billing::{Counter, Layout, Ledger, Totals};
+use super::layouts::{self, LayoutRow};
+use super::mask::{MASK, Mask};
+use super::measure::Measure;
+use super::recorded::{Answered, Comparison};
+use super::step::{StepOnPage, steps};
+use crate::base::{Problem, words};
+use crate::billing::{Catalog, Counter, Layout, Ledger, Totals};
 use crate::call::Timeline;
 use crate::check::Review;
 
@@ -29,56 +32,41 @@ pub struct Page {
     warm: bool,
     lower_bound: bool,
     assumptions: Vec<String>,
-    pii: Pii,
+    is_masked: bool,
     mask: &'static str,
     totals: Totals,
-    /// The largest request's tokens, which the chart is scaled to.
-    peak: u64,
-    layouts: Vec<Compared>,
+    measure: Measure,
+    /// The figure that the page leads with, and the same with no cache.
+    cost: Option<f64>,
+    cost_uncached: Option<f64>,
+    /// The step of the request with the longest bar.
+    dearest: Option<usize>,
+    recorded: Option<Comparison>,
+    layouts: Vec<LayoutRow>,
     tools: Vec<String>,
     /// Who speaks and what they say. Steps point into it.
     history: Vec<(&'static str, String)>,
-    steps: Vec<Step>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Pii {
-    Unmarked,
-    Masked,
-    Shown,
-}
-
-#[derive(Serialize)]
-struct Compared {
-    layout: Layout,
-    about: &'static str,
-    cold: Totals,
-    warm: Totals,
+    steps: Vec<StepOnPage>,
 }
 
 impl Page {
-    pub fn of(report: &Report, counter: &mut Counter) -> Result<Page, Problem> {
-        let Report {
-            title,
-            timeline,
-            ledger,
-            review,
-            with_pii,
-        } = *report;
-        let (model, mask) = (&ledger.model, Mask::new(timeline, with_pii)?);
-        let layouts = Layout::ALL.map(|layout| {
-            let [cold, warm] =
-                [false, true].map(|warm| Ledger::of(timeline, model, layout, warm, counter).totals);
-            Compared {
-                layout,
-                about: layout.about(),
-                cold,
-                warm,
-            }
-        });
+    pub fn of(report: &Report, mask: &Mask, counter: &mut Counter) -> Result<Page, Problem> {
+        let (timeline, ledger) = (report.timeline, report.ledger);
+        let model = &ledger.model;
+        let measure = Measure::of(model);
+        let catalog = Catalog::new(&timeline.config)?;
+        let answered = Answered::new(timeline, ledger, &catalog);
+
+        let (items, read_at_each_step) = timeline.all_items();
+        let steps = steps(report, &read_at_each_step, &answered, mask);
+        // A call file may be named after its caller.
+        let title = match report.title.split_once(" · ") {
+            Some((agent, call)) => format!("{} · {}", words::printable(agent), mask.speech(call)),
+            None => mask.speech(report.title),
+        };
+        let tools = timeline.agent.tools.iter();
         Ok(Page {
-            title: mask.name(title),
+            title,
             model: model.name.clone(),
             price_label: model.price_label(),
             approx: model.approx(),
@@ -86,33 +74,36 @@ impl Page {
             warm: ledger.warm,
             lower_bound: ledger.lower_bound,
             assumptions: model.assumptions(),
-            pii: match (mask::marks_pii(&timeline.agent), with_pii) {
-                (false, _) => Pii::Unmarked,
-                (true, false) => Pii::Masked,
-                (true, true) => Pii::Shown,
-            },
+            is_masked: !report.with_pii,
             mask: MASK,
             totals: ledger.totals.clone(),
-            peak: ledger
-                .steps
-                .iter()
-                .filter_map(|entry| Some(entry.request()?.total))
-                .max()
-                .unwrap_or_default(),
-            layouts: layouts.into(),
-            tools: timeline
-                .agent
-                .tools
-                .iter()
-                .map(|tool| mask.name(&tool.name))
-                .collect(),
-            history: timeline
-                .all_items()
-                .0
+            measure,
+            cost: measure.cost(&ledger.totals),
+            cost_uncached: measure.cost_uncached(&ledger.totals),
+            dearest: dearest(&steps),
+            recorded: answered.in_all(),
+            layouts: layouts::compare(timeline, ledger, counter),
+            tools: tools.map(|tool| mask.tool_name(&tool.name)).collect(),
+            history: items
                 .iter()
                 .map(|item| (item.label(), mask.item(item)))
                 .collect(),
-            steps: steps(timeline, ledger, review, &mask),
+            steps,
         })
     }
+}
+
+/// The first, where several cost the same.
+fn dearest(steps: &[StepOnPage]) -> Option<usize> {
+    let mut dearest = None;
+    let mut longest = 0.0;
+    for (index, step) in steps.iter().enumerate() {
+        if let Some(request) = &step.request
+            && (dearest.is_none() || request.bar.length > longest)
+        {
+            dearest = Some(index);
+            longest = request.bar.length;
+        }
+    }
+    dearest
 }

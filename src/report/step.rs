@@ -1,33 +1,33 @@
 //! What the page knows of each step. `assets/report/data.ts` has the same shapes.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 use super::edit::{Edit, edits};
 use super::mask::Mask;
+use super::page::Report;
+use super::recorded::Answered;
+use super::request::RequestOnPage;
 use crate::base::{Problem, Rule, Severity, words};
-use crate::billing::{Cause, Ledger, Part};
 use crate::call::{State, Timeline};
-use crate::check::Review;
-use crate::script::{BlockName, Channel, Kind, Medium};
+use crate::script::{Action, BlockName, Channel, Kind, Medium};
 
-const GIST_CELLS: usize = 140;
+/// Enough for any spoken turn. The history has the whole of a longer one.
+const GIST_CELLS: usize = 400;
 /// A list that grows at every step would otherwise be stored at every length.
 const VALUE_CELLS: usize = 120;
 
-const PARTS: [Part; 6] = [
-    Part::Definitions,
-    Part::Block(BlockName::Identity),
-    Part::Block(BlockName::Knowledge),
-    Part::Block(BlockName::Tools),
-    Part::History,
-    Part::Block(BlockName::View),
-];
-
 #[derive(Serialize)]
-pub struct Step {
+pub struct StepOnPage {
     kind: Kind,
+    /// What kind of step it is, in words.
+    happening: &'static str,
     gist: String,
     note: Option<String>,
+    same_reply: bool,
+    /// It is part of a real model's reply to a prompt that has changed since.
+    outdated: bool,
     channel: Channel,
     medium: Medium,
     resent: Vec<Resent>,
@@ -39,8 +39,8 @@ pub struct Step {
     /// The fields that changed, and their new values. A field that is gone has none.
     state: Vec<(String, Option<String>)>,
     stale: bool,
-    request: Option<Request>,
-    problems: Vec<Finding>,
+    pub request: Option<RequestOnPage>,
+    problems: Vec<ProblemOnPage>,
 }
 
 #[derive(Serialize)]
@@ -52,31 +52,7 @@ struct Resent {
 }
 
 #[derive(Serialize)]
-struct Request {
-    number: usize,
-    total: u64,
-    read: u64,
-    written: u64,
-    fresh: u64,
-    cost: Option<f64>,
-    cost_uncached: Option<f64>,
-    /// The same two, as every command prints them.
-    shown_costs: [String; 2],
-    /// Each part's name, and its tokens read, written and at the full price.
-    parts: Vec<(&'static str, u64, u64, u64)>,
-    miss: Option<Miss>,
-}
-
-#[derive(Serialize)]
-struct Miss {
-    cause: Cause,
-    sentence: String,
-    before: Option<String>,
-    after: Option<String>,
-}
-
-#[derive(Serialize)]
-struct Finding {
+struct ProblemOnPage {
     rule: Rule,
     severity: Severity,
     message: String,
@@ -84,44 +60,97 @@ struct Finding {
     place: Option<String>,
 }
 
-pub fn steps(timeline: &Timeline, ledger: &Ledger, review: &Review, mask: &Mask) -> Vec<Step> {
-    let (_, ranges) = timeline.all_items();
+/// `histories` has, for each step, the items of the page's history that the model reads.
+pub fn steps(
+    report: &Report,
+    histories: &[Range<usize>],
+    answered: &Answered,
+    mask: &Mask,
+) -> Vec<StepOnPage> {
+    let timeline = report.timeline;
+    // Each block's masked text, as the page's script will have it after the step before.
     let mut shown: [String; 4] = Default::default();
-    let steps = timeline.frames.iter().enumerate().map(|(index, frame)| {
-        let gist = timeline
-            .script
-            .step(index)
-            .map(|step| mask.text(&step.action.gist()))
-            .unwrap_or_default();
-        let tools = timeline.agent.tools.iter().enumerate();
-        let open_tools = tools
-            .filter(|(_, tool)| frame.open_tools.contains(&tool.name))
-            .map(|(place, _)| place);
-        let resend =
-            |&name: &BlockName| resent(timeline, index, name, &mut shown[name as usize], mask);
-        Step {
+    let mut steps = Vec::new();
+    for (index, frame) in timeline.frames.iter().enumerate() {
+        let entry = &report.ledger.steps[index];
+        let request = entry.number.map(|number| {
+            let mut request = RequestOnPage::new(number, &entry.bill, &report.ledger.model, mask);
+            request.recorded = answered.at(index);
+            request
+        });
+        let mut resent_blocks = Vec::new();
+        for &block in &frame.resent {
+            resent_blocks.push(resent(
+                timeline,
+                index,
+                block,
+                &mut shown[block as usize],
+                mask,
+            ));
+        }
+        let action = timeline.script.step(index).map(|step| &step.action);
+        let problems = report.review.steps[index].iter();
+        steps.push(StepOnPage {
             kind: frame.kind,
-            gist: words::clip(&gist, GIST_CELLS),
-            note: timeline.script.note_of(index).map(|note| mask.text(note)),
+            happening: happening(frame.kind),
+            gist: action.map(|action| gist(action, mask)).unwrap_or_default(),
+            note: timeline.script.note_of(index).map(|note| mask.speech(note)),
+            same_reply: frame.same_reply,
+            outdated: entry.outdated,
             channel: frame.channel,
             medium: frame.medium,
-            resent: frame.resent.iter().map(resend).collect(),
-            open_tools: frame
-                .resent
-                .contains(&BlockName::Tools)
-                .then(|| open_tools.collect()),
-            history: [ranges[index].start, ranges[index].end],
+            resent: resent_blocks,
+            open_tools: open_tools(timeline, index),
+            history: [histories[index].start, histories[index].end],
             added: timeline.added_at(index).len(),
             state: changed_fields(timeline, index, mask),
             stale: frame.stale,
-            request: request(ledger, index, mask),
-            problems: review.steps[index]
-                .iter()
-                .map(|problem| finding(problem, mask))
+            request,
+            problems: problems
+                .map(|problem| problem_on_page(problem, mask))
                 .collect(),
-        }
-    });
-    steps.collect()
+        });
+    }
+    steps
+}
+
+fn happening(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Open => "The call opens",
+        Kind::Caller => "Caller",
+        Kind::Agent => "Agent",
+        Kind::Tool => "The agent uses a tool",
+        Kind::Recall => "Memory recalls",
+        Kind::Search => "A search finds",
+        Kind::Channel => "The call moves to",
+        Kind::Claim => "A page claims the call",
+        Kind::Event => "An event arrives",
+        Kind::Set => "The state is set",
+        Kind::Collapse => "The history is summed up",
+        Kind::Wait => "Time passes",
+        Kind::Hangup => "The call ends",
+    }
+}
+
+fn gist(action: &Action, mask: &Mask) -> String {
+    let gist = action.gist();
+    let masked = match action {
+        Action::Tool(_) => mask.tool_name(&gist),
+        // These are names and figures of the author's.
+        Action::Channel { .. } | Action::Set { .. } | Action::Wait { .. } => gist,
+        _ => mask.speech(&gist),
+    };
+    words::clip(&masked, GIST_CELLS)
+}
+
+fn open_tools(timeline: &Timeline, index: usize) -> Option<Vec<usize>> {
+    let frame = &timeline.frames[index];
+    if !frame.resent.contains(&BlockName::Tools) {
+        return None;
+    }
+    let tools = &timeline.agent.tools;
+    let is_open = |place: &usize| frame.open_tools.contains(&tools[*place].name);
+    Some((0..tools.len()).filter(is_open).collect())
 }
 
 /// Texts are masked before they are compared, as a diff would cut a value into words.
@@ -133,83 +162,51 @@ fn resent(
     mask: &Mask,
 ) -> Resent {
     let text_changed = timeline.text_changed(index, block);
-    let old = text_changed.then(|| {
-        std::mem::replace(
-            shown,
-            mask.block(block, &timeline.frames[index].blocks[block]),
-        )
-    });
+    let mut changes = Vec::new();
+    if text_changed {
+        let masked = mask.block(block, &timeline.frames[index].blocks[block]);
+        changes = edits(shown, &masked);
+        *shown = masked;
+    }
+    // A reason has only the names of tools and fields.
+    let why = timeline.why_resent(index, block).unwrap_or_default();
     Resent {
         block,
-        why: mask.name(&timeline.why_resent(index, block).unwrap_or_default()),
+        why: words::printable(&why).into_owned(),
         text_changed,
-        edits: old.map(|old| edits(&old, shown)).unwrap_or_default(),
+        edits: changes,
     }
 }
 
 fn changed_fields(timeline: &Timeline, index: usize, mask: &Mask) -> Vec<(String, Option<String>)> {
-    let (now, empty) = (&timeline.frames[index].state, State::default());
+    let empty = State::default();
+    let now = &timeline.frames[index].state;
     let before = timeline
         .before(index)
         .map_or(&empty, |before| &before.state);
-    let gone = before
-        .fields()
-        .map(|(name, _)| name)
-        .filter(|name| now.get(name).is_none());
-    let shown = |name| {
-        now.get(name)
-            .map(|value| words::clip(&mask.field(name, value), VALUE_CELLS))
-    };
-    now.changed_since(before)
-        .chain(gone)
-        .map(|name| (mask.name(name), shown(name)))
-        .collect()
+    let mut fields = Vec::new();
+    for name in now.differences_from(before) {
+        let value = now.get(name).map(|value| mask.field(name, value));
+        fields.push((
+            words::printable(name).into_owned(),
+            value.map(|value| words::clip(&value, VALUE_CELLS)),
+        ));
+    }
+    fields
 }
 
-fn request(ledger: &Ledger, index: usize, mask: &Mask) -> Option<Request> {
-    let entry = &ledger.steps[index];
-    let (number, bill) = (entry.number?, &entry.bill);
-    let shares = PARTS
-        .into_iter()
-        .map(|part| bill.share(part))
-        .filter(|share| share.total() > 0);
-    Some(Request {
-        number,
-        total: bill.total,
-        read: bill.read,
-        written: bill.written,
-        fresh: bill.fresh,
-        cost: bill.cost,
-        cost_uncached: bill.cost_uncached,
-        shown_costs: [bill.cost, bill.cost_uncached].map(|cost| ledger.model.cost(cost)),
-        parts: shares
-            .map(|share| (share.part.name(), share.read, share.written, share.fresh))
-            .collect(),
-        miss: bill.miss.as_ref().map(|miss| Miss {
-            cause: miss.cause,
-            sentence: miss.sentence(),
-            before: miss.before.as_deref().map(|text| mask.text(text)),
-            after: miss.after.as_deref().map(|text| mask.text(text)),
-        }),
-    })
-}
-
-fn finding(problem: &Problem, mask: &Mask) -> Finding {
+fn problem_on_page(problem: &Problem, mask: &Mask) -> ProblemOnPage {
     // The folders of the writer's machine are nothing to the reader.
-    let file = problem
-        .file
-        .as_ref()
-        .and_then(|file| file.file_name())
-        .map(|name| mask.name(&name.to_string_lossy()));
-    Finding {
+    let name = problem.file.as_ref().and_then(|file| file.file_name());
+    let mut place = name.map(|name| mask.speech(&name.to_string_lossy()));
+    if let (Some(place), Some(line)) = (&mut place, problem.line) {
+        place.push_str(&format!(":{line}"));
+    }
+    ProblemOnPage {
         rule: problem.rule,
         severity: problem.severity,
         message: mask.text(&problem.message),
         hint: problem.hint.as_deref().map(|hint| mask.text(hint)),
-        place: file.map(|file| {
-            problem
-                .line
-                .map_or(file.clone(), |line| format!("{file}:{line}"))
-        }),
+        place,
     }
 }

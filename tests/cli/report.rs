@@ -1,6 +1,7 @@
 mod browser;
 mod chromium;
 mod pii;
+mod screens;
 
 use std::fs;
 
@@ -83,6 +84,33 @@ fn report(project: &Project, flags: &[&str]) -> String {
     fs::read_to_string(project.path("page.html")).unwrap()
 }
 
+/// The page of a sample agent's call.
+fn sample_report(agent: &str, call: &str) -> (Project, Ran) {
+    let project = Project::with(&[]);
+    let agent = format!("{}/sample-agents/{agent}", env!("CARGO_MANIFEST_DIR"));
+    let ran = project.run(&["report", &agent, call, "-o", "page.html"]);
+    assert_eq!(ran.code, Some(0), "{}", ran.stderr);
+    (project, ran)
+}
+
+/// A call that a real model answered: words with a tool's call, then words.
+fn a_live_order() -> Value {
+    let first = json!({
+        "model": "claude-sonnet-5-5",
+        "usage": {"total": 2000, "read": 0, "written": 1900, "output": 40},
+        "first_token_ms": 612,
+        "echo": {"ahead": [{"type": "thinking", "thinking": "Quillon wants rye"}]},
+    });
+    let second =
+        json!({"model": "claude-sonnet-5-5", "usage": {"total": 2100, "read": 1900, "output": 10}});
+    json!([
+        {"caller": "A rye loaf, please."},
+        {"agent": "I'll text oh seven seven double oh, nine hundred, one two three.", "live": first},
+        {"tool": "add", "args": {"item": "rye"}, "same_reply": true},
+        {"agent": "The receipt goes to quill@example.com.", "live": second},
+    ])
+}
+
 fn data_of(html: &str) -> Value {
     let (_, rest) = html.split_once(r#"id="data">"#).unwrap();
     serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
@@ -115,6 +143,8 @@ fn the_figures_are_those_of_run_and_compare() {
                 "/fresh",
                 "/cost",
                 "/cost_uncached",
+                "/cost_all",
+                "/output",
                 "/miss/cause",
             ] {
                 assert_eq!(
@@ -157,6 +187,91 @@ fn the_assumptions_are_stated() {
     }
     assert!(report(&project, &["--warm"]).contains("starts <strong>warm"));
     assert!(report(&project, &["--model", "vllm"]).contains("No price is known"));
+}
+
+#[test]
+fn the_page_leads_with_the_whole_cost_and_shows_none_without_a_price() {
+    let project = bakery(an_order());
+    let page = data_of(&report(&project, &[]));
+    assert_eq!(page["cost"], page["totals"]["cost_all"]);
+    assert!(page["cost"].as_f64() > page["totals"]["cost"].as_f64());
+
+    let html = report(&project, &["--model", "vllm"]);
+    let (shown, _) = html.split_once("<script").unwrap();
+    let (_, shown) = shown.split_once("</style>").unwrap();
+    assert!(shown.contains(">no price<") && !shown.contains('$'));
+    assert!(shown.contains("The largest request") && !shown.contains("cheapest"));
+}
+
+#[test]
+fn the_dearest_request_is_found_by_its_cost_and_explained() {
+    let (project, _) = sample_report("vet-clinic", "a-moved-visit");
+    let html = fs::read_to_string(project.path("page.html")).unwrap();
+    let page = data_of(&html);
+    let request = |index: usize| &page["steps"][index]["request"];
+    let most = |key: &str| {
+        let figure = |index: &usize| request(*index)[key].as_f64().unwrap_or(0.0);
+        (0..17).max_by(|one, other| figure(one).total_cmp(&figure(other)))
+    };
+    assert_eq!(page["dearest"], json!(most("cost_all")));
+    assert_ne!(most("cost_all"), most("total"));
+    let bar = request(8)["bar"]["length"].as_f64().unwrap();
+    assert!((bar - request(8)["cost_all"].as_f64().unwrap()).abs() < 1e-9);
+    assert!(html.contains("It missed the cache: the channel note changed"));
+    assert!(html.contains("writing to the cache costs 125% of the full price"));
+}
+
+#[test]
+fn a_near_tie_is_called_a_tie() {
+    let (project, _) = sample_report("vet-clinic", "a-moved-visit");
+    let page = data_of(&fs::read_to_string(project.path("page.html")).unwrap());
+    let [regions, one_prompt, pinecall] = [0, 3, 4].map(|row| &page["layouts"][row]);
+    assert_ne!(regions["cold_cost"], pinecall["cold_cost"]);
+    assert_eq!(regions["verdict"], "tied for cheapest");
+    assert_eq!(pinecall["verdict"], "tied for cheapest");
+    assert!(one_prompt["verdict"].as_str().unwrap().ends_with("% more"));
+}
+
+#[test]
+fn a_layout_that_does_not_apply_is_not_ranked() {
+    let (project, _) = sample_report("parcel-desk", "ten-turns");
+    let html = fs::read_to_string(project.path("page.html")).unwrap();
+    let page = data_of(&html);
+    let rows = page["layouts"].as_array().unwrap();
+    for row in rows {
+        assert_eq!(row["verdict"].is_null(), row["idle"].is_string(), "{row}");
+    }
+    assert!(html.contains("It does not apply to this call"));
+}
+
+#[test]
+fn a_live_call_shows_what_was_billed_beside_what_was_predicted() {
+    let project = bakery(a_live_order());
+    let html = report(&project, &[]);
+    let page = data_of(&html);
+    assert_eq!(page["totals"]["requests"], 2);
+    let billed = |comparison: &Value| -> Vec<Value> {
+        let rows = comparison["rows"].as_array().unwrap();
+        rows.iter().map(|row| row[2].clone()).collect()
+    };
+    // 100 tokens at $2 a million, 1,900 at $2.50 and 40 at $10.
+    assert_eq!(
+        billed(&page["steps"][1]["request"]["recorded"]),
+        ["$0.0054", "2,000", "0", "1,900", "40", "612 ms"]
+    );
+    assert_eq!(
+        billed(&page["recorded"])[1..5],
+        ["4,100", "1,900", "not given", "50"]
+    );
+    assert!(html.contains("Predicted and billed") && !html.contains("No model was asked"));
+
+    // What was billed keeps the prices of the model that answered.
+    let other = report(&project, &["--model", "gpt-4.1"]);
+    assert_eq!(
+        billed(&data_of(&other)["recorded"]),
+        billed(&page["recorded"])
+    );
+    assert!(other.contains("is for another model") && !html.contains("is for another model"));
 }
 
 #[test]

@@ -1,11 +1,14 @@
-//! Finds personal values in a text, however they are written there.
+//! Finds the personal values that a call holds, however a text writes them.
+//!
+//! The shorter a value is, the more likely it is to turn up by chance, so the more exactly it must fit.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, BuildError};
 
-use super::shadow::{Keep, Shadow, readings};
+use super::folded::{Folded, Keep};
+use super::glyphs::{Glyph, readings};
 
 /// A value with fewer letters and digits than this is everywhere in ordinary prose.
 const DISTINCTIVE: usize = 3;
@@ -17,6 +20,8 @@ const UNMISTAKABLE: usize = 10;
 const PIECE: usize = 24;
 /// A phone number is also given without its country and area.
 const LOCAL_DIGITS: usize = 7;
+/// People confirm a long number by its end, and give a code without its letters.
+const TELLING_DIGITS: usize = 4;
 /// A value of up to this many words may be a name.
 const NAME_WORDS: usize = 3;
 /// They have capitals, yet name nobody. Months do.
@@ -39,22 +44,16 @@ enum Fit {
     CapitalisedWord,
 }
 
-pub struct Found {
-    pub bytes: Range<usize>,
-    /// The value is so short that this may well be a coincidence.
-    pub is_slight: bool,
-}
-
 pub struct Finder {
-    distinctive: Search,
-    slight: Search,
+    distinctive: Matcher,
+    /// The values of one or two characters.
+    slight: Matcher,
     /// The distinctive texts, and the same backwards, to find one that a `…` cuts short.
     forwards: BTreeSet<String>,
     backwards: BTreeSet<String>,
 }
 
-struct Search {
-    keep: Keep,
+struct Matcher {
     automaton: AhoCorasick,
     fits: Vec<Fit>,
 }
@@ -63,16 +62,14 @@ struct Search {
 struct Sought(BTreeMap<String, Fit>);
 
 impl Finder {
-    /// `prose` is the agent's own wording, which tells an ordinary word from a name.
-    pub fn new(values: &BTreeSet<String>, prose: &str) -> Result<Finder, BuildError> {
-        let ordinary: HashSet<_> = words_of(prose)
-            .filter(|word| word.starts_with(char::is_lowercase))
-            .collect();
+    /// `ordinary` has the words that are known not to be names.
+    pub fn new(values: &BTreeSet<String>, ordinary: &HashSet<&str>) -> Result<Finder, BuildError> {
         let (mut distinctive, mut slight) = (Sought::default(), Sought::default());
         for value in values.iter().map(|value| value.trim()) {
             if spellings(value, Keep::Letters)[0].chars().count() >= DISTINCTIVE {
                 distinctive.add_whole(value);
-                distinctive.add_words(value, &ordinary);
+                distinctive.add_words(value, ordinary);
+                distinctive.add_digits(value);
             } else if !value
                 .chars()
                 .all(|character| character.is_ascii_punctuation())
@@ -98,35 +95,36 @@ impl Finder {
                 .keys()
                 .map(|text| text.chars().rev().collect())
                 .collect(),
-            distinctive: Search::new(distinctive, Keep::Letters)?,
-            slight: Search::new(slight, Keep::Everything)?,
+            distinctive: Matcher::new(distinctive)?,
+            slight: Matcher::new(slight)?,
         })
     }
 
-    /// In no order, and some may overlap.
-    pub fn find(&self, text: &str) -> Vec<Found> {
-        let mut all = Vec::new();
-        for glyphs in readings(text) {
-            for search in [&self.distinctive, &self.slight]
-                .into_iter()
-                .filter(|search| !search.fits.is_empty())
-            {
-                let (shadow, is_slight) = (
-                    Shadow::of(&glyphs, search.keep),
-                    search.keep == Keep::Everything,
-                );
-                let cut_short = shadow
-                    .cuts()
-                    .filter(|_| !is_slight)
-                    .flat_map(|cut| self.beside(cut, &shadow.text));
-                let found = search.matches(&shadow).chain(cut_short);
-                all.extend(found.map(|found| Found {
-                    bytes: shadow.source_bytes(&found),
-                    is_slight,
-                }));
-            }
+    /// The bytes of every value in the text: in no order, and some may overlap.
+    pub fn find(&self, glyphs: &[Glyph]) -> Vec<Range<usize>> {
+        let mut all = self.find_distinctive(glyphs);
+        if !self.slight.fits.is_empty() {
+            let folded = Folded::of(glyphs, Keep::Everything);
+            let matches = self.slight.matches(&folded);
+            all.extend(matches.map(|found| folded.source_bytes(&found)));
         }
         all
+    }
+
+    /// Like [`Finder::find`], without the values that are too short to tell from chance.
+    pub fn find_distinctive(&self, glyphs: &[Glyph]) -> Vec<Range<usize>> {
+        if self.distinctive.fits.is_empty() {
+            return Vec::new();
+        }
+        let folded = Folded::of(glyphs, Keep::Letters);
+        let mut found: Vec<_> = self.distinctive.matches(&folded).collect();
+        for cut in folded.cuts() {
+            found.extend(self.beside(cut, &folded.text));
+        }
+        found
+            .iter()
+            .map(|found| folded.source_bytes(found))
+            .collect()
     }
 
     /// The start of a value just before a cut, and the end of one just after it.
@@ -179,10 +177,31 @@ impl Sought {
             for start in (0..last).step_by(PIECE / 2).chain([last]) {
                 self.add(letters[start..].iter().take(PIECE).collect(), fit);
             }
-            if letters.len() <= PIECE && letters.iter().all(char::is_ascii_digit) {
-                for start in 0..=letters.len().saturating_sub(LOCAL_DIGITS) {
-                    self.add(spelling[start..].to_owned(), Fit::Word);
-                }
+        }
+    }
+
+    /// The other ways to give a number, or a code with a number in it.
+    fn add_digits(&mut self, value: &str) {
+        let spelling = spellings(value, Keep::Letters).swap_remove(0);
+        if spelling.len() > PIECE {
+            return;
+        }
+        let is_number = spelling.bytes().all(|byte| byte.is_ascii_digit());
+        if !is_number {
+            let runs = value.split(|character: char| !character.is_ascii_digit());
+            for digits in runs.filter(|digits| digits.len() >= TELLING_DIGITS) {
+                self.add(digits.to_owned(), Fit::Word);
+            }
+        } else if spelling.len() >= LOCAL_DIGITS {
+            for start in 0..=spelling.len() - LOCAL_DIGITS {
+                self.add(spelling[start..].to_owned(), Fit::Word);
+                // At home a 0 takes the place of the country's code.
+                self.add(format!("0{}", &spelling[start..]), Fit::Word);
+            }
+            let end = &spelling[spelling.len() - TELLING_DIGITS..];
+            // A date has as many digits, but its end tells nobody anything.
+            if value.parse::<jiff::civil::Date>().is_err() || !value.contains('-') {
+                self.add(end.to_owned(), Fit::Word);
             }
         }
     }
@@ -211,28 +230,27 @@ impl Sought {
     }
 }
 
-impl Search {
-    fn new(sought: Sought, keep: Keep) -> Result<Search, BuildError> {
-        Ok(Search {
-            keep,
+impl Matcher {
+    fn new(sought: Sought) -> Result<Matcher, BuildError> {
+        Ok(Matcher {
             automaton: AhoCorasick::new(sought.0.keys())?,
             fits: sought.0.into_values().collect(),
         })
     }
 
-    fn matches(&self, shadow: &Shadow) -> impl Iterator<Item = Range<usize>> {
+    fn matches(&self, folded: &Folded) -> impl Iterator<Item = Range<usize>> {
         self.automaton
-            .find_overlapping_iter(&shadow.text)
+            .find_overlapping_iter(&folded.text)
             .filter_map(|hit| {
                 let found = hit.range();
                 let fits = match self.fits[hit.pattern()] {
                     Fit::Anywhere => true,
                     Fit::WordOrInsideOne => {
-                        shadow.is_whole_word(&found) || shadow.is_unbroken(&found)
+                        folded.is_whole_word(&found) || folded.is_unbroken(&found)
                     }
-                    Fit::Word => shadow.is_whole_word(&found),
+                    Fit::Word => folded.is_whole_word(&found),
                     Fit::CapitalisedWord => {
-                        shadow.is_whole_word(&found) && shadow.is_capitalised(&found)
+                        folded.is_whole_word(&found) && folded.is_capitalised(&found)
                     }
                 };
                 fits.then_some(found)
@@ -243,11 +261,11 @@ impl Search {
 fn spellings(value: &str, keep: Keep) -> Vec<String> {
     readings(value)
         .iter()
-        .map(|glyphs| Shadow::of(glyphs, keep).text)
+        .map(|glyphs| Folded::of(glyphs, keep).text)
         .collect()
 }
 
-fn words_of(text: &str) -> impl Iterator<Item = &str> {
+pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character: char| !character.is_alphanumeric())
         .filter(|word| !word.is_empty())
 }

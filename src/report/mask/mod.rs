@@ -1,19 +1,34 @@
-//! The one door through which users' text reaches a report. It masks what is marked pii.
+//! The one door through which users' text reaches a report, and loses its personal data.
+//!
+//! Three things are masked: the values that the call holds about its caller (`held`, `finder`),
+//! whatever has the shape of an e-mail address or a phone number (`contacts`), and either kind of
+//! number in words (`spoken`). The author's own text never is (`authored`).
 
+mod authored;
+mod contacts;
 mod finder;
-mod shadow;
+mod folded;
+mod glyphs;
+mod held;
+mod languages;
+mod search;
+mod spoken;
+mod summary;
 #[cfg(test)]
 mod tests;
-mod values;
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use serde_json::Value;
 
-use self::finder::Finder;
+use self::authored::Authored;
+use self::held::Held;
+use self::search::{Found, Search, Wording};
+pub use self::summary::Summary;
 use crate::base::{Problem, words};
 use crate::call::Timeline;
-use crate::host::protocol::{Description, PieceKind};
+use crate::host::protocol::Description;
 use crate::prompt::{Item, Text};
 use crate::script::BlockName;
 
@@ -22,109 +37,144 @@ pub const MASK: &str = "•••••";
 
 pub struct Mask<'a> {
     agent: &'a Description,
-    /// `None` where personal data is to be shown, or the agent marks none.
-    finder: Option<Finder>,
+    authored: Authored,
+    /// `None` where personal data is to be shown.
+    search: Option<Search>,
+    summary: RefCell<Summary>,
 }
 
 impl<'a> Mask<'a> {
     pub fn new(timeline: &'a Timeline, with_pii: bool) -> Result<Self, Problem> {
-        let finder = (!with_pii && marks_pii(&timeline.agent))
-            .then(|| Finder::new(&values::personal_values(timeline), &own_prose(timeline)))
-            .transpose()
-            .map_err(|error| {
+        let authored = Authored::of(timeline);
+        let mut search = None;
+        if !with_pii {
+            let built = Search::new(Held::of(timeline), &authored.ordinary_words());
+            search = Some(built.map_err(|error| {
                 Problem::usage(format!("there is too much personal data to mask: {error}"))
-            })?;
+            })?);
+        }
+        let mut summary = Summary::default();
+        summary.marked = held::marked_names(&timeline.agent);
         Ok(Mask {
             agent: &timeline.agent,
-            finder,
+            authored,
+            search,
+            summary: RefCell::new(summary),
         })
+    }
+
+    /// What has been masked so far, or `None` where personal data is shown.
+    pub fn summary(&self) -> Option<Summary> {
+        self.search.as_ref().map(|_| self.summary.borrow().clone())
     }
 
     /// Give it a whole text: a value that is cut in two first may not be found.
     pub fn text(&self, text: &str) -> String {
-        self.sparing(text, |_| false)
+        self.hide(text, self.find(text, Wording::Data))
     }
 
-    /// For a name that the author chose, such as a tool's.
-    pub fn name(&self, name: &str) -> String {
-        self.sparing(name, |_| true)
+    /// For what somebody says.
+    pub fn speech(&self, text: &str) -> String {
+        self.hide(text, self.find(text, Wording::Speech))
+    }
+
+    /// For a few lines out of a request, which may be the author's.
+    pub fn quote(&self, text: &str) -> String {
+        let mut found = self.find(text, Wording::Data);
+        found.retain(|found| !self.authored.has_line_around(text, &found.bytes));
+        self.hide(text, found)
     }
 
     pub fn block(&self, name: BlockName, block: &Text) -> String {
-        let is_authored = |bytes: &Range<usize>| {
-            let span = block
-                .span_at(bytes.start)
-                .filter(|span| span.range.start < bytes.end);
-            name != BlockName::View && span.is_none_or(|span| span.kind == PieceKind::Literal)
-        };
-        self.sparing(&block.text, is_authored)
+        let text = &*block.text;
+        let filled = authored::filled_in(name, block);
+        if filled.is_empty() {
+            return self.hide(text, Vec::new());
+        }
+        let note = authored::channel_note(name, block).unwrap_or_default();
+        let mut hidden = Vec::new();
+        // The whole text is searched, as one value may be filled in as several: `{first} {last}`.
+        for found in self.find(text, Wording::Data) {
+            let Range { start, end } = found.bytes;
+            let first = filled.partition_point(|range| range.end <= start);
+            let touched = filled[first..].iter().take_while(|range| range.start < end);
+            for range in touched {
+                let is_own_contact = found.is_by_shape() && self.authored.has(&text[start..end]);
+                let is_own_note =
+                    note.contains(&start) && self.authored.has_line_around(text, &found.bytes);
+                if !is_own_contact && !is_own_note && !range.is_empty() {
+                    hidden.push(Found {
+                        bytes: range.start.max(start)..range.end.min(end),
+                        reason: found.reason,
+                    });
+                }
+            }
+        }
+        self.hide(text, hidden)
     }
 
     pub fn field(&self, name: &str, value: &Value) -> String {
-        if self.hides(value) && values::is_personal_field(self.agent, name) {
+        if self.hides(value) && held::is_personal_field(self.agent, name) {
             return MASK.to_owned();
         }
         self.text(&value.to_string())
     }
 
     pub fn item(&self, item: &Item) -> String {
-        let mut item = item.clone();
-        if let Item::ToolCall {
-            name: tool, args, ..
-        } = &mut item
-        {
-            let personal = args
-                .iter_mut()
-                .filter(|(name, _)| values::is_personal_argument(self.agent, tool, name));
-            personal
-                .filter(|(_, value)| self.hides(value))
-                .for_each(|(_, value)| *value = MASK.into());
+        match item {
+            Item::Caller { text } | Item::Agent { text } => self.speech(text),
+            Item::ToolCall { name, args, .. } => {
+                let mut args = args.clone();
+                for (argument, value) in &mut args {
+                    if self.hides(value) && held::is_personal_argument(self.agent, name, argument) {
+                        *value = MASK.into();
+                    }
+                }
+                let args = self.text(&Value::Object(args).to_string());
+                format!("{} {args}", self.tool_name(name))
+            }
+            _ => self.text(&item.body()),
         }
-        self.text(&item.body())
+    }
+
+    /// A tool's name is the author's, unless a model made it up.
+    pub fn tool_name(&self, name: &str) -> String {
+        match self.agent.tool(name) {
+            Some(_) => words::printable(name).into_owned(),
+            None => self.text(name),
+        }
     }
 
     fn hides(&self, value: &Value) -> bool {
-        self.finder.is_some() && !value.is_null()
+        self.search.is_some() && !value.is_null()
     }
 
-    /// Where the author wrote "4", that is not the caller's 4, and masking it would only give the value away.
-    fn sparing(&self, text: &str, is_authored: impl Fn(&Range<usize>) -> bool) -> String {
-        let found = self.finder.iter().flat_map(|finder| finder.find(text));
-        let hidden = found
-            .filter(|found| !(found.is_slight && is_authored(&found.bytes)))
-            .map(|found| found.bytes);
-        words::printable(&cover(text, hidden.collect()).replace("\r\n", "\n")).into_owned()
-    }
-}
-
-pub fn marks_pii(agent: &Description) -> bool {
-    agent.fields.iter().any(|field| field.pii)
-        || agent.tools.iter().any(|tool| !tool.pii.is_empty())
-}
-
-/// The opening's static blocks, less what the agent interpolated into them.
-fn own_prose(timeline: &Timeline) -> String {
-    let blocks = BlockName::STATIC.map(|name| {
-        let block = &timeline.frames[0].blocks[name];
-        let values = block
-            .spans
-            .iter()
-            .filter(|span| span.kind != PieceKind::Literal);
-        cover(&block.text, values.map(|span| span.range.clone()).collect())
-    });
-    blocks.join("\n")
-}
-
-/// Ranges that overlap, or have only spaces between them, get one mask.
-fn cover(text: &str, mut ranges: Vec<Range<usize>>) -> String {
-    ranges.sort_by_key(|range| range.start);
-    let (mut covered, mut end) = (String::new(), 0);
-    for (index, range) in ranges.into_iter().enumerate() {
-        let between = &text[end..range.start.max(end)];
-        if index == 0 || between.bytes().any(|byte| byte != b' ') {
-            covered.extend([between, MASK]);
+    fn find(&self, text: &str, wording: Wording) -> Vec<Found> {
+        match &self.search {
+            Some(search) => search.find(text, wording),
+            None => Vec::new(),
         }
-        end = end.max(range.end);
+    }
+
+    fn hide(&self, text: &str, found: Vec<Found>) -> String {
+        let found = search::merged(text, found);
+        for Found { bytes, reason } in &found {
+            self.summary
+                .borrow_mut()
+                .count(*reason, &text[bytes.clone()]);
+        }
+        words::printable(&cover(text, &found).replace("\r\n", "\n")).into_owned()
+    }
+}
+
+/// `found` is in order, and does not overlap.
+fn cover(text: &str, found: &[Found]) -> String {
+    let mut covered = String::new();
+    let mut end = 0;
+    for Found { bytes, .. } in found {
+        covered.push_str(&text[end..bytes.start]);
+        covered.push_str(MASK);
+        end = bytes.end;
     }
     covered + &text[end..]
 }

@@ -1,24 +1,19 @@
-use super::finder::Finder;
+use super::finder::words_of;
+use super::held::Held;
+use super::search::{Search, Wording, merged};
 use super::{MASK, cover};
 
-const PROSE: &str = "You will answer the phone for a bike shop.";
+const PROSE: &str = "you will answer the phone for a bike shop";
 
 /// With `#` for the mask.
 fn masked(values: &[&str], text: &str) -> String {
-    let finder = Finder::new(
-        &values.iter().map(|value| value.to_string()).collect(),
-        PROSE,
-    )
-    .unwrap();
-    cover(
-        text,
-        finder
-            .find(text)
-            .into_iter()
-            .map(|found| found.bytes)
-            .collect(),
-    )
-    .replace(MASK, "#")
+    let held = Held {
+        values: values.iter().map(|value| value.to_string()).collect(),
+        ..Held::default()
+    };
+    let search = Search::new(held, &words_of(PROSE).collect()).unwrap();
+    let found = merged(text, search.find(text, Wording::Speech));
+    cover(text, &found).replace(MASK, "#")
 }
 
 #[test]
@@ -136,5 +131,112 @@ fn no_value_survives_in_any_surroundings() {
             &format!("{} {value} {} {quoted}", text(), text()),
         );
         assert!(!shown.contains('z'), "{value:?} in {shown:?}");
+    }
+}
+
+#[test]
+fn a_held_number_is_found_in_words() {
+    for (held, said, shown) in [
+        ("EL4 7QN", "it's E L four, seven Q N.", "it's #."),
+        ("40117", "forty, one seventeen, yes", "#, yes"),
+        ("40117", "forty thousand one hundred and seventeen", "#"),
+        ("900123", "nine hundred one two three", "#"),
+        ("901", "flat nine hundred and one", "flat #"),
+        ("700", "room seven double oh", "room #"),
+        ("305", "room three o five", "room #"),
+        ("FW-2048", "twenty forty-eight, I think", "#, I think"),
+        ("234", "piso doscientos treinta y cuatro", "piso #"),
+        ("126", "el uno, veintiséis", "el #"),
+    ] {
+        assert_eq!(masked(&[held], said), shown, "{said}");
+    }
+}
+
+#[test]
+fn a_held_number_is_found_by_its_end() {
+    assert_eq!(
+        masked(&["+447700900123"], "It ends in 0123."),
+        "It ends in #."
+    );
+    assert_eq!(masked(&["TW4471"], "Number 4471?"), "Number #?");
+    assert_eq!(masked(&["1984-11-30"], "At 11:30."), "At 11:30.");
+}
+
+#[test]
+fn a_phone_number_or_a_code_is_masked_though_it_is_not_held() {
+    for number in [
+        "07700 900123",
+        "+44 (0)7700 900-123",
+        "(415) 555-0141",
+        "555.0141",
+        "06.12.34.56.78",
+        "030/123 4567",
+        "５５５‑０１４１",
+        "4111 1111 1111 1111",
+        "Five five five, oh one one seven",
+        "plus one, five five five, oh one four eight",
+        "oh seven seven double oh, nine hundred, one two three",
+        "five fifty-five, zero one forty-eight",
+        "triple five 0117",
+        "eight hundred, nine hundred, twelve",
+        "four eight two one",
+        "seis cero cero, doce, treinta y cuatro, cincuenta y seis",
+    ] {
+        let text = format!("Try {number}. Thanks");
+        assert_eq!(masked(&[], &text), "Try #. Thanks", "{number}");
+    }
+}
+
+#[test]
+fn an_address_is_masked_though_it_is_not_held() {
+    for address in [
+        "mokafor@example.com",
+        "M.O'Kafor+vet@mail.example.co.uk",
+        "mokafor%40example.com",
+        "mokafor@…",
+        "maria dot okafor at example dot com",
+        "m okafor at example dot co dot uk",
+        "mokafor at example.com",
+        "maria punto okafor arroba ejemplo punto es",
+    ] {
+        let text = format!("It's {address}, thanks.");
+        assert_eq!(masked(&[], &text), "It's #, thanks.", "{address}");
+    }
+}
+
+#[test]
+fn ordinary_numbers_are_left_alone() {
+    for text in [
+        "Two or three nights, for two of us. Oh, one more thing.",
+        "One, two, three, go.",
+        "One o'clock, or five to nine, for four dollars.",
+        "I have nine thirty, ten fifteen, eleven forty-five.",
+        "It comes to five hundred and ninety-seven dollars.",
+        "Twelve thousand five hundred, or a hundred and twenty thousand four hundred and ten.",
+        "A double room, once, in nineteen ninety-nine.",
+        "On 2026-03-03 10:30, 03/04/2026 or 2026-03-03T10:30:00.000Z, 9.00-17.00, in 2020-2026.",
+        "Free:\n08:00\n10:30\n13:00 14:00 15:00 16:00",
+        "It is $1250000, 1,250,000 or 3.1415926.",
+        "Book online at example.com, 2 @ $5.",
+        "Son dos o tres, a las once y media.",
+    ] {
+        assert_eq!(masked(&["+15550117"], text), text);
+    }
+    assert_eq!(masked(&["2", "3"], "two or three"), "two or three");
+}
+
+#[test]
+fn any_row_of_number_words_can_be_read() {
+    let words = [
+        "oh", "o", "one", "nine", "twenty", "hundred", "thousand", "and", "double", "plus", "7",
+        "y", "mil", "ciento", "treinta", ",", "…", "½", "㎒", "é", "\\n", "@", "at", "dot",
+    ];
+    let mut random = fastrand::Rng::with_seed(16);
+    for _ in 0..2000 {
+        let row: Vec<_> = (0..random.usize(..12))
+            .filter_map(|_| random.choice(words))
+            .collect();
+        let text = format!("{} is five five five oh one one seven", row.join(" "));
+        assert!(!masked(&["901"], &text).contains("five"), "{text}");
     }
 }

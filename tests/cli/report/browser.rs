@@ -6,20 +6,15 @@ use crate::support::Project;
 
 fn open(project: &Project, fragment: &str) -> Tab {
     report(project, &[]);
-    Tab::open(&project.path("page.html"), fragment)
+    Tab::open(&project.path("page.html"), fragment, 1280)
 }
 
-fn position(tab: &mut Tab) -> usize {
-    let position = tab.texts("#position")[0]
-        .split(' ')
-        .nth(1)
-        .unwrap()
-        .to_owned();
-    assert_eq!(
-        tab.texts("[aria-current] b")[0].split(' ').next(),
-        Some(&*position)
-    );
-    position.parse().unwrap()
+/// The step that is shown, which the list must mark too.
+pub fn position(tab: &mut Tab) -> usize {
+    let position = tab.texts("#position").remove(0);
+    let number = position.split(' ').nth(1).unwrap();
+    assert_eq!(tab.texts("#steps [aria-current] > b"), [number]);
+    number.parse().unwrap()
 }
 
 #[test]
@@ -39,14 +34,14 @@ fn keys_clicks_and_the_address_step_through_the_call() {
         tab.press(key);
         assert_eq!(position(&mut tab), step, "{key}");
     }
-    // The chart is one stop, then come its table and the two buttons.
+    // The link to the dearest request is one stop and the list another. Then come the two buttons.
     for key in ["Tab", "Tab", "Tab", "Tab", "Enter"] {
         tab.press(key);
     }
     assert_eq!(position(&mut tab), 1);
     for (target, step) in [
         ("#next", 2),
-        ("#columns button:nth-child(7)", 6),
+        ("#steps [href='#step-6']", 6),
         ("#previous", 5),
     ] {
         tab.click(target);
@@ -73,7 +68,7 @@ fn every_step_shows_the_prompt_and_the_bill_that_run_gives() {
                 .rev()
                 .find_map(|step| step["texts"][block].as_str())
                 .unwrap();
-            let runs = tab.texts(&format!("#{block} .text > :not(del)"));
+            let runs = tab.texts(&format!("#{block} .text > :is(div, ins)"));
             let lines: Vec<_> = runs
                 .iter()
                 .map(|run| run.strip_suffix('\n').unwrap_or(run))
@@ -81,11 +76,11 @@ fn every_step_shows_the_prompt_and_the_bill_that_run_gives() {
             assert_eq!(lines.join("\n"), text, "step {index}");
         }
         assert_eq!(
-            json!(tab.texts(".block:has(.tag.sent) h4")),
+            json!(tab.texts("#parts > :has(.tag.sent) b")),
             steps[index]["resent"],
             "step {index}"
         );
-        let billed = tab.texts("#billed .summary")[0].replace(',', "");
+        let billed = tab.texts("#summary")[0].replace(',', "");
         let expected = steps[index]["request"]["total"]
             .as_u64()
             .map(|total| format!("≈{total} tokens"));
@@ -95,12 +90,12 @@ fn every_step_shows_the_prompt_and_the_bill_that_run_gives() {
         );
         tab.press(key);
     }
-    tab.click("#columns button:nth-child(3)");
+    tab.click("#steps [href='#step-2']");
     assert_eq!(tab.texts("#view del mark")[0], "0");
     assert_eq!(tab.texts("#view ins mark")[0], "1");
     assert_eq!(tab.texts("#tools .moved"), ["● pay opened"]);
-    tab.click("#columns button:nth-child(6)");
-    assert!(tab.texts("#resent .aside")[0].contains("knowledge, tools and view get no discount"));
+    tab.click("#steps [href='#step-5']");
+    assert!(tab.texts("#remarks .miss")[0].contains("knowledge, tools and view get no discount"));
     tab.assert_quiet();
 }
 
@@ -110,7 +105,13 @@ fn markup_in_a_call_is_shown_as_typed() {
     let typed = "</script><script>console.log(1)</script><!-- <img src=x.png> &amp; {{ 7 }}";
     let project = bakery(json!([{"set": {"order": [typed]}}, {"caller": typed, "note": typed}]));
     let mut tab = open(&project, "#step-2");
-    for place in ["#gist", "#remarks", "#history", "#view", "#state"] {
+    for place in [
+        "#steps [aria-current]",
+        "#remarks",
+        "#history",
+        "#view",
+        "#state",
+    ] {
         assert!(tab.texts(place)[0].contains(typed), "{place}");
     }
     tab.assert_quiet();
@@ -136,9 +137,9 @@ fn a_phone_never_scrolls_sideways() {
     );
     let project = bakery(Value::Array(steps));
     let mut tab = open(&project, "");
-    tab.click("summary");
     for width in [320, 768] {
         tab.resize(width);
+        tab.wait_until("!document.querySelector('.beside')");
         tab.press("Home");
         for step in 0..12 {
             let overflow = tab.eval(
@@ -189,6 +190,7 @@ fn a_long_history_shows_its_end_and_the_rest_on_request() {
     );
     let mut tab = open(&project, "#step-9999");
     assert_eq!(tab.texts("#history .entry span")[0], "Turn 30");
+    tab.click("#history-tab");
     tab.click("#history button");
     assert_eq!(tab.texts("#history .entry").len(), 230);
 }

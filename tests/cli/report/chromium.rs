@@ -25,7 +25,7 @@ pub struct Tab {
 }
 
 impl Tab {
-    pub fn open(file: &Path, fragment: &str) -> Tab {
+    pub fn open(file: &Path, fragment: &str, width: u32) -> Tab {
         let mut tab = Tab::launch();
         let target = tab.ask("Target.createTarget", json!({"url": "about:blank"}));
         let attached = tab.ask(
@@ -36,7 +36,7 @@ impl Tab {
         for domain in ["Page", "Runtime", "Log", "Network"] {
             tab.ask(&format!("{domain}.enable"), json!({}));
         }
-        tab.resize(1280);
+        tab.resize(width);
         tab.ask("Page.setLifecycleEventsEnabled", json!({"enabled": true}));
         let loading = tab.ask(
             "Page.navigate",
@@ -116,13 +116,20 @@ impl Tab {
     pub fn eval(&mut self, script: &str) -> Value {
         let answer = self.ask(
             "Runtime.evaluate",
-            json!({"expression": script, "returnByValue": true}),
+            json!({"expression": script, "returnByValue": true, "awaitPromise": true}),
         );
         assert!(
             answer.get("exceptionDetails").is_none(),
             "{script}: {answer}"
         );
         answer["result"]["value"].clone()
+    }
+
+    /// Returns once the expression is true. A browser that never makes it so fails the test by its silence.
+    pub fn wait_until(&mut self, condition: &str) {
+        self.eval(&format!(
+            "new Promise(function poll(done) {{ ({condition}) ? done() : setTimeout(poll, 10, done) }})"
+        ));
     }
 
     /// The text of each element that the selector finds.
@@ -135,7 +142,13 @@ impl Tab {
 
     pub fn press(&mut self, key: &str) {
         let text = if key == "Enter" { "\r" } else { "" };
-        let code = if key == "Tab" { 9 } else { 0 };
+        // The browser's own response to a key goes by its code.
+        let code = match key {
+            "Tab" => 9,
+            "Enter" => 13,
+            "End" => 35,
+            _ => 0,
+        };
         for kind in ["keyDown", "keyUp"] {
             let event =
                 json!({"type": kind, "key": key, "text": text, "windowsVirtualKeyCode": code});

@@ -1,10 +1,12 @@
-//! A text in the form that is searched for personal data, with the way back to its own bytes.
+//! A text without case or accents, which is the form that is searched, with the way back to its own bytes.
 
 use std::ops::Range;
 
 use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+
+use super::glyphs::Glyph;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keep {
@@ -13,13 +15,7 @@ pub enum Keep {
     Everything,
 }
 
-/// One character as a reader sees it. An escape takes several to write.
-pub struct Glyph {
-    pub character: char,
-    pub bytes: Range<usize>,
-}
-
-pub struct Shadow<'g> {
+pub struct Folded<'g> {
     /// Without case or accents.
     pub text: String,
     glyphs: &'g [Glyph],
@@ -27,7 +23,7 @@ pub struct Shadow<'g> {
     origins: Vec<usize>,
 }
 
-impl<'g> Shadow<'g> {
+impl<'g> Folded<'g> {
     pub fn of(glyphs: &'g [Glyph], keep: Keep) -> Self {
         let (mut text, mut origins) = (String::new(), Vec::new());
         for (index, Glyph { character, .. }) in glyphs.iter().enumerate() {
@@ -48,7 +44,7 @@ impl<'g> Shadow<'g> {
             }
             origins.resize(text.len(), index);
         }
-        Shadow {
+        Folded {
             text,
             glyphs,
             origins,
@@ -92,6 +88,18 @@ impl<'g> Shadow<'g> {
             .is_uppercase()
     }
 
+    /// Where in `text` each run of letters and digits is.
+    pub fn words(&self) -> Vec<Range<usize>> {
+        let mut words: Vec<Range<usize>> = Vec::new();
+        for (at, letter) in self.text.match_indices(char::is_alphanumeric) {
+            match words.last_mut() {
+                Some(word) if word.end == at => word.end += letter.len(),
+                _ => words.push(at..at + letter.len()),
+            }
+        }
+        words
+    }
+
     /// Where in `text` the source has a `…`.
     pub fn cuts(&self) -> impl Iterator<Item = usize> {
         let ellipses = self
@@ -108,95 +116,4 @@ fn in_one_word(before: char, after: char) -> bool {
     (before.is_numeric() && after.is_numeric())
         || (before.is_lowercase() && after.is_lowercase())
         || (before.is_uppercase() && (after.is_lowercase() || after.is_uppercase()))
-}
-
-/// The text as it stands and, if it may hold escapes, with them undone. `C:\nancy` could be either.
-pub fn readings(text: &str) -> Vec<Vec<Glyph>> {
-    let read = |unescapes: bool| {
-        let mut at = 0;
-        let glyphs = std::iter::from_fn(|| {
-            let rest = &text[at..];
-            let first = rest.chars().next()?;
-            let (character, length) = unescapes
-                .then(|| escape(rest))
-                .flatten()
-                .unwrap_or((first, first.len_utf8()));
-            at += length;
-            Some(Glyph {
-                character,
-                bytes: at - length..at,
-            })
-        });
-        glyphs.collect::<Vec<_>>()
-    };
-    let mut readings = vec![read(false)];
-    readings.extend(text.contains(['\\', '&', '%']).then(|| read(true)));
-    readings
-}
-
-/// The character that a JSON, HTML or URL escape at the text's start stands for, and the escape's length.
-fn escape(text: &str) -> Option<(char, usize)> {
-    match text.as_bytes()[0] {
-        b'\\' => json_escape(text),
-        b'&' => html_escape(text),
-        b'%' => url_escape(text),
-        _ => None,
-    }
-}
-
-/// JSON inside JSON doubles its backslashes at each level.
-fn after_backslashes(text: &str) -> Option<&str> {
-    let count = text
-        .bytes()
-        .take(8)
-        .take_while(|byte| *byte == b'\\')
-        .count();
-    (count > 0).then(|| &text[count..])
-}
-
-fn json_escape(text: &str) -> Option<(char, usize)> {
-    fn code_unit(text: &str) -> Option<(u16, &str)> {
-        let (digits, rest) = after_backslashes(text)?
-            .strip_prefix('u')?
-            .split_at_checked(4)?;
-        Some((u16::from_str_radix(digits, 16).ok()?, rest))
-    }
-    let Some((first, rest)) = code_unit(text) else {
-        let rest = after_backslashes(text)?.strip_prefix(['n', 'r', 't', 'b', 'f'])?;
-        return Some((' ', text.len() - rest.len()));
-    };
-    let (character, rest) = char::from_u32(first.into())
-        .map(|character| (character, rest))
-        .or_else(|| {
-            let (second, rest) = code_unit(rest)?;
-            Some((char::decode_utf16([first, second]).next()?.ok()?, rest))
-        })?;
-    Some((character, text.len() - rest.len()))
-}
-
-fn html_escape(text: &str) -> Option<(char, usize)> {
-    let end = text.bytes().take(10).position(|byte| byte == b';')?;
-    let character = match &text[1..end] {
-        "amp" => '&',
-        "lt" => '<',
-        "gt" => '>',
-        "quot" => '"',
-        "apos" => '\'',
-        name => {
-            let (digits, radix) = name
-                .strip_prefix("#x")
-                .map_or((name.strip_prefix('#')?, 10), |hex| (hex, 16));
-            char::from_u32(u32::from_str_radix(digits, radix).ok()?)?
-        }
-    };
-    Some((character, end + 1))
-}
-
-fn url_escape(text: &str) -> Option<(char, usize)> {
-    let byte = |index: usize| {
-        u8::from_str_radix(text.get(index * 3..index * 3 + 3)?.strip_prefix('%')?, 16).ok()
-    };
-    let bytes: Vec<_> = (0..4).map_while(byte).collect();
-    let character = bytes.utf8_chunks().next()?.valid().chars().next()?;
-    Some((character, character.len_utf8() * 3))
 }

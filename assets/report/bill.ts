@@ -1,0 +1,72 @@
+// A step's two answers, part by part: what the app resent, and what the provider billed.
+
+import type { Page, Part, Step } from "./data.ts";
+import { type Child, counted, grouped, make } from "./dom.ts";
+
+/** In the order of a request. The app sends only the four blocks. */
+const PARTS = [
+  { name: "definitions", about: "each tool's parameters", isBlock: false },
+  { name: "identity", about: "who it is, and its rules", isBlock: true },
+  { name: "knowledge", about: "what it knows by heart", isBlock: true },
+  { name: "tools", about: "what it can do", isBlock: true },
+  { name: "history", about: "the call so far", isBlock: false },
+  { name: "view", about: "what matters right now", isBlock: true },
+];
+
+export function summary(page: Page, { request }: Step): Child[] {
+  if (!request) return ["The model is not asked at this step, so nothing is billed."];
+  const tokens = `${page.approx}${counted(request.total, "token")}`;
+  const start = `Request ${request.number} of ${page.totals.requests}: `;
+  if (!request.shown_costs) return [start, make("strong", "", tokens)];
+  const [cost, uncached] = request.shown_costs;
+  return [start, make("strong", "", cost), ` for ${tokens} and the reply. With no cache, ${uncached}.`];
+}
+
+export function partRows(page: Page, step: Step): Child[] {
+  const billed = step.request?.parts ?? [];
+  const largest = Math.max(...billed.map(tokensOf));
+  const titles = ["Part of the prompt", "Resent by the app", "Tokens billed by the provider"];
+  const heading = tableRow("columnheader", ...titles.map((title) => make("span", "", title)));
+  heading.className = "heading";
+  const rows = PARTS.map(({ name, about, isBlock }) => {
+    const part = billed.find(([billedName]) => billedName === name);
+    const row = tableRow(
+      "cell",
+      make("div", "name", make("b", "", name), make("small", "", about)),
+      isBlock ? resentCell(step, name) : make("div", "resent", "–"),
+      part ? billedCell(part, largest, page.approx) : make("div", "billed", make("small", "", "–")),
+    );
+    row.id = `part-${name}`;
+    return row;
+  });
+  return [heading, ...rows];
+}
+
+function tableRow(role: string, ...cells: HTMLElement[]): HTMLElement {
+  for (const cell of cells) cell.role = role;
+  return Object.assign(make("div", "", ...cells), { role: "row" });
+}
+
+function resentCell(step: Step, name: string): HTMLElement {
+  const resent = step.resent.find(({ block }) => block === name);
+  if (!resent) return make("div", "resent", make("span", "tag", "kept"));
+  return make("div", "resent", make("span", "tag sent", "resent"), make("span", "why", resent.why));
+}
+
+function tokensOf([, read, written, fresh]: Part): number {
+  return read + written + fresh;
+}
+
+function billedCell(part: Part, largest: number, approx: string): HTMLElement {
+  const [, read, written, fresh] = part;
+  const shares = [
+    { look: "read", label: "read", tokens: read },
+    { look: "written", label: "written", tokens: written },
+    { look: "fresh", label: "full price", tokens: fresh },
+  ].filter(({ tokens }) => tokens > 0);
+  const bar = make("span", "bar");
+  bar.style.width = `${(100 * tokensOf(part)) / largest}%`;
+  for (const { look, tokens } of shares) bar.appendChild(make("i", look)).style.flex = String(tokens);
+  const inWords = shares.map(({ label, tokens }) => `${approx}${grouped(tokens)} ${label}`).join(" · ");
+  return make("div", "billed", bar, make("small", "", inWords));
+}

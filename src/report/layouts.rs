@@ -1,0 +1,104 @@
+//! The same call in every layout, ranked.
+
+use serde::Serialize;
+
+use super::measure::{Bar, Measure};
+use crate::billing::{Counter, Layout, Ledger, Totals};
+use crate::call::Timeline;
+
+/// Costs that differ by less than this share are within the error of a prediction.
+const TIE: f64 = 0.02;
+
+#[derive(Serialize)]
+pub struct LayoutRow {
+    layout: Layout,
+    title: &'static str,
+    about: &'static str,
+    /// Why the layout does not apply to this call, if it does not.
+    idle: Option<&'static str>,
+    cold: Totals,
+    warm: Totals,
+    cold_cost: Option<f64>,
+    warm_cost: Option<f64>,
+    /// For the start, cold or warm, that the page is about. So is the verdict.
+    bar: Bar,
+    verdict: Option<String>,
+    is_cheapest: bool,
+}
+
+pub fn compare(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> Vec<LayoutRow> {
+    let model = &ledger.model;
+    let measure = Measure::of(model);
+    let mut rows = Vec::new();
+    for layout in Layout::ALL {
+        let cold = Ledger::of(timeline, model, layout, false, counter);
+        let warm = Ledger::of(timeline, model, layout, true, counter);
+        let shown = if ledger.warm { &warm } else { &cold };
+        let (title, about) = in_plain_words(layout);
+        rows.push(LayoutRow {
+            layout,
+            title,
+            about,
+            idle: shown.idle_layout,
+            bar: Bar::of(
+                shown.steps.iter().filter_map(|entry| entry.request()),
+                model,
+            ),
+            cold_cost: measure.cost(&cold.totals),
+            warm_cost: measure.cost(&warm.totals),
+            cold: cold.totals,
+            warm: warm.totals,
+            verdict: None,
+            is_cheapest: false,
+        });
+    }
+    if measure != Measure::Tokens && ledger.totals.requests > 0 {
+        rank(&mut rows);
+    }
+    rows
+}
+
+fn rank(rows: &mut [LayoutRow]) {
+    let mut rivals: Vec<_> = rows.iter_mut().filter(|row| row.idle.is_none()).collect();
+    let least = rivals
+        .iter()
+        .map(|row| row.bar.length)
+        .fold(f64::INFINITY, f64::min);
+    for row in &mut rivals {
+        row.is_cheapest = row.bar.length <= least * (1.0 + TIE);
+    }
+    let is_tie = rivals.iter().filter(|row| row.is_cheapest).count() > 1;
+    for row in rivals {
+        row.verdict = Some(match (row.is_cheapest, is_tie) {
+            (true, true) => "tied for cheapest".to_owned(),
+            (true, false) => "cheapest".to_owned(),
+            (false, _) => format!("{:.0}% more", 100.0 * (row.bar.length / least - 1.0)),
+        });
+    }
+}
+
+/// For a reader who has never used cutline.
+fn in_plain_words(layout: Layout) -> (&'static str, &'static str) {
+    match layout {
+        Layout::Regions => (
+            "Steady text first",
+            "What never changes comes first, then the conversation, and last what changes at each turn.",
+        ),
+        Layout::OpenTools => (
+            "List only usable tools",
+            "The same, but the prompt lists only the tools that may be used now, so it changes when they do.",
+        ),
+        Layout::OpenDefinitions => (
+            "Define only usable tools",
+            "The model is given only the tools that may be used now. They come first, so a change loses the whole cache.",
+        ),
+        Layout::OnePrompt => (
+            "Everything in one prompt",
+            "The changing text comes ahead of the conversation, as most prompts are written.",
+        ),
+        Layout::Pinecall => (
+            "As Pinecall sends it",
+            "Steady text first, in the order of Pinecall's runtime. Where it asks for caching is assumed, not measured.",
+        ),
+    }
+}
