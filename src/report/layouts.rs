@@ -3,11 +3,8 @@
 use serde::Serialize;
 
 use super::measure::{Bar, Measure};
-use crate::billing::{Counter, Layout, Ledger, Totals};
+use crate::billing::{Counter, Layout, Ledger, Rank, Totals, rank};
 use crate::call::Timeline;
-
-/// Costs that differ by less than this share are within the error of a prediction.
-const TIE: f64 = 0.02;
 
 #[derive(Serialize)]
 pub struct LayoutRow {
@@ -52,27 +49,22 @@ pub fn compare(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> V
             is_cheapest: false,
         });
     }
-    if measure != Measure::Tokens && ledger.totals.requests > 0 {
-        rank(&mut rows);
+    if measure != Measure::Tokens {
+        give_verdicts(&mut rows);
     }
     rows
 }
 
-fn rank(rows: &mut [LayoutRow]) {
-    let mut rivals: Vec<_> = rows.iter_mut().filter(|row| row.idle.is_none()).collect();
-    let least = rivals
-        .iter()
-        .map(|row| row.bar.length)
-        .fold(f64::INFINITY, f64::min);
-    for row in &mut rivals {
-        row.is_cheapest = row.bar.length <= least * (1.0 + TIE);
-    }
-    let is_tie = rivals.iter().filter(|row| row.is_cheapest).count() > 1;
-    for row in rivals {
-        row.verdict = Some(match (row.is_cheapest, is_tie) {
-            (true, true) => "tied for cheapest".to_owned(),
-            (true, false) => "cheapest".to_owned(),
-            (false, _) => format!("{:.0}% more", 100.0 * (row.bar.length / least - 1.0)),
+fn give_verdicts(rows: &mut [LayoutRow]) {
+    let cost = |row: &LayoutRow| row.idle.is_none().then_some(row.bar.length);
+    let ranks = rank(&rows.iter().map(cost).collect::<Vec<_>>());
+    let is_tie = ranks.iter().any(|rank| matches!(rank, Some(Rank::Tie(_))));
+    for (row, rank) in rows.iter_mut().zip(ranks) {
+        row.is_cheapest = matches!(rank, Some(Rank::Cheapest | Rank::Tie(_)));
+        row.verdict = rank.map(|rank| match rank {
+            Rank::Dearer(percent) => format!("{percent:.0}% more"),
+            _ if is_tie => "tied for cheapest".to_owned(),
+            _ => "cheapest".to_owned(),
         });
     }
 }

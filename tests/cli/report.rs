@@ -97,7 +97,7 @@ fn sample_report(agent: &str, call: &str) -> (Project, Ran) {
 fn a_live_order() -> Value {
     let first = json!({
         "model": "claude-sonnet-5-5",
-        "usage": {"total": 2000, "read": 0, "written": 1900, "output": 40},
+        "usage": {"total": 2000, "read": 0, "written": 1900, "output": 45},
         "first_token_ms": 612,
         "echo": {"ahead": [{"type": "thinking", "thinking": "Quillon wants rye"}]},
     });
@@ -163,7 +163,8 @@ fn the_figures_are_those_of_run_and_compare() {
         for (index, row) in compared["layouts"].as_array().unwrap().iter().enumerate() {
             for start in ["cold", "warm"] {
                 let mut totals = row[start].clone();
-                totals.as_object_mut().unwrap().remove("cost_per_1000");
+                let fields = totals.as_object_mut().unwrap();
+                fields.retain(|name, _| !name.ends_with("_per_1000"));
                 assert_eq!(
                     page["layouts"][index][start], totals,
                     "{}, {start}",
@@ -254,14 +255,14 @@ fn a_live_call_shows_what_was_billed_beside_what_was_predicted() {
         let rows = comparison["rows"].as_array().unwrap();
         rows.iter().map(|row| row[2].clone()).collect()
     };
-    // 100 tokens at $2 a million, 1,900 at $2.50 and 40 at $10.
+    // 100 tokens at $2 a million, 1,900 at $2.50 and 45 at $10.
     assert_eq!(
         billed(&page["steps"][1]["request"]["recorded"]),
-        ["$0.0054", "2,000", "0", "1,900", "40", "612 ms"]
+        ["$0.0054", "2,000", "0", "1,900", "45", "612 ms"]
     );
     assert_eq!(
         billed(&page["recorded"])[1..5],
-        ["4,100", "1,900", "not given", "50"]
+        ["4,100", "1,900", "not given", "55"]
     );
     assert!(html.contains("Predicted and billed") && !html.contains("No model was asked"));
 

@@ -91,7 +91,7 @@ fn sample_page(agent: &str, call: &str) -> String {
 #[test]
 fn the_samples_spoken_numbers_are_masked() {
     let html = sample_page("vet-clinic", "ten-turns");
-    assert_eq!(data_of(&html)["steps"][3]["gist"], "•••••.");
+    assert_eq!(data_of(&html)["steps"][4]["gist"], "•••••.");
     assert!(!html.contains("one one seven") && html.contains("Seventy-eight dollars"));
 
     let html = sample_page("parcel-desk", "ten-turns");
