@@ -2,6 +2,7 @@
 
 PINECALL_VERSION=0.11.24
 NODE_VERSION=20.20.2
+ACTIONLINT_VERSION=1.7.12
 
 give_up() {
   echo "$1" >&2
@@ -126,4 +127,26 @@ find_chromium() {
 need_chromium() {
   find_chromium || install_package Chromium chromium "--cask google-chrome"
   find_chromium || give_up "The tests need Chromium or Chrome. Name one with CHROMIUM."
+}
+
+download_actionlint() {
+  command -v curl >/dev/null || install_package curl "curl ca-certificates" curl
+  local system=$(uname -s | tr A-Z a-z) machine=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+  local release=https://github.com/rhysd/actionlint/releases/download/v$ACTIONLINT_VERSION
+  mkdir -p target/actionlint/bin
+  curl -fsSL "$release/actionlint_${ACTIONLINT_VERSION}_${system}_$machine.tar.gz" | tar -xz -C target/actionlint/bin actionlint
+}
+
+# Debian has no package of it, so this takes conda-forge's, or without micromamba the makers' own build.
+need_actionlint() {
+  PATH=$PWD/target/actionlint/bin:$PATH
+  command -v actionlint >/dev/null && return
+  echo "Installing actionlint $ACTIONLINT_VERSION in target/actionlint" >&2
+  rm -rf target/actionlint
+  if command -v micromamba >/dev/null; then
+    micromamba create --quiet --yes --prefix "$PWD/target/actionlint" --channel conda-forge "actionlint=$ACTIONLINT_VERSION"
+  else
+    download_actionlint || true
+  fi
+  command -v actionlint >/dev/null || give_up "actionlint could not be installed. Put it on PATH, then run this again."
 }
