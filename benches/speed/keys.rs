@@ -1,6 +1,6 @@
-//! A key at the far end of a huge call, against one early in a sample.
+//! A key, and an added step, at the far end of a huge call, against the same in a short one.
 
-use crate::measure::{Target, alternating, milliseconds, row};
+use crate::measure::{Target, alternating, milliseconds, pause, row};
 use crate::scale::{KILOBYTE, clinic};
 use crate::terminal::{END, Folder, LEFT, RIGHT, Terminal};
 
@@ -9,7 +9,45 @@ fn step_back_and_on(terminal: &mut Terminal, step: usize) -> f64 {
     (press(LEFT, format!(" {}", step - 1)) + press(RIGHT, step.to_string())) / 2.0
 }
 
+/// From the Enter that adds a caller's turn until its request has been billed on the screen.
+fn add_a_step(terminal: &mut Terminal) -> f64 {
+    // A turn at the end has a request of its own, and the reply before it had only a forecast.
+    terminal.press("aGo on.\r").shows("forecast");
+    terminal.press("cOne more thing.").shows("Esc cancel");
+    pause();
+    milliseconds(|| {
+        let is_billed = |screen: &vt100::Screen| screen.contents().contains("\n request ");
+        terminal.press("\r").wait_until("the bill", is_billed);
+    })
+}
+
+fn added_steps() {
+    let folders = [4000, 40].map(|steps| clinic(steps, 8 * KILOBYTE));
+    let [mut long, mut short] = folders.each_ref().map(|folder| {
+        let mut terminal = folder.open(&["vet-clinic", "--call", "long.json"]);
+        terminal.shows("prices of").press(END);
+        terminal
+    });
+    let times = alternating(
+        15,
+        [&mut || add_a_step(&mut long), &mut || {
+            add_a_step(&mut short)
+        }],
+    );
+    row(
+        "a step added at the end of 4,000, to the screen, against 40",
+        times,
+        "ms",
+        Target::AtMostTimes(2.0),
+    );
+}
+
 pub fn run() {
+    keys();
+    added_steps();
+}
+
+fn keys() {
     let (small, large) = (
         Folder::with_sample("vet-clinic"),
         clinic(10_000, 200 * KILOBYTE),

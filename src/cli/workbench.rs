@@ -14,7 +14,7 @@ use crate::files::embedded::{FIRST_SAMPLE, unpacked_samples};
 use crate::files::project::{self, CallRef};
 use crate::files::read::tidy_path;
 use crate::host::{HostOptions, Isolation};
-use crate::tui::{self, Setup, Tour, Workbench};
+use crate::tui::{self, Setup, Tour, WorkbenchScreen};
 
 #[derive(clap::Args)]
 pub struct DemoArgs {
@@ -103,7 +103,7 @@ pub fn run(args: &WorkbenchArgs) -> Outcome {
         wishes,
         poll: args.poll,
     };
-    tui::run(|waker| Workbench::new(setup, waker))?;
+    tui::run(|waker| WorkbenchScreen::new(setup, waker))?;
     Ok(Verdict::Fine)
 }
 

@@ -24,4 +24,4 @@ mod workbench;
 pub use shell::{need_a_terminal, run};
 pub use tour::Tour;
 pub use trace::TraceViewer;
-pub use workbench::{Setup, WorkbenchScreen as Workbench};
+pub use workbench::{Setup, WorkbenchScreen};

@@ -116,20 +116,16 @@ fn a_resize_to_one_cell_and_back() {
 
 #[test]
 fn a_signal_keeps_unsaved_steps_in_the_users_own_folder() {
-    let folder = desk();
-    let mut terminal = open(&folder, &[]);
-    terminal.press("cKeep me\r").shows("(unsaved)");
-    signal(terminal.pid(), Signal::TERM);
-    terminal.shows("The unsaved call is kept in").exit_code();
-    let kept = folder
-        .path(".home/cutline/unsaved")
-        .read_dir()
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap()
-        .path();
-    assert!(fs::read_to_string(kept).unwrap().contains("Keep me"));
+    for ending in [Signal::TERM, Signal::QUIT] {
+        let folder = desk();
+        let mut terminal = open(&folder, &[]);
+        terminal.press("cKeep me\r").shows("(unsaved)");
+        signal(terminal.pid(), ending);
+        terminal.shows("The unsaved call is kept in").exit_code();
+        let mut kept = folder.path(".home/cutline/unsaved").read_dir().unwrap();
+        let kept = kept.next().unwrap().unwrap().path();
+        assert!(fs::read_to_string(kept).unwrap().contains("Keep me"));
+    }
 }
 
 #[test]

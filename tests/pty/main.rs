@@ -2,6 +2,7 @@
 
 mod faults;
 mod opening;
+mod questions;
 mod safety;
 mod saves;
 mod shell;

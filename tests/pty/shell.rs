@@ -22,11 +22,12 @@ fn wait_for_the_terminal(terminal: &Terminal) {
 
 #[test]
 fn after_a_quit_or_a_signal() {
-    let endings: [fn(&mut Terminal); 4] = [
+    let endings: [fn(&mut Terminal); 5] = [
         |terminal| _ = terminal.press("q"),
         |terminal| _ = terminal.press("c\x03"),
         |terminal| signal(terminal.pid(), Signal::TERM),
         |terminal| signal(terminal.pid(), Signal::INT),
+        |terminal| signal(terminal.pid(), Signal::QUIT),
     ];
     for end in endings {
         let folder = desk();

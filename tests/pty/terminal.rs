@@ -75,9 +75,17 @@ impl Folder {
         for name in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] {
             command.env(name, self.path(".home"));
         }
-        ["NO_COLOR", "VISUAL"]
-            .into_iter()
-            .for_each(|name| command.env_remove(name));
+        // No test may find a provider's key or address, which are in such variables.
+        for (name, _) in std::env::vars() {
+            if name.ends_with("_API_KEY")
+                || name.ends_with("_BASE_URL")
+                || name.ends_with("_AUTH_TOKEN")
+            {
+                command.env_remove(name);
+            }
+        }
+        command.env_remove("NO_COLOR");
+        command.env_remove("VISUAL");
         command
     }
 

@@ -66,7 +66,7 @@ impl<T> Entry<T> {
 }
 
 pub struct Picker<T> {
-    title: String,
+    pub title: String,
     /// Said beside the title, such as what the figures are.
     pub aside: String,
     pub entries: Vec<Entry<T>>,

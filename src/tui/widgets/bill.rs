@@ -1,12 +1,12 @@
 //! One request's bill: its bar, its cost and its miss.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::chrome;
 use super::passage::Passage;
-use crate::billing::{Bill, Model, Share};
+use crate::billing::{Bill, Ledger, Model, Share, Totals};
 use crate::tui::theme::{self, Price};
 
 /// Tokens at each [`Price`].
@@ -30,12 +30,10 @@ pub fn main_price(split: Split) -> Option<Price> {
 
 /// `read`, or `part read` where a good share of the tokens is not.
 pub fn price_in_words(split: Split) -> &'static str {
+    // A few tokens of framing at another price are not worth a word.
     let is_notable = |price: &Price| split[*price as usize] * 20 > split.iter().sum();
-    match Price::ALL
-        .iter()
-        .filter(|price| is_notable(price))
-        .collect::<Vec<_>>()[..]
-    {
+    let notable: Vec<_> = Price::ALL.into_iter().filter(is_notable).collect();
+    match notable[..] {
         [] => "",
         [price] => price.word(),
         [Price::Read, ..] => "part read",
@@ -45,22 +43,21 @@ pub fn price_in_words(split: Split) -> &'static str {
 
 /// Shares out the cells. A price with any tokens gets a cell where there is room, so that it never looks like none.
 pub fn cells(split: Split, width: usize) -> [usize; 3] {
-    let total = split.iter().sum::<u64>().max(1) as f64;
-    let mut cells = split.map(|tokens| {
-        ((tokens as f64 / total * width as f64).round() as usize).max(usize::from(tokens > 0))
-    });
+    let mut cells = [0; 3];
     let Some(largest) = main_price(split) else {
         return cells;
     };
-    let others = cells.iter().sum::<usize>() - cells[largest as usize];
-    if others >= width {
+    let total = split.iter().sum::<u64>() as f64;
+    for (index, tokens) in split.into_iter().enumerate() {
+        if tokens > 0 && index != largest as usize {
+            cells[index] = ((tokens as f64 / total * width as f64).round() as usize).max(1);
+        }
+    }
+    if cells.iter().sum::<usize>() >= width {
         cells = [0; 3];
     }
-    cells[largest as usize] = if others >= width {
-        width
-    } else {
-        width - others
-    };
+    // The largest share takes up the rounding.
+    cells[largest as usize] = width - cells.iter().sum::<usize>();
     cells
 }
 
@@ -73,15 +70,18 @@ pub fn bar(split: Split, width: usize) -> Vec<Span<'static>> {
 
 /// `█ read ≈2,410  ▒ written ≈96  ░ full price ≈58`
 pub fn legend(split: Split, model: &Model) -> Vec<Span<'static>> {
-    let parts = Price::ALL.into_iter().flat_map(|price| {
-        let count = Span::styled(model.tokens(split[price as usize]), theme::STRONG);
-        [
-            Span::styled(format!("  {}", price.glyph()), price.style()),
-            Span::raw(format!(" {} ", price.word())),
-            count,
-        ]
-    });
-    parts.collect()
+    legend_of(split.map(|tokens| model.tokens(tokens)))
+}
+
+/// The legend, with a figure for each [`Price`].
+pub fn legend_of(figures: [String; 3]) -> Vec<Span<'static>> {
+    let mut spans = Vec::new();
+    for (price, figure) in Price::ALL.into_iter().zip(figures) {
+        spans.push(Span::styled(format!("  {}", price.glyph()), price.style()));
+        spans.push(Span::raw(format!(" {} ", price.word())));
+        spans.push(Span::styled(figure, theme::STRONG));
+    }
+    spans
 }
 
 pub struct BillRows<'b> {
@@ -96,70 +96,114 @@ pub struct BillRows<'b> {
 
 pub const LEAST_ROWS: u16 = 3;
 
+/// What the whole call costs, with its replies.
+pub fn whole_cost(ledger: &Ledger) -> String {
+    let Totals { cost, cost_all, .. } = ledger.totals;
+    let figure = ledger.model.cost(cost_all.or(cost));
+    let is_lower_bound = ledger.lower_bound || cost_all.is_none();
+    if is_lower_bound && cost.is_some() {
+        format!("at least {figure}")
+    } else {
+        figure
+    }
+}
+
+/// A row with a label, a bar and its legend. The bar keeps its length from step to step.
+pub fn bar_row(
+    label: &str,
+    split: Split,
+    legend: Vec<Span<'static>>,
+    width: u16,
+) -> Vec<Span<'static>> {
+    const LONGEST_USUAL_LEGEND: usize = 54;
+    let label = Span::styled(format!("{label:<10} "), theme::STRONG);
+    let taken = label.width() + chrome::width_of(&legend).max(LONGEST_USUAL_LEGEND);
+    let bar = bar(split, usize::from(width).saturating_sub(taken));
+    [vec![label], bar, legend].concat()
+}
+
 impl BillRows<'_> {
     /// Takes its rows from the bottom of the area.
     pub fn draw(&self, buffer: &mut Buffer, area: &mut Rect) {
-        let (bill, model) = (self.bill, self.model);
-        let words = [self.cost(), self.verdict()];
-        let rows = 1 + chrome::prose_rows(
-            &words,
+        let words = [self.cost(area.width), self.verdict()];
+        let split = split_of(self.bill);
+        let bar = bar_row(
+            &self.label,
+            split,
+            legend(split, self.model),
             area.width.saturating_sub(2),
-            (area.height / 4).clamp(1, 4),
         );
-        let mut area = chrome::take_bottom(area, rows).inner(Margin::new(1, 0));
-        let mut left = vec![Span::styled(
-            format!("{:<11}", self.label.clone() + " "),
-            theme::STRONG,
-        )];
-        // Room for the longest usual figures, so that the bar keeps its length from step to step.
-        let legend = legend(split_of(bill), model);
-        let taken = left[0].width() + legend.iter().map(Span::width).sum::<usize>().max(54);
-        left.extend(bar(
-            split_of(bill),
-            usize::from(area.width).saturating_sub(taken),
-        ));
-        left.extend(legend);
-        chrome::row(buffer, chrome::take_top(&mut area, 1), left, Vec::new());
-        chrome::prose(buffer, area, &words);
+        draw_bars_and_words(buffer, area, vec![bar], &words);
     }
 
-    fn cost(&self) -> Passage<'_> {
+    /// It leads with the input and the reply together, where the reply is known.
+    fn cost(&self, width: u16) -> Passage<'_> {
+        const ROOM_FOR_THE_REPLY: u16 = 110;
+        let Self { bill, model, .. } = self;
+        let label = format!(" · {}", model.price_label());
+        let (Some(input), Some(uncached)) = (bill.cost, bill.cost_uncached) else {
+            return Passage::default()
+                .then("no price", theme::STRONG)
+                .then(&format!(" · {}", model.name), theme::FAINT);
+        };
+        let reply = bill.cost_output.unwrap_or(0.0);
         let at_least = if self.is_lower_bound { "at least " } else { "" };
+        let share = match bill.cost_output {
+            None => " for the input".to_owned(),
+            Some(_) if reply > 0.0 && width >= ROOM_FOR_THE_REPLY => {
+                format!(" with {} for the reply", model.cost(Some(reply)))
+            }
+            Some(_) => String::new(),
+        };
         Passage::default()
             .then(
-                &format!("{at_least}{}", self.model.cost(self.bill.cost)),
+                &format!("{at_least}{}", model.cost(Some(input + reply))),
                 theme::STRONG,
             )
             .then(
-                &format!(", uncached {}", self.model.cost(self.bill.cost_uncached)),
+                &format!("{share}, uncached {}", model.cost(Some(uncached + reply))),
                 theme::PLAIN,
             )
-            .then(&format!(" · {}", self.model.price_label()), theme::FAINT)
+            .then(&label, theme::FAINT)
     }
 
-    fn verdict(&self) -> Passage<'_> {
-        let read = || {
-            format!(
-                "{:.0}% is read from the cache",
-                (self.bill.read_share() * 100.0).floor()
-            )
-        };
-        let verdict = match (self.caveat, &self.bill.miss) {
-            (Some(caveat), _) => {
-                return Passage::new(caveat, theme::PLAIN).after("! ", theme::WARNING);
+    /// Whether the cache is predicted to hit, and if not, why.
+    pub fn verdict(&self) -> Passage<'_> {
+        if let Some(caveat) = self.caveat {
+            return Passage::new(caveat, theme::PLAIN).after("! ", theme::WARNING);
+        }
+        let verdict = match &self.bill.miss {
+            Some(miss) => Passage::new(miss.sentence(), theme::PLAIN).after("miss: ", theme::ERROR),
+            None => {
+                let percent = (self.bill.read_share() * 100.0).floor();
+                Passage::new(
+                    format!("{percent:.0}% is read from the cache"),
+                    theme::PLAIN,
+                )
+                .after("hit: ", theme::GOOD.bold())
             }
-            (None, Some(miss)) => {
-                Passage::new(miss.sentence(), theme::PLAIN).after("miss: ", theme::ERROR)
-            }
-            (None, None) => Passage::new(read(), theme::PLAIN).after("hit: ", theme::GOOD.bold()),
         };
-        self.model
-            .caveat()
-            .into_iter()
-            .fold(verdict, |verdict, caveat| {
-                verdict.then(&format!(" · {caveat}"), theme::FAINT)
-            })
+        match self.model.caveat() {
+            Some(caveat) => verdict.then(&format!(" · {caveat}"), theme::FAINT),
+            None => verdict,
+        }
     }
+}
+
+/// Takes their rows from the bottom of the area.
+pub fn draw_bars_and_words(
+    buffer: &mut Buffer,
+    area: &mut Rect,
+    bars: Vec<Vec<Span>>,
+    words: &[Passage],
+) {
+    let most = (area.height / 4).clamp(1, 4);
+    let rows = chrome::prose_rows(words, area.width.saturating_sub(2), most);
+    let mut area = chrome::padded(chrome::take_bottom(area, bars.len() as u16 + rows));
+    for bar in bars {
+        chrome::row(buffer, chrome::take_top(&mut area, 1), bar, Vec::new());
+    }
+    chrome::prose(buffer, area, words);
 }
 
 #[cfg(test)]

@@ -20,15 +20,9 @@ pub const PROBLEMS_KEY: &str = "!";
 pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     let buffer = &mut *canvas.buffer;
     if let Err(why) = &bench.playback.watching {
-        let key = Action::Rerun.key();
-        let advice =
-            format!("Saves are not seen ({why}). Press {key} after one, or start with --poll.");
-        chrome::prose_below(
-            buffer,
-            area,
-            &[Passage::new(advice, theme::ERROR).after(" ✗ ", theme::ERROR)],
-            3,
-        );
+        let text = format!("as with --poll, since the system cannot report saves: {why}");
+        let row = Passage::new(text, theme::PLAIN).after(" ! polling  ", theme::WARNING);
+        chrome::prose_below(buffer, area, &[row.clipped(true)], 1);
     }
     if let Some(row) = changed_data(bench) {
         chrome::prose_below(buffer, area, &[row], 1);

@@ -6,14 +6,10 @@ use super::canvas::Canvas;
 use crate::base::words::counted;
 use crate::billing::Ledger;
 use crate::tui::theme;
-use crate::tui::widgets::bill::split_of;
+use crate::tui::widgets::bill::{split_of, whole_cost};
 use crate::tui::widgets::chart::Chart;
 use crate::tui::widgets::{Passage, chrome};
 use crate::tui::workbench::state::Workbench;
-
-fn ledger_of(bench: &Workbench) -> Option<&Ledger> {
-    bench.scene()?.ledger.as_ref()
-}
 
 pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     let inside = chrome::frame(canvas.buffer, area, "Requests", &aside(bench), false);
@@ -22,14 +18,15 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
 
 pub fn draw_with_totals(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     let mut inside = chrome::frame(canvas.buffer, area, "Requests", &aside(bench), true);
-    if let Some(ledger) = ledger_of(bench) {
+    if let Some(ledger) = bench.ledger() {
         let Ledger { totals, model, .. } = ledger;
         let sum = format!(
-            "{}, {:.0}% read from the cache: {}, uncached {}",
+            "{}, {:.0}% read from the cache: {} for the input (uncached {}), {} for the replies",
             counted(totals.requests, "request"),
             (totals.read_share() * 100.0).floor(),
             model.cost(totals.cost),
-            model.cost(totals.cost_uncached)
+            model.cost(totals.cost_uncached),
+            model.cost(totals.cost_output)
         );
         let words = [
             Passage::new(sum, theme::STRONG),
@@ -47,19 +44,14 @@ pub fn draw_with_totals(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
 }
 
 fn aside(bench: &Workbench) -> String {
-    let Some(ledger) = ledger_of(bench) else {
+    let Some(ledger) = bench.ledger() else {
         return String::new();
     };
-    let at_least = if ledger.lower_bound { "at least " } else { "" };
-    format!(
-        "{} · {at_least}{} in all",
-        ledger.totals.requests,
-        ledger.model.cost(ledger.totals.cost)
-    )
+    format!("{} · {} in all", ledger.totals.requests, whole_cost(ledger))
 }
 
 fn draw_columns(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
-    let (Some(scene), Some(ledger)) = (bench.scene(), ledger_of(bench)) else {
+    let (Some(scene), Some(ledger)) = (bench.scene(), bench.ledger()) else {
         return;
     };
     if scene.requests.is_empty() {

@@ -82,7 +82,7 @@ fn alerts(bench: &Workbench, is_wide: bool) -> Vec<Span<'static>> {
     }
     alerts.push(match &bench.playback.watching {
         _ if bench.playback.is_slow() => Span::styled("◌ playing… ", theme::WARNING),
-        Err(_) => Span::styled("○ not watching ", theme::ERROR),
+        Err(_) => Span::styled("● polling ", theme::WARNING),
         Ok(count) if is_wide => Span::styled(
             format!("● watching {} ", counted(*count, "file")),
             theme::GOOD,

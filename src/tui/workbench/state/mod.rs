@@ -10,4 +10,4 @@ mod workbench;
 pub use drawn::{Drawn, Pane};
 pub use open_call::OpenCall;
 pub use search::{Match, Search};
-pub use workbench::{Setup, Workbench};
+pub use workbench::{Costing, Setup, Workbench};

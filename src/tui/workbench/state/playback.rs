@@ -28,7 +28,7 @@ pub struct Playback {
     /// What the marks of the last save are drawn against.
     pub before_edit: BeforeEdit,
     pub coverage: Option<Coverage>,
-    /// How many files are watched, or why none can be.
+    /// How many files are watched, or why they have to be polled.
     pub watching: Result<usize, String>,
     /// The user has been asked about the `confirm` tools that are held now.
     pub has_asked_to_confirm: bool,

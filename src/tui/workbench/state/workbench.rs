@@ -10,7 +10,7 @@ use super::playback::Playback;
 use super::search::Search;
 use super::source_file::SourceFile;
 use crate::base::{Place, Problem, Rule, Severity};
-use crate::billing::Wishes;
+use crate::billing::{Ledger, Wishes};
 use crate::call::{Frame, PlayOptions};
 use crate::files::agent::AgentFile;
 use crate::files::project::CallRef;
@@ -18,7 +18,7 @@ use crate::files::trust::Permission;
 use crate::host::HostOptions;
 use crate::tui::dialogs::Dialog;
 use crate::tui::scene::Scene;
-use crate::tui::shell::{Effect, Waker};
+use crate::tui::shell::{Effect, Task, Waker};
 use crate::tui::theme;
 use crate::tui::workbench::worker::{self, Mailbox};
 
@@ -59,10 +59,18 @@ pub struct Workbench {
     pub search: Search,
 
     pub dialog: Option<Dialog<Workbench>>,
+    pub costing: Option<Costing>,
     /// Shown in the footer until the next key.
     pub notice: Option<(String, Style)>,
     /// What the shell is to do once this event is dealt with.
     pub effect: Option<Effect>,
+}
+
+/// The work on what the call would cost with each choice of a picker.
+pub struct Costing {
+    /// The picker's title.
+    pub picker: &'static str,
+    pub task: Task<Vec<String>>,
 }
 
 impl Workbench {
@@ -89,6 +97,7 @@ impl Workbench {
             source: SourceFile::new(mailbox),
             search: Search::default(),
             dialog: None,
+            costing: None,
             notice: None,
             effect: None,
         }
@@ -96,6 +105,10 @@ impl Workbench {
 
     pub fn scene(&self) -> Option<&Arc<Scene>> {
         self.playback.scene.as_ref()
+    }
+
+    pub fn ledger(&self) -> Option<&Ledger> {
+        self.scene()?.ledger.as_ref()
     }
 
     /// The cursor's step in the scene.

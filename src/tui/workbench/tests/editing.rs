@@ -161,3 +161,73 @@ fn a_golden_is_saved_as_a_new_call() {
             .contains("How much is a booster?")
     );
 }
+
+#[test]
+fn a_file_that_could_not_be_read_is_never_written_over() {
+    let latin_1 = b"{\"steps\": [{\"caller\": \"Caf\xe9\"}]}";
+    let mut bench = Bench::after(|agent| std::fs::write(agent.join(CALL), latin_1).unwrap());
+    bench
+        .press("w")
+        .shows("Not saved")
+        .shows("UTF-8")
+        .press("⎋");
+    bench
+        .press("cMine⏎wo")
+        .shows("Not saved")
+        .press("aelsewhere⏎");
+    assert_eq!(std::fs::read(bench.agent.join(CALL)).unwrap(), latin_1);
+    assert!(bench.read("calls/elsewhere.json").contains("Mine"));
+}
+
+#[test]
+fn a_tool_that_fails_offers_a_box_to_script_it_in() {
+    let mut bench = Bench::after(|agent| {
+        replace(
+            &agent.join("agent.tsx"),
+            "this.slots = ",
+            "this.held!.day; this.slots = ",
+        )
+    });
+    bench
+        .press("→→→→→")
+        .shows("tool-failed")
+        .shows("S script it");
+    bench
+        .press("SNothing free.⏎Try Friday.⇥{⏎\"stage\": done}✓")
+        .shows("`set` is not valid JSON")
+        .shows("line 2");
+    bench
+        .press("←←←←←\"→→→→\"✓")
+        .shows("scripted: Nothing free. Try Friday.")
+        .lacks("tool-failed");
+    let step = &bench.steps()[4];
+    assert_eq!(step["result"], "Nothing free.\nTry Friday.");
+    assert_eq!(step["set"], json!({"stage": "done"}));
+    assert_eq!(step["args"], json!({"day": "Tuesday"}));
+}
+
+#[test]
+fn scripting_a_tool_that_ran_starts_from_its_outcome_and_changes_nothing() {
+    let mut bench = Bench::new();
+    let before = bench.press("→→→→→").state().frame().unwrap().clone();
+    bench
+        .press("S")
+        .shows("\"slots\": [")
+        .press("✓")
+        .shows("scripted:");
+    let after = bench.state().frame().unwrap();
+    assert_eq!(after.added, before.added);
+    assert_eq!(json!(after.state), json!(before.state));
+}
+
+#[test]
+fn a_new_tool_step_can_be_scripted_before_it_ever_runs() {
+    let mut bench = Bench::new();
+    bench.press("FtfindOwner⏎555…No such file.✓");
+    assert_eq!(
+        bench.steps(),
+        json!([{"tool": "findOwner", "args": {"phone": "555"}, "result": "No such file."}])
+    );
+    bench.press("⏎⌫556⏎");
+    assert_eq!(bench.steps()[0]["result"], "No such file.");
+}

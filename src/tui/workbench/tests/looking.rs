@@ -166,7 +166,7 @@ fn a_small_screen_shows_the_log_on_a_key() {
 }
 
 #[test]
-fn a_watch_that_cannot_start_offers_polling() {
+fn a_watch_that_cannot_start_says_that_it_polls() {
     let mut bench = Bench::new();
     bench.press("cKeep me\r");
     messages::take(
@@ -174,7 +174,46 @@ fn a_watch_that_cannot_start_offers_polling() {
         vec![Message::Watching(Err("too many watches".to_owned()))],
     );
     bench
-        .shows("Saves are not seen (too many watches)")
+        .shows("cannot report saves: too many watches")
         .shows("--poll")
         .shows("Keep me");
+}
+
+#[test]
+fn coverage_follows_a_call_file_that_is_added() {
+    let mut bench = Bench::after(|agent| {
+        std::fs::rename(
+            agent.join("calls/swallowed-chocolate.json"),
+            agent.join("spare"),
+        )
+        .unwrap()
+    });
+    bench
+        .press("C")
+        .wait_until(|bench| bench.screen().contains("12/13 lines"));
+    std::fs::rename(
+        bench.agent.join("spare"),
+        bench.agent.join("calls/added.json"),
+    )
+    .unwrap();
+    bench.wait_until(|bench| bench.screen().contains("13/13 lines"));
+}
+
+#[test]
+fn the_editor_opens_the_knowledge_page_that_is_in_use() {
+    let mut bench = Bench::after(|agent| {
+        std::fs::remove_file(agent.join("knowledge.md")).unwrap();
+        std::fs::create_dir(agent.join("pages")).unwrap();
+        std::fs::write(agent.join("pages/clinic.md"), "Open at nine.").unwrap();
+        replace(
+            &agent.join("agent.tsx"),
+            "override render",
+            "knowledge = './pages/clinic.md';\noverride render",
+        );
+    });
+    bench.shows("Open at nine.").press("⇥⇥⇥e");
+    assert_eq!(
+        bench.effect,
+        Some(Effect::Edit(bench.agent.join("pages/clinic.md"), None))
+    );
 }

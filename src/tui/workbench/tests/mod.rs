@@ -3,8 +3,10 @@
 mod editing;
 mod git_diff;
 mod keys;
+mod layout;
 mod looking;
 mod random;
+mod reruns;
 mod screens;
 
 use std::io::Read;
@@ -44,9 +46,13 @@ impl Bench {
     }
 
     fn after(prepare: impl FnOnce(&Path)) -> Bench {
+        Bench::of("vet-clinic", prepare)
+    }
+
+    fn of(slug: &str, prepare: impl FnOnce(&Path)) -> Bench {
         let folder = tempfile::tempdir().unwrap();
         unpack(&SAMPLES, folder.path()).unwrap();
-        let agent = folder.path().canonicalize().unwrap().join("vet-clinic");
+        let agent = folder.path().canonicalize().unwrap().join(slug);
         prepare(&agent);
         let file = AgentFile::at(&agent).unwrap();
         let play = PlayOptions {
@@ -73,7 +79,9 @@ impl Bench {
             agent,
             _folder: folder,
         };
-        bench.wait_until(|bench| bench.state().playback.watching != Ok(0));
+        bench.wait_until(|bench| {
+            bench.state().playback.watching != Ok(0) || bench.state().playback.needs_permission
+        });
         bench
     }
 

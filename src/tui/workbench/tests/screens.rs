@@ -98,10 +98,14 @@ fn users_text_is_shown_and_never_obeyed() {
     bench
         .press("c")
         .send(&crossterm::event::Event::Paste(
-            "予約\t👩‍⚕️\x1b[2Jq".to_owned(),
+            "予約\t👩‍⚕️\x1b[2Jq\u{2028}.".to_owned(),
         ))
         .press("⏎");
-    bench.shows("予約    👩‍⚕️␛[2Jq").lacks("\x1b");
+    bench
+        .shows("予約    👩‍⚕️␛[2Jq")
+        .lacks("\x1b")
+        .lacks("\u{2028}")
+        .shows("q\\u{2028}");
 }
 
 #[test]

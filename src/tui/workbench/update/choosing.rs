@@ -1,9 +1,22 @@
 //! Chooses what the call is billed on: the model, the layout, and a warm or a cold start.
+//!
+//! A picker opens at once, and what the call would cost with each choice is filled in from another thread.
+
+use std::sync::Arc;
 
 use super::playing;
-use crate::billing::{Catalog, Layout};
+use crate::billing::{Catalog, Counter, Layout, Ledger, Terms, Wishes};
 use crate::tui::dialogs::{Dialog, Entry, Picker, then};
-use crate::tui::workbench::state::Workbench;
+use crate::tui::shell::Task;
+use crate::tui::widgets::bill::whole_cost;
+use crate::tui::workbench::state::{Costing, Workbench};
+
+struct Choice {
+    label: String,
+    detail: String,
+    is_current: bool,
+    wishes: Wishes,
+}
 
 pub fn pick_model(bench: &mut Workbench) {
     let config = bench
@@ -14,49 +27,121 @@ pub fn pick_model(bench: &mut Workbench) {
         Ok(catalog) => catalog,
         Err(problem) => return bench.complain(problem),
     };
-    let ledger = bench.scene().and_then(|scene| scene.ledger.as_ref());
-    let models = catalog.models();
-    let current = ledger.and_then(|ledger| {
-        models
-            .iter()
-            .position(|model| model.name == ledger.model.name)
-    });
-    let mut entries = Vec::new();
-    for model in models {
-        let name = model.name.clone();
-        let choose = then(move |bench: &mut Workbench| {
-            bench.wishes.model = Some(name.clone());
-            playing::play(bench);
-        });
-        entries.push(Entry::new(
-            &model.name,
-            format!("{} · {}", model.summary(), model.price_date),
-            choose,
-        ));
+    let current = bench.ledger().map(|ledger| &ledger.model.name);
+    let mut choices = Vec::new();
+    for model in catalog.models() {
+        let is_current = Some(&model.name) == current;
+        if is_current || !model.is_retired() {
+            choices.push(Choice {
+                label: model.name.clone(),
+                detail: format!("{} · {}", model.summary(), model.price_date),
+                is_current,
+                wishes: Wishes {
+                    model: Some(model.name.clone()),
+                    ..bench.wishes.clone()
+                },
+            });
+        }
     }
-    bench.dialog = Some(Dialog::Picker(
-        Picker::new("Model", entries).starting_at(current),
-    ));
+    pick(bench, "Model", choices);
 }
 
 pub fn pick_layout(bench: &mut Workbench) {
-    let ledger = bench.scene().and_then(|scene| scene.ledger.as_ref());
-    let current = ledger.and_then(|ledger| {
-        Layout::ALL
-            .iter()
-            .position(|layout| *layout == ledger.layout)
+    let current = bench.ledger().map(|ledger| ledger.layout);
+    let choices = Layout::ALL.map(|layout| Choice {
+        label: layout.to_string(),
+        detail: layout.about().to_owned(),
+        is_current: Some(layout) == current,
+        wishes: Wishes {
+            layout: Some(layout),
+            ..bench.wishes.clone()
+        },
     });
+    pick(bench, "Layout", choices.into());
+}
+
+fn pick(bench: &mut Workbench, title: &'static str, choices: Vec<Choice>) {
+    let current = choices.iter().position(|choice| choice.is_current);
+    start_costing(
+        bench,
+        title,
+        choices.iter().map(|choice| choice.wishes.clone()).collect(),
+    );
     let mut entries = Vec::new();
-    for layout in Layout::ALL {
+    for Choice {
+        label,
+        detail,
+        wishes,
+        ..
+    } in choices
+    {
         let choose = then(move |bench: &mut Workbench| {
-            bench.wishes.layout = Some(layout);
+            bench.wishes = wishes.clone();
             playing::play(bench);
         });
-        entries.push(Entry::new(layout, layout.about(), choose));
+        let mut entry = Entry::new(label, detail, choose);
+        if bench.costing.is_some() {
+            entry.figure = "…".to_owned();
+        }
+        entries.push(entry);
     }
-    bench.dialog = Some(Dialog::Picker(
-        Picker::new("Layout", entries).starting_at(current),
-    ));
+    let mut picker = Picker::new(title, entries).starting_at(current);
+    if bench.costing.is_some() {
+        picker.aside = "what this call would cost".to_owned();
+    }
+    bench.dialog = Some(Dialog::Picker(picker));
+}
+
+/// A call that is stale, or asks the model nothing, has no cost to show.
+fn start_costing(bench: &mut Workbench, picker: &'static str, choices: Vec<Wishes>) {
+    bench.costing = None;
+    let Some(scene) = bench
+        .scene()
+        .filter(|scene| !scene.requests.is_empty() && !scene.has_stale_frame)
+    else {
+        return;
+    };
+    if bench.failure().is_some() {
+        return;
+    }
+    let timeline = Arc::clone(&scene.timeline);
+    let task = Task::start(&bench.waker, move |cancel| {
+        let mut counter = Counter::default();
+        let mut figures = Vec::new();
+        for wishes in choices.iter().take_while(|_| !cancel.is_set()) {
+            let Terms {
+                model,
+                layout,
+                warm,
+            } = Terms::new(wishes, &timeline.config)?;
+            let ledger = Ledger::of(&timeline, &model, layout, warm, &mut counter);
+            figures.push(match ledger.idle_layout {
+                Some(_) if picker == "Layout" => "does not apply".to_owned(),
+                _ => whole_cost(&ledger),
+            });
+        }
+        Ok(figures)
+    });
+    bench.costing = Some(Costing { picker, task });
+}
+
+/// Fills in the open picker's costs once they are known, and stops working on them when it has closed.
+pub fn show_costs(bench: &mut Workbench) {
+    let Some(costing) = bench.costing.take() else {
+        return;
+    };
+    let picker = match &mut bench.dialog {
+        Some(Dialog::Picker(picker)) if picker.title == costing.picker => picker,
+        _ => return,
+    };
+    let Some(figures) = costing.task.take_result() else {
+        bench.costing = Some(costing);
+        return;
+    };
+    let mut figures = figures.unwrap_or_default().into_iter();
+    for entry in &mut picker.entries {
+        entry.figure = figures.next().unwrap_or_default();
+    }
 }
 
 pub fn toggle_warm(bench: &mut Workbench) {

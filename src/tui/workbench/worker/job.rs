@@ -77,7 +77,7 @@ pub enum Message {
         job: u64,
         coverage: Coverage,
     },
-    /// How many files are watched, or why none can be.
+    /// How many files are watched, or why they have to be polled.
     Watching(Result<usize, String>),
     FilesChanged,
     Coloured(Colours),
