@@ -1,11 +1,12 @@
 //! Measures cutline beside PyPI's `pinecall`, and against its own targets. `docs/performance.md` has the method.
 //!
-//! `cargo bench --bench speed [-- peer keys scale endurance]`
+//! `cargo bench --bench speed [-- peer packages keys scale endurance]`
 
 mod changes;
 mod endurance;
 mod keys;
 mod measure;
+mod packages;
 mod peer;
 mod scale;
 #[expect(dead_code, reason = "the tests use the rest")]
@@ -21,6 +22,7 @@ fn main() {
         ("changes", changes::run),
         ("scale", scale::run),
         ("peer", peer::run),
+        ("packages", packages::run),
         ("keys", keys::run),
         ("endurance", endurance::run),
     ];

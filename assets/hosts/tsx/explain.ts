@@ -41,5 +41,5 @@ export function explain(thrown: unknown): string {
     const cause = thrown.cause instanceof Error ? ` (${thrown.cause.message})` : "";
     message = `${thrown.name}: ${message}${cause}`;
   }
-  return JSON.stringify(plain({ ...remarks, message, stack, isMeant: !isBroken }));
+  return JSON.stringify(plain({ ...remarks, name: String(thrown.name), message, stack, isMeant: !isBroken }));
 }

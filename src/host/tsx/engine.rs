@@ -52,18 +52,20 @@ pub trait Engine {
 }
 
 /// What `explain` in `host.ts` says about a value that was thrown.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Thrown {
     #[serde(flatten)]
     fault: Fault,
+    /// The error's class.
+    pub name: String,
     pub stack: String,
     /// The place of the JSX element that was being used.
     element: Option<ElementPlace>,
     is_meant: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ElementPlace {
     file_name: String,

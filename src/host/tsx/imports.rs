@@ -26,7 +26,7 @@ pub fn names_imported_by(file: &Path) -> BTreeMap<String, BTreeSet<String>> {
 /// Whether a `.js` file is written for `require`. A bundler goes by the text too, whatever `package.json` says.
 pub fn is_commonjs(file: &Path) -> bool {
     let source = read_text(file, limits::SOURCE).unwrap_or_default();
-    if !source.contains("exports") && !source.contains("require(") {
+    if !source.contains("exports") {
         return false;
     }
     let allocator = Allocator::default();

@@ -21,8 +21,7 @@ const MOST_BYTES: u64 = 128 * limits::MB as u64;
 pub struct PackageCache {
     /// Opened for appending.
     file: Option<File>,
-    /// Read on first use, so that an agent with no packages pays nothing.
-    records: Option<HashMap<Key, Rc<[u8]>>>,
+    records: HashMap<Key, Rc<[u8]>>,
 }
 
 /// Stands for one thing about one file as it is now.
@@ -40,30 +39,25 @@ impl Key {
 }
 
 impl PackageCache {
+    /// Reads the file now, while the process is still waiting for its play.
     pub fn in_file(file: File) -> PackageCache {
         PackageCache {
+            records: read_records(&file).unwrap_or_default(),
             file: Some(file),
-            records: None,
         }
     }
 
-    pub fn get(&mut self, key: Key) -> Option<Rc<[u8]>> {
-        self.records().get(&key).cloned()
+    pub fn get(&self, key: Key) -> Option<Rc<[u8]>> {
+        self.records.get(&key).cloned()
     }
 
     pub fn put(&mut self, key: Key, data: &[u8]) {
-        self.records().insert(key, data.into());
+        self.records.insert(key, data.into());
         let header = [key.0, data.len() as u64, checksum(data)].map(u64::to_le_bytes);
         if let Some(file) = &mut self.file {
             // One write, so that two processes cannot mix their records. A failure only costs time.
             let _ = file.write_all(&[header.as_flattened(), data].concat());
         }
-    }
-
-    fn records(&mut self) -> &mut HashMap<Key, Rc<[u8]>> {
-        let file = self.file.as_ref();
-        self.records
-            .get_or_insert_with(|| file.and_then(read_records).unwrap_or_default())
     }
 }
 
@@ -120,7 +114,7 @@ mod tests {
         file.as_file().set_len(size - 2).unwrap();
 
         open().put(Key(3), b"later");
-        let mut last = open();
+        let last = open();
         assert_eq!(last.get(Key(1)).as_deref(), Some(&b"whole"[..]));
         assert_eq!(last.get(Key(2)), None);
         assert_eq!(last.get(Key(3)).as_deref(), Some(&b"later"[..]));

@@ -28,6 +28,8 @@ pub struct Packages {
     pub cache: PackageCache,
     /// By folder: the packages that threw when the agent's top-level code used them, and what they threw.
     pub set_aside: BTreeMap<String, String>,
+    /// The folder of the project's zod, once that has been imported.
+    pub zod: Option<String>,
 }
 
 #[derive(Clone)]
@@ -41,14 +43,20 @@ impl Loader {
     fn module_for(&self, base: &str, specifier: &str) -> Result<String, Fault> {
         let import = self.importer.0.borrow_mut().resolve(base, specifier)?;
         let is_path = specifier.starts_with(['.', '/']);
+        let is_zod = package_name(specifier) == "zod";
         let (why, hint) = match import {
             Import::Module(name) => return Ok(name),
             // A package's own imports were tried along with it.
             Import::Package(name) if is_installed(Path::new(base)) => return Ok(name),
-            Import::Package(name) => match self.obstacle_to(&name) {
-                None => return Ok(name),
-                why => (why, None),
-            },
+            Import::Package(name) => {
+                if is_zod {
+                    self.packages.borrow_mut().zod = package_folder(&name).map(str::to_owned);
+                }
+                match self.obstacle_to(&name) {
+                    None => return Ok(name),
+                    why => (why, None),
+                }
+            }
             Import::CommonJs(_) if is_path => {
                 let why = "it is CommonJS, and the sandbox loads only ES modules";
                 let hint = Some("run the agent on Node with --node".to_owned());
@@ -64,7 +72,7 @@ impl Loader {
         };
         let mut imported = self.importer.0.borrow_mut();
         let names = imported.names(base, specifier);
-        let source = if package_name(specifier) == "zod" {
+        let source = if is_zod {
             stand_in::for_zod(&names)
         } else {
             stand_in::for_package(specifier, &names, why.as_deref(), hint)
@@ -77,7 +85,7 @@ impl Loader {
     fn obstacle_to(&self, module: &str) -> Option<String> {
         let key = Key::of("loads", Path::new(module))?;
         {
-            let mut packages = self.packages.borrow_mut();
+            let packages = self.packages.borrow();
             if let Some(thrown) = packages.set_aside.get(package_folder(module)?) {
                 return Some(format!("its package threw as the agent loaded ({thrown})"));
             }
@@ -88,16 +96,17 @@ impl Loader {
         let trial = QuickJs::new(self.packages.clone()).and_then(|engine| {
             engine.run(self.deadline.time_left(), |js| js.import(module).map(drop))
         });
-        match trial {
-            Ok(()) => self.packages.borrow_mut().cache.put(key, &[]),
-            Err(fault) => {
-                return Some(format!(
-                    "its package does not load in the sandbox ({})",
-                    fault.message
-                ));
-            }
-        }
-        None
+        let Err(fault) = trial else {
+            self.packages.borrow_mut().cache.put(key, &[]);
+            return None;
+        };
+        // QuickJS's own words for this hold a path, which differs from machine to machine.
+        let cause = if fault.message.starts_with("Could not find export") {
+            "it takes a name from a file that is CommonJS, or that lacks it"
+        } else {
+            &fault.message
+        };
+        Some(format!("its package does not load in the sandbox ({cause})"))
     }
 
     fn declare<'js>(&self, ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Module<'js, Declared>> {
@@ -110,7 +119,7 @@ impl Loader {
             let code = self.importer.0.borrow_mut().javascript(name);
             return Module::declare(ctx.clone(), name, self.or_throw(ctx, code)?);
         };
-        let cached = self.packages.borrow_mut().cache.get(key);
+        let cached = self.packages.borrow().cache.get(key);
         if let Some(bytecode) = cached {
             // SAFETY: this same binary wrote these bytes from a module, and the cache has checked them.
             return unsafe { Module::load(ctx.clone(), &bytecode) };

@@ -19,6 +19,7 @@ use self::quickjs::QuickJs;
 use super::engine::{Call, Engine};
 use super::importer::Importer;
 use super::resolve::package_folder;
+use crate::base::words;
 use crate::host::protocol::{Fault, FaultKind};
 
 pub struct Sandbox {
@@ -45,8 +46,12 @@ impl Sandbox {
 
     /// The folder of the package that the user's code had called when the latest fault came about.
     fn package_at_fault(&self) -> Option<String> {
-        let stack = self.quickjs.last_stack.borrow();
-        let outermost = stack.lines().rev().find_map(|frame| {
+        let thrown = self.quickjs.last_thrown.borrow();
+        // zod takes its own frames out of the stack, and is often given `process.env` to check.
+        if thrown.name == "ZodError" {
+            return self.packages.borrow().zod.clone();
+        }
+        let outermost = thrown.stack.lines().rev().find_map(|frame| {
             let path = &frame[frame.find('/')?..];
             package_folder(path)
         });
@@ -55,11 +60,10 @@ impl Sandbox {
 
     /// Starts afresh with a stand-in for this package.
     fn set_aside(&mut self, package: String, thrown: &Fault) -> Result<(), Fault> {
-        let gist = crate::base::words::clip(&thrown.message.replace('\n', " "), 200);
         self.packages
             .borrow_mut()
             .set_aside
-            .insert(package, gist.to_string());
+            .insert(package, gist(thrown));
         let earlier = std::mem::replace(&mut self.quickjs, QuickJs::new(self.packages.clone())?);
         let looked_at = std::mem::take(&mut earlier.importer.0.borrow_mut().finder.looked_at);
         self.importer().0.borrow_mut().finder.looked_at = looked_at;
@@ -70,7 +74,7 @@ impl Sandbox {
         let name = package.rsplit("/node_modules/").next().unwrap_or(package);
         let message = format!(
             "the package {name} is replaced by a stand-in, as it threw when the agent loaded: {}",
-            thrown.message
+            gist(thrown)
         );
         let hint =
             "the sandbox has no variables, files or network: run the agent on Node with --node";
@@ -120,4 +124,10 @@ impl Engine for Sandbox {
     fn importer(&self) -> &Importer {
         &self.quickjs.importer
     }
+}
+
+/// A package's message may run to many lines.
+fn gist(thrown: &Fault) -> String {
+    let words: Vec<&str> = thrown.message.split_whitespace().collect();
+    words::clip(&words.join(" "), 200).to_string()
 }

@@ -46,8 +46,8 @@ pub struct QuickJs {
     context: Context,
     deadline: Deadline,
     pub importer: Importer,
-    /// The stack trace behind the latest fault.
-    pub last_stack: RefCell<String>,
+    /// The exception behind the latest fault.
+    pub last_thrown: RefCell<Thrown>,
 }
 
 /// The exports of `host.ts`, for the length of one piece of work.
@@ -91,7 +91,7 @@ impl QuickJs {
             context,
             deadline,
             importer,
-            last_stack: RefCell::default(),
+            last_thrown: RefCell::default(),
         })
     }
 
@@ -126,7 +126,7 @@ impl QuickJs {
         let explained = js.call::<String>("explain", (value,));
         js.ctx.catch();
         let thrown = Thrown::read(&explained.unwrap_or_default());
-        self.last_stack.replace(thrown.stack.clone());
+        self.last_thrown.replace(thrown.clone());
 
         let fault = thrown.into_fault(&self.importer);
         let is_unexplained = fault.message.is_empty() && fault.kind != FaultKind::Meant;
