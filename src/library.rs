@@ -49,7 +49,8 @@ impl Situation {
 /// Renders the prompt of the agent at a path, which is its file or its folder. No hook runs.
 ///
 /// TSX and Stof run inside the calling process, in its time zone: they need no binary, and are not isolated. Ruby and
-/// Python run in the interpreter that `CUTLINE_RUBY` or `CUTLINE_PYTHON` names, or else the usual one.
+/// Python run in the interpreter that `CUTLINE_RUBY` or `CUTLINE_PYTHON` names, or else the usual one. A TSX
+/// agent whose `cutline.toml` has `runtime = "node"` runs on Node, with the caller's rights.
 ///
 /// # Errors
 ///

@@ -17,7 +17,10 @@ const USE_OF_PACKAGES: &str = "import { format, parseISO } from 'date-fns'; impo
 
 fn clinic_with_packages() -> Folder {
     let installed = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/packages/node_modules");
-    assert!(installed.is_dir(), "run tests/run once: it installs the packages");
+    assert!(
+        installed.is_dir(),
+        "run tests/run once: it installs the packages"
+    );
     let folder = Folder::with_sample("vet-clinic");
     std::os::unix::fs::symlink(installed, folder.path("vet-clinic/node_modules")).unwrap();
     folder.write(AGENT, &format!("{USE_OF_PACKAGES}\n{}", folder.read(AGENT)));
@@ -35,7 +38,8 @@ fn editor(flags: &[&str]) -> Editor {
 }
 
 pub fn run() {
-    let (mut plain, mut sandboxed, mut on_node) = (Editor::vet_clinic(), editor(&[]), editor(&["--node"]));
+    let (mut plain, mut sandboxed, mut on_node) =
+        (Editor::vet_clinic(), editor(&[]), editor(&["--node"]));
     let folder = clinic_with_packages();
     let mut node = Command::new(std::env::var_os("CUTLINE_NODE").unwrap_or("node".into()));
     node.args(["--input-type=module", "-e", USE_OF_PACKAGES])

@@ -77,9 +77,12 @@ fn answer(node: Node) -> Result<HttpAnswer, Problem> {
 
 fn status(node: Node) -> Result<u16, Problem> {
     let wanted = "a whole number from 200 to 599";
-    match node.read(wanted)? {
-        status @ 200..=599 => Ok(status),
-        _ => Err(node.must_be(wanted)),
+    // Some tools write every number with a point.
+    let status: f64 = node.read(wanted)?;
+    if status.fract() == 0.0 && (200.0..600.0).contains(&status) {
+        Ok(status as u16)
+    } else {
+        Err(node.must_be(wanted))
     }
 }
 

@@ -78,11 +78,15 @@ fn an_installed_zod_gives_the_same_schema_and_really_validates() {
 #[test]
 #[ignore = "needs the packages that tests/run installs"]
 fn checking_the_empty_environment_at_load_does_not_stop_the_view() {
-    let preamble = "import { z } from 'zod'; const env = z.object({ KEY: z.string() }).parse(process.env);";
+    let preamble =
+        "import { z } from 'zod'; const env = z.object({ KEY: z.string() }).parse(process.env);";
     for package in ["zod3", "zod"] {
-        let project = Project::with(&[("agent.tsx", &tsx(preamble, "render() { return 'Here.'; }"))]);
+        let project =
+            Project::with(&[("agent.tsx", &tsx(preamble, "render() { return 'Here.'; }"))]);
         let ran = project.install(package, "zod").prompt(&["--timeout", "60"]);
-        ran.exits(0).prints(&["Here."]).says(&["agent.tsx:1: note[sandbox-limit]", "KEY"]);
+        ran.exits(0)
+            .prints(&["Here."])
+            .says(&["agent.tsx:1: note[sandbox-limit]", "KEY"]);
     }
 }
 

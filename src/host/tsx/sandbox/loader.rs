@@ -106,7 +106,9 @@ impl Loader {
         } else {
             &fault.message
         };
-        Some(format!("its package does not load in the sandbox ({cause})"))
+        Some(format!(
+            "its package does not load in the sandbox ({cause})"
+        ))
     }
 
     fn declare<'js>(&self, ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Module<'js, Declared>> {
