@@ -72,6 +72,11 @@ need_pinecall() {
   fi
 }
 
+# The providers' own SDKs, in a virtual environment apart from Pinecall's.
+need_sdks() {
+  need_venv target/sdks anthropic==2.25.0 openai==3.76.1 google-genai==3.12.0 pyyaml==6.0.5
+}
+
 need_procps() {
   command -v pgrep >/dev/null || install_package "ps and pgrep" procps procps
 }

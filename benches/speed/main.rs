@@ -5,10 +5,14 @@
 mod changes;
 mod endurance;
 mod keys;
+mod live;
 mod measure;
 mod packages;
 mod peer;
 mod scale;
+#[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/stand_in/mod.rs"]
+mod stand_in;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/pty/terminal.rs"]
 mod terminal;
@@ -24,6 +28,7 @@ fn main() {
         ("peer", peer::run),
         ("packages", packages::run),
         ("keys", keys::run),
+        ("live", live::run),
         ("endurance", endurance::run),
     ];
     println!("| work | measured | against | ratio | target | holds |\n|---|---|---|---|---|---|");

@@ -1,4 +1,4 @@
-//! Tools' names as providers accept them: Ruby's `free?` is sent as `free_`.
+//! Tools' names as providers accept them: `free?` is sent as `free_`, and a long name is cut.
 
 use std::collections::{HashMap, HashSet};
 
@@ -61,4 +61,29 @@ fn acceptable(name: &str) -> String {
     }
     acceptable.truncate(LONGEST_NAME);
     acceptable
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::protocol::Tool;
+
+    #[test]
+    fn each_tool_gets_an_acceptable_name_of_its_own() {
+        let declared = ["free?", "free!", "free_", "予約", "変更", "2fa", "find"];
+        let tool = |name: &str| Tool {
+            name: name.to_owned(),
+            ..Tool::default()
+        };
+        let names = ToolNames::of(&Description {
+            tools: declared.map(tool).into(),
+            ..Description::default()
+        });
+        let sent = declared.map(|name| names.sent(name));
+        assert_eq!(
+            sent,
+            ["free__2", "free__3", "free_", "__", "___2", "_2fa", "find"]
+        );
+        assert_eq!(sent.each_ref().map(|name| names.declared(name)), declared);
+    }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{catalog, model};
 use crate::base::Problem;
-use crate::billing::{Catalog, DEFAULT_MODEL, Layout, Standing};
+use crate::billing::{Catalog, DEFAULT_MODEL, Layout, Model, Standing};
 use crate::files::config::Config;
 
 fn configured(text: &str) -> Result<Catalog, Problem> {
@@ -102,5 +102,59 @@ fn a_bad_table_is_named_with_its_line_and_cause() {
             problem.line == Some(2) && problem.message.contains(cause),
             "{problem}"
         );
+    }
+}
+
+/// What a million tokens each way come to, at the rates of a request of this size.
+fn rates(model: &Model, size: u64) -> [f64; 3] {
+    let prices = &model.prices;
+    let input = prices.per_token(size).unwrap();
+    let rates = [
+        input,
+        input * prices.read,
+        prices.per_output_token(size).unwrap(),
+    ];
+    rates.map(|rate| (rate * 1e9).round() / 1e3)
+}
+
+#[test]
+fn input_read_and_output_have_their_prices_and_long_requests_their_surcharge() {
+    for (name, size, wanted) in [
+        ("claude-fable-5-2", 1, [8.0, 0.2, 40.0]),
+        ("claude-opus-4-7", 1, [5.0, 0.5, 25.0]),
+        ("claude-haiku-5-5", 100_001, [0.5, 0.05, 2.5]),
+        ("gpt-6.3-astra", 1, [8.0, 0.4, 40.0]),
+        ("gpt-6-sol", 272_000, [2.0, 0.2, 10.0]),
+        ("gpt-6-sol", 272_001, [4.0, 0.4, 15.0]),
+        ("gemini-3-flash-preview", 1, [0.5, 0.05, 3.0]),
+        ("deepseek-v4-pro", 1, [1.32, 0.044, 3.96]),
+    ] {
+        assert_eq!(rates(&model(name), size), wanted, "{name}");
+    }
+    for listed in catalog().models() {
+        let prices = &listed.prices;
+        assert_eq!(
+            prices.input.is_some(),
+            prices.output.is_some(),
+            "{}",
+            listed.name
+        );
+    }
+}
+
+#[test]
+fn a_price_changes_and_a_model_retires_on_its_day() {
+    for (day, wanted, is_retired) in [
+        ("2020-01-01", [2.0, 2.0, 8.0], true),
+        ("2999-01-01", [1.0, 1.0, 4.0], false),
+    ] {
+        let keys = format!(
+            "input = 1\noutput = 4\nretired = {day}\nprice_change = {{ from = {day}, times = 2 }}"
+        );
+        let desk = configured(&format!("[models.desk]\nlike = 'vllm'\n{keys}"))
+            .unwrap()
+            .find("desk")
+            .unwrap();
+        assert_eq!((rates(&desk, 1), desk.is_retired()), (wanted, is_retired));
     }
 }

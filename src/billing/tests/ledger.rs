@@ -223,3 +223,56 @@ fn ten_thousand_steps_keep_their_cache_in_every_kind_of_cache() {
         );
     }
 }
+
+#[test]
+fn steps_of_one_reply_make_one_request_whose_output_is_all_of_them() {
+    let words = Call::open(0).caller("Renew both.").agent("One moment.");
+    let alone = words.bills("gpt-4.1", Layout::Regions).remove(0);
+    assert_eq!(alone.output, Some(3));
+    let call = words
+        .same_reply(None, Some("findLoan"))
+        .same_reply(None, Some("renewLoan"));
+    assert_eq!(asked_at(&call), [1, 4]);
+
+    let ledger = call.ledger("gpt-4.1", Layout::Regions);
+    let (first, last) = (&ledger.steps[1].bill, &ledger.steps[4].bill);
+    let output = first.output.unwrap();
+    // Each call is some 7 tokens of arguments, 2 of its name and 5 of framing.
+    assert!((25..40).contains(&output), "{output}");
+    assert_eq!((last.output, ledger.totals.output), (Some(0), Some(output)));
+    let is_near = |sum: Option<f64>, wanted: f64| (sum.unwrap() - wanted).abs() < 1e-9;
+    assert!(is_near(first.cost_output, output as f64 * 8e-6));
+    assert!(is_near(
+        ledger.totals.cost_all,
+        (first.total + last.total) as f64 * 2e-6 + output as f64 * 8e-6
+    ));
+}
+
+#[test]
+fn a_model_with_no_price_has_output_and_no_cost() {
+    let totals = Call::open(0).turn().ledger("vllm", Layout::Regions).totals;
+    assert_eq!(
+        (totals.output, totals.cost_output, totals.cost_all),
+        (Some(7), None, None)
+    );
+}
+
+#[test]
+fn a_layout_that_changes_nothing_says_so() {
+    let idle = |call: &Call, layout| call.ledger(DEFAULT_MODEL, layout).idle_layout;
+    let gated = Call::open(0).turn();
+    assert_eq!(Layout::ALL.map(|layout| idle(&gated, layout)), [None; 5]);
+    let own_block = Call::open(0)
+        .with(BlockName::Tools, "Use the tools.")
+        .turn();
+    assert_eq!(
+        idle(&own_block, Layout::OpenTools),
+        Some("the agent writes its own tools block")
+    );
+    assert_eq!(idle(&own_block, Layout::OpenDefinitions), None);
+    let all_open = Call::open(0).opening(3).turn();
+    assert_eq!(
+        idle(&all_open, Layout::OpenDefinitions),
+        Some("no tool is ever closed")
+    );
+}

@@ -218,20 +218,25 @@ fn a_body_names_the_model_as_it_was_typed_and_asks_for_the_least_thinking() {
 }
 
 #[test]
-#[ignore = "needs Ruby"]
 fn a_tool_whose_name_a_provider_refuses_is_sent_under_another_and_found_again() {
-    let tool = |name: &str| format!("# Looks.\ntool\ndef {name} = '{name}'\n");
-    let project = Project::ruby(&["free?", "free!", "free_"].map(tool).concat(), "Help.");
-    project.write(
-        "call.json",
-        json!({ "steps": callers(&["Hello"]) }).to_string(),
+    let longest = "x".repeat(64);
+    let tool =
+        |end: &str| format!("/** Looks. */ @tool() {longest}{end}() {{ return '{end}!'; }}\n");
+    let project = desk(callers(&["Hello"]));
+    project.write("agent.tsx", tsx("", &["One", "Two", ""].map(tool).concat()));
+    let sent = [
+        format!("{}_2", &longest[2..]),
+        format!("{}_3", &longest[2..]),
+        longest.clone(),
+    ];
+    let server = StandIn::replying([Turn::default().calls(&sent[1], "").calls(&sent[2], "")]);
+    assert_eq!(
+        live(&project, &server, &["--json"]).exits(0).results(),
+        ["Two!", "!"]
     );
-    let server = StandIn::replying([Turn::default().calls("free__3", "").calls("free_", "")]);
-    let ran = live(&project, &server, &["--json"]);
-    assert_eq!(ran.exits(0).results(), ["free!", "free_"]);
     let tools = server.asked()[0].body["tools"].clone();
     let names: Vec<_> = list(&tools).iter().map(|tool| &tool["name"]).collect();
-    assert_eq!(json!(names), json!(["free__2", "free__3", "free_"]));
+    assert_eq!(json!(names), json!(sent));
 }
 
 #[test]

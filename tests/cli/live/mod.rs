@@ -1,6 +1,9 @@
 //! A model takes the agent's side. Every request goes to a stand-in on loopback.
 
 mod apis;
+mod checks;
+mod faults;
+mod forms;
 #[expect(dead_code, reason = "the workbench's tests use the rest")]
 #[path = "../../stand_in/mod.rs"]
 mod stand_in;
