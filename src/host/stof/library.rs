@@ -15,8 +15,8 @@ use stof::typetag;
 
 use super::json::from_json;
 use super::locked;
+use super::recalled::RecalledFacts;
 use super::run::Code;
-use crate::base::words;
 use crate::host::protocol::{CallFacts, Render};
 
 const FACTS: [&str; 10] = [
@@ -38,8 +38,7 @@ const MOST_PRINTED_BYTES: usize = 256 * 1024;
 pub struct Call {
     /// What `Call.channel()` and the like answer, by name.
     pub facts: Value,
-    /// Case-folded.
-    pub recalled: Vec<String>,
+    pub recalled: RecalledFacts,
     pub collapse: Option<String>,
     /// The channel and the time that the render at hand pretends to.
     pub aside: Render,
@@ -56,7 +55,7 @@ impl Call {
         facts["claimed"] = Value::Null;
         Call {
             facts,
-            recalled: Vec::new(),
+            recalled: RecalledFacts::default(),
             collapse: None,
             aside: Render::default(),
             is_repeatable: true,
@@ -197,11 +196,7 @@ fn install_call(graph: &mut Graph, shared: &Arc<Mutex<Call>>) {
     }
     let call = shared.clone();
     add_to_call(graph, "remembers", &["text"], move |env, _| {
-        let wanted = words::folded(&pop_text(env)?);
-        let found = locked(&call)
-            .recalled
-            .iter()
-            .any(|fact| fact.contains(&wanted));
+        let found = locked(&call).recalled.mention(&pop_text(env)?);
         env.stack.push(Variable::val(Val::Bool(found)));
         Ok(())
     });

@@ -9,6 +9,7 @@ mod instrument;
 mod json;
 mod library;
 mod outline;
+mod recalled;
 mod run;
 mod state;
 mod trace;
@@ -92,9 +93,7 @@ impl Play {
             self.renders.clear();
         }
         match request {
-            Request::Recall { facts } => locked(&self.call)
-                .recalled
-                .extend(facts.iter().map(|fact| words::folded(fact))),
+            Request::Recall { facts } => locked(&self.call).recalled.add(facts),
             Request::Channel { channel, medium } => {
                 let facts = &mut locked(&self.call).facts;
                 (facts["channel"], facts["medium"]) = (json!(channel), json!(medium));

@@ -51,14 +51,22 @@ module Pinecall
     # What the recall steps have brought so far.
     class Memory
       def initialize
-        @facts = Set.new
+        @facts = []
+        # How many facts are known not to hold some words. A view asks the same at every render, and reading all the
+        # facts each time would make a long call quadratic.
+        @searched = Hash.new(0)
       end
 
-      def add(facts) = @facts.merge(facts.map { |fact| Cutline::Text.fold(fact) })
+      def add(facts) = @facts.concat(facts.map { |fact| Cutline::Text.fold(fact) })
 
       def holds?(words)
         wanted = Cutline::Text.fold(words.to_s).strip
-        !wanted.empty? && @facts.any? { |fact| fact.include?(wanted) }
+        return false if wanted.empty?
+
+        index = @searched[wanted]
+        index += 1 while index < @facts.size && !@facts[index].include?(wanted)
+        @searched[wanted] = index
+        index < @facts.size
       end
     end
 
