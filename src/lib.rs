@@ -20,6 +20,7 @@ mod call;
 mod check;
 mod cli;
 mod diff;
+mod explore;
 mod files;
 mod host;
 mod library;

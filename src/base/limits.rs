@@ -3,6 +3,7 @@
 pub const MB: usize = 1024 * 1024;
 
 pub const CALL_STEPS: usize = 20_000;
+pub const EXPLORE_TRIES: u64 = 200_000;
 pub const HOST_MEMORY: usize = 512 * MB;
 pub const ANSWER_SECONDS: f64 = 5.0;
 

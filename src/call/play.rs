@@ -91,7 +91,7 @@ impl Play {
             let entries = Route::all_of(&step.http);
             self.session.tell(Request::Http { entries });
         }
-        self.act(&step.action);
+        self.act(step);
         if has_http {
             let entries = Vec::new();
             self.session.tell(Request::Http { entries });
@@ -137,8 +137,8 @@ impl Play {
         follows
     }
 
-    fn act(&mut self, action: &Action) {
-        match action {
+    fn act(&mut self, step: &Step) {
+        match &step.action {
             Action::Caller { caller: text } => {
                 self.session.tell(Request::Turn {
                     who: Speaker::User,
@@ -191,7 +191,7 @@ impl Play {
                 self.needs_render = true;
             }
             Action::Event { event, data } => self.event(event, data.as_ref()),
-            Action::Set { set } => self.set(set),
+            Action::Set { set } => self.set_as(set, step.typed),
             Action::Collapse { collapse } => self.collapse(collapse),
             Action::Wait { wait } => {
                 let seconds = wait.as_f64().unwrap_or_default();

@@ -18,8 +18,8 @@ use crate::base::{Problem, Rule};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::files::watch::changed_at;
-use crate::host::protocol::{CallFacts, Fault, Load};
-use crate::host::{Cancel, HostOptions, Launcher, Route};
+use crate::host::protocol::{Fault, Load};
+use crate::host::{Cancel, HostOptions, Launcher};
 use crate::prompt::{Composer, Knowledge};
 use crate::script::Script;
 
@@ -275,31 +275,14 @@ impl Player {
     }
 
     fn load_request(&self, script: &Script, options: &PlayOptions) -> Load {
-        let opening = &script.opening;
-        let (channel, medium) = opening.channel_and_medium();
         let real_date = || {
             jiff::tz::Offset::UTC
                 .to_datetime(jiff::Timestamp::now())
                 .date()
         };
-        let call = CallFacts {
-            channel,
-            medium,
-            from: opening.from.clone(),
-            contact: opening.contact.clone(),
-            metadata: opening.metadata.clone(),
-            shared: opening.shared.clone(),
-            today: opening.today.or(options.today).unwrap_or_else(real_date),
-            resumed: opening.resumed,
-        };
-        Load {
-            file: self.agent.file.clone(),
-            root: self.agent.root.clone(),
-            slug: self.agent.slug.clone(),
-            timeout: self.launcher.borrow().options.timeout.as_secs_f64(),
-            call,
-            http: Route::all_of(&opening.http),
-        }
+        let today = options.today.unwrap_or_else(real_date);
+        let timeout = self.launcher.borrow().options.timeout;
+        Load::of(&self.agent, &script.opening, today, timeout)
     }
 }
 

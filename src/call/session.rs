@@ -124,8 +124,8 @@ impl Session {
         answer
     }
 
-    pub fn set(&mut self, fields: Object) -> Answer {
-        let answer = self.ask(&Request::Set { fields });
+    pub fn set(&mut self, fields: Object, typed: bool) -> Answer {
+        let answer = self.ask(&Request::Set { fields, typed });
         self.take_in(answer)
     }
 

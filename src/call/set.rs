@@ -7,6 +7,11 @@ use crate::base::{Object, Problem, Rule, words};
 
 impl Play {
     pub fn set(&mut self, fields: &Object) {
+        self.set_as(fields, false);
+    }
+
+    /// With `typed`, the host builds the values as the fields' types.
+    pub fn set_as(&mut self, fields: &Object, typed: bool) {
         let agent = self.timeline.agent.clone();
         let state = self.frame.state.clone();
         let is_derived = |name: &str| {
@@ -45,7 +50,7 @@ impl Play {
             }
         }
         if !known.is_empty() {
-            let answer = self.session.set(known);
+            let answer = self.session.set(known, typed);
             self.take_outcome(&answer);
             if let Some(fault) = answer.error {
                 let problem = Problem::new(

@@ -2,7 +2,7 @@
 //!
 //! Each rule has a file, named after it, and `review.rs` lists them.
 
-mod bad_text;
+pub mod bad_text;
 mod below_minimum;
 pub mod changes;
 pub mod coverage;

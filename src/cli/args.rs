@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand};
 use super::check::CheckArgs;
 use super::compare::CompareArgs;
 use super::diff::DiffArgs;
+use super::explore::ExploreArgs;
 use super::live::LiveArgs;
 use super::prompt::PromptArgs;
 use super::report::ReportArgs;
@@ -76,6 +77,8 @@ pub enum Command {
   cutline diff agents/clinic --base origin/main --max-increase 5
   cutline diff --base origin/main --format markdown    a comment for a pull request")]
     Diff(DiffArgs),
+    /// Find a call that renders each line of the view, and the states that break it
+    Explore(ExploreArgs),
     /// Explain the cache in a log of real requests, from any framework
     #[command(after_help = "Examples:
   cutline trace requests.jsonl

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::output::{self, BLUE, BOLD, DIM, RED, YELLOW};
 use crate::base::{Problem, Rule, Severity, limits, words};
@@ -60,7 +60,12 @@ impl Printer {
 
     fn source_line(&mut self, problem: &Problem) -> Option<(u32, &str)> {
         let (file, number) = (problem.file.as_ref()?, problem.line?);
-        let lines = self.sources.entry(file.clone()).or_insert_with(|| {
+        let line = self.source_at(file, number)?;
+        (!line.trim().is_empty()).then_some((number, line))
+    }
+
+    pub fn source_at(&mut self, file: &Path, number: u32) -> Option<&str> {
+        let lines = self.sources.entry(file.to_owned()).or_insert_with(|| {
             // A pipe has been read already, and reading it again would wait.
             let text = file
                 .is_file()
@@ -71,8 +76,7 @@ impl Printer {
                 .map(str::to_owned)
                 .collect()
         });
-        Some((number, lines.get(number.checked_sub(1)? as usize)?.as_str()))
-            .filter(|(_, line)| !line.trim().is_empty())
+        Some(lines.get(number.checked_sub(1)? as usize)?)
     }
 }
 

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod diagnostic;
 mod diff;
+mod explore;
 mod format;
 mod live;
 mod new;
@@ -59,6 +60,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Compare(args) => compare::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Explore(args) => explore::run(&args),
         Command::Trace(args) => trace::run(&args),
         Command::Report(args) => report::run(&args),
         Command::Demo(args) => workbench::demo(&args),

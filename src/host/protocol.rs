@@ -11,7 +11,8 @@ use serde_json::{Number, Value, json};
 
 use super::Route;
 use crate::base::{Object, Place, Problem, Rule, limits};
-use crate::script::{Channel, Chunk, Medium};
+use crate::files::agent::AgentFile;
+use crate::script::{Channel, Chunk, Medium, Opening};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
@@ -53,6 +54,9 @@ pub enum Request {
     },
     Set {
         fields: Object,
+        /// Build the values as the fields' declared types, where the language would leave them as JSON.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        typed: bool,
     },
     Restore {
         fields: Object,
@@ -63,6 +67,24 @@ pub enum Request {
     Gates {
         tools: Vec<String>,
     },
+    /// Asks for the fields' declared types.
+    Types,
+    Suppose(Box<Supposition>),
+}
+
+/// Takes the agent back to how it loaded, and then puts it in this call with these fields.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Supposition {
+    #[serde(serialize_with = "with_contact_id")]
+    pub call: CallFacts,
+    pub claimed: Option<String>,
+    /// All that has been recalled.
+    pub facts: Vec<String>,
+    pub fields: Object,
+    pub typed: bool,
+    /// The seconds that each answer may take from now on.
+    #[serde(deserialize_with = "seconds")]
+    pub timeout: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,7 +113,35 @@ pub struct CallFacts {
     pub resumed: bool,
 }
 
+impl Load {
+    /// `today` is the date of a call that names none.
+    pub fn of(agent: &AgentFile, opening: &Opening, today: Date, timeout: Duration) -> Load {
+        Load {
+            file: agent.file.clone(),
+            root: agent.root.clone(),
+            slug: agent.slug.clone(),
+            timeout: timeout.as_secs_f64(),
+            call: CallFacts::of(opening, today),
+            http: Route::all_of(&opening.http),
+        }
+    }
+}
+
 impl CallFacts {
+    pub fn of(opening: &Opening, today: Date) -> CallFacts {
+        let (channel, medium) = opening.channel_and_medium();
+        CallFacts {
+            channel,
+            medium,
+            from: opening.from.clone(),
+            contact: opening.contact.clone(),
+            metadata: opening.metadata.clone(),
+            shared: opening.shared.clone(),
+            today: opening.today.unwrap_or(today),
+            resumed: opening.resumed,
+        }
+    }
+
     /// What Pinecall's `call.contact` holds, which is always a text: the contact's id, else the caller's number.
     pub fn contact_id(&self) -> String {
         let contact = self.contact.as_ref().unwrap_or(&Value::Null);
@@ -165,6 +215,8 @@ pub struct Answer {
     pub notices: Vec<Notice>,
 
     pub agent: Option<Box<Description>>,
+    /// A JSON schema for each field that declares its type.
+    pub types: Object,
 
     pub state: Option<Object>,
     pub assigned: Vec<String>,

@@ -15,6 +15,10 @@ pub struct Step {
     /// Joins this `agent` or `tool` step to the one before it, as one reply of the model.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub same_reply: bool,
+    /// On a `set` step of a Ruby or Python agent, builds the values as the fields' types, and does not
+    /// leave them as JSON.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub typed: bool,
     /// Answers to `fetch` during this step. They come before the call's own.
     #[serde(default, skip_serializing_if = "Http::is_empty")]
     pub http: Http,
@@ -35,7 +39,7 @@ impl Step {
     /// All of the step that the agent's code can tell from. Steps that are equal in this come to
     /// the same, so the second need not run.
     pub fn as_played(&self) -> impl Serialize + PartialEq + '_ {
-        (&self.action, &self.http)
+        (&self.action, self.typed, &self.http)
     }
 
     /// Whether the two steps leave the same frame.
@@ -51,6 +55,7 @@ impl From<Action> for Step {
         Step {
             action,
             same_reply: false,
+            typed: false,
             http: Http::default(),
             live: None,
             note: None,

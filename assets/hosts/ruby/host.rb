@@ -9,7 +9,7 @@ module Cutline
     text place journal sources requires outline record plain clock watchdog fault
     pinecall pinecall/call pinecall/macros pinecall/agent
     view/output view/compiler view/template view/scope view/finder
-    declarations tool blueprint store snapshot instance play server
+    declarations tool blueprint store snapshot field_types instance play server
   ].freeze
 
   # The parts get relative names, which is how a backtrace tells them from the user's files.

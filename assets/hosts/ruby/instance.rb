@@ -3,7 +3,7 @@
 module Cutline
   # One agent in one call: runs its hooks and tools, and renders it.
   class Instance
-    attr_reader :blueprint, :template, :store, :call
+    attr_reader :blueprint, :template, :store, :call, :field_types
 
     def initialize(blueprint, template, call)
       @blueprint = blueprint
@@ -14,6 +14,8 @@ module Cutline
       @store = Store.attach(@agent, blueprint, call)
       @agent.__send__(:initialize)
       store.seal
+      @opening_values = store.values.dup
+      @field_types = FieldTypes.new(blueprint, template, @opening_values)
     end
 
     def tool(name) = blueprint.tools.fetch(name)
@@ -27,9 +29,22 @@ module Cutline
       store.writing { hook.call(*(hook.parameters.assoc(:rest) ? args : args.first(positional))) }
     end
 
-    def set(fields)
+    def set(fields, typed: false)
       check_stage(fields["stage"]) if fields.key?("stage") && blueprint.stages
-      store.writing { fields.each { |name, value| store.write(name.to_sym, Record.from_json(value)) } }
+      store.writing do
+        fields.each do |name, value|
+          value = field_types.build(name.to_sym, value) if typed
+          store.write(name.to_sym, Record.from_json(value))
+        end
+      end
+    end
+
+    def suppose(request)
+      @call = store.call = Pinecall::Call.new(request["call"])
+      call.page_claim = request["claimed"]
+      call.memory.add(request["facts"])
+      store.values.replace(@opening_values)
+      set(request["fields"], typed: request["typed"])
     end
 
     def outcome

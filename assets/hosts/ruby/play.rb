@@ -3,7 +3,7 @@
 module Cutline
   # Answers the requests of one play, in the forked child.
   class Play
-    OPS = %w[load turn recall search channel claim wait hook tool set restore render gates].freeze
+    OPS = %w[load turn recall search channel claim wait hook tool set restore render gates types suppose].freeze
     WITH_OUTCOME = %w[hook tool set].freeze
     # After a timeout there is a second left in which to answer, and the state may need two tries.
     GRACE = 0.3
@@ -25,7 +25,7 @@ module Cutline
       op = request["op"]
       @answer = {}
       @fallback = nil
-      @timeout = request["timeout"] if op == "load"
+      @timeout = request["timeout"] if %w[load suppose].include?(op)
       guarded(@timeout, in_tool: op == "tool") { perform(op, request) }
       finish_outcome if @instance && WITH_OUTCOME.include?(op)
       @answer.merge(Journal.drain)
@@ -79,7 +79,9 @@ module Cutline
     def on_search(request) = call.knowledge.chunks = request["chunks"]
     def on_claim(request) = call.page_claim = request["code"]
     def on_hook(request) = @instance.run_hook(request)
-    def on_set(request) = @instance.set(request["fields"])
+    def on_set(request) = @instance.set(request["fields"], typed: request["typed"])
+    def on_types(_request) = @answer[:types] = @instance.field_types.schemas
+    def on_suppose(request) = @instance.suppose(request)
 
     # Ruby agents keep the real clock.
     def on_wait(_request) = nil

@@ -7,7 +7,8 @@ module Cutline
 
     def self.attach(agent, blueprint, call) = agent.instance_variable_set(VARIABLE, new(agent, blueprint, call))
 
-    attr_reader :agent, :call, :values
+    attr_reader :agent, :values
+    attr_accessor :call
 
     def initialize(agent, blueprint, call)
       @agent = agent

@@ -56,8 +56,7 @@ export class Agent {
   }
 
   remembers(text: string): boolean {
-    const wanted = native.folded(String(text).trim().toWellFormed());
-    return wanted !== "" && [...told.facts].some((fact) => fact.includes(wanted));
+    return told.facts.mention(String(text));
   }
 
   collapse(summary: string): void {

@@ -3,6 +3,7 @@
 import { clock } from "./clock.ts";
 import { did, journal } from "./journal.ts";
 import { shown } from "./plain.ts";
+import { RecalledFacts } from "./recalled.ts";
 
 export interface CallFacts {
   channel: string;
@@ -26,8 +27,8 @@ interface Turn {
 
 const turns: Turn[] = [];
 
-/** What the runtime has told this call. Facts are kept folded, as `remembers` compares them. */
-export const told = { facts: new Set<string>(), chunks: [] as unknown[], summary: null as string | null };
+/** What the runtime has told this call. */
+export const told = { facts: new RecalledFacts(), chunks: [] as unknown[], summary: null as string | null };
 
 export function verb<T>(name: string, answer?: (...args: never[]) => T) {
   return (...args: unknown[]): T | undefined => {

@@ -10,6 +10,7 @@ import { entries, type HttpEntry } from "./http.ts";
 import { loading } from "./inert.ts";
 import { takeJournal } from "./journal.ts";
 import { plain } from "./plain.ts";
+import { RecalledFacts } from "./recalled.ts";
 import { flatten } from "./tree.ts";
 
 export { explain } from "./explain.ts";
@@ -27,6 +28,8 @@ const STEP_MILLISECONDS = 1000;
 
 const unhandled = new Map<unknown, unknown>();
 let loaded: Loaded;
+/** What each field held before `suppose` first set it. */
+const openingState: Fields = {};
 let events = 0;
 let awaitUntil = Infinity;
 let timersUntil = 0;
@@ -65,7 +68,7 @@ export function assign({ fields }: { fields: Fields }): void {
 const handlers = {
   http: (request: { entries: HttpEntry[] }) => void (entries.ofStep = request.entries),
   turn: ({ who, text }: { who: string; text: string }) => addTurn(who, text),
-  recall: ({ facts }: { facts: string[] }) => facts.forEach((fact) => told.facts.add(native.folded(fact))),
+  recall: ({ facts }: { facts: string[] }) => void told.facts.add(facts),
   search: ({ chunks }: { chunks: unknown[] }) => void (told.chunks = chunks),
   channel: ({ channel, medium }: Elsewhere) => void Object.assign(call, { channel, medium }),
   claim: ({ code }: { code: string }) => void (call.claimed = code),
@@ -76,6 +79,16 @@ const handlers = {
   load({ call: facts, http = [] }: { call: CallFacts; http?: HttpEntry[] }): void {
     openCall(facts);
     entries.ofCall = http;
+  },
+
+  suppose(supposed: { call: CallFacts; claimed: string | null; facts: string[]; fields: Fields }): void {
+    openCall(supposed.call);
+    call.claimed = supposed.claimed;
+    told.facts = new RecalledFacts().add(supposed.facts);
+    for (const name of Object.keys(supposed.fields)) {
+      if (!Object.hasOwn(openingState, name)) openingState[name] = loaded.agent[name];
+    }
+    assign({ fields: { ...openingState, ...supposed.fields } });
   },
 
   wait({ seconds }: { seconds: number }): void {

@@ -192,6 +192,7 @@ fn companions(kind: Kind) -> &'static [&'static str] {
         ],
         Kind::Channel => &["medium"],
         Kind::Event => &["data"],
+        Kind::Set => &["typed"],
         _ => &[],
     }
 }
@@ -290,6 +291,7 @@ fn step(node: Node) -> Result<Step, Problem> {
     Ok(Step {
         action,
         http: fields.read("http", http)?.unwrap_or_default(),
+        typed: fields.read("typed", Node::flag)?.unwrap_or_default(),
         same_reply: fields.read("same_reply", Node::flag)?.unwrap_or_default(),
         note,
         expect,

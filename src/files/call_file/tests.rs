@@ -128,6 +128,7 @@ impl Random {
     fn step(&mut self) -> Step {
         Step {
             same_reply: false,
+            typed: false,
             http: Default::default(),
             note: self.maybe(Self::text),
             expect: self.maybe(Self::expect),

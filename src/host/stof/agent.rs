@@ -87,6 +87,14 @@ impl Agent {
         state::read(&self.graph, &self.outline.node)
     }
 
+    pub fn field_types(&self) -> Object {
+        state::declared_types(&self.graph, &self.outline.node)
+    }
+
+    pub fn allow_seconds(&mut self, seconds: f64) {
+        self.graph.max_execution_time = Duration::try_from_secs_f64(seconds).ok();
+    }
+
     pub fn take_assigned(&mut self) -> Vec<String> {
         state::take_assigned(&mut self.graph, &self.outline.node)
     }

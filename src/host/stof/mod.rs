@@ -22,9 +22,9 @@ use stof::model::Graph;
 
 use self::agent::Agent;
 use self::library::Call;
-use super::protocol::{Answer, Fault, Load, Render, Request};
+use super::protocol::{Answer, Fault, Load, Render, Request, Supposition};
 use super::{Host, gates};
-use crate::base::words;
+use crate::base::{Object, words};
 
 pub struct StofHost {
     /// Filling a document with Stof's library takes a while, so it is done while the host waits for its agent.
@@ -35,6 +35,7 @@ pub struct StofHost {
 struct Play {
     agent: Agent,
     call: Arc<Mutex<Call>>,
+    opening_state: Object,
     /// What the view gave on each channel since anything that it can read last changed. Most turns change nothing.
     renders: Vec<([Value; 2], Answer)>,
 }
@@ -75,6 +76,7 @@ impl Play {
         let agent = agent?;
         answer.agent = Some(Box::new(agent.description()));
         Ok(Play {
+            opening_state: agent.state(),
             agent,
             call,
             renders: Vec::new(),
@@ -104,8 +106,12 @@ impl Play {
                 self.agent.run_hook(hook, call)?;
             }
             Request::Tool { name, args } => self.agent.run_tool(name, args, answer)?,
-            Request::Set { fields } | Request::Restore { fields, .. } => self.agent.set(fields)?,
+            Request::Set { fields, .. } | Request::Restore { fields, .. } => {
+                self.agent.set(fields)?
+            }
             Request::Render(render) => self.render(*render, answer)?,
+            Request::Types => answer.types = self.agent.field_types(),
+            Request::Suppose(supposed) => self.suppose(supposed)?,
             Request::Gates { tools } => {
                 answer.gates = gates::evaluate(tools, |name| self.agent.gate_agrees(name));
                 self.forget_renders_if_assigned();
@@ -113,6 +119,17 @@ impl Play {
             _ => {}
         }
         Ok(())
+    }
+
+    fn suppose(&mut self, supposed: &Supposition) -> Result<(), Fault> {
+        let mut call = Call::new(&supposed.call);
+        call.facts["claimed"] = json!(supposed.claimed);
+        call.recalled.add(&supposed.facts);
+        *locked(&self.call) = call;
+        self.agent.allow_seconds(supposed.timeout);
+        let mut fields = self.opening_state.clone();
+        fields.extend(supposed.fields.clone());
+        self.agent.set(&fields)
     }
 
     fn render(&mut self, aside: Render, answer: &mut Answer) -> Result<(), Fault> {

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use stof::model::{DataRef, Field, Graph, NodeRef, SId};
 use stof::runtime::{NumT, Type, Variable};
 
-use super::json::{data_fields, from_json, to_json};
+use super::json::{data_fields, from_json, schema_of, to_json};
 use crate::base::{Object, words};
 use crate::host::protocol::Fault;
 
@@ -14,6 +14,24 @@ pub fn read(graph: &Graph, agent: &NodeRef) -> Object {
     data_fields(graph, agent)
         .map(|(name, field)| (name.to_owned(), to_json(graph, &field.value.val)))
         .collect()
+}
+
+/// Any type in Stof lets null in, so null is taken to be meant only for a field that opens with it.
+pub fn declared_types(graph: &Graph, agent: &NodeRef) -> Object {
+    let mut types = Object::new();
+    for (name, field) in data_fields(graph, agent) {
+        if !field.can_set() || !field.value.mutable {
+            types.insert(name.to_owned(), json!({"not": {}}));
+        } else if let Some(declared) = &field.value.vtype
+            && to_json(graph, &field.value.val).is_null()
+        {
+            let schema = json!({"anyOf": [schema_of(declared), {"type": "null"}]});
+            types.insert(name.to_owned(), schema);
+        } else if matches!(field.value.vtype, Some(Type::Num(NumT::Int))) {
+            types.insert(name.to_owned(), json!({"type": "integer"}));
+        }
+    }
+    types
 }
 
 pub fn set(graph: &mut Graph, agent: &NodeRef, fields: &Object) -> Result<(), Fault> {

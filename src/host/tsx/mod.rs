@@ -4,6 +4,7 @@
 mod classes;
 mod compile;
 mod engine;
+mod field_types;
 mod importer;
 mod imports;
 mod landmarks;
@@ -18,6 +19,7 @@ mod stand_in;
 mod text;
 mod tree;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -40,6 +42,7 @@ const OVERTIME: Duration = Duration::from_millis(200);
 pub struct TsxHost<E> {
     engine: E,
     timeout: Duration,
+    agent_file: PathBuf,
 }
 
 /// What `finish` in `host.ts` reports.
@@ -87,6 +90,7 @@ impl<E: Engine> TsxHost<E> {
         TsxHost {
             engine,
             timeout: Duration::from_secs_f64(limits::ANSWER_SECONDS),
+            agent_file: PathBuf::new(),
         }
     }
 
@@ -107,6 +111,12 @@ impl<E: Engine> TsxHost<E> {
             } if self.engine.takes_snapshots() => {
                 return self.call("restoreSnapshot", snapshot).map(drop);
             }
+            Request::Types => {
+                let finder = &mut self.engine.importer().0.borrow_mut().finder;
+                answer.types = field_types::field_types(&self.agent_file, finder);
+                return Ok(());
+            }
+            Request::Suppose(supposed) => self.timeout = Duration::from_secs_f64(supposed.timeout),
             _ => {}
         }
         let runs_code = matches!(
@@ -131,6 +141,7 @@ impl<E: Engine> TsxHost<E> {
 
     fn load(&mut self, load: &Load, request: &str) -> Result<Description, Fault> {
         self.timeout = Duration::from_secs_f64(load.timeout);
+        self.agent_file.clone_from(&load.file);
         let json = self.engine.load(request, &load.file, self.timeout)?;
         let modules = &self.engine.importer().0.borrow().modules;
         Ok(Description {

@@ -8,7 +8,7 @@ from pinecall import Agent, EventMeta, _author, _running, _state, _tools
 from pinecall.bridge import ANYTHING
 from pinecall.wire.parts import MemoryFact, MemoryOp
 
-from . import journal, snapshot
+from . import field_types, journal, snapshot
 from .call import SimulatedCall, log
 from .plain import plain
 from .running import Loop
@@ -22,6 +22,7 @@ class Instance:
         self.call.collapse_through = self.agent.collapse
         self.loop = Loop()
         self._store = _state.store_of(self.agent)
+        self._opening_values = dict(self._store.values)
         self._assigned: dict[str, None] = {}
         self._reported_seq = 0
         self._events = 0
@@ -62,7 +63,16 @@ class Instance:
         else:
             _running.called(author, hook, *arguments)
 
-    def assign(self, fields: Message) -> None:
+    def start_over(self, facts: Message) -> None:
+        """Puts the agent in a new call, with the fields that it loaded with."""
+        self.call = SimulatedCall(facts)
+        self.agent.serving(self.call)
+        self._store.values.update(self._opening_values)
+        self._store.changes.clear()
+
+    def assign(self, fields: Message, *, typed: bool) -> None:
+        if typed:
+            fields = field_types.built(type(self.agent), fields)
         with _author.writing_as("restore"):
             for name, value in fields.items():
                 setattr(self.agent, name, value)

@@ -7,7 +7,7 @@ from pathlib import Path
 from pinecall import Agent
 from pinecall.serve._loading import Served, load_served
 
-from . import clock, journal, places, snapshot, sources
+from . import clock, field_types, journal, places, snapshot, sources
 from .description import Description
 from .faults import fault
 from .instance import Instance
@@ -36,7 +36,7 @@ class Play:
     def answer(self, request: Message) -> Message:
         op = request["op"]
         self._answer = {}
-        if op == "load":
+        if op in ("load", "suppose"):
             self._timeout = request["timeout"]
         with self._catching(in_tool=op == "tool"), deadline(self._timeout):
             if op != "load" and not hasattr(self, "instance"):
@@ -116,7 +116,17 @@ class Play:
 
     def _op_set(self, request: Message) -> None:
         self._subject = self.description.place
-        self.instance.assign(request["fields"])
+        self.instance.assign(request["fields"], typed=request.get("typed", False))
+
+    def _op_types(self, _request: Message) -> None:
+        self._answer["types"] = field_types.schemas(type(self.instance.agent))
+
+    def _op_suppose(self, request: Message) -> None:
+        self._resumed = request["call"]["resumed"]
+        self._remembered = request["facts"]
+        self.instance.start_over(request["call"])
+        self.instance.call.claimed = request["claimed"]
+        self.instance.assign(request["fields"], typed=request["typed"])
 
     def _op_restore(self, request: Message) -> None:
         self._subject = self.description.place

@@ -1,0 +1,108 @@
+//! Joins the findings' calls into as few calls as will hold them.
+//!
+//! A call cannot forget a fact, give up a claim or stop being resumed, so some findings cannot
+//! share one. Each is tried at the end of the call so far, and what does not fit starts the next.
+
+use std::sync::Arc;
+
+use super::Finding;
+use super::confirm::{Rehearsal, block_with};
+use crate::base::Severity;
+use crate::call::Timeline;
+use crate::script::{Action, Opening, Script};
+
+pub fn fewest_calls(findings: &[&Finding], rehearsal: &mut Rehearsal) -> Vec<Script> {
+    let mut pending = findings.to_vec();
+    // What cannot be undone comes last.
+    pending.sort_by_key(|finding| {
+        (
+            finding.setting.claimed.is_some(),
+            finding.setting.facts.len(),
+        )
+    });
+    let mut calls = Vec::new();
+    while !pending.is_empty() {
+        let empty = Script {
+            opening: shared_opening(&pending),
+            ..Script::default()
+        };
+        let Some(opened) = rehearsal.play(&empty) else {
+            break;
+        };
+        let mut timeline = opened.timeline;
+        let before = pending.len();
+        pending.retain(
+            |finding| match with_finding(&timeline, finding, rehearsal) {
+                Some(longer) => {
+                    timeline = longer;
+                    false
+                }
+                None => true,
+            },
+        );
+        if pending.len() < before {
+            calls.push((*timeline.script).clone());
+        } else {
+            calls.push(pending.remove(0).call.clone());
+        }
+    }
+    calls
+}
+
+/// What any of the findings needs of a call's opening. The channel is left to the steps.
+fn shared_opening(findings: &[&Finding]) -> Opening {
+    let mut shared = Opening::default();
+    for Opening {
+        resumed,
+        from,
+        today,
+        metadata,
+        shared: data,
+        ..
+    } in findings.iter().map(|finding| &finding.setting.opening)
+    {
+        shared.resumed |= resumed;
+        shared.from = shared.from.or(from.clone());
+        shared.today = shared.today.or(*today);
+        shared.metadata = shared.metadata.or(metadata.clone());
+        shared.shared = shared.shared.or(data.clone());
+    }
+    shared
+}
+
+/// The call with the finding's line in it, if that can be had without a new problem.
+fn with_finding(
+    timeline: &Arc<Timeline>,
+    finding: &Finding,
+    rehearsal: &mut Rehearsal,
+) -> Option<Arc<Timeline>> {
+    let last = timeline.frames.len() - 1;
+    if is_sure_to_show(timeline, finding) {
+        return Some(timeline.clone());
+    }
+    let mut script = (*timeline.script).clone();
+    script.steps.extend(finding.steps_after(timeline, last));
+    let played = rehearsal.play(&script)?;
+    block_with(&finding.line, &played.timeline)?;
+
+    let alone = rehearsal.play(&finding.call)?.review;
+    let mut added = played.review.steps[last + 1..].iter().flatten();
+    let is_acceptable = added.all(|problem| {
+        problem.severity == Severity::Note
+            || alone
+                .steps
+                .iter()
+                .flatten()
+                .any(|own| own.message == problem.message)
+    });
+    is_acceptable.then_some(played.timeline)
+}
+
+/// The call's last step renders the line, and will when its hooks run too.
+fn is_sure_to_show(timeline: &Timeline, finding: &Finding) -> bool {
+    let is_set = |name: &String| {
+        let mut steps = timeline.script.steps.iter();
+        steps.any(|step| matches!(&step.action, Action::Set { set } if set.contains_key(name)))
+    };
+    block_with(&finding.line, timeline).is_some() && finding.setting.fields.keys().all(is_set)
+}

@@ -1,0 +1,197 @@
+//! Turns what the search found into calls, and plays each one before it is reported.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::existing::ExistingCalls;
+use super::search::{Search, is_same_place, shows_as_well_as};
+use super::space::{Setting, Situation};
+use super::viewer::Sight;
+use super::{Breakage, Finding};
+use crate::base::{Place, Problem, Rule, Severity};
+use crate::call::{PlayOptions, Timeline};
+use crate::check::{Simulation, Simulator};
+use crate::host::Cancel;
+use crate::script::{BlockName, Script};
+
+const ONLY_SET: &str = "this state was set, which does not prove that a caller can reach it";
+
+/// Plays calls with no hook and no tool.
+pub struct Rehearsal<'a> {
+    pub simulator: &'a mut Simulator,
+    pub options: &'a PlayOptions,
+    pub cancel: &'a Cancel,
+    /// Several lines often have the same smallest call.
+    played: HashMap<String, Simulation>,
+}
+
+impl<'a> Rehearsal<'a> {
+    pub fn new(simulator: &'a mut Simulator, options: &'a PlayOptions, cancel: &'a Cancel) -> Self {
+        Rehearsal {
+            simulator,
+            options,
+            cancel,
+            played: HashMap::new(),
+        }
+    }
+
+    /// `None` if it did not open, or was cancelled.
+    pub fn play(&mut self, call: &Script) -> Option<Simulation> {
+        let key = call.to_json();
+        if let Some(played) = self.played.get(&key) {
+            return Some(played.clone());
+        }
+        let played = self
+            .simulator
+            .simulate(Arc::new(call.clone()), self.options, None, self.cancel)
+            .ok()?;
+        self.simulator.warm_up();
+        self.played.insert(key, played.clone());
+        Some(played)
+    }
+}
+
+/// The block in which the call's last step renders the line.
+pub fn block_with(line: &Place, timeline: &Timeline) -> Option<BlockName> {
+    let last = timeline.last();
+    let has_it = |name: &BlockName| last.blocks[*name].places().any(|place| place == line);
+    BlockName::ALL
+        .into_iter()
+        .rev()
+        .find(has_it)
+        .filter(|_| !last.stale)
+}
+
+pub fn finding(
+    line: &Place,
+    search: &mut Search,
+    rehearsal: &mut Rehearsal,
+    existing: &ExistingCalls,
+    opened: &Arc<Timeline>,
+) -> Option<Finding> {
+    let space = search.space;
+    let situation = search.best.get(line)?.situation.clone();
+    let sight = search.viewer.see(space, &situation);
+    let still_shows = shows_as_well_as(line, &sight);
+    let situation = search.shrinker(&still_shows).trim(situation);
+    let situation = search
+        .shrinker(&|sight| sight.lines.contains(line))
+        .pin(situation);
+    let setting = plainest_setting(&situation, search);
+    let call = setting.call(&opened.agent);
+    let timeline = rehearsal.play(&call)?.timeline;
+    let block = block_with(line, &timeline)?;
+
+    let mut unsure = situation;
+    unsure.retain(|index, _| space.dimensions[*index].is_unsure);
+    Some(Finding {
+        line: line.clone(),
+        text: timeline.last().blocks[block].clone(),
+        block,
+        is_in_a_call: existing.render(line, Some(&space.setting(&unsure))),
+        call,
+        setting,
+        opened: opened.clone(),
+    })
+}
+
+/// Each way in which the view breaks, once, with its smallest call.
+pub fn breakages(
+    search: &mut Search,
+    rehearsal: &mut Rehearsal,
+    opened: &Timeline,
+) -> Vec<Breakage> {
+    let mut candidates: Vec<(Option<Problem>, Situation)> = Vec::new();
+    for (problem, situation) in search.failures.clone() {
+        candidates.push((Some(problem), situation));
+    }
+    candidates.extend(search.hangs.causes().map(|cause| (None, cause.clone())));
+    candidates.sort_by_key(|(_, situation)| situation.len());
+
+    let mut found: Vec<Breakage> = Vec::new();
+    for (problem, situation) in candidates {
+        let is_known = |problem: &Problem| {
+            found
+                .iter()
+                .any(|known| is_same_place(&known.problem, problem))
+        };
+        if problem.as_ref().is_some_and(is_known) || rests_on_a_guess(&situation, search) {
+            continue;
+        }
+        let still_shows = |sight: &Sight| match &problem {
+            Some(problem) => sight
+                .problems
+                .iter()
+                .any(|other| is_same_place(other, problem)),
+            None => sight.was_costly,
+        };
+        let situation = search.shrinker(&still_shows).pin(situation);
+        let call = plainest_setting(&situation, search).call(&opened.agent);
+        let Some(played) = rehearsal.play(&call) else {
+            continue;
+        };
+
+        // The play's own problem is the one to report: it has the words that `run` will print.
+        let is_the_one = |other: &&Problem| match &problem {
+            Some(problem) if problem.line.is_some() => is_same_place(other, problem),
+            Some(problem) => other.rule == problem.rule,
+            None => other.rule == Rule::RenderFailed && played.timeline.last().stale,
+        };
+        if let Some(confirmed) = played.review.steps.iter().flatten().rfind(is_the_one)
+            && !is_known(confirmed)
+        {
+            let problem = as_warning(confirmed.clone());
+            found.push(Breakage { problem, call });
+        }
+    }
+    found.sort_by(|one, other| {
+        (&one.problem.file, one.problem.line).cmp(&(&other.problem.file, other.problem.line))
+    });
+    found
+}
+
+/// A value of a guessed shape may be one that the author never meant, and a failure on it would be
+/// our own. It is trusted only if it is the likeliest guess, and also serves with no problem in
+/// some line's smallest situation.
+fn rests_on_a_guess(situation: &Situation, search: &mut Search) -> bool {
+    let space = search.space;
+    let shown: Vec<Situation> = search
+        .best
+        .values()
+        .map(|best| best.situation.clone())
+        .collect();
+    situation.iter().any(|(index, value)| {
+        let dimension = &space.dimensions[*index];
+        let is_plain = value.is_null() || value.as_array().is_some_and(Vec::is_empty);
+        let mut that_need_it = shown.iter().filter(|other| other.contains_key(index));
+        let mut serves = || {
+            that_need_it.any(|other| {
+                let sight = search
+                    .viewer
+                    .see(space, &space.with(other, *index, value.clone()));
+                !sight.lines.is_empty() && search.is_clean(&sight)
+            })
+        };
+        dimension.is_guessed && !is_plain && !(dimension.shape.is_first_guess(value) && serves())
+    })
+}
+
+/// Leaves `typed` out of the call where plain JSON comes to the same.
+fn plainest_setting(situation: &Situation, search: &mut Search) -> Setting {
+    let typed = search.viewer.see(search.space, situation);
+    let mut setting = search.space.setting(situation);
+    setting.typed = false;
+    let plain = search.viewer.look_at(&setting);
+    let same_problems = plain.problems == typed.problems || (plain.was_costly && typed.was_costly);
+    setting.typed = plain.text != typed.text || !same_problems;
+    setting
+}
+
+fn as_warning(mut problem: Problem) -> Problem {
+    problem.severity = Severity::Warning;
+    problem.hint = Some(match problem.hint {
+        Some(hint) => format!("{hint}; {ONLY_SET}"),
+        None => ONLY_SET.to_owned(),
+    });
+    problem
+}

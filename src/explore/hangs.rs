@@ -1,0 +1,78 @@
+//! Keeps the search from waiting for the same loop or crash over and over.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::space::Situation;
+
+/// A dimension that has failed this often to end a hang is taken to have nothing to do with it.
+const STRIKES: usize = 2;
+
+#[derive(Default)]
+pub struct Hangs(Vec<Hang>);
+
+struct Hang {
+    /// The smallest situation that hangs.
+    cause: Situation,
+    /// How often each other dimension was set too, and it still hung.
+    strikes: BTreeMap<usize, usize>,
+    /// The other dimensions that were set when it did not.
+    cures: BTreeSet<usize>,
+}
+
+impl Hangs {
+    pub fn add(&mut self, cause: Situation) {
+        self.0.push(Hang {
+            cause,
+            strikes: BTreeMap::new(),
+            cures: BTreeSet::new(),
+        });
+    }
+
+    pub fn causes(&self) -> impl Iterator<Item = &Situation> {
+        self.0.iter().map(|hang| &hang.cause)
+    }
+
+    pub fn is_sure_to_hang(&self, situation: &Situation) -> bool {
+        self.0.iter().any(|hang| {
+            let is_beside_the_point = |index: &usize| {
+                !hang.cures.contains(index) && hang.strikes.get(index) >= Some(&STRIKES)
+            };
+            hang.additions_in(situation)
+                .is_some_and(|added| added.iter().all(is_beside_the_point))
+        })
+    }
+
+    /// Learns from a situation that was rendered, and says whether it holds a known cause.
+    pub fn note(&mut self, situation: &Situation, has_hung: bool) -> bool {
+        let mut is_known = false;
+        for hang in &mut self.0 {
+            let Some(added) = hang.additions_in(situation) else {
+                continue;
+            };
+            is_known = true;
+            for index in added {
+                if has_hung {
+                    *hang.strikes.entry(index).or_default() += 1;
+                    hang.cures.remove(&index);
+                } else {
+                    hang.cures.insert(index);
+                }
+            }
+        }
+        is_known
+    }
+}
+
+impl Hang {
+    /// The dimensions that the situation sets beside the cause, if it holds the cause.
+    fn additions_in(&self, situation: &Situation) -> Option<Vec<usize>> {
+        let holds_it = self
+            .cause
+            .iter()
+            .all(|(index, value)| situation.get(index) == Some(value));
+        let added = situation
+            .keys()
+            .filter(|index| !self.cause.contains_key(index));
+        holds_it.then(|| added.copied().collect())
+    }
+}

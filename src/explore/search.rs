@@ -1,0 +1,277 @@
+//! The search. It keeps each situation that renders a new line or fails in a new way, and varies it.
+//!
+//! It takes turns at two things: trying every likely change to a kept situation, and aiming several
+//! changes at a line that has not rendered yet. It ends when there is nothing left to do, or at its bound.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::rc::Rc;
+
+use fastrand::Rng;
+
+use super::aim::Aim;
+use super::hangs::Hangs;
+use super::shrink::Shrinker;
+use super::space::{Situation, Space, Target};
+use super::viewer::{Sight, Viewer};
+use crate::base::{Place, Problem};
+
+/// Any number would do. It is fixed so that the same files give the same answer.
+const SEED: u64 = 1;
+/// After this many aims in a row at situations that were tried before, there are no others.
+const MOST_REPEATS: usize = 500;
+/// One line can fail with a new message for each value, which teaches nothing after the first few.
+const MOST_FAILURES_A_LINE: usize = 4;
+
+pub struct Search<'s, 'v> {
+    pub space: &'s Space,
+    pub viewer: Viewer<'v>,
+    /// Every line of the view that has no clean situation yet.
+    aims: BTreeMap<Place, Aim>,
+    /// The best situation so far for each line that has rendered.
+    pub best: BTreeMap<Place, Shown>,
+    view_lines: BTreeSet<Place>,
+    /// Each problem that was met, with the first situation that had it.
+    pub failures: Vec<(Problem, Situation)>,
+    pub hangs: Hangs,
+
+    kept: Vec<(Situation, Rc<Sight>)>,
+    /// The kept situations whose changes have not been queued yet.
+    unvaried: VecDeque<Situation>,
+    queue: VecDeque<Situation>,
+    /// The bad text that the opening has, which no situation is blamed for.
+    unavoidable: HashSet<Problem>,
+    repeats: usize,
+    rng: Rng,
+}
+
+#[derive(Clone)]
+pub struct Shown {
+    pub situation: Situation,
+    /// It renders the line with no bad text beside it.
+    pub is_clean: bool,
+}
+
+impl<'s, 'v> Search<'s, 'v> {
+    /// `seeds` are situations that are worth a try, such as the states of existing calls.
+    pub fn new(
+        space: &'s Space,
+        mut viewer: Viewer<'v>,
+        aims: BTreeMap<Place, Aim>,
+        seeds: Vec<Situation>,
+    ) -> Self {
+        let opening = Situation::new();
+        let unavoidable = viewer
+            .see(space, &opening)
+            .problems
+            .iter()
+            .cloned()
+            .collect();
+        let mut search = Search {
+            space,
+            viewer,
+            view_lines: aims.keys().cloned().collect(),
+            aims,
+            best: BTreeMap::new(),
+            failures: Vec::new(),
+            hangs: Hangs::default(),
+            kept: Vec::new(),
+            unvaried: VecDeque::new(),
+            queue: VecDeque::from([opening.clone()]),
+            unavoidable,
+            repeats: 0,
+            rng: Rng::with_seed(SEED),
+        };
+        // Single changes come first, so that a line which needs only one is found with only one.
+        search.queue_changes_to(&opening);
+        search.queue.extend(seeds);
+        search.queue.push_back(space.filled_in());
+        search.unvaried.push_back(space.filled_in());
+        search
+    }
+
+    /// Tries one or two more situations, and gives the lines that now have a better one. `None` when it is over.
+    pub fn advance(&mut self) -> Option<Vec<Place>> {
+        if self.queue.is_empty()
+            && let Some(kept) = self.unvaried.pop_front()
+        {
+            self.queue_changes_to(&kept);
+        }
+        let queued = self.queue.pop_front();
+        let aimed = self.aim();
+        if queued.is_none() && aimed.is_none() && self.unvaried.is_empty() {
+            return None;
+        }
+        Some(
+            queued
+                .into_iter()
+                .chain(aimed)
+                .flat_map(|situation| self.attempt(situation))
+                .collect(),
+        )
+    }
+
+    fn queue_changes_to(&mut self, situation: &Situation) {
+        for (index, dimension) in self.space.dimensions.iter().enumerate() {
+            let variations = dimension
+                .shape
+                .variations(self.space.value(situation, index));
+            // The insides of an object or a list are varied where it is needed, and not beside every other line.
+            let is_aside = !situation.is_empty() && !situation.contains_key(&index);
+            let example = dimension.shape.example();
+            let is_whole = example.is_object() || example.is_array();
+            let most = if is_aside && is_whole && matches!(dimension.target, Target::Field(_)) {
+                1
+            } else {
+                usize::MAX
+            };
+            let likely = variations
+                .into_iter()
+                .filter(|variation| variation.is_likely)
+                .take(most);
+            let values = likely
+                .map(|variation| variation.value)
+                .chain([dimension.opening.clone()]);
+            self.queue
+                .extend(values.map(|value| self.space.with(situation, index, value)));
+        }
+    }
+
+    fn aim(&mut self) -> Option<Situation> {
+        if self.repeats > MOST_REPEATS || self.kept.is_empty() {
+            return None;
+        }
+        let (line, aim) = self.rng.choice(&self.aims)?;
+        // What renders a line nearby has passed the conditions that the two share.
+        let distance = |sight: &Sight| {
+            let same_file = sight.lines.iter().filter(|other| other.file == line.file);
+            same_file
+                .map(|other| other.line.abs_diff(line.line))
+                .min()
+                .unwrap_or(u32::MAX)
+        };
+        let some = (0..3).map(|_| &self.kept[self.rng.usize(..self.kept.len())]);
+        let (start, _) = some.min_by_key(|(_, sight)| distance(sight))?;
+        let situation = aim.change(start.clone(), self.space, &mut self.rng);
+        let is_repeat = self.viewer.has_seen(&situation) || self.hangs.is_sure_to_hang(&situation);
+        self.repeats = if is_repeat { self.repeats + 1 } else { 0 };
+        Some(situation)
+    }
+
+    fn attempt(&mut self, situation: Situation) -> Vec<Place> {
+        if self.hangs.is_sure_to_hang(&situation) {
+            return Vec::new();
+        }
+        let is_new = !self.viewer.has_seen(&situation);
+        let sight = self.viewer.see(self.space, &situation);
+        let holds_a_known_hang = is_new && self.hangs.note(&situation, sight.was_costly);
+        if sight.was_costly {
+            if !holds_a_known_hang {
+                self.note_hang(situation);
+            }
+            return Vec::new();
+        }
+        for problem in &sight.problems {
+            self.note_failure(problem, &situation);
+        }
+        let is_clean = self.is_clean(&sight);
+        let mut improved = Vec::new();
+        for line in sight.lines.iter() {
+            let is_better = self.best.get(line).is_none_or(|best| {
+                (is_clean && !best.is_clean)
+                    || (is_clean == best.is_clean && situation.len() < best.situation.len())
+            });
+            if is_better && self.view_lines.contains(line) {
+                self.note_line(line, &situation, &sight);
+                improved.push(line.clone());
+            }
+        }
+        improved
+    }
+
+    pub fn is_clean(&self, sight: &Sight) -> bool {
+        sight
+            .problems
+            .iter()
+            .all(|problem| self.unavoidable.contains(problem))
+    }
+
+    fn note_line(&mut self, line: &Place, situation: &Situation, sight: &Sight) {
+        // Where bad text can be left out, it is, even if the opening has it too.
+        let situation = self
+            .shrinker(&shows_as_well_as(line, sight))
+            .shrink(situation.clone());
+        let sight = self.viewer.see(self.space, &situation);
+        let is_clean = self.is_clean(&sight);
+        if is_clean {
+            self.aims.remove(line);
+        }
+        self.keep(&situation);
+        self.best.insert(
+            line.clone(),
+            Shown {
+                situation,
+                is_clean,
+            },
+        );
+    }
+
+    /// A failure is often one missing field away from a new line, so it is kept and varied too.
+    fn note_failure(&mut self, problem: &Problem, situation: &Situation) {
+        let at_its_line = || {
+            self.failures
+                .iter()
+                .filter(|(known, _)| is_same_place(known, problem))
+        };
+        if at_its_line().count() >= MOST_FAILURES_A_LINE
+            || at_its_line().any(|(known, _)| known == problem)
+        {
+            return;
+        }
+        let situation = self
+            .shrinker(&|sight| sight.problems.contains(problem))
+            .shrink(situation.clone());
+        self.keep(&situation);
+        self.failures.push((problem.clone(), situation));
+    }
+
+    fn note_hang(&mut self, situation: Situation) {
+        let cause = self.shrinker(&|sight| sight.was_costly).shrink(situation);
+        if !self.hangs.causes().any(|known| *known == cause) {
+            self.keep(&cause);
+            self.hangs.add(cause);
+        }
+    }
+
+    fn keep(&mut self, situation: &Situation) {
+        if self.kept.iter().any(|(known, _)| known == situation) {
+            return;
+        }
+        self.kept
+            .push((situation.clone(), self.viewer.see(self.space, situation)));
+        self.unvaried.push_back(situation.clone());
+        self.repeats = 0;
+    }
+
+    pub fn shrinker<'a>(&'a mut self, still_shows: &'a dyn Fn(&Sight) -> bool) -> Shrinker<'a, 'v> {
+        Shrinker {
+            space: self.space,
+            viewer: &mut self.viewer,
+            still_shows,
+        }
+    }
+}
+
+/// A test for sights that render the line, and have no problem that this one lacks.
+pub fn shows_as_well_as<'a>(line: &'a Place, sight: &'a Sight) -> impl Fn(&Sight) -> bool + 'a {
+    move |other| {
+        other.lines.contains(line)
+            && other
+                .problems
+                .iter()
+                .all(|problem| sight.problems.contains(problem))
+    }
+}
+
+pub fn is_same_place(one: &Problem, other: &Problem) -> bool {
+    one.rule == other.rule && one.file == other.file && one.line == other.line
+}

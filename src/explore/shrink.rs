@@ -1,0 +1,194 @@
+//! Makes a situation as small and as plain as it can be while it still shows what it was found for.
+
+use serde_json::Value;
+
+use super::examples;
+use super::shape::Shape;
+use super::space::{Situation, Space};
+use super::viewer::{Sight, Viewer};
+
+/// How many other values of a dimension are tried, to learn whether a line depends on it.
+const VALUES_TO_LEARN_FROM: usize = 8;
+
+pub struct Shrinker<'s, 'v> {
+    pub space: &'s Space,
+    pub viewer: &'s mut Viewer<'v>,
+    /// Whether a sight still shows what the situation was found for.
+    pub still_shows: &'s dyn Fn(&Sight) -> bool,
+}
+
+impl Shrinker<'_, '_> {
+    /// Leaves out every dimension that is not needed, and gives the rest their plainest values.
+    pub fn shrink(&mut self, mut situation: Situation) -> Situation {
+        loop {
+            let before = situation.clone();
+            // A field may be needed only because of another, so the last ones go first and all are tried again.
+            for index in before.keys().rev() {
+                let mut without = situation.clone();
+                without.remove(index);
+                if self.works(&without) {
+                    situation = without;
+                }
+            }
+            if situation == before {
+                break;
+            }
+        }
+        for index in situation.clone().into_keys() {
+            while let Some(plainer) = self.plainer(&situation, index) {
+                situation = plainer;
+            }
+        }
+        situation
+    }
+
+    /// Drops the guessed members that make no difference to the text, and makes flags of those that are only tested.
+    pub fn trim(&mut self, mut situation: Situation) -> Situation {
+        let text = self.viewer.see(self.space, &situation).text;
+        for index in situation.clone().into_keys() {
+            while self.space.dimensions[index].is_guessed && !situation[&index].is_string() {
+                let mut trimmed = trimmed_values(&situation[&index]).into_iter().map(|value| {
+                    let mut trimmed = situation.clone();
+                    trimmed.insert(index, value);
+                    trimmed
+                });
+                let is_the_same = |trimmed: &Situation| {
+                    self.works(trimmed) && self.viewer.see(self.space, trimmed).text == text
+                };
+                match trimmed.find(is_the_same) {
+                    Some(trimmed) => situation = trimmed,
+                    None => break,
+                }
+            }
+        }
+        situation
+    }
+
+    /// States each opening value that is needed, where a hook or the calendar could change it.
+    pub fn pin(&mut self, situation: Situation) -> Situation {
+        // Another stage often fails for want of other fields, which says nothing of this line.
+        let mut filled_in = self.space.filled_in();
+        filled_in.extend(situation.clone());
+        let starts = if self.works(&filled_in) {
+            vec![&situation, &filled_in]
+        } else {
+            vec![&situation]
+        };
+
+        let mut pinned = situation.clone();
+        for (index, dimension) in self.space.dimensions.iter().enumerate() {
+            if !dimension.is_unsure || situation.contains_key(&index) {
+                continue;
+            }
+            let others = dimension.shape.variations(&dimension.opening);
+            let others = others.into_iter().filter(|other| other.is_likely);
+            let matters = others.take(VALUES_TO_LEARN_FROM).any(|other| {
+                let mut changed = starts
+                    .iter()
+                    .map(|start| self.space.with(start, index, other.value.clone()));
+                let mut sights = changed
+                    .by_ref()
+                    .map(|changed| self.viewer.see(self.space, &changed));
+                match sights.find(|sight| !sight.lines.is_empty() || (self.still_shows)(sight)) {
+                    Some(sight) => !(self.still_shows)(&sight),
+                    None => starts.len() == 1,
+                }
+            });
+            if matters {
+                pinned.insert(index, dimension.opening.clone());
+            }
+        }
+        pinned
+    }
+
+    fn works(&mut self, situation: &Situation) -> bool {
+        (self.still_shows)(&self.viewer.see(self.space, situation))
+    }
+
+    fn plainer(&mut self, situation: &Situation, index: usize) -> Option<Situation> {
+        let candidates =
+            plainer_values(&self.space.dimensions[index].shape, situation.get(&index)?);
+        let mut changed = candidates
+            .into_iter()
+            .map(|value| self.space.with(situation, index, value));
+        changed.find(|changed| self.works(changed))
+    }
+}
+
+/// Values that are nearer the shape's example than this one is.
+fn plainer_values(shape: &Shape, value: &Value) -> Vec<Value> {
+    let example = shape.example();
+    if *value == example || value.is_null() {
+        return Vec::new();
+    }
+    let mut plainer = vec![example];
+    match (shape, value) {
+        (Shape::OneOf(options) | Shape::Guess(options), _) => {
+            let own = options.iter().find(|option| option.fits(value));
+            plainer.extend(own.into_iter().flat_map(|own| plainer_values(own, value)));
+        }
+        (Shape::List { .. }, Value::Array(items)) if items.is_empty() => plainer.clear(),
+        (Shape::List { item, .. }, Value::Array(items)) => {
+            if items.len() > 1 {
+                plainer.extend([items[1..].into(), items[..items.len() - 1].into()]);
+            }
+            for (index, old) in items.iter().enumerate() {
+                plainer.extend(
+                    plainer_values(item, old)
+                        .into_iter()
+                        .map(|new| replaced(value, index, new)),
+                );
+            }
+        }
+        (Shape::Object { members, .. }, Value::Object(given)) => {
+            for member in members {
+                let Some(old) = given.get(&member.name) else {
+                    continue;
+                };
+                let news = plainer_values(&member.shape, old).into_iter();
+                plainer.extend(news.map(|new| replaced(value, &member.name, new)));
+            }
+        }
+        _ => {}
+    }
+    plainer
+}
+
+/// The value with one member less, or with `true` for one of our made-up texts.
+fn trimmed_values(value: &Value) -> Vec<Value> {
+    let mut trimmed = Vec::new();
+    match value {
+        Value::String(text) if examples::is_any_text(text) => trimmed.push(Value::Bool(true)),
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                trimmed.extend(
+                    trimmed_values(item)
+                        .into_iter()
+                        .map(|new| replaced(value, index, new)),
+                );
+            }
+        }
+        Value::Object(members) => {
+            for name in members.keys().rev().filter(|_| members.len() > 1) {
+                let mut fewer = members.clone();
+                fewer.shift_remove(name);
+                trimmed.push(fewer.into());
+            }
+            for (name, member) in members.iter().filter(|(_, member)| !member.is_null()) {
+                trimmed.extend(
+                    trimmed_values(member)
+                        .into_iter()
+                        .map(|new| replaced(value, name, new)),
+                );
+            }
+        }
+        _ => {}
+    }
+    trimmed
+}
+
+fn replaced(whole: &Value, at: impl serde_json::value::Index, part: Value) -> Value {
+    let mut changed = whole.clone();
+    changed[at] = part;
+    changed
+}

@@ -1,0 +1,182 @@
+//! Renders situations on one host, which `suppose` takes back to its start each time.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use super::space::{Setting, Situation, Space};
+use crate::base::{Object, Place, Problem, Rule};
+use crate::call::Timeline;
+use crate::check::CHECK_DATE;
+use crate::check::bad_text::{self, Prose};
+use crate::files::agent::AgentFile;
+use crate::host::protocol::{
+    CallFacts, Fault, FaultKind, HostBlocks, Load, Render, Request, Supposition,
+};
+use crate::host::{Cancel, Host, HostOptions, Launcher};
+use crate::prompt::Text;
+use crate::script::{BlockName, Opening};
+
+/// A search may meet a loop many times, so it waits less than a play does. What it reports is played again in full.
+const LEAST_PATIENCE: Duration = Duration::from_millis(300);
+/// A slow view gets this many times what its first render took.
+const PATIENCE_IN_RENDERS: u32 = 20;
+
+/// What one situation came to.
+#[derive(Debug, Default)]
+pub struct Sight {
+    pub lines: BTreeSet<Place>,
+    /// A hash of the text.
+    pub text: u64,
+    /// A failed render or bad text.
+    pub problems: Vec<Problem>,
+    /// It hung or killed the host, so it is dear to meet again.
+    pub was_costly: bool,
+}
+
+pub struct Viewer<'a> {
+    agent: &'a AgentFile,
+    launcher: Launcher,
+    host: Option<Box<dyn Host>>,
+    cancel: &'a Cancel,
+    prose: Prose<'a>,
+    patience: Duration,
+    seen: HashMap<Situation, Rc<Sight>>,
+}
+
+impl<'a> Viewer<'a> {
+    /// `opened` is an empty call on the agent.
+    pub fn start(
+        agent: &'a AgentFile,
+        hosts: HostOptions,
+        opened: &'a Timeline,
+        cancel: &'a Cancel,
+    ) -> Result<Self, Problem> {
+        let full_patience = hosts.timeout;
+        let mut viewer = Viewer {
+            agent,
+            launcher: Launcher::new(agent.clone(), hosts),
+            host: None,
+            cancel,
+            prose: Prose::of(opened),
+            patience: full_patience,
+            seen: HashMap::new(),
+        };
+        let failed = |fault: Fault| fault.into_problem(Rule::LoadFailed);
+        viewer.suppose(&Setting::default()).map_err(failed)?;
+        let started = Instant::now();
+        if !viewer.look_at(&Setting::default()).was_costly {
+            viewer.patience = started.elapsed() * PATIENCE_IN_RENDERS;
+        } else {
+            viewer.patience = LEAST_PATIENCE;
+        }
+        viewer.patience = viewer.patience.max(LEAST_PATIENCE).min(full_patience);
+        Ok(viewer)
+    }
+
+    /// A JSON schema for each field that declares its type.
+    pub fn field_types(&mut self) -> Object {
+        self.living_host()
+            .map(|host| host.ask(&Request::Types).types)
+            .unwrap_or_default()
+    }
+
+    /// How many different situations have been rendered.
+    pub fn tries(&self) -> usize {
+        self.seen.len()
+    }
+
+    pub fn has_seen(&self, situation: &Situation) -> bool {
+        self.seen.contains_key(situation)
+    }
+
+    pub fn see(&mut self, space: &Space, situation: &Situation) -> Rc<Sight> {
+        if let Some(sight) = self.seen.get(situation) {
+            return sight.clone();
+        }
+        let sight = Rc::new(self.look_at(&space.setting(situation)));
+        self.seen.insert(situation.clone(), sight.clone());
+        sight
+    }
+
+    /// Values that the agent refuses to take show nothing, and are no problem of its view.
+    pub fn look_at(&mut self, setting: &Setting) -> Sight {
+        if self.cancel.is_set() || self.suppose(setting).is_err() {
+            return Sight::default();
+        }
+        let Some(host) = &mut self.host else {
+            return Sight::default();
+        };
+        // With a channel named, the render asks no gate.
+        let (channel, medium) = setting.opening.channel_and_medium();
+        let answer = host.ask(&Request::Render(Render {
+            channel: Some(channel),
+            medium: Some(medium),
+            later: None,
+        }));
+        match answer.error {
+            Some(fault) => Sight {
+                was_costly: fault.kind == FaultKind::Timeout
+                    || !host.is_alive()
+                    || fault.message.contains("out of memory"),
+                problems: vec![fault.into_problem(Rule::RenderFailed)],
+                ..Sight::default()
+            },
+            None => self.read(&answer.blocks.unwrap_or_default()),
+        }
+    }
+
+    fn read(&mut self, blocks: &HostBlocks) -> Sight {
+        let mut sight = Sight::default();
+        let mut hasher = DefaultHasher::new();
+        // A Stof view writes the static blocks too.
+        let named = [
+            (BlockName::Identity, blocks.identity.as_ref()),
+            (BlockName::Knowledge, blocks.knowledge.as_ref()),
+            (BlockName::Tools, blocks.tools.as_ref()),
+            (BlockName::View, Some(&blocks.view)),
+        ];
+        for (name, block) in named {
+            let Some(text) = block.map(Text::mapped) else {
+                continue;
+            };
+            text.text.hash(&mut hasher);
+            sight.lines.extend(text.places().cloned());
+            sight
+                .problems
+                .extend(bad_text::find(&text, name, &mut self.prose));
+        }
+        sight.text = hasher.finish();
+        sight
+    }
+
+    fn suppose(&mut self, setting: &Setting) -> Result<(), Fault> {
+        let request = Request::Suppose(Box::new(Supposition {
+            call: CallFacts::of(&setting.opening, CHECK_DATE),
+            claimed: setting.claimed.clone(),
+            facts: setting.facts.clone(),
+            fields: setting.fields.clone(),
+            typed: setting.typed,
+            timeout: self.patience.as_secs_f64(),
+        }));
+        self.living_host()?.ask(&request).error.map_or(Ok(()), Err)
+    }
+
+    fn living_host(&mut self) -> Result<&mut Box<dyn Host>, Fault> {
+        if let Some(host) = self.host.take().filter(|host| host.is_alive()) {
+            return Ok(self.host.insert(host));
+        }
+        let mut host = self.launcher.launch(self.cancel)?;
+        let load = Load::of(
+            self.agent,
+            &Opening::default(),
+            CHECK_DATE,
+            self.launcher.options.timeout,
+        );
+        match host.ask(&Request::Load(Box::new(load))).error {
+            Some(fault) => Err(fault),
+            None => Ok(self.host.insert(host)),
+        }
+    }
+}
