@@ -1,6 +1,7 @@
 //! Numbers, names and users' text, as people should read them.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
@@ -113,6 +114,12 @@ pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a s
         Some(nearest) => format!("unknown {what} `{shown}`; the nearest is `{nearest}`"),
         None => format!("unknown {what} `{shown}`"),
     }
+}
+
+/// The bytes that `part`, a slice of `whole`, takes in it.
+pub fn range_in(whole: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
 }
 
 /// The path relative to the working folder, if it is inside it.

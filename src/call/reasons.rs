@@ -1,66 +1,79 @@
-//! Why a block was resent.
+//! Why a block was resent, in a few words for the screen and the page.
 
-use super::Timeline;
+use super::{Frame, Timeline};
 use crate::script::{BlockName, Kind};
 
+/// How far back to look for the render that a change in place came after. It keeps the cost of
+/// drawing a step the same in any call.
+const STEPS_LOOKED_BACK: usize = 50;
+
 impl Timeline {
-    /// A few words on why the block was resent at this step, if it was.
+    /// `None` if the block was not resent at this step.
     pub fn why_resent(&self, index: usize, name: BlockName) -> Option<String> {
-        let frame = &self.frames[index];
-        if !frame.resent.contains(&name) {
+        if !self.frames[index].resent.contains(&name) {
             return None;
         }
-        let Some(before) = self.before(index) else {
-            return Some("the call opens".to_owned());
+        let reasons = match self.before(index) {
+            None => vec!["the call opens".to_owned()],
+            Some(before) if name == BlockName::Tools => self.reasons_for_tools(index, before),
+            Some(before) => self.reasons_for_text(index, before, name),
         };
+        Some(reasons.join(" · "))
+    }
+
+    fn reasons_for_tools(&self, index: usize, before: &Frame) -> Vec<String> {
+        let frame = &self.frames[index];
         let mut reasons = Vec::new();
-        if name == BlockName::Tools {
-            for (verb, now, then) in [("opened", frame, before), ("closed", before, frame)] {
-                let names: Vec<_> = now
-                    .open_tools
-                    .iter()
-                    .filter(|tool| !then.open_tools.contains(tool))
-                    .cloned()
-                    .collect();
-                reasons.extend((!names.is_empty()).then(|| format!("{} {verb}", names.join(", "))));
+        for (verb, with, without) in [("opened", frame, before), ("closed", before, frame)] {
+            let mut names = with.open_tools.to_vec();
+            names.retain(|tool| !without.open_tools.contains(tool));
+            if !names.is_empty() {
+                reasons.push(format!("{} {verb}", names.join(", ")));
             }
-            reasons.push(
-                if self.text_changed(index, name) {
-                    "its text changed"
-                } else {
-                    "same text"
-                }
-                .to_owned(),
-            );
-            return Some(reasons.join(" · "));
         }
-        match frame.kind {
-            Kind::Channel => reasons.push(format!(
+        let text = if self.text_changed(index, BlockName::Tools) {
+            "its text changed"
+        } else {
+            "same text"
+        };
+        reasons.push(text.to_owned());
+        reasons
+    }
+
+    fn reasons_for_text(&self, index: usize, before: &Frame, name: BlockName) -> Vec<String> {
+        let frame = &self.frames[index];
+        let mut reasons = match frame.kind {
+            Kind::Channel => vec![format!(
                 "the call moved to {}/{}",
                 frame.channel, frame.medium
-            )),
-            Kind::Recall => reasons.push("memory recalled a fact".to_owned()),
-            Kind::Claim => reasons.push("a page claimed the call".to_owned()),
-            _ => {}
+            )],
+            Kind::Recall => vec!["memory recalled a fact".to_owned()],
+            Kind::Claim => vec!["a page claimed the call".to_owned()],
+            _ => Vec::new(),
+        };
+        let mut earlier = before;
+        if reasons.is_empty() && frame.state == before.state {
+            // A field that is changed in place shows only at the next render, some steps later.
+            earlier = self.last_resent(index, name).unwrap_or(before);
         }
-        // A write in place shows only at the next render, which may be some steps later.
-        let mut earlier = (0..index).rev().take(50).map(|step| &self.frames[step]);
-        let as_rendered = earlier
-            .find(|earlier| earlier.resent.contains(&name))
-            .filter(|_| frame.state == before.state && reasons.is_empty());
-        let fields: Vec<_> = frame
-            .state
-            .changed_since(&as_rendered.unwrap_or(before).state)
-            .collect();
-        reasons.extend((!fields.is_empty()).then(|| format!("{} changed", fields.join(", "))));
+        let fields: Vec<_> = frame.state.changed_since(&earlier.state).collect();
+        if !fields.is_empty() {
+            reasons.push(format!("{} changed", fields.join(", ")));
+        }
         if reasons.is_empty() {
-            let turn = if frame.kind == Kind::Caller {
-                "the caller's turn landed"
-            } else {
-                "it was rendered again"
+            let reason = match frame.kind {
+                Kind::Caller => "the caller's turn landed",
+                _ => "it was rendered again",
             };
-            reasons.push(turn.to_owned());
+            reasons.push(reason.to_owned());
         }
-        Some(reasons.join(" · "))
+        reasons
+    }
+
+    fn last_resent(&self, index: usize, name: BlockName) -> Option<&Frame> {
+        let steps = (0..index).rev().take(STEPS_LOOKED_BACK);
+        steps
+            .map(|step| &self.frames[step])
+            .find(|frame| frame.resent.contains(&name))
     }
 }

@@ -1,4 +1,7 @@
-//! Renders the prompt again, and keeps the old view when that fails.
+//! Renders the prompt again during a play, and keeps the old view when that fails.
+//!
+//! Two kinds of render are extra, and leave no trace in the call: one with the clock moved on, which
+//! finds a view that reads the time, and one for each channel, which the workbench can show.
 
 use std::sync::Arc;
 
@@ -7,16 +10,19 @@ use super::play::Play;
 use crate::base::{Problem, Rule, limits};
 use crate::host::protocol::{Answer, ChannelRules, Fault, FaultKind, HostBlocks, Render};
 use crate::prompt::{Blocks, Composer, Text};
-use crate::script::{BlockName, Channel, Kind};
+use crate::script::{BlockName, Channel, Kind, Medium};
 
 /// Far enough on that the year, the month, the weekday, the part of the day and the minute all differ.
 const LATER_SECONDS: f64 = ((403.0 * 24.0 + 9.0) * 60.0 + 37.0) * 60.0 + 11.0;
 
+/// What a play remembers from one render to the next.
 pub struct Renderer {
     composer: Composer,
+    /// The last that the host sent. They still hold when a later render fails.
     channel_rules: ChannelRules,
-    /// The state that the view last hung on. It would only hang again.
+    /// The state that the view last hung on, and its timeout.
     hung: Option<(State, Fault)>,
+    /// `unstable-render` has been reported, and once is enough.
     is_unstable: bool,
 }
 
@@ -33,53 +39,33 @@ impl Renderer {
 
 impl Play {
     pub fn render(&mut self) {
-        let hung = self
-            .renderer
-            .hung
-            .as_ref()
-            .filter(|(state, _)| *state == self.frame.state && self.frame.kind == Kind::Caller);
-        let mut answer =
-            hung.map_or_else(|| self.session.render(), |(_, fault)| fault.clone().into());
-        if let Some(open) = answer
-            .open_tools
-            .take()
-            .filter(|open| **open != *self.frame.open_tools)
-        {
-            self.frame.open_tools = open.into();
-        }
-        if let Some(rules) = answer.channel_rules.take() {
-            self.renderer.channel_rules = rules;
-        }
-        if let Some(raw) = answer
-            .raw
-            .take()
-            .filter(|raw| self.frame.raw.as_deref() != Some(raw))
-        {
-            self.frame.raw = Some(raw.into());
-        }
-
+        let mut answer = match self.renderer.hung.take() {
+            // Only a turn has been added, so the view would hang again, and each try costs a timeout.
+            Some((state, fault))
+                if state == self.frame.state && self.frame.kind == Kind::Caller =>
+            {
+                fault.into()
+            }
+            _ => self.session.render(),
+        };
+        self.take_all_but_blocks(&mut answer);
         let is_repeatable = answer.repeatable;
         let rendered = blocks_of(answer);
-        let Renderer {
-            composer,
-            channel_rules,
-            ..
-        } = &mut self.renderer;
-        let on = (self.frame.channel, self.frame.medium);
-        self.frame.blocks = composer.compose(
+
+        self.frame.stale = rendered.is_err();
+        self.frame.blocks = self.renderer.composer.compose(
             &self.frame.blocks,
             rendered.as_ref().ok(),
-            on,
-            channel_rules,
+            (self.frame.channel, self.frame.medium),
+            &self.renderer.channel_rules,
         );
-        self.frame.stale = rendered.is_err();
-        self.renderer.hung = None;
         match rendered {
             Ok(_) if is_repeatable => {}
-            Ok(rendered) => self.probe(&rendered),
+            Ok(rendered) => self.check_stability(&rendered),
             Err(fault) => {
-                self.renderer.hung = (fault.kind == FaultKind::Timeout)
-                    .then(|| (self.frame.state.clone(), fault.clone()));
+                if fault.kind == FaultKind::Timeout {
+                    self.renderer.hung = Some((self.frame.state.clone(), fault.clone()));
+                }
                 self.report(self.render_problem(fault));
             }
         }
@@ -88,107 +74,117 @@ impl Play {
         }
     }
 
-    fn render_problem(&self, fault: Fault) -> Problem {
-        let message = format!("the view failed: {}", fault.message);
-        Fault { message, ..fault }
+    /// What is the same as before keeps its allocation, which frames then share.
+    fn take_all_but_blocks(&mut self, answer: &mut Answer) {
+        if let Some(open) = answer.open_tools.take()
+            && *open != *self.frame.open_tools
+        {
+            self.frame.open_tools = open.into();
+        }
+        if let Some(raw) = answer.raw.take()
+            && self.frame.raw.as_deref() != Some(&raw)
+        {
+            self.frame.raw = Some(raw.into());
+        }
+        if let Some(rules) = answer.channel_rules.take() {
+            self.renderer.channel_rules = rules;
+        }
+    }
+
+    fn render_problem(&self, mut fault: Fault) -> Problem {
+        fault.message = format!("the view failed: {}", fault.message);
+        fault
             .into_problem(Rule::RenderFailed)
             .or_at(self.timeline.agent.view.as_ref())
     }
 
-    fn probe(&mut self, now: &HostBlocks) {
+    /// Renders a new state once more, as if much later, and warns if the text differs.
+    fn check_stability(&mut self, now: &HostBlocks) {
         let view = self.frame.blocks[BlockName::View].clone();
-        let is_news = self.timeline.frames.back().is_none_or(|before| {
-            before.state != self.frame.state || !Arc::ptr_eq(&before.blocks[BlockName::View], &view)
+        let was_checked = self.timeline.frames.back().is_some_and(|before| {
+            before.state == self.frame.state && Arc::ptr_eq(&before.blocks[BlockName::View], &view)
         });
-        if !self.options.probe || self.renderer.is_unstable || !is_news {
+        if !self.options.probe || self.renderer.is_unstable || was_checked {
             return;
         }
-        let Ok(later) = blocks_of(self.session.render_aside(Render {
+        let much_later = Render {
             later: Some(LATER_SECONDS),
             ..Render::default()
-        })) else {
+        };
+        let Ok(later) = blocks_of(self.session.render_aside(much_later)) else {
             return;
         };
         if later.texts().eq(now.texts()) {
             return;
         }
         self.renderer.is_unstable = true;
-        let later = Text::mapped(&later.view);
-        let same = view
-            .text
-            .bytes()
-            .zip(later.text.bytes())
-            .take_while(|(a, b)| a == b)
-            .count();
-        let differing = [&*view, &later]
-            .into_iter()
-            .find_map(|text| text.span_at(same)?.place.as_ref());
-        let problem = Problem::new(
-            Rule::UnstableRender,
-            "the same state renders differently a second time, or at another time",
-        )
-        .hint("read the clock or chance in a hook or a tool, and keep the value in the state");
-        self.report(
-            problem
-                .or_at(differing)
-                .or_at(self.timeline.agent.view.as_ref()),
-        );
+
+        let later_view = Text::mapped(&later.view);
+        let bytes = view.text.bytes().zip(later_view.text.bytes());
+        let first_difference = bytes.take_while(|(now, later)| now == later).count();
+        let place = view
+            .place_at(first_difference)
+            .or(later_view.place_at(first_difference));
+        let message = "the same state renders differently a second time, or at another time";
+        let problem = Problem::new(Rule::UnstableRender, message)
+            .hint("read the clock or chance in a hook or a tool, and keep the value in the state")
+            .or_at(place)
+            .or_at(self.timeline.agent.view.as_ref());
+        self.report(problem);
     }
 
     fn render_every_channel(&mut self) {
         let before = self.frame.channels.take();
-        let mut index = 0;
-        let channels = Channel::EVERY.map(|(channel, medium, _)| {
+        let channels = std::array::from_fn(|index| {
+            let (channel, medium, _) = Channel::EVERY[index];
             let last = before
                 .as_ref()
                 .and_then(|before| before[index].as_ref().ok());
-            index += 1;
-            self.blocks_on(
-                Render {
-                    channel: Some(channel),
-                    medium: Some(medium),
-                    later: None,
-                },
-                last,
-            )
+            self.blocks_on(channel, medium, last)
         });
-        self.frame.channels = Some(
-            before
-                .filter(|before| **before == channels)
-                .unwrap_or(Arc::new(channels)),
-        );
+        self.frame.channels = match before {
+            Some(before) if *before == channels => Some(before),
+            _ => Some(Arc::new(channels)),
+        };
     }
 
-    fn blocks_on(&mut self, render: Render, last: Option<&Blocks>) -> Result<Blocks, Problem> {
-        let mut answer = self.session.render_aside(render);
+    /// `last` is what this channel had at the render before, to share texts with.
+    fn blocks_on(
+        &mut self,
+        channel: Channel,
+        medium: Medium,
+        last: Option<&Blocks>,
+    ) -> Result<Blocks, Problem> {
+        let mut answer = self.session.render_aside(Render {
+            channel: Some(channel),
+            medium: Some(medium),
+            later: None,
+        });
         let rules = answer
             .channel_rules
             .take()
             .unwrap_or(ChannelRules::Ours(true));
         let rendered = blocks_of(answer).map_err(|fault| self.render_problem(fault))?;
-        let on = (
-            render.channel.unwrap_or_default(),
-            render.medium.unwrap_or_default(),
-        );
-        Ok(self.renderer.composer.compose(
-            last.unwrap_or(&self.frame.blocks),
-            Some(&rendered),
-            on,
-            &rules,
-        ))
+        let last = last.unwrap_or(&self.frame.blocks);
+        Ok(self
+            .renderer
+            .composer
+            .compose(last, Some(&rendered), (channel, medium), &rules))
     }
 }
 
 fn blocks_of(answer: Answer) -> Result<HostBlocks, Fault> {
-    let blocks = match (answer.error, answer.blocks) {
-        (None, Some(blocks)) => *blocks,
-        (fault, _) => return Err(fault.unwrap_or(Fault::new("the host rendered nothing"))),
-    };
+    if let Some(fault) = answer.error {
+        return Err(fault);
+    }
+    let blocks = answer
+        .blocks
+        .ok_or_else(|| Fault::new("the host rendered nothing"))?;
     if blocks.texts().any(|text| text.len() > limits::BLOCK.bytes) {
         return Err(Fault::new(format!(
             "its text is {}",
             limits::BLOCK.refusal()
         )));
     }
-    Ok(blocks)
+    Ok(*blocks)
 }

@@ -1,8 +1,14 @@
-//! `bad-text`: a value that was never meant to be read, such as `undefined`.
+//! `bad-text`: a value that was never meant to be read, such as `undefined` or `[object Object]`.
+//!
+//! Hosts say which parts of a block are values, so the author's own words are never suspect. But a
+//! value may itself be the author's sentence, such as "None of these", chosen by a helper. So a
+//! suspect word passes if the agent's files have it in the same phrase.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::ops::Range;
+use std::path::PathBuf;
 
+use super::leftovers;
 use crate::base::{Place, Problem, Rule, limits, words};
 use crate::call::Timeline;
 use crate::files::read::read_text;
@@ -14,10 +20,78 @@ const BAD_WORDS: [&str; 4] = ["undefined", "null", "NaN", "None"];
 /// How JavaScript, Ruby and Python print an object inside a string.
 const DUMP_MARKS: [&str; 6] = ["[object ", "#<", "{:", "\"=>", " object at 0x", "{'"];
 
-/// What the author wrote, to tell their "None of these" from a value's `None`. It is read only when that is in doubt.
+pub fn find(block: &Text, name: BlockName, prose: &mut Prose) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for span in &block.spans {
+        let value = &block.text[span.range.clone()];
+        let put_in = |bad: &str| format!("a value put `{}` into `{name}`", words::clip(bad, 40));
+        let message = match span.kind {
+            PieceKind::Literal => None,
+            PieceKind::Nothing => Some(format!(
+                "a property that has no value printed as nothing in `{name}`"
+            )),
+            PieceKind::Dump => Some(put_in(value)),
+            PieceKind::Value | PieceKind::Memory => {
+                bad_part(value, span.place.as_ref(), prose).map(put_in)
+            }
+        };
+        if let Some(message) = message {
+            let hint = "print the line only when the value is there, and print an object's fields one by one";
+            problems.push(
+                Problem::new(Rule::BadText, message)
+                    .hint(hint)
+                    .or_at(span.place.as_ref()),
+            );
+        }
+    }
+    problems.extend(leftovers::find(block, name, prose.timeline));
+    problems
+}
+
+fn bad_part<'v>(value: &'v str, place: Option<&Place>, prose: &mut Prose) -> Option<&'v str> {
+    if let Some(start) = DUMP_MARKS.iter().find_map(|mark| value.find(mark)) {
+        return Some(&value[start..]);
+    }
+    let is_between_words = |character: char| !character.is_alphanumeric() && character != '_';
+    for word in value
+        .split(is_between_words)
+        .filter(|word| BAD_WORDS.contains(word))
+    {
+        let is_meant = if word == value {
+            prose.has_in_quotes(word, place)
+        } else {
+            let phrases = phrases_around(value, words::range_in(value, word));
+            phrases.into_iter().any(|phrase| prose.has_phrase(phrase))
+        };
+        if !is_meant {
+            return Some(word);
+        }
+    }
+    None
+}
+
+/// The word with the one before it, and with the one after it, where there are such words.
+fn phrases_around(text: &str, word: Range<usize>) -> Vec<&str> {
+    let (before, after) = (&text[..word.start], &text[word.end..]);
+    let mut phrases = Vec::new();
+    if before.contains(char::is_alphabetic)
+        && let Some(previous) = before.split_whitespace().next_back()
+    {
+        phrases.push(&text[words::range_in(text, previous).start..word.end]);
+    }
+    if let Some(next) = after.split_whitespace().next()
+        && next.contains(char::is_alphabetic)
+    {
+        phrases.push(&text[word.start..words::range_in(text, next).end]);
+    }
+    phrases
+}
+
+/// What the author wrote in the agent's files and in the call. They are read only once a word is in doubt.
 pub struct Prose<'t> {
     timeline: &'t Timeline,
     texts: Option<HashMap<PathBuf, String>>,
+    /// The phrases that have been looked for, as the same ones come up at step after step.
     phrases: HashMap<String, bool>,
 }
 
@@ -32,16 +106,15 @@ impl<'t> Prose<'t> {
 
     fn texts(&mut self) -> &HashMap<PathBuf, String> {
         self.texts.get_or_insert_with(|| {
-            let sources = self
-                .timeline
-                .files
-                .iter()
-                .filter(|file| file.extension().is_none_or(|end| end != "md"));
-            let sources = sources
-                .filter_map(|file| Some((file.clone(), read_text(file, limits::SOURCE).ok()?)));
-            sources
-                .chain([(PathBuf::from("call.json"), self.timeline.script.to_json())])
-                .collect()
+            let mut texts = HashMap::from([("call.json".into(), self.timeline.script.to_json())]);
+            for file in &self.timeline.files {
+                // No value comes from the knowledge page, and its length would excuse too much.
+                let is_page = file.extension().is_some_and(|ending| ending == "md");
+                if !is_page && let Ok(text) = read_text(file, limits::SOURCE) {
+                    texts.insert(file.clone(), text);
+                }
+            }
+            texts
         })
     }
 
@@ -55,92 +128,18 @@ impl<'t> Prose<'t> {
     }
 
     /// The word stands in quotes in a data file, or on the very line that printed it.
-    fn quotes(&mut self, word: &str, place: Option<&Place>) -> bool {
-        let is_quoted = |text: &str| {
-            ['"', '\'']
-                .iter()
-                .any(|quote| text.contains(&format!("{quote}{word}{quote}")))
+    fn has_in_quotes(&mut self, word: &str, place: Option<&Place>) -> bool {
+        let is_quoted_in = |text: &str| {
+            text.contains(&format!("\"{word}\"")) || text.contains(&format!("'{word}'"))
         };
-        let is_data = |file: &Path| file.extension().is_some_and(|end| end == "json");
-        let texts = self.texts();
-        let line = place.and_then(|place| {
-            texts
-                .get(&*place.file)?
-                .lines()
-                .nth(place.line.checked_sub(1)? as usize)
-        });
-        line.is_some_and(is_quoted)
-            || texts
-                .iter()
-                .any(|(file, text)| is_data(file) && is_quoted(text))
-    }
-
-    fn wrote(&mut self, value: &str, at: usize, word: &str, place: Option<&Place>) -> bool {
-        let (before, after) = (&value[..at], &value[at + word.len()..]);
-        let start = before
-            .trim_end()
-            .rfind(char::is_whitespace)
-            .map_or(0, |space| before.ceil_char_boundary(space + 1));
-        let next = after
-            .split_whitespace()
-            .next()
-            .filter(|next| next.contains(char::is_alphabetic));
-        let end = next.map(|next| next.as_ptr().addr() - value.as_ptr().addr() + next.len());
-        let with_the_last = before
-            .contains(char::is_alphabetic)
-            .then(|| &value[start..at + word.len()]);
-        let mut phrases = with_the_last
-            .into_iter()
-            .chain(end.map(|end| &value[at..end]));
-        if value == word {
-            self.quotes(word, place)
-        } else {
-            phrases.any(|phrase| self.has_phrase(phrase))
-        }
-    }
-}
-
-pub fn find(block: &Text, name: BlockName, prose: &mut Prose) -> Vec<Problem> {
-    let problems = block.spans.iter().filter_map(|span| {
-        let value = &block.text[span.range.clone()];
-        let message = match span.kind {
-            PieceKind::Literal => return None,
-            PieceKind::Nothing => {
-                format!("a property that has no value printed as nothing in `{name}`")
+        self.texts().iter().any(|(file, text)| {
+            if file.extension().is_some_and(|ending| ending == "json") {
+                return is_quoted_in(text);
             }
-            PieceKind::Dump => format!("a value put `{}` into `{name}`", words::clip(value, 40)),
-            PieceKind::Value | PieceKind::Memory => {
-                let bad = bad_part(value, span.place.as_ref(), prose)?;
-                format!("a value put `{}` into `{name}`", words::clip(bad, 40))
-            }
-        };
-        let hint =
-            "print the line only when the value is there, and print an object's fields one by one";
-        Some(
-            Problem::new(Rule::BadText, message)
-                .hint(hint)
-                .or_at(span.place.as_ref()),
-        )
-    });
-    let mut problems: Vec<_> = problems.collect();
-    problems.extend(super::leftovers::find(block, name, prose.timeline));
-    problems
-}
-
-fn bad_part<'v>(value: &'v str, place: Option<&Place>, prose: &mut Prose) -> Option<&'v str> {
-    if let Some(at) = DUMP_MARKS.iter().find_map(|mark| value.find(mark)) {
-        return Some(&value[at..]);
+            let place = place.filter(|place| *place.file == **file);
+            let line =
+                place.and_then(|place| text.lines().nth(place.line.checked_sub(1)? as usize));
+            line.is_some_and(is_quoted_in)
+        })
     }
-    let in_a_word = |character: char| character.is_alphanumeric() || character == '_';
-    let mut suspects = value
-        .split(|character| !in_a_word(character))
-        .filter(|word| BAD_WORDS.contains(word));
-    suspects.find(|word| {
-        !prose.wrote(
-            value,
-            word.as_ptr().addr() - value.as_ptr().addr(),
-            word,
-            place,
-        )
-    })
 }

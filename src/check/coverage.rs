@@ -10,6 +10,7 @@ use crate::call::Timeline;
 use crate::host::protocol::Description;
 use crate::script::BlockName;
 
+/// It adds up over the calls of one agent.
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
     agent: Arc<Description>,
@@ -71,36 +72,33 @@ impl Coverage {
         }
     }
 
+    /// A note for each run of lines that no call renders, and for each tool that none opens.
     pub fn problems(&self) -> Vec<Problem> {
-        let missed: Vec<_> = self
-            .view_lines
-            .iter()
-            .filter(|place| !self.rendered.contains(place))
-            .collect();
-        let lines = missed
-            .chunk_by(|a, b| a.file == b.file && a.line + 1 == b.line)
-            .map(|run| {
-                let which = match run {
-                    [first, .., last] => format!("lines {} to {}", first.line, last.line),
-                    _ => "this line".to_owned(),
-                };
-                let problem = Problem::new(Rule::NeverRendered, format!("no call renders {which}"));
-                problem
-                    .hint("add a call that takes this branch, or remove it")
-                    .or_at(Some(run[0]))
-            });
-        let tools = self
-            .agent
-            .tools
-            .iter()
-            .filter(|tool| !self.opened.contains(&tool.name))
-            .map(|tool| {
+        let mut problems = Vec::new();
+        let mut missed = Vec::from_iter(&self.view_lines);
+        missed.retain(|place| !self.rendered.contains(place));
+        for run in missed.chunk_by(|one, next| one.file == next.file && one.line + 1 == next.line) {
+            let message = match run {
+                [first, .., last] => {
+                    format!("no call renders lines {} to {}", first.line, last.line)
+                }
+                _ => "no call renders this line".to_owned(),
+            };
+            let hint = "add a call that takes this branch, or remove it. `cutline explore` looks for such a call";
+            problems.push(
+                Problem::new(Rule::NeverRendered, message)
+                    .hint(hint)
+                    .or_at(Some(run[0])),
+            );
+        }
+        for tool in &self.agent.tools {
+            if !self.opened.contains(&tool.name) {
                 let problem =
                     Problem::new(Rule::NeverOpen, format!("no call opens `{}`", tool.name));
-                problem
-                    .hint("add a call that passes its gate, or remove it")
-                    .or_at(tool.place().as_ref())
-            });
-        lines.chain(tools).collect()
+                let hint = "add a call that passes its gate, or remove it";
+                problems.push(problem.hint(hint).or_at(tool.place().as_ref()));
+            }
+        }
+        problems
     }
 }

@@ -1,5 +1,7 @@
 //! `outside-text`: a recalled fact or a searched chunk, which belongs in the history, has reached a block.
 
+use std::collections::HashSet;
+
 use aho_corasick::AhoCorasick;
 
 use crate::base::{Problem, Rule, words};
@@ -29,7 +31,7 @@ struct Source {
 impl OutsideText {
     pub fn of(script: &Script) -> OutsideText {
         let mut sources = Vec::new();
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         for (step, written) in (1..).zip(&script.steps) {
             let (what, texts): (_, Vec<&String>) = match &written.action {
                 Action::Recall { recall } => ("recalled fact", recall.iter().collect()),
@@ -39,10 +41,8 @@ impl OutsideText {
                 ),
                 _ => continue,
             };
-            for text in texts {
-                let opening: String = comparable(text).chars().take(OPENING_CHARACTERS).collect();
-                let opening = opening.trim_end_matches(['.', ' ']).to_owned();
-                if opening.chars().count() >= FEWEST_CHARACTERS && seen.insert(opening.clone()) {
+            for opening in texts.into_iter().filter_map(|text| opening_of(text)) {
+                if seen.insert(opening.clone()) {
                     sources.push(Source {
                         step,
                         what,
@@ -52,19 +52,20 @@ impl OutsideText {
                 }
             }
         }
-        let finder = (!sources.is_empty())
-            .then(|| AhoCorasick::new(sources.iter().map(|source| &source.opening)).ok());
-        OutsideText {
-            finder: finder.flatten(),
-            sources,
+        if sources.is_empty() {
+            return OutsideText::default();
         }
+        let finder = AhoCorasick::new(sources.iter().map(|source| &source.opening)).ok();
+        OutsideText { finder, sources }
     }
 
+    /// Give it the blocks in the order of their steps, as it learns from the earlier ones.
     pub fn find(&mut self, block: &Text, name: BlockName, step: usize) -> Vec<Problem> {
         let Some(finder) = &self.finder else {
             return Vec::new();
         };
         let mut problems = Vec::new();
+        // Values that stand side by side are read as one, as a text may be printed in parts.
         let values = block
             .spans
             .chunk_by(|a, b| a.kind == b.kind)
@@ -96,6 +97,14 @@ impl OutsideText {
     }
 }
 
+/// What the text is known by, if it is long enough to be known.
+fn opening_of(text: &str) -> Option<String> {
+    let opening: String = comparable(text).chars().take(OPENING_CHARACTERS).collect();
+    let opening = opening.trim_end_matches(['.', ' ']);
+    (opening.chars().count() >= FEWEST_CHARACTERS).then(|| opening.to_owned())
+}
+
+/// A view may change a text's case and rewrap it.
 fn comparable(text: &str) -> String {
     words::folded(text)
         .split_whitespace()

@@ -1,5 +1,6 @@
 //! Finds agents, calls and goldens in each of Pinecall's project layouts. Nothing is run.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
@@ -21,18 +22,17 @@ pub struct CallRef {
 }
 
 impl CallRef {
+    /// A golden's own name, or else the file's without its ending.
     pub fn name(&self, script: Option<&Script>) -> String {
-        let golden = script.and_then(|script| script.origin.golden.as_ref());
-        golden.map_or_else(
-            || {
-                self.path
-                    .file_stem()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into_owned()
-            },
-            |golden| golden.name.clone(),
-        )
+        match script.and_then(|script| script.origin.golden.as_ref()) {
+            Some(golden) => golden.name.clone(),
+            None => self
+                .path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+        }
     }
 }
 
@@ -51,8 +51,9 @@ pub fn agents_at(path: &Path) -> Result<Vec<AgentFile>, Problem> {
 
 pub fn agents_below(folder: &Path, depth: Option<usize>) -> Vec<AgentFile> {
     let mut agents: Vec<AgentFile> = Vec::new();
-    let found =
-        walk(folder, depth).filter(|path| path.file_stem().is_some_and(|stem| stem == "agent"));
+    let found = files_below(folder, depth)
+        .into_iter()
+        .filter(|path| path.file_stem().is_some_and(|stem| stem == "agent"));
     for agent in found.filter_map(|file| AgentFile::in_folder(file.parent()?)) {
         // The oldest layout keeps a view in `views/agent.tsx`.
         if agent.slug != "views" && !agents.contains(&agent) {
@@ -64,87 +65,85 @@ pub fn agents_below(folder: &Path, depth: Option<usize>) -> Vec<AgentFile> {
 
 /// Whether a search for agents would look in this folder, given from a project's root.
 pub fn may_hold_an_agent(folder: &Path) -> bool {
-    let is_skipped = |name: &std::ffi::OsStr| {
-        name.as_encoded_bytes().starts_with(b".")
-            || PACKAGE_FOLDERS.iter().any(|packages| name == *packages)
-    };
+    let is_skipped =
+        |name: &OsStr| name.as_encoded_bytes().starts_with(b".") || holds_packages(name);
     !folder.iter().any(is_skipped) && !folder.ends_with("views")
 }
 
 /// The agent's call files, then its goldens.
 pub fn call_files(agent: &AgentFile) -> Vec<PathBuf> {
-    let is_json = |path: &PathBuf| {
-        path.extension()
-            .is_some_and(|end| end.eq_ignore_ascii_case("json"))
-    };
-    let mut files: Vec<_> = walk(&agent.folder().join("calls"), Some(1))
-        .filter(is_json)
-        .collect();
-    let mut tests = vec![agent.folder().join("test")];
-    tests.extend((agent.root != agent.folder()).then(|| agent.root.join("test").join(&agent.slug)));
-    let is_golden = |path: &PathBuf| {
-        let in_goldens = path
-            .parent()
-            .is_some_and(|folder| folder.ends_with("goldens"));
-        path.ends_with("states.json")
-            || in_goldens && !path.ends_with("docs.json") && !path.ends_with("memory.json")
-    };
-    files.extend(
-        tests
-            .iter()
-            .flat_map(|tests| walk(tests, Some(2)))
-            .filter(is_json)
-            .filter(is_golden),
-    );
-    files.extend(Some(agent.folder().join("states.json")).filter(|states| states.is_file()));
+    let mut files = files_below(&agent.folder().join("calls"), Some(1));
+    let mut test_folders = vec![agent.folder().join("test")];
+    if agent.root != agent.folder() {
+        test_folders.push(agent.root.join("test").join(&agent.slug));
+    }
+    for folder in test_folders {
+        files.extend(
+            files_below(&folder, Some(2))
+                .into_iter()
+                .filter(|file| is_golden(file)),
+        );
+    }
+    let states = agent.folder().join("states.json");
+    if states.is_file() {
+        files.push(states);
+    }
+    files.retain(|file| {
+        file.extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+    });
     files
+}
+
+fn is_golden(file: &Path) -> bool {
+    let is_among_goldens = file
+        .parent()
+        .is_some_and(|folder| folder.ends_with("goldens"));
+    // These two test Pinecall's search and memory, and hold no call.
+    let is_other_test = file.ends_with("docs.json") || file.ends_with("memory.json");
+    file.ends_with("states.json") || (is_among_goldens && !is_other_test)
 }
 
 /// Every case of every call file. A file that cannot be read is one entry, with its problem.
 pub fn calls(agent: &AgentFile) -> Vec<(CallRef, Result<Script, Problem>)> {
-    let cases = call_files(agent).into_iter().flat_map(|path| {
-        let cases = CallFile::read(&path).map_or_else(
-            |problem| vec![Err(problem)],
-            |file| file.cases.into_iter().map(Ok).collect(),
-        );
-        cases.into_iter().enumerate().map(move |(case, script)| {
-            (
-                CallRef {
-                    path: path.clone(),
-                    case,
-                },
-                script,
-            )
-        })
-    });
-    cases.collect()
+    let mut calls = Vec::new();
+    for path in call_files(agent) {
+        let cases = match CallFile::read(&path) {
+            Ok(file) => file.cases.into_iter().map(Ok).collect(),
+            Err(problem) => vec![Err(problem)],
+        };
+        for (case, script) in cases.into_iter().enumerate() {
+            let path = path.clone();
+            calls.push((CallRef { path, case }, script));
+        }
+    }
+    calls
 }
 
-fn walk(folder: &Path, depth: Option<usize>) -> impl Iterator<Item = PathBuf> + use<> {
+/// In the order of their names, without hidden files, packages and what git ignores.
+fn files_below(folder: &Path, depth: Option<usize>) -> Vec<PathBuf> {
     // Setting a walk up reads git's settings, which is slow beside a look at a folder that is not there.
-    let walker = folder.is_dir().then(|| {
-        let mut builder = WalkBuilder::new(folder);
-        // Git reads no ignore file above a repository. Outside one, only those in the folder itself count.
-        let in_a_repository = tidy_path(folder)
-            .ancestors()
-            .any(|above| above.join(".git").exists());
-        builder
-            .require_git(in_a_repository)
-            .parents(in_a_repository);
-        builder
-            .max_depth(depth)
-            .follow_links(true)
-            .sort_by_file_name(Ord::cmp);
-        builder.filter_entry(|entry| {
-            entry.depth() == 0
-                || !PACKAGE_FOLDERS
-                    .iter()
-                    .any(|name| entry.file_name() == *name)
-        });
-        builder.build()
-    });
-    let entries = walker.into_iter().flatten().flatten();
-    entries
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-        .map(ignore::DirEntry::into_path)
+    if !folder.is_dir() {
+        return Vec::new();
+    }
+    // Git reads no ignore file above a repository. Outside one, only those in the folder itself count.
+    let is_in_a_repository = tidy_path(folder)
+        .ancestors()
+        .any(|above| above.join(".git").exists());
+    let walk = WalkBuilder::new(folder)
+        .require_git(is_in_a_repository)
+        .parents(is_in_a_repository)
+        .max_depth(depth)
+        .follow_links(true)
+        .sort_by_file_name(Ord::cmp)
+        .filter_entry(|entry| entry.depth() == 0 || !holds_packages(entry.file_name()))
+        .build();
+    let files = walk
+        .flatten()
+        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    files.map(ignore::DirEntry::into_path).collect()
+}
+
+fn holds_packages(folder_name: &OsStr) -> bool {
+    PACKAGE_FOLDERS.iter().any(|name| folder_name == *name)
 }

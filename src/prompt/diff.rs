@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::base::words::range_in;
+
 /// Past this, a diff is coarser, and still hides nothing.
 const TIME_ALLOWED: Duration = Duration::from_millis(100);
 /// Lines that share less than this were replaced, not reworded, and marking words in them would be noise.
@@ -28,71 +30,82 @@ pub struct DiffLine {
 }
 
 pub fn line_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
-    text.lines().map(|line| {
-        let start = line.as_ptr().addr() - text.as_ptr().addr();
-        start..start + line.len()
-    })
+    text.lines().map(|line| range_in(text, line))
 }
 
+/// Every line of both texts. Where lines differ, the removed ones come before the added.
 pub fn diff(old: &str, new: &str) -> Vec<DiffLine> {
     let deadline = Some(Instant::now() + TIME_ALLOWED);
-    let (old_lines, new_lines): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    let (old_ranges, new_ranges): (Vec<_>, Vec<_>) =
-        (line_ranges(old).collect(), line_ranges(new).collect());
-    let lines = |change, ranges: &[Range<usize>]| -> Vec<_> {
-        ranges
-            .iter()
-            .map(|range| DiffLine {
-                change,
-                range: range.clone(),
-                words: Vec::new(),
-            })
-            .collect()
-    };
+    let old_lines: Vec<_> = old.lines().collect();
+    let new_lines: Vec<_> = new.lines().collect();
     let mut all = Vec::new();
     for op in capture_diff_slices_deadline(Algorithm::Patience, &old_lines, &new_lines, deadline) {
         if op.tag() == DiffTag::Equal {
-            all.extend(lines(Change::Same, &new_ranges[op.new_range()]));
+            all.extend(whole_lines(Change::Same, new, &new_lines[op.new_range()]));
             continue;
         }
-        let mut removed = lines(Change::Removed, &old_ranges[op.old_range()]);
-        let mut added = lines(Change::Added, &new_ranges[op.new_range()]);
+        let mut removed = whole_lines(Change::Removed, old, &old_lines[op.old_range()]);
+        let mut added = whole_lines(Change::Added, new, &new_lines[op.new_range()]);
         for (before, after) in removed.iter_mut().zip(&mut added) {
-            [before.words, after.words] =
-                changed_words([(old, &before.range), (new, &after.range)], deadline);
+            mark_words(before, old, after, new, deadline);
         }
-        all.extend(removed.into_iter().chain(added));
+        all.append(&mut removed);
+        all.append(&mut added);
     }
     all
 }
 
-fn changed_words(
-    sides: [(&str, &Range<usize>); 2],
+fn whole_lines(change: Change, text: &str, lines: &[&str]) -> Vec<DiffLine> {
+    let whole = |line: &&str| DiffLine {
+        change,
+        range: range_in(text, line),
+        words: Vec::new(),
+    };
+    lines.iter().map(whole).collect()
+}
+
+/// Marks the words in which a removed line of `old` and an added line of `new` differ.
+fn mark_words(
+    before: &mut DiffLine,
+    old: &str,
+    after: &mut DiffLine,
+    new: &str,
     deadline: Option<Instant>,
-) -> [Vec<Range<usize>>; 2] {
-    let words =
-        sides.map(|(text, line)| text[line.clone()].split_word_bounds().collect::<Vec<_>>());
-    let mut changed: [Vec<Range<usize>>; 2] = Default::default();
-    for op in capture_diff_slices_deadline(Algorithm::Myers, &words[0], &words[1], deadline) {
-        for (side, run) in [op.old_range(), op.new_range()].into_iter().enumerate() {
-            let (text, run) = (sides[side].0, &words[side][run]);
-            let Some(first) = run.first().filter(|_| op.tag() != DiffTag::Equal) else {
-                continue;
-            };
-            let start = first.as_ptr().addr() - text.as_ptr().addr();
-            let end = start + run.iter().map(|word| word.len()).sum::<usize>();
-            match changed[side].last_mut() {
-                Some(last) if text[last.end..start].trim().is_empty() => last.end = end,
-                _ => changed[side].push(start..end),
-            }
+) {
+    let old_words: Vec<_> = old[before.range.clone()].split_word_bounds().collect();
+    let new_words: Vec<_> = new[after.range.clone()].split_word_bounds().collect();
+    for op in capture_diff_slices_deadline(Algorithm::Myers, &old_words, &new_words, deadline) {
+        if op.tag() != DiffTag::Equal {
+            before.mark(old, &old_words[op.old_range()]);
+            after.mark(new, &new_words[op.new_range()]);
         }
     }
-    let differing: usize = changed.iter().flatten().map(Range::len).sum();
-    let shared = 1.0 - differing as f64 / (sides[0].1.len() + sides[1].1.len()).max(1) as f64;
-    if shared < LEAST_SHARED {
-        Default::default()
-    } else {
-        changed
+    let differing: usize = before
+        .words
+        .iter()
+        .chain(&after.words)
+        .map(Range::len)
+        .sum();
+    let length = (before.range.len() + after.range.len()).max(1);
+    if 1.0 - (differing as f64 / length as f64) < LEAST_SHARED {
+        before.words.clear();
+        after.words.clear();
+    }
+}
+
+impl DiffLine {
+    /// Marks a run of words of the text. Marks with only a space between them become one.
+    fn mark(&mut self, text: &str, run: &[&str]) {
+        let (Some(first), Some(last)) = (run.first(), run.last()) else {
+            return;
+        };
+        let marked = range_in(text, first).start..range_in(text, last).end;
+        match self.words.last_mut() {
+            Some(previous) if text[previous.end..marked.start].trim().is_empty() => {
+                previous.end = marked.end
+            }
+            _ => self.words.push(marked),
+        }
     }
 }
 

@@ -19,6 +19,7 @@ pub struct Knowledge {
 
 impl Knowledge {
     /// Takes the first of the flag, `cutline.toml`, what the class declares, and `knowledge.md`.
+    /// `looks_at` is told of each file that is tried, as one that appears later changes the outcome.
     pub fn find(
         agent: &AgentFile,
         flag: Option<&Path>,
@@ -26,12 +27,12 @@ impl Knowledge {
         declared: Option<&DeclaredKnowledge>,
         looks_at: &mut dyn FnMut(&Path),
     ) -> Result<Knowledge, Problem> {
-        let mut exists = |path: &PathBuf| {
+        let mut exists = |path: &Path| {
             looks_at(&tidy_path(path));
             path.is_file()
         };
         if let Some(path) = flag {
-            exists(&path.to_owned());
+            exists(path);
             return Knowledge::read(path);
         }
         if let Some(setting) = &config.knowledge {
@@ -44,29 +45,26 @@ impl Knowledge {
         if let Some(text) = declared.and_then(|declared| declared.text.as_deref()) {
             return Ok(Knowledge::of(text));
         }
-        let declared = declared.and_then(|declared| declared.path.as_deref());
-        let beside = declared
-            .into_iter()
-            .flat_map(|path| [agent.folder().join(path), agent.root.join(path)]);
-        if let Some(path) = beside.into_iter().find(&mut exists) {
-            return Knowledge::read(&path);
-        }
-        let note = declared.map(|path| {
+        let mut note = None;
+        if let Some(declared) = declared.and_then(|declared| declared.path.as_deref()) {
+            for path in [agent.folder().join(declared), agent.root.join(declared)] {
+                if exists(&path) {
+                    return Knowledge::read(&path);
+                }
+            }
             let message = format!(
                 "the class declares the knowledge page {}, and there is no such file",
-                path.display()
+                declared.display()
             );
-            Problem::bad_file(&agent.file, None, message).as_note()
-        });
+            note = Some(Problem::bad_file(&agent.file, None, message).as_note());
+        }
         let usual = agent.folder().join("knowledge.md");
-        Ok(Knowledge {
-            note,
-            ..if exists(&usual) {
-                Knowledge::read(&usual)?
-            } else {
-                Knowledge::default()
-            }
-        })
+        let knowledge = if exists(&usual) {
+            Knowledge::read(&usual)?
+        } else {
+            Knowledge::default()
+        };
+        Ok(Knowledge { note, ..knowledge })
     }
 
     fn read(path: &Path) -> Result<Knowledge, Problem> {

@@ -1,4 +1,7 @@
-//! The four blocks, the history and the page.
+//! What the model reads: the four blocks and the history between them.
+//!
+//! A block's `Text` knows which of the author's lines each part of it came from. The `Composer` puts
+//! the blocks together from what a host rendered, the knowledge page and cutline's own wording.
 
 mod blocks;
 mod compose;

@@ -27,37 +27,38 @@ fn section(header: &str, text: &str) -> String {
     format!("── {header} ──\n{text}").trim_end().to_owned()
 }
 
-/// Every tool, with whether it is open and what gates it.
+/// Every tool, with whether it is open and what gates it, as Pinecall's `prompt` lists them.
 pub fn machine(tools: &[Tool], open: &[String], stage: Option<&str>) -> String {
+    let mut text = match stage {
+        Some(stage) => format!("── tools ── stage: {stage}\n"),
+        None => "── tools ──\n".to_owned(),
+    };
     let width = tools
         .iter()
         .map(|tool| tool.name.chars().count())
         .max()
         .unwrap_or(0);
-    let rows = tools.iter().map(|tool| {
+    for tool in tools {
         let is_open = open.contains(&tool.name);
-        format!(
-            "\n  {} {:width$}  {}",
-            if is_open { '●' } else { '○' },
+        let mark = if is_open { '●' } else { '○' };
+        text += &format!(
+            "\n  {mark} {:width$}  {}",
             tool.name,
             gate(tool, is_open, stage)
-        )
-    });
-    let stage = stage
-        .map(|stage| format!(" stage: {stage}"))
-        .unwrap_or_default();
-    format!("── tools ──{stage}\n{}", rows.collect::<String>())
+        );
+    }
+    text
 }
 
+/// What must hold for the tool to be open, in words.
 pub fn gate(tool: &Tool, is_open: bool, stage: Option<&str>) -> String {
     if tool.stages.is_empty() {
         return if tool.when { "when(state)" } else { "always" }.to_owned();
     }
-    let in_stage = tool.stages.iter().any(|own| Some(own.as_str()) == stage);
-    tool.stages.join(" · ")
-        + if in_stage && !is_open {
-            " · when(state) says no"
-        } else {
-            ""
-        }
+    let mut text = tool.stages.join(" · ");
+    let is_in_its_stage = tool.stages.iter().any(|own| Some(own.as_str()) == stage);
+    if is_in_its_stage && !is_open {
+        text += " · when(state) says no";
+    }
+    text
 }

@@ -55,18 +55,26 @@ impl Text {
 
     /// The span that holds this byte, or else the next one.
     pub fn span_at(&self, offset: usize) -> Option<&Span> {
-        self.spans
-            .get(self.spans.partition_point(|span| span.range.end <= offset))
+        let index = self.spans.partition_point(|span| span.range.end <= offset);
+        self.spans.get(index)
+    }
+
+    /// The source line of [`Text::span_at`].
+    pub fn place_at(&self, offset: usize) -> Option<&Place> {
+        self.span_at(offset)?.place.as_ref()
     }
 }
 
-/// Finds each piece in the tidied text. Tidying changes white space alone, so the other characters pair up in order.
+/// Finds each of a host's pieces in the tidied text, or gives `None` if they are not that text.
+///
+/// Tidying changes white space alone, so all other characters of the two pair up in order.
 fn align(text: &str, pieces: &[Piece]) -> Option<Vec<Span>> {
-    let mut visible = text
-        .char_indices()
+    let characters = text.char_indices();
+    let mut visible = characters
         .filter(|(_, character)| !character.is_whitespace())
         .peekable();
     let mut spans = Vec::new();
+    // The end of the last character that was paired, and whether its line has ended since.
     let mut end = 0;
     let mut line_is_blank = true;
     for (index, piece) in pieces.iter().enumerate() {
@@ -84,30 +92,27 @@ fn align(text: &str, pieces: &[Piece]) -> Option<Vec<Span>> {
         let range = match start {
             Some(start) => start..end,
             None if piece.kind != PieceKind::Nothing => continue,
-            // A value that printed as nothing counts only where its line has other text.
+            // A value that printed as nothing counts only where its line has other text, before it
+            // or after it.
             None if !line_is_blank => end..end,
             None => match visible.peek() {
                 Some(&(next, _)) if line_goes_on(&pieces[index..]) => next..next,
                 _ => continue,
             },
         };
-        let place = piece
-            .file
-            .clone()
-            .zip(piece.line)
-            .map(|(file, line)| Place { file, line });
+        let place = piece.file.clone().zip(piece.line);
         spans.push(Span {
             range,
             kind: piece.kind,
-            place,
+            place: place.map(|(file, line)| Place { file, line }),
         });
     }
     visible.next().is_none().then_some(spans)
 }
 
+/// Whether something visible comes before the next line break.
 fn line_goes_on(rest: &[Piece]) -> bool {
-    let mut characters = rest.iter().flat_map(|piece| piece.text.chars());
-    characters
-        .find(|character| *character == '\n' || !character.is_whitespace())
-        .is_some_and(|found| found != '\n')
+    let characters = rest.iter().flat_map(|piece| piece.text.chars());
+    let mut rest_of_line = characters.take_while(|character| *character != '\n');
+    rest_of_line.any(|character| !character.is_whitespace())
 }
