@@ -127,7 +127,7 @@ pub struct ToolCall {
     /// Fields to assign in place of running the body.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub set: Option<Object>,
-    /// Lets a Ruby or Python tool that is marked `confirm` run.
+    /// Lets a tool that is marked `confirm` run in Ruby, in Python or on Node.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub run: bool,
 }

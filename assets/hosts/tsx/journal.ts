@@ -5,7 +5,7 @@ interface Details {
   /** With no place given, it is the innermost line of the user's that is running. */
   file?: string;
   line?: number;
-  import?: [importer: string, specifier: string];
+  import?: [importer: string, specifier: string, name: string];
 }
 
 interface Notice extends Details {

@@ -30,7 +30,7 @@ export function standInFor(name: string, [importer, specifier]: [string, string]
   const isPanel = specifier.endsWith("/panels");
   if (!isPanel && !NO_PART_OF_THE_PROMPT.includes(name)) {
     const message = `\`${name}\` from ${specifier} is not known here, and is ignored`;
-    notice("unknown-api", message, { import: [importer, specifier] });
+    notice("unknown-api", message, { import: [importer, specifier, name] });
   }
   return ignored;
 }

@@ -221,7 +221,7 @@ impl Imported {
                 && self.names(&import.base, &import.specifier).contains(export)
         })?;
         let message = format!("\"{specifier}\" does not export `{export}`");
-        Some(at_import(base, specifier, message))
+        Some(at_import(base, specifier, export, message))
     }
 }
 
@@ -237,17 +237,20 @@ pub fn our_javascript(path: &str) -> Option<String> {
 
 pub fn cannot_import(base: &str, specifier: &str, why: &str) -> Fault {
     let message = format!("cannot import \"{specifier}\": {why}");
-    at_import(base, specifier, message)
+    at_import(base, specifier, "", message)
 }
 
-pub fn at_import(base: &str, specifier: &str, message: String) -> Fault {
+/// At the line that imports from this specifier. Of several, it is the one that takes `name`.
+pub fn at_import(base: &str, specifier: &str, name: &str, message: String) -> Fault {
     let importer = read_text(Path::new(base), limits::SOURCE).unwrap_or_default();
     let quoted = ['"', '\'', '`'].map(|quote| format!("{quote}{specifier}{quote}"));
     let names_it = |line: &str| {
         !line.trim_start().starts_with("import type ")
             && quoted.iter().any(|quoted| line.contains(quoted))
     };
-    let line = importer.lines().position(names_it);
+    let takes_name = |line: &str| names_it(line) && line.contains(name);
+    let line = importer.lines().position(takes_name);
+    let line = line.or_else(|| importer.lines().position(names_it));
     Fault::new(message).at(Path::new(base), line.map(|index| index as u32 + 1))
 }
 

@@ -61,8 +61,8 @@ struct JournalNotice {
     #[serde(flatten)]
     fault: Fault,
     stack: String,
-    /// The module and the specifier, if it is about an import.
-    import: Option<(String, String)>,
+    /// The module, the specifier and the name, if it is about an import.
+    import: Option<(String, String, String)>,
 }
 
 impl<E: Engine> Host for TsxHost<E> {
@@ -188,8 +188,8 @@ impl<E: Engine> TsxHost<E> {
         let modules = &self.engine.importer().0.borrow().modules;
         for notice in journal.notices {
             let mut fault = notice.fault;
-            if let Some((base, specifier)) = notice.import {
-                fault = at_import(&base, &specifier, fault.message);
+            if let Some((base, specifier, name)) = notice.import {
+                fault = at_import(&base, &specifier, &name, fault.message);
             } else if fault.file.is_none()
                 && let Some(place) = modules.place_in(&notice.stack)
             {

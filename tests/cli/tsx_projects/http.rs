@@ -9,7 +9,8 @@ use super::ENGINES;
 use crate::support::{NONE, Project};
 
 const FETCHES: &str = "/** Fetches. */ @tool({}) async get(url: string, method = 'GET') {
-    const answer = await fetch(url, { method, signal: AbortSignal.timeout(60_000) });
+    const answer = await fetch(url, {
+        method, signal: AbortSignal.timeout(60_000) });
     return [answer.status, answer.headers.get('content-type'), await answer.text()].join('|'); }";
 
 /// A server of the test's own, so that a request that slips through goes nowhere else.
