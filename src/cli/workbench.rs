@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{BillArgs, PlayArgs};
+use super::live::asking::AskArgs;
 use super::open::call_path;
 use super::output::{Outcome, Verdict};
 use crate::base::Problem;
-use crate::billing::{Catalog, Counter};
+use crate::billing::{Counter, Terms};
 use crate::files::agent::AgentFile;
 use crate::files::call_file::CallFile;
 use crate::files::config::Config;
@@ -40,71 +41,70 @@ pub struct WorkbenchArgs {
     bill: BillArgs,
     #[command(flatten)]
     play: PlayArgs,
+    #[command(flatten)]
+    ask: AskArgs,
 }
 
 /// With no path the working folder may be a home folder, which would take long to walk whole.
 const DEEPEST_GUESS: usize = 5;
 
 pub fn run(args: &WorkbenchArgs) -> Outcome {
-    let (agents, first) = match &args.path {
+    let (agents, mut first) = match &args.path {
         Some(path) => agents_at(path)?,
         None => agents_nearby()?,
     };
-    let call = args.call.as_deref().map(|given| {
-        let path = first
-            .as_ref()
-            .map_or_else(|| tidy_path(given), |agent| call_path(agent, given));
-        // A file that is there but broken opens, so that its fix shows on save.
-        if path.is_file() {
-            Ok(())
-        } else {
-            CallFile::read(&path).map(drop)
-        }
-        .map(|()| CallRef {
-            path,
-            case: args.case,
-        })
-    });
-    let call = call.transpose()?;
-    let first = first.or_else(|| {
-        agents
-            .iter()
-            .find(|agent| {
-                call.as_ref()
-                    .is_some_and(|call| project::call_files(agent).contains(&call.path))
-            })
-            .cloned()
-    });
-    if call.is_some() && first.is_none() {
-        return Err(
-            Problem::usage("there are several agents, and the call is none of theirs")
-                .hint("name the agent before --call")
-                .into(),
-        );
+    let call = match &args.call {
+        Some(given) => Some(find_call(first.as_ref(), given, args.case)?),
+        None => None,
+    };
+    if let (None, Some(call)) = (&first, &call) {
+        first = Some(owner_of(call, &agents)?);
     }
-    let wishes = args.bill.wishes();
-    if let Some((model, Ok(config))) = wishes.model.as_ref().zip(
-        first
-            .as_ref()
-            .or(agents.first())
-            .map(|agent| Config::nearest(agent.folder())),
-    ) {
-        Catalog::new(&config)?.find(model)?;
+    let wishes = args.ask.wishes(args.bill.wishes(), false);
+    // A mistyped model is refused here. What is wrong in a file is shown in the workbench, where a save mends it.
+    if wishes.model.is_some()
+        && let Some(agent) = first.as_ref().or(agents.first())
+        && let Ok(mut config) = Config::nearest(agent.folder())
+    {
+        config.layout = None;
+        Terms::new(&wishes, &config)?;
     }
     tui::need_a_terminal(
         "`cutline run AGENT CALL` prints a call's steps, and `cutline prompt AGENT` its prompt",
     )?;
-    let (hosts, play) = (args.play.host_options(), args.play.play_options());
     let setup = Setup {
         agents,
         first: first.map(|agent| (agent, call)),
-        hosts,
-        play,
+        hosts: args.play.host_options(),
+        play: args.play.play_options(),
         wishes,
         poll: args.poll,
+        client: args.ask.client(),
     };
     tui::run(|waker| WorkbenchScreen::new(setup, waker))?;
     Ok(Verdict::Fine)
+}
+
+fn find_call(agent: Option<&AgentFile>, given: &Path, case: usize) -> Result<CallRef, Problem> {
+    let path = match agent {
+        Some(agent) => call_path(agent, given),
+        None => tidy_path(given),
+    };
+    // A file that is there but broken opens, so that its fix shows on save. Reading any other says why it cannot.
+    if !path.is_file() {
+        CallFile::read(&path)?;
+    }
+    Ok(CallRef { path, case })
+}
+
+fn owner_of(call: &CallRef, agents: &[AgentFile]) -> Result<AgentFile, Problem> {
+    let owner = agents
+        .iter()
+        .find(|agent| project::call_files(agent).contains(&call.path));
+    owner.cloned().ok_or_else(|| {
+        Problem::usage("there are several agents, and the call is none of theirs")
+            .hint("name the agent before --call")
+    })
 }
 
 /// The agents to pick from, and the one to open if there is no doubt.

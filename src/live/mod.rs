@@ -31,6 +31,7 @@ pub use conversation::{Conversation, Happening, Stage, too_many_rounds};
 pub use cues::{Cue, cues_of};
 pub use measure::Measured;
 pub use scripted::ScriptedTools;
+pub use steps::Answer;
 pub use trial::Trial;
 
 /// What happens while a model is being asked.

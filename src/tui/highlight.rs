@@ -18,9 +18,9 @@ static USUAL: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlin
 static STOF: LazyLock<SyntaxSet> = LazyLock::new(|| {
     let mut builder = SyntaxSetBuilder::new();
     let written = include_str!("../../assets/syntaxes/stof.sublime-syntax");
-    SyntaxDefinition::load_from_str(written, true, None)
-        .into_iter()
-        .for_each(|syntax| builder.add(syntax));
+    if let Ok(syntax) = SyntaxDefinition::load_from_str(written, true, None) {
+        builder.add(syntax);
+    }
     builder.build()
 });
 
@@ -60,14 +60,17 @@ pub struct Colours {
 
 impl Colours {
     pub fn of_line(&self, index: usize, text: &str) -> Marks {
-        let in_place = self.lines.get(index).filter(|(known, _)| known == text);
-        in_place
-            .or_else(|| self.lines.get(*self.by_text.get(text)?))
-            .map(|(_, marks)| marks.clone())
+        let index = match self.lines.get(index) {
+            Some((known, _)) if known == text => Some(index),
+            _ => self.by_text.get(text).copied(),
+        };
+        index
+            .map(|index| self.lines[index].1.clone())
             .unwrap_or_default()
     }
 }
 
+/// Starts the thread. Of several files that wait for it, it colours only the last.
 pub fn start(done: impl Fn(Colours) + Send + 'static) -> mpsc::Sender<(PathBuf, Arc<str>)> {
     let (sender, requests) = mpsc::channel::<(PathBuf, Arc<str>)>();
     std::thread::spawn(move || {
@@ -93,37 +96,40 @@ fn colour(file: &Path, text: &str) -> Colours {
     let Some((set, syntax)) = syntax_of(file) else {
         return Colours::default();
     };
-    let (mut parser, mut stack) = (ParseState::new(syntax), ScopeStack::new());
+    let mut parser = ParseState::new(syntax);
+    let mut scopes = ScopeStack::new();
     let mut colours = Colours::default();
     for (index, line) in text.lines().take(MOST_LINES).enumerate() {
-        let parsed =
-            (line.len() <= LONGEST_LINE).then(|| parser.parse_line(&format!("{line}\n"), set).ok());
+        let mut changes = Vec::new();
+        if line.len() <= LONGEST_LINE
+            && let Ok(parsed) = parser.parse_line(&format!("{line}\n"), set)
+        {
+            changes = parsed;
+        }
         let mut marks = Marks::new();
         let mut start = 0;
-        for (at, change) in parsed
-            .flatten()
-            .into_iter()
-            .flatten()
-            .map(|(at, change)| (at, Some(change)))
-            .chain([(line.len(), None)])
-        {
-            let innermost = stack
-                .as_slice()
-                .iter()
-                .rev()
-                .find_map(|scope| STYLES.iter().find(|(known, _)| known.is_prefix_of(*scope)));
-            marks.extend(
-                innermost
-                    .filter(|_| at > start)
-                    .map(|(_, style)| (start..at, *style)),
-            );
-            start = at;
-            let _ = change.map(|change| stack.apply(&change));
+        for (end, change) in changes {
+            mark(&mut marks, start..end, &scopes);
+            let _ = scopes.apply(&change);
+            start = end;
         }
+        mark(&mut marks, start..line.len(), &scopes);
         colours.by_text.insert(line.to_owned(), index);
         colours.lines.push((line.to_owned(), marks));
     }
     colours
+}
+
+/// The innermost scope that has a style gives it.
+fn mark(marks: &mut Marks, bytes: Range<usize>, scopes: &ScopeStack) {
+    if bytes.is_empty() {
+        return;
+    }
+    for scope in scopes.as_slice().iter().rev() {
+        if let Some((_, style)) = STYLES.iter().find(|(known, _)| known.is_prefix_of(*scope)) {
+            return marks.push((bytes, *style));
+        }
+    }
 }
 
 #[cfg(test)]

@@ -25,6 +25,9 @@ pub enum Action {
     NextMatch,
     PreviousMatch,
 
+    Talk,
+    AskAgain,
+
     Add(Kind),
     AddAny,
     ScriptTool,
@@ -68,6 +71,8 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 pub enum Group {
     Move,
+    #[strum(to_string = "Ask a real model")]
+    Ask,
     #[strum(to_string = "Write the call")]
     Write,
     Look,
@@ -91,7 +96,7 @@ pub struct Binding {
 type Row = (Action, &'static str, &'static str, &'static str);
 
 #[rustfmt::skip]
-const TABLE: [(Group, &[Row]); 5] = {
+const TABLE: [(Group, &[Row]); 6] = {
     use Action::*;
     [
         (Group::Move, &[
@@ -111,6 +116,10 @@ const TABLE: [(Group, &[Row]); 5] = {
             (Search,             "/",       "search",      "search prompt and steps"),
             (NextMatch,          "n",       "next",        "next match"),
             (PreviousMatch,      "N",       "previous",    "previous match"),
+        ]),
+        (Group::Ask, &[
+            (Talk,               "i",       "talk",        "talk to the model"),
+            (AskAgain,           "R",       "ask again",   "ask the model again here"),
         ]),
         (Group::Write, &[
             (Add(Kind::Caller),  "c",       "caller",      "add a caller's turn"),

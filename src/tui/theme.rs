@@ -24,6 +24,8 @@ pub const EDITED_WORDS: Style = Style::new().cyan().bold().underlined();
 /// Who speaks, in the conversation.
 pub const CALLER: Style = Style::new().cyan().bold();
 pub const AGENT: Style = Style::new().bold();
+/// Says that requests go to a real model.
+pub const LIVE: Style = Style::new().red().bold().reversed();
 
 /// A line that one channel has and another lacks.
 pub const DIFFERS: Style = Style::new().magenta();
@@ -73,6 +75,7 @@ pub fn severity(severity: Severity) -> (&'static str, Style) {
 /// For `NO_COLOR`. Bold and reverse stay, which they would not if the backend dropped the colours.
 pub fn remove_colour(buffer: &mut Buffer) {
     for cell in &mut buffer.content {
-        (cell.fg, cell.bg) = (Color::Reset, Color::Reset);
+        cell.fg = Color::Reset;
+        cell.bg = Color::Reset;
     }
 }

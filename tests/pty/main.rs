@@ -1,11 +1,15 @@
 //! The workbench as a user meets it: the real binary, a terminal, and files that change under it.
 
 mod faults;
+mod live;
 mod opening;
 mod questions;
 mod safety;
 mod saves;
 mod shell;
+#[expect(dead_code, reason = "the tests of the commands use the rest")]
+#[path = "../stand_in/mod.rs"]
+mod stand_in;
 mod terminal;
 mod tsx_projects;
 

@@ -8,8 +8,8 @@ use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 
-use super::answer::Answer;
 use super::edit_box::EditBox;
+use super::entered::Entered;
 use super::form::{Form, Refusal};
 use super::picker::Picker;
 use super::question::Question;
@@ -52,14 +52,14 @@ impl<S> Dialog<S> {
             Dialog::Question(question) => follow(question.input(event), state),
             Dialog::Picker(picker) => follow(picker.input(event), state),
             Dialog::Form(form, submit) => match form.input(event) {
-                Answer::NotYet => true,
-                Answer::Cancelled => false,
-                Answer::Given(()) => submit(state, form).map_err(|why| form.refuse(why)).is_err(),
+                Entered::NotYet => true,
+                Entered::Cancelled => false,
+                Entered::Given(()) => submit(state, form).map_err(|why| form.refuse(why)).is_err(),
             },
             Dialog::EditBox(boxes, submit) => match boxes.input(event) {
-                Answer::NotYet => true,
-                Answer::Cancelled => false,
-                Answer::Given(()) => submit(state, boxes)
+                Entered::NotYet => true,
+                Entered::Cancelled => false,
+                Entered::Given(()) => submit(state, boxes)
                     .map_err(|why| boxes.refuse(why))
                     .is_err(),
             },
@@ -78,11 +78,11 @@ impl<S> Dialog<S> {
     }
 }
 
-fn follow<S>(answer: Answer<Then<S>>, state: &mut S) -> bool {
+fn follow<S>(answer: Entered<Then<S>>, state: &mut S) -> bool {
     match answer {
-        Answer::NotYet => return true,
-        Answer::Cancelled => {}
-        Answer::Given(next) => next(state),
+        Entered::NotYet => return true,
+        Entered::Cancelled => {}
+        Entered::Given(next) => next(state),
     }
     false
 }

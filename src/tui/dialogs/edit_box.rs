@@ -6,7 +6,7 @@ use ratatui::layout::{Constraint, Layout};
 use ratatui::widgets::Widget;
 use ratatui_textarea::{TextArea, WrapMode};
 
-use super::answer::Answer;
+use super::entered::Entered;
 use super::text_box::with_newlines;
 use crate::base::words::printable;
 use crate::tui::widgets::hints::{self, Hint};
@@ -69,19 +69,19 @@ impl EditBox {
             .unwrap_or_default()
     }
 
-    pub fn input(&mut self, event: &Event) -> Answer<()> {
+    pub fn input(&mut self, event: &Event) -> Entered<()> {
         let text = &mut self.parts[self.current].text;
         match event {
             Event::Key(key) => match keymap::name_of(*key).as_deref() {
-                Some("Esc") => return Answer::Cancelled,
-                Some("^S") => return Answer::Given(()),
+                Some("Esc") => return Entered::Cancelled,
+                Some("^S") => return Entered::Given(()),
                 Some("Tab" | "⇧Tab") => self.current = (self.current + 1) % self.parts.len(),
                 _ => _ = text.input(*key),
             },
             Event::Paste(pasted) => _ = text.insert_str(with_newlines(pasted)),
             _ => {}
         }
-        Answer::NotYet
+        Entered::NotYet
     }
 
     pub fn refuse(&mut self, reason: String) {

@@ -7,7 +7,7 @@ use crate::call::check_argument;
 use crate::files::call_file::spaced;
 use crate::files::read::without_position;
 
-pub struct Field {
+pub struct FormField {
     pub(super) label: String,
     pub(super) hint: String,
     pub(super) is_required: bool,
@@ -20,14 +20,14 @@ pub struct Field {
     original: Option<Value>,
 }
 
-impl Field {
-    pub fn text(label: &str, hint: &str) -> Field {
-        Field::typed(label, hint, json!({"type": "string"}))
+impl FormField {
+    pub fn text(label: &str, hint: &str) -> FormField {
+        FormField::typed(label, hint, json!({"type": "string"}))
     }
 
     /// With a null schema, it takes text or any JSON.
-    pub fn typed(label: &str, hint: &str, schema: Value) -> Field {
-        Field {
+    pub fn typed(label: &str, hint: &str, schema: Value) -> FormField {
+        FormField {
             label: label.to_owned(),
             hint: hint.to_owned(),
             is_required: false,
@@ -38,18 +38,18 @@ impl Field {
         }
     }
 
-    pub fn required(mut self) -> Field {
+    pub fn required(mut self) -> FormField {
         self.is_required = true;
         self
     }
 
-    pub fn at(mut self, path: impl IntoIterator<Item = Value>) -> Field {
+    pub fn at(mut self, path: impl IntoIterator<Item = Value>) -> FormField {
         self.path = path.into_iter().collect();
         self
     }
 
     /// Fills the field from the JSON that the form edits.
-    pub fn filled_from(mut self, whole: &Value) -> Field {
+    pub fn filled_from(mut self, whole: &Value) -> FormField {
         if let Some(value) = get(whole, &self.path) {
             self.text = TextBox::holding(text_of(value));
             self.original = Some(value.clone());

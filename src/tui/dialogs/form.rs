@@ -7,8 +7,8 @@ use ratatui::text::Span;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
-use super::answer::Answer;
-use super::field::Field;
+use super::entered::Entered;
+use super::field::FormField;
 use crate::base::Problem;
 use crate::base::words::{cell, clip};
 use crate::tui::widgets::hints::{self, Hint};
@@ -22,7 +22,7 @@ pub struct Form {
     title: String,
     /// Shown above the fields.
     pub about: String,
-    pub fields: Vec<Field>,
+    pub fields: Vec<FormField>,
     /// The word for a second way to submit it, with ^E, which goes on to a further dialog.
     pub further: Option<&'static str>,
     /// It was submitted that way.
@@ -54,7 +54,7 @@ impl From<Problem> for Refusal {
 }
 
 impl Form {
-    pub fn new(title: &str, fields: Vec<Field>) -> Form {
+    pub fn new(title: &str, fields: Vec<FormField>) -> Form {
         Form {
             title: title.to_owned(),
             about: String::new(),
@@ -66,27 +66,27 @@ impl Form {
         }
     }
 
-    pub fn input(&mut self, event: &Event) -> Answer<()> {
+    pub fn input(&mut self, event: &Event) -> Entered<()> {
         let key = event.as_key_event().and_then(keymap::name_of);
         self.goes_further = self.further.is_some() && key.as_deref() == Some("^E");
         if self.goes_further {
-            return Answer::Given(());
+            return Entered::Given(());
         }
         let count = self.fields.len();
         match key.as_deref() {
-            Some("Esc") => return Answer::Cancelled,
+            Some("Esc") => return Entered::Cancelled,
             Some("Enter") => {
                 let mut later = self.current + 1..count;
                 match later.find(|field| self.fields[*field].still_needs_text()) {
                     Some(field) => self.current = field,
-                    None => return Answer::Given(()),
+                    None => return Entered::Given(()),
                 }
             }
             Some("Tab" | "↓") => self.current = (self.current + 1) % count,
             Some("⇧Tab" | "↑") => self.current = (self.current + count - 1) % count,
             _ => self.fields[self.current].text.input(event),
         }
-        Answer::NotYet
+        Entered::NotYet
     }
 
     /// Lays each field's value over the JSON.

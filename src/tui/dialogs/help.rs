@@ -4,7 +4,7 @@ use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Margin;
 
-use super::answer::Answer;
+use super::entered::Entered;
 use crate::base::words::cell;
 use crate::tui::keymap::{self, Binding};
 use crate::tui::theme;
@@ -38,17 +38,17 @@ impl Help {
     }
 
     /// Any key that does not scroll closes it.
-    pub fn input<T>(&mut self, event: &Event) -> Answer<T> {
+    pub fn input<T>(&mut self, event: &Event) -> Entered<T> {
         let Some(key) = event.as_key_event() else {
-            return Answer::NotYet;
+            return Entered::NotYet;
         };
         let action = keymap::action_of(key, keymap::bindings());
         match action.and_then(|action| action.rows(self.viewport.page())) {
             Some(rows) => {
                 self.viewport.scroll(rows);
-                Answer::NotYet
+                Entered::NotYet
             }
-            None => Answer::Cancelled,
+            None => Entered::Cancelled,
         }
     }
 

@@ -1,10 +1,10 @@
 //! What opens over a screen: forms, pickers, questions and the help. In them, letters are text.
 //!
-//! A dialog only gathers an [`Answer`]. What the answer does is up to whoever opened it.
+//! A dialog only gathers an answer. What that does is up to whoever opened it.
 
-mod answer;
 mod dialog;
 mod edit_box;
+mod entered;
 mod field;
 mod form;
 mod help;
@@ -12,11 +12,12 @@ mod picker;
 mod question;
 mod text_box;
 
-pub use answer::Answer;
 pub use dialog::{Dialog, Then, then};
 pub use edit_box::EditBox;
-pub use field::Field;
+pub use entered::Entered;
+pub use field::FormField;
 pub use form::Form;
 pub use help::Help;
-pub use picker::{Entry, Picker};
+pub use picker::{Picker, PickerEntry};
 pub use question::Question;
+pub use text_box::TextBox;

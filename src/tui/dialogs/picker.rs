@@ -6,7 +6,7 @@ use ratatui::layout::{Margin, Position};
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
-use super::answer::Answer;
+use super::entered::Entered;
 use super::text_box::TextBox;
 use crate::base::words::{cell, clip};
 use crate::tui::theme;
@@ -17,7 +17,7 @@ const LEAST_WIDTH: usize = 48;
 const MOST_WIDTH: usize = 100;
 const MOST_ROWS: usize = 24;
 
-pub struct Entry<T> {
+pub struct PickerEntry<T> {
     pub label: String,
     /// A figure in a column of its own, such as a cost.
     pub figure: String,
@@ -27,9 +27,9 @@ pub struct Entry<T> {
     answer: T,
 }
 
-impl<T> Entry<T> {
+impl<T> PickerEntry<T> {
     pub fn new(label: impl ToString, detail: impl ToString, answer: T) -> Self {
-        Entry {
+        PickerEntry {
             label: label.to_string(),
             figure: String::new(),
             detail: detail.to_string(),
@@ -39,7 +39,7 @@ impl<T> Entry<T> {
     }
 
     pub fn also_called(self, alias: &'static str) -> Self {
-        Entry { alias, ..self }
+        PickerEntry { alias, ..self }
     }
 
     /// How well it matches what was typed, the best being 0. `None` if it lacks one of the words.
@@ -69,7 +69,7 @@ pub struct Picker<T> {
     pub title: String,
     /// Said beside the title, such as what the figures are.
     pub aside: String,
-    pub entries: Vec<Entry<T>>,
+    pub entries: Vec<PickerEntry<T>>,
     /// The entries that match what was typed, the best first.
     matching: Vec<usize>,
     typed: TextBox,
@@ -77,7 +77,7 @@ pub struct Picker<T> {
 }
 
 impl<T: Clone> Picker<T> {
-    pub fn new(title: &str, entries: Vec<Entry<T>>) -> Self {
+    pub fn new(title: &str, entries: Vec<PickerEntry<T>>) -> Self {
         Picker {
             title: title.to_owned(),
             aside: String::new(),
@@ -93,10 +93,10 @@ impl<T: Clone> Picker<T> {
         self
     }
 
-    pub fn input(&mut self, event: &Event) -> Answer<T> {
+    pub fn input(&mut self, event: &Event) -> Entered<T> {
         match event {
             Event::Key(key) => match key.code {
-                KeyCode::Esc => return Answer::Cancelled,
+                KeyCode::Esc => return Entered::Cancelled,
                 KeyCode::Enter => return self.choose(Some(self.viewport.selected)),
                 KeyCode::Up | KeyCode::BackTab => self.move_by(-1),
                 KeyCode::Down | KeyCode::Tab => self.move_by(1),
@@ -116,17 +116,17 @@ impl<T: Clone> Picker<T> {
             },
             _ => {}
         }
-        Answer::NotYet
+        Entered::NotYet
     }
 
     fn move_by(&mut self, rows: isize) {
         self.viewport.select_by(rows, self.matching.len());
     }
 
-    fn choose(&self, row: Option<usize>) -> Answer<T> {
+    fn choose(&self, row: Option<usize>) -> Entered<T> {
         match row.and_then(|row| self.matching.get(row)) {
-            Some(entry) => Answer::Given(self.entries[*entry].answer.clone()),
-            None => Answer::NotYet,
+            Some(entry) => Entered::Given(self.entries[*entry].answer.clone()),
+            None => Entered::NotYet,
         }
     }
 
@@ -140,7 +140,7 @@ impl<T: Clone> Picker<T> {
         self.viewport.selected = 0;
     }
 
-    fn widest(&self, text_of: fn(&Entry<T>) -> &str) -> usize {
+    fn widest(&self, text_of: fn(&PickerEntry<T>) -> &str) -> usize {
         self.entries
             .iter()
             .map(|entry| text_of(entry).width())

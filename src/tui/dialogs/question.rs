@@ -3,7 +3,7 @@
 use crossterm::event::{Event, KeyCode, KeyModifiers};
 use ratatui::buffer::Buffer;
 
-use super::answer::Answer;
+use super::entered::Entered;
 use crate::tui::theme;
 use crate::tui::widgets::hints::{self, Hint};
 use crate::tui::widgets::{Passage, chrome};
@@ -31,12 +31,12 @@ impl<T: Clone> Question<T> {
         self
     }
 
-    pub fn input(&self, event: &Event) -> Answer<T> {
+    pub fn input(&self, event: &Event) -> Entered<T> {
         let Some(pressed) = event.as_key_event() else {
-            return Answer::NotYet;
+            return Entered::NotYet;
         };
         if pressed.code == KeyCode::Esc {
-            return Answer::Cancelled;
+            return Entered::Cancelled;
         }
         let is_plain = !pressed
             .modifiers
@@ -46,8 +46,8 @@ impl<T: Clone> Question<T> {
             .iter()
             .find(|(key, ..)| pressed.code.is_char(*key))
         {
-            Some((.., answer)) if is_plain => Answer::Given(answer.clone()),
-            _ => Answer::NotYet,
+            Some((.., answer)) if is_plain => Entered::Given(answer.clone()),
+            _ => Entered::NotYet,
         }
     }
 

@@ -7,7 +7,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 
 use super::screen::{Effect, Screen};
-use crate::tui::dialogs::{Answer, Entry, Help, Picker};
+use crate::tui::dialogs::{Entered, Help, Picker, PickerEntry};
 use crate::tui::keymap::{self, Action, Group};
 use crate::tui::theme;
 use crate::tui::widgets::{Passage, chrome, hints};
@@ -63,7 +63,7 @@ impl<S: Screen> Shell<S> {
                 area.inner(Margin::new(1, 0)),
                 &[notice.clipped(true)],
             ),
-            None => hints::draw_footer(buffer, area, &self.screen.hints()),
+            None => hints::draw_footer(buffer, area, &self.screen.hints(), self.screen.is_typing()),
         }
     }
 
@@ -92,12 +92,12 @@ impl<S: Screen> Shell<S> {
             None => return self.offer_to_screen(event),
         };
         match answer {
-            Answer::NotYet => None,
-            Answer::Cancelled => {
+            Entered::NotYet => None,
+            Entered::Cancelled => {
                 self.overlay = None;
                 None
             }
-            Answer::Given(action) => {
+            Entered::Given(action) => {
                 self.overlay = None;
                 Some(action)
             }
@@ -130,7 +130,7 @@ impl<S: Screen> Shell<S> {
         bindings.sort_by_key(|binding| (binding.group == Group::Move, binding.group));
         let mut entries = Vec::new();
         for binding in bindings {
-            let entry = Entry::new(binding.meaning, binding.keys, binding.action);
+            let entry = PickerEntry::new(binding.meaning, binding.keys, binding.action);
             entries.push(entry.also_called(binding.word));
         }
         Picker::new("Commands", entries)

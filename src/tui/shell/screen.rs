@@ -30,6 +30,11 @@ pub trait Screen {
         false
     }
 
+    /// Letters are text now, so the footer does not offer them as keys.
+    fn is_typing(&self) -> bool {
+        false
+    }
+
     /// Draws a dialog over the whole screen, and gives the place of the text cursor if there is one.
     fn draw_over(&mut self, _buffer: &mut Buffer) -> Option<Position> {
         None

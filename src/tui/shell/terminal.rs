@@ -24,7 +24,8 @@ pub struct Terminal(std::mem::ManuallyDrop<ratatui::Terminal<CrosstermBackend<Bu
 
 impl Terminal {
     pub fn enter() -> io::Result<Terminal> {
-        let (previous_hook, ours) = (std::panic::take_hook(), std::thread::current().id());
+        let previous_hook = std::panic::take_hook();
+        let ours = std::thread::current().id();
         std::panic::set_hook(Box::new(move |panic| {
             // A worker's panic is caught and shown on the screen.
             if std::thread::current().id() == ours {

@@ -61,9 +61,13 @@ pub fn draw_below(buffer: &mut Buffer, area: &mut Rect, hints: &[Hint]) {
     );
 }
 
-/// As many of the hints as fit, and at the right the three keys that every screen has.
-pub fn draw_footer(buffer: &mut Buffer, area: Rect, mut hints: &[Hint]) {
-    let always = spans(&[Action::Commands, Action::Help, Action::Quit].map(Hint::of));
+/// As many of the hints as fit, and at the right the keys that every screen has.
+pub fn draw_footer(buffer: &mut Buffer, area: Rect, mut hints: &[Hint], letters_are_text: bool) {
+    let always = if letters_are_text {
+        spans(&[Hint::new("^C", Action::Quit.word())])
+    } else {
+        spans(&[Action::Commands, Action::Help, Action::Quit].map(Hint::of))
+    };
     let room = usize::from(area.width).saturating_sub(chrome::width_of(&always) + 1);
     while chrome::width_of(&spans(hints)) > room {
         hints = &hints[..hints.len() - 1];

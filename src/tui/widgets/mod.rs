@@ -5,6 +5,7 @@ pub mod chart;
 pub mod chrome;
 pub mod hints;
 mod passage;
+pub mod recorded;
 mod viewport;
 
 pub use passage::{Passage, find_all};

@@ -10,8 +10,8 @@ use ratatui::layout::{Position, Rect};
 
 use super::modes::{self, OpenMode};
 use super::panes::{self, BlockDiffs, Canvas};
-use super::state::{Setup, Workbench};
-use super::update::{keys, messages, mouse, opening};
+use super::state::{KEEP_NEW, KEEP_OLD, Setup, Workbench};
+use super::update::{keys, messages, mouse, opening, talking};
 use super::worker::{Mailbox, Message};
 use crate::base::words;
 use crate::script::Kind;
@@ -25,6 +25,8 @@ pub struct WorkbenchScreen {
     mode: OpenMode,
     inbox: mpsc::Receiver<Message>,
     diffs: BlockDiffs,
+    /// Where the last frame had the cursor of the line to talk on.
+    text_cursor: Option<Position>,
 }
 
 impl WorkbenchScreen {
@@ -41,34 +43,45 @@ impl WorkbenchScreen {
             mode: modes::none_open(),
             inbox,
             diffs: BlockDiffs::default(),
+            text_cursor: None,
         }
     }
 }
 
 impl Screen for WorkbenchScreen {
     fn bindings(&self) -> Vec<Binding> {
-        // The open mode's keys come first, so they win.
-        let mut bindings = self.mode.bindings();
+        // Of two bindings of one key, the first wins.
+        let mut bindings = Vec::new();
+        if self.bench.talk.is_choosing() {
+            bindings.extend([KEEP_NEW, KEEP_OLD]);
+        }
+        bindings.extend(self.mode.bindings());
         bindings.extend(keymap::bindings_with(|action| action != Action::Autoplay));
         bindings.extend(modes::bindings());
         bindings
     }
 
     fn hints(&self) -> Vec<Hint> {
-        self.mode
-            .hints(&self.bench)
-            .unwrap_or_else(|| panes::hints(&self.bench))
+        panes::hints(&self.bench, self.mode.hints(&self.bench))
     }
 
     fn draw(&mut self, buffer: &mut Buffer, area: Rect) {
         let bench = &self.bench;
         let mut canvas = Canvas::new(buffer, bench, &mut self.diffs);
         self.mode.draw_with_panes(bench, &mut canvas, area);
+        self.text_cursor = canvas.text_cursor;
         self.bench.drawn = canvas.drawn;
     }
 
     fn draw_over(&mut self, buffer: &mut Buffer) -> Option<Position> {
-        self.bench.dialog.as_mut()?.draw(buffer)
+        match &mut self.bench.dialog {
+            Some(dialog) => dialog.draw(buffer),
+            None => self.text_cursor,
+        }
+    }
+
+    fn is_typing(&self) -> bool {
+        self.bench.is_typing()
     }
 
     fn notice(&self) -> Option<Passage<'_>> {
@@ -85,6 +98,9 @@ impl Screen for WorkbenchScreen {
             if dialog.input(event, bench) {
                 bench.dialog = Some(dialog);
             }
+            return true;
+        }
+        if talking::intercept(bench, event) {
             return true;
         }
         if event.is_paste() {
@@ -111,6 +127,7 @@ impl Screen for WorkbenchScreen {
     }
 
     fn may_quit(&mut self) -> bool {
+        talking::stop(&mut self.bench);
         opening::quit(&mut self.bench);
         false
     }
@@ -129,10 +146,15 @@ impl Screen for WorkbenchScreen {
     }
 
     fn due(&self) -> Option<Instant> {
-        self.bench
+        let turns_slow = self
+            .bench
             .playback
             .slow_at()
-            .filter(|at| *at > Instant::now())
+            .filter(|at| *at > Instant::now());
+        turns_slow
+            .into_iter()
+            .chain(self.bench.talk.next_tick())
+            .min()
     }
 }
 

@@ -115,7 +115,7 @@ impl OpenMode {
         if room != Some(Room::Whole) {
             panes::draw_header_and_bill(bench, canvas, &mut area);
         }
-        panes::draw_banner(bench, canvas, &mut area);
+        panes::draw_notices_and_talk(bench, canvas, &mut area);
         let Some((_, mode)) = &mut self.open else {
             return panes::draw_middle(bench, canvas, area);
         };

@@ -27,6 +27,9 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     if let Some(row) = changed_data(bench) {
         chrome::prose_below(buffer, area, &[row], 1);
     }
+    if let Some(row) = about_the_model(bench) {
+        chrome::prose_below(buffer, area, &[row], 4);
+    }
     match bench.pressing_problem() {
         Some(problem) if bench.failure().is_some() || bench.is_stale() => {
             draw_in_full(bench, problem, buffer, area)
@@ -34,6 +37,42 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
         Some(problem) => chrome::prose_below(buffer, area, &[in_one_row(bench, problem)], 1),
         None => {}
     }
+}
+
+/// Why there was no reply, or that a model has no price, or that the cursor's reply is outdated.
+fn about_the_model(bench: &Workbench) -> Option<Passage<'_>> {
+    let talk = &bench.talk;
+    if let Some(problem) = &talk.trouble {
+        let (glyph, style) = theme::severity(problem.severity);
+        let row = Passage::new(&*problem.message, theme::PLAIN).after(format!(" {glyph} "), style);
+        return Some(match &problem.hint {
+            Some(hint) => row.then(&format!(" · {hint}"), theme::FAINT),
+            None => row,
+        });
+    }
+    let is_about_to_ask = talk.line.is_some() || talk.asking.is_some();
+    let replies_so_far = talk
+        .client
+        .spent()
+        .unpriced_requests
+        .saturating_sub(usize::from(talk.asking.is_some()));
+    if is_about_to_ask
+        && replies_so_far == 0
+        && let Some(notice) = talk.client.notice(&bench.ledger()?.model)
+    {
+        return Some(Passage::new(notice, theme::FAINT).after(" i ", theme::FAINT));
+    }
+    if is_about_to_ask || !bench.is_on_an_outdated_reply() {
+        return None;
+    }
+    let mut row = Passage::new(
+        "the prompt has changed since the model gave this reply",
+        theme::PLAIN,
+    )
+    .after(" outdated  ", theme::WARNING)
+    .clipped(true);
+    row.tail = hints::spans(&[Hint::of(Action::AskAgain)]);
+    Some(row)
 }
 
 /// Playing again by itself could loop, as it may be a tool that writes the file.

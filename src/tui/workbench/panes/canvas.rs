@@ -1,7 +1,7 @@
 //! What the panes draw on.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 
 use super::block_diff::BlockDiffs;
 use crate::tui::widgets::{Anchor, Passages, chrome};
@@ -11,6 +11,7 @@ pub struct Canvas<'c> {
     pub buffer: &'c mut Buffer,
     /// Where this frame puts each pane. It takes the place of the last frame's once it is drawn.
     pub drawn: Drawn,
+    pub text_cursor: Option<Position>,
     pub(super) diffs: &'c mut BlockDiffs,
     bench: &'c Workbench,
 }
@@ -23,6 +24,7 @@ impl<'c> Canvas<'c> {
         Canvas {
             buffer,
             drawn,
+            text_cursor: None,
             diffs,
             bench,
         }

@@ -6,17 +6,18 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::brief;
 use super::canvas::Canvas;
+use super::{brief, talk};
 use crate::base::Severity;
-use crate::base::words::clip;
+use crate::base::words::{clip, grouped};
+use crate::billing::Ledger;
 use crate::call::Frame;
 use crate::files::call_file::spaced;
 use crate::prompt::Item;
 use crate::script::{Action, BlockName, Kind, Step};
 use crate::tui::scene::Scene;
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
-use crate::tui::workbench::state::{Pane, Workbench};
+use crate::tui::workbench::state::{Pane, Phase, Workbench};
 use crate::tui::{keymap, theme};
 
 /// From this width the speakers have a column of their own.
@@ -51,11 +52,20 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
         width: inside.width,
         digits: steps.max(1).ilog10() as usize + 1,
     };
-    canvas.drawn.viewport(Pane::Conversation).selected = bench.cursor;
+    let incoming_row = bench.talk.incoming_row();
+    let row = |row: usize| match &bench.talk.asking {
+        Some(asking) if incoming_row == Some(row) => rows.of_incoming(&asking.phase),
+        _ => rows.of_step(bench.talk.step_of_row(row)),
+    };
+    // From the step that is being answered, it is the reply that is kept in sight.
+    let is_at_or_past_it = incoming_row.is_some_and(|row| bench.cursor + 1 >= row);
+    canvas.drawn.viewport(Pane::Conversation).selected =
+        bench.cursor + usize::from(is_at_or_past_it);
+    let count = steps + 1 + usize::from(incoming_row.is_some());
     canvas.scrolled(
         Pane::Conversation,
         inside,
-        &Passages(steps + 1, &|index| rows.of_step(index)),
+        &Passages(count, &row),
         Anchor::Selection,
     );
 }
@@ -71,9 +81,12 @@ fn draw_remarks(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     {
         remarks.push(format!("The golden expects of a model: {}", spaced(expect)));
     }
-    if script.steps.is_empty() {
-        let key = keymap::Action::Add(Kind::Caller).key();
-        remarks.push(format!("Press {key} to add the caller's first turn."));
+    if script.steps.is_empty() && bench.talk.line.is_none() {
+        let talk = keymap::Action::Talk.key();
+        let write = keymap::Action::Add(Kind::Caller).key();
+        remarks.push(format!(
+            "Press {write} to write the caller's first turn, or {talk} to talk to a real model."
+        ));
     }
     let remark = |text| Passage::new(text, theme::FAINT.italic()).after(" ", theme::PLAIN);
     let remarks: Vec<_> = remarks.into_iter().map(remark).collect();
@@ -127,15 +140,61 @@ impl Rows<'_> {
             Ordering::Equal => speaker_style.not_dim().reversed(),
             Ordering::Greater => speaker_style.not_bold().dim(),
         };
-        let speaker: &str = kind.into();
-        row = if self.width >= ROOMY {
-            let fill = " ".repeat(SPEAKER_WIDTH.saturating_sub(speaker.len()).max(1));
-            row.after(speaker, speaker_style).after(fill, theme::PLAIN)
-        } else {
-            row.then(speaker, speaker_style).then(" ", theme::PLAIN)
-        };
+        row = self.with_speaker(row, kind, speaker_style);
         let style = if is_ahead { theme::FAINT } else { theme::PLAIN };
-        self.with_words(row, step, frame, style)
+        row = self.with_words(row, step, frame, style);
+        match played.and_then(|scene| scene.ledger.as_ref()) {
+            Some(ledger) if step.is_some_and(|step| step.live.is_some()) => {
+                self.with_bill(row, ledger, index)
+            }
+            _ => row,
+        }
+    }
+
+    fn of_incoming(&self, phase: &Phase) -> Passage<'static> {
+        let row = Passage::default().after(" ".repeat(self.digits + 2), theme::PLAIN);
+        let row = self.with_speaker(row, Kind::Agent, theme::AGENT);
+        let most_bytes = row.room(self.width) * (MOST_ROWS_OF_A_TURN - 2);
+        talk::with_incoming(row, phase, most_bytes)
+    }
+
+    fn with_speaker(&self, row: Passage<'static>, kind: Kind, style: Style) -> Passage<'static> {
+        let speaker: &str = kind.into();
+        if self.width < ROOMY {
+            return row.then(speaker, style).then(" ", theme::PLAIN);
+        }
+        let fill = " ".repeat(SPEAKER_WIDTH.saturating_sub(speaker.len()).max(1));
+        row.after(speaker, style).after(fill, theme::PLAIN)
+    }
+
+    /// Under a real model's reply: whether it is outdated, and the tokens of its request, billed beside predicted.
+    fn with_bill(
+        &self,
+        mut row: Passage<'static>,
+        ledger: &Ledger,
+        index: usize,
+    ) -> Passage<'static> {
+        let mut room = row.room(self.width);
+        let mut separator = "\n";
+        if ledger.steps[index].outdated {
+            row = row.then("\noutdated", theme::WARNING);
+            room = room.saturating_sub("outdated".len() + 3);
+            separator = " · ";
+        }
+        let request = &ledger.steps[index - 1];
+        let Some(billed) = request.recorded.and_then(|recorded| recorded.usage.total) else {
+            return row;
+        };
+        let tokens = format!(
+            "billed {} · predicted {}",
+            grouped(billed),
+            ledger.model.tokens(request.bill.total)
+        );
+        // The rows below the panes have these figures too, so a narrow pane does without.
+        if tokens.chars().count() > room {
+            return row;
+        }
+        row.then(&format!("{separator}{tokens}"), theme::FAINT)
     }
 
     /// What is said wraps. All else takes one row, and a tool's result one more.

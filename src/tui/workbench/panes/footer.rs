@@ -3,11 +3,61 @@
 use crate::script::Kind;
 use crate::tui::keymap::Action;
 use crate::tui::widgets::hints::Hint;
-use crate::tui::workbench::state::{Pane, Workbench};
+use crate::tui::workbench::state::{KEEP_NEW, KEEP_OLD, Pane, Workbench};
 
 const MOST_HINTS: usize = 5;
 
-pub fn hints(bench: &Workbench) -> Vec<Hint> {
+/// `of_the_mode` are those of the open mode, if there is one.
+pub fn hints(bench: &Workbench, of_the_mode: Option<Vec<Hint>>) -> Vec<Hint> {
+    // A dialog shows its own keys.
+    if bench.dialog.is_some() {
+        return Vec::new();
+    }
+    let mut hints = of_talking(bench);
+    if bench.talk.line.is_none() && !bench.talk.is_choosing() {
+        add_other_keys(
+            &mut hints,
+            of_the_mode.unwrap_or_else(|| of_the_panes(bench)),
+        );
+    }
+    hints.truncate(MOST_HINTS);
+    hints
+}
+
+fn add_other_keys(hints: &mut Vec<Hint>, more: Vec<Hint>) {
+    for hint in more {
+        if hints.iter().all(|listed| listed.keys != hint.keys) {
+            hints.push(hint);
+        }
+    }
+}
+
+fn of_talking(bench: &Workbench) -> Vec<Hint> {
+    let talk = &bench.talk;
+    let enter = |word| Hint::new(Action::Choose.key(), word);
+    let esc = |word| Hint::new(Action::Back.key(), word);
+    match &talk.line {
+        None if talk.is_choosing() => vec![
+            Hint::of_binding(KEEP_NEW),
+            Hint::of_binding(KEEP_OLD),
+            Hint::left_right("step"),
+        ],
+        Some(_) if talk.is_choosing() => vec![esc("keep old")],
+        _ if talk.asking.is_some() => vec![esc("stop the reply")],
+        Some(line) if line.text().is_empty() && talk.can_try_again() => {
+            vec![enter("try again"), esc("close")]
+        }
+        Some(_) => vec![
+            enter("send"),
+            esc("close"),
+            Hint::up_down("step"),
+            Hint::new("^S", Action::Save.word()),
+        ],
+        None => Vec::new(),
+    }
+}
+
+fn of_the_panes(bench: &Workbench) -> Vec<Hint> {
     if bench.agent.is_none() {
         return vec![Hint::of(Action::Open)];
     }
@@ -24,12 +74,7 @@ pub fn hints(bench: &Workbench) -> Vec<Hint> {
     if bench.is_zoomed || bench.shows_source || bench.focus != Pane::Conversation {
         hints.push(Hint::of(Action::Back));
     }
-    for hint in of_the_focused_pane(bench) {
-        if hints.iter().all(|listed| listed.keys != hint.keys) {
-            hints.push(hint);
-        }
-    }
-    hints.truncate(MOST_HINTS);
+    add_other_keys(&mut hints, of_the_focused_pane(bench));
     hints
 }
 
@@ -38,11 +83,17 @@ fn of_the_focused_pane(bench: &Workbench) -> Vec<Hint> {
     let [edit, zoom, pane] = [Action::Edit, Action::Zoom, Action::FocusNext].map(Hint::of);
     match bench.focus {
         Pane::Conversation if bench.call.script.steps.is_empty() => vec![
+            Hint::of(Action::Talk),
             Hint::of(Action::Add(Kind::Caller)),
             Hint::of(Action::Source),
             edit,
         ],
-        Pane::Conversation => vec![Hint::of(Action::AddAny), Hint::of(Action::Source), pane],
+        Pane::Conversation => vec![
+            Hint::of(Action::Talk),
+            Hint::of(Action::AddAny),
+            Hint::of(Action::Source),
+            pane,
+        ],
         Pane::Fields => vec![enter("edit the field"), pane, zoom],
         Pane::Source => vec![edit, enter("next render"), Hint::of(Action::Coverage)],
         Pane::Rendered => vec![Hint::up_down("line"), edit, Hint::of(Action::Coverage)],

@@ -4,8 +4,9 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::Canvas;
-use super::{chart, conversation, fields, header, regions, rendered, source};
-use crate::tui::widgets::bill;
+use super::{
+    banner, bill, chart, comparison, conversation, fields, header, regions, rendered, source, talk,
+};
 use crate::tui::widgets::chrome::{take_bottom, take_left, take_top};
 use crate::tui::workbench::state::{Pane, Workbench};
 
@@ -23,22 +24,21 @@ const CHART_ROWS: u16 = 9;
 /// Takes their rows from the top and the bottom of the area.
 pub fn draw_header_and_bill(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     header::draw(bench, canvas.buffer, take_top(area, 1));
-    let Some(mut rows) = bench
-        .scene()
-        .and_then(|scene| scene.bill_rows(bench.step()))
-    else {
-        // The rows are kept free, so that nothing moves when the bill arrives.
-        take_bottom(area, bill::LEAST_ROWS);
-        return;
-    };
-    if bench.is_behind() {
-        rows.caveat = Some("stale: these figures are for an earlier prompt");
+    if bench.talk.is_in_use {
+        talk::draw_header(bench, canvas.buffer, take_top(area, 1));
     }
-    rows.draw(canvas.buffer, area);
+    bill::draw(bench, canvas.buffer, area);
+}
+
+/// What comes and goes below the panes. It takes its rows from the bottom of the area.
+pub fn draw_notices_and_talk(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
+    talk::draw_line(bench, canvas, area);
+    banner::draw(bench, canvas, area);
+    comparison::draw(bench, canvas.buffer, area);
 }
 
 pub fn draw_middle(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
-    if bench.agent.is_none() {
+    if bench.agent.is_none() || area.is_empty() {
         return;
     }
     if bench.is_zoomed {

@@ -3,11 +3,13 @@
 //! To add one, write its file here and give it a place in `layout`. A pane that a key opens is a mode.
 
 mod banner;
+mod bill;
 mod block;
 mod block_diff;
 mod brief;
 mod canvas;
 pub mod chart;
+mod comparison;
 mod conversation;
 mod fields;
 mod footer;
@@ -19,9 +21,10 @@ mod layout;
 mod regions;
 mod rendered;
 mod source;
+mod talk;
 
-pub use banner::{PROBLEMS_KEY, draw as draw_banner};
+pub use banner::PROBLEMS_KEY;
 pub use block_diff::BlockDiffs;
 pub use canvas::Canvas;
 pub use footer::hints;
-pub use layout::{draw_header_and_bill, draw_middle};
+pub use layout::{draw_header_and_bill, draw_middle, draw_notices_and_talk};

@@ -5,9 +5,11 @@ mod open_call;
 mod playback;
 mod search;
 mod source_file;
+mod talk;
 mod workbench;
 
 pub use drawn::{Drawn, Pane};
 pub use open_call::OpenCall;
 pub use search::{Match, Search};
+pub use talk::{Asking, Incoming, KEEP_NEW, KEEP_OLD, Phase};
 pub use workbench::{Costing, Setup, Workbench};

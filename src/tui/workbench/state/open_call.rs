@@ -67,6 +67,14 @@ impl OpenCall {
         }
     }
 
+    /// The first step of the model's reply that this step is part of.
+    pub fn start_of_reply(&self, mut step: usize) -> usize {
+        while step > 1 && self.script.step(step).is_some_and(|step| step.same_reply) {
+            step -= 1;
+        }
+        step
+    }
+
     /// The file that saving writes to. A golden is never written to.
     pub fn own_file(&self) -> Option<&Path> {
         let file = self.file.as_ref()?;
@@ -174,15 +182,19 @@ impl OpenCall {
 
     /// Gives the patch that takes this one back, and puts the cursor at `cursor` again.
     fn apply(&mut self, patch: Patch, cursor: usize) -> Patch {
-        let mut script = Script::clone(&self.script);
-        let start = patch.replaced.start;
+        let old = self.script.clone();
+        let Range { start, end } = patch.replaced;
         let way_back = Patch {
-            opening: std::mem::replace(&mut script.opening, patch.opening),
+            opening: old.opening.clone(),
             replaced: start..start + patch.steps.len(),
-            steps: script.steps.splice(patch.replaced, patch.steps).collect(),
+            steps: old.steps[start..end].to_vec(),
             cursor,
         };
-        self.set(Arc::new(script));
+        self.set(Arc::new(Script {
+            opening: patch.opening,
+            steps: [&old.steps[..start], &patch.steps, &old.steps[end..]].concat(),
+            origin: old.origin.clone(),
+        }));
         way_back
     }
 

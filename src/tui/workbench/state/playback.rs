@@ -9,7 +9,7 @@ use crate::call::Timeline;
 use crate::check::coverage::Coverage;
 use crate::host::Cancel;
 use crate::tui::scene::Scene;
-use crate::tui::workbench::worker::{Inputs, Job, Outcome, Sources};
+use crate::tui::workbench::worker::{Inputs, Job, JobResult, Sources};
 
 /// A play that takes longer than this is said to be under way. A quicker one would only flicker.
 const SLOW: Duration = Duration::from_millis(150);
@@ -167,7 +167,7 @@ impl Playback {
         self.needs_permission = true;
     }
 
-    pub fn take(&mut self, outcome: Outcome) {
+    pub fn take(&mut self, outcome: JobResult) {
         if self.is_latest(outcome.job) {
             self.busy_since = None;
         }

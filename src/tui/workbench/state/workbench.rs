@@ -9,6 +9,7 @@ use super::open_call::OpenCall;
 use super::playback::Playback;
 use super::search::Search;
 use super::source_file::SourceFile;
+use super::talk::Talk;
 use crate::base::{Place, Problem, Rule, Severity};
 use crate::billing::{Ledger, Wishes};
 use crate::call::{Frame, PlayOptions};
@@ -16,6 +17,7 @@ use crate::files::agent::AgentFile;
 use crate::files::project::CallRef;
 use crate::files::trust::Permission;
 use crate::host::HostOptions;
+use crate::live::Client;
 use crate::tui::dialogs::Dialog;
 use crate::tui::scene::Scene;
 use crate::tui::shell::{Effect, Task, Waker};
@@ -30,6 +32,7 @@ pub struct Setup {
     pub play: PlayOptions,
     pub wishes: Wishes,
     pub poll: bool,
+    pub client: Client,
 }
 
 pub struct Workbench {
@@ -45,6 +48,7 @@ pub struct Workbench {
     pub options: PlayOptions,
     pub wishes: Wishes,
     pub playback: Playback,
+    pub talk: Talk,
     pub waker: Waker,
 
     /// The word of the mode that is open.
@@ -87,6 +91,7 @@ impl Workbench {
             options: setup.play,
             wishes: setup.wishes,
             playback: Playback::new(jobs),
+            talk: Talk::new(setup.client),
             waker: mailbox.waker.clone(),
             mode: None,
             shows_source: false,
@@ -119,6 +124,17 @@ impl Workbench {
 
     pub fn frame(&self) -> Option<&Frame> {
         Some(&self.scene()?.timeline.frames[self.step()])
+    }
+
+    /// Letters are text now, so a question must not come up and take one for its answer.
+    pub fn is_typing(&self) -> bool {
+        self.dialog.is_some() || self.talk.line.is_some()
+    }
+
+    /// The cursor is on a real model's reply to a prompt that has changed since.
+    pub fn is_on_an_outdated_reply(&self) -> bool {
+        self.ledger()
+            .is_some_and(|ledger| ledger.steps[self.step()].outdated)
     }
 
     /// An open mode takes the focus from every pane.

@@ -24,6 +24,7 @@ use crate::call::PlayOptions;
 use crate::files::agent::AgentFile;
 use crate::files::embedded::{SAMPLES, unpack};
 use crate::host::HostOptions;
+use crate::live::{Client, ClientOptions};
 use crate::tui::shell::{Effect, Screen, Shell, Waker};
 use crate::tui::testing::{key, text_of};
 
@@ -68,6 +69,12 @@ impl Bench {
             play,
             wishes,
             poll: false,
+            // No test here asks a model, and with no budget none could.
+            client: Client::new(ClientOptions {
+                budget: 0.0,
+                max_requests: 0,
+                ..ClientOptions::default()
+            }),
         };
         let (waker, woken) = Waker::pair().unwrap();
         woken.set_read_timeout(Some(PATIENCE)).unwrap();

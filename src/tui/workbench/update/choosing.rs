@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::playing;
 use crate::billing::{Catalog, Counter, Layout, Ledger, Terms, Wishes};
-use crate::tui::dialogs::{Dialog, Entry, Picker, then};
+use crate::tui::dialogs::{Dialog, Picker, PickerEntry, then};
 use crate::tui::shell::Task;
 use crate::tui::widgets::bill::whole_cost;
 use crate::tui::workbench::state::{Costing, Workbench};
@@ -79,7 +79,7 @@ fn pick(bench: &mut Workbench, title: &'static str, choices: Vec<Choice>) {
             bench.wishes = wishes.clone();
             playing::play(bench);
         });
-        let mut entry = Entry::new(label, detail, choose);
+        let mut entry = PickerEntry::new(label, detail, choose);
         if bench.costing.is_some() {
             entry.figure = "…".to_owned();
         }

@@ -10,20 +10,23 @@ use crate::tui::keymap;
 use crate::tui::workbench::state::Workbench;
 
 /// Puts `steps` in the place of some of the list's, and the cursor on the step `cursor_after`.
+/// False if the call would be too long.
 pub fn splice(
     bench: &mut Workbench,
     replaced: Range<usize>,
     steps: Vec<Step>,
     cursor_after: usize,
-) {
+) -> bool {
     if bench.call.script.steps.len() - replaced.len() + steps.len() > limits::CALL_STEPS {
-        return bench.complain(format!(
+        bench.complain(format!(
             "a call has at most {}",
             words::counted(limits::CALL_STEPS, "step")
         ));
+        return false;
     }
     bench.call.splice(replaced, steps, bench.cursor);
     show_change(bench, cursor_after);
+    true
 }
 
 fn show_change(bench: &mut Workbench, cursor: usize) {

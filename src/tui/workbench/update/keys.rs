@@ -2,13 +2,13 @@
 
 use super::search::{self, Direction};
 use super::{
-    choosing, copying, cursor, editing, looking, opening, permission, playing, saving, scripting,
-    source, step_forms,
+    asking, choosing, copying, cursor, editing, looking, opening, permission, playing, saving,
+    scripting, source, step_forms, talking,
 };
 use crate::tui::dialogs::then;
 use crate::tui::keymap::Action;
 use crate::tui::shell::Effect;
-use crate::tui::workbench::state::{Pane, Workbench};
+use crate::tui::workbench::state::{KEEP_NEW, KEEP_OLD, Pane, Workbench};
 
 pub fn act(bench: &mut Workbench, action: Action) {
     match action {
@@ -30,6 +30,11 @@ pub fn act(bench: &mut Workbench, action: Action) {
         Action::Search => search::ask(bench),
         Action::NextMatch => search::go_to_match(bench, Direction::Forward),
         Action::PreviousMatch => search::go_to_match(bench, Direction::Backward),
+
+        Action::Talk => talking::open_line(bench),
+        Action::AskAgain => talking::ask_at_cursor(bench),
+        _ if action == KEEP_NEW.action => asking::keep_new(bench),
+        _ if action == KEEP_OLD.action => talking::keep_old(bench),
 
         Action::Add(kind) => step_forms::ask_for_step(bench, kind),
         Action::AddAny => step_forms::pick_kind(bench),

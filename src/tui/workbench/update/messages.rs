@@ -1,6 +1,6 @@
 //! Takes in what other threads have sent.
 
-use super::{choosing, permission, playing, source};
+use super::{asking, choosing, permission, playing, source};
 use crate::tui::workbench::state::Workbench;
 use crate::tui::workbench::worker::Message;
 
@@ -29,6 +29,7 @@ pub fn take(bench: &mut Workbench, messages: Vec<Message>) {
     if files_changed {
         playing::follow_files(bench);
     }
+    asking::go_on(bench);
     choosing::show_costs(bench);
     permission::ask_about_held_tools(bench);
 }

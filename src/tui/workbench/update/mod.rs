@@ -1,6 +1,7 @@
 //! All that changes the state: keys, clicks, answers to dialogs, and what the worker sends.
 //! Nothing here draws. `keys` says which function each action calls.
 
+mod asking;
 pub mod choosing;
 pub mod copying;
 pub mod cursor;
@@ -18,3 +19,4 @@ mod search;
 pub mod source;
 mod step_fields;
 mod step_forms;
+pub mod talking;

@@ -38,7 +38,7 @@ fn click(bench: &mut Workbench, pane: Pane, position: Position) {
     };
     viewport.selected = clicked;
     match pane {
-        Pane::Conversation => cursor::go_to(bench, clicked),
+        Pane::Conversation => cursor::go_to(bench, bench.talk.step_of_row(clicked)),
         Pane::Rendered => source::move_in_rendered(bench, 0),
         _ => {}
     }

@@ -6,7 +6,7 @@ use crate::files::agent::AgentFile;
 use crate::files::project::{self, CallRef};
 use crate::files::trust;
 use crate::script::Script;
-use crate::tui::dialogs::{Dialog, Entry, Picker, Then, then};
+use crate::tui::dialogs::{Dialog, Picker, PickerEntry, Then, then};
 use crate::tui::keymap::Action;
 use crate::tui::shell::Effect;
 use crate::tui::workbench::state::{Drawn, OpenCall, Workbench};
@@ -27,6 +27,8 @@ pub fn open_agent(bench: &mut Workbench, agent: AgentFile, call: Option<CallRef>
 
 fn open_call(bench: &mut Workbench, call: OpenCall, cursor: usize) {
     bench.call = call;
+    bench.talk.asking = None;
+    bench.talk.trouble = None;
     bench.playback.start_over();
     cursor::go_to(bench, cursor);
     playing::play(bench);
@@ -78,14 +80,18 @@ pub fn pick(bench: &mut Workbench) {
         let name = call.name(script.as_ref().ok());
         let open =
             move |bench: &mut Workbench| open_call(bench, OpenCall::open(Some(call.clone())), 0);
-        entries.push(Entry::new(
+        entries.push(PickerEntry::new(
             name,
             describe(&script),
             after_leaving(then(open)),
         ));
     }
     if bench.agent.is_some() {
-        entries.push(Entry::new("new call", "an empty call", then(new_call)));
+        entries.push(PickerEntry::new(
+            "new call",
+            "an empty call",
+            then(new_call),
+        ));
     }
     for agent in bench.agents.clone() {
         if bench
@@ -99,7 +105,7 @@ pub fn pick(bench: &mut Workbench) {
         let detail = format!("agent · {language} · {}", agent.shown());
         let slug = agent.slug.clone();
         let open = move |bench: &mut Workbench| open_agent(bench, agent.clone(), None);
-        entries.push(Entry::new(slug, detail, after_leaving(then(open))));
+        entries.push(PickerEntry::new(slug, detail, after_leaving(then(open))));
     }
     let title = if bench.agent.is_some() {
         "Open a call or an agent"

@@ -11,8 +11,7 @@ use crate::tui::workbench::state::Workbench;
 pub fn wait_for_it(bench: &mut Workbench) {
     let was_waiting = bench.playback.needs_permission;
     bench.playback.wait_for_permission();
-    // A letter typed into a form must not answer a question that has just come up.
-    if !was_waiting && bench.dialog.is_none() {
+    if !was_waiting && !bench.is_typing() {
         ask(bench);
     }
 }
@@ -64,7 +63,7 @@ pub fn ask_about_held_tools(bench: &mut Workbench) {
     let playback = &bench.playback;
     if playback.has_asked_to_confirm
         || playback.is_busy()
-        || bench.dialog.is_some()
+        || bench.is_typing()
         || bench.failure().is_some()
     {
         return;

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{cursor, playing};
 use crate::base::words;
-use crate::tui::dialogs::{Dialog, Field, Form, Question, Then, then};
+use crate::tui::dialogs::{Dialog, Form, FormField, Question, Then, then};
 use crate::tui::workbench::state::Workbench;
 
 const LEAVING: &str = "Save the call?";
@@ -69,7 +69,7 @@ fn take_from_disk(bench: &mut Workbench) {
 fn ask_for_a_name(bench: &mut Workbench, next: Then<Workbench>) {
     let Some(agent) = &bench.agent else { return };
     let calls = agent.folder().join("calls");
-    let field = Field::text(
+    let field = FormField::text(
         "name",
         "it goes in the agent's calls folder, unless it is a path",
     )

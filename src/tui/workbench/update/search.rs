@@ -11,7 +11,7 @@ use crate::files::call_file::spaced;
 use crate::prompt::Item;
 use crate::prompt::diff::line_ranges;
 use crate::script::{self, BlockName};
-use crate::tui::dialogs::{Dialog, Field, Form};
+use crate::tui::dialogs::{Dialog, Form, FormField};
 use crate::tui::keymap::Action;
 use crate::tui::widgets::find_all;
 use crate::tui::workbench::state::{Match, Pane, Search, Workbench};
@@ -23,7 +23,8 @@ pub enum Direction {
 }
 
 pub fn ask(bench: &mut Workbench) {
-    let field = Field::text("find", "in the prompt and the steps, whatever its case").required();
+    let field =
+        FormField::text("find", "in the prompt and the steps, whatever its case").required();
     bench.dialog = Some(Dialog::form(
         Form::new("Search", vec![field]),
         |bench: &mut Workbench, form| {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::base::words;
 use crate::host::protocol::Tool;
 use crate::script::Kind;
-use crate::tui::dialogs::Field;
+use crate::tui::dialogs::FormField;
 
 pub fn meaning(kind: Kind) -> &'static str {
     match kind {
@@ -25,32 +25,32 @@ pub fn meaning(kind: Kind) -> &'static str {
     }
 }
 
-pub fn of_opening() -> Vec<Field> {
+pub fn of_opening() -> Vec<FormField> {
     vec![
-        Field::text("channel", "phone, web or whatsapp"),
-        Field::text("medium", "voice or text"),
-        Field::text("from", "the caller's number"),
-        Field::text("today", "YYYY-MM-DD"),
-        Field::typed("resumed", "true or false", json!({"type": "boolean"})),
-        Field::typed(
+        FormField::text("channel", "phone, web or whatsapp"),
+        FormField::text("medium", "voice or text"),
+        FormField::text("from", "the caller's number"),
+        FormField::text("today", "YYYY-MM-DD"),
+        FormField::typed("resumed", "true or false", json!({"type": "boolean"})),
+        FormField::typed(
             "state",
             "fields to lay over the state, as JSON",
             Value::Null,
         ),
-        Field::text("note", "a caption"),
+        FormField::text("note", "a caption"),
     ]
 }
 
-pub fn state_field(name: &str) -> Field {
-    Field::typed(name, "text, or JSON", Value::Null)
+pub fn state_field(name: &str) -> FormField {
+    FormField::typed(name, "text, or JSON", Value::Null)
         .at([json!("set"), json!(name)])
         .required()
 }
 
 /// `step` is what the form starts from, which decides how many fields a list gets.
-pub fn of_step(kind: Kind, step: &Value) -> Vec<Field> {
+pub fn of_step(kind: Kind, step: &Value) -> Vec<FormField> {
     let key: &str = kind.into();
-    let main = |hint| Field::text(key, hint).required();
+    let main = |hint| FormField::text(key, hint).required();
     let listed = step[key].as_array().map_or(0, Vec::len).max(1);
     match kind {
         Kind::Caller => vec![main("what the caller says")],
@@ -59,11 +59,14 @@ pub fn of_step(kind: Kind, step: &Value) -> Vec<Field> {
         Kind::Collapse => vec![main("the sentence that stands for the call so far")],
         Kind::Channel => vec![
             main("phone, web or whatsapp"),
-            Field::text("medium", "voice or text"),
+            FormField::text("medium", "voice or text"),
         ],
-        Kind::Event => vec![main("its name"), Field::typed("data", "JSON", Value::Null)],
+        Kind::Event => vec![
+            main("its name"),
+            FormField::typed("data", "JSON", Value::Null),
+        ],
         Kind::Wait => {
-            let seconds = Field::typed("seconds", "such as 360", json!({"type": "number"}));
+            let seconds = FormField::typed("seconds", "such as 360", json!({"type": "number"}));
             vec![seconds.at([json!(key)]).required()]
         }
         Kind::Set => {
@@ -72,7 +75,7 @@ pub fn of_step(kind: Kind, step: &Value) -> Vec<Field> {
         }
         Kind::Recall => {
             let fact = |index: usize| {
-                Field::text("fact", "something known about this caller")
+                FormField::text("fact", "something known about this caller")
                     .at([json!(key), json!(index)])
             };
             let mut fields = vec![fact(0).required()];
@@ -84,7 +87,7 @@ pub fn of_step(kind: Kind, step: &Value) -> Vec<Field> {
             let mut fields = Vec::new();
             for index in 0..listed {
                 let part = |name, hint| {
-                    Field::text(name, hint).at([json!(key), json!(index), json!(name)])
+                    FormField::text(name, hint).at([json!(key), json!(index), json!(name)])
                 };
                 fields.extend([
                     part("text", "the chunk").required(),
@@ -99,9 +102,9 @@ pub fn of_step(kind: Kind, step: &Value) -> Vec<Field> {
 }
 
 /// A field for each parameter, and for any other argument that the step has.
-pub fn of_tool(tool: Option<&Tool>, step: &Value, is_sandboxed: bool) -> Vec<Field> {
+pub fn of_tool(tool: Option<&Tool>, step: &Value, is_sandboxed: bool) -> Vec<FormField> {
     let argument = |name: &str, hint: &str, schema: &Value| {
-        Field::typed(name, hint, schema.clone()).at([json!("args"), json!(name)])
+        FormField::typed(name, hint, schema.clone()).at([json!("args"), json!(name)])
     };
     let is_scripted = step.get("result").is_some() || step.get("set").is_some();
     let parameters: Vec<_> = tool.into_iter().flat_map(Tool::parameters).collect();
@@ -125,7 +128,7 @@ pub fn of_tool(tool: Option<&Tool>, step: &Value, is_sandboxed: bool) -> Vec<Fie
     }
     let is_held = !is_sandboxed && tool.is_some_and(|tool| tool.confirm);
     if is_held || step.get("run").is_some() {
-        let run = Field::typed(
+        let run = FormField::typed(
             "→ run",
             "true runs this irreversible tool for real",
             json!({"type": "boolean"}),

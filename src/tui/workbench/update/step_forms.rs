@@ -10,17 +10,17 @@ use super::step_fields::{self, meaning};
 use super::{editing, scripting};
 use crate::files::call_file::{CallFile, read_step, spaced};
 use crate::script::{Action, Channel, Kind, Step};
-use crate::tui::dialogs::{Dialog, Entry, Field, Form, Picker, Then, then};
+use crate::tui::dialogs::{Dialog, Form, FormField, Picker, PickerEntry, Then, then};
 use crate::tui::workbench::state::{Pane, Workbench};
 
-fn pick(bench: &mut Workbench, title: &str, entries: Vec<Entry<Then<Workbench>>>) {
+fn pick(bench: &mut Workbench, title: &str, entries: Vec<PickerEntry<Then<Workbench>>>) {
     bench.dialog = Some(Dialog::Picker(Picker::new(title, entries)));
 }
 
 pub fn pick_kind(bench: &mut Workbench) {
     let mut entries = Vec::new();
     for &kind in Kind::VARIANTS.iter().filter(|kind| **kind != Kind::Open) {
-        entries.push(Entry::new(
+        entries.push(PickerEntry::new(
             kind,
             meaning(kind),
             then(move |bench| ask_for_step(bench, kind)),
@@ -56,7 +56,7 @@ fn pick_tool(bench: &mut Workbench) {
         .filter(|tool| frame.open_tools.contains(&tool.name))
     {
         let start = json!({"tool": tool.name});
-        entries.push(Entry::new(
+        entries.push(PickerEntry::new(
             &tool.name,
             &tool.description,
             then(move |bench| ask_to_add(bench, Kind::Tool, &start)),
@@ -79,7 +79,7 @@ fn pick_field(bench: &mut Workbench) {
         .filter(|(name, _)| !scripting::is_derived(&scene.timeline, name))
     {
         let start = json!({"set": {name: value}});
-        entries.push(Entry::new(
+        entries.push(PickerEntry::new(
             name,
             spaced(value),
             then(move |bench| ask_to_add(bench, Kind::Set, &start)),
@@ -109,7 +109,11 @@ fn pick_channel(bench: &mut Workbench) {
                 .into(),
             )
         };
-        entries.push(Entry::new(name, format!("{channel}/{medium}"), then(add)));
+        entries.push(PickerEntry::new(
+            name,
+            format!("{channel}/{medium}"),
+            then(add),
+        ));
     }
     pick(bench, "Move the call to", entries);
 }
@@ -161,7 +165,7 @@ fn ask(
         Kind::Tool => step_fields::of_tool(tool, step, bench.is_sandboxed()),
         _ => step_fields::of_step(kind, step),
     };
-    fields.push(Field::text("note", "a caption for this step"));
+    fields.push(FormField::text("note", "a caption for this step"));
     let mut form = filled_form(
         &format!("{place}: {}", tool_name.unwrap_or(kind.into())),
         fields,
@@ -184,7 +188,7 @@ fn ask(
     }));
 }
 
-fn filled_form(title: &str, fields: Vec<Field>, whole: &Value) -> Form {
+fn filled_form(title: &str, fields: Vec<FormField>, whole: &Value) -> Form {
     Form::new(
         title,
         fields

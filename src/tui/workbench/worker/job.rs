@@ -59,7 +59,7 @@ pub struct Job {
 /// The text of each file that the play read.
 pub type Sources = BTreeMap<PathBuf, Arc<str>>;
 
-pub struct Outcome {
+pub struct JobResult {
     pub job: u64,
     /// As in the job's inputs.
     pub saves: u64,
@@ -68,7 +68,7 @@ pub struct Outcome {
 }
 
 pub enum Message {
-    Played(Outcome),
+    Played(JobResult),
     /// Nothing was run, as the agent is not sandboxed and the user has not been asked.
     NeedsPermission {
         job: u64,

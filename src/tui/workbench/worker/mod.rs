@@ -4,5 +4,5 @@ mod coverage;
 mod job;
 mod thread;
 
-pub use job::{Inputs, Job, Mailbox, Message, Outcome, Sources};
+pub use job::{Inputs, Job, JobResult, Mailbox, Message, Sources};
 pub use thread::start;

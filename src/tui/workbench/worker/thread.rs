@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::time::SystemTime;
 
 use super::coverage;
-use super::job::{Inputs, Job, Mailbox, Message, Outcome, Sources};
+use super::job::{Inputs, Job, JobResult, Mailbox, Message, Sources};
 use crate::base::{Problem, limits};
 use crate::billing::{Counter, Wishes};
 use crate::call::PlayOptions;
@@ -32,6 +32,8 @@ struct Worker {
     confirmations: u64,
     /// The last scene, which the next one goes on from.
     scene: Option<Arc<Scene>>,
+    /// Kept until the screen has let go of it, so that it is freed here, where no key waits.
+    scene_before: Option<Arc<Scene>>,
     sources: Arc<Sources>,
     /// The count of saves and the files that `sources` was read for.
     sources_read_for: (u64, Vec<PathBuf>),
@@ -58,6 +60,7 @@ pub fn start(hosts: HostOptions, poll: bool, mailbox: Mailbox) -> mpsc::Sender<J
             reruns: 0,
             confirmations: 0,
             scene: None,
+            scene_before: None,
             sources: Arc::default(),
             sources_read_for: Default::default(),
             other_calls: None,
@@ -152,8 +155,7 @@ impl Worker {
             simulation.map(|simulation| Arc::new(Scene::after(self.scene.as_deref(), simulation)));
         self.read_sources(job, simulator.files());
         self.post(job, scene.clone());
-        // The old scene is freed here, where no key waits for it.
-        self.scene = scene.ok();
+        self.scene_before = std::mem::replace(&mut self.scene, scene.ok());
         self.scene.clone()
     }
 
@@ -175,7 +177,7 @@ impl Worker {
     }
 
     fn post(&self, job: &Job, scene: Result<Arc<Scene>, Problem>) {
-        self.mailbox.post(Message::Played(Outcome {
+        self.mailbox.post(Message::Played(JobResult {
             job: job.id,
             saves: job.inputs.saves,
             scene,

@@ -1,6 +1,6 @@
 //! What an event does to a dialog.
 
-pub enum Answer<T> {
+pub enum Entered<T> {
     /// The dialog stays open.
     NotYet,
     Cancelled,

@@ -1,0 +1,159 @@
+//! Has the model answer: play, ask, put the reply in the call, and ask again until it only speaks.
+//!
+//! Only [`begin`] starts this, and only `i` and `R` lead there, so no save or step of the cursor spends anything.
+
+use std::sync::{Arc, mpsc};
+use std::time::Instant;
+
+use super::editing;
+use crate::base::limits;
+use crate::live::{self, Answer, Halt, Progress, ScriptedTools};
+use crate::script::Step;
+use crate::tui::shell::Task;
+use crate::tui::workbench::state::{Asking, Incoming, Phase, Workbench};
+
+/// With an `old` reply, the new one is shown beside it and not put in the call.
+pub fn begin(bench: &mut Workbench, after: usize, old: Vec<Step>) {
+    bench.talk.trouble = None;
+    bench.talk.asking = Some(Asking {
+        after,
+        old,
+        phase: Phase::Playing,
+        call: bench.call.script.clone(),
+        scripted: ScriptedTools::of(&bench.call.script),
+        requests_made: 0,
+    });
+}
+
+/// Moves the asking on as far as it can go now.
+pub fn go_on(bench: &mut Workbench) {
+    let Some(mut asking) = bench.talk.asking.take() else {
+        return;
+    };
+    if !still_fits_the_call(bench, &mut asking) {
+        return bench.say("The steps before the reply changed, so it was stopped.");
+    }
+    match &mut asking.phase {
+        Phase::Playing if bench.playback.is_busy() => {}
+        Phase::Playing if bench.failure().is_some() || bench.scene().is_none() => {
+            return bench.complain("the call does not play, so the model was not asked");
+        }
+        Phase::Playing => send(bench, &mut asking),
+        Phase::Streaming(incoming) => match take_in(incoming) {
+            None => {}
+            Some(Err(Halt::Cancelled)) => return,
+            Some(Err(Halt::Failed(problem))) => {
+                bench.talk.trouble = Some(*problem);
+                return;
+            }
+            Some(Ok(answer)) if asking.old.is_empty() => {
+                return put_in_the_call(bench, asking, answer);
+            }
+            Some(Ok(answer)) => {
+                bench.talk.trouble.clone_from(&answer.warning);
+                asking.phase = Phase::Choosing(answer);
+            }
+        },
+        Phase::Choosing(_) => {}
+    }
+    bench.talk.asking = Some(asking);
+}
+
+/// Steps after the reply's place may be edited while it comes in. Those up to it may not.
+fn still_fits_the_call(bench: &Workbench, asking: &mut Asking) -> bool {
+    let now = &bench.call.script;
+    if Arc::ptr_eq(now, &asking.call) {
+        return true;
+    }
+    let then = std::mem::replace(&mut asking.call, now.clone());
+    let end = asking.after + asking.old.len();
+    now.opening == then.opening && now.steps.get(..end) == then.steps.get(..end)
+}
+
+fn send(bench: &Workbench, asking: &mut Asking) {
+    // The first scene comes without its bill, and the next one with it.
+    let Some(scene) = bench.scene() else { return };
+    let Some(ledger) = scene.ledger.clone() else {
+        return;
+    };
+    let timeline = scene.timeline.clone();
+    let client = bench.talk.client.clone();
+    let waker = bench.waker.clone();
+    let step = asking.after;
+    let (sender, progress) = mpsc::channel();
+    let task = Task::start(&bench.waker, move |cancel| {
+        Ok(
+            client.ask(&timeline, &ledger, step, cancel, &mut |progress| {
+                let _ = sender.send(progress);
+                waker.wake();
+            }),
+        )
+    });
+    asking.requests_made += 1;
+    asking.phase = Phase::Streaming(Incoming {
+        task,
+        progress,
+        words: String::new(),
+        retry: None,
+    });
+}
+
+/// Takes in the words that have come, and gives the outcome if there is one yet.
+fn take_in(incoming: &mut Incoming) -> Option<Result<Answer, Halt>> {
+    for progress in incoming.progress.try_iter() {
+        match progress {
+            Progress::Words(words) => incoming.words.push_str(&words),
+            Progress::Waiting { pause, why } => {
+                incoming.retry = Some((Instant::now() + pause, why))
+            }
+        }
+    }
+    let outcome = incoming.task.take_result()?;
+    Some(outcome.unwrap_or_else(|panic| Err(panic.into())))
+}
+
+pub fn keep_new(bench: &mut Workbench) {
+    let Some(mut asking) = bench
+        .talk
+        .asking
+        .take_if(|asking| matches!(asking.phase, Phase::Choosing(_)))
+    else {
+        return;
+    };
+    if still_fits_the_call(bench, &mut asking)
+        && let Phase::Choosing(answer) = std::mem::replace(&mut asking.phase, Phase::Playing)
+    {
+        put_in_the_call(bench, asking, answer);
+    }
+}
+
+/// It takes the old reply's place, if there is one. After tool calls, the model is asked again.
+fn put_in_the_call(bench: &mut Workbench, mut asking: Asking, mut answer: Answer) {
+    asking.scripted.answer(&mut answer.steps, asking.after);
+    let calls_tools = answer.calls_tools();
+    let replaced = asking.after..asking.after + asking.old.len();
+    let last_new = asking.after + answer.steps.len();
+    let cursor = if bench.cursor > replaced.end {
+        // It stays on its step.
+        bench.cursor - replaced.end + last_new
+    } else if bench.cursor >= asking.after && bench.dialog.is_none() {
+        last_new
+    } else {
+        bench.cursor
+    };
+    bench.talk.trouble = answer.warning;
+    if !editing::splice(bench, replaced, answer.steps, cursor) || !calls_tools {
+        return;
+    }
+    if asking.requests_made >= limits::TOOL_ROUNDS {
+        bench.talk.trouble = Some(live::too_many_rounds());
+        return;
+    }
+    bench.talk.asking = Some(Asking {
+        after: last_new,
+        old: Vec::new(),
+        phase: Phase::Playing,
+        call: bench.call.script.clone(),
+        ..asking
+    });
+}
