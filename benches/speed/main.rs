@@ -4,6 +4,7 @@
 
 mod changes;
 mod endurance;
+mod explore;
 mod keys;
 mod live;
 mod measure;
@@ -30,6 +31,7 @@ fn main() {
         ("keys", keys::run),
         ("live", live::run),
         ("endurance", endurance::run),
+        ("explore", explore::run),
     ];
     println!("| work | measured | against | ratio | target | holds |\n|---|---|---|---|---|---|");
     for (_, run) in parts

@@ -10,7 +10,7 @@ use super::session::Session;
 use super::{Frame, LogLine, PlayOptions, Timeline};
 use crate::base::{Object, Problem, Rule, words};
 use crate::files::agent::{AgentFile, Language};
-use crate::host::protocol::{Answer, Hook, Request, Speaker};
+use crate::host::protocol::{Answer, Hook, HostRequest, Speaker};
 use crate::host::{Cancel, Route};
 use crate::prompt::{Composer, ModelTurn, ToolUse, Turn};
 use crate::script::{Action, BlockName, Http, Kind, Script, Step};
@@ -70,7 +70,7 @@ impl Play {
         };
         if !play.options.remembered.is_empty() {
             let facts = play.options.remembered.clone();
-            play.session.tell(Request::Recall { facts });
+            play.session.tell(HostRequest::Recall { facts });
         }
         // The host got the call's own entries when it loaded.
         play.can_use(&script.opening.http);
@@ -89,12 +89,12 @@ impl Play {
         let has_http = self.can_use(&step.http);
         if has_http {
             let entries = Route::all_of(&step.http);
-            self.session.tell(Request::Http { entries });
+            self.session.tell(HostRequest::Http { entries });
         }
         self.act(step);
         if has_http {
             let entries = Vec::new();
-            self.session.tell(Request::Http { entries });
+            self.session.tell(HostRequest::Http { entries });
         }
         self.end_step();
     }
@@ -140,7 +140,7 @@ impl Play {
     fn act(&mut self, step: &Step) {
         match &step.action {
             Action::Caller { caller: text } => {
-                self.session.tell(Request::Turn {
+                self.session.tell(HostRequest::Turn {
                     who: Speaker::User,
                     text: text.clone(),
                 });
@@ -149,7 +149,7 @@ impl Play {
                 self.needs_render = true;
             }
             Action::Agent { agent: text } => {
-                self.session.tell(Request::Turn {
+                self.session.tell(HostRequest::Turn {
                     who: Speaker::Agent,
                     text: text.clone(),
                 });
@@ -157,7 +157,7 @@ impl Play {
             }
             Action::Tool(call) => self.call_tool(call),
             Action::Recall { recall: facts } => {
-                self.session.tell(Request::Recall {
+                self.session.tell(HostRequest::Recall {
                     facts: facts.clone(),
                 });
                 let found = facts.iter().map(|text| json!({ "text": text }));
@@ -169,7 +169,7 @@ impl Play {
                 self.needs_render = true;
             }
             Action::Search { search: chunks } => {
-                self.session.tell(Request::Search {
+                self.session.tell(HostRequest::Search {
                     chunks: chunks.clone(),
                 });
                 let found = chunks.iter().map(|chunk| json!(chunk));
@@ -178,14 +178,14 @@ impl Play {
             Action::Channel { channel, medium } => {
                 self.frame.channel = *channel;
                 self.frame.medium = channel.medium_or_default(*medium);
-                self.session.tell(Request::Channel {
+                self.session.tell(HostRequest::Channel {
                     channel: *channel,
                     medium: self.frame.medium,
                 });
                 self.needs_render = true;
             }
             Action::Claim { claim } => {
-                self.session.tell(Request::Claim {
+                self.session.tell(HostRequest::Claim {
                     code: claim.clone(),
                 });
                 self.needs_render = true;
@@ -317,7 +317,7 @@ impl Play {
             self.has_skipped_code = true;
             return self.log(format!("the {name} hook was not run"));
         }
-        let answer = self.session.run(self.start, &Request::Hook(hook));
+        let answer = self.session.run(self.start, &HostRequest::Hook(hook));
         self.take_outcome_or_report(answer, &format!("the {name} hook"));
     }
 

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::LogLine;
 use super::recording::{Recording, Start};
 use crate::base::{Object, Problem};
-use crate::host::protocol::{Answer, Description, Fault, FaultKind, Load, Render, Request};
+use crate::host::protocol::{Answer, Description, Fault, FaultKind, HostRequest, Load, Render};
 use crate::host::{Cancel, Host, Launcher};
 
 /// Once failures have taken this many timeouts, later steps are not tried.
@@ -23,13 +23,13 @@ pub struct Session {
     cancel: Cancel,
     /// A cancellation cut a step short, so its frame is wrong and the play cannot go on.
     pub was_interrupted: bool,
-    load: Request,
+    load: HostRequest,
     derived_fields: Vec<String>,
     first_state: Object,
 
     /// What a new process must be told to catch up.
-    told: Vec<Request>,
-    restore: Option<Request>,
+    told: Vec<HostRequest>,
+    restore: Option<HostRequest>,
 
     /// Time lost to failures. Views and tools have a budget each, so that a broken view never
     /// stops a tool.
@@ -54,7 +54,7 @@ impl Session {
             host: None,
             cancel: cancel.clone(),
             was_interrupted: false,
-            load: Request::Load(Box::new(load)),
+            load: HostRequest::Load(Box::new(load)),
             derived_fields: Vec::new(),
             first_state: Object::new(),
             told: Vec::new(),
@@ -102,7 +102,7 @@ impl Session {
     }
 
     /// Tells the host something about the call. A host that has died hears it when it is replaced.
-    pub fn tell(&mut self, request: Request) -> Answer {
+    pub fn tell(&mut self, request: HostRequest) -> Answer {
         let answer = match &mut self.host {
             Some(host) if host.is_alive() => host.ask(&request),
             _ => Answer::default(),
@@ -114,7 +114,7 @@ impl Session {
 
     /// Moves the clock. Timers that a tool set may fire, so what they came to is recorded too.
     pub fn wait(&mut self, start: Start, seconds: f64) -> Answer {
-        let answer = self.tell(Request::Wait { seconds });
+        let answer = self.tell(HostRequest::Wait { seconds });
         if let Some(outcome) = self.recorded(start) {
             return self.replay(outcome);
         }
@@ -125,12 +125,12 @@ impl Session {
     }
 
     pub fn set(&mut self, fields: Object, typed: bool) -> Answer {
-        let answer = self.ask(&Request::Set { fields, typed });
+        let answer = self.ask(&HostRequest::Set { fields, typed });
         self.take_in(answer)
     }
 
     /// Runs a hook or a tool, unless it has run for this start already.
-    pub fn run(&mut self, start: Start, request: &Request) -> Answer {
+    pub fn run(&mut self, start: Start, request: &HostRequest) -> Answer {
         if let Some(outcome) = self.recorded(start) {
             return self.replay(outcome);
         }
@@ -155,13 +155,13 @@ impl Session {
     }
 
     pub fn render(&mut self) -> Answer {
-        let answer = self.ask(&Request::Render(Render::default()));
+        let answer = self.ask(&HostRequest::Render(Render::default()));
         self.take_in(answer)
     }
 
     /// A render that the call did not ask for, so what it prints is not logged.
     pub fn render_aside(&mut self, render: Render) -> Answer {
-        let mut answer = self.ask(&Request::Render(render));
+        let mut answer = self.ask(&HostRequest::Render(render));
         self.views.extend(answer.views.drain(..));
         answer
     }
@@ -210,7 +210,7 @@ impl Session {
         self.take_in(outcome)
     }
 
-    fn ask(&mut self, request: &Request) -> Answer {
+    fn ask(&mut self, request: &HostRequest) -> Answer {
         let started = Instant::now();
         let answer = match self.get_ready(request) {
             Ok(host) => host.ask(request),
@@ -228,7 +228,7 @@ impl Session {
     }
 
     /// A living host that is up to date, if the request is still worth making.
-    fn get_ready(&mut self, request: &Request) -> Result<&mut Box<dyn Host>, Fault> {
+    fn get_ready(&mut self, request: &HostRequest) -> Result<&mut Box<dyn Host>, Fault> {
         if self.cancel.is_set() {
             self.was_interrupted = true;
             return Err(Fault::new("the play was cancelled"));
@@ -259,9 +259,9 @@ impl Session {
         Ok(host)
     }
 
-    fn time_lost(&mut self, request: &Request) -> &mut Duration {
+    fn time_lost(&mut self, request: &HostRequest) -> &mut Duration {
         match request {
-            Request::Render(_) => &mut self.lost_rendering,
+            HostRequest::Render(_) => &mut self.lost_rendering,
             _ => &mut self.lost_running,
         }
     }
@@ -281,10 +281,10 @@ impl Session {
         Ok(self.host.insert(host).ask(&self.load))
     }
 
-    fn restore_request(&self, outcome: &Answer) -> Option<Request> {
+    fn restore_request(&self, outcome: &Answer) -> Option<HostRequest> {
         let mut fields = outcome.state.clone()?;
         fields.retain(|name, _| !self.derived_fields.contains(name));
-        Some(Request::Restore {
+        Some(HostRequest::Restore {
             fields,
             snapshot: outcome.snapshot.clone(),
         })

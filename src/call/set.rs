@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::play::Play;
 use crate::base::{Object, Problem, Rule, words};
+use crate::files::agent::Language;
 
 impl Play {
     pub fn set(&mut self, fields: &Object) {
@@ -68,9 +69,10 @@ impl Play {
 
     /// Ruby and Python refuse an unknown stage themselves. Elsewhere `Book` for `book` would just match no branch.
     fn mistyped_stage(&self, field: &str, value: &Value) -> Option<Problem> {
+        let takes_any_stage = matches!(self.agent.language, Language::Tsx | Language::Stof);
         let typed = value
             .as_str()
-            .filter(|_| field == "stage" && self.agent.is_sandboxed())?;
+            .filter(|_| field == "stage" && takes_any_stage)?;
         let of_tools = self
             .timeline
             .agent

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::play::Play;
 use crate::base::{Problem, Rule, words};
 use crate::files::agent::Language;
-use crate::host::protocol::{FaultKind, Request, Tool};
+use crate::host::protocol::{FaultKind, HostRequest, Tool};
 use crate::prompt::{ToolUse, page, result_text};
 use crate::script::ToolCall;
 
@@ -200,7 +200,7 @@ impl Play {
         let before = self.frame.state.clone();
         let answer = self.session.run(
             self.start,
-            &Request::Tool {
+            &HostRequest::Tool {
                 name: call.name.clone(),
                 args: call.args.clone(),
             },

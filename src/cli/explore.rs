@@ -12,7 +12,7 @@ use super::open::one_agent;
 use super::output::{self, BOLD, DIM, JSON_VERSION, Outcome, Verdict};
 use super::progress::Progress;
 use crate::base::{Place, Problem, limits, words};
-use crate::explore::{DEFAULT_TRIES, Exploration, ExploreOptions, Explorer, Finding, News};
+use crate::explore::{DEFAULT_TRIES, Exploration, ExploreOptions, Explorer, FoundLine, News};
 use crate::files::call_file::spaced;
 use crate::files::read::io_problem;
 use crate::host::Cancel;
@@ -59,7 +59,7 @@ pub fn run(args: &ExploreArgs) -> Outcome {
             progress.set(tries as u64);
         }
     })?;
-    let found: Vec<&Finding> = exploration
+    let found: Vec<&FoundLine> = exploration
         .findings
         .iter()
         .filter(|finding| !finding.is_in_a_call)
@@ -112,7 +112,7 @@ fn save_as_new(folder: &Path, call: &Script) -> Result<PathBuf, Problem> {
 struct Explored<'e> {
     exploration: &'e Exploration,
     /// The findings whose lines no call of the agent's renders.
-    found: Vec<&'e Finding>,
+    found: Vec<&'e FoundLine>,
     written: Vec<PathBuf>,
 }
 
@@ -149,11 +149,11 @@ impl Explored<'_> {
             found: self
                 .found
                 .iter()
-                .map(|finding| WithCall::new(&finding.line, &finding.call))
+                .map(|finding| WithCall::new(&finding.line, &finding.recipe.call))
                 .collect(),
             unreached: &self.exploration.unreached,
             problems: breakages
-                .map(|broken| WithCall::new(&broken.problem, &broken.call))
+                .map(|broken| WithCall::new(&broken.problem, &broken.recipe.call))
                 .collect(),
             view_lines: self.exploration.view_lines,
             tries: self.exploration.tries,
@@ -165,15 +165,18 @@ impl Explored<'_> {
         let mut out = output::stdout();
         let mut printer = Printer::default();
         // Lines in a row often have the same call, which is then printed once.
-        for alike in self.found.chunk_by(|one, next| one.call == next.call) {
+        for alike in self
+            .found
+            .chunk_by(|one, next| one.recipe.call == next.recipe.call)
+        {
             for finding in alike {
                 print_line(&mut out, &mut printer, &finding.line)?;
             }
-            print_call(&mut out, &alike[0].call)?;
+            print_call(&mut out, &alike[0].recipe.call)?;
         }
         for broken in &self.exploration.breakages {
             printer.print(&mut out, &broken.problem, None)?;
-            print_call(&mut out, &broken.call)?;
+            print_call(&mut out, &broken.recipe.call)?;
         }
         if !self.exploration.unreached.is_empty() {
             writeln!(

@@ -7,8 +7,8 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use super::clues::{Clause, Clues, items_of};
-use super::infer::neighbours;
-use super::shape::Variation;
+use super::numbers::neighbours;
+use super::shape::{Breadth, Variation};
 use super::space::{Situation, Space, Target};
 use crate::base::Place;
 
@@ -66,7 +66,7 @@ impl Aim {
             let index = rng.usize(..space.dimensions.len());
             let variations = space.dimensions[index]
                 .shape
-                .variations(space.value(&situation, index));
+                .variations(space.value(&situation, index), Breadth::Wide);
             if let Some(variation) = rng.choice(variations) {
                 situation = space.with(&situation, index, variation.value);
             }
@@ -109,22 +109,25 @@ fn act_on(
 
     let dimension = &space.dimensions[index];
     let current = space.value(&situation, index);
-    let mut variations = dimension.shape.variations(current);
-    variations.retain(|variation| variation.part == part || variation.part == items_of(part));
+    let wants_a_named_value = rng.f32() < CHANCE_OF_A_NAMED_VALUE;
     let named: Vec<Value> = constants
         .iter()
         .cloned()
         .chain(constants.iter().flat_map(neighbours))
         .collect();
+    if wants_a_named_value && current.is_string() && named.contains(current) && rng.bool() {
+        return situation;
+    }
+    let breadth = if wants_a_named_value {
+        Breadth::Likely
+    } else {
+        Breadth::Wide
+    };
+    let mut variations = dimension.shape.variations(current, breadth);
+    variations.retain(|variation| variation.part == part || variation.part == items_of(part));
     let is_named = |variation: &Variation| named.contains(&variation.became);
-    if rng.f32() < CHANCE_OF_A_NAMED_VALUE {
-        if named.contains(current) && current.is_string() {
-            return situation;
-        } else if variations.iter().any(is_named) {
-            variations.retain(is_named);
-        } else {
-            variations.retain(|variation| variation.is_likely);
-        }
+    if wants_a_named_value && variations.iter().any(is_named) {
+        variations.retain(is_named);
     }
     // A condition may also ask for the opening value, as `!held` does.
     let choice = rng.usize(..=variations.len() * 3);

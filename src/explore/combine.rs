@@ -5,19 +5,20 @@
 
 use std::sync::Arc;
 
-use super::Finding;
+use super::FoundLine;
 use super::confirm::{Rehearsal, block_with};
+use super::recipe::has_set;
 use crate::base::Severity;
 use crate::call::Timeline;
-use crate::script::{Action, Opening, Script};
+use crate::script::{Opening, Script};
 
-pub fn fewest_calls(findings: &[&Finding], rehearsal: &mut Rehearsal) -> Vec<Script> {
+pub fn fewest_calls(findings: &[&FoundLine], rehearsal: &mut Rehearsal) -> Vec<Script> {
     let mut pending = findings.to_vec();
     // What cannot be undone comes last.
     pending.sort_by_key(|finding| {
         (
-            finding.setting.claimed.is_some(),
-            finding.setting.facts.len(),
+            finding.recipe.setup.claimed.is_some(),
+            finding.recipe.setup.facts.len(),
         )
     });
     let mut calls = Vec::new();
@@ -43,29 +44,22 @@ pub fn fewest_calls(findings: &[&Finding], rehearsal: &mut Rehearsal) -> Vec<Scr
         if pending.len() < before {
             calls.push((*timeline.script).clone());
         } else {
-            calls.push(pending.remove(0).call.clone());
+            calls.push(pending.remove(0).recipe.call.clone());
         }
     }
     calls
 }
 
 /// What any of the findings needs of a call's opening. The channel is left to the steps.
-fn shared_opening(findings: &[&Finding]) -> Opening {
+fn shared_opening(findings: &[&FoundLine]) -> Opening {
     let mut shared = Opening::default();
-    for Opening {
-        resumed,
-        from,
-        today,
-        metadata,
-        shared: data,
-        ..
-    } in findings.iter().map(|finding| &finding.setting.opening)
-    {
-        shared.resumed |= resumed;
-        shared.from = shared.from.or(from.clone());
-        shared.today = shared.today.or(*today);
-        shared.metadata = shared.metadata.or(metadata.clone());
-        shared.shared = shared.shared.or(data.clone());
+    for finding in findings {
+        let needed = &finding.recipe.setup.opening;
+        shared.resumed |= needed.resumed;
+        shared.from = shared.from.or(needed.from.clone());
+        shared.today = shared.today.or(needed.today);
+        shared.metadata = shared.metadata.or(needed.metadata.clone());
+        shared.shared = shared.shared.or(needed.shared.clone());
     }
     shared
 }
@@ -73,7 +67,7 @@ fn shared_opening(findings: &[&Finding]) -> Opening {
 /// The call with the finding's line in it, if that can be had without a new problem.
 fn with_finding(
     timeline: &Arc<Timeline>,
-    finding: &Finding,
+    finding: &FoundLine,
     rehearsal: &mut Rehearsal,
 ) -> Option<Arc<Timeline>> {
     let last = timeline.frames.len() - 1;
@@ -81,11 +75,13 @@ fn with_finding(
         return Some(timeline.clone());
     }
     let mut script = (*timeline.script).clone();
-    script.steps.extend(finding.steps_after(timeline, last));
+    script
+        .steps
+        .extend(finding.recipe.steps_after(timeline, last));
     let played = rehearsal.play(&script)?;
     block_with(&finding.line, &played.timeline)?;
 
-    let alone = rehearsal.play(&finding.call)?.review;
+    let alone = rehearsal.play(&finding.recipe.call)?.review;
     let mut added = played.review.steps[last + 1..].iter().flatten();
     let is_acceptable = added.all(|problem| {
         problem.severity == Severity::Note
@@ -99,10 +95,7 @@ fn with_finding(
 }
 
 /// The call's last step renders the line, and will when its hooks run too.
-fn is_sure_to_show(timeline: &Timeline, finding: &Finding) -> bool {
-    let is_set = |name: &String| {
-        let mut steps = timeline.script.steps.iter();
-        steps.any(|step| matches!(&step.action, Action::Set { set } if set.contains_key(name)))
-    };
-    block_with(&finding.line, timeline).is_some() && finding.setting.fields.keys().all(is_set)
+fn is_sure_to_show(timeline: &Timeline, finding: &FoundLine) -> bool {
+    let is_set = |name: &String| has_set(timeline, timeline.script.steps.len(), name);
+    block_with(&finding.line, timeline).is_some() && finding.recipe.setup.fields.keys().all(is_set)
 }

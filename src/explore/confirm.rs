@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::existing::ExistingCalls;
-use super::search::{Search, is_same_place, shows_as_well_as};
-use super::space::{Setting, Situation};
+use super::search::{LineSearch, is_same_place, shows_as_well_as};
+use super::space::{CallSetup, Situation};
 use super::viewer::Sight;
-use super::{Breakage, Finding};
+use super::{Breakage, FoundLine, Recipe};
 use crate::base::{Place, Problem, Rule, Severity};
 use crate::call::{PlayOptions, Timeline};
 use crate::check::{Simulation, Simulator};
@@ -64,11 +64,11 @@ pub fn block_with(line: &Place, timeline: &Timeline) -> Option<BlockName> {
 
 pub fn finding(
     line: &Place,
-    search: &mut Search,
+    search: &mut LineSearch,
     rehearsal: &mut Rehearsal,
     existing: &ExistingCalls,
     opened: &Arc<Timeline>,
-) -> Option<Finding> {
+) -> Option<FoundLine> {
     let space = search.space;
     let situation = search.best.get(line)?.situation.clone();
     let sight = search.viewer.see(space, &situation);
@@ -77,29 +77,26 @@ pub fn finding(
     let situation = search
         .shrinker(&|sight| sight.lines.contains(line))
         .pin(situation);
-    let setting = plainest_setting(&situation, search);
-    let call = setting.call(&opened.agent);
-    let timeline = rehearsal.play(&call)?.timeline;
+    let recipe = Recipe::new(plainest_setup(&situation, search), opened);
+    let timeline = rehearsal.play(&recipe.call)?.timeline;
     let block = block_with(line, &timeline)?;
 
     let mut unsure = situation;
     unsure.retain(|index, _| space.dimensions[*index].is_unsure);
-    Some(Finding {
+    Some(FoundLine {
         line: line.clone(),
         text: timeline.last().blocks[block].clone(),
         block,
-        is_in_a_call: existing.render(line, Some(&space.setting(&unsure))),
-        call,
-        setting,
-        opened: opened.clone(),
+        is_in_a_call: existing.render(line, Some(&space.setup(&unsure))),
+        recipe,
     })
 }
 
 /// Each way in which the view breaks, once, with its smallest call.
 pub fn breakages(
-    search: &mut Search,
+    search: &mut LineSearch,
     rehearsal: &mut Rehearsal,
-    opened: &Timeline,
+    opened: &Arc<Timeline>,
 ) -> Vec<Breakage> {
     let mut candidates: Vec<(Option<Problem>, Situation)> = Vec::new();
     for (problem, situation) in search.failures.clone() {
@@ -126,8 +123,8 @@ pub fn breakages(
             None => sight.was_costly,
         };
         let situation = search.shrinker(&still_shows).pin(situation);
-        let call = plainest_setting(&situation, search).call(&opened.agent);
-        let Some(played) = rehearsal.play(&call) else {
+        let recipe = Recipe::new(plainest_setup(&situation, search), opened);
+        let Some(played) = rehearsal.play(&recipe.call) else {
             continue;
         };
 
@@ -141,7 +138,7 @@ pub fn breakages(
             && !is_known(confirmed)
         {
             let problem = as_warning(confirmed.clone());
-            found.push(Breakage { problem, call });
+            found.push(Breakage { problem, recipe });
         }
     }
     found.sort_by(|one, other| {
@@ -153,7 +150,7 @@ pub fn breakages(
 /// A value of a guessed shape may be one that the author never meant, and a failure on it would be
 /// our own. It is trusted only if it is the likeliest guess, and also serves with no problem in
 /// some line's smallest situation.
-fn rests_on_a_guess(situation: &Situation, search: &mut Search) -> bool {
+fn rests_on_a_guess(situation: &Situation, search: &mut LineSearch) -> bool {
     let space = search.space;
     let shown: Vec<Situation> = search
         .best
@@ -169,7 +166,7 @@ fn rests_on_a_guess(situation: &Situation, search: &mut Search) -> bool {
                 let sight = search
                     .viewer
                     .see(space, &space.with(other, *index, value.clone()));
-                !sight.lines.is_empty() && search.is_clean(&sight)
+                sight.has_rendered && search.is_clean(&sight)
             })
         };
         dimension.is_guessed && !is_plain && !(dimension.shape.is_first_guess(value) && serves())
@@ -177,14 +174,14 @@ fn rests_on_a_guess(situation: &Situation, search: &mut Search) -> bool {
 }
 
 /// Leaves `typed` out of the call where plain JSON comes to the same.
-fn plainest_setting(situation: &Situation, search: &mut Search) -> Setting {
+fn plainest_setup(situation: &Situation, search: &mut LineSearch) -> CallSetup {
     let typed = search.viewer.see(search.space, situation);
-    let mut setting = search.space.setting(situation);
-    setting.typed = false;
-    let plain = search.viewer.look_at(&setting);
+    let mut setup = search.space.setup(situation);
+    setup.typed = false;
+    let plain = search.viewer.look_at(&setup);
     let same_problems = plain.problems == typed.problems || (plain.was_costly && typed.was_costly);
-    setting.typed = plain.text != typed.text || !same_problems;
-    setting
+    setup.typed = plain.text != typed.text || !same_problems;
+    setup
 }
 
 fn as_warning(mut problem: Problem) -> Problem {

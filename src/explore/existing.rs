@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::clues::Clues;
-use super::space::Setting;
+use super::space::CallSetup;
 use crate::base::{Object, Place};
 use crate::call::Timeline;
 use crate::script::{Action, BlockName};
@@ -116,7 +116,7 @@ impl ExistingCalls {
     }
 
     /// Whether a call is sure to render the line. `unsure` has the fields that it depends on and a hook may change.
-    pub fn render(&self, line: &Place, unsure: Option<&Setting>) -> bool {
+    pub fn render(&self, line: &Place, unsure: Option<&CallSetup>) -> bool {
         self.rendered
             .get(line)
             .into_iter()

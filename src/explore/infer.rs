@@ -2,15 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::clues::{Clues, Sign, Usage, items_of, keep};
+use super::clues::{Clues, NameUse, Sign, items_of, keep};
 use super::examples;
+use super::numbers::{is_in_bounds, lengths_near, neighbours};
 use super::shape::{Member, Scalar, Shape};
 
 /// A type may hold itself, so a shape stops at this depth, and at this many parts in all.
 const DEEPEST: usize = 5;
 const MOST_PARTS: usize = 200;
-/// A view that counts to more than this is not followed there.
-const LONGEST_LIST: usize = 50;
 
 pub struct Inference<'a> {
     clues: &'a Clues,
@@ -78,9 +77,15 @@ impl<'a> Inference<'a> {
         (!shapes.is_empty()).then_some(shapes)
     }
 
-    fn guess(&mut self, name: &str, usage: &Usage, depth: usize) -> Option<Shape> {
+    fn guess(&mut self, name: &str, usage: &NameUse, depth: usize) -> Option<Shape> {
         self.has_guessed = true;
-        let known = || usage.seen.iter().chain(&usage.constants);
+        let known = || {
+            usage
+                .seen
+                .iter()
+                .chain(&usage.constants)
+                .chain(&usage.inherited)
+        };
         let kinds: &[&str] = match usage.sign {
             Some(Sign::Text) => &["string"],
             // A text has a length too.
@@ -101,7 +106,7 @@ impl<'a> Inference<'a> {
         self.options(name, &options, depth).map(Shape::Guess)
     }
 
-    fn text(&self, name: &str, schema: &Value, usage: &Usage) -> Shape {
+    fn text(&self, name: &str, schema: &Value, usage: &NameUse) -> Shape {
         if let Some(format) = schema["format"].as_str() {
             return self.formatted_text(name, format);
         }
@@ -110,27 +115,24 @@ impl<'a> Inference<'a> {
         known
             .filter(|value| value.as_str().is_some_and(|text| !text.is_empty()))
             .for_each(|value| keep(&mut likely, value));
-        let mut unlikely = Vec::new();
         // A stage is one of the names that the code uses, even where its type is any text.
-        if name != "stage" || likely.is_empty() {
-            keep(&mut likely, &examples::any_text(name));
-            keep(&mut likely, &json!(""));
-            unlikely.push(json!(examples::DATE));
-            unlikely.extend(
-                self.clues
-                    .constants
-                    .iter()
-                    .filter(|value| value.is_string())
-                    .cloned(),
-            );
-            for length in lengths_near(&usage.lengths)
-                .into_iter()
-                .filter(|length| *length > 0)
-            {
-                let digits: String = "1234567890".chars().cycle().take(length).collect();
-                keep(&mut likely, &digits.into());
-            }
+        if name == "stage" && !likely.is_empty() {
+            return Shape::choice(name, likely);
         }
+        keep(&mut likely, &examples::any_text(name));
+        keep(&mut likely, &json!(""));
+        for length in lengths_near(&usage.lengths) {
+            let digits: String = "1234567890".chars().cycle().take(length).collect();
+            keep(&mut likely, &digits.into());
+        }
+        let mut unlikely = vec![json!(examples::DATE)];
+        unlikely.extend(
+            self.clues
+                .constants
+                .iter()
+                .filter(|value| value.is_string())
+                .cloned(),
+        );
         open_scalar(name, likely, unlikely)
     }
 
@@ -152,7 +154,7 @@ impl<'a> Inference<'a> {
         Shape::choice(name, values)
     }
 
-    fn number(&self, name: &str, schema: &Value, usage: &Usage) -> Option<Shape> {
+    fn number(&self, name: &str, schema: &Value, usage: &NameUse) -> Option<Shape> {
         let mut likely = Vec::new();
         let plain = [
             examples::number_by_name(name).unwrap_or(json!(2)),
@@ -194,7 +196,7 @@ impl<'a> Inference<'a> {
         (!likely.is_empty()).then(|| open_scalar(name, likely, unlikely))
     }
 
-    fn list(&mut self, name: &str, schema: &Value, usage: &Usage, depth: usize) -> Shape {
+    fn list(&mut self, name: &str, schema: &Value, usage: &NameUse, depth: usize) -> Shape {
         let items = items_of(name);
         // In `"dog" in extras`, the constant is an item.
         let tested: Vec<Value> = usage
@@ -221,7 +223,7 @@ impl<'a> Inference<'a> {
         }
     }
 
-    fn object(&mut self, name: &str, schema: &Value, usage: &Usage, depth: usize) -> Shape {
+    fn object(&mut self, name: &str, schema: &Value, usage: &NameUse, depth: usize) -> Shape {
         let declared = schema["properties"].as_object();
         let mut members = Vec::new();
         for (member, of) in declared.into_iter().flatten() {
@@ -305,41 +307,4 @@ fn add_texts(shape: &mut Shape, texts: &[Value]) {
             .for_each(|option| add_texts(option, texts)),
         _ => {}
     }
-}
-
-/// A number and those on either side of it, one of which passes any comparison with it.
-pub fn neighbours(constant: &Value) -> Vec<Value> {
-    if let Some(whole) = constant.as_i64() {
-        vec![
-            json!(whole),
-            json!(whole.saturating_add(1)),
-            json!(whole.saturating_sub(1)),
-        ]
-    } else if let Some(number) = constant.as_f64() {
-        let nudged = |by: f64| json!(((number + by) * 1000.0).round() / 1000.0);
-        vec![constant.clone(), nudged(0.1), nudged(-0.1)]
-    } else {
-        Vec::new()
-    }
-}
-
-fn lengths_near(constants: &[Value]) -> Vec<usize> {
-    let lengths = constants
-        .iter()
-        .flat_map(neighbours)
-        .filter_map(|length| length.as_u64());
-    lengths
-        .map(|length| length as usize)
-        .filter(|length| *length <= LONGEST_LIST)
-        .collect()
-}
-
-fn is_in_bounds(value: &Value, schema: &Value) -> bool {
-    let number = value.as_f64().unwrap_or_default();
-    let bound = |name: &str| schema[name].as_f64();
-    (schema["type"] != "integer" || value.is_i64())
-        && bound("minimum").is_none_or(|least| number >= least)
-        && bound("maximum").is_none_or(|most| number <= most)
-        && bound("exclusiveMinimum").is_none_or(|below| number > below)
-        && bound("exclusiveMaximum").is_none_or(|above| number < above)
 }

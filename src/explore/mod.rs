@@ -7,6 +7,7 @@
 //!
 //! Nothing here knows a language, and nothing runs a hook or a tool unless `run_calls` asks for it.
 
+mod agenda;
 mod aim;
 mod clues;
 mod combine;
@@ -15,11 +16,12 @@ mod examples;
 mod existing;
 mod hangs;
 mod infer;
+mod numbers;
+mod recipe;
 mod search;
 mod shape;
 mod shrink;
 mod space;
-mod steps;
 mod viewer;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -30,8 +32,9 @@ use self::aim::Aim;
 use self::clues::Clues;
 use self::confirm::Rehearsal;
 use self::existing::ExistingCalls;
-use self::search::Search;
-use self::space::{Setting, Space};
+pub use self::recipe::Recipe;
+use self::search::LineSearch;
+use self::space::Space;
 use self::viewer::Viewer;
 use crate::base::{Place, Problem, limits};
 use crate::call::{PlayOptions, Timeline};
@@ -41,7 +44,7 @@ use crate::files::project;
 use crate::files::read::read_text;
 use crate::host::{Cancel, HostOptions};
 use crate::prompt::Text;
-use crate::script::{BlockName, Script, Step};
+use crate::script::{BlockName, Script};
 
 pub const DEFAULT_TRIES: usize = 3000;
 
@@ -64,37 +67,35 @@ pub enum News {
     /// Every line of the view. It comes first.
     Lines(Vec<Place>),
     /// It replaces any earlier finding for the same line, and has a smaller call.
-    Found(Finding),
+    Found(Box<FoundLine>),
     /// How many situations have been rendered so far.
     Tried(usize),
 }
 
 /// A line, and the smallest call whose last step renders it.
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct FoundLine {
     pub line: Place,
-    pub call: Script,
+    pub recipe: Recipe,
     /// The block that the line is in, which is the view in any language but Stof, and its text.
     pub block: BlockName,
     pub text: Arc<Text>,
     /// One of the agent's own calls renders the line already.
     pub is_in_a_call: bool,
-    setting: Setting,
-    opened: Arc<Timeline>,
 }
 
 /// A state that makes the view fail or puts bad text in it, with the smallest call that shows that.
 #[derive(Clone, Debug)]
 pub struct Breakage {
     pub problem: Problem,
-    pub call: Script,
+    pub recipe: Recipe,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Exploration {
     pub view_lines: usize,
     /// In the order of the source.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<FoundLine>,
     /// The lines that neither a call nor the search rendered.
     pub unreached: Vec<Place>,
     pub breakages: Vec<Breakage>,
@@ -110,14 +111,6 @@ pub struct Explorer {
     hosts: HostOptions,
     options: ExploreOptions,
     only_rendering: PlayOptions,
-}
-
-impl Finding {
-    /// The steps to add after step `index` of a call, to show the line there. They cannot change how
-    /// the call opened, or take back a fact or a claim.
-    pub fn steps_after(&self, timeline: &Timeline, index: usize) -> Vec<Step> {
-        self.setting.steps_after(timeline, index, &self.opened)
-    }
 }
 
 impl Explorer {
@@ -165,19 +158,19 @@ impl Explorer {
             .states
             .iter()
             .map(|state| space.situation_of(state));
-        let mut search = Search::new(&space, viewer, aims.collect(), seeds.collect());
+        let mut search = LineSearch::new(&space, viewer, aims.collect(), seeds.collect());
 
         let mut rehearsal = Rehearsal::new(&mut self.simulator, &self.only_rendering, cancel);
         let mut findings = BTreeMap::new();
-        let mut confirm = |line: Place, search: &mut Search, tell: &mut dyn FnMut(News)| {
+        let mut confirm = |line: Place, search: &mut LineSearch, tell: &mut dyn FnMut(News)| {
             if let Some(finding) =
                 confirm::finding(&line, search, &mut rehearsal, &existing, &opened)
             {
-                tell(News::Found(finding.clone()));
+                tell(News::Found(Box::new(finding.clone())));
                 findings.insert(line, finding);
             }
         };
-        while search.viewer.tries() <= self.options.tries && !cancel.is_set() {
+        while search.viewer.tries() <= search.bound(self.options.tries) && !cancel.is_set() {
             let Some(improved) = search.advance() else {
                 break;
             };
@@ -212,7 +205,7 @@ impl Explorer {
     }
 
     /// As few calls as will render all of these findings' lines.
-    pub fn fewest_calls(&mut self, findings: &[&Finding]) -> Vec<Script> {
+    pub fn fewest_calls(&mut self, findings: &[&FoundLine]) -> Vec<Script> {
         let never = Cancel::default();
         combine::fewest_calls(
             findings,

@@ -3,15 +3,16 @@
 //! It takes turns at two things: trying every likely change to a kept situation, and aiming several
 //! changes at a line that has not rendered yet. It ends when there is nothing left to do, or at its bound.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use fastrand::Rng;
 
+use super::agenda::Agenda;
 use super::aim::Aim;
 use super::hangs::Hangs;
 use super::shrink::Shrinker;
-use super::space::{Situation, Space, Target};
+use super::space::{Situation, Space};
 use super::viewer::{Sight, Viewer};
 use crate::base::{Place, Problem};
 
@@ -22,7 +23,7 @@ const MOST_REPEATS: usize = 500;
 /// One line can fail with a new message for each value, which teaches nothing after the first few.
 const MOST_FAILURES_A_LINE: usize = 4;
 
-pub struct Search<'s, 'v> {
+pub struct LineSearch<'s, 'v> {
     pub space: &'s Space,
     pub viewer: Viewer<'v>,
     /// Every line of the view that has no clean situation yet.
@@ -35,9 +36,9 @@ pub struct Search<'s, 'v> {
     pub hangs: Hangs,
 
     kept: Vec<(Situation, Rc<Sight>)>,
-    /// The kept situations whose changes have not been queued yet.
-    unvaried: VecDeque<Situation>,
-    queue: VecDeque<Situation>,
+    agenda: Agenda,
+    /// How many situations had been rendered when the last line was reached.
+    all_reached_at: Option<usize>,
     /// The bad text that the opening has, which no situation is blamed for.
     unavoidable: HashSet<Problem>,
     repeats: usize,
@@ -51,7 +52,7 @@ pub struct Shown {
     pub is_clean: bool,
 }
 
-impl<'s, 'v> Search<'s, 'v> {
+impl<'s, 'v> LineSearch<'s, 'v> {
     /// `seeds` are situations that are worth a try, such as the states of existing calls.
     pub fn new(
         space: &'s Space,
@@ -66,7 +67,7 @@ impl<'s, 'v> Search<'s, 'v> {
             .iter()
             .cloned()
             .collect();
-        let mut search = Search {
+        LineSearch {
             space,
             viewer,
             view_lines: aims.keys().cloned().collect(),
@@ -75,65 +76,38 @@ impl<'s, 'v> Search<'s, 'v> {
             failures: Vec::new(),
             hangs: Hangs::default(),
             kept: Vec::new(),
-            unvaried: VecDeque::new(),
-            queue: VecDeque::from([opening.clone()]),
+            agenda: Agenda::new(space, seeds),
+            all_reached_at: None,
             unavoidable,
             repeats: 0,
             rng: Rng::with_seed(SEED),
-        };
-        // Single changes come first, so that a line which needs only one is found with only one.
-        search.queue_changes_to(&opening);
-        search.queue.extend(seeds);
-        search.queue.push_back(space.filled_in());
-        search.unvaried.push_back(space.filled_in());
-        search
+        }
+    }
+
+    /// How many situations to render, given the most that may be. Once every line has been reached,
+    /// only problems are left to find, and the changes that find most of them come early.
+    pub fn bound(&self, most: usize) -> usize {
+        match self.all_reached_at {
+            Some(tries) => most.min((tries + most / 20).max(most / 7)),
+            None => most,
+        }
     }
 
     /// Tries one or two more situations, and gives the lines that now have a better one. `None` when it is over.
     pub fn advance(&mut self) -> Option<Vec<Place>> {
-        if self.queue.is_empty()
-            && let Some(kept) = self.unvaried.pop_front()
-        {
-            self.queue_changes_to(&kept);
-        }
-        let queued = self.queue.pop_front();
+        let due = self.agenda.take_next();
         let aimed = self.aim();
-        if queued.is_none() && aimed.is_none() && self.unvaried.is_empty() {
+        if due.is_none() && aimed.is_none() {
             return None;
         }
-        Some(
-            queued
-                .into_iter()
-                .chain(aimed)
-                .flat_map(|situation| self.attempt(situation))
-                .collect(),
-        )
-    }
-
-    fn queue_changes_to(&mut self, situation: &Situation) {
-        for (index, dimension) in self.space.dimensions.iter().enumerate() {
-            let variations = dimension
-                .shape
-                .variations(self.space.value(situation, index));
-            // The insides of an object or a list are varied where it is needed, and not beside every other line.
-            let is_aside = !situation.is_empty() && !situation.contains_key(&index);
-            let example = dimension.shape.example();
-            let is_whole = example.is_object() || example.is_array();
-            let most = if is_aside && is_whole && matches!(dimension.target, Target::Field(_)) {
-                1
-            } else {
-                usize::MAX
-            };
-            let likely = variations
-                .into_iter()
-                .filter(|variation| variation.is_likely)
-                .take(most);
-            let values = likely
-                .map(|variation| variation.value)
-                .chain([dimension.opening.clone()]);
-            self.queue
-                .extend(values.map(|value| self.space.with(situation, index, value)));
+        let situations = due.into_iter().chain(aimed);
+        let improved = situations
+            .flat_map(|situation| self.attempt(situation))
+            .collect();
+        if self.aims.is_empty() {
+            self.all_reached_at.get_or_insert(self.viewer.tries());
         }
+        Some(improved)
     }
 
     fn aim(&mut self) -> Option<Situation> {
@@ -248,7 +222,7 @@ impl<'s, 'v> Search<'s, 'v> {
         }
         self.kept
             .push((situation.clone(), self.viewer.see(self.space, situation)));
-        self.unvaried.push_back(situation.clone());
+        self.agenda.add_changes_to(situation, self.space);
         self.repeats = 0;
     }
 

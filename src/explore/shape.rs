@@ -49,7 +49,16 @@ pub struct Variation<'s> {
     pub part: &'s str,
     /// What that part became. For a list it is the length.
     pub became: Value,
-    pub is_likely: bool,
+    /// It is one of a few that the type lists, as a stage or a flag is.
+    pub is_a_choice: bool,
+}
+
+/// How far afield to look for values.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Breadth {
+    Likely,
+    /// Constants from anywhere in the source too, and every value of every guess.
+    Wide,
 }
 
 impl Shape {
@@ -138,9 +147,9 @@ impl Shape {
     }
 
     /// Every value that is one change away from `current`, the plainest first.
-    pub fn variations(&self, current: &Value) -> Vec<Variation<'_>> {
+    pub fn variations(&self, current: &Value, breadth: Breadth) -> Vec<Variation<'_>> {
         let mut found = match (self, current) {
-            (Shape::Scalar(scalar), _) => scalar.variations(),
+            (Shape::Scalar(scalar), _) => scalar.variations(breadth),
             (
                 Shape::List {
                     name,
@@ -148,17 +157,25 @@ impl Shape {
                     lengths,
                 },
                 Value::Array(items),
-            ) => list_variations(name, item, lengths, items),
-            (Shape::Object { members, .. }, Value::Object(given)) => {
-                object_variations(members, given)
+            ) => {
+                let mut found = resized(name, item, lengths, items);
+                found.extend(item_variations(item, items, breadth));
+                found
             }
-            (Shape::OneOf(options), _) => option_variations(options, current, usize::MAX),
-            // One value of each other kind is enough to learn whether the guess was wrong.
-            (Shape::Guess(options), _) => option_variations(options, current, 1),
+            (Shape::Object { members, .. }, Value::Object(given)) => {
+                object_variations(members, given, breadth)
+            }
+            // One value of each other kind is enough to learn whether a guess was wrong.
+            (Shape::Guess(options), _) if breadth == Breadth::Likely => {
+                option_variations(options, current, breadth, 1)
+            }
+            (Shape::OneOf(options) | Shape::Guess(options), _) => {
+                option_variations(options, current, breadth, usize::MAX)
+            }
             (Shape::List { name, .. } | Shape::Object { name, .. }, _) => {
                 let example = self.example();
-                let mut found = vec![Variation::of(name, example.clone(), Value::Null)];
-                found.extend(self.variations(&example));
+                let mut found = vec![Variation::of(name, example.clone(), Value::Bool(true))];
+                found.extend(self.variations(&example, breadth));
                 found
             }
         };
@@ -168,13 +185,13 @@ impl Shape {
 }
 
 impl Scalar {
-    fn variations(&self) -> Vec<Variation<'_>> {
-        let all = self.likely.iter().chain(&self.unlikely).enumerate();
-        all.map(|(index, value)| Variation {
-            is_likely: index < self.likely.len(),
+    fn variations(&self, breadth: Breadth) -> Vec<Variation<'_>> {
+        let unlikely = self.unlikely.iter().filter(|_| breadth == Breadth::Wide);
+        let variation = |value: &Value| Variation {
+            is_a_choice: self.is_closed,
             ..Variation::of(&self.name, value.clone(), value.clone())
-        })
-        .collect()
+        };
+        self.likely.iter().chain(unlikely).map(variation).collect()
     }
 }
 
@@ -184,22 +201,28 @@ impl<'s> Variation<'s> {
             value,
             part,
             became,
-            is_likely: true,
+            is_a_choice: false,
         }
+    }
+
+    /// Something became absent, empty or zero, which is what breaks most views.
+    pub fn is_an_edge(&self) -> bool {
+        self.became.is_null() || self.became == 0 || self.became == ""
     }
 }
 
-/// Of each option that `current` does not fit, only the first `most_likely` variations count as likely.
+/// Each option that `current` does not fit gives at most `most_of_others` variations.
 fn option_variations<'s>(
     options: &'s [Shape],
     current: &Value,
-    most_likely: usize,
+    breadth: Breadth,
+    most_of_others: usize,
 ) -> Vec<Variation<'s>> {
     let own = options.iter().position(|option| option.fits(current));
     let mut found = Vec::new();
     for (index, option) in options.iter().enumerate() {
         if index == own.unwrap_or(0) {
-            found.extend(option.variations(current));
+            found.extend(option.variations(current, breadth));
             continue;
         }
         // Another option starts from its own example, even if it is an object too.
@@ -208,35 +231,41 @@ fn option_variations<'s>(
         } else {
             &Value::Null
         };
-        for (position, mut variation) in option.variations(start).into_iter().enumerate() {
-            variation.is_likely &= position < most_likely;
-            found.push(variation);
-        }
+        found.extend(
+            option
+                .variations(start, breadth)
+                .into_iter()
+                .take(most_of_others),
+        );
     }
     found
 }
 
-fn list_variations<'s>(
+fn resized<'s>(
     name: &'s str,
-    item: &'s Shape,
+    item: &Shape,
     lengths: &[usize],
     items: &[Value],
 ) -> Vec<Variation<'s>> {
-    let mut found = Vec::new();
-    for &length in lengths {
+    let of_length = |&length: &usize| {
         let mut resized = items.to_vec();
         resized.resize(length, item.example());
-        found.push(Variation::of(name, resized.into(), length.into()));
-    }
-    // Views single out a list's first item and its last, so those two are varied.
+        Variation::of(name, resized.into(), length.into())
+    };
+    lengths.iter().map(of_length).collect()
+}
+
+/// Views single out a list's first item and its last, so those two are varied.
+fn item_variations<'s>(item: &'s Shape, items: &[Value], breadth: Breadth) -> Vec<Variation<'s>> {
     let mut items = items.to_vec();
     if items.is_empty() {
         items.push(item.example());
     }
     let mut ends = vec![0, items.len() - 1];
     ends.dedup();
+    let mut found = Vec::new();
     for index in ends {
-        for mut variation in item.variations(&items[index]) {
+        for mut variation in item.variations(&items[index], breadth) {
             let mut changed = items.clone();
             changed[index] = variation.value;
             variation.value = changed.into();
@@ -246,11 +275,15 @@ fn list_variations<'s>(
     found
 }
 
-fn object_variations<'s>(members: &'s [Member], given: &Object) -> Vec<Variation<'s>> {
+fn object_variations<'s>(
+    members: &'s [Member],
+    given: &Object,
+    breadth: Breadth,
+) -> Vec<Variation<'s>> {
     let mut found = Vec::new();
     for member in members {
         let current = given.get(&member.name).unwrap_or(&Value::Null);
-        for mut variation in member.shape.variations(current) {
+        for mut variation in member.shape.variations(current, breadth) {
             let mut changed = given.clone();
             changed.insert(member.name.clone(), variation.value);
             variation.value = changed.into();

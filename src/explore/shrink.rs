@@ -3,12 +3,13 @@
 use serde_json::Value;
 
 use super::examples;
-use super::shape::Shape;
+use super::shape::{Breadth, Shape};
 use super::space::{Situation, Space};
 use super::viewer::{Sight, Viewer};
 
 /// How many other values of a dimension are tried, to learn whether a line depends on it.
-const VALUES_TO_LEARN_FROM: usize = 8;
+const VALUES_TO_LEARN_FROM: usize = 4;
+const CHOICES_TO_LEARN_FROM: usize = 12;
 
 pub struct Shrinker<'s, 'v> {
     pub space: &'s Space,
@@ -46,18 +47,18 @@ impl Shrinker<'_, '_> {
     pub fn trim(&mut self, mut situation: Situation) -> Situation {
         let text = self.viewer.see(self.space, &situation).text;
         for index in situation.clone().into_keys() {
-            while self.space.dimensions[index].is_guessed && !situation[&index].is_string() {
-                let mut trimmed = trimmed_values(&situation[&index]).into_iter().map(|value| {
-                    let mut trimmed = situation.clone();
-                    trimmed.insert(index, value);
-                    trimmed
-                });
-                let is_the_same = |trimmed: &Situation| {
-                    self.works(trimmed) && self.viewer.see(self.space, trimmed).text == text
-                };
-                match trimmed.find(is_the_same) {
-                    Some(trimmed) => situation = trimmed,
-                    None => break,
+            if !self.space.dimensions[index].is_guessed || situation[&index].is_string() {
+                continue;
+            }
+            // What could not be dropped once is not tried again.
+            let mut kept = 0;
+            while let Some(value) = trimmed_values(&situation[&index]).into_iter().nth(kept) {
+                let mut trimmed = situation.clone();
+                trimmed.insert(index, value);
+                if self.works(&trimmed) && self.viewer.see(self.space, &trimmed).text == text {
+                    situation = trimmed;
+                } else {
+                    kept += 1;
                 }
             }
         }
@@ -80,16 +81,23 @@ impl Shrinker<'_, '_> {
             if !dimension.is_unsure || situation.contains_key(&index) {
                 continue;
             }
-            let others = dimension.shape.variations(&dimension.opening);
-            let others = others.into_iter().filter(|other| other.is_likely);
-            let matters = others.take(VALUES_TO_LEARN_FROM).any(|other| {
+            let others = dimension
+                .shape
+                .variations(&dimension.opening, Breadth::Likely);
+            let is_a_choice = others.first().is_some_and(|first| first.is_a_choice);
+            let most = if is_a_choice {
+                CHOICES_TO_LEARN_FROM
+            } else {
+                VALUES_TO_LEARN_FROM
+            };
+            let matters = others.into_iter().take(most).any(|other| {
                 let mut changed = starts
                     .iter()
                     .map(|start| self.space.with(start, index, other.value.clone()));
                 let mut sights = changed
                     .by_ref()
                     .map(|changed| self.viewer.see(self.space, &changed));
-                match sights.find(|sight| !sight.lines.is_empty() || (self.still_shows)(sight)) {
+                match sights.find(|sight| sight.has_rendered || (self.still_shows)(sight)) {
                     Some(sight) => !(self.still_shows)(&sight),
                     None => starts.len() == 1,
                 }
@@ -123,6 +131,14 @@ fn plainer_values(shape: &Shape, value: &Value) -> Vec<Value> {
     }
     let mut plainer = vec![example];
     match (shape, value) {
+        (Shape::Scalar(scalar), _) if scalar.is_closed => {
+            plainer = scalar
+                .likely
+                .iter()
+                .take_while(|earlier| *earlier != value)
+                .cloned()
+                .collect();
+        }
         (Shape::OneOf(options) | Shape::Guess(options), _) => {
             let own = options.iter().find(|option| option.fits(value));
             plainer.extend(own.into_iter().flat_map(|own| plainer_values(own, value)));

@@ -55,7 +55,7 @@ pub struct Space {
 
 /// A situation in the terms of a call.
 #[derive(Clone, Debug, Default)]
-pub struct Setting {
+pub struct CallSetup {
     pub opening: Opening,
     pub facts: Vec<String>,
     pub claimed: Option<String>,
@@ -196,16 +196,16 @@ impl Space {
         situation
     }
 
-    pub fn setting(&self, situation: &Situation) -> Setting {
-        let mut setting = Setting {
+    pub fn setup(&self, situation: &Situation) -> CallSetup {
+        let mut setup = CallSetup {
             typed: true,
-            ..Setting::default()
+            ..CallSetup::default()
         };
         for (&index, value) in situation {
             let text = value.as_str().map(str::to_owned);
-            let opening = &mut setting.opening;
+            let opening = &mut setup.opening;
             match &self.dimensions[index].target {
-                Target::Field(name) => drop(setting.fields.insert(name.clone(), value.clone())),
+                Target::Field(name) => drop(setup.fields.insert(name.clone(), value.clone())),
                 Target::Channel => {
                     if let Some((channel, medium)) =
                         CHANNELS.into_iter().find(|pair| json!(pair) == *value)
@@ -215,10 +215,10 @@ impl Space {
                             (medium != channel.medium_or_default(None)).then_some(medium);
                     }
                 }
-                Target::Fact => setting
+                Target::Fact => setup
                     .facts
                     .extend(text.map(|words| format!("Noted: {words}"))),
-                Target::Claimed => setting.claimed = text,
+                Target::Claimed => setup.claimed = text,
                 Target::Resumed => opening.resumed = true,
                 Target::From => opening.from = text,
                 Target::Today => opening.today = text.and_then(|day| day.parse().ok()),
@@ -226,7 +226,7 @@ impl Space {
                 Target::Shared => opening.shared = Some(value.clone()),
             }
         }
-        setting
+        setup
     }
 }
 

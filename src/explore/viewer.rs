@@ -5,14 +5,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::space::{Setting, Situation, Space};
+use super::space::{CallSetup, Situation, Space};
 use crate::base::{Object, Place, Problem, Rule};
 use crate::call::Timeline;
 use crate::check::CHECK_DATE;
 use crate::check::bad_text::{self, Prose};
 use crate::files::agent::AgentFile;
 use crate::host::protocol::{
-    CallFacts, Fault, FaultKind, HostBlocks, Load, Render, Request, Supposition,
+    CallFacts, Fault, FaultKind, HostBlocks, HostRequest, Load, Render, Supposition,
 };
 use crate::host::{Cancel, Host, HostOptions, Launcher};
 use crate::prompt::Text;
@@ -26,6 +26,7 @@ const PATIENCE_IN_RENDERS: u32 = 20;
 /// What one situation came to.
 #[derive(Debug, Default)]
 pub struct Sight {
+    pub has_rendered: bool,
     pub lines: BTreeSet<Place>,
     /// A hash of the text.
     pub text: u64,
@@ -64,9 +65,9 @@ impl<'a> Viewer<'a> {
             seen: HashMap::new(),
         };
         let failed = |fault: Fault| fault.into_problem(Rule::LoadFailed);
-        viewer.suppose(&Setting::default()).map_err(failed)?;
+        viewer.suppose(&CallSetup::default()).map_err(failed)?;
         let started = Instant::now();
-        if !viewer.look_at(&Setting::default()).was_costly {
+        if !viewer.look_at(&CallSetup::default()).was_costly {
             viewer.patience = started.elapsed() * PATIENCE_IN_RENDERS;
         } else {
             viewer.patience = LEAST_PATIENCE;
@@ -78,7 +79,7 @@ impl<'a> Viewer<'a> {
     /// A JSON schema for each field that declares its type.
     pub fn field_types(&mut self) -> Object {
         self.living_host()
-            .map(|host| host.ask(&Request::Types).types)
+            .map(|host| host.ask(&HostRequest::Types).types)
             .unwrap_or_default()
     }
 
@@ -95,22 +96,22 @@ impl<'a> Viewer<'a> {
         if let Some(sight) = self.seen.get(situation) {
             return sight.clone();
         }
-        let sight = Rc::new(self.look_at(&space.setting(situation)));
+        let sight = Rc::new(self.look_at(&space.setup(situation)));
         self.seen.insert(situation.clone(), sight.clone());
         sight
     }
 
     /// Values that the agent refuses to take show nothing, and are no problem of its view.
-    pub fn look_at(&mut self, setting: &Setting) -> Sight {
-        if self.cancel.is_set() || self.suppose(setting).is_err() {
+    pub fn look_at(&mut self, setup: &CallSetup) -> Sight {
+        if self.cancel.is_set() || self.suppose(setup).is_err() {
             return Sight::default();
         }
         let Some(host) = &mut self.host else {
             return Sight::default();
         };
         // With a channel named, the render asks no gate.
-        let (channel, medium) = setting.opening.channel_and_medium();
-        let answer = host.ask(&Request::Render(Render {
+        let (channel, medium) = setup.opening.channel_and_medium();
+        let answer = host.ask(&HostRequest::Render(Render {
             channel: Some(channel),
             medium: Some(medium),
             later: None,
@@ -128,7 +129,10 @@ impl<'a> Viewer<'a> {
     }
 
     fn read(&mut self, blocks: &HostBlocks) -> Sight {
-        let mut sight = Sight::default();
+        let mut sight = Sight {
+            has_rendered: true,
+            ..Sight::default()
+        };
         let mut hasher = DefaultHasher::new();
         // A Stof view writes the static blocks too.
         let named = [
@@ -151,13 +155,13 @@ impl<'a> Viewer<'a> {
         sight
     }
 
-    fn suppose(&mut self, setting: &Setting) -> Result<(), Fault> {
-        let request = Request::Suppose(Box::new(Supposition {
-            call: CallFacts::of(&setting.opening, CHECK_DATE),
-            claimed: setting.claimed.clone(),
-            facts: setting.facts.clone(),
-            fields: setting.fields.clone(),
-            typed: setting.typed,
+    fn suppose(&mut self, setup: &CallSetup) -> Result<(), Fault> {
+        let request = HostRequest::Suppose(Box::new(Supposition {
+            call: CallFacts::of(&setup.opening, CHECK_DATE),
+            claimed: setup.claimed.clone(),
+            facts: setup.facts.clone(),
+            fields: setup.fields.clone(),
+            typed: setup.typed,
             timeout: self.patience.as_secs_f64(),
         }));
         self.living_host()?.ask(&request).error.map_or(Ok(()), Err)
@@ -174,7 +178,7 @@ impl<'a> Viewer<'a> {
             CHECK_DATE,
             self.launcher.options.timeout,
         );
-        match host.ask(&Request::Load(Box::new(load))).error {
+        match host.ask(&HostRequest::Load(Box::new(load))).error {
             Some(fault) => Err(fault),
             None => Ok(self.host.insert(host)),
         }

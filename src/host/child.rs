@@ -1,11 +1,13 @@
 //! A host in a child process, so that no loop, crash or print of an agent's can reach the workbench.
+//!
+//! Whatever becomes of the process, the caller gets an answer: silence and death are turned into faults.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::process::kill_group;
-use super::protocol::{Answer, Fault, Request};
+use super::protocol::{Answer, Fault, HostRequest};
 use super::wire::{Silence, Wire};
 use super::{Cancel, Host};
 
@@ -59,7 +61,7 @@ impl ChildHost {
 }
 
 impl Host for ChildHost {
-    fn ask(&mut self, request: &Request) -> Answer {
+    fn ask(&mut self, request: &HostRequest) -> Answer {
         if !self.is_alive {
             return Fault::new("the agent's process has ended").into();
         }

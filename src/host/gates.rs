@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::protocol::{Answer, Fault, FaultKind, Notice, Render, Request, Tool, Verdict};
+use super::protocol::{Answer, Fault, FaultKind, GateVerdict, HostRequest, Notice, Render, Tool};
 use super::{Cancel, Host};
 use crate::base::Rule;
 
@@ -37,7 +37,7 @@ impl Gatekeeper {
         let mut answer = if gated.is_empty() {
             Answer::default()
         } else {
-            self.host.ask(&Request::Gates { tools: gated })
+            self.host.ask(&HostRequest::Gates { tools: gated })
         };
 
         let mut open = Vec::new();
@@ -45,12 +45,12 @@ impl Gatekeeper {
             let verdict = if tool.when {
                 answer.gates.remove(&tool.name)
             } else {
-                Some(Verdict::Open(true))
+                Some(GateVerdict::Open(true))
             };
             match verdict {
-                Some(Verdict::Open(true)) => open.push(tool.name.clone()),
-                Some(Verdict::Failed(fault)) => report_failed_gate(tool, fault, render),
-                Some(Verdict::Open(false)) | None => {}
+                Some(GateVerdict::Open(true)) => open.push(tool.name.clone()),
+                Some(GateVerdict::Failed(fault)) => report_failed_gate(tool, fault, render),
+                Some(GateVerdict::Open(false)) | None => {}
             }
         }
         add_side_effects(answer, render);
@@ -59,13 +59,13 @@ impl Gatekeeper {
 }
 
 impl Host for Gatekeeper {
-    fn ask(&mut self, request: &Request) -> Answer {
+    fn ask(&mut self, request: &HostRequest) -> Answer {
         let mut answer = self.host.ask(request);
         if let Some(agent) = &answer.agent {
             self.tools.clone_from(&agent.tools);
         }
         // A render for another channel or time is only after the text.
-        let is_the_calls_own = *request == Request::Render(Render::default());
+        let is_the_calls_own = *request == HostRequest::Render(Render::default());
         // A host of the first protocol sends no stage. It decides for itself, and its `open_tools` stand.
         if is_the_calls_own && let Some(stage) = answer.stage.take() {
             answer.open_tools = Some(self.open_tools(&stage, &mut answer));
@@ -86,14 +86,14 @@ impl Host for Gatekeeper {
 pub fn evaluate(
     tools: &[String],
     mut gate_agrees: impl FnMut(&str) -> Result<bool, Fault>,
-) -> BTreeMap<String, Verdict> {
+) -> BTreeMap<String, GateVerdict> {
     let mut verdicts = BTreeMap::new();
     for name in tools {
         let outcome = gate_agrees(name);
         let is_out_of_time = matches!(&outcome, Err(fault) if fault.kind == FaultKind::Timeout);
         verdicts.insert(
             name.clone(),
-            outcome.map_or_else(Verdict::Failed, Verdict::Open),
+            outcome.map_or_else(GateVerdict::Failed, GateVerdict::Open),
         );
         if is_out_of_time {
             break;

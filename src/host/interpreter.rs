@@ -8,7 +8,7 @@ use std::time::Duration;
 use include_dir::{Dir, include_dir};
 
 use super::Cancel;
-use super::protocol::{Answer, Fault, Request};
+use super::protocol::{Answer, Fault, HostRequest};
 use super::wire::{Silence, Wire};
 use crate::files::agent::{AgentFile, Language};
 
@@ -74,7 +74,7 @@ impl Interpreters {
 
         let mut wire = Wire::start(command, None)
             .map_err(|error| failed(&error.kind().to_string().replace("entity ", "")))?;
-        match wire.ask(&Request::Boot { sources }, BOOT_PATIENCE, cancel) {
+        match wire.ask(&HostRequest::Boot { sources }, BOOT_PATIENCE, cancel) {
             Ok(Answer {
                 error: Some(fault), ..
             }) => Err(fault),

@@ -14,7 +14,7 @@ use super::built_in::BuiltIn;
 use super::child::ChildHost;
 use super::gates::Gatekeeper;
 use super::interpreter::Interpreters;
-use super::protocol::{Answer, Fault, Request};
+use super::protocol::{Answer, Fault, HostRequest};
 use super::serve::SERVE;
 use super::tsx::PackageCache;
 use super::wire::Wire;
@@ -124,7 +124,7 @@ impl Launcher {
         let patience = self.options.timeout.max(Duration::from_secs(5));
         let answer = interpreter
             .borrow_mut()
-            .ask(&Request::Fork, patience, &Cancel::default());
+            .ask(&HostRequest::Fork, patience, &Cancel::default());
         let Ok(Answer { pid: Some(pid), .. }) = answer else {
             self.waiting = None;
             return Err(Fault::new(

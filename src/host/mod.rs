@@ -21,7 +21,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use http::Route;
 pub use interpreter::Interpreters;
 pub use launcher::{HostOptions, Isolation, Launcher};
-use protocol::{Answer, Request};
+use protocol::{Answer, HostRequest};
 pub use serve::{SERVE, serve};
 pub use tsx::strip_types;
 
@@ -32,7 +32,7 @@ const STACK_BYTES: usize = 256 * limits::MB;
 
 /// One agent, loaded for one play.
 pub trait Host {
-    fn ask(&mut self, request: &Request) -> Answer;
+    fn ask(&mut self, request: &HostRequest) -> Answer;
 
     /// From now on, this stops it in the middle of an answer. Only a child process can be stopped.
     fn heed(&mut self, _: &Cancel) {}

@@ -1,4 +1,7 @@
 //! One child process, and the socket that cutline talks to it over.
+//!
+//! The process may hang, flood its output or die at any moment. So nothing here blocks: one loop sends,
+//! receives and drains what it prints, and looks up at the deadline and the cancellation in between.
 
 use std::io::{ErrorKind, PipeReader, Read, Write};
 use std::os::fd::OwnedFd;
@@ -10,7 +13,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::Cancel;
 use super::process::Process;
-use super::protocol::{Answer, Request};
+use super::protocol::{Answer, HostRequest};
 use crate::base::limits;
 
 /// How much of what an agent prints during one answer is kept.
@@ -53,7 +56,7 @@ impl Wire {
 
     pub fn ask(
         &mut self,
-        request: &Request,
+        request: &HostRequest,
         patience: Duration,
         cancel: &Cancel,
     ) -> Result<Answer, Silence> {

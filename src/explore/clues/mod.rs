@@ -25,7 +25,7 @@ const LINES_ABOVE: usize = 40;
 
 #[derive(Default)]
 pub struct Clues {
-    usages: BTreeMap<String, Usage>,
+    usages: BTreeMap<String, NameUse>,
     /// The clauses of each line of each file.
     lines: BTreeMap<PathBuf, Vec<Vec<Clause>>>,
     /// The clauses in the body of each function, getter and derived field.
@@ -36,7 +36,7 @@ pub struct Clues {
 
 /// What the code does with one name.
 #[derive(Clone, Default)]
-pub struct Usage {
+pub struct NameUse {
     pub members: Vec<String>,
     pub sign: Option<Sign>,
     /// The constants that it is compared with, tested for or given.
@@ -71,7 +71,7 @@ impl Clues {
         clues
     }
 
-    pub fn usage(&self, name: &str) -> Usage {
+    pub fn usage(&self, name: &str) -> NameUse {
         self.usages.get(name).cloned().unwrap_or_default()
     }
 

@@ -14,16 +14,16 @@ use super::blocks::blocks_of;
 use super::imports::{self, Imports};
 use super::instrument::{View, instrument};
 use super::json::{from_json, to_json};
-use super::library::{self, Call};
-use super::outline::{Outline, ToolCode};
+use super::library::{self, SimulatedCall};
+use super::outline::{AgentOutline, ToolCode};
 use super::run::{self, Code, literal, place_of, placed};
-use super::{locked, state, trace};
+use super::{locked, origins, state};
 use crate::base::{Object, Rule, limits, words};
 use crate::host::protocol::{Answer, Description, Fault, FaultKind, Hook, Load, Notice};
 
 pub struct Agent {
     graph: Graph,
-    outline: Outline,
+    outline: AgentOutline,
     view: View,
 }
 
@@ -32,13 +32,13 @@ impl Agent {
     pub fn load(
         mut graph: Graph,
         load: &Load,
-        call: &Arc<Mutex<Call>>,
+        call: &Arc<Mutex<SimulatedCall>>,
         answer: &mut Answer,
     ) -> Result<Agent, Fault> {
         graph.set_deadpools_enabled(false);
         graph.max_execution_time = Duration::try_from_secs_f64(load.timeout).ok();
         library::install(&mut graph, call);
-        trace::install(&mut graph);
+        origins::install(&mut graph);
         let imports = imports::install(&mut graph);
 
         let parsed = parse(&mut graph, load);
@@ -67,7 +67,7 @@ impl Agent {
         for function in &initialisers {
             run::call(&mut graph, function, None, Vec::new())?;
         }
-        let outline = Outline::of(&graph, &info.defs, &load.file)?;
+        let outline = AgentOutline::of(&graph, &info.defs, &load.file)?;
         let view = instrument(&mut graph, &outline.render, &sources);
         Ok(Agent {
             graph,
@@ -206,7 +206,7 @@ impl Agent {
         let stage = graph.field_value("stage", Some(outline.node.clone()));
         answer.stage = Some(stage.map(|stage| stage.to_string()).unwrap_or_default());
         let rendered = view
-            .trace
+            .origins
             .during(|| run::call(graph, &outline.render, Some(&outline.node), Vec::new()))?;
         let Val::Prompt(tree) = rendered else {
             let message = format!(
@@ -226,7 +226,7 @@ impl Agent {
             )));
         }
         answer.raw = Some(raw);
-        answer.blocks = Some(Box::new(blocks_of(&tree, &view.trace)));
+        answer.blocks = Some(Box::new(blocks_of(&tree, &view.origins)));
         Ok(())
     }
 

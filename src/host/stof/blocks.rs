@@ -2,10 +2,10 @@
 
 use stof::runtime::Prompt;
 
-use super::trace::Trace;
+use super::origins::Origins;
 use crate::host::protocol::{HostBlocks, Piece, PieceKind, Rendered};
 
-pub fn blocks_of(tree: &Prompt, trace: &Trace) -> HostBlocks {
+pub fn blocks_of(tree: &Prompt, origins: &Origins) -> HostBlocks {
     let [mut identity, mut knowledge, mut tools, mut view] = <[Rendered; 4]>::default();
     let own_text = Prompt::from(&tree.text);
     for child in std::iter::once(&own_text).chain(&tree.prompts) {
@@ -15,7 +15,7 @@ pub fn blocks_of(tree: &Prompt, trace: &Trace) -> HostBlocks {
             Some("tool" | "tools") => &mut tools,
             _ => &mut view,
         };
-        add_line(block, child, trace);
+        add_line(block, child, origins);
     }
     HostBlocks {
         identity: Some(identity),
@@ -25,7 +25,7 @@ pub fn blocks_of(tree: &Prompt, trace: &Trace) -> HostBlocks {
     }
 }
 
-fn add_line(block: &mut Rendered, child: &Prompt, trace: &Trace) {
+fn add_line(block: &mut Rendered, child: &Prompt, origins: &Origins) {
     let printed = child.to_string();
     if printed.is_empty() {
         return;
@@ -39,7 +39,7 @@ fn add_line(block: &mut Rendered, child: &Prompt, trace: &Trace) {
     block.text.push_str(&printed);
 
     let mut parts = Vec::new();
-    trace.add_parts_of(child, false, &mut parts);
+    origins.add_parts_of(child, false, &mut parts);
     let first = block.pieces.len();
     let mut rest = printed.as_str();
     for part in parts {

@@ -44,7 +44,7 @@ impl Imports {
 
 /// One of Stof's formats, reading through cutline. The others have no file system and refuse every import.
 #[derive(Debug)]
-struct Importer {
+struct WatchedFormat {
     format: Arc<dyn Format>,
     imports: Arc<Mutex<Imports>>,
 }
@@ -55,7 +55,7 @@ pub fn install(graph: &mut Graph) -> Arc<Mutex<Imports>> {
         .into_iter()
         .flatten()
     {
-        graph.load_format(Arc::new(Importer {
+        graph.load_format(Arc::new(WatchedFormat {
             format,
             imports: imports.clone(),
         }));
@@ -63,7 +63,7 @@ pub fn install(graph: &mut Graph) -> Arc<Mutex<Imports>> {
     imports
 }
 
-impl Importer {
+impl WatchedFormat {
     fn read(&self, path: &Path) -> Result<Arc<str>, Error> {
         let mut imports = locked(&self.imports);
         if imports.is_sealed
@@ -89,7 +89,7 @@ impl Importer {
     }
 }
 
-impl Format for Importer {
+impl Format for WatchedFormat {
     fn identifiers(&self) -> Vec<String> {
         self.format.identifiers()
     }

@@ -1,4 +1,4 @@
-//! Reads the view's compiled code, to give each literal its line and to put the probes of `trace` in.
+//! Reads the view's compiled code, to give each literal its line and to put the probes of `origins` in.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -22,8 +22,8 @@ use stof::runtime::instructions::trycatch::TryCatchIns;
 use stof::runtime::instructions::whiles::WhileIns;
 use stof::runtime::{Type, Val};
 
+use super::origins::{Origins, Probe, Stretch, Watched};
 use super::run::{Code, place};
-use super::trace::{Part, Probe, Trace, Watched};
 use crate::base::Place;
 use crate::files::read::Lines;
 use crate::host::protocol::PieceKind;
@@ -33,7 +33,7 @@ const SEARCHED_BYTES: usize = 4096;
 
 #[derive(Default)]
 pub struct View {
-    pub trace: Trace,
+    pub origins: Origins,
     /// The lines whose literals are written straight into the prompt.
     pub lines: BTreeSet<Place>,
 }
@@ -69,7 +69,7 @@ pub fn instrument(graph: &mut Graph, render: &DataRef, sources: &[(String, Arc<s
             continue;
         };
         let cursor = lines.start_of(place.line);
-        let mut reader = Reader {
+        let mut reader = FunctionWalker {
             view: &mut view,
             source,
             lines,
@@ -93,7 +93,7 @@ pub fn instrument(graph: &mut Graph, render: &DataRef, sources: &[(String, Arc<s
 }
 
 /// Walks one function in source order. `is_text` says that an expression's value goes into the prompt as it is.
-struct Reader<'a> {
+struct FunctionWalker<'a> {
     view: &'a mut View,
     source: &'a str,
     lines: &'a Lines,
@@ -120,7 +120,7 @@ fn passes_text_on(next: &Code) -> bool {
         || kind::<Block>(next).is_some()
 }
 
-impl Reader<'_> {
+impl FunctionWalker<'_> {
     fn all(&mut self, codes: &Vector<Code>, is_text: bool) -> Vector<Code> {
         let each = codes.iter().enumerate();
         each.map(|(index, code)| {
@@ -322,13 +322,13 @@ impl Reader<'_> {
                     self.view.lines.insert(self.place.clone());
                 }
             }
-            Part {
+            Stretch {
                 bytes: line.len(),
                 kind: PieceKind::Literal,
                 place: Some(self.place.clone()),
             }
         });
         let parts = parts.collect();
-        self.view.trace.add_literal(text, parts);
+        self.view.origins.add_literal(text, parts);
     }
 }

@@ -35,7 +35,7 @@ const FACTS: [&str; 10] = [
 const MOST_PRINTED_BYTES: usize = 256 * 1024;
 
 /// The call, as the agent's code sees it.
-pub struct Call {
+pub struct SimulatedCall {
     /// What `Call.channel()` and the like answer, by name.
     pub facts: Value,
     pub recalled: RecalledFacts,
@@ -47,13 +47,13 @@ pub struct Call {
     printed: String,
 }
 
-impl Call {
-    pub fn new(facts: &CallFacts) -> Call {
+impl SimulatedCall {
+    pub fn new(facts: &CallFacts) -> SimulatedCall {
         let contact_id = facts.contact_id();
         let mut facts = json!(facts);
         facts["contact_id"] = contact_id.into();
         facts["claimed"] = Value::Null;
-        Call {
+        SimulatedCall {
             facts,
             recalled: RecalledFacts::default(),
             collapse: None,
@@ -166,7 +166,7 @@ pub fn rewrite(
     });
 }
 
-pub fn install(graph: &mut Graph, call: &Arc<Mutex<Call>>) {
+pub fn install(graph: &mut Graph, call: &Arc<Mutex<SimulatedCall>>) {
     // Stof copies a library function, its documentation too, each time it calls one.
     for function in graph
         .libfuncs
@@ -180,7 +180,7 @@ pub fn install(graph: &mut Graph, call: &Arc<Mutex<Call>>) {
     install_clock(graph, call);
 }
 
-fn install_call(graph: &mut Graph, shared: &Arc<Mutex<Call>>) {
+fn install_call(graph: &mut Graph, shared: &Arc<Mutex<SimulatedCall>>) {
     for name in FACTS {
         let call = shared.clone();
         add_to_call(graph, name, &[], move |env, graph| {
@@ -241,7 +241,7 @@ fn pop_text(env: &mut ProcEnv) -> Result<String, Error> {
     }
 }
 
-fn install_printing(graph: &mut Graph, shared: &Arc<Mutex<Call>>) {
+fn install_printing(graph: &mut Graph, shared: &Arc<Mutex<SimulatedCall>>) {
     let call = shared.clone();
     let print = native(move |env, _| pop_text(env).map(|line| locked(&call).print(&line)));
     for name in ["pln", "err", "dbg"] {
@@ -252,7 +252,7 @@ fn install_printing(graph: &mut Graph, shared: &Arc<Mutex<Call>>) {
     }
 }
 
-fn install_clock(graph: &mut Graph, shared: &Arc<Mutex<Call>>) {
+fn install_clock(graph: &mut Graph, shared: &Arc<Mutex<SimulatedCall>>) {
     let call = shared.clone();
     let shift = native(move |env, _| {
         locked(&call).is_repeatable = false;

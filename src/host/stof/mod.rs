@@ -1,4 +1,8 @@
 //! Runs `agent.stof` on the `stof` crate, with no files, environment or network.
+//!
+//! `agent` parses the document and runs its functions, and `outline` finds the agent's parts in it.
+//! `library` gives the document its `Call`. Stof keeps no lines for the texts in a prompt, so
+//! `instrument` and `origins` work them out, and `blocks` sorts the prompt's tree into our four blocks.
 
 #![allow(clippy::result_large_err, reason = "Stof's traits fix the error type")]
 
@@ -8,11 +12,11 @@ mod imports;
 mod instrument;
 mod json;
 mod library;
+mod origins;
 mod outline;
 mod recalled;
 mod run;
 mod state;
-mod trace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -21,20 +25,20 @@ use serde_json::{Value, json};
 use stof::model::Graph;
 
 use self::agent::Agent;
-use self::library::Call;
-use super::protocol::{Answer, Fault, Load, Render, Request, Supposition};
+use self::library::SimulatedCall;
+use super::protocol::{Answer, Fault, HostRequest, Load, Render, Supposition};
 use super::{Host, gates};
 use crate::base::{Object, words};
 
 pub struct StofHost {
     /// Filling a document with Stof's library takes a while, so it is done while the host waits for its agent.
     blank: Option<Graph>,
-    play: Option<Play>,
+    loaded: Option<Loaded>,
 }
 
-struct Play {
+struct Loaded {
     agent: Agent,
-    call: Arc<Mutex<Call>>,
+    call: Arc<Mutex<SimulatedCall>>,
     opening_state: Object,
     /// What the view gave on each channel since anything that it can read last changed. Most turns change nothing.
     renders: Vec<([Value; 2], Answer)>,
@@ -44,38 +48,38 @@ impl Default for StofHost {
     fn default() -> Self {
         StofHost {
             blank: Some(Graph::default()),
-            play: None,
+            loaded: None,
         }
     }
 }
 
 impl Host for StofHost {
-    fn ask(&mut self, request: &Request) -> Answer {
+    fn ask(&mut self, request: &HostRequest) -> Answer {
         let mut answer = Answer::default();
-        let handled = catch_unwind(AssertUnwindSafe(|| match (request, &mut self.play) {
-            (Request::Load(load), _) => {
-                Play::start(self.blank.take().unwrap_or_default(), load, &mut answer)
-                    .map(|play| self.play = Some(play))
+        let handled = catch_unwind(AssertUnwindSafe(|| match (request, &mut self.loaded) {
+            (HostRequest::Load(load), _) => {
+                Loaded::start(self.blank.take().unwrap_or_default(), load, &mut answer)
+                    .map(|loaded| self.loaded = Some(loaded))
             }
-            (_, Some(play)) => play.handle(request, &mut answer),
+            (_, Some(loaded)) => loaded.handle(request, &mut answer),
             (_, None) => Err(Fault::new("no agent is loaded")),
         }));
         answer.error = handled.unwrap_or_else(|panic| Err(crash(&*panic))).err();
-        if let Some(play) = &mut self.play {
-            play.finish(request, &mut answer);
+        if let Some(loaded) = &mut self.loaded {
+            loaded.finish(request, &mut answer);
         }
         answer
     }
 }
 
-impl Play {
-    fn start(blank: Graph, load: &Load, answer: &mut Answer) -> Result<Play, Fault> {
-        let call = Arc::new(Mutex::new(Call::new(&load.call)));
+impl Loaded {
+    fn start(blank: Graph, load: &Load, answer: &mut Answer) -> Result<Loaded, Fault> {
+        let call = Arc::new(Mutex::new(SimulatedCall::new(&load.call)));
         let agent = Agent::load(blank, load, &call, answer);
         answer.printed = locked(&call).take_printed();
         let agent = agent?;
         answer.agent = Some(Box::new(agent.description()));
-        Ok(Play {
+        Ok(Loaded {
             opening_state: agent.state(),
             agent,
             call,
@@ -83,36 +87,36 @@ impl Play {
         })
     }
 
-    fn handle(&mut self, request: &Request, answer: &mut Answer) -> Result<(), Fault> {
+    fn handle(&mut self, request: &HostRequest, answer: &mut Answer) -> Result<(), Fault> {
         if !matches!(
             request,
-            Request::Render(_)
-                | Request::Gates { .. }
-                | Request::Turn { .. }
-                | Request::Search { .. }
-                | Request::Wait { .. }
+            HostRequest::Render(_)
+                | HostRequest::Gates { .. }
+                | HostRequest::Turn { .. }
+                | HostRequest::Search { .. }
+                | HostRequest::Wait { .. }
         ) {
             self.renders.clear();
         }
         match request {
-            Request::Recall { facts } => locked(&self.call).recalled.add(facts),
-            Request::Channel { channel, medium } => {
+            HostRequest::Recall { facts } => locked(&self.call).recalled.add(facts),
+            HostRequest::Channel { channel, medium } => {
                 let facts = &mut locked(&self.call).facts;
                 (facts["channel"], facts["medium"]) = (json!(channel), json!(medium));
             }
-            Request::Claim { code } => locked(&self.call).facts["claimed"] = json!(code),
-            Request::Hook(hook) => {
+            HostRequest::Claim { code } => locked(&self.call).facts["claimed"] = json!(code),
+            HostRequest::Hook(hook) => {
                 let call = locked(&self.call).facts.clone();
                 self.agent.run_hook(hook, call)?;
             }
-            Request::Tool { name, args } => self.agent.run_tool(name, args, answer)?,
-            Request::Set { fields, .. } | Request::Restore { fields, .. } => {
+            HostRequest::Tool { name, args } => self.agent.run_tool(name, args, answer)?,
+            HostRequest::Set { fields, .. } | HostRequest::Restore { fields, .. } => {
                 self.agent.set(fields)?
             }
-            Request::Render(render) => self.render(*render, answer)?,
-            Request::Types => answer.types = self.agent.field_types(),
-            Request::Suppose(supposed) => self.suppose(supposed)?,
-            Request::Gates { tools } => {
+            HostRequest::Render(render) => self.render(*render, answer)?,
+            HostRequest::Types => answer.types = self.agent.field_types(),
+            HostRequest::Suppose(supposed) => self.suppose(supposed)?,
+            HostRequest::Gates { tools } => {
                 answer.gates = gates::evaluate(tools, |name| self.agent.gate_agrees(name));
                 self.forget_renders_if_assigned();
             }
@@ -122,7 +126,7 @@ impl Play {
     }
 
     fn suppose(&mut self, supposed: &Supposition) -> Result<(), Fault> {
-        let mut call = Call::new(&supposed.call);
+        let mut call = SimulatedCall::new(&supposed.call);
         call.facts["claimed"] = json!(supposed.claimed);
         call.recalled.add(&supposed.facts);
         *locked(&self.call) = call;
@@ -156,7 +160,7 @@ impl Play {
         has_assigned
     }
 
-    fn finish(&mut self, request: &Request, answer: &mut Answer) {
+    fn finish(&mut self, request: &HostRequest, answer: &mut Answer) {
         let mut call = locked(&self.call);
         call.aside = Render::default();
         answer.printed.extend(call.take_printed());
@@ -174,10 +178,13 @@ impl Play {
     }
 }
 
-fn has_an_outcome(request: &Request) -> bool {
+fn has_an_outcome(request: &HostRequest) -> bool {
     matches!(
         request,
-        Request::Hook(_) | Request::Tool { .. } | Request::Set { .. } | Request::Restore { .. }
+        HostRequest::Hook(_)
+            | HostRequest::Tool { .. }
+            | HostRequest::Set { .. }
+            | HostRequest::Restore { .. }
     )
 }
 

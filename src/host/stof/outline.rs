@@ -14,7 +14,7 @@ use crate::host::protocol::{Description, Fault, Field, Tool};
 
 const HOOKS: [&str; 4] = ["call", "memory", "event", "end"];
 
-pub struct Outline {
+pub struct AgentOutline {
     pub node: NodeRef,
     pub render: DataRef,
     pub tools: Vec<ToolCode>,
@@ -27,8 +27,8 @@ pub struct ToolCode {
     pub when: Option<DataRef>,
 }
 
-impl Outline {
-    pub fn of(graph: &Graph, definitions: &[Def], file: &Path) -> Result<Outline, Fault> {
+impl AgentOutline {
+    pub fn of(graph: &Graph, definitions: &[Def], file: &Path) -> Result<AgentOutline, Fault> {
         let (node, render) = find_agent(graph, definitions, file).ok_or_else(|| {
             let hint = Some("an agent is an object with `fn render() -> prompt`".to_owned());
             Fault {
@@ -52,7 +52,7 @@ impl Outline {
                 .find(|method| method.name.strip_prefix("on_") == Some(hook))?;
             Some((hook, method.id.clone()))
         };
-        Ok(Outline {
+        Ok(AgentOutline {
             tools: tools.collect::<Result<_, _>>()?,
             hooks: HOOKS.into_iter().filter_map(hook).collect(),
             node,

@@ -32,7 +32,9 @@ pub use self::importer::{Import, Importer, cannot_import, our_javascript};
 pub use self::resolve::{is_installed, package_folder, package_name};
 pub use self::sandbox::{PackageCache, Sandbox};
 pub use self::stand_in::for_zod as stand_in_for_zod;
-use super::protocol::{Answer, Description, Fault, FaultKind, HostBlocks, Load, Notice, Request};
+use super::protocol::{
+    Answer, Description, Fault, FaultKind, HostBlocks, HostRequest, Load, Notice,
+};
 use super::{Host, gates};
 use crate::base::{Rule, limits};
 
@@ -66,10 +68,10 @@ struct JournalNotice {
 }
 
 impl<E: Engine> Host for TsxHost<E> {
-    fn ask(&mut self, request: &Request) -> Answer {
+    fn ask(&mut self, request: &HostRequest) -> Answer {
         let mut answer = Answer::default();
         answer.error = self.handle(request, &mut answer).err();
-        let is_unloaded = matches!(request, Request::Load(_)) && answer.error.is_some();
+        let is_unloaded = matches!(request, HostRequest::Load(_)) && answer.error.is_some();
         if may_change_state(request) && !is_unloaded {
             let outcome = self.add_state(&mut answer);
             answer.error = answer.error.or(outcome.err());
@@ -98,39 +100,41 @@ impl<E: Engine> TsxHost<E> {
         self.engine.call(Call::of(export, argument, self.timeout))
     }
 
-    fn handle(&mut self, request: &Request, answer: &mut Answer) -> Result<(), Fault> {
+    fn handle(&mut self, request: &HostRequest, answer: &mut Answer) -> Result<(), Fault> {
         let json = serde_json::to_string(request).map_err(|error| Fault::new(error.to_string()))?;
         match request {
-            Request::Load(load) => {
+            HostRequest::Load(load) => {
                 answer.agent = Some(Box::new(self.load(load, &json)?));
                 return Ok(());
             }
-            Request::Restore {
+            HostRequest::Restore {
                 snapshot: Some(snapshot),
                 ..
             } if self.engine.takes_snapshots() => {
                 return self.call("restoreSnapshot", snapshot).map(drop);
             }
-            Request::Types => {
+            HostRequest::Types => {
                 let finder = &mut self.engine.importer().0.borrow_mut().finder;
                 answer.types = field_types::field_types(&self.agent_file, finder);
                 return Ok(());
             }
-            Request::Suppose(supposed) => self.timeout = Duration::from_secs_f64(supposed.timeout),
+            HostRequest::Suppose(supposed) => {
+                self.timeout = Duration::from_secs_f64(supposed.timeout)
+            }
             _ => {}
         }
         let runs_code = matches!(
             request,
-            Request::Tool { .. } | Request::Hook(_) | Request::Wait { .. }
+            HostRequest::Tool { .. } | HostRequest::Hook(_) | HostRequest::Wait { .. }
         );
         let result = self.engine.call(Call {
             leftovers: runs_code,
             ..Call::of("handle", &json, self.timeout)
         })?;
         match request {
-            Request::Tool { .. } => answer.result = parsed(&result)?,
-            Request::Render(_) => self.render(answer)?,
-            Request::Gates { tools } => {
+            HostRequest::Tool { .. } => answer.result = parsed(&result)?,
+            HostRequest::Render(_) => self.render(answer)?,
+            HostRequest::Gates { tools } => {
                 answer.gates =
                     gates::evaluate(tools, |name| parsed(&self.call("gateAgrees", name)?));
             }
@@ -212,15 +216,15 @@ impl<E: Engine> TsxHost<E> {
     }
 }
 
-fn may_change_state(request: &Request) -> bool {
+fn may_change_state(request: &HostRequest) -> bool {
     matches!(
         request,
-        Request::Load(_)
-            | Request::Wait { .. }
-            | Request::Hook(_)
-            | Request::Tool { .. }
-            | Request::Set { .. }
-            | Request::Restore { .. }
+        HostRequest::Load(_)
+            | HostRequest::Wait { .. }
+            | HostRequest::Hook(_)
+            | HostRequest::Tool { .. }
+            | HostRequest::Set { .. }
+            | HostRequest::Restore { .. }
     )
 }
 

@@ -26,28 +26,28 @@ const MOST_NOTED_BYTES: usize = 32 * limits::MB;
 
 thread_local! {
     /// Set while a view renders. A probe is stored in the document, so it cannot hold this itself.
-    static ACTIVE: RefCell<Option<Trace>> = const { RefCell::new(None) };
+    static ACTIVE: RefCell<Option<Origins>> = const { RefCell::new(None) };
 }
 
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct Stretch {
     pub bytes: usize,
     pub kind: PieceKind,
     pub place: Option<Place>,
 }
 
 /// By address. Each string is kept alive, so that no other can take its address.
-type Notes = HashMap<usize, (ArcStr, Vec<Part>)>;
+type Notes = HashMap<usize, (ArcStr, Vec<Stretch>)>;
 
 #[derive(Default)]
-pub struct Trace {
+pub struct Origins {
     literals: Notes,
     made: Notes,
     noted_bytes: usize,
 }
 
-impl Trace {
-    pub fn add_literal(&mut self, text: &ArcStr, parts: Vec<Part>) {
+impl Origins {
+    pub fn add_literal(&mut self, text: &ArcStr, parts: Vec<Stretch>) {
         self.literals
             .insert(text.as_ptr().addr(), (text.clone(), parts));
     }
@@ -63,7 +63,7 @@ impl Trace {
     }
 
     /// The parts of a prompt as Stof prints it.
-    pub fn add_parts_of(&self, prompt: &Prompt, is_memory: bool, parts: &mut Vec<Part>) {
+    pub fn add_parts_of(&self, prompt: &Prompt, is_memory: bool, parts: &mut Vec<Stretch>) {
         let tag = prompt.tag.as_deref().filter(|tag| !tag.is_empty());
         let is_memory = is_memory || tag == Some("memory");
         let markup =
@@ -71,7 +71,7 @@ impl Trace {
         parts.extend(markup("<>"));
         parts.extend(self.parts_of_text(&prompt.text, None).into_iter().map(
             |part| match part.kind {
-                PieceKind::Value if is_memory => Part {
+                PieceKind::Value if is_memory => Stretch {
                     kind: PieceKind::Memory,
                     ..part
                 },
@@ -84,7 +84,7 @@ impl Trace {
         parts.extend(markup("</>"));
     }
 
-    fn parts_of_text(&self, text: &ArcStr, place: Option<&Place>) -> Vec<Part> {
+    fn parts_of_text(&self, text: &ArcStr, place: Option<&Place>) -> Vec<Stretch> {
         let address = text.as_ptr().addr();
         match self
             .made
@@ -97,7 +97,7 @@ impl Trace {
         }
     }
 
-    fn parts_of(&self, value: &Val, place: Option<&Place>, graph: &Graph) -> Vec<Part> {
+    fn parts_of(&self, value: &Val, place: Option<&Place>, graph: &Graph) -> Vec<Stretch> {
         let mut parts = Vec::new();
         match value {
             Val::Str(text) => return self.parts_of_text(text, place),
@@ -110,7 +110,7 @@ impl Trace {
         parts
     }
 
-    fn note(&mut self, text: &ArcStr, parts: Vec<Part>) {
+    fn note(&mut self, text: &ArcStr, parts: Vec<Stretch>) {
         if !text.is_empty() && parts.iter().map(|part| part.bytes).sum::<usize>() == text.len() {
             self.noted_bytes += text.len() + size_of_val(&*parts);
             self.made
@@ -119,29 +119,29 @@ impl Trace {
     }
 }
 
-fn part(bytes: usize, kind: PieceKind, place: Option<&Place>) -> Part {
-    Part {
+fn part(bytes: usize, kind: PieceKind, place: Option<&Place>) -> Stretch {
+    Stretch {
         bytes,
         kind,
         place: place.cloned(),
     }
 }
 
-fn tracing<T>(work: impl FnOnce(&mut Trace) -> Option<T>) -> Option<T> {
-    ACTIVE.with_borrow_mut(|trace| {
+fn while_noting<T>(work: impl FnOnce(&mut Origins) -> Option<T>) -> Option<T> {
+    ACTIVE.with_borrow_mut(|origins| {
         work(
-            trace
+            origins
                 .as_mut()
-                .filter(|trace| trace.noted_bytes < MOST_NOTED_BYTES)?,
+                .filter(|origins| origins.noted_bytes < MOST_NOTED_BYTES)?,
         )
     })
 }
 
 /// Notes the parts of the text, or of the prompt's own text, that an instruction has just made.
-fn note_result(result: Option<&Variable>, parts: Option<Vec<Part>>) {
-    tracing(|trace| {
+fn note_result(result: Option<&Variable>, parts: Option<Vec<Stretch>>) {
+    while_noting(|origins| {
         match &*result?.val.read() {
-            Val::Str(text) | Val::Prompt(Prompt { text, .. }) => trace.note(text, parts?),
+            Val::Str(text) | Val::Prompt(Prompt { text, .. }) => origins.note(text, parts?),
             _ => {}
         }
         Some(())
@@ -175,16 +175,16 @@ impl Instruction for Probe {
         let parts;
         match self.watches {
             Watched::Interpolation => {
-                parts = tracing(|trace| {
-                    Some(trace.parts_of(&env.stack.last()?.val.read(), Some(&self.place), graph))
+                parts = while_noting(|origins| {
+                    Some(origins.parts_of(&env.stack.last()?.val.read(), Some(&self.place), graph))
                 });
                 StdIns::String(1).exec(env, graph)?;
             }
             Watched::Sum => {
-                parts = tracing(|trace| self.parts_of_sum(trace, env, graph));
+                parts = while_noting(|origins| self.parts_of_sum(origins, env, graph));
                 Base::Binary(Op::Add).exec(env, graph)?;
             }
-            _ => parts = tracing(|trace| self.print_argument(trace, env, graph)),
+            _ => parts = while_noting(|origins| self.print_argument(origins, env, graph)),
         }
         note_result(env.stack.last(), parts);
         Ok(None)
@@ -192,25 +192,30 @@ impl Instruction for Probe {
 }
 
 impl Probe {
-    fn parts_of_sum(&self, trace: &mut Trace, env: &ProcEnv, graph: &Graph) -> Option<Vec<Part>> {
+    fn parts_of_sum(
+        &self,
+        origins: &mut Origins,
+        env: &ProcEnv,
+        graph: &Graph,
+    ) -> Option<Vec<Stretch>> {
         let [left, right] = env.stack.last_chunk::<2>()?.each_ref().map(Variable::get);
         if let (Val::Prompt(_), Val::Str(text)) = (&left, &right) {
             // The text becomes a child as it is.
-            trace.note(text, trace.parts_of_text(text, Some(&self.place)));
+            origins.note(text, origins.parts_of_text(text, Some(&self.place)));
         }
         let parts = [&left, &right]
             .into_iter()
-            .flat_map(|side| trace.parts_of(side, Some(&self.place), graph));
+            .flat_map(|side| origins.parts_of(side, Some(&self.place), graph));
         (!left.prompt() && (left.str() || right.str())).then(|| parts.collect())
     }
 
     /// Makes the text that Stof is about to make, while the value's type and line are still known.
     fn print_argument(
         &self,
-        trace: &Trace,
+        origins: &Origins,
         env: &mut ProcEnv,
         graph: &mut Graph,
-    ) -> Option<Vec<Part>> {
+    ) -> Option<Vec<Stretch>> {
         let (argument, below) = env.stack.split_last_mut()?;
         let mut value = argument.get();
         let is_printed = match self.watches {
@@ -221,7 +226,7 @@ impl Probe {
             Watched::Cast => value.prompt(),
             _ => true,
         };
-        let parts = is_printed.then(|| trace.parts_of(&value, Some(&self.place), graph))?;
+        let parts = is_printed.then(|| origins.parts_of(&value, Some(&self.place), graph))?;
         value.cast(&Type::Str, graph, None).ok()?;
         *argument = Variable::val(Val::Str(value.print(graph).into()));
         Some(parts)
@@ -230,23 +235,23 @@ impl Probe {
 
 /// Has the library functions that copy texts into a new one note where they came from.
 pub fn install(graph: &mut Graph) {
-    type Sources = fn(&Trace, &[Variable], &Graph) -> Option<Vec<Part>>;
+    type Sources = fn(&Origins, &[Variable], &Graph) -> Option<Vec<Stretch>>;
     let first: Sources =
-        |trace, args, graph| Some(trace.parts_of(&args.first()?.val.read(), None, graph));
-    let joined: Sources = |trace, args, graph| {
+        |origins, args, graph| Some(origins.parts_of(&args.first()?.val.read(), None, graph));
+    let joined: Sources = |origins, args, graph| {
         let (Val::List(items), between) = (args.first()?.get(), args.get(1)?.get()) else {
             return None;
         };
         let each: Vec<_> = items
             .iter()
-            .map(|item| trace.parts_of(&item.read(), None, graph))
+            .map(|item| origins.parts_of(&item.read(), None, graph))
             .collect();
-        Some(each.join(&*trace.parts_of(&between, None, graph)))
+        Some(each.join(&*origins.parts_of(&between, None, graph)))
     };
-    let all: Sources = |trace, args, graph| {
+    let all: Sources = |origins, args, graph| {
         Some(
             args.iter()
-                .flat_map(|arg| trace.parts_of(&arg.val.read(), None, graph))
+                .flat_map(|arg| origins.parts_of(&arg.val.read(), None, graph))
                 .collect(),
         )
     };
@@ -260,7 +265,7 @@ pub fn install(graph: &mut Graph) {
         rewrite(graph, library, name, move |body, count| {
             vec![native(move |env, graph| {
                 let args = &env.stack[env.stack.len().saturating_sub(count)..];
-                let parts = tracing(|trace| sources(trace, args, graph));
+                let parts = while_noting(|origins| sources(origins, args, graph));
                 let changed_in_place = args.first().filter(|_| name == "push").cloned();
                 // Each of these is one instruction, which is done when it returns.
                 for instruction in &body {

@@ -1,0 +1,99 @@
+//! What went wrong in the agent's code, as a host tells it. cutline gives it a rule, which makes it a `Problem`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Problem, Rule, limits};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub message: String,
+    pub file: Option<PathBuf>,
+    pub line: Option<u32>,
+    pub hint: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FaultKind {
+    #[default]
+    Broken,
+    Meant,
+    Timeout,
+}
+
+impl Fault {
+    pub fn new(message: impl Into<String>) -> Self {
+        Fault {
+            message: message.into(),
+            ..Fault::default()
+        }
+    }
+
+    pub fn timeout(limit: Duration) -> Self {
+        let message = format!(
+            "no answer within the limit of {} s: is there an endless loop?",
+            limit.as_secs_f64()
+        );
+        let hint = Some("if it is only slow, raise --timeout".to_owned());
+        Fault {
+            kind: FaultKind::Timeout,
+            hint,
+            ..Fault::new(message)
+        }
+    }
+
+    pub fn out_of_memory() -> Self {
+        Fault::new(format!(
+            "out of memory: the limit is {} MB",
+            limits::HOST_MEMORY / limits::MB
+        ))
+    }
+
+    pub fn at(self, file: &Path, line: Option<u32>) -> Self {
+        Fault {
+            file: Some(file.to_owned()),
+            line,
+            ..self
+        }
+    }
+
+    pub fn into_problem(self, rule: Rule) -> Problem {
+        Problem {
+            file: self.file,
+            line: self.line,
+            hint: self.hint,
+            ..Problem::new(rule, self.message)
+        }
+    }
+}
+
+impl From<Problem> for Fault {
+    fn from(problem: Problem) -> Self {
+        let Problem {
+            message,
+            file,
+            line,
+            hint,
+            ..
+        } = problem;
+        Fault {
+            kind: FaultKind::Broken,
+            message,
+            file,
+            line,
+            hint,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Notice {
+    pub rule: Rule,
+    #[serde(flatten)]
+    pub fault: Fault,
+}
