@@ -1,6 +1,7 @@
 //! The workbench as a user meets it: the real binary, a terminal, and files that change under it.
 
 mod faults;
+mod gallery;
 mod live;
 mod opening;
 mod questions;

@@ -6,6 +6,7 @@
 mod body;
 mod channels;
 mod chart;
+mod gallery;
 mod git_diff;
 mod log;
 mod mode;
@@ -20,6 +21,7 @@ const MODES: &[Listing] = &[
     channels::LISTING,
     body::LISTING,
     git_diff::LISTING,
+    gallery::LISTING,
     problems::LISTING,
     log::LISTING,
     chart::LISTING,

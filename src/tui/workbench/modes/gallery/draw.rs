@@ -1,0 +1,209 @@
+//! Draws the gallery: the lines on the left, and on the right the chosen one's view and steps.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::exhibits::{Exhibit, Exhibits};
+use crate::base::{Problem, Rule, words};
+use crate::explore::{FoundLine, Recipe};
+use crate::files::call_file::spaced;
+use crate::tui::theme;
+use crate::tui::widgets::{Anchor, Passage, Passages, Viewport, chrome};
+use crate::tui::workbench::state::Workbench;
+
+pub fn gallery(
+    exhibits: Option<&Exhibits>,
+    [list, view]: [&mut Viewport; 2],
+    bench: &Workbench,
+    buffer: &mut Buffer,
+    area: Rect,
+) {
+    let failure = bench
+        .failure()
+        .or(exhibits.and_then(|exhibits| exhibits.outcome.as_ref()?.as_ref().err()));
+    let Some(exhibits) = exhibits.filter(|exhibits| failure.is_none() && exhibits.len() > 0) else {
+        let inside = chrome::padded(chrome::frame(buffer, area, "Explore", "", true));
+        return match failure {
+            Some(problem) => chrome::prose(buffer, inside, &[Passage::error(problem.to_string())]),
+            None => chrome::placeholder(buffer, inside, why_empty(exhibits, bench)),
+        };
+    };
+    let [left, right] = area.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
+    let query = &bench.search.query;
+
+    let inside = chrome::frame(buffer, left, "Explore", &progress(exhibits), true);
+    list.select_by(0, exhibits.len());
+    let selected = list.selected;
+    let row = |index| list_row(exhibits, index, index == selected, bench);
+    list.draw(
+        buffer,
+        inside,
+        &Passages(exhibits.len(), &row),
+        Anchor::Selection,
+        query,
+    );
+
+    let Some(chosen) = exhibits.get(selected) else {
+        return;
+    };
+    let (title, passages) = match chosen {
+        Exhibit::Shown(finding) => (finding.block.to_string(), marked_text(finding)),
+        Exhibit::NotShown(_) => ("view".to_owned(), vec![not_shown(exhibits)]),
+        Exhibit::Broken(breakage) => ("warning".to_owned(), warning(&breakage.problem)),
+    };
+    let place = chosen.place().map(|place| {
+        let file = place.file.file_name().unwrap_or_default().display();
+        format!("{file}:{}", place.line)
+    });
+    let mut inside = chrome::padded(chrome::frame(
+        buffer,
+        right,
+        &title,
+        &place.unwrap_or_default(),
+        false,
+    ));
+    if let Some(recipe) = chosen.recipe() {
+        let most = inside.height / 2;
+        chrome::prose_below(buffer, &mut inside, &steps_of(recipe), most);
+    }
+    let first_marked = passages
+        .iter()
+        .position(|passage| !passage.marks.is_empty());
+    let passage = |index: usize| passages[index].clone();
+    let anchor = Anchor::Passage(first_marked.unwrap_or(0));
+    view.draw(
+        buffer,
+        inside,
+        &Passages(passages.len(), &passage),
+        anchor,
+        query,
+    );
+}
+
+fn why_empty(exhibits: Option<&Exhibits>, bench: &Workbench) -> &'static str {
+    if bench.playback.needs_permission {
+        "Exploring loads the agent's code, which has not been allowed."
+    } else if exhibits.is_some_and(|exhibits| exhibits.outcome.is_some()) {
+        "This view has no lines."
+    } else {
+        "Searching…"
+    }
+}
+
+fn progress(exhibits: &Exhibits) -> String {
+    let found = format!(
+        "{} of {} lines",
+        exhibits.findings.len(),
+        exhibits.lines.len()
+    );
+    match (&exhibits.outcome, exhibits.breakages().len()) {
+        (None, _) => format!(
+            "{found} · searching, {} tried",
+            words::grouped(exhibits.tries as u64)
+        ),
+        (Some(_), 0) => format!("{found} · done"),
+        (Some(_), warnings) => format!("{found} · done, {}", words::counted(warnings, "warning")),
+    }
+}
+
+fn list_row(
+    exhibits: &Exhibits,
+    index: usize,
+    is_selected: bool,
+    bench: &Workbench,
+) -> Passage<'static> {
+    let Some(exhibit) = exhibits.get(index) else {
+        return Passage::default();
+    };
+    let place = exhibit.place();
+    let source = || {
+        let at_the_line = Problem::new(Rule::NeverRendered, "").or_at(place.as_ref());
+        bench
+            .playback
+            .line_of(&at_the_line)
+            .unwrap_or_default()
+            .to_owned()
+    };
+    let (glyph, glyph_style, text, style) = match &exhibit {
+        Exhibit::Shown(_) => ("✓", theme::GOOD, source(), theme::PLAIN),
+        Exhibit::NotShown(_) if exhibits.outcome.is_none() => {
+            ("·", theme::FAINT, source(), theme::FAINT)
+        }
+        Exhibit::NotShown(_) => ("?", theme::FAINT, source(), theme::FAINT),
+        Exhibit::Broken(breakage) => (
+            "!",
+            theme::WARNING,
+            breakage.problem.message.clone(),
+            theme::PLAIN,
+        ),
+    };
+    let number = place
+        .map(|place| place.line.to_string())
+        .unwrap_or_default();
+    Passage::new(text, if is_selected { theme::SELECTED } else { style })
+        .after(if is_selected { "▸" } else { " " }, theme::FOCUS)
+        .after(glyph, glyph_style)
+        .after(format!("{number:>4} "), theme::FAINT)
+        .clipped(true)
+}
+
+/// The block's text, with the words that the line gave marked.
+fn marked_text(finding: &FoundLine) -> Vec<Passage<'_>> {
+    let mut passages = Vec::new();
+    let mut start = 0;
+    for line in finding.text.text.split('\n') {
+        let end = start + line.len();
+        let mut passage = Passage::new(line, theme::PLAIN);
+        for span in finding.text.spans_in(start..end) {
+            if span.place.as_ref() == Some(&finding.line) {
+                let inside = span.range.start.max(start) - start..span.range.end.min(end) - start;
+                passage.marks.push((inside, theme::EDITED_WORDS));
+            }
+        }
+        let gutter = if passage.marks.is_empty() {
+            "  "
+        } else {
+            "▌ "
+        };
+        passage.repeats_gutter = true;
+        passages.push(passage.after(gutter, theme::FOCUS));
+        start = end + 1;
+    }
+    passages
+}
+
+fn not_shown(exhibits: &Exhibits) -> Passage<'static> {
+    let words = match exhibits.outcome {
+        None => "No state that shows this line has been found yet.",
+        Some(_) => "The search did not reach this line. That does not show that nothing can.",
+    };
+    Passage::new(words, theme::FAINT)
+}
+
+fn warning(problem: &Problem) -> Vec<Passage<'_>> {
+    let message = Passage::new(problem.message.as_str(), theme::PLAIN).after("! ", theme::WARNING);
+    let hint = problem
+        .hint
+        .iter()
+        .map(|hint| Passage::new(hint.as_str(), theme::FAINT).after("  ", theme::PLAIN));
+    [message].into_iter().chain(hint).collect()
+}
+
+fn steps_of(recipe: &Recipe) -> Vec<Passage<'static>> {
+    let row = |label: &'static str, json: String| {
+        Passage::new(json, theme::FAINT).after(label, theme::STRONG)
+    };
+    let opening = spaced(&recipe.call.opening);
+    let mut rows = Vec::from_iter((opening != "{}").then(|| row("open ", opening)));
+    rows.extend(
+        recipe
+            .call
+            .steps
+            .iter()
+            .map(|step| row("step ", spaced(step))),
+    );
+    if rows.is_empty() {
+        rows.push(row("open ", "as any call does".to_owned()));
+    }
+    rows
+}
