@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from statistics import median
 from typing import NoReturn
@@ -14,16 +15,26 @@ ROOT = Path(__file__).resolve().parent.parent
 
 PROVIDERS = {"claude": "Anthropic", "gpt": "OpenAI", "gemini": "Gemini", "deepseek": "DeepSeek"}
 
-# The most that the median error may be: of the total in percent, and of the share read in points.
-TOTAL_TARGETS = {"Anthropic": 10.0, "OpenAI": 2.0}
-SHARE_TARGET = 3.0
+EVERY_PROVIDER = "all"
+
+
+@dataclass(frozen=True)
+class Target:
+    """The least share of hits and misses that must be right, and the most that median errors may be."""
+
+    right_percent: float = 0.0
+    total_percent: float = inf
+    share_points: float = inf
+
+
+TARGETS = {"Anthropic": Target(100, 10, 3), "OpenAI": Target(100, 2, 3)}
+HARDER_TARGETS = {"Anthropic": Target(90, 4), "OpenAI": Target(total_percent=1), EVERY_PROVIDER: Target(85)}
 
 # By file and line: requests whose outcome the bodies cannot show.
 UNKNOWABLE = {
     ("anthropic-auto-multi-turn", 1): "an earlier run left it cached",
     ("openai-chat-tool-loop", 1): "an earlier run left it cached",
     ("openai-responses-unkeyed-miss", 2): "an identical request missed",
-    ("anthropic-auto-too-short-then-hit", 3): "hidden tool-search text took the prefix over the minimum",
 }
 
 
@@ -41,6 +52,7 @@ class Usage:
 class Request:
     log: str
     line: int
+    is_first: bool
     provider: str
     predicted: Usage
     recorded: Usage
@@ -69,6 +81,12 @@ def give_up(message: str) -> NoReturn:
     sys.exit(2)
 
 
+def provider_of(model: str) -> str:
+    name = model.rsplit("/", 1)[-1]
+    own = next((provider for start, provider in PROVIDERS.items() if name.startswith(start)), "other")
+    return "other" if name.startswith("gpt-oss") else own
+
+
 def traced(command: list[str], log: Path) -> list[Request]:
     try:
         result = subprocess.run([*command, "trace", "--json", str(log)], capture_output=True, text=True, check=False)
@@ -80,33 +98,34 @@ def traced(command: list[str], log: Path) -> list[Request]:
         Request(
             log=log.stem,
             line=request["line"],
-            provider=next((name for start, name in PROVIDERS.items() if request["model"].startswith(start)), "other"),
+            is_first=index == 0,
+            provider=provider_of(request["model"]),
             predicted=Usage(request["predicted"]["total"], request["predicted"]["read"]),
-            recorded=Usage(request["recorded"]["total"], request["recorded"]["read"]),
+            recorded=Usage(request["recorded"]["total"], request["recorded"]["read"] or 0),
         )
-        for request in json.loads(result.stdout)["requests"]
+        for index, request in enumerate(json.loads(result.stdout)["requests"])
         if request["recorded"]
     ]
 
 
-def report(provider: str, requests: list[Request]) -> list[str]:
-    """Prints the provider's row, and returns the targets that it misses."""
-    right = sum(request.agrees for request in requests)
+def report(provider: str, requests: list[Request], judged: list[Request], target: Target) -> list[str]:
+    """Prints a row, and returns the targets that it misses. Hit or miss is scored on `judged` alone."""
+    right = sum(request.agrees for request in judged)
     total_errors = [request.total_error for request in requests]
     # Requests that read nothing on both sides would pull this median to zero.
-    hits = [request for request in requests if request.predicted.read or request.recorded.read]
+    hits = [request for request in judged if request.predicted.read or request.recorded.read]
     share_errors = [request.share_error for request in hits] or [0.0]
     print(
-        f"{provider:10} {f'{right} of {len(requests)}':>12} {median(total_errors):12.1f}% {max(total_errors):6.1f}%"
+        f"{provider:10} {f'{right} of {len(judged)}':>12} {median(total_errors):12.1f}% {max(total_errors):6.1f}%"
         f" {len(hits):6} {median(share_errors):14.1f} {max(share_errors):6.1f}"
     )
-    if provider not in TOTAL_TARGETS:
-        return []
-    missed = [f"hit or miss is wrong on {request}" for request in requests if not request.agrees]
-    if median(total_errors) > TOTAL_TARGETS[provider]:
-        missed.append(f"{provider}'s totals are off by more than {TOTAL_TARGETS[provider]:g}% at the median")
-    if median(share_errors) > SHARE_TARGET:
-        missed.append(f"{provider}'s share read is off by more than {SHARE_TARGET:g} points at the median")
+    missed = []
+    if 100 * right < target.right_percent * len(judged):
+        missed.append(f"{provider}: hit or miss is right on under {target.right_percent:g}%")
+    if median(total_errors) > target.total_percent:
+        missed.append(f"{provider}: totals are off by more than {target.total_percent:g}% at the median")
+    if median(share_errors) > target.share_points:
+        missed.append(f"{provider}: the share read is off by more than {target.share_points:g} points at the median")
     return missed
 
 
@@ -120,26 +139,39 @@ def main() -> int:
         help="a folder of .jsonl logs with usage (default: ../shared/recordings)",
     )
     parser.add_argument("--cutline", metavar="PROGRAM", help="the binary to measure (default: `cargo run`)")
+    parser.add_argument(
+        "--harder",
+        action="store_true",
+        help="for recordings that were not picked to be clean: judge every request but each log's first",
+    )
     args = parser.parse_args()
     cargo_run = ["cargo", "run", "--quiet", "--manifest-path", str(ROOT / "Cargo.toml"), "--"]
     command = [args.cutline] if args.cutline else cargo_run
 
     requests = [request for log in sorted(args.recordings.rglob("*.jsonl")) for request in traced(command, log)]
-    apart = [request for request in requests if (request.log, request.line) in UNKNOWABLE]
-    counted = [request for request in requests if request not in apart]
-    if not counted:
+    if not requests:
         give_up(f"{args.recordings} holds no .jsonl log with recorded usage")
+    if args.harder:
+        # An earlier run may have left a log's first request cached, which no log can show.
+        judged = [request for request in requests if not request.is_first]
+    else:
+        judged = [request for request in requests if (request.log, request.line) not in UNKNOWABLE]
+    targets = HARDER_TARGETS if args.harder else TARGETS
 
     print(f"{'provider':10} {'hit or miss':>12} {'total: median':>13} {'worst':>7}", end=" ")
     print(f"{'hits':>6} {'share: median':>14} {'worst':>6}")
     missed: list[str] = []
-    for provider in [*PROVIDERS.values(), "other"]:
-        if own := [request for request in counted if request.provider == provider]:
-            missed += report(provider, own)
-    if apart:
-        print("\nSet apart, as their bodies cannot show the outcome:")
-    for request in apart:
-        print(f"  {request} ({UNKNOWABLE[request.log, request.line]})")
+    for provider in [*PROVIDERS.values(), "other", EVERY_PROVIDER]:
+        own = [request for request in requests if provider in (request.provider, EVERY_PROVIDER)]
+        if own:
+            own_judged = [request for request in own if request in judged]
+            missed += report(provider, own, own_judged, targets.get(provider, Target()))
+    print(f"\nWith every request counted: {sum(request.agrees for request in requests)} of {len(requests)}.")
+    for request in requests:
+        if reason := UNKNOWABLE.get((request.log, request.line)):
+            print(f"  set apart: {request} ({reason})")
+        elif request in judged and not request.agrees:
+            print(f"  wrong: {request}")
     print("", *([f"MISSED: {target}" for target in missed] or ["Every target is met."]), sep="\n")
     return 1 if missed else 0
 

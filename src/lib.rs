@@ -26,6 +26,7 @@ mod host;
 mod library;
 mod live;
 mod prompt;
+mod record;
 mod report;
 mod script;
 mod trace;

@@ -6,6 +6,7 @@
 
 mod arrange;
 pub mod chat;
+mod converse;
 mod dialect;
 mod fingerprint;
 pub mod gemini;
@@ -41,7 +42,13 @@ pub use stream::{ReplyStream, StreamFault, error_message};
 pub use crate::script::Usage;
 
 /// Every API. A logged body belongs to the first that recognises it, so the loosest shape comes last.
-pub const ALL: &[&Api] = &[&gemini::API, &responses::API, &messages::API, &chat::API];
+pub const ALL: &[&Api] = &[
+    &gemini::API,
+    &responses::API,
+    &converse::API,
+    &messages::API,
+    &chat::API,
+];
 
 pub struct Api {
     /// What `--api` and a model's `api` key call it.

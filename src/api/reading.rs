@@ -14,6 +14,8 @@ pub struct Reading {
     path: Option<BodyPath>,
     /// The names of the tools called so far, by the call's id. Most APIs do not repeat the name in the result.
     called: HashMap<String, String>,
+    /// The definitions of the tools that stay out of the prompt until a search finds them, by name.
+    pub deferred: HashMap<String, String>,
 }
 
 impl Reading {
@@ -25,6 +27,7 @@ impl Reading {
             },
             path: None,
             called: HashMap::new(),
+            deferred: HashMap::new(),
         }
     }
 

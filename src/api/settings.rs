@@ -25,7 +25,13 @@ pub struct Settings {
     /// Turns off the breakpoint that OpenAI would place by itself.
     pub explicit_only: bool,
     pub long_lifetime: bool,
+    /// `prompt_cache_retention` asks for a day.
+    pub long_retention: bool,
     pub short_lifetime: bool,
+    /// llama.cpp's `cache_prompt` is false.
+    pub skips_cache: bool,
+    /// The name of a cache that Gemini was told to keep, and that stands for the start of the prompt.
+    pub stored_cache: Option<String>,
 }
 
 /// Each is a JSON pointer, with the value that leaving it out stands for.
@@ -35,7 +41,10 @@ const ANTHROPIC: Fields = &[
     ("/tool_choice/type", "auto"),
     ("/tool_choice/name", ""),
     ("/tool_choice/disable_parallel_tool_use", "false"),
-    ("/thinking/type", "disabled"),
+    ("/toolConfig/toolChoice", r#"{"auto":{}}"#),
+    ("/additionalModelRequestFields/thinking", ""),
+    // Its default depends on the model.
+    ("/thinking/type", ""),
     ("/thinking/budget_tokens", ""),
     ("/output_config/effort", ""),
     ("/output_config/format", ""),
@@ -56,26 +65,42 @@ const UNSEEN_TEXT: &[&str] = &[
     "/previous_response_id",
     "/conversation",
     "/prompt",
-    "/cachedContent",
     "/output_config/format",
 ];
+/// Google's SDKs keep it under `config`, in either case.
+const STORED_CACHES: &[&str] = &[
+    "/cachedContent",
+    "/cached_content",
+    "/config/cachedContent",
+    "/config/cached_content",
+];
+const FORCED_TOOLS: &[&str] = &["/toolConfig/toolChoice/any", "/toolConfig/toolChoice/tool"];
 
 impl Settings {
     /// The reader of the body fills in `responses_api` and `has_image`.
     pub(super) fn of(body: &Value) -> Settings {
         let options = &body["prompt_cache_options"];
         let retention = &body["prompt_cache_retention"];
+        let stored_cache = first_set(body, STORED_CACHES).map(|name| text_of(name).into_owned());
+        // In this mode the provider asks the model several times, and bills the input of each.
+        let asks_repeatedly = body["reasoning"]["mode"] == "pro";
         Settings {
             anthropic: set_in(body, ANTHROPIC),
             openai: set_in(body, OPENAI),
             partition: set_in(body, PARTITION),
-            forces_tool: matches!(body["tool_choice"]["type"].as_str(), Some("any" | "tool")),
+            forces_tool: matches!(body["tool_choice"]["type"].as_str(), Some("any" | "tool"))
+                || first_set(body, FORCED_TOOLS).is_some(),
             responses_api: false,
             has_image: false,
             output_schema: first_set(body, OUTPUT_SCHEMAS).map(Value::to_string),
-            has_unseen_text: first_set(body, UNSEEN_TEXT).is_some(),
+            has_unseen_text: first_set(body, UNSEEN_TEXT).is_some()
+                || stored_cache.is_some()
+                || asks_repeatedly,
             explicit_only: options["mode"] == "explicit",
-            long_lifetime: is_long(&options["ttl"]) || is_long(retention),
+            long_lifetime: is_long(&options["ttl"]),
+            long_retention: is_long(retention),
+            skips_cache: body["cache_prompt"] == false,
+            stored_cache,
             short_lifetime: retention == "in_memory" || retention == "in-memory",
         }
     }

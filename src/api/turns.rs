@@ -22,6 +22,9 @@ pub fn each_listed(
 pub fn tool(tool: &Value, reading: &mut Reading) -> Result<(), String> {
     // A deferred tool stays out of the prompt until a search finds it.
     if tool["defer_loading"] == true {
+        reading
+            .deferred
+            .insert(string(&tool["name"]).to_owned(), tool.to_string());
         return Ok(());
     }
     let function = tool.get("function").unwrap_or(tool);
@@ -48,6 +51,21 @@ pub fn system_text(body: &Value, field: &'static str, reading: &mut Reading) -> 
     })
 }
 
+/// Reads `messages`, without the system messages that a later user's message has cleared.
+pub fn messages(body: &Value, reading: &mut Reading) -> Result<(), String> {
+    let all = list(&body["messages"], "messages")?;
+    let mut users_to_come = all.iter().filter(|item| item["role"] == "user").count();
+    reading.each("messages", &body["messages"], |item, reading| {
+        users_to_come -= usize::from(item["role"] == "user");
+        let is_cleared = item["clear_at"] == "next_user_message" && users_to_come > 0;
+        if is_cleared {
+            Ok(())
+        } else {
+            message(item, reading)
+        }
+    })
+}
+
 pub fn message(message: &Value, reading: &mut Reading) -> Result<(), String> {
     let role = match string(&message["role"]) {
         "system" | "developer" => Role::System,
@@ -58,6 +76,10 @@ pub fn message(message: &Value, reading: &mut Reading) -> Result<(), String> {
         other => return Err(format!("`{}` is not a role", clip(other, 40))),
     };
     let mut opens = true;
+    // Open models read their own earlier reasoning again.
+    if message["reasoning_content"].is_string() {
+        block(role, &message["reasoning_content"], &mut opens, reading)?;
+    }
     for item in blocks(&message["content"])? {
         block(role, item, &mut opens, reading)?;
     }
@@ -108,7 +130,16 @@ pub fn result(
         result["is_error"] == true,
     );
     for block in blocks.iter().filter(|block| text_in(block).is_none()) {
-        reading.opaque(Role::User, string(&block["type"]), block);
+        // The provider writes a found tool's definition in the place of the reference to it.
+        match reading
+            .deferred
+            .get(string(&block["tool_name"]))
+            .filter(|_| block["type"] == "tool_reference")
+            .cloned()
+        {
+            Some(definition) => reading.text(Role::User, false, &definition),
+            None => reading.opaque(Role::User, string(&block["type"]), block),
+        }
     }
     for holder in blocks.iter().chain([result]) {
         reading.mark_from(holder);

@@ -53,6 +53,15 @@ pub const TYPED_LINE: Size = Size {
     bytes: MB,
     of: "a caller's turn",
 };
+/// For the formats that cannot be read a line at a time. It applies after unpacking.
+pub const TRACE_DOCUMENT: Size = Size {
+    bytes: 256 * MB,
+    of: "a log that is read whole",
+};
+pub const RECORDER_BACKLOG: Size = Size {
+    bytes: 256 * MB,
+    of: "exchanges that wait to be logged",
+};
 pub const ANSWER: Size = Size {
     bytes: 64 * MB,
     of: "a host's answer",

@@ -205,16 +205,25 @@ fn without_vendor(name: &str) -> String {
         .next()
         .unwrap_or_default()
         .to_lowercase();
-    name.rsplit("anthropic.")
-        .next()
-        .unwrap_or_default()
-        .to_owned()
+    let vendors = [
+        "anthropic.",
+        "openai.",
+        "amazon.",
+        "meta.",
+        "xai.",
+        "moonshotai.",
+    ];
+    match vendors.iter().find_map(|vendor| name.rsplit_once(vendor)) {
+        Some((_, own)) => own.to_owned(),
+        None => name,
+    }
 }
 
 /// The name without `-20250929`, `@20250929`, `-2024-07-18`, `-001` and the like.
 fn undated(name: &str) -> &str {
-    const ENDINGS: [&str; 9] = [
+    const ENDINGS: [&str; 10] = [
         "-v#:#",
+        "-v1",
         ".gguf",
         "-latest",
         "-########",

@@ -3,8 +3,18 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hasher};
 
+use super::segment::WEIGHT_OF_TOKEN;
+
 /// A count is forgotten after this many ledgers without it. That outlasts a comparison of every layout, cold and warm.
 const ROUNDS_KEPT: u64 = 16;
+
+/// o200k numbers its tokens from the most common. One past this is mostly two in a vocabulary a third of the size.
+const FIRST_RARE_TOKEN: u32 = 70_000;
+/// What Claude's older tokenizer adds, in weight: it splits rare words, keeps each line break apart from the
+/// punctuation before it, and takes more tokens for a number.
+const FOR_RARE_TOKEN: u64 = 750;
+const FOR_LINE_BREAK: u64 = 1500;
+const FOR_NUMBER: u64 = 1000;
 
 /// Counts are kept by paragraph, so an edit to a long page recounts one paragraph. Only hashes are kept, never texts.
 #[derive(Debug, Default)]
@@ -13,9 +23,11 @@ pub struct Counter {
     round: u64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Count {
-    tokens: u64,
+    /// Each count is worked out when it is first asked for.
+    tokens: Option<u64>,
+    finer: Option<u64>,
     last_used: u64,
 }
 
@@ -32,21 +44,34 @@ impl Counter {
 
     /// The text's tokens, and a hash of it.
     pub fn measure(&mut self, text: &str) -> (u64, u64) {
+        let tokens = |paragraph: &str| bpe_openai::o200k_base().count(paragraph) as u64;
+        self.sum(text, |paragraph, count| {
+            *count.tokens.get_or_insert_with(|| tokens(paragraph))
+        })
+    }
+
+    /// The text's weight for Claude up to 4.6, whose tokenizer is not public, and the same hash.
+    ///
+    /// One scale does not do for it: plain words take as many tokens as in o200k, and lists or ids a quarter more.
+    pub fn finer(&mut self, text: &str) -> (u64, u64) {
+        self.sum(text, |paragraph, count| {
+            *count.finer.get_or_insert_with(|| finer_weight(paragraph))
+        })
+    }
+
+    fn sum(&mut self, text: &str, of_paragraph: impl Fn(&str, &mut Count) -> u64) -> (u64, u64) {
         let mut whole = DefaultHasher::new();
-        let mut tokens = 0;
+        let mut sum = 0;
         for paragraph in paragraphs(text) {
             let mut hasher = DefaultHasher::new();
             hasher.write(paragraph.as_bytes());
             let hash = hasher.finish();
-            let count = (self.paragraphs.entry(hash)).or_insert_with(|| Count {
-                tokens: bpe_openai::o200k_base().count(paragraph) as u64,
-                last_used: 0,
-            });
+            let count = self.paragraphs.entry(hash).or_default();
             count.last_used = self.round;
-            tokens += count.tokens;
+            sum += of_paragraph(paragraph, count);
             whole.write_u64(hash);
         }
-        (tokens, whole.finish())
+        (sum, whole.finish())
     }
 
     pub fn next_round(&mut self) {
@@ -54,6 +79,25 @@ impl Counter {
         self.paragraphs
             .retain(|_, count| self.round - count.last_used <= ROUNDS_KEPT);
     }
+}
+
+fn finer_weight(text: &str) -> u64 {
+    let tokenizer = bpe_openai::o200k_base();
+    let weight = |token: u32| {
+        let bytes = tokenizer.bpe.token_bytes(token);
+        let extras = [
+            (token >= FIRST_RARE_TOKEN, FOR_RARE_TOKEN),
+            (bytes.contains(&b'\n'), FOR_LINE_BREAK),
+            (bytes.first().is_some_and(u8::is_ascii_digit), FOR_NUMBER),
+        ];
+        WEIGHT_OF_TOKEN
+            + extras
+                .iter()
+                .filter(|(applies, _)| *applies)
+                .map(|(_, extra)| extra)
+                .sum::<u64>()
+    };
+    tokenizer.encode(text).into_iter().map(weight).sum()
 }
 
 /// Cuts the text after blank lines, where o200k ends a token too, so that the parts' counts add up to the whole's.

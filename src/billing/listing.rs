@@ -2,11 +2,25 @@
 
 use serde_json::Value;
 
+use crate::api::json::{items, string};
+
 /// The text around the types.
 pub const NAMESPACE: &str = "namespace functions {\n\n} // namespace functions";
 
+/// References that refer to one another can multiply a schema without end. Past these, one is listed as `any`.
+const MOST_REFERENCES: usize = 500;
+const DEEPEST_REFERENCE: usize = 8;
+const TYPES: [&str; 7] = [
+    "string", "number", "integer", "boolean", "array", "object", "null",
+];
+
 pub fn declaration(name: &str, description: &str, schema: &Value) -> String {
-    let fields = fields(schema);
+    let mut lister = Lister {
+        root: schema,
+        open_references: Vec::new(),
+        references: 0,
+    };
+    let fields = lister.fields(lister.target_of(schema).unwrap_or(schema));
     let parameter = if fields.is_empty() {
         String::new()
     } else {
@@ -18,69 +32,100 @@ pub fn declaration(name: &str, description: &str, schema: &Value) -> String {
     )
 }
 
+/// Billed counts show that only a description's first line gets the slashes.
 fn comment(text: &str) -> String {
-    text.lines().map(|line| format!("// {line}\n")).collect()
+    if text.is_empty() {
+        String::new()
+    } else {
+        format!("// {text}\n")
+    }
 }
 
-fn fields(schema: &Value) -> String {
-    let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
-    let field = |(name, field): (&String, &Value)| {
-        let optional = if required.iter().any(|required| required == name) {
-            ""
-        } else {
-            "?"
-        };
-        let default = field
-            .get("default")
-            .map(|value| format!(" // default: {value}"))
-            .unwrap_or_default();
-        let description = comment(field["description"].as_str().unwrap_or_default());
-        format!(
-            "{description}{name}{optional}: {},{default}\n",
-            type_of(field)
-        )
-    };
-    schema["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(field)
-        .collect()
+struct Lister<'a> {
+    /// What a `$ref` points into.
+    root: &'a Value,
+    /// The references that are being written out, which a recursive type must not enter again.
+    open_references: Vec<&'a str>,
+    references: usize,
 }
 
-fn type_of(schema: &Value) -> String {
-    let union = |members: &Value, name: &dyn Fn(&Value) -> String| {
-        Some(
-            members
-                .as_array()?
+impl<'a> Lister<'a> {
+    fn fields(&mut self, schema: &'a Value) -> String {
+        let mut listed = String::new();
+        for (name, field) in schema["properties"].as_object().into_iter().flatten() {
+            let is_required = items(&schema["required"])
                 .iter()
-                .map(name)
-                .collect::<Vec<_>>()
-                .join(" | "),
-        )
-    };
-    let named = |kind: &Value| match kind.as_str() {
-        Some("integer") => "number".to_owned(),
-        Some("array") => format!(
-            "{}[]",
-            schema.get("items").map_or("any".to_owned(), type_of)
-        ),
-        Some("object") if schema.get("properties").is_some() => format!("{{\n{}}}", fields(schema)),
-        other => other.unwrap_or("any").to_owned(),
-    };
-    // A list of types is cut down to distinct ones, or nested lists that repeat `array` would multiply the text.
-    let kinds = schema["type"].as_array().map(|kinds| {
-        let known = [
-            "string", "number", "integer", "boolean", "array", "object", "null",
-        ];
-        known
-            .into_iter()
-            .filter(|known| kinds.iter().any(|kind| kind == known))
-            .collect::<Value>()
-    });
-    union(&schema["enum"], &Value::to_string)
-        .or_else(|| union(&schema["anyOf"], &type_of))
-        .or_else(|| union(&schema["oneOf"], &type_of))
-        .or_else(|| union(kinds.as_ref()?, &named))
-        .unwrap_or_else(|| named(&schema["type"]))
+                .any(|required| required == name);
+            let optional = if is_required { "" } else { "?" };
+            let default = field
+                .get("default")
+                .map(|value| format!(" // default: {value}"));
+            let described = self
+                .target_of(field)
+                .filter(|_| field.get("description").is_none())
+                .unwrap_or(field);
+            listed += &comment(string(&described["description"]));
+            listed += &format!(
+                "{name}{optional}: {},{}\n",
+                self.type_of(field),
+                default.unwrap_or_default()
+            );
+        }
+        listed
+    }
+
+    fn type_of(&mut self, schema: &'a Value) -> String {
+        if schema.get("$ref").is_some() {
+            return self.referred_type(schema);
+        }
+        let mut alternatives = ["anyOf", "oneOf", "allOf"]
+            .iter()
+            .filter_map(|key| schema[key].as_array());
+        let members: Vec<String> = if let Some(values) = schema["enum"].as_array() {
+            values.iter().map(Value::to_string).collect()
+        } else if let Some(schemas) = alternatives.next() {
+            schemas.iter().map(|schema| self.type_of(schema)).collect()
+        } else if let Some(names) = schema["type"].as_array() {
+            // Each type is listed once, or nested lists that repeat `array` would multiply the text.
+            let given = TYPES
+                .into_iter()
+                .filter(|known| names.iter().any(|name| name == known));
+            given.map(|name| self.named_type(name, schema)).collect()
+        } else {
+            vec![self.named_type(schema["type"].as_str().unwrap_or("any"), schema)]
+        };
+        members.join(" | ")
+    }
+
+    fn named_type(&mut self, name: &str, schema: &'a Value) -> String {
+        match name {
+            "integer" => "number".to_owned(),
+            "array" => format!("{}[]", self.type_of(&schema["items"])),
+            "object" if schema.get("properties").is_some() => {
+                format!("{{\n{}}}", self.fields(schema))
+            }
+            other => other.to_owned(),
+        }
+    }
+
+    /// A reference is written out where it is used.
+    fn referred_type(&mut self, schema: &'a Value) -> String {
+        let reference = string(&schema["$ref"]);
+        self.references += 1;
+        let may_enter = self.references <= MOST_REFERENCES
+            && self.open_references.len() < DEEPEST_REFERENCE
+            && !self.open_references.contains(&reference);
+        let Some(target) = self.target_of(schema).filter(|_| may_enter) else {
+            return "any".to_owned();
+        };
+        self.open_references.push(reference);
+        let listed = self.type_of(target);
+        self.open_references.pop();
+        listed
+    }
+
+    fn target_of(&self, schema: &Value) -> Option<&'a Value> {
+        self.root
+            .pointer(schema["$ref"].as_str()?.strip_prefix('#')?)
+    }
 }

@@ -9,6 +9,7 @@ use super::counter::paragraphs;
 use super::model::Model;
 use super::segment::{Form, Section, Segment, WEIGHT_OF_TOKEN};
 use super::{Counter, Part, listing};
+use crate::api::json::{items, string};
 use crate::api::{JOINT, Role, Vendor};
 
 /// The share of Anthropic's hidden tool prompt that was measured to come before the system text's end.
@@ -28,6 +29,8 @@ pub struct Overhead {
     pub responses_api: bool,
     /// The JSON Schema that the reply must fit.
     pub output_schema: Option<String>,
+    /// The least that a cache which the body only names can hold.
+    pub stored_tokens: u64,
     /// Those that lose the whole cache when they change, as text.
     pub ahead_of_all: String,
     pub ahead_of_messages: String,
@@ -46,12 +49,11 @@ impl Meter<'_> {
                 text.into(),
                 Part::Definitions,
                 Section::Definitions,
-                0,
+                self.model.framing.definition,
             );
         }
-        let (tokens, hash) = self.measure(&listing::declaration(name, description, schema));
+        let (weight, hash) = self.weigh(&listing::declaration(name, description, schema));
         let fingerprint = fingerprint(&form, hash);
-        let weight = self.scaled(tokens);
         Segment {
             form,
             text: text.into(),
@@ -79,12 +81,9 @@ impl Meter<'_> {
     /// The blank line after `before`, and then more of the same system text.
     pub fn joint(&mut self, before: &str, part: Part) -> Segment {
         let last = paragraphs(before).last().unwrap_or_default();
-        let tokens = self
-            .measure(&format!("{last}{JOINT}"))
-            .0
-            .saturating_sub(self.measure(last).0);
+        let with_joint = self.weigh(&format!("{last}{JOINT}")).0;
         Segment {
-            weight: self.scaled(tokens),
+            weight: with_joint.saturating_sub(self.weigh(last).0),
             ..self.continuation(JOINT.into(), part)
         }
     }
@@ -129,26 +128,41 @@ impl Meter<'_> {
         }
     }
 
-    /// A part whose tokens cannot be told from the body.
+    /// A part whose tokens cannot be told from the body. It weighs nothing, unless its like has been measured.
     pub fn opaque(
         &self,
         role: Role,
         kind: &str,
-        text: &str,
+        json: &Value,
         part: Part,
         section: Section,
     ) -> Segment {
+        let built_in = &self.model.framing.built_in;
+        let tokens = if section == Section::Definitions {
+            // A tool's type ends in its version.
+            let is_its = |(name, _): &(&String, &u64)| string(&json["type"]).starts_with(*name);
+            built_in
+                .iter()
+                .find(is_its)
+                .map_or(0, |(_, tokens)| *tokens)
+        } else {
+            let results = items(&json["content"]).iter();
+            results
+                .filter_map(|result| built_in.get(string(&result["type"])))
+                .sum()
+        };
         let form = Form::Opaque {
             role,
             kind: kind.to_owned(),
         };
+        let text = json.to_string();
         Segment {
-            fingerprint: fingerprint(&form, text),
+            fingerprint: fingerprint(&form, &text),
             form,
             text: text.into(),
             part,
             section,
-            weight: 0,
+            weight: tokens * WEIGHT_OF_TOKEN,
         }
     }
 
@@ -156,16 +170,20 @@ impl Meter<'_> {
     pub fn preamble(&mut self, overhead: &Overhead) -> Option<Segment> {
         let listed = overhead.has_tools && self.model.framing.tool_listing;
         let namespace = if listed {
-            self.measure(listing::NAMESPACE).0
+            self.counter.measure(listing::NAMESPACE).0
         } else {
             0
         };
         let schema = overhead
             .output_schema
             .as_ref()
-            .map_or(0, |schema| self.measure(schema).0);
+            .map_or(0, |schema| self.counter.measure(schema).0);
         hidden(
-            self.tool_prompt(overhead).0 + namespace + schema,
+            self.model.framing.shared_prompt
+                + overhead.stored_tokens
+                + self.tool_prompt(overhead).0
+                + namespace
+                + schema,
             &overhead.ahead_of_all,
             Section::Definitions,
         )
@@ -217,8 +235,7 @@ impl Meter<'_> {
             Form::Text { .. } | Form::Continuation | Form::Call { .. } => 0,
             Form::Definition { .. } | Form::Opaque { .. } | Form::Hidden => return 0,
         };
-        let tokens = self.measure(start).0;
-        (self.scaled(tokens) + framing * WEIGHT_OF_TOKEN).min(segment.weight)
+        (self.weigh(start).0 + framing * WEIGHT_OF_TOKEN).min(segment.weight)
     }
 
     fn segment(
@@ -229,8 +246,8 @@ impl Meter<'_> {
         section: Section,
         framing: u64,
     ) -> Segment {
-        let (tokens, hash) = self.measure(&text);
-        let weight = self.scaled(tokens) + framing * WEIGHT_OF_TOKEN;
+        let (words, hash) = self.weigh(&text);
+        let weight = words + framing * WEIGHT_OF_TOKEN;
         Segment {
             fingerprint: fingerprint(&form, hash),
             form,
@@ -251,19 +268,20 @@ impl Meter<'_> {
     }
 
     fn with_name(&mut self, segment: Segment, name: &str) -> Segment {
-        let tokens = self.measure(name).0;
         Segment {
-            weight: segment.weight + self.scaled(tokens),
+            weight: segment.weight + self.weigh(name).0,
             ..segment
         }
     }
 
-    fn measure(&mut self, text: &str) -> (u64, u64) {
-        self.counter.measure(text)
-    }
-
-    fn scaled(&self, tokens: u64) -> u64 {
-        tokens * (self.model.scale.unwrap_or(1.0) * WEIGHT_OF_TOKEN as f64).round() as u64
+    /// The text's weight on this model, and a hash of it.
+    fn weigh(&mut self, text: &str) -> (u64, u64) {
+        if self.model.finer_tokens {
+            return self.counter.finer(text);
+        }
+        let (tokens, hash) = self.counter.measure(text);
+        let scale = self.model.scale.unwrap_or(1.0) * WEIGHT_OF_TOKEN as f64;
+        (tokens * scale.round() as u64, hash)
     }
 }
 

@@ -1,5 +1,7 @@
 //! One model's cache rules and prices.
 
+use std::collections::BTreeMap;
+
 use jiff::civil::Date;
 use serde::Deserialize;
 
@@ -28,6 +30,14 @@ pub struct Model {
     pub short_lifetime: Option<f64>,
     /// Billed tokens per o200k token, for a model that has another tokenizer.
     pub scale: Option<f64>,
+    /// Counts as Claude's tokenizer did up to 4.6, in place of `scale`: see `Counter::finer`.
+    pub finer_tokens: bool,
+    /// The settings that it takes when a body leaves them out, each as `name: value`.
+    pub defaults: Vec<String>,
+    /// It reads `instructions` after the input, where they are never cached.
+    pub instructions_last: bool,
+    /// Its settings, such as the choice of tool, come ahead of the whole prompt and not only of the messages.
+    pub settings_first: bool,
     pub framing: Framing,
     pub prices: Prices,
     pub caveat: Option<String>,
@@ -71,6 +81,12 @@ pub struct Framing {
     /// Where there is no system message.
     pub tool_prompt_alone: Option<u64>,
     pub tool_prompt_responses: Option<u64>,
+    /// Around each tool's definition.
+    pub definition: u64,
+    /// A system text of the provider's own. Every customer's requests start with it, so it is always cached.
+    pub shared_prompt: u64,
+    /// What a body does not show of the provider's own tools and their results, by how their `type` starts.
+    pub built_in: BTreeMap<String, u64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -183,6 +199,9 @@ impl Model {
     /// What a reader should know before trusting this model's figures.
     pub fn assumptions(&self) -> Vec<String> {
         let counts = match self.scale {
+            _ if self.finer_tokens => {
+                "Token counts are estimates: o200k tokens, more for rare words, numbers and line breaks, plus the provider's framing.".to_owned()
+            }
             Some(scale) => {
                 format!("Token counts are estimates: o200k tokens times {scale}, plus the provider's framing.")
             }
@@ -225,8 +244,13 @@ impl Model {
         } else {
             String::new()
         };
+        let output = self
+            .prices
+            .output
+            .map(|ratio| format!(", and {} per million output tokens", rate(input * ratio)));
+        let output = output.unwrap_or_default();
         format!(
-            "Costs are input only, at the prices of {}: {} per million tokens, {} read from the cache{written}.",
+            "Costs are at the prices of {}: {} per million input tokens, {} read from the cache{written}{output}.",
             self.price_date,
             rate(input),
             rate(input * read)

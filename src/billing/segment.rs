@@ -97,10 +97,15 @@ impl Segment {
 
 /// The start that two texts share.
 pub fn shared_start<'a>(text: &'a str, other: &str) -> &'a str {
-    let bytes = text
-        .bytes()
-        .zip(other.bytes())
-        .take_while(|(ours, theirs)| ours == theirs)
-        .count();
-    &text[..text.floor_char_boundary(bytes)]
+    // Whole chunks are compared first, which is many times quicker on a long page.
+    let chunks = text
+        .as_bytes()
+        .chunks_exact(32)
+        .zip(other.as_bytes().chunks_exact(32));
+    let start = 32 * chunks.take_while(|(ours, theirs)| ours == theirs).count();
+    let bytes = text.as_bytes()[start..]
+        .iter()
+        .zip(&other.as_bytes()[start..]);
+    let end = start + bytes.take_while(|(ours, theirs)| ours == theirs).count();
+    &text[..text.floor_char_boundary(end)]
 }

@@ -44,6 +44,13 @@ pub struct Spec {
     tool_prompt_forced: Option<u64>,
     tool_prompt_alone: Option<u64>,
     tool_prompt_responses: Option<u64>,
+    definition_tokens: Option<u64>,
+    shared_prompt: Option<u64>,
+    built_in_tokens: Option<std::collections::BTreeMap<String, u64>>,
+    finer_tokens: Option<bool>,
+    defaults: Option<Vec<String>>,
+    instructions_last: Option<bool>,
+    settings_first: Option<bool>,
     caveat: Option<String>,
 }
 
@@ -128,6 +135,14 @@ impl Spec {
             ("message_tokens", self.message_tokens),
             ("call_tokens", self.call_tokens),
             ("reply_tokens", self.reply_tokens),
+            ("definition_tokens", self.definition_tokens),
+            ("shared_prompt", self.shared_prompt),
+            (
+                "built_in_tokens",
+                self.built_in_tokens
+                    .as_ref()
+                    .and_then(|table| table.values().copied().max()),
+            ),
             ("tool_prompt", self.tool_prompt),
             ("tool_prompt_forced", self.tool_prompt_forced),
             ("tool_prompt_alone", self.tool_prompt_alone),
@@ -167,10 +182,22 @@ impl Spec {
         model.lifetime = self.lifetime.unwrap_or(model.lifetime);
         model.long_lifetime = self.long_lifetime.or(model.long_lifetime);
         model.scale = self.scale.or(model.scale);
+        // Whoever gives a scale means it to be used.
+        model.finer_tokens = self
+            .finer_tokens
+            .unwrap_or(model.finer_tokens && self.scale.is_none());
+        model.settings_first = self.settings_first.unwrap_or(model.settings_first);
+        model.defaults = self.defaults.unwrap_or(model.defaults);
+        model.instructions_last = self.instructions_last.unwrap_or(model.instructions_last);
         model.caveat = self.caveat.or(model.caveat);
         let framing = &mut model.framing;
         framing.message = self.message_tokens.unwrap_or(framing.message);
         framing.call = self.call_tokens.unwrap_or(framing.call);
+        framing.definition = self.definition_tokens.unwrap_or(framing.definition);
+        framing.shared_prompt = self.shared_prompt.unwrap_or(framing.shared_prompt);
+        framing
+            .built_in
+            .extend(self.built_in_tokens.unwrap_or_default());
         framing.reply = self.reply_tokens.unwrap_or(framing.reply);
         framing.tool_listing = self.tool_listing.unwrap_or(framing.tool_listing);
         framing.tool_prompt = self.tool_prompt.unwrap_or(framing.tool_prompt);

@@ -8,7 +8,7 @@ use super::meter::{Meter, Overhead};
 use super::model::{CacheKind, Model};
 use super::segment::{Section, Segment};
 use super::weighed::{Strip, WeighedRequest};
-use crate::api::{Content, Element, Marker, Request, Vendor};
+use crate::api::{BodyPath, Content, Element, Marker, Request, Vendor};
 use crate::script::BlockName;
 
 const MOST_MARKERS: usize = 4;
@@ -31,12 +31,14 @@ impl Pool {
     }
 }
 
+pub struct Weighed {
+    pub request: WeighedRequest,
+    /// For each segment, where the body has it.
+    pub paths: Vec<Option<BodyPath>>,
+}
+
 /// Each element becomes one segment, in order. The provider's own words add up to two more, of `Form::Hidden`.
-pub fn weigh(
-    request: &Request,
-    meter: &mut Meter,
-    pool: &mut Pool,
-) -> Result<WeighedRequest, String> {
+pub fn weigh(request: &Request, meter: &mut Meter, pool: &mut Pool) -> Result<Weighed, String> {
     let model = meter.model;
     let obeyed = |element: &Element| -> Option<Marker> {
         let marker = element.marker?;
@@ -56,15 +58,38 @@ pub fn weigh(
     let overhead = overhead_of(request, model);
     let mut weighed = WeighedRequest::default();
     weighed.explicit_only = settings.explicit_only;
-    weighed.long = settings.long_lifetime;
+    // From GPT-5.6, `prompt_cache_retention` has no bearing on the lifetime that is billed.
+    weighed.long = settings.long_lifetime || (settings.long_retention && !model.takes_markers());
+    weighed.skips_cache = settings.skips_cache && !model.takes_markers();
+    weighed.has_server_tool = request
+        .tools
+        .iter()
+        .any(|tool| matches!(tool.content, Content::Opaque { .. }));
+    weighed.stored_tokens = overhead.stored_tokens;
     weighed.short = settings.short_lifetime;
     weighed.reply_tokens = model.framing.reply;
     // A log has no blocks, so all of its system text counts as `identity`.
     let system_part = Part::Block(BlockName::Identity);
+    let comes_last = |element: &&Element| {
+        model.instructions_last
+            && element
+                .path
+                .is_some_and(|path| path.field == "instructions")
+    };
+    let (last, system): (Vec<_>, Vec<_>) = request.system.iter().partition(comes_last);
+    let mut paths = Vec::new();
     for (section, part, elements) in [
-        (Section::Definitions, Part::Definitions, &request.tools),
-        (Section::System, system_part, &request.system),
-        (Section::Messages, Part::History, &request.messages),
+        (
+            Section::Definitions,
+            Part::Definitions,
+            request.tools.iter().collect(),
+        ),
+        (Section::System, system_part, system),
+        (
+            Section::Messages,
+            Part::History,
+            request.messages.iter().chain(last).collect(),
+        ),
     ] {
         let hidden = match section {
             Section::Definitions => meter.preamble(&overhead),
@@ -73,16 +98,21 @@ pub fn weigh(
         };
         if let Some(hidden) = hidden {
             weighed.push(&pool.share(hidden));
+            paths.push(None);
         }
         for element in elements {
             let segment = segment_of(&element.content, part, section, meter);
             weighed.push(&pool.share(segment));
+            paths.push(element.path);
             if let Some(marker) = obeyed(element) {
                 weighed.mark(marker.long || settings.long_lifetime);
             }
         }
     }
-    Ok(weighed)
+    Ok(Weighed {
+        request: weighed,
+        paths,
+    })
 }
 
 pub fn segment_of(content: &Content, part: Part, section: Section, meter: &mut Meter) -> Segment {
@@ -106,9 +136,7 @@ pub fn segment_of(content: &Content, part: Part, section: Section, meter: &mut M
             text,
             error,
         } => meter.result(id, name, text, *error),
-        Content::Opaque { role, kind, json } => {
-            meter.opaque(*role, kind, &json.to_string(), part, section)
-        }
+        Content::Opaque { role, kind, json } => meter.opaque(*role, kind, json, part, section),
     }
 }
 
@@ -119,7 +147,11 @@ fn overhead_of(request: &Request, model: &Model) -> Overhead {
     let mut ahead_of_messages = Vec::new();
     match model.vendor {
         Vendor::Anthropic => {
-            ahead_of_messages.extend_from_slice(&settings.anthropic);
+            let changed = settings
+                .anthropic
+                .iter()
+                .filter(|setting| !model.defaults.contains(setting));
+            ahead_of_messages.extend(changed.cloned());
             if settings.has_image {
                 ahead_of_messages.push("images: present".to_owned());
             }
@@ -129,10 +161,24 @@ fn overhead_of(request: &Request, model: &Model) -> Overhead {
         }
         Vendor::OpenAi | Vendor::Gemini => {}
     }
+    if model.settings_first {
+        ahead_of_all.append(&mut ahead_of_messages);
+    }
     if model.cache == CacheKind::Breakpoints {
         ahead_of_all.extend_from_slice(&settings.partition);
     }
+    ahead_of_all.extend(
+        settings
+            .stored_cache
+            .iter()
+            .map(|name| format!("cachedContent: {name}")),
+    );
     Overhead {
+        stored_tokens: if settings.stored_cache.is_some() {
+            model.minimum
+        } else {
+            0
+        },
         has_tools: !request.tools.is_empty(),
         has_system: !request.system.is_empty(),
         forces_tool: settings.forces_tool,

@@ -136,6 +136,12 @@ pub struct WeighedRequest {
     pub long: bool,
     /// Asks for a lifetime that is shorter than the model's usual one.
     pub short: bool,
+    /// Asks the server to read nothing from its cache.
+    pub skips_cache: bool,
+    /// It has a tool that the provider runs itself, such as a web search.
+    pub has_server_tool: bool,
+    /// The tokens at its start that the provider holds for it, so that they are always read.
+    pub stored_tokens: u64,
     /// The tokens after the last segment, which open the model's reply.
     pub reply_tokens: u64,
 }
@@ -188,6 +194,10 @@ impl WeighedRequest {
     pub fn segments(&self) -> impl Iterator<Item = &Segment> {
         let runs = self.runs.iter();
         runs.flat_map(|run| run.range.clone().map(|index| run.strip.segment(index)))
+    }
+
+    pub fn strips(&self) -> impl Iterator<Item = &Arc<Strip>> {
+        self.runs.iter().map(|run| &run.strip)
     }
 
     /// The parts from first to last, each with the tokens up to its end. A part may come twice in a row.

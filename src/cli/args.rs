@@ -11,6 +11,7 @@ use super::diff::DiffArgs;
 use super::explore::ExploreArgs;
 use super::live::LiveArgs;
 use super::prompt::PromptArgs;
+use super::record::RecordArgs;
 use super::report::ReportArgs;
 use super::run::RunArgs;
 use super::trace::TraceArgs;
@@ -79,9 +80,15 @@ pub enum Command {
     Diff(DiffArgs),
     /// Find a call that renders each line of the view, and the states that break it
     Explore(ExploreArgs),
-    /// Explain the cache in a log of real requests, from any framework
+    /// Record what an app sends to Anthropic, OpenAI or Google, as a log for `trace`
+    #[command(after_help = "Examples:
+  cutline record -o requests.jsonl -- python app.py
+  cutline record -o requests.jsonl --port 4100    print the variables to set, and serve")]
+    Record(RecordArgs),
+    /// Say what loses the cache in a log of real requests, what to change and what that saves
     #[command(after_help = "Examples:
   cutline trace requests.jsonl
+  cutline trace cassette.yaml --json
   cutline trace requests.jsonl --open")]
     Trace(TraceArgs),
     /// Write a call as one HTML page that works offline

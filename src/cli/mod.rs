@@ -13,6 +13,7 @@ mod open;
 mod output;
 mod progress;
 mod prompt;
+mod record;
 mod report;
 mod run;
 mod trace;
@@ -42,6 +43,7 @@ pub fn main() -> ExitCode {
     match dispatch(Cli::parse()) {
         Ok(Verdict::Fine) => ExitCode::SUCCESS,
         Ok(Verdict::FoundErrors) => ExitCode::from(1),
+        Ok(Verdict::Exit(code)) => ExitCode::from(code),
         Err(Failure(problem)) => {
             let _ = diagnostic::Printer::default().print(&mut output::stderr(), &problem, None);
             ExitCode::from(2)
@@ -61,6 +63,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Check(args) => check::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Explore(args) => explore::run(&args),
+        Command::Record(args) => record::run(&args),
         Command::Trace(args) => trace::run(&args),
         Command::Report(args) => report::run(&args),
         Command::Demo(args) => workbench::demo(&args),

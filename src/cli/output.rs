@@ -24,6 +24,8 @@ pub type Outcome = Result<Verdict, Failure>;
 pub enum Verdict {
     Fine,
     FoundErrors,
+    /// The exit code of a command that was run for the user.
+    Exit(u8),
 }
 
 /// The command could not run.

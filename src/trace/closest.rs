@@ -1,115 +1,150 @@
 //! Finds the earlier request that a request follows from, in a log that interleaves conversations.
+//!
+//! That is the one with the most text in common, wherever the text lies. The longest shared start would not do: when an
+//! early message changes, a conversation's first request shares as long a start as its last.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::Traced;
 use crate::billing::cache::neighbours;
-use crate::billing::segment::{Form, shared_start};
+use crate::billing::miss::fork::{common_segments, differing_middles, first_message, is_edit_of};
+use crate::billing::segment::{Form, Segment};
 use crate::billing::weighed::WeighedRequest;
 
-/// A request that changed near its start sorts far from its forerunner, so this many recent ones are tried too.
+/// Comparing with every earlier request would be too slow. This many recent ones are tried, beside the indexes' picks.
 const RECENT: usize = 16;
-/// Likeness is measured in steps of this many bytes, so that a digit of a clock cannot outweigh being more recent.
+/// An edited text's likeness counts in steps of this many bytes, so that a clock's digit cannot outweigh being recent.
 const LIKENESS_STEP: usize = 64;
 
-/// Every request so far, with its index.
 #[derive(Default)]
-pub(super) struct Index(BTreeMap<Arc<WeighedRequest>, usize>);
+pub(super) struct Index {
+    /// Requests that start alike are neighbours here.
+    sorted: BTreeMap<Arc<WeighedRequest>, usize>,
+    /// The latest request that ends in a message, by its fingerprint. That finds a conversation whose start has changed.
+    by_last_messages: HashMap<u64, usize>,
+}
+
+/// What a request has in common with an earlier one. More is closer, field by field.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness {
+    /// False for the very same request on another model, which is a twin and no forerunner.
+    can_precede: bool,
+    bytes: usize,
+    segments: usize,
+    is_whole: bool,
+    is_same_model: bool,
+    index: usize,
+}
+
+/// A request may end in passing text, so this many of its last messages are indexed.
+const LAST_MESSAGES: usize = 3;
+/// And this many of a request's last messages are looked up.
+const MESSAGES_LOOKED_UP: usize = 8;
 
 impl Index {
     pub fn add(&mut self, request: &Arc<WeighedRequest>, index: usize) {
-        self.0.insert(request.clone(), index);
+        self.sorted.insert(request.clone(), index);
+        for key in message_keys(request, LAST_MESSAGES) {
+            self.by_last_messages.insert(key, index);
+        }
     }
 
-    /// The request with the longest start in common; of equals, the most alike after that, then the latest. None if
-    /// that one has nothing in common with it.
+    /// None if the closest has nothing in common with the request.
     pub fn closest(
         &self,
         request: &WeighedRequest,
         model: &str,
         earlier: &[Traced],
     ) -> Option<usize> {
-        let sorted_beside = neighbours(&self.0, request, 1).map(|(_, index)| *index);
-        let candidates = sorted_beside.chain(earlier.len().saturating_sub(RECENT)..earlier.len());
-        let shared: Vec<_> = candidates
-            .map(|index| (request.shared_segments(&earlier[index].sent.request), index))
-            .collect();
-        let most = shared.iter().map(|(segments, _)| *segments).max()?;
-        let rest: HashSet<u64> = worded(request, most)
-            .map(|(fingerprint, _)| fingerprint)
-            .collect();
-        let ranked = shared
-            .into_iter()
-            .filter(|(segments, _)| *segments == most)
-            .map(|(_, index)| {
-                let other = &*earlier[index].sent.request;
-                let moved: usize = worded(other, most)
-                    .filter(|(key, _)| rest.contains(key))
-                    .map(|(_, text)| text.len())
-                    .sum();
-                let edited = first_texts(request, other, most)
-                    .map_or(0, |(ours, theirs)| shared_ends(ours, theirs));
-                let likeness = (moved + edited) / LIKENESS_STEP;
-                (
-                    (
-                        other.len() == most,
-                        likeness,
-                        earlier[index].model.name == model,
-                        index,
-                    ),
-                    moved,
-                )
+        let mut candidates: Vec<usize> =
+            (earlier.len().saturating_sub(RECENT)..earlier.len()).collect();
+        candidates.extend(neighbours(&self.sorted, request, 1).map(|(_, index)| *index));
+        candidates.extend(
+            message_keys(request, MESSAGES_LOOKED_UP)
+                .filter_map(|key| self.by_last_messages.get(&key)),
+        );
+        candidates.sort_unstable();
+        candidates.dedup();
+
+        // For each position, the segments and the bytes that the app wrote before it.
+        let mut written = vec![(0, 0)];
+        for segment in request.segments() {
+            let (segments, bytes) = written[written.len() - 1];
+            written.push(if is_worded(&segment) {
+                (segments + 1, bytes + segment.text.len())
+            } else {
+                (segments, bytes)
             });
-        let ((.., index), moved) = ranked.max()?;
-        let starts_alike = request
-            .segments()
-            .take(most)
-            .any(|segment| segment.form != Form::Hidden);
-        let is_edit = || {
-            first_texts(request, &earlier[index].sent.request, most)
-                .is_some_and(|(a, b)| is_edit_of(a, b))
+        }
+        let likeness = |index: usize| {
+            let other = &*earlier[index].sent.request;
+            let shared = request.shared_segments(other);
+            let (segments, bytes) = common_segments(from(other, shared), from(request, shared));
+            let edited = first_texts(request, other, shared).map_or(0, |(ours, theirs)| {
+                match ours == theirs {
+                    true => 0,
+                    false => ours.len() - differing_middles(ours, theirs).0.len(),
+                }
+            });
+            let is_same_model = earlier[index].model.name == model;
+            let segments = written[shared].0 + segments;
+            Likeness {
+                can_precede: segments > 0 && (is_same_model || segments < written[request.len()].0)
+                    || edited >= LIKENESS_STEP,
+                bytes: written[shared].1 + bytes + edited / LIKENESS_STEP * LIKENESS_STEP,
+                segments,
+                is_whole: shared == other.len(),
+                is_same_model,
+                index,
+            }
         };
-        (starts_alike || moved > 0 || is_edit()).then_some(index)
+        let best = candidates.into_iter().map(likeness).max()?;
+        let other = &earlier[best.index].sent.request;
+        let is_edit = || {
+            first_texts(request, other, request.shared_segments(other))
+                .is_some_and(|(ours, theirs)| is_edit_of(ours, theirs))
+        };
+        (best.segments > 0 || is_edit()).then_some(best.index)
     }
 }
 
-/// The fingerprints and texts of the segments from a position on, without what the provider adds.
-fn worded(request: &WeighedRequest, from: usize) -> impl Iterator<Item = (u64, &str)> {
-    let segments = request
-        .segments()
-        .skip(from)
-        .filter(|segment| segment.form != Form::Hidden);
-    segments.map(|segment| (segment.fingerprint, &*segment.text))
+/// A key for each of the last messages. It covers the message before too, since many conversations have a "Yes".
+fn message_keys(request: &WeighedRequest, count: usize) -> impl Iterator<Item = u64> {
+    let first = first_message(request);
+    let fingerprint = move |index: usize| {
+        request
+            .segment(index)
+            .map_or(0, |segment| segment.fingerprint)
+    };
+    (first..request.len()).rev().take(count).map(move |index| {
+        let before = if index > first {
+            fingerprint(index - 1)
+        } else {
+            0
+        };
+        fingerprint(index) ^ before.rotate_left(1)
+    })
 }
 
+fn is_worded(segment: &&Segment) -> bool {
+    segment.form != Form::Hidden
+}
+
+fn from(request: &WeighedRequest, position: usize) -> impl Iterator<Item = &Segment> {
+    (position..)
+        .map_while(|index| request.segment(index))
+        .filter(is_worded)
+}
+
+/// The first texts after what the two requests start with.
 fn first_texts<'a>(
     ours: &'a WeighedRequest,
     theirs: &'a WeighedRequest,
-    from: usize,
+    shared: usize,
 ) -> Option<(&'a str, &'a str)> {
-    Some((worded(ours, from).next()?.1, worded(theirs, from).next()?.1))
-}
-
-/// The bytes that two texts have in common at their starts and at their ends.
-fn shared_ends(ours: &str, theirs: &str) -> usize {
-    let start = shared_start(ours, theirs).len();
-    start
-        + ours[start..]
-            .bytes()
-            .rev()
-            .zip(theirs[start..].bytes().rev())
-            .take_while(|(a, b)| a == b)
-            .count()
-}
-
-/// Whether half of the shorter text is in the other, at its ends or sentence by sentence.
-fn is_edit_of(ours: &str, theirs: &str) -> bool {
-    let sentences = |text| str::split_inclusive(text, ['\n', '.']);
-    let known: HashSet<_> = sentences(theirs).collect();
-    let repeated: usize = sentences(ours)
-        .filter(|sentence| known.contains(sentence))
-        .map(str::len)
-        .sum();
-    2 * repeated.max(shared_ends(ours, theirs)) >= ours.len().min(theirs.len())
+    Some((
+        &from(ours, shared).next()?.text,
+        &from(theirs, shared).next()?.text,
+    ))
 }

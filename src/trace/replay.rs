@@ -1,135 +1,80 @@
-//! Sends a log's requests, one by one, to the cache of each one's model.
+//! Sends a log's requests, in the order of their times, to the cache of each one's model.
 
 use std::collections::HashMap;
-use std::path::Path;
-use std::sync::Arc;
 
+use super::Traced;
 use super::closest::Index;
-use super::exchange::Exchange;
-use super::{Trace, Traced};
-use crate::base::words::clip;
-use crate::base::{Problem, Rule};
+use super::reader::Logged;
 use crate::billing::cache::Cache;
 use crate::billing::meter::Meter;
-use crate::billing::miss::{Inquiry, Naming};
-use crate::billing::weigh::{Pool, weigh};
-use crate::billing::{Bill, Catalog, Counter, Model};
+use crate::billing::miss::{Inquiry, Miss, Naming};
+use crate::billing::{Bill, Counter};
 
-/// Stands for the name where a line gives none.
-const UNNAMED: &str = "(unnamed)";
-
-pub(super) struct Replay<'a> {
-    pub trace: Trace,
-    path: &'a Path,
-    catalog: &'a Catalog,
-    /// By the names that lines give, so that each is looked up and warned of once.
-    models: HashMap<Vec<String>, Arc<Model>>,
-    caches: HashMap<String, Cache>,
-    counter: Counter,
-    pool: Pool,
-    index: Index,
-    clock: Clock,
-}
-
-impl<'a> Replay<'a> {
-    pub fn new(path: &'a Path, catalog: &'a Catalog) -> Self {
-        Replay {
-            trace: Trace::default(),
-            path,
-            catalog,
-            models: HashMap::new(),
-            caches: HashMap::new(),
-            counter: Counter::default(),
-            pool: Pool::default(),
-            index: Index::default(),
-            clock: Clock::default(),
-        }
-    }
-
-    pub fn add(&mut self, line: u32, text: &str) -> Result<(), String> {
-        let exchange = Exchange::parse(text)?;
-        let time = exchange.time()?;
-        let model = self.model_of(&exchange, line);
-        let read = exchange.api.read(exchange.body())?;
-        let partial = read.is_partial();
-        let mut meter = Meter {
-            model: &model,
-            counter: &mut self.counter,
-        };
-        let request = weigh(&read, &mut meter, &mut self.pool)?;
-
-        let now = self.clock.advance(time);
-        let requests = &mut self.trace.requests;
-        let cache = self
-            .caches
-            .entry(model.name.clone())
-            .or_insert_with(|| Cache::new(&model));
-        let quote = cache.quote(&request, now, &mut meter);
-        let compared_with = self.index.closest(&request, &model.name, requests);
+pub(super) fn replay(logged: &[Logged], counter: &mut Counter) -> Vec<Traced> {
+    let mut caches: HashMap<&str, Cache> = HashMap::new();
+    let mut index = Index::default();
+    let mut requests: Vec<Traced> = Vec::with_capacity(logged.len());
+    for (now, logged) in in_order_sent(logged) {
+        let Logged { model, request, .. } = logged;
+        let mut meter = Meter { model, counter };
+        let cache = caches
+            .entry(&model.name)
+            .or_insert_with(|| Cache::new(model));
+        let quote = cache.quote(request, now, &mut meter);
+        let compared_with = index.closest(request, &model.name, &requests);
         let inquiry = Inquiry {
-            model: &model,
-            request: &request,
+            model,
+            request,
             quote: &quote,
             now,
             naming: Naming::Sections,
-            partial,
+            partial: logged.partial,
         };
-        let miss = inquiry.miss(compared_with.map(|index| &requests[index].sent), &mut meter);
-        let mut predicted = Bill::new(&model, &request, &quote, miss);
-        predicted.set_output(&model, exchange.counts().and_then(|usage| usage.output));
-        let sent = cache.send(request, now, &quote);
-        self.index.add(&sent.request, requests.len());
+        let earlier = compared_with.map(|index| &requests[index].sent);
+        let mut predicted = Bill::new(model, request, &quote, inquiry.miss(earlier, &mut meter));
+        if logged.markers_lost {
+            predicted.miss = Some(Miss::unknown());
+            predicted.cost = None;
+        }
+        // The reply's length is a fact of the log. It has no bearing on the input's prediction.
+        predicted.set_output(model, logged.recorded.and_then(|usage| usage.output));
+        let remark = inquiry.remark(earlier);
+        index.add(request, requests.len());
         requests.push(Traced {
-            line,
-            model,
+            line: logged.line,
+            model: model.clone(),
             predicted,
-            recorded: exchange.usage(),
-            partial,
+            recorded: logged.recorded,
+            partial: logged.partial,
+            markers_lost: logged.markers_lost,
             compared_with,
-            sent,
+            remark,
+            sent: cache.send(request.clone(), now, &quote),
+            paths: logged.paths.clone(),
         });
-        Ok(())
     }
-
-    fn model_of(&mut self, exchange: &Exchange, line: u32) -> Arc<Model> {
-        let names: Vec<String> = exchange.model_names().map(|name| clip(name, 200)).collect();
-        let found = self.models.entry(names).or_insert_with_key(|names| {
-            if let Some(model) = names.iter().find_map(|name| self.catalog.known(name)) {
-                return model.clone();
-            }
-            let family = self.catalog.guess(names, exchange.api.vendor);
-            let model = Model {
-                name: names.first().map_or(UNNAMED, String::as_str).to_owned(),
-                ..family.clone()
-            };
-            if !self.caches.contains_key(&model.name) {
-                let message = format!(
-                    "unknown model `{}`: the rules of `{}` are used, with no price",
-                    model.name, family.name
-                );
-                let problem = Problem::new(Rule::UnknownModel, message).at(self.path, Some(line));
-                self.trace
-                    .problems
-                    .push(problem.hint("describe it under [models.NAME] in cutline.toml"));
-            }
-            Arc::new(model)
-        });
-        found.clone()
-    }
+    requests
 }
 
-/// Seconds into the log. A line without a time comes a second after the one before it.
-#[derive(Default)]
-struct Clock {
-    now: f64,
-    /// The epoch time at which `now` was 0, once a line has given one.
-    start: Option<f64>,
-}
-
-impl Clock {
-    fn advance(&mut self, time: Option<f64>) -> f64 {
-        let next = self.now + 1.0;
-        self.now = time.map_or(next, |time| time - *self.start.get_or_insert(time - next));
-        self.now
+/// Each request with its seconds into the log. Exports often list the newest first, and a recorder logs a request when
+/// it ends. A request without a time is taken to follow the one before it at once, so it never shows a false expiry.
+fn in_order_sent(logged: &[Logged]) -> Vec<(f64, &Logged)> {
+    let times: Vec<f64> = logged.iter().filter_map(|logged| logged.time).collect();
+    let mut in_order: Vec<&Logged> = logged.iter().collect();
+    // Turning the whole log round also orders the requests of one second.
+    if times.first() > times.last() && times.is_sorted_by(|one, next| one >= next) {
+        in_order.reverse();
     }
+    let start = in_order
+        .iter()
+        .find_map(|logged| logged.time)
+        .unwrap_or(0.0);
+    let mut now = 0.0;
+    let mut timed = Vec::with_capacity(logged.len());
+    for logged in in_order {
+        now = logged.time.map_or(now, |time| time - start);
+        timed.push((now, logged));
+    }
+    timed.sort_by(|(one, _), (other, _)| one.total_cmp(other));
+    timed
 }

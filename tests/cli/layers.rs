@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-const LAYERS: [&str; 16] = [
+const LAYERS: [&str; 17] = [
     "base", "script", "files", "host", "prompt", "call", "api", "billing", "check", "trace",
-    "live", "diff", "explore", "report", "tui", "cli",
+    "record", "live", "diff", "explore", "report", "tui", "cli",
 ];
 
 #[test]

@@ -11,6 +11,7 @@ mod library;
 mod limits;
 mod live;
 mod properties;
+mod record;
 mod report;
 mod rules_interpreted;
 mod rules_tsx;

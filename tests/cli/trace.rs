@@ -1,3 +1,10 @@
+//! `cutline trace`
+
+mod bodies;
+mod findings;
+mod formats;
+mod providers;
+
 use serde_json::json;
 
 use crate::support::Project;
@@ -55,7 +62,7 @@ fn a_bad_line_is_named_and_the_rest_is_traced() {
     );
     assert_eq!(
         second["recorded"],
-        json!({ "total": 1420, "read": 0, "written": 0 })
+        json!({ "total": 1420, "read": 0, "written": 0, "output": null })
     );
 }
 

@@ -12,5 +12,5 @@ pub fn body(body: &Value, reading: &mut Reading) -> Result<(), String> {
     turns::each_listed(body, "tools", reading, turns::tool)?;
     // The older name for `tools`.
     turns::each_listed(body, "functions", reading, turns::tool)?;
-    turns::each_listed(body, "messages", reading, turns::message)
+    turns::messages(body, reading)
 }

@@ -14,5 +14,5 @@ pub fn recognises(body: &Value) -> bool {
 pub fn body(body: &Value, reading: &mut Reading) -> Result<(), String> {
     turns::each_listed(body, "tools", reading, turns::tool)?;
     turns::system_text(body, "system", reading)?;
-    turns::each_listed(body, "messages", reading, turns::message)
+    turns::messages(body, reading)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::api::json::{string, text_of};
+use crate::api::json::{items, string, text_of};
 use crate::api::{Reading, Role, turns};
 
 pub fn recognises(body: &Value) -> bool {
@@ -33,6 +33,12 @@ fn item(item: &Value, reading: &mut Reading) -> Result<(), String> {
         "function_call" => {
             let arguments = text_of(&item["arguments"]);
             reading.call(string(&item["call_id"]), string(&item["name"]), &arguments);
+        }
+        // OpenAI's reasoning is encrypted. That of open models is text, which they read again.
+        "reasoning" if item["content"][0]["text"].is_string() => {
+            for (index, part) in items(&item["content"]).iter().enumerate() {
+                reading.text(Role::Assistant, index == 0, string(&part["text"]));
+            }
         }
         kind => reading.opaque(Role::Assistant, kind, item),
     }

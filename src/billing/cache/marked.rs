@@ -9,7 +9,7 @@ use crate::billing::segment::{Form, Section};
 use crate::billing::weighed::{MarkedAt, WeighedRequest};
 
 /// Anthropic tries this many blocks from each marker, and OpenAI this many earlier ends of messages.
-const LOOK_BACK: usize = 20;
+pub const LOOK_BACK: usize = 20;
 const MOST_WRITES: usize = 4;
 /// OpenAI tries a request's first and last markers. That is its guide's account. Its SDK says the latest 80 breakpoints,
 /// which differs only for a request that changes more than 20 messages from its end.
@@ -22,6 +22,8 @@ const CLOSING_TOKENS: u64 = 1;
 pub struct MarkedCache {
     /// By the hash of the whole prefix.
     entries: HashMap<u64, Entry>,
+    /// When each request with a server tool expires, by its hash. Anthropic caches the results of such tools by itself.
+    served: HashMap<u64, f64>,
 }
 
 struct Entry {
@@ -47,7 +49,9 @@ impl MarkedCache {
                 .find_map(|marker| look_back(request, marker.position).find(is_cached)),
             _ => breakpoints_tried(request).filter(is_cached).max(),
         };
-        let read_position = hit.unwrap_or(0);
+        let read_position = hit
+            .max(self.server_result(model, request, now))
+            .unwrap_or(0);
         let read = tokens_at(read_position);
 
         let writes = writes(model, request);
@@ -70,6 +74,30 @@ impl MarkedCache {
         }
     }
 
+    /// The end of the last server tool's result that the provider cached while it wrote an earlier reply.
+    fn server_result(&self, model: &Model, request: &WeighedRequest, now: f64) -> Option<usize> {
+        if !request.has_server_tool || request.markers.is_empty() {
+            return None;
+        }
+        let is_result = |end: &usize| {
+            let form = request.segment(end - 1).map(|segment| &segment.form);
+            matches!(form, Some(Form::Opaque { kind, .. }) if kind.ends_with("_tool_result"))
+        };
+        let was_served = |end: &usize| {
+            let asked = request
+                .last_input(*end)
+                .map(|position| request.key_at(position));
+            asked
+                .and_then(|key| self.served.get(&key))
+                .is_some_and(|expires| now <= *expires)
+        };
+        let end = (1..=request.len())
+            .rev()
+            .filter(is_result)
+            .find(was_served)?;
+        (request.tokens_at(end) >= model.minimum).then_some(end)
+    }
+
     /// Returns the time at which the longest prefix expires.
     pub fn keep(
         &mut self,
@@ -78,6 +106,13 @@ impl MarkedCache {
         now: f64,
         quote: &Quote,
     ) -> f64 {
+        if request.has_server_tool
+            && !request.markers.is_empty()
+            && model.cache == CacheKind::Markers
+        {
+            self.served
+                .insert(request.key_at(request.len()), now + model.lifetime);
+        }
         let hit = MarkedAt {
             position: quote.read_position,
             long: false,
@@ -145,20 +180,32 @@ fn ends_block(request: &WeighedRequest, position: usize) -> bool {
         .is_none_or(|next| next.form != Form::Continuation)
 }
 
-/// The positions within reach of a marker, nearest first. A run of tool calls, or of results, counts as one block.
+/// The positions within reach of a marker, nearest first.
 fn look_back(request: &WeighedRequest, marker: usize) -> impl Iterator<Item = usize> {
     let mut blocks = 0;
     (1..=marker).rev().take_while(move |&position| {
         let within_reach = blocks < LOOK_BACK;
-        let form = |back: usize| Some(&request.segment(position.checked_sub(back)?)?.form);
-        blocks += match (form(2), form(1)) {
-            (_, Some(Form::Hidden | Form::Continuation))
-            | (Some(Form::Call { .. }), Some(Form::Call { .. }))
-            | (Some(Form::Result { .. }), Some(Form::Result { .. })) => 0,
-            _ => 1,
-        };
+        blocks += usize::from(starts_block(request, position - 1));
         within_reach
     })
+}
+
+/// How far apart two positions are, as a read counts it.
+pub fn blocks_between(request: &WeighedRequest, from: usize, to: usize) -> usize {
+    (from..to)
+        .filter(|index| starts_block(request, *index))
+        .count()
+}
+
+/// A run of tool calls, or of results, counts as one block.
+fn starts_block(request: &WeighedRequest, index: usize) -> bool {
+    let form = |index: usize| Some(&request.segment(index)?.form);
+    !matches!(
+        (index.checked_sub(1).and_then(form), form(index)),
+        (_, Some(Form::Hidden | Form::Continuation))
+            | (Some(Form::Call { .. }), Some(Form::Call { .. }))
+            | (Some(Form::Result { .. }), Some(Form::Result { .. }))
+    )
 }
 
 fn breakpoints_tried(request: &WeighedRequest) -> impl Iterator<Item = usize> {

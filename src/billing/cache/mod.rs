@@ -9,6 +9,7 @@ use super::Model;
 use super::meter::Meter;
 use super::weighed::WeighedRequest;
 use marked::MarkedCache;
+pub use marked::{LOOK_BACK, blocks_between};
 use prefix::PrefixCache;
 pub use prefix::{neighbours, shared_tokens};
 
@@ -69,8 +70,13 @@ impl Cache {
         }
     }
 
-    pub fn send(&mut self, request: WeighedRequest, now: f64, quote: &Quote) -> Sent {
-        let request = Arc::new(request);
+    pub fn send(
+        &mut self,
+        request: impl Into<Arc<WeighedRequest>>,
+        now: f64,
+        quote: &Quote,
+    ) -> Sent {
+        let request = request.into();
         let expires = match &mut self.store {
             Store::Marked(store) => store.keep(&self.model, &request, now, quote),
             Store::Prefix(store) => store.keep(&self.model, &request, now),

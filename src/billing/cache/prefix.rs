@@ -34,15 +34,18 @@ impl PrefixCache {
             .filter(|(rank, (_, kept))| !needs_two || *rank > 0 || is_whole(kept));
         // The last token is always computed, since the reply starts from it.
         let most = request.total().saturating_sub(1);
+        let shared = readable
+            .next()
+            .map_or(0, |(_, (tokens, _))| most.min(*tokens));
+        let always_read = most.min(model.framing.shared_prompt + request.stored_tokens);
         Quote {
-            read: rounded(
-                model,
-                readable
-                    .next()
-                    .map_or(0, |(_, (tokens, _))| most.min(*tokens)),
-            ),
+            read: if request.skips_cache {
+                0
+            } else {
+                rounded(model, shared).max(always_read)
+            },
             offered: Some(request.total()),
-            cached: rounded(model, most),
+            cached: rounded(model, most).max(always_read),
             ..Quote::default()
         }
     }

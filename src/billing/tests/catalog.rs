@@ -48,7 +48,7 @@ fn the_default_model_describes_itself() {
     assert_eq!(model.summary(), "$2.00/M · minimum 512 · 5 min");
     assert!(
         model.assumptions()[1]
-            .ends_with("$2.00 per million tokens, $0.10 read from the cache, $2.50 written.")
+            .ends_with("$2.00 per million input tokens, $0.10 read from the cache, $2.50 written, and $10.00 per million output tokens.")
     );
     assert_eq!([460, 461, 563, 564].map(|tokens| model.standing(tokens)), {
         [
@@ -74,7 +74,7 @@ fn a_table_adds_a_model_or_changes_one() {
         .assumptions()
         .remove(1);
     assert!(
-        prices.ends_with("of 2027-01-05: $2.00 per million tokens, $1.00 read from the cache."),
+        prices.ends_with("of 2027-01-05: $2.00 per million input tokens, $1.00 read from the cache, and $8.00 per million output tokens."),
         "{prices}"
     );
 }

@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{chat, claude, last_bill, log_text, marked, page, plus, read_bytes, text, trace, why};
+use crate::api::Usage;
 use crate::base::{Rule, limits};
 use crate::billing::{Cause, Section};
-use crate::trace::{Trace, Usage};
+use crate::trace::Trace;
 
 fn messages(trace: &Trace) -> Vec<(u32, &str)> {
     trace
@@ -36,7 +37,7 @@ fn bad_lines_are_named_and_skipped() {
         &["a", "b", "c", "d"].map(|words| marked(text(words))),
     );
     let mut log = log_text(&[
-        json!([1]),
+        json!(1),
         json!({ "level": "info" }),
         json!({ "model": "gpt-4o", "messages": [{ "content": "Maps?" }] }),
         json!({ "request": good, "time": "yesterday" }),
@@ -133,9 +134,10 @@ fn every_providers_usage_is_read_and_none_changes_the_prediction() {
         assert_eq!(
             traced.recorded,
             Some(Usage {
-                total: 100,
-                read: 60,
-                written
+                total: Some(100),
+                read: Some(60),
+                written: Some(written),
+                output: None
             })
         );
         assert_eq!(traced.predicted, last_bill(std::slice::from_ref(&request)));
@@ -201,7 +203,7 @@ fn responses_and_gemini_bodies_come_apart_into_the_same_parts() {
     let trace = trace(&[responses, gemini]);
     assert_eq!(trace.problems, []);
     for index in 0..2 {
-        let parts = trace.parts(index);
+        let parts = trace.requests[index].parts();
         assert_eq!(
             parts.iter().map(|part| part.tokens).sum::<u64>(),
             trace.requests[index].predicted.total

@@ -9,7 +9,8 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use super::Trace;
+use super::log::Unfinished;
+use super::{LogReader, Trace};
 use crate::api::tests::call::page;
 use crate::billing::Bill;
 use crate::billing::tests::{catalog, why};
@@ -17,7 +18,9 @@ use crate::billing::tests::{catalog, why};
 fn read_bytes(bytes: &[u8]) -> Result<Trace, crate::base::Problem> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(bytes).unwrap();
-    Trace::read(file.path(), &catalog(), &mut |_| {})
+    let mut reader = LogReader::new(file.path(), catalog());
+    reader.read_on(Unfinished::Report, &mut |_| {})?;
+    reader.refusal().map_or_else(|| Ok(reader.trace()), Err)
 }
 
 fn log_text(lines: &[Value]) -> String {

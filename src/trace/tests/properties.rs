@@ -109,8 +109,8 @@ fn each_line_of_a_mutated_log_ends_in_a_request_or_an_error() {
         assert_eq!(trace.requests.len() + errors, log.len(), "round {round}");
         for (index, traced) in trace.requests.iter().enumerate() {
             assert_eq!(
-                trace
-                    .parts(index)
+                trace.requests[index]
+                    .parts()
                     .iter()
                     .map(|part| part.tokens)
                     .sum::<u64>(),

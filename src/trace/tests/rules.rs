@@ -35,7 +35,7 @@ fn mixed_lifetimes_are_billed_and_expire_apart() {
     let request = claude(for_an_hour(text(&page(100))), &[marked(text(&page(30)))]);
     let trace = trace(&[at(0.0, &request), at(1800.0, &request)]);
     let (first, second) = (&trace.requests[0].predicted, &trace.requests[1].predicted);
-    let long = trace.parts(0)[0].tokens;
+    let long = trace.requests[0].parts()[0].tokens;
     let expected =
         long as f64 * 6.0 + (first.written - long) as f64 * 3.75 + first.fresh as f64 * 3.0;
     assert!((first.cost.unwrap() - expected / 1e6).abs() < 1e-9);

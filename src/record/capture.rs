@@ -1,0 +1,147 @@
+//! A copy of one exchange, taken as its bytes go by.
+
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, ready};
+use std::time::{Duration, Instant};
+
+use hyper::HeaderMap;
+use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
+use jiff::Timestamp;
+
+use super::log_file::Queue;
+use crate::base::limits::TRACE_LINE;
+
+/// What went by. It holds keys, so it is never written as it is.
+#[derive(Default)]
+pub struct Captured {
+    pub time: Timestamp,
+    pub path: String,
+    pub query: String,
+    pub request: Message,
+    pub reply: Message,
+    pub status: Option<u16>,
+    /// Why the provider's reply never came or broke off.
+    pub error: Option<&'static str>,
+    pub first_byte: Option<Duration>,
+    pub last_byte: Option<Duration>,
+}
+
+#[derive(Default)]
+pub struct Message {
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+    /// The body went on past what is kept of it.
+    pub is_cut: bool,
+}
+
+/// Goes to the log when its last holder lets go, so every way for an exchange to end is logged alike.
+pub struct Capture {
+    captured: Mutex<Captured>,
+    started: Instant,
+    queue: Queue,
+}
+
+impl Capture {
+    pub fn new(captured: Captured, queue: Queue) -> Arc<Capture> {
+        let (captured, started) = (Mutex::new(captured), Instant::now());
+        Arc::new(Capture {
+            captured,
+            started,
+            queue,
+        })
+    }
+
+    pub fn edit(&self) -> MutexGuard<'_, Captured> {
+        self.captured.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn keep(&self, side: Side, bytes: &[u8]) {
+        let mut captured = self.edit();
+        let message = match side {
+            Side::Request => &mut captured.request,
+            Side::Reply => {
+                let elapsed = self.started.elapsed();
+                captured.first_byte.get_or_insert(elapsed);
+                captured.last_byte = Some(elapsed);
+                &mut captured.reply
+            }
+        };
+        message.is_cut |= message.body.len() + bytes.len() > TRACE_LINE.bytes;
+        if !message.is_cut {
+            message.body.extend_from_slice(bytes);
+        }
+    }
+}
+
+impl Drop for Capture {
+    fn drop(&mut self) {
+        let captured = std::mem::take(&mut *self.edit());
+        self.queue.send(captured);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Request,
+    Reply,
+}
+
+/// A body that passes on each frame at once, and keeps a copy.
+pub struct Tap {
+    body: Incoming,
+    capture: Arc<Capture>,
+    side: Side,
+    failure: Option<hyper::Error>,
+}
+
+impl Tap {
+    pub fn new(body: Incoming, capture: Arc<Capture>, side: Side) -> Tap {
+        Tap {
+            body,
+            capture,
+            side,
+            failure: None,
+        }
+    }
+}
+
+impl Body for Tap {
+    type Data = Bytes;
+    type Error = hyper::Error;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+    ) -> Poll<Option<Result<Frame<Bytes>, hyper::Error>>> {
+        if let Some(failure) = self.failure.take() {
+            return Poll::Ready(Some(Err(failure)));
+        }
+        match ready!(Pin::new(&mut self.body).poll_frame(context)) {
+            Some(Ok(frame)) => {
+                if let Some(bytes) = frame.data_ref() {
+                    self.capture.keep(self.side, bytes);
+                }
+                Poll::Ready(Some(Ok(frame)))
+            }
+            Some(Err(failure)) => {
+                if self.side == Side::Reply {
+                    self.capture.edit().error = Some("the reply broke off");
+                }
+                // On an error hyper drops what it has buffered. Pausing once makes it send that first.
+                self.failure = Some(failure);
+                context.waker().wake_by_ref();
+                Poll::Pending
+            }
+            None => Poll::Ready(None),
+        }
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.failure.is_none() && self.body.is_end_stream()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.body.size_hint()
+    }
+}

@@ -1,0 +1,147 @@
+//! The log, and the thread that appends to it.
+
+use std::fs::{File, OpenOptions, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+
+use super::capture::Captured;
+use super::line;
+use super::warnings::{Trouble, Warnings};
+use crate::base::Problem;
+use crate::base::limits::RECORDER_BACKLOG;
+use crate::files::read::io_problem;
+
+/// Prompts hold what callers said.
+const OWNER_ONLY: u32 = 0o600;
+
+pub struct LogFile {
+    path: PathBuf,
+    file: File,
+    /// The file ends in the middle of a line, so the next one must start with a line end.
+    is_mid_line: bool,
+    warnings: Arc<Warnings>,
+}
+
+/// Takes exchanges to the writing thread, and never waits for it.
+#[derive(Clone)]
+pub struct Queue {
+    sender: mpsc::Sender<Captured>,
+    waiting_bytes: Arc<AtomicUsize>,
+    warnings: Arc<Warnings>,
+}
+
+impl LogFile {
+    pub fn open(path: &Path, warnings: Arc<Warnings>) -> Result<LogFile, Problem> {
+        let failed = |error| io_problem(path, "cannot write the log", &error);
+        let mut options = OpenOptions::new();
+        let file = options
+            .read(true)
+            .append(true)
+            .create(true)
+            .mode(OWNER_ONLY)
+            .open(path)
+            .map_err(failed)?;
+        let metadata = file.metadata().map_err(failed)?;
+        let mut is_mid_line = false;
+        if metadata.is_file() && metadata.len() > 0 {
+            let (mut start, mut end) = ([0; 2], [0]);
+            file.read_at(&mut start, 0).map_err(failed)?;
+            file.read_at(&mut end, metadata.len() - 1).map_err(failed)?;
+            if &start != b"{\"" {
+                return Err(Problem::bad_file(
+                    path,
+                    None,
+                    "the file exists, and is not a log of one request a line",
+                )
+                .hint("give -o the name of a new file"));
+            }
+            is_mid_line = &end != b"\n";
+        }
+        if metadata.is_file() {
+            file.set_permissions(Permissions::from_mode(OWNER_ONLY))
+                .map_err(failed)?;
+        }
+        Ok(LogFile {
+            path: path.to_owned(),
+            file,
+            is_mid_line,
+            warnings,
+        })
+    }
+
+    /// The thread ends once every copy of the queue is gone, and returns how many lines it wrote.
+    pub fn write_in_background(mut self) -> (Queue, JoinHandle<usize>) {
+        let (sender, receiver) = mpsc::channel();
+        let waiting_bytes = Arc::new(AtomicUsize::new(0));
+        let queue = Queue {
+            sender,
+            waiting_bytes: waiting_bytes.clone(),
+            warnings: self.warnings.clone(),
+        };
+        let thread = std::thread::spawn(move || {
+            let mut written = 0;
+            for captured in receiver {
+                written += usize::from(self.log(&captured));
+                waiting_bytes.fetch_sub(size_of_bodies(&captured), Ordering::Relaxed);
+            }
+            written
+        });
+        (queue, thread)
+    }
+
+    fn log(&mut self, captured: &Captured) -> bool {
+        let line = line::of(captured);
+        if let Some(fault) = line.fault {
+            let message = format!(
+                "a request's body {fault}; such requests are forwarded, and logged without it"
+            );
+            self.warnings.once(Trouble::UnreadableBody, &message);
+        }
+        let appended = self.append(line.text);
+        if let Err(error) = &appended {
+            let problem = io_problem(&self.path, "cannot write the log", error);
+            let message = format!("{problem}; requests are still forwarded");
+            self.warnings.once(Trouble::CannotWrite, &message);
+        }
+        appended.is_ok()
+    }
+
+    /// One write with no buffer, so that a recorder that is killed leaves whole lines.
+    fn append(&mut self, mut line: String) -> io::Result<()> {
+        if self.is_mid_line {
+            line.insert(0, '\n');
+        }
+        line.push('\n');
+        let length = self.file.metadata()?.len();
+        let written = self.file.write_all(line.as_bytes());
+        match written {
+            Ok(()) => self.is_mid_line = false,
+            // A full disk may have taken a part of the line.
+            Err(_) => self.is_mid_line |= self.file.set_len(length).is_err(),
+        }
+        written
+    }
+}
+
+impl Queue {
+    pub fn send(&self, captured: Captured) {
+        if self.waiting_bytes.load(Ordering::Relaxed) > RECORDER_BACKLOG.bytes {
+            let message = format!(
+                "some exchanges are not logged: the disk is slow, and they are {}",
+                RECORDER_BACKLOG.refusal()
+            );
+            return self.warnings.once(Trouble::FallingBehind, &message);
+        }
+        self.waiting_bytes
+            .fetch_add(size_of_bodies(&captured), Ordering::Relaxed);
+        let _ = self.sender.send(captured);
+    }
+}
+
+fn size_of_bodies(captured: &Captured) -> usize {
+    size_of::<Captured>() + captured.request.body.len() + captured.reply.body.len()
+}

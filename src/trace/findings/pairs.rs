@@ -1,0 +1,201 @@
+//! What the rules work from: each request beside the earlier one that it follows from.
+//!
+//! A cache stops at the first difference, but a pair is compared in every section. So a fault that hides behind another
+//! is found in the same run.
+
+use std::collections::HashMap;
+
+use super::row::{Block, Row};
+use super::{Sighting, clock, key_order};
+use crate::api::Role;
+use crate::billing::miss::Difference;
+use crate::billing::miss::fork::{Fork, Relation, is_edit_of};
+use crate::billing::segment::Form;
+use crate::trace::Traced;
+
+pub struct Evidence<'t> {
+    pub requests: &'t [Traced],
+    /// One for each request.
+    pub rows: Vec<Row>,
+    /// In the order of their later requests.
+    pub pairs: Vec<Pair>,
+    /// For each request, the first of those that it follows from, pair by pair. They are one app's requests.
+    pub origins: Vec<usize>,
+}
+
+/// Two requests that are of one conversation, or that have the same instructions.
+pub struct Pair {
+    pub earlier: usize,
+    pub later: usize,
+    /// How many messages they start with in common.
+    pub shared: usize,
+    pub relation: Relation,
+    /// Set where the relation is [`Relation::Differs`].
+    pub change: Option<MessageChange>,
+    pub is_same_model: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MessageChange {
+    /// The same JSON, written in another way.
+    KeyOrder,
+    /// Text that the app puts ahead of the first reply.
+    Context,
+    History,
+}
+
+impl<'t> Evidence<'t> {
+    pub fn of(requests: &'t [Traced]) -> Evidence<'t> {
+        let rows: Vec<Row> = requests.iter().map(Row::of).collect();
+        let mut origins: Vec<usize> = (0..requests.len()).collect();
+        let mut pairs = Vec::new();
+        for (later, traced) in requests.iter().enumerate() {
+            let Some(earlier) = traced.compared_with else {
+                continue;
+            };
+            let fork = Fork::of_messages(&requests[earlier].sent.request, &traced.sent.request);
+            let relation = fork.relation(traced.model.takes_markers());
+            if is_one_app(&rows[earlier], &rows[later], relation) {
+                origins[later] = origins[earlier];
+                let is_same_model = requests[earlier].model.name == traced.model.name;
+                pairs.push(Pair {
+                    earlier,
+                    later,
+                    shared: fork.shared,
+                    relation,
+                    change: None,
+                    is_same_model,
+                });
+            }
+        }
+        let mut evidence = Evidence {
+            requests,
+            rows,
+            pairs,
+            origins,
+        };
+        evidence.name_changes();
+        evidence
+    }
+
+    /// The pairs that share a cache, each with its earlier and its later row.
+    pub fn on_one_model(&self) -> impl Iterator<Item = (&Pair, &Row, &Row)> {
+        let pairs = self.pairs.iter().filter(|pair| pair.is_same_model);
+        pairs.map(|pair| (pair, &self.rows[pair.earlier], &self.rows[pair.later]))
+    }
+
+    /// Where the body of a request has this segment.
+    pub fn path(&self, request: usize, segment: usize) -> String {
+        self.requests[request]
+            .path(segment)
+            .map_or("messages".to_owned(), |path| path.to_string())
+    }
+
+    /// The path of a sighting's segment, or else `fallback`.
+    pub fn place(&self, sighting: &Sighting, fallback: &str) -> String {
+        sighting.segment.map_or(fallback.to_owned(), |segment| {
+            self.path(sighting.request, segment)
+        })
+    }
+
+    fn name_changes(&mut self) {
+        // An edit to a conversation's first turn is history, unless it happens again and again.
+        let mut edits: HashMap<(usize, usize), usize> = HashMap::new();
+        for pair in self
+            .pairs
+            .iter()
+            .filter(|pair| pair.relation == Relation::Differs)
+        {
+            *edits
+                .entry((self.origins[pair.later], pair.shared))
+                .or_default() += 1;
+        }
+        for pair in self
+            .pairs
+            .iter_mut()
+            .filter(|pair| pair.relation == Relation::Differs)
+        {
+            let (earlier, later) = (
+                &self.rows[pair.earlier].messages,
+                &self.rows[pair.later].messages,
+            );
+            let recurs = edits[&(self.origins[pair.later], pair.shared)] > 1;
+            let blocks = earlier.get(pair.shared).zip(later.get(pair.shared));
+            pair.change = Some(
+                if blocks.is_some_and(|(old, new)| key_order::is_reordered(old, new)) {
+                    MessageChange::KeyOrder
+                } else if is_context(earlier, later, pair.shared, recurs) {
+                    MessageChange::Context
+                } else {
+                    MessageChange::History
+                },
+            );
+        }
+    }
+}
+
+impl Pair {
+    /// This pair's later request, with how one of its blocks differs from the earlier request's.
+    pub fn sighting(&self, old: Option<&Block>, new: Option<&Block>) -> Sighting {
+        Sighting {
+            request: self.later,
+            segment: new.map(|block| block.position),
+            difference: Some(Difference::between(
+                old.map(|block| &**block),
+                new.map(|block| &**block),
+            )),
+        }
+    }
+}
+
+/// Two agents that were each told "Hello" have something in common too, and it means nothing.
+fn is_one_app(earlier: &Row, later: &Row, relation: Relation) -> bool {
+    let goes_on = relation != Relation::Branches && later.messages.iter().any(Block::is_reply);
+    let alike = |(old, new): (&Block, &Block)| {
+        old.fingerprint == new.fingerprint || is_edit_of(&old.text, &new.text)
+    };
+    let ends = [
+        earlier.system.first().zip(later.system.first()),
+        earlier.system.last().zip(later.system.last()),
+    ];
+    goes_on
+        || (earlier.system.is_empty() && later.system.is_empty())
+        || ends.into_iter().flatten().any(alike)
+}
+
+/// The messages ahead of the model's first reply.
+pub fn opening(messages: &[Block]) -> &[Block] {
+    &messages[..messages
+        .iter()
+        .position(Block::is_reply)
+        .unwrap_or(messages.len())]
+}
+
+/// Whether only the opening differs, and in something other than what the user said.
+fn is_context(earlier: &[Block], later: &[Block], shared: usize, recurs: bool) -> bool {
+    let (old, new) = (opening(earlier), opening(later));
+    let history_end = earlier
+        .iter()
+        .rposition(Block::is_reply)
+        .map_or(old.len(), |last| last + 1);
+    let mut history = earlier[old.len()..history_end]
+        .iter()
+        .zip(&later[new.len()..]);
+    let is_text = |block: &Block| matches!(block.form, Form::Text { .. });
+    if shared >= old.len().max(new.len())
+        || !history.all(|(old, new)| old.fingerprint == new.fingerprint)
+        || !old
+            .get(shared)
+            .into_iter()
+            .chain(new.get(shared))
+            .all(is_text)
+    {
+        return false;
+    }
+    match (old, new) {
+        ([old], [new]) if old.role() == Some(Role::User) && earlier.len() > 1 => {
+            recurs || clock::changed_in(&old.text, &new.text).is_some()
+        }
+        _ => true,
+    }
+}

@@ -1,0 +1,198 @@
+//! What a remedy is worth: the log's cost, less its cost when it is replayed with the remedy applied.
+
+use std::collections::HashMap;
+
+use super::pairs::Evidence;
+use super::{Edit, Fault, Finding, FindingKind, Findings};
+use crate::billing::cache::Cache;
+use crate::billing::meter::Meter;
+use crate::billing::{Bill, Cause, Counter};
+use crate::trace::Traced;
+
+/// Each fault costs a replay or two. Past this many, those that strike the fewest requests are left out.
+pub const MOST_FAULTS: usize = 24;
+/// A fault that causes no miss of its own is worth a word only if it costs this share of its requests' price.
+const WORTH_SAYING: f64 = 0.01;
+
+#[derive(Clone, Copy, Default)]
+pub struct Saving {
+    /// On the requests that have a price.
+    pub dollars: f64,
+    /// Tokens that are no longer billed in full or written.
+    tokens: i64,
+}
+
+pub fn saving_of(evidence: &Evidence, edits: &[&Edit], counter: &mut Counter) -> Saving {
+    let mut caches: HashMap<String, Cache> = HashMap::new();
+    let mut saving = Saving::default();
+    for (index, traced) in evidence
+        .requests
+        .iter()
+        .enumerate()
+        .filter(|(_, traced)| !traced.markers_lost)
+    {
+        let mut row = evidence.rows[index].clone();
+        for edit in edits {
+            edit(index, &mut row, counter);
+        }
+        let (model, request) = (&row.model, row.weighed(&traced.sent.request));
+        let cache = caches
+            .entry(model.name.clone())
+            .or_insert_with(|| Cache::new(model));
+        let quote = cache.quote(&request, row.time, &mut Meter { model, counter });
+        let (logged, remedied) = (&traced.predicted, Bill::new(model, &request, &quote, None));
+        cache.send(request, row.time, &quote);
+
+        saving.tokens +=
+            (logged.total - logged.read) as i64 - (remedied.total - remedied.read) as i64;
+        if let (Some(before), Some(after), Some(price)) = (
+            logged.cost,
+            remedied.cost,
+            model.prices.per_token(remedied.total),
+        ) {
+            let refresh =
+                quote.cached as f64 * model.prices.read + (remedied.total - quote.cached) as f64;
+            saving.dollars += before - after - row.refreshes as f64 * refresh * price;
+        }
+    }
+    // Binary fractions leave noise, which would show as a saving.
+    saving.dollars = (saving.dollars * 1e9).round() / 1e9 + 0.0;
+    saving
+}
+
+pub fn price(evidence: &Evidence, mut faults: Vec<Fault>, counter: &mut Counter) -> Findings {
+    for fault in &mut faults {
+        fault.sightings.sort_by_key(|sighting| sighting.request);
+        fault.sightings.dedup_by_key(|sighting| sighting.request);
+    }
+    keep_most_frequent(&mut faults);
+    let alone: Vec<Saving> = faults
+        .iter()
+        .map(|fault| saving_of(evidence, &[&fault.edit], counter))
+        .collect();
+    let added = added_by_each(evidence, &faults, &alone, counter);
+
+    let mut list = Vec::new();
+    let mut paying = Vec::new();
+    for ((fault, alone), added) in faults.into_iter().zip(alone).zip(added) {
+        let requests: Vec<&Traced> = fault
+            .sightings
+            .iter()
+            .map(|sighting| &evidence.requests[sighting.request])
+            .collect();
+        if !is_worth_saying(fault.kind, &requests, alone, added) {
+            continue;
+        }
+        if alone.dollars > 0.0 || added.dollars > 0.0 {
+            paying.push(fault.edit);
+        }
+        let is_priced = requests
+            .iter()
+            .any(|traced| traced.predicted.cost.is_some());
+        list.push(Finding {
+            kind: fault.kind,
+            sightings: fault.sightings,
+            place: fault.place,
+            sentence: fault.sentence,
+            remedy: fault.remedy,
+            saving: is_priced.then_some(alone.dollars),
+            saving_with_others: (added.dollars > 0.0).then_some(added.dollars),
+            tokens_saved: requests
+                .iter()
+                .any(|traced| !traced.markers_lost)
+                .then_some(alone.tokens),
+        });
+    }
+    list.sort_by(|one, other| {
+        let dollars = |finding: &Finding| finding.saving.unwrap_or(0.0);
+        dollars(other)
+            .total_cmp(&dollars(one))
+            .then(other.tokens_saved.cmp(&one.tokens_saved))
+    });
+    let paying: Vec<&Edit> = paying.iter().collect();
+    let saving_together = (paying.len() > 1).then(|| saving_of(evidence, &paying, counter).dollars);
+    Findings {
+        list,
+        saving_together,
+    }
+}
+
+fn keep_most_frequent(faults: &mut Vec<Fault>) {
+    let mut counts: Vec<usize> = faults.iter().map(|fault| fault.sightings.len()).collect();
+    counts.sort_unstable_by(|one, other| other.cmp(one));
+    if let Some(least) = counts.get(MOST_FAULTS - 1) {
+        faults.retain(|fault| fault.sightings.len() >= *least);
+        faults.truncate(MOST_FAULTS);
+    }
+}
+
+/// One fault can hide another: a marker is of no use behind a clock. So each remedy that does not pay alone is tried
+/// again on top of the others.
+fn added_by_each(
+    evidence: &Evidence,
+    faults: &[Fault],
+    alone: &[Saving],
+    counter: &mut Counter,
+) -> Vec<Saving> {
+    // These spend money to get more hits, so they are part of the background only if they pay.
+    let is_a_trade = |kind| {
+        matches!(
+            kind,
+            FindingKind::Expired | FindingKind::BelowMinimum | FindingKind::HistoryRewritten
+        )
+    };
+    let in_background =
+        |index: usize| alone[index].dollars > 0.0 || !is_a_trade(faults[index].kind);
+    let edits_where = |is_in: &dyn Fn(usize) -> bool| -> Vec<&Edit> {
+        (0..faults.len())
+            .filter(|index| is_in(*index))
+            .map(|index| &faults[index].edit)
+            .collect()
+    };
+    let mut added = vec![Saving::default(); faults.len()];
+    for index in (0..faults.len()).filter(|index| alone[*index].dollars <= 0.0) {
+        let others = edits_where(&|other| other != index && in_background(other));
+        if others.is_empty() || faults[index].kind == FindingKind::BadText {
+            continue;
+        }
+        let without = saving_of(evidence, &others, counter);
+        let with = saving_of(
+            evidence,
+            &edits_where(&|other| other == index || in_background(other)),
+            counter,
+        );
+        if with.dollars >= 0.0 {
+            added[index] = Saving {
+                dollars: with.dollars - without.dollars,
+                tokens: with.tokens - without.tokens,
+            };
+        }
+    }
+    added
+}
+
+fn is_worth_saying(kind: FindingKind, requests: &[&Traced], alone: Saving, added: Saving) -> bool {
+    use FindingKind::*;
+    let explains_a_miss = match kind {
+        NoMarker | OutOfReach | Expired | BelowMinimum | BadText => true,
+        UnmarkedTail | MarkerOnPassingText => false,
+        Clock | ToolOrder | ToolsChanged | KeyOrder | ContextFirst | HistoryRewritten | Setting => {
+            requests.iter().any(|traced| {
+                matches!(
+                    traced.cause(),
+                    Some(Cause::Changed | Cause::ModelChanged | Cause::TurnedOff | Cause::Unknown)
+                )
+            })
+        }
+    };
+    let cost: f64 = requests
+        .iter()
+        .filter_map(|traced| traced.predicted.cost)
+        .sum();
+    let tokens: u64 = requests.iter().map(|traced| traced.predicted.total).sum();
+    explains_a_miss
+        || match cost > 0.0 {
+            true => alone.dollars.max(added.dollars) >= cost * WORTH_SAYING,
+            false => alone.tokens.max(added.tokens) as f64 >= tokens as f64 * WORTH_SAYING,
+        }
+}

@@ -1,0 +1,188 @@
+//! `tool-order` and `tools-changed`. The tools come first in a prompt, so any change to them loses the whole cache.
+
+use std::collections::{HashMap, HashSet};
+
+use super::pairs::{Evidence, Pair};
+use super::row::{Block, Row};
+use super::{Fault, FindingKind, Sighting, clock, key_order};
+use crate::base::words::clip;
+use crate::billing::Counter;
+use crate::billing::miss::Difference;
+use crate::billing::segment::Form;
+
+/// Nobody would send more than this many in every request. An app that has more keeps its own lists in the replay.
+const MOST_TOOLS: usize = 256;
+
+pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
+    let mut reordered = Vec::new();
+    let mut changed = Vec::new();
+    let mut clocked = Vec::new();
+    for (pair, earlier, later) in evidence.on_one_model() {
+        let (old, new) = (&earlier.tools, &later.tools);
+        if old.iter().map(Block::key).eq(new.iter().map(Block::key)) {
+            continue;
+        }
+        let (old_names, new_names): (HashSet<_>, HashSet<_>) =
+            (names(old).collect(), names(new).collect());
+        if let Some(name) = names(new).find(|name| !old_names.contains(name)) {
+            changed.push((
+                listing(pair, old, new),
+                format!("the tool `{}` is added", clip(name, 60)),
+            ));
+        } else if let Some(name) = names(old).find(|name| !new_names.contains(name)) {
+            changed.push((
+                listing(pair, old, new),
+                format!("the tool `{}` is taken away", clip(name, 60)),
+            ));
+        } else if !names(old).eq(names(new)) {
+            reordered.push(listing(pair, old, new));
+        } else if let Some((old, new)) = redefined(old, new)
+            .into_iter()
+            .find(|(old, new)| !key_order::is_reordered(old, new))
+        {
+            let (sighting, name) = (pair.sighting(Some(old), Some(new)), clip(name_of(new), 60));
+            match clock::changed_in(&old.text, &new.text) {
+                Some(what) => clocked.push((
+                    sighting,
+                    format!("{what} changes in the definition of `{name}`"),
+                )),
+                None => changed.push((sighting, format!("the definition of `{name}` changes"))),
+            }
+        }
+    }
+    let fixed = "send the same tools in every request, and limit the choice with `tool_choice` or in a message";
+    let faults = [
+        one_order(evidence, reordered),
+        one_list(evidence, FindingKind::ToolsChanged, changed, fixed),
+        one_list(
+            evidence,
+            FindingKind::Clock,
+            clocked,
+            "take it out of the definition, and put it after the history",
+        ),
+    ];
+    faults.into_iter().flatten().collect()
+}
+
+/// A tool of the provider's own goes by its JSON.
+fn name_of(tool: &Block) -> &str {
+    match &tool.form {
+        Form::Definition { name } => name,
+        _ => &tool.text,
+    }
+}
+
+fn names(tools: &[Block]) -> impl Iterator<Item = &str> {
+    tools.iter().map(name_of)
+}
+
+/// The tools that are in both lists and are defined differently.
+pub fn redefined<'a>(old: &'a [Block], new: &'a [Block]) -> Vec<(&'a Block, &'a Block)> {
+    if old.iter().map(Block::key).eq(new.iter().map(Block::key)) {
+        return Vec::new();
+    }
+    let by_name: HashMap<_, _> = names(old).zip(old).collect();
+    let both = new
+        .iter()
+        .filter_map(|tool| Some((*by_name.get(name_of(tool))?, tool)));
+    both.filter(|(old, new)| old.fingerprint != new.fingerprint)
+        .collect()
+}
+
+/// Shows the two lists by their names.
+fn listing(pair: &Pair, old: &[Block], new: &[Block]) -> Sighting {
+    let shared = names(old)
+        .zip(names(new))
+        .take_while(|(old, new)| old == new)
+        .count();
+    let [before, after] = [old, new].map(|tools| names(tools).collect::<Vec<_>>().join(", "));
+    Sighting {
+        request: pair.later,
+        segment: new.get(shared).map(|tool| tool.position),
+        difference: Some(Difference::of_texts(&before, &after)),
+    }
+}
+
+/// Puts the tools in place of a row's own. A marker on the list stays at its end.
+fn set_tools(row: &mut Row, mut tools: Vec<Block>) {
+    let marker = row.tools.iter().find_map(|tool| tool.marker);
+    tools.iter_mut().for_each(|tool| tool.marker = None);
+    if let Some(last) = tools.last_mut() {
+        last.marker = marker;
+    }
+    row.tools = tools;
+}
+
+fn one_order(evidence: &Evidence, sightings: Vec<Sighting>) -> Option<Fault> {
+    Some(Fault {
+        kind: FindingKind::ToolOrder,
+        place: evidence.place(sightings.first()?, "tools"),
+        sightings,
+        sentence: "the same tools come in another order, so nothing is read from the cache"
+            .to_owned(),
+        remedy: "sort the tools by name".to_owned(),
+        edit: Box::new(|_, row, _| {
+            let mut tools = row.tools.clone();
+            tools.sort_by(|one, other| name_of(one).cmp(name_of(other)));
+            set_tools(row, tools);
+        }),
+    })
+}
+
+/// The remedy gives each of an app's requests every tool that the app ever sends, as it was first defined.
+fn one_list(
+    evidence: &Evidence,
+    kind: FindingKind,
+    found: Vec<(Sighting, String)>,
+    remedy: &str,
+) -> Option<Fault> {
+    let (first, what) = found.first()?;
+    let apps: HashSet<usize> = found
+        .iter()
+        .map(|(sighting, _)| evidence.origins[sighting.request])
+        .collect();
+    // For each app, its first request that has tools, with all the others' tools added.
+    let mut fullest: HashMap<usize, Row> = HashMap::new();
+    let mut listed = HashSet::new();
+    for (row, app) in evidence
+        .rows
+        .iter()
+        .zip(&evidence.origins)
+        .filter(|(_, app)| apps.contains(app))
+    {
+        for tool in row
+            .tools
+            .iter()
+            .filter(|tool| listed.insert((*app, name_of(tool))))
+        {
+            let all = fullest.entry(*app).or_insert_with(|| Row {
+                tools: Vec::new(),
+                ..row.clone()
+            });
+            all.tools.push(tool.clone());
+        }
+    }
+    fullest.retain(|_, all| all.tools.len() <= MOST_TOOLS);
+    let origins = evidence.origins.clone();
+    Some(Fault {
+        kind,
+        place: evidence.place(first, "tools"),
+        sentence: format!("{what}, and the tools come first, so nothing is read from the cache"),
+        sightings: found.into_iter().map(|(sighting, _)| sighting).collect(),
+        remedy: remedy.to_owned(),
+        edit: Box::new(move |index, row, _| {
+            let Some(all) = fullest
+                .get(&origins[index])
+                .filter(|all| all.model.name == row.model.name)
+            else {
+                return;
+            };
+            // A request that had no tools gains the provider's words about them too.
+            if row.tools.is_empty() {
+                row.preamble = all.preamble.clone();
+                row.interlude = all.interlude.clone();
+            }
+            set_tools(row, all.tools.clone());
+        }),
+    })
+}

@@ -1,0 +1,67 @@
+//! Traces a log again whenever it changes, on a thread that sleeps in between.
+
+use std::sync::mpsc;
+use std::time::{Duration, Instant, SystemTime};
+
+use super::log::Unfinished;
+use super::{LogReader, Trace};
+use crate::base::Problem;
+use crate::files::watch::Watcher;
+
+/// A busy recorder writes many lines a second, and nobody reads that fast.
+const LEAST_PAUSE: Duration = Duration::from_millis(100);
+
+enum Cue {
+    Changed,
+    Stop,
+}
+
+pub struct Follower {
+    cues: mpsc::Sender<Cue>,
+    traces: mpsc::Receiver<Result<Trace, Problem>>,
+}
+
+impl Follower {
+    /// `on_news` is called when [`Follower::newest`] has something. None for a pipe, which cannot be read again.
+    pub fn start(mut reader: LogReader, on_news: impl Fn() + Send + 'static) -> Option<Follower> {
+        if !reader.path().is_file() {
+            return None;
+        }
+        let (cues, cued) = mpsc::channel();
+        let (send_trace, traces) = mpsc::channel();
+        let on_change = cues.clone();
+        std::thread::spawn(move || {
+            let tell = move || drop(on_change.send(Cue::Changed));
+            let log = [reader.path().to_owned()];
+            let mut watcher = Watcher::new(false, tell.clone());
+            if watcher.watch(&log, reader.read_at()).is_err() {
+                // The system has no watches left, or the file system has none.
+                watcher = Watcher::new(true, tell);
+                let _ = watcher.watch(&log, reader.read_at());
+            }
+            while let Ok(Cue::Changed) = cued.recv() {
+                if cued.try_iter().any(|cue| matches!(cue, Cue::Stop)) {
+                    break;
+                }
+                let started = Instant::now();
+                let read = reader.read_on(Unfinished::Await, &mut |_| {});
+                let _ = watcher.watch(&log, SystemTime::now());
+                let _ = send_trace.send(read.map(|()| reader.trace()));
+                on_news();
+                // However long the log, following it takes at most half of a core.
+                std::thread::sleep(started.elapsed().max(LEAST_PAUSE));
+            }
+        });
+        Some(Follower { cues, traces })
+    }
+
+    pub fn newest(&self) -> Option<Result<Trace, Problem>> {
+        self.traces.try_iter().last()
+    }
+}
+
+impl Drop for Follower {
+    fn drop(&mut self) {
+        let _ = self.cues.send(Cue::Stop);
+    }
+}

@@ -1,0 +1,48 @@
+//! An export in CSV. Each row becomes a record whose keys are the header's names.
+
+use serde_json::Value;
+
+use super::{Entry, Unreadable, formats};
+use crate::files::read::Lines;
+
+/// Helicone's column for the body.
+const BODY_COLUMN: &[u8] = b"request_body";
+
+pub fn is_header(line: &[u8]) -> bool {
+    memchr::memmem::find(line, BODY_COLUMN).is_some()
+}
+
+pub fn read(text: &str, visit: &mut dyn FnMut(Entry)) {
+    // A spreadsheet saves with the separator of its user's country.
+    let separator = text.bytes().find(|byte| b",;\t".contains(byte));
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator.unwrap_or(b','))
+        .flexible(true)
+        .trim(csv::Trim::All)
+        .from_reader(text.as_bytes());
+    let names = reader.headers().cloned().unwrap_or_default();
+    let lines = Lines::of(text);
+    // Text that is read flexibly has no errors: the reader only fails on bytes and on rows of uneven length.
+    for row in reader.records().flatten() {
+        if row.iter().all(str::is_empty) {
+            continue;
+        }
+        // A row's position may be that of the line end before it.
+        let start = row
+            .position()
+            .map_or(0, |position| position.byte() as usize);
+        let start = text.len() - text[start..].trim_start().len();
+        let record = if row.len() == names.len() {
+            let cells = names.iter().zip(&row).filter(|(_, cell)| !cell.is_empty());
+            formats::read(cells.collect::<Value>())
+        } else {
+            let (cells, columns) = (row.len(), names.len());
+            let cause = format!("the row has {cells} cells, and the header has {columns}");
+            Err(Unreadable::Broken(cause))
+        };
+        visit(Entry {
+            line: lines.line_at(start),
+            record,
+        });
+    }
+}

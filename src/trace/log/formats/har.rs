@@ -1,0 +1,47 @@
+//! HAR files, from browsers, proxies and Polly.js.
+
+use serde_json::Value;
+
+use super::Format;
+use crate::trace::log::reply::{self, Reply};
+use crate::trace::log::values::{take, text};
+use crate::trace::log::{Exchange, Record, http, time};
+
+pub(super) const ROOT: &str = "log";
+
+pub(super) const FORMAT: Format = Format {
+    name: "HAR",
+    lists: &[ROOT, "entries"],
+    fits: |entry| entry["request"].is_object() && entry.get("startedDateTime").is_some(),
+    read,
+};
+
+fn read(mut entry: Value) -> Result<Record, String> {
+    let exchange = Exchange {
+        body: take(&mut entry, "/request/postData/text"),
+        reply: reply_of(&entry["response"]),
+        // The entry's `time` is how long it took.
+        time: time::in_field(&entry, &["startedDateTime"])?,
+        url: text(&entry["request"]["url"]),
+        ..Exchange::default()
+    };
+    http::record(exchange, &entry["response"]["status"])
+}
+
+fn reply_of(response: &Value) -> Reply {
+    let (stored, headers) = (&response["content"]["text"], &response["headers"]);
+    // Polly.js stores a packed reply as a JSON list of its chunks, each in base64.
+    let Ok(chunks) = serde_json::from_str::<Vec<String>>(stored.as_str().unwrap_or_default())
+    else {
+        return Reply::stored(stored, headers);
+    };
+    let bytes: Vec<u8> = chunks
+        .iter()
+        .filter_map(|chunk| http::from_base64(chunk))
+        .flatten()
+        .collect();
+    Reply::of_summary(&reply::summary(
+        &bytes,
+        http::header(headers, "content-encoding"),
+    ))
+}

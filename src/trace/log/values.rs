@@ -1,0 +1,31 @@
+//! Forgiving readers of JSON values, since loggers write the same thing in several ways.
+
+use serde_json::Value;
+
+pub use crate::api::json::{count, items, number};
+
+pub fn text(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
+}
+
+/// The first of these fields that the object has, or null.
+pub fn first<'a>(object: &'a Value, keys: &[&str]) -> &'a Value {
+    let mut found = keys.iter().map(|key| &object[key]);
+    found.find(|value| !value.is_null()).unwrap_or(&Value::Null)
+}
+
+/// Moves the value at a JSON pointer out, so that a large body is not copied. Null if there is none.
+pub fn take(value: &mut Value, pointer: &str) -> Value {
+    value
+        .pointer_mut(pointer)
+        .map(Value::take)
+        .unwrap_or_default()
+}
+
+/// An object or a list that was logged as JSON in a string is parsed. Anything else stays as it is.
+pub fn unwrapped(value: Value) -> Value {
+    match value.as_str().map(serde_json::from_str) {
+        Some(Ok(inner @ (Value::Object(_) | Value::Array(_)))) => inner,
+        _ => value,
+    }
+}

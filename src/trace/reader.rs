@@ -1,0 +1,306 @@
+//! Turns a log's exchanges into weighed requests, and can go on once the log has grown.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::log::reply::Reply;
+use super::log::{
+    self, Bookmark, Entry, Exchange, Loss, PassedOver, Record, Unfinished, Unreadable,
+};
+use super::{Trace, findings, replay};
+use crate::api::{Api, BodyPath, Usage};
+use crate::base::words::{clip, grouped};
+use crate::base::{Problem, Rule};
+use crate::billing::meter::Meter;
+use crate::billing::model::CacheKind;
+use crate::billing::weigh::{Pool, weigh};
+use crate::billing::weighed::WeighedRequest;
+use crate::billing::{Catalog, Counter, Model};
+
+/// Stands for the name where a record gives none.
+const UNNAMED: &str = "(unnamed)";
+
+/// A request as the log has it, before any cache has seen it.
+pub(super) struct Logged {
+    pub line: u32,
+    pub model: Arc<Model>,
+    pub request: Arc<WeighedRequest>,
+    /// For each segment, where the body has it.
+    pub paths: Arc<[Option<BodyPath>]>,
+    pub time: Option<f64>,
+    pub recorded: Option<Usage>,
+    pub partial: bool,
+    pub markers_lost: bool,
+    id: Option<String>,
+}
+
+pub struct LogReader {
+    path: PathBuf,
+    catalog: Catalog,
+    counter: Counter,
+    contents: Contents,
+    read_at: SystemTime,
+}
+
+/// All that has been read of one file.
+#[derive(Default)]
+struct Contents {
+    /// Where to go on from, and the bytes just before that place. None if it must be read from its start.
+    bookmark: Option<(Bookmark, Vec<u8>)>,
+    logged: Vec<Logged>,
+    pool: Pool,
+    /// By the names that records give, so that each is looked up once.
+    models: HashMap<Vec<String>, Arc<Model>>,
+    unknown_models: HashSet<String>,
+    /// The replies that are logged apart from their requests, by id.
+    replies: HashMap<String, Reply>,
+    /// The ids and times of the exchanges that have both. LangSmith may log a run twice.
+    runs: HashSet<(String, u64)>,
+    problems: Vec<Problem>,
+    passed_over: BTreeMap<PassedOver, usize>,
+    lost: BTreeSet<Loss>,
+    /// Whether any record was of a known format.
+    is_known: bool,
+}
+
+impl LogReader {
+    pub fn new(path: &Path, catalog: Catalog) -> LogReader {
+        LogReader {
+            path: path.to_owned(),
+            catalog,
+            counter: Counter::default(),
+            contents: Contents::default(),
+            read_at: SystemTime::now(),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// When the last reading began.
+    pub fn read_at(&self) -> SystemTime {
+        self.read_at
+    }
+
+    /// Reads what the log has gained, or all of it if it is another file now. `progress` hears of the bytes read.
+    pub fn read_on(
+        &mut self,
+        unfinished: Unfinished,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<(), Problem> {
+        self.read_at = SystemTime::now();
+        let from = match self.contents.bookmark.take() {
+            Some((bookmark, seen))
+                if bytes_before(&self.path, bookmark).as_ref() == Some(&seen) =>
+            {
+                bookmark
+            }
+            _ => {
+                self.contents = Contents::default();
+                Bookmark::default()
+            }
+        };
+        let path = self.path.clone();
+        let end = log::read(&path, from, unfinished, &mut |entry, bytes| {
+            self.add(&path, entry);
+            progress(bytes);
+        })?;
+        self.contents.bookmark = end.and_then(|end| Some((end, bytes_before(&path, end)?)));
+        Ok(())
+    }
+
+    /// Reads a batch's file of results, whose usage goes to the log's requests.
+    pub fn read_results(&mut self, path: &Path) -> Result<(), Problem> {
+        let known = self.contents.replies.len();
+        log::read(
+            path,
+            Bookmark::default(),
+            Unfinished::Report,
+            &mut |entry, _| {
+                if !matches!(entry.record, Ok(Record::Exchange(_))) {
+                    self.add(path, entry);
+                }
+            },
+        )?;
+        if self.contents.replies.len() == known {
+            return Err(
+                Problem::bad_file(path, None, "the file has no results of a batch")
+                    .hint("to trace several logs as one, join them with `cat`"),
+            );
+        }
+        Ok(())
+    }
+
+    /// Why there is nothing to trace, if the log has no request and no line is to blame.
+    pub fn refusal(&self) -> Option<Problem> {
+        let Contents {
+            logged,
+            problems,
+            passed_over,
+            replies,
+            is_known,
+            ..
+        } = &self.contents;
+        let refuse = |message: String| Problem::bad_file(&self.path, None, message);
+        if !logged.is_empty() || (*is_known && !problems.is_empty()) {
+            None
+        } else if let Some(first) = problems.first() {
+            let cause = first.message.trim_end_matches("; line skipped");
+            let message = format!(
+                "the file is in no format that cutline knows (line {}: {cause})",
+                first.line.unwrap_or(1)
+            );
+            Some(refuse(message).hint(format!("it reads {}", log::known_formats())))
+        } else if !passed_over.is_empty() {
+            Some(refuse(format!(
+                "the log has no request to a model, only {}",
+                passed_over_in_words(passed_over)
+            )))
+        } else if !replies.is_empty() {
+            Some(
+                refuse("the file has only results".to_owned())
+                    .hint("name the file of requests first, and this one after it"),
+            )
+        } else {
+            Some(
+                refuse("the log is empty".to_owned())
+                    .hint("`cutline record` writes one from a running app"),
+            )
+        }
+    }
+
+    /// Replays what has been read.
+    pub fn trace(&mut self) -> Trace {
+        let contents = &mut self.contents;
+        for logged in &mut contents.logged {
+            let reply = logged.id.as_ref().and_then(|id| contents.replies.get(id));
+            logged.recorded = logged.recorded.or(reply.and_then(|reply| reply.usage));
+        }
+        let requests = replay::replay(&contents.logged, &mut self.counter);
+        let mut lost = contents.lost.clone();
+        if requests.len() > 1 && contents.logged.iter().all(|logged| logged.time.is_none()) {
+            lost.insert(Loss::Times);
+        }
+        Trace {
+            findings: findings::find(&requests, &mut self.counter),
+            requests,
+            problems: contents.problems.clone(),
+            passed_over: contents.passed_over.clone(),
+            lost,
+        }
+    }
+
+    fn add(&mut self, path: &Path, Entry { line, record }: Entry) {
+        self.contents.is_known |= !matches!(record, Err(Unreadable::Unknown(_)));
+        let added = match record {
+            Ok(Record::Exchange(exchange)) => self.add_exchange(line, *exchange),
+            Ok(Record::Reply { id, reply }) => {
+                self.contents.replies.insert(id, reply);
+                Ok(())
+            }
+            Ok(Record::PassedOver(why)) => {
+                *self.contents.passed_over.entry(why).or_default() += 1;
+                Ok(())
+            }
+            Err(Unreadable::Unknown(cause) | Unreadable::Broken(cause)) => Err(cause),
+        };
+        if let Err(cause) = added {
+            let message = format!("{cause}; line skipped");
+            self.contents
+                .problems
+                .push(Problem::bad_file(path, Some(line), message));
+        }
+    }
+
+    fn add_exchange(&mut self, line: u32, exchange: Exchange) -> Result<(), String> {
+        if let (Some(id), Some(time)) = (&exchange.id, exchange.time)
+            && !self.contents.runs.insert((id.clone(), time.to_bits()))
+        {
+            self.contents.replies.insert(id.clone(), exchange.reply);
+            return Ok(());
+        }
+        let api = Api::of_body(&exchange.body).ok_or("the request has no messages")?;
+        let read = api.read(&exchange.body)?;
+        let model = self.model_of(&exchange, api, line);
+        let mut meter = Meter {
+            model: &model,
+            counter: &mut self.counter,
+        };
+        let weighed = weigh(&read, &mut meter, &mut self.contents.pool)?;
+        let markers_lost = exchange.lost.contains(&Loss::Markers)
+            && model.cache == CacheKind::Markers
+            && weighed.request.markers.is_empty();
+        let lost = exchange
+            .lost
+            .iter()
+            .filter(|loss| **loss != Loss::Markers || markers_lost);
+        self.contents.lost.extend(lost);
+        self.contents.logged.push(Logged {
+            line,
+            model,
+            request: Arc::new(weighed.request),
+            paths: weighed.paths.into(),
+            time: exchange.time,
+            recorded: exchange.reply.usage,
+            partial: read.is_partial(),
+            markers_lost,
+            id: exchange.id,
+        });
+        Ok(())
+    }
+
+    fn model_of(&mut self, exchange: &Exchange, api: &Api, line: u32) -> Arc<Model> {
+        let Contents {
+            models,
+            unknown_models,
+            problems,
+            ..
+        } = &mut self.contents;
+        let found = models
+            .entry(exchange.model_names())
+            .or_insert_with_key(|names| {
+                let names: Vec<String> = names.iter().map(|name| clip(name, 200)).collect();
+                if let Some(model) = names.iter().find_map(|name| self.catalog.known(name)) {
+                    return model.clone();
+                }
+                let family = self.catalog.guess(&names, api.vendor);
+                let name = names.first().map_or(UNNAMED, String::as_str).to_owned();
+                if unknown_models.insert(name.clone()) {
+                    let message = format!(
+                        "unknown model `{name}`: the rules of `{}` are used, with no price",
+                        family.name
+                    );
+                    let problem =
+                        Problem::new(Rule::UnknownModel, message).at(&self.path, Some(line));
+                    problems.push(problem.hint("describe it under [models.NAME] in cutline.toml"));
+                }
+                Arc::new(Model {
+                    name,
+                    ..family.clone()
+                })
+            });
+        found.clone()
+    }
+}
+
+/// If these are still the same, the file has only grown. A log may also be emptied and written again.
+fn bytes_before(path: &Path, bookmark: Bookmark) -> Option<Vec<u8>> {
+    let start = bookmark.bytes.saturating_sub(4096);
+    let mut bytes = vec![0; (bookmark.bytes - start) as usize];
+    // Opening a named pipe again would wait for a writer.
+    let file = path.is_file().then(|| std::fs::File::open(path).ok())??;
+    file.read_exact_at(&mut bytes, start).ok()?;
+    Some(bytes)
+}
+
+/// "3 that failed, 1 logged without the prompt"
+pub fn passed_over_in_words(counts: &BTreeMap<PassedOver, usize>) -> String {
+    let phrases = counts
+        .iter()
+        .map(|(why, count)| format!("{} {}", grouped(*count as u64), why.phrase()));
+    phrases.collect::<Vec<_>>().join(", ")
+}
