@@ -1,4 +1,4 @@
-//! The ways of turning a frame into a request.
+//! The ways of turning a frame into a request, by name. `arrange` knows what each of them does.
 
 use serde::Serialize;
 use strum::{Display, EnumString, VariantNames};
@@ -40,14 +40,9 @@ impl Layout {
     ];
 
     pub fn named(name: &str) -> Result<Layout, Problem> {
-        let unknown = |_| {
-            Problem::usage(words::unknown(
-                "layout",
-                name,
-                Layout::VARIANTS.iter().copied(),
-            ))
-        };
-        name.trim().parse().map_err(unknown)
+        let known = Layout::VARIANTS.iter().copied();
+        let layout = name.trim().parse();
+        layout.map_err(|_| Problem::usage(words::unknown("layout", name, known)))
     }
 
     pub fn about(self) -> &'static str {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::address::Address;
-use super::retry::Refusal;
+use super::retry::ErrorResponse;
 use super::transfer::{Arrival, Transfer};
 use super::{Halt, Progress};
 use crate::api::{Reply, ReplyStream, StreamFault, Wire, error_message};
@@ -30,9 +30,9 @@ pub struct Attempt<'a> {
     pub on_progress: &'a mut dyn FnMut(Progress),
 }
 
-pub enum Miscarriage {
+pub enum FailedAttempt {
     NoAnswer(String),
-    Refused(Box<Refusal>),
+    Refused(Box<ErrorResponse>),
     /// The model may have started, so the request is not sent again, and may be billed.
     Broken(Halt),
 }
@@ -55,7 +55,7 @@ impl Attempt<'_> {
         &mut self,
         transfer: &Transfer,
         sent: Instant,
-    ) -> Result<(Reply, Recorded), Miscarriage> {
+    ) -> Result<(Reply, Recorded), FailedAttempt> {
         let mut incoming = Incoming {
             stream: ReplyStream::new(self.wire),
             sent,
@@ -72,8 +72,8 @@ impl Attempt<'_> {
                     Ok(()) => continue,
                     Err(halt) => halt,
                 },
-                Arrival::NoAnswer(why) => return Err(Miscarriage::NoAnswer(why)),
-                Arrival::Refused(refusal) => return Err(Miscarriage::Refused(refusal)),
+                Arrival::NoAnswer(why) => return Err(FailedAttempt::NoAnswer(why)),
+                Arrival::Refused(refusal) => return Err(FailedAttempt::Refused(refusal)),
                 Arrival::End => break,
                 Arrival::Silence => self.stalled(&incoming),
                 Arrival::Cancelled => Halt::Cancelled,
@@ -82,9 +82,9 @@ impl Attempt<'_> {
             if incoming.complete.is_some() {
                 break;
             }
-            return Err(Miscarriage::Broken(halt));
+            return Err(FailedAttempt::Broken(halt));
         }
-        self.finish(incoming).map_err(Miscarriage::Broken)
+        self.finish(incoming).map_err(FailedAttempt::Broken)
     }
 
     fn deadline(&self, incoming: &Incoming) -> Instant {

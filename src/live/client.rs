@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::address::{Address, process_environment};
-use super::attempt::{Attempt, Miscarriage, PATIENCE_IN_ALL, quote};
+use super::attempt::{Attempt, FailedAttempt, PATIENCE_IN_ALL, quote};
 use super::budget::{Budget, Spent};
-use super::retry::{Refusal, pause_after_no_answer};
+use super::retry::{ErrorResponse, pause_after_no_answer};
 use super::transfer::{self, GLANCE, Post, Transfer};
 use super::{Halt, Progress};
 use crate::api::{Reply, Request};
@@ -111,16 +111,16 @@ impl Client {
                     self.charge(model, &post, &reply);
                     return Ok((reply, recorded));
                 }
-                Err(Miscarriage::Broken(halt)) => {
+                Err(FailedAttempt::Broken(halt)) => {
                     self.charge(model, &post, &Reply::default());
                     return Err(halt);
                 }
-                Err(Miscarriage::NoAnswer(why)) => {
+                Err(FailedAttempt::NoAnswer(why)) => {
                     let message = format!("cannot reach {address}: {}", address.scrub(&why));
                     let problem = Problem::new(Rule::ModelFailed, message);
                     (problem, pause_after_no_answer(retries_made))
                 }
-                Err(Miscarriage::Refused(refusal)) => {
+                Err(FailedAttempt::Refused(refusal)) => {
                     (refused(&refusal, &address), refusal.pause(retries_made))
                 }
             };
@@ -180,7 +180,7 @@ fn post_of(request: &Request, model: &Model, address: &Address) -> Post {
     }
 }
 
-fn refused(refusal: &Refusal, address: &Address) -> Problem {
+fn refused(refusal: &ErrorResponse, address: &Address) -> Problem {
     let mut message = format!(
         "{address} refused the request with status {}",
         refusal.status

@@ -14,19 +14,19 @@ const STAND_IN: &str = "[key]";
 const SHORTEST_SECRET: usize = 6;
 
 #[derive(Clone)]
-pub struct Key {
+pub struct ApiKey {
     /// The variable that it came from.
     pub variable: &'static str,
     secret: String,
 }
 
-impl Key {
-    pub fn new(variable: &'static str, secret: String) -> Result<Key, Problem> {
+impl ApiKey {
+    pub fn new(variable: &'static str, secret: String) -> Result<ApiKey, Problem> {
         if !secret.bytes().all(|byte| byte.is_ascii_graphic()) {
             let message = format!("{variable} holds a space or another character that no key has");
             return Err(Problem::usage(message));
         }
-        Ok(Key { variable, secret })
+        Ok(ApiKey { variable, secret })
     }
 
     pub fn header_value(&self, prefix: &str) -> String {
@@ -76,7 +76,7 @@ impl Key {
     }
 }
 
-impl fmt::Debug for Key {
+impl fmt::Debug for ApiKey {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "the key in {}", self.variable)
     }

@@ -16,7 +16,7 @@ const LONGEST_PAUSE_SECONDS: f64 = 120.0;
 const OUT_OF_MONEY: [&str; 2] = ["insufficient_quota", "enforced_spend_limit_reached"];
 
 /// An answer whose status was not 200.
-pub struct Refusal {
+pub struct ErrorResponse {
     pub status: u16,
     pub headers: HeaderMap,
     pub body: String,
@@ -30,7 +30,7 @@ pub fn pause_after_no_answer(retries_made: u32) -> Option<Duration> {
     (retries_made < MOST_RETRIES).then(|| Duration::from_secs_f64(seconds))
 }
 
-impl Refusal {
+impl ErrorResponse {
     /// The pause before the request is sent again, if it is to be.
     pub fn pause(&self, retries_made: u32) -> Option<Duration> {
         let may_pass = match self.header("x-should-retry") {

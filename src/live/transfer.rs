@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use ureq::Agent;
 use ureq::tls::TlsConfig;
 
-use super::retry::Refusal;
+use super::retry::ErrorResponse;
 use crate::host::Cancel;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -29,7 +29,7 @@ pub struct Post {
 pub enum Arrival {
     /// The request did not reach the server, or the server did not answer it.
     NoAnswer(String),
-    Refused(Box<Refusal>),
+    Refused(Box<ErrorResponse>),
     /// More of a successful answer, with the time at which it came.
     Bytes(Vec<u8>, Instant),
     /// The answer has ended, properly or not.
@@ -108,7 +108,7 @@ fn run(agent: &Agent, post: &Post, sender: &SyncSender<Arrival>) -> Arrival {
     if !head.status.is_success() {
         let mut text = Vec::new();
         let _ = reader.take(LONGEST_REFUSAL).read_to_end(&mut text);
-        return Arrival::Refused(Box::new(Refusal {
+        return Arrival::Refused(Box::new(ErrorResponse {
             status: head.status.as_u16(),
             headers: head.headers,
             body: String::from_utf8_lossy(&text).into_owned(),

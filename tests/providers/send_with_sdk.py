@@ -1,4 +1,4 @@
-"""Sends a file of request bodies with OpenAI's SDK, and reads each stream. The benchmark times `cutline live` against it."""
+"""Sends a file of request bodies with OpenAI's SDK, for the benchmark of `cutline live`."""
 
 import json
 import sys

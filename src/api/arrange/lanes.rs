@@ -32,14 +32,14 @@ pub struct Lanes {
     writer: TurnWriter,
     elements: [Vec<Element>; 3],
     turns_taken: usize,
-    now: Progress,
-    /// The newest turn, with the progress before it. A `same_reply` step replaces that turn with a longer one.
-    newest: Option<(Arc<Turn>, Progress)>,
+    now: Positions,
+    /// The newest turn, with the positions before it. A `same_reply` step replaces that turn with a longer one.
+    newest: Option<(Arc<Turn>, Positions)>,
 }
 
 /// Positions in the lanes. Each array is indexed by [`Lane`].
 #[derive(Clone, Copy, Default)]
-struct Progress {
+struct Positions {
     ends: [usize; 3],
     /// Where the latest summary is. The model reads no turn before it.
     first_turn: usize,
@@ -66,9 +66,9 @@ impl Lanes {
             writer: TurnWriter::new(dialect, names),
             elements: Default::default(),
             turns_taken: 0,
-            now: Progress {
+            now: Positions {
                 next_lookups_start: Some([0; 3]),
-                ..Progress::default()
+                ..Positions::default()
             },
             newest: None,
         };

@@ -1,6 +1,7 @@
 //! Expectations on replies, `check --live` and `compare --live`.
 
-use std::sync::{Arc, Barrier};
+use std::sync::{Barrier, Condvar, Mutex};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -103,7 +104,7 @@ fn check_live_reports_k_of_n_and_any_failure_exits_1() {
 #[test]
 fn calls_are_played_four_at_a_time() {
     // No request is answered until four are waiting.
-    let four = Arc::new(Barrier::new(4));
+    let four = Barrier::new(4);
     let server = StandIn::with(move |_| {
         four.wait();
         Turn::says("Goodbye.")
@@ -115,6 +116,44 @@ fn calls_are_played_four_at_a_time() {
         &["check", "--live", "--repeat", "8", "--stall", "6"],
     );
     ran.exits(0).prints(&["8 of 8 passed"]);
+}
+
+#[test]
+#[ignore = "needs Ruby"]
+fn an_agent_that_is_not_sandboxed_plays_one_call_at_a_time_unless_asked() {
+    let project = Project::ruby("", "Help.");
+    let call = json!({ "steps": [{ "caller": "Hello", "expect": { "says": "one" } }] });
+    project.write("desk/calls/first.json", call.to_string());
+    // Each request is held for a while, and told whether another came in the meantime.
+    let waiting = Mutex::new(0);
+    let arrived = Condvar::new();
+    let server = StandIn::with(move |_| {
+        let mut count = waiting.lock().unwrap();
+        *count += 1;
+        arrived.notify_all();
+        let (mut count, _) = arrived
+            .wait_timeout_while(count, Duration::from_secs(2), |count| *count < 2)
+            .unwrap();
+        let is_alone = *count == 1;
+        *count -= i32::from(is_alone);
+        Turn::says(if is_alone { "One." } else { "Two." })
+    });
+    let check = ["check", "--live", "--repeat", "2"];
+    ask(&project, &server, &check)
+        .exits(0)
+        .prints(&["2 of 2 passed"]);
+
+    let two = Barrier::new(2);
+    let server = StandIn::with(move |_| {
+        two.wait();
+        Turn::says("One.")
+    });
+    ask(
+        &project,
+        &server,
+        &[&check[..], &["--jobs", "2", "--stall", "6"]].concat(),
+    )
+    .exits(0);
 }
 
 #[test]

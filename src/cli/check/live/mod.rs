@@ -1,13 +1,15 @@
 //! `cutline check --live`: plays every call that expects something of the model against fresh replies, several at a time.
 
+mod results;
+
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde::Serialize;
-
+pub use self::results::LiveResults;
+use self::results::{CallResult, once_each};
 use super::findings::{Checked, Finding};
 use super::{Calls, CheckArgs};
-use crate::base::{Problem, Rule, words};
+use crate::base::{Problem, Rule};
 use crate::billing::Terms;
 use crate::call::PlayOptions;
 use crate::check::{CHECK_DATE, Simulator};
@@ -36,32 +38,7 @@ pub struct CheckLiveArgs {
     pub ask: AskArgs,
 }
 
-/// The `live` key of the command's JSON.
-#[derive(Serialize)]
-pub struct LiveResults {
-    calls: Vec<CallResult>,
-    requests: usize,
-    /// Null if a model had no price.
-    spent: Option<f64>,
-    #[serde(skip)]
-    spent_in_words: String,
-    #[serde(skip)]
-    pub was_cancelled: bool,
-}
-
-#[derive(Serialize)]
-struct CallResult {
-    agent: String,
-    call: String,
-    passed: usize,
-    /// The runs that came to an end. A budget or a fault may have left others out.
-    runs: usize,
-    /// The runs that were asked for, or 0 if nothing of the call can be checked.
-    repeat: usize,
-    not_checked: Vec<String>,
-}
-
-struct LiveCall {
+struct TrialCall {
     agent: AgentFile,
     name: String,
     trial: Trial,
@@ -70,7 +47,7 @@ struct LiveCall {
 pub struct LiveCheck<'a> {
     args: &'a CheckArgs,
     client: Client,
-    calls: Vec<LiveCall>,
+    calls: Vec<TrialCall>,
 }
 
 /// What the workers share.
@@ -114,7 +91,7 @@ impl<'a> LiveCheck<'a> {
                 } else if trial.not_checked().is_empty() {
                     continue;
                 }
-                check.calls.push(LiveCall {
+                check.calls.push(TrialCall {
                     agent: agent.clone(),
                     name: call.name(Some(script)),
                     trial,
@@ -149,7 +126,7 @@ impl<'a> LiveCheck<'a> {
         self.report(runs, checked);
     }
 
-    fn repeats_of(&self, call: &LiveCall) -> usize {
+    fn repeats_of(&self, call: &TrialCall) -> usize {
         if call.trial.needs_the_model() {
             self.args.live.repeat.into()
         } else {
@@ -239,69 +216,8 @@ impl<'a> LiveCheck<'a> {
     }
 }
 
-/// Each fault of a call's runs once, with the number of runs that had it.
-fn once_each(runs: &[Vec<Problem>]) -> Vec<Problem> {
-    let is_same =
-        |one: &Problem, other: &Problem| one.message == other.message && one.line == other.line;
-    let mut distinct: Vec<&Problem> = Vec::new();
-    for problem in runs.iter().flatten() {
-        if !distinct.iter().any(|known| is_same(known, problem)) {
-            distinct.push(problem);
-        }
-    }
-    let counted = |problem: &Problem| {
-        let having = runs
-            .iter()
-            .filter(|run| run.iter().any(|other| is_same(other, problem)));
-        let share = format!(
-            "{} of {}",
-            having.count(),
-            words::counted(runs.len(), "live run")
-        );
-        Problem {
-            message: format!("{}, in {share}", problem.message),
-            ..problem.clone()
-        }
-    };
-    distinct.into_iter().map(counted).collect()
-}
-
 fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex
         .lock()
         .unwrap_or_else(std::sync::PoisonError::into_inner)
-}
-
-impl LiveResults {
-    /// A line for each call, and one for what was spent.
-    pub fn lines(&self) -> Vec<String> {
-        if self.calls.is_empty() {
-            return vec!["live: no call or golden expects anything of the model".to_owned()];
-        }
-        let mut lines = Vec::new();
-        for result in &self.calls {
-            let mut parts = Vec::new();
-            if result.runs > 0 {
-                parts.push(format!("{} of {} passed", result.passed, result.runs));
-            }
-            if result.runs < result.repeat {
-                parts.push(format!(
-                    "{} of {} not run",
-                    result.repeat - result.runs,
-                    result.repeat
-                ));
-            }
-            if !result.not_checked.is_empty() {
-                parts.push(format!("not checked: {}", result.not_checked.join(", ")));
-            }
-            lines.push(format!(
-                "{} · {}: {}",
-                result.agent,
-                result.call,
-                parts.join("; ")
-            ));
-        }
-        lines.push(format!("live: {}", self.spent_in_words));
-        lines
-    }
 }

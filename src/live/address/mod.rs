@@ -2,11 +2,14 @@
 //!
 //! Both come from flags and the environment alone. A project's files may be a stranger's, and have no say.
 
+#[cfg(test)]
+mod tests;
+
 use std::fmt;
 
 use url::{Host, Url};
 
-use super::key::Key;
+use super::key::ApiKey;
 use crate::api::Vendor;
 use crate::base::{Problem, words};
 use crate::billing::Model;
@@ -33,11 +36,11 @@ pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 #[derive(Clone, Debug)]
 pub struct Address {
     base: Url,
-    pub(super) key: Option<Key>,
+    pub(super) key: Option<ApiKey>,
 }
 
 /// A base URL as it was given, and the flag or variable that gave it.
-struct Chosen {
+struct BaseUrl {
     url: String,
     by: Option<&'static str>,
 }
@@ -68,7 +71,7 @@ impl Address {
         };
         for variable in &variables {
             if let Some(secret) = env(variable) {
-                address.key = Some(Key::new(variable, secret)?);
+                address.key = Some(ApiKey::new(variable, secret)?);
                 return Ok(address);
             }
         }
@@ -83,7 +86,7 @@ impl Address {
     }
 
     /// The variables that may hold this address's key, best first. One service's key never goes to another.
-    fn key_variables(&self, model: &Model, chosen: &Chosen) -> Vec<&'static str> {
+    fn key_variables(&self, model: &Model, chosen: &BaseUrl) -> Vec<&'static str> {
         let wire = model.dialect.wire();
         let host = self.base.host_str().unwrap_or_default();
         let mut variables = Vec::new();
@@ -141,10 +144,10 @@ impl Address {
     }
 }
 
-fn choose(model: &Model, flag: Option<&str>, env: Environment) -> Result<Chosen, Problem> {
+fn choose(model: &Model, flag: Option<&str>, env: Environment) -> Result<BaseUrl, Problem> {
     if let Some(url) = flag {
         let (url, by) = (url.trim().to_owned(), Some("--base-url"));
-        return Ok(Chosen { url, by });
+        return Ok(BaseUrl { url, by });
     }
     let dialect = &model.dialect;
     let wire = dialect.wire();
@@ -158,7 +161,7 @@ fn choose(model: &Model, flag: Option<&str>, env: Environment) -> Result<Chosen,
     for variable in variables {
         if let Some(url) = env(variable) {
             let by = Some(variable);
-            return Ok(Chosen { url, by });
+            return Ok(BaseUrl { url, by });
         }
     }
     let url = if is_vendors_own {
@@ -175,7 +178,7 @@ fn choose(model: &Model, flag: Option<&str>, env: Environment) -> Result<Chosen,
         );
     };
     let url = url.to_owned();
-    Ok(Chosen { url, by: None })
+    Ok(BaseUrl { url, by: None })
 }
 
 fn is_deepseek(model: &Model) -> bool {
@@ -183,7 +186,7 @@ fn is_deepseek(model: &Model) -> bool {
 }
 
 /// The URL is never quoted, as it may hold a key.
-fn parse(chosen: &Chosen) -> Result<Url, Problem> {
+fn parse(chosen: &BaseUrl) -> Result<Url, Problem> {
     let source = chosen.by.unwrap_or("the address");
     let url = Url::parse(&chosen.url).ok();
     let Some(url) = url.filter(|url| matches!(url.scheme(), "http" | "https")) else {
@@ -208,127 +211,5 @@ impl fmt::Display for Address {
             Some(port) => write!(out, ":{port}"),
             None => Ok(()),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::api::Api;
-    use crate::billing::{Terms, Wishes};
-    use crate::files::config::Config;
-
-    /// Where a request would go and the variable that its key would come from, or else the refusal.
-    fn target(model: &str, api: Option<&str>, flag: Option<&str>, set: &[(&str, &str)]) -> String {
-        let wishes = Wishes {
-            model: Some(model.to_owned()),
-            api: api.map(|name| Api::named(name).unwrap()),
-            any_model: true,
-            ..Wishes::default()
-        };
-        let model = Terms::new(&wishes, &Config::default()).unwrap().model;
-        let env = |name: &str| Some(set.iter().find(|(known, _)| *known == name)?.1.to_owned());
-        let ask_for_stream = model.dialect.wire().ask_for_stream;
-        let path = ask_for_stream(&mut serde_json::json!({}), &model.dialect.model_id);
-        match Address::of(&model, flag, &env) {
-            Ok(address) => {
-                let variable = address.key.as_ref().map_or("no key", |key| key.variable);
-                format!("{} {variable}", address.url(&path))
-            }
-            Err(problem) => problem.message,
-        }
-    }
-
-    const KEYS: [(&str, &str); 4] = [
-        ("ANTHROPIC_API_KEY", "one"),
-        ("OPENAI_API_KEY", "two"),
-        ("GEMINI_API_KEY", "three"),
-        ("DEEPSEEK_API_KEY", "four"),
-    ];
-
-    #[test]
-    fn each_model_goes_to_its_own_provider_with_that_providers_key() {
-        for (model, wanted) in [
-            (
-                "claude-sonnet-5-5",
-                "https://api.anthropic.com/v1/messages ANTHROPIC_API_KEY",
-            ),
-            (
-                "gpt-6-sol",
-                "https://api.openai.com/v1/chat/completions OPENAI_API_KEY",
-            ),
-            (
-                "gpt-6.2-sol",
-                "https://api.openai.com/v1/responses OPENAI_API_KEY",
-            ),
-            (
-                "gemini-3.1-pro-preview",
-                "https://generativelanguage.googleapis.com/v1beta/models/gemini-3.1-pro-preview:streamGenerateContent?alt=sse GEMINI_API_KEY",
-            ),
-            (
-                "deepseek-flash",
-                "https://api.deepseek.com/chat/completions DEEPSEEK_API_KEY",
-            ),
-            ("qwen3:8b", "it is not known where `qwen3:8b` is served"),
-            (
-                "gpt-5",
-                "`gpt-5` is retired, so its provider no longer serves it",
-            ),
-        ] {
-            assert_eq!(target(model, None, None, &KEYS), wanted);
-        }
-    }
-
-    #[test]
-    fn a_missing_key_is_named_and_no_other_stands_in_for_it() {
-        assert_eq!(
-            target("gemini-3.8-flash", None, None, &[]),
-            "there is no key for generativelanguage.googleapis.com: set GOOGLE_API_KEY or GEMINI_API_KEY"
-        );
-        let openrouter = Some("https://openrouter.ai/api/v1");
-        assert_eq!(
-            target(
-                "anthropic/claude-sonnet-5.5",
-                Some("openai"),
-                openrouter,
-                &KEYS
-            ),
-            "there is no key for openrouter.ai: set OPENROUTER_API_KEY"
-        );
-    }
-
-    #[test]
-    fn a_flag_beats_a_variable_and_a_local_server_needs_no_key() {
-        let set = [("ANTHROPIC_BASE_URL", "http://localhost:1/v1/")];
-        assert_eq!(
-            target("claude-opus-5-5", None, None, &set),
-            "http://localhost:1/v1/messages no key"
-        );
-        assert_eq!(
-            target(
-                "claude-opus-5-5",
-                None,
-                Some("http://[::1]:2/gate?team=7"),
-                &set
-            ),
-            "http://[::1]:2/gate/v1/messages?team=7 no key"
-        );
-        let set = [("OLLAMA_BASE_URL", "http://box.test:11434/v1"), KEYS[1]];
-        assert_eq!(
-            target("qwen3:8b", None, None, &set),
-            "http://box.test:11434/v1/chat/completions no key"
-        );
-    }
-
-    #[test]
-    fn a_bad_address_is_refused_without_being_quoted() {
-        assert_eq!(
-            target("vllm", None, Some("localhost:8000/v1"), &[]),
-            "--base-url must be a URL that starts with http:// or https://"
-        );
-        assert_eq!(
-            target("vllm", None, Some("http://me:secret@localhost/v1"), &[]),
-            "--base-url must not hold a name or a password"
-        );
     }
 }
