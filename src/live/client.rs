@@ -1,6 +1,7 @@
 //! Asks a model, within the budget, and tries again where that may help.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::address::{Address, process_environment};
@@ -38,6 +39,7 @@ struct Shared {
     /// A proxy could not reach a server on this machine, so that gets an agent with none.
     local: ureq::Agent,
     remote: ureq::Agent,
+    has_had_a_reply: AtomicBool,
 }
 
 impl Default for ClientOptions {
@@ -58,6 +60,7 @@ impl Client {
             budget: Budget::new(options.budget, options.max_requests),
             local: transfer::agent(false, longest_silence),
             remote: transfer::agent(true, longest_silence),
+            has_had_a_reply: AtomicBool::new(false),
             options,
         }))
     }
@@ -103,17 +106,24 @@ impl Client {
             cancel,
             on_progress,
         };
+        let may_reuse_connection = self.0.has_had_a_reply.load(Ordering::Relaxed);
         let mut retries_made = 0;
         loop {
             let sent = Instant::now();
             let (problem, pause) = match attempt.read(&Transfer::start(agent, &post), sent) {
                 Ok((reply, recorded)) => {
+                    self.0.has_had_a_reply.store(true, Ordering::Relaxed);
                     self.charge(model, &post, &reply);
                     return Ok((reply, recorded));
                 }
                 Err(FailedAttempt::Broken(halt)) => {
                     self.charge(model, &post, &Reply::default());
                     return Err(halt);
+                }
+                // Some servers close a connection just as it is used again. That is no news, and needs no pause.
+                Err(FailedAttempt::NoAnswer(_)) if may_reuse_connection && retries_made == 0 => {
+                    retries_made += 1;
+                    continue;
                 }
                 Err(FailedAttempt::NoAnswer(why)) => {
                     let message = format!("cannot reach {address}: {}", address.scrub(&why));

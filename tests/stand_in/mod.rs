@@ -46,6 +46,7 @@ pub struct Turn {
     reaches_limit: bool,
     delay: Duration,
     byte_by_byte: bool,
+    drops_connection: bool,
     fault: Option<Fault>,
     /// A status and a body, in place of a stream.
     whole: Option<(u16, String)>,
@@ -80,6 +81,14 @@ impl Turn {
     pub fn answers(status: u16, body: &str) -> Turn {
         Turn {
             whole: Some((status, body.to_owned())),
+            ..Turn::default()
+        }
+    }
+
+    /// Closes the connection with no answer at all.
+    pub fn dropped() -> Turn {
+        Turn {
+            drops_connection: true,
             ..Turn::default()
         }
     }
@@ -216,6 +225,9 @@ impl Shared {
                 Ok(()) => (self.answer)(&asked),
                 Err(why) => Turn::refuses(400, &why),
             };
+            if turn.drops_connection {
+                break;
+            }
             std::thread::sleep(turn.delay);
             match &turn.whole {
                 Some((status, body)) => {

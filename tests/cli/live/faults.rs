@@ -131,15 +131,25 @@ fn a_refusal_quotes_the_provider_once_and_is_retried_twice_at_most() {
 
 #[test]
 fn a_server_that_drops_the_connection_is_tried_three_times() {
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    std::thread::spawn(move || listener.incoming().for_each(drop));
-    let project = two_turns();
-    let mut command = project.command(&["live", ".", "call.json", "--base-url", &url]);
-    let ran = Ran::from(command.env_remove("ANTHROPIC_API_KEY").output().unwrap());
+    let server = StandIn::with(|_| Turn::dropped());
+    let ran = live(&two_turns(), &server, &[]);
     ran.exits(2)
         .says(&["error[model-failed]: cannot reach 127.0.0.1"]);
-    assert_eq!(ran.stderr.matches("trying again").count(), 2);
+    assert_eq!(
+        (
+            ran.stderr.matches("trying again").count(),
+            server.asked().len()
+        ),
+        (2, 3)
+    );
+}
+
+#[test]
+fn a_kept_connection_that_the_server_has_closed_is_opened_again_without_a_word() {
+    let server = second_turn(Turn::dropped());
+    let ran = live(&two_turns(), &server, &[]);
+    assert!(!ran.exits(0).stderr.contains("trying again"));
+    assert_eq!(server.asked().len(), 3);
 }
 
 #[test]
