@@ -73,6 +73,8 @@ fn shape(cell: &Cell) -> Option<Shape> {
         "─" => Shape::Line("m0 9.5h9", 1),
         "│" => Shape::Line("m4.5 0v19", 1),
         "┃" => Shape::Line("m4.5 0v19", 3),
+        "├" => Shape::Line("m4.5 0v19m0-9.5h4.5", 1),
+        "┤" => Shape::Line("m4.5 0v19m0-9.5h-4.5", 1),
         "╭" => Shape::Line("m4.5 19v-5q0-4.5 4.5-4.5", 1),
         "╮" => Shape::Line("m4.5 19v-5q0-4.5-4.5-4.5", 1),
         "╰" => Shape::Line("m4.5 0v5q0 4.5 4.5 4.5", 1),

@@ -155,7 +155,10 @@ impl<T: Clone> Picker<T> {
         let wanted = label_width + figure_width + self.widest(|entry| &entry.detail) + 6;
         let width =
             (wanted.clamp(LEAST_WIDTH, MOST_WIDTH) as u16).min(buffer.area.width.saturating_sub(6));
-        let rows = self.entries.len().clamp(1, MOST_ROWS) as u16 + 2;
+        let most_rows = usize::from(buffer.area.height)
+            .saturating_sub(10)
+            .clamp(4, MOST_ROWS);
+        let rows = self.entries.len().clamp(1, most_rows) as u16 + 2;
         let mut area = chrome::dialog(buffer, &self.title, &self.aside, width, rows);
 
         let mut typed = chrome::take_top(&mut area, 1);

@@ -125,7 +125,11 @@ pub fn bar_row(
 impl BillRows<'_> {
     /// Takes its rows from the bottom of the area.
     pub fn draw(&self, buffer: &mut Buffer, area: &mut Rect) {
-        let words = [self.cost(area.width), self.verdict()];
+        let mut verdict = self.verdict();
+        if let (None, Some(assumption)) = (self.caveat, self.model.caveat()) {
+            verdict = verdict.then(&format!(" · {assumption}"), theme::FAINT);
+        }
+        let words = [self.cost(area.width), verdict];
         let split = split_of(self.bill);
         let bar = bar_row(
             &self.label,
@@ -172,20 +176,14 @@ impl BillRows<'_> {
         if let Some(caveat) = self.caveat {
             return Passage::new(caveat, theme::PLAIN).after("! ", theme::WARNING);
         }
-        let verdict = match &self.bill.miss {
+        let percent = (self.bill.read_share() * 100.0).floor();
+        match &self.bill.miss {
             Some(miss) => Passage::new(miss.sentence(), theme::PLAIN).after("miss: ", theme::ERROR),
-            None => {
-                let percent = (self.bill.read_share() * 100.0).floor();
-                Passage::new(
-                    format!("{percent:.0}% is read from the cache"),
-                    theme::PLAIN,
-                )
-                .after("hit: ", theme::GOOD.bold())
-            }
-        };
-        match self.model.caveat() {
-            Some(caveat) => verdict.then(&format!(" · {caveat}"), theme::FAINT),
-            None => verdict,
+            None => Passage::new(
+                format!("{percent:.0}% is read from the cache"),
+                theme::PLAIN,
+            )
+            .after("hit: ", theme::GOOD.bold()),
         }
     }
 }

@@ -80,10 +80,19 @@ impl<'t> Passage<'t> {
         self.tail.iter().map(Span::width).sum()
     }
 
-    /// The cells that a row has for text.
+    /// The cells that the first row has for text.
     pub fn room(&self, width: u16) -> usize {
+        self.room_beside(self.tail_width(), width)
+    }
+
+    /// The cells that the other rows have, where there is no tail.
+    pub fn room_below(&self, width: u16) -> usize {
+        self.room_beside(self.tail_width().min(1), width)
+    }
+
+    fn room_beside(&self, tail: usize, width: u16) -> usize {
         // Where there is room, wrapped text keeps a cell away from the border.
-        let margin = usize::from(width >= 40 && !self.clipped).max(self.tail_width());
+        let margin = usize::from(width >= 40 && !self.clipped).max(tail);
         usize::from(width)
             .saturating_sub(self.gutter_width() + margin)
             .max(1)
@@ -92,12 +101,14 @@ impl<'t> Passage<'t> {
     /// The bytes of each row. There is always at least one.
     pub fn rows(&self, width: u16) -> impl Iterator<Item = Range<usize>> {
         let room = self.room(width);
+        let room_below = self.room_below(width);
         let mut next = Some(0);
         std::iter::from_fn(move || {
             let start = next.take()?;
             if self.clipped {
                 return Some(0..self.clipped_end(room));
             }
+            let room = if start == 0 { room } else { room_below };
             let (end, resume) = row_end(&self.text[start..], room, true);
             if start + resume < self.text.len() {
                 next = Some(start + resume);

@@ -60,7 +60,7 @@ fn about_the_model(bench: &Workbench) -> Option<Passage<'_>> {
         && replies_so_far == 0
         && let Some(notice) = talk.client.notice(&bench.ledger()?.model)
     {
-        return Some(Passage::new(notice, theme::FAINT).after(" i ", theme::FAINT));
+        return Some(Passage::new(notice, theme::FAINT).after(" note  ", theme::FAINT));
     }
     if is_about_to_ask || !bench.is_on_an_outdated_reply() {
         return None;

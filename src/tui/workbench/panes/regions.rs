@@ -146,7 +146,12 @@ fn rows_of_static(bench: &Workbench, canvas: &mut Canvas, width: u16, rows: u16)
         _ => 2 + view.heading(width).note_rows(width) + view.rows_wanted(width, rows),
     };
     let spare = rows.saturating_sub(dynamic);
-    usual.min(spare).max(least.min(rows / 2))
+    // A line of each other block and all the tools, if the view leaves room for that.
+    let tools = blocks
+        .last()
+        .map_or(0, |tools| tools.rows_wanted(width, rows));
+    let ample = usual.max((5 + tools).min(rows * 3 / 5));
+    ample.min(spare).max(least.min(rows / 2))
 }
 
 fn static_blocks<'b>(

@@ -17,10 +17,10 @@ const ROOM_FOR_A_BORDER: u16 = 22;
 /// The header's second row. The spending is never cut.
 pub fn draw_header(bench: &Workbench, buffer: &mut Buffer, area: Rect) {
     let spent = bench.talk.client.spent();
-    let spent = if spent.requests == 0 {
-        "nothing spent ".to_owned()
-    } else {
-        format!("spent {spent} ")
+    let spent = match spent.requests {
+        0 => "nothing spent ".to_owned(),
+        _ if spent.dollars == 0.0 => format!("{spent} "),
+        _ => format!("spent {spent} "),
     };
     let mut left = vec![Span::raw(" "), Span::styled(" LIVE ", theme::LIVE)];
     if let Some(ledger) = bench.ledger() {
