@@ -66,7 +66,7 @@ pub fn mouse(kind: MouseEventKind, column: u16, row: u16) -> Event {
 
 /// Any key, paste or click, and now and then a new size.
 pub fn random_event(random: &mut fastrand::Rng, size: &mut (u16, u16)) -> Event {
-    let keys: Vec<_> = "→→→→←↑↓↓⇥⇥⏎⏎⏎⏎⎋⌫ gGzvnN/catmhs+dKJxuUwfF[]CHb!l$pMLWoyYr?:S✓…A1{\"予"
+    let keys: Vec<_> = "→→→→←↑↓↓⇥⇥⏎⏎⏎⏎⎋⌫ gGzvnN/catmhs+dKJxuUwfF[]CHb!l$pMLWoyYr?:iRS✓…A1{\"予"
         .chars()
         .collect();
     let pastes = [

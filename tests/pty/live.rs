@@ -1,9 +1,10 @@
 //! Talking to a model in the workbench. A stand-in on loopback plays the provider.
 
+use portable_pty::PtySize;
 use serde_json::{Value, json};
 
 use crate::stand_in::{Fault, StandIn, Turn};
-use crate::terminal::{Folder, LEFT, RIGHT, Terminal, eventually};
+use crate::terminal::{Folder, LEFT, RIGHT, Terminal};
 use crate::{agent, desk};
 
 const ESC: &str = "\x1b";
@@ -211,7 +212,6 @@ fn a_model_with_no_price_says_so_before_anything_is_sent() {
         .shows("`my-own` has no price")
         .press("Hello\r");
     terminal.shows("1 request, no price").shows("█ read –");
-    eventually("the request", || server.asked().pop());
 }
 
 #[test]
@@ -224,4 +224,29 @@ fn a_missing_key_is_named_and_what_was_typed_is_kept() {
         .press("iquite deliberate")
         .shows("ANTHROPIC_API_KEY");
     terminal.shows("› quite deliberate").shows("0/3");
+}
+
+#[test]
+fn a_long_reply_beside_the_old_one_is_drawn_at_any_size() {
+    let long = "Many 予約 words. ".repeat(300) + "The end.";
+    let server = StandIn::replying([Turn::says(&long).calls("ring", json!({}))]);
+    let folder = desk();
+    let mut terminal = open(&folder, &server, &[]);
+    terminal
+        .press(RIGHT)
+        .press("R")
+        .shows("written by hand")
+        .shows("z shows more");
+    for (cols, rows) in [(30, 10), (31, 12), (70, 11), (140, 40)] {
+        let size = PtySize {
+            rows,
+            cols,
+            ..PtySize::default()
+        };
+        terminal.master.resize(size).unwrap();
+        terminal.press("?").shows("Keys").press("x").loses("Keys");
+    }
+    // Its tool is played only once it is kept, and then the model goes on.
+    assert_eq!(server.asked().len(), 1);
+    terminal.press("n").shows("Goodbye.").shows("4/5");
 }

@@ -25,7 +25,22 @@ fn random_keys_pastes_and_sizes_never_panic_or_spoil_the_call() {
 #[test]
 fn every_screen_draws_at_every_small_size() {
     let mut bench = Bench::new();
-    for keys in ["→→→→→", "v", "H", "b", "p", "⎋$", "⎋t", "⏎", "⎋?"] {
+    for keys in [
+        "→→→→→",
+        "v",
+        "H",
+        "b",
+        "p",
+        "⎋$",
+        "⎋t",
+        "⏎",
+        "⎋?",
+        "⎋S",
+        "⎋:",
+        "⎋!",
+        "⎋i",
+        "⎋⎋⇥⇥z",
+    ] {
         bench.press(keys);
         for size in [0, 1, 29, 30, 31, 56, 80]
             .into_iter()
