@@ -37,7 +37,7 @@ struct GitDiff {
 impl Mode for GitDiff {
     fn draw(&mut self, bench: &Workbench, canvas: &mut Canvas, area: Rect) {
         let title = format!("Step {} against {BASE}", bench.step());
-        let mut inside = chrome::padded(chrome::frame(canvas.buffer, area, &title, "", true));
+        let inside = chrome::padded(chrome::frame(canvas.buffer, area, &title, "", true));
         let comparison = match (bench.failure(), &self.outcome) {
             (Some(problem), _) | (None, Some(Err(problem))) => {
                 return chrome::prose(
@@ -49,8 +49,8 @@ impl Mode for GitDiff {
             (None, None) => return chrome::placeholder(canvas.buffer, inside, "Comparing…"),
             (None, Some(Ok(comparison))) => comparison,
         };
-        chrome::prose_below(canvas.buffer, &mut inside, &about_the_call(comparison), 5);
-        let passages = changes_at(comparison, bench.step());
+        let mut passages = about_the_call(comparison);
+        passages.extend(changes_at(comparison, bench.step()));
         let passage = |index: usize| passages[index].clone();
         self.viewport[0].draw(
             canvas.buffer,
