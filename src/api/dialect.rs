@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Api, MarkerStyle, Request, Wire, chat};
+use super::{Api, Endpoint, MarkerStyle, Request, chat};
 
 /// Every model takes this much, and a spoken reply needs far less.
 const REPLY_LIMIT: u64 = 4096;
@@ -12,7 +12,7 @@ const REPLY_LIMIT_WITH_THINKING: u64 = 16_384;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dialect {
-    /// One that has a [`Wire`].
+    /// One that has an [`Endpoint`].
     pub api: &'static Api,
     /// The model's id as the user typed it. The catalogue may know the model by a shorter name.
     pub model_id: String,
@@ -75,14 +75,14 @@ impl Default for Dialect {
 }
 
 impl Dialect {
-    pub fn wire(&self) -> &'static Wire {
-        let wire = self.api.wire.as_ref();
-        wire.expect("`Api::named` gives only the APIs that can be asked")
+    pub fn endpoint(&self) -> &'static Endpoint {
+        let endpoint = self.api.endpoint.as_ref();
+        endpoint.expect("`Api::named` gives only the APIs that can be asked")
     }
 
     /// The request as this model's API takes it.
     pub fn body(&self, request: &Request) -> Value {
-        let mut body = (self.wire().write_body)(request, self);
+        let mut body = (self.endpoint().write_body)(request, self);
         // Providers refuse an empty list of tools, and some refuse a null.
         if let Some(fields) = body.as_object_mut() {
             let is_empty = |value: &Value| value.as_array().is_some_and(Vec::is_empty);

@@ -29,11 +29,11 @@ use std::fmt;
 use serde_json::Value;
 
 use crate::base::words;
-pub use arrange::{Arranger, JOINT, Lane, Plan, Stretch, ToolNames, request_body};
+pub use arrange::{Arranger, JOINT, Lane, Plan, Planned, ToolNames, request_body};
 pub use dialect::{Dialect, Effort, Thinking};
 pub use fingerprint::Fingerprinter;
 pub use layout::Layout;
-use reading::Reading;
+use reading::BodyReader;
 pub use reply::{Reply, ReplyCall, Stop};
 pub use request::{BodyPath, Content, Element, Marker, MarkerStyle, Request, Role};
 pub use settings::Settings;
@@ -55,15 +55,15 @@ pub struct Api {
     pub name: &'static str,
     pub vendor: Vendor,
     recognises: fn(&Value) -> bool,
-    read_body: fn(&Value, &mut Reading) -> Result<(), String>,
+    read_body: fn(&Value, &mut BodyReader) -> Result<(), String>,
     /// Gives nothing for the usage of another API.
     read_usage: fn(&Value) -> Option<Usage>,
     /// An API that is only read from logs has none.
-    pub wire: Option<Wire>,
+    pub endpoint: Option<Endpoint>,
 }
 
 /// How to ask a model through an API.
-pub struct Wire {
+pub struct Endpoint {
     write_body: fn(&Request, &Dialect) -> Value,
     /// Adds what streaming needs to a body, and returns the path to post it to, after the base URL.
     pub ask_for_stream: fn(body: &mut Value, model_id: &str) -> String,
@@ -89,7 +89,7 @@ pub enum Vendor {
 impl Api {
     /// The API with this name, among those that can be asked.
     pub fn named(name: &str) -> Result<&'static Api, String> {
-        let can_be_asked = || ALL.iter().copied().filter(|api| api.wire.is_some());
+        let can_be_asked = || ALL.iter().copied().filter(|api| api.endpoint.is_some());
         can_be_asked()
             .find(|api| api.name.eq_ignore_ascii_case(name.trim()))
             .ok_or_else(|| words::unknown("API", name, can_be_asked().map(|api| api.name)))
@@ -102,7 +102,7 @@ impl Api {
 
     /// Reads a logged body. An error says where in the body the fault is.
     pub fn read(&self, body: &Value) -> Result<Request, String> {
-        let mut reading = Reading::new(body);
+        let mut reading = BodyReader::new(body);
         (self.read_body)(body, &mut reading)?;
         Ok(reading.finish(body))
     }

@@ -8,7 +8,7 @@ use super::settings::is_long;
 use super::{BodyPath, Content, Element, Marker, MarkerStyle, Request, Role, Settings};
 
 /// A reader adds the tools first, then the system text, then the messages.
-pub struct Reading {
+pub struct BodyReader {
     pub request: Request,
     /// Where in the body the reader is.
     path: Option<BodyPath>,
@@ -18,9 +18,9 @@ pub struct Reading {
     pub deferred: HashMap<String, String>,
 }
 
-impl Reading {
-    pub fn new(body: &Value) -> Reading {
-        Reading {
+impl BodyReader {
+    pub fn new(body: &Value) -> BodyReader {
+        BodyReader {
             request: Request {
                 settings: Settings::of(body),
                 ..Request::default()
@@ -36,7 +36,7 @@ impl Reading {
         &mut self,
         field: &'static str,
         value: &Value,
-        mut read: impl FnMut(&Value, &mut Reading) -> Result<(), String>,
+        mut read: impl FnMut(&Value, &mut BodyReader) -> Result<(), String>,
     ) -> Result<(), String> {
         let mut read_at = |index, item| {
             let path = BodyPath { field, index };

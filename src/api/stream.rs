@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json::text_of;
-use super::{Reply, Wire};
+use super::{Endpoint, Reply};
 
 /// What the Chat API sends in place of a last event.
 const DONE: &[u8] = b"[DONE]";
@@ -45,9 +45,9 @@ pub struct ReplyStream {
 }
 
 impl ReplyStream {
-    pub fn new(wire: &Wire) -> ReplyStream {
+    pub fn new(endpoint: &Endpoint) -> ReplyStream {
         ReplyStream {
-            reader: (wire.start_reply)(),
+            reader: (endpoint.start_reply)(),
             line: Vec::new(),
             data: Vec::new(),
             after_carriage_return: false,

@@ -5,21 +5,21 @@
 use serde_json::Value;
 
 use super::json::{list, string, text_of};
-use super::{Reading, Role};
+use super::{BodyReader, Role};
 use crate::base::words::clip;
 
 /// Reads each item of a top-level field that must be a list.
 pub fn each_listed(
     body: &Value,
     field: &'static str,
-    reading: &mut Reading,
-    read: fn(&Value, &mut Reading) -> Result<(), String>,
+    reading: &mut BodyReader,
+    read: fn(&Value, &mut BodyReader) -> Result<(), String>,
 ) -> Result<(), String> {
     list(&body[field], field)?;
     reading.each(field, &body[field], read)
 }
 
-pub fn tool(tool: &Value, reading: &mut Reading) -> Result<(), String> {
+pub fn tool(tool: &Value, reading: &mut BodyReader) -> Result<(), String> {
     // A deferred tool stays out of the prompt until a search finds it.
     if tool["defer_loading"] == true {
         reading
@@ -43,7 +43,11 @@ pub fn tool(tool: &Value, reading: &mut Reading) -> Result<(), String> {
 }
 
 /// Reads a top-level field that holds the system text, as one text or as a list of blocks.
-pub fn system_text(body: &Value, field: &'static str, reading: &mut Reading) -> Result<(), String> {
+pub fn system_text(
+    body: &Value,
+    field: &'static str,
+    reading: &mut BodyReader,
+) -> Result<(), String> {
     blocks(&body[field]).map_err(|cause| format!("in `{field}`, {cause}"))?;
     let mut opens = true;
     reading.each(field, &body[field], |item, reading| {
@@ -52,7 +56,7 @@ pub fn system_text(body: &Value, field: &'static str, reading: &mut Reading) -> 
 }
 
 /// Reads `messages`, without the system messages that a later user's message has cleared.
-pub fn messages(body: &Value, reading: &mut Reading) -> Result<(), String> {
+pub fn messages(body: &Value, reading: &mut BodyReader) -> Result<(), String> {
     let all = list(&body["messages"], "messages")?;
     let mut users_to_come = all.iter().filter(|item| item["role"] == "user").count();
     reading.each("messages", &body["messages"], |item, reading| {
@@ -66,7 +70,7 @@ pub fn messages(body: &Value, reading: &mut Reading) -> Result<(), String> {
     })
 }
 
-pub fn message(message: &Value, reading: &mut Reading) -> Result<(), String> {
+pub fn message(message: &Value, reading: &mut BodyReader) -> Result<(), String> {
     let role = match string(&message["role"]) {
         "system" | "developer" => Role::System,
         "user" => Role::User,
@@ -97,7 +101,12 @@ pub fn message(message: &Value, reading: &mut Reading) -> Result<(), String> {
 }
 
 /// `opens` stays true until the message has had its first text.
-fn block(role: Role, block: &Value, opens: &mut bool, reading: &mut Reading) -> Result<(), String> {
+fn block(
+    role: Role,
+    block: &Value,
+    opens: &mut bool,
+    reading: &mut BodyReader,
+) -> Result<(), String> {
     match (text_in(block), string(&block["type"])) {
         (Some(""), _) => {}
         (Some(text), _) => {
@@ -119,7 +128,7 @@ pub fn result(
     result: &Value,
     id_field: &str,
     content_field: &str,
-    reading: &mut Reading,
+    reading: &mut BodyReader,
 ) -> Result<(), String> {
     let blocks = blocks(&result[content_field])?;
     let texts: Vec<_> = blocks.iter().filter_map(text_in).collect();

@@ -103,12 +103,19 @@ fn finer_weight(text: &str) -> u64 {
 /// Cuts the text after blank lines, where o200k ends a token too, so that the parts' counts add up to the whole's.
 pub fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
     let starts_token = |next: char| !next.is_whitespace() && next != '/';
-    let cuts = text.match_indices('\n').map(|(at, _)| at + 1);
-    let cuts = cuts
-        .filter(move |&at| text[..at].ends_with("\n\n") && text[at..].starts_with(starts_token));
+    let mut paragraphs = Vec::new();
     let mut start = 0;
-    cuts.chain((!text.is_empty()).then_some(text.len()))
-        .map(move |end| &text[std::mem::replace(&mut start, end)..end])
+    for (line_end, _) in text.match_indices('\n') {
+        let (before, after) = text.split_at(line_end + 1);
+        if before.ends_with("\n\n") && after.starts_with(starts_token) {
+            paragraphs.push(&before[start..]);
+            start = before.len();
+        }
+    }
+    if !text.is_empty() {
+        paragraphs.push(&text[start..]);
+    }
+    paragraphs.into_iter()
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use super::meter::{Meter, Overhead};
 use super::segment::{Section, Segment};
 use super::weigh::segment_of;
 use super::weighed::{Strip, WeighedRequest};
-use crate::api::{Arranger, Lane, Plan, Stretch, responses};
+use crate::api::{Arranger, Lane, Plan, Planned, responses};
 use crate::script::BlockName;
 
 #[derive(Default)]
@@ -80,7 +80,7 @@ impl PlanWeigher {
 
     fn push_all(
         &mut self,
-        stretches: &[Stretch],
+        stretches: &[Planned],
         section: Section,
         request: &mut WeighedRequest,
         meter: &mut Meter,
@@ -88,7 +88,7 @@ impl PlanWeigher {
         let mut previous_text = None;
         for stretch in stretches {
             match stretch {
-                Stretch::Text {
+                Planned::Text {
                     block,
                     role,
                     opens,
@@ -100,7 +100,7 @@ impl PlanWeigher {
                     request.push(self.strip(Use::Alone { part, opens }, text, weigh));
                     previous_text = Some(text);
                 }
-                Stretch::Joined { block, text } => {
+                Planned::Joined { block, text } => {
                     let part = Part::Block(*block);
                     if let Some(before) = previous_text {
                         let weigh = || meter.joint(before, part);
@@ -110,10 +110,10 @@ impl PlanWeigher {
                     request.push(self.strip(Use::Joined(*block), text, weigh));
                     previous_text = Some(text);
                 }
-                Stretch::History(lane, range) => {
+                Planned::History(lane, range) => {
                     request.push_range(&self.lanes[*lane as usize], range.clone());
                 }
-                Stretch::Marker => request.mark(false),
+                Planned::Marker => request.mark(false),
             }
         }
     }

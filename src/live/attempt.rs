@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use super::address::Address;
 use super::retry::ErrorResponse;
 use super::transfer::{Arrival, Transfer};
-use super::{Halt, Progress};
-use crate::api::{Reply, ReplyStream, StreamFault, Wire, error_message};
+use super::{AskEvent, Halt};
+use crate::api::{Endpoint, Reply, ReplyStream, StreamFault, error_message};
 use crate::base::{Problem, Rule, limits, words};
 use crate::host::Cancel;
 use crate::script::Recorded;
@@ -23,11 +23,11 @@ const LONGEST_QUOTE: usize = 600;
 
 pub struct Attempt<'a> {
     pub address: &'a Address,
-    pub wire: &'a Wire,
+    pub endpoint: &'a Endpoint,
     /// How long a reply may be silent once it has begun.
     pub stall: Duration,
     pub cancel: &'a Cancel,
-    pub on_progress: &'a mut dyn FnMut(Progress),
+    pub on_event: &'a mut dyn FnMut(AskEvent),
 }
 
 pub enum FailedAttempt {
@@ -57,7 +57,7 @@ impl Attempt<'_> {
         sent: Instant,
     ) -> Result<(Reply, Recorded), FailedAttempt> {
         let mut incoming = Incoming {
-            stream: ReplyStream::new(self.wire),
+            stream: ReplyStream::new(self.endpoint),
             sent,
             last_bytes: sent,
             first_token: None,
@@ -157,7 +157,7 @@ impl Attempt<'_> {
 
     fn show(&mut self, words: String) {
         if !words.is_empty() {
-            (self.on_progress)(Progress::Words(words));
+            (self.on_event)(AskEvent::Words(words));
         }
     }
 

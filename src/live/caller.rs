@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Client, Halt, Progress};
+use super::{AskEvent, Client, Halt};
 use crate::api::{Content, Element, Request, Role};
 use crate::billing::Model;
 use crate::host::Cancel;
@@ -31,14 +31,14 @@ impl ModelCaller {
         call: &Script,
         client: &Client,
         cancel: &Cancel,
-        on_progress: &mut dyn FnMut(Progress),
+        on_event: &mut dyn FnMut(AskEvent),
     ) -> Result<CallerTurn, Halt> {
         let request = Request {
             system: vec![Content::message(Role::System, self.brief()).into()],
             messages: heard(call),
             ..Request::default()
         };
-        let (reply, _) = client.send(&request, &self.model, cancel, on_progress)?;
+        let (reply, _) = client.send(&request, &self.model, cancel, on_event)?;
         let hang_up = reply.words.to_ascii_lowercase().find(HANG_UP);
         let words = reply.words[..hang_up.unwrap_or(reply.words.len())].trim();
         Ok(CallerTurn {

@@ -9,7 +9,7 @@ use super::attempt::{Attempt, FailedAttempt, PATIENCE_IN_ALL, quote};
 use super::budget::{Budget, Spent};
 use super::retry::{ErrorResponse, pause_after_no_answer};
 use super::transfer::{self, GLANCE, Post, Transfer};
-use super::{Halt, Progress};
+use super::{AskEvent, Halt};
 use crate::api::{Reply, Request};
 use crate::base::{Problem, Rule, limits};
 use crate::billing::Model;
@@ -86,7 +86,7 @@ impl Client {
         request: &Request,
         model: &Model,
         cancel: &Cancel,
-        on_progress: &mut dyn FnMut(Progress),
+        on_event: &mut dyn FnMut(AskEvent),
     ) -> Result<(Reply, Recorded), Halt> {
         let address = self.address(model)?;
         let post = post_of(request, model, &address);
@@ -101,10 +101,10 @@ impl Client {
         };
         let mut attempt = Attempt {
             address: &address,
-            wire: model.dialect.wire(),
+            endpoint: model.dialect.endpoint(),
             stall: self.0.options.stall,
             cancel,
-            on_progress,
+            on_event,
         };
         let may_reuse_connection = self.0.has_had_a_reply.load(Ordering::Relaxed);
         let mut retries_made = 0;
@@ -144,7 +144,7 @@ impl Client {
                 .next()
                 .unwrap_or_default()
                 .to_owned();
-            (attempt.on_progress)(Progress::Waiting { pause, why });
+            (attempt.on_event)(AskEvent::Waiting { pause, why });
             wait(pause, cancel)?;
             retries_made += 1;
         }
@@ -172,15 +172,15 @@ impl Client {
 /// The body that `--request` prints, with the fields that streaming needs.
 fn post_of(request: &Request, model: &Model, address: &Address) -> Post {
     let dialect = &model.dialect;
-    let wire = dialect.wire();
+    let endpoint = dialect.endpoint();
     let mut body = dialect.body(request);
-    let path = (wire.ask_for_stream)(&mut body, &dialect.model_id);
+    let path = (endpoint.ask_for_stream)(&mut body, &dialect.model_id);
     let mut headers = vec![("accept", "text/event-stream".to_owned())];
-    for (name, value) in wire.other_headers {
+    for (name, value) in endpoint.other_headers {
         headers.push((name, (*value).to_owned()));
     }
     if let Some(key) = &address.key {
-        let (name, prefix) = wire.key_header;
+        let (name, prefix) = endpoint.key_header;
         headers.push((name, key.header_value(prefix)));
     }
     Post {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Client, Cue, Halt, Progress, ScriptedTools};
+use super::{AskEvent, Client, Cue, Halt, ScriptedTools};
 use crate::base::{Problem, Rule, limits, words};
 use crate::billing::{Ledger, Wishes};
 use crate::call::PlayOptions;
@@ -11,7 +11,7 @@ use crate::host::Cancel;
 use crate::script::{Script, Step};
 
 /// What a conversation plays with and asks through.
-pub struct Stage<'a> {
+pub struct Equipment<'a> {
     pub simulator: &'a mut Simulator,
     pub options: &'a PlayOptions,
     pub wishes: &'a Wishes,
@@ -20,7 +20,7 @@ pub struct Stage<'a> {
 }
 
 pub struct Conversation<'a> {
-    stage: Stage<'a>,
+    equipment: Equipment<'a>,
     source: &'a Script,
     scripted: ScriptedTools,
     /// The call so far. After a cancellation it may have steps that `simulation` lacks.
@@ -33,7 +33,7 @@ pub struct Conversation<'a> {
 }
 
 pub enum Happening<'a> {
-    Progress(Progress),
+    Asking(AskEvent),
     /// The steps from `first` to the simulation's end have been played.
     Played {
         simulation: &'a Simulation,
@@ -43,7 +43,7 @@ pub enum Happening<'a> {
 
 pub type Listener<'a> = &'a mut dyn FnMut(Happening);
 
-impl Stage<'_> {
+impl Equipment<'_> {
     fn simulate(&mut self, script: &Script) -> Result<Simulation, Halt> {
         let script = Arc::new(script.clone());
         let played = self
@@ -58,7 +58,10 @@ impl Stage<'_> {
 
 impl<'a> Conversation<'a> {
     /// Opens the call as `source` does, and plays none of its steps.
-    pub fn open(mut stage: Stage<'a>, source: &'a Script) -> Result<Conversation<'a>, Halt> {
+    pub fn open(
+        mut equipment: Equipment<'a>,
+        source: &'a Script,
+    ) -> Result<Conversation<'a>, Halt> {
         let mut script = Script {
             steps: Vec::new(),
             ..source.clone()
@@ -66,14 +69,14 @@ impl<'a> Conversation<'a> {
         // A golden's tool steps are forgiven what they lack. A model's are not.
         script.origin.golden = None;
         // On another day a view that names the date would differ, and every reply would be outdated.
-        let today = stage
+        let today = equipment
             .options
             .today
             .unwrap_or_else(crate::billing::model::today);
         script.opening.today.get_or_insert(today);
         Ok(Conversation {
-            simulation: stage.simulate(&script)?,
-            stage,
+            simulation: equipment.simulate(&script)?,
+            equipment,
             source,
             scripted: ScriptedTools::of(source),
             script,
@@ -110,7 +113,7 @@ impl<'a> Conversation<'a> {
         }
         let first = self.script.steps.len() + 1;
         self.script.steps.extend(steps);
-        self.simulation = self.stage.simulate(&self.script)?;
+        self.simulation = self.equipment.simulate(&self.script)?;
         let simulation = &self.simulation;
         listener(Happening::Played { simulation, first });
         Ok(())
@@ -120,12 +123,12 @@ impl<'a> Conversation<'a> {
     pub fn answer(&mut self, after: usize, listener: Listener) -> Result<(), Halt> {
         for _ in 0..limits::TOOL_ROUNDS {
             let last = self.script.steps.len();
-            let mut answer = self.stage.client.ask(
+            let mut answer = self.equipment.client.ask(
                 &self.simulation.timeline,
                 self.ledger(),
                 last,
-                self.stage.cancel,
-                &mut |progress| listener(Happening::Progress(progress)),
+                self.equipment.cancel,
+                &mut |event| listener(Happening::Asking(event)),
             )?;
             self.scripted.answer(&mut answer.steps, after);
             if let Some(warning) = answer.warning.take() {

@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use super::{Client, Halt, Progress};
+use super::{AskEvent, Client, Halt};
 use crate::api::{Content, Request};
 use crate::base::{Problem, Rule};
 use crate::billing::{Ledger, Model};
@@ -38,7 +38,7 @@ impl Client {
         timeline: &Timeline,
         ledger: &Ledger,
         cancel: &Cancel,
-        on_progress: &mut dyn FnMut(Progress),
+        on_event: &mut dyn FnMut(AskEvent),
         on_reply: &mut dyn FnMut(),
     ) -> Result<Measured, Halt> {
         if timeline.frames.iter().any(|frame| frame.stale) {
@@ -52,7 +52,7 @@ impl Client {
                 let mut request =
                     Request::after(timeline, index, &ledger.model.dialect, ledger.layout);
                 make_cold(&mut request, &tag);
-                let (_, recorded) = self.send(&request, &ledger.model, cancel, on_progress)?;
+                let (_, recorded) = self.send(&request, &ledger.model, cancel, on_event)?;
                 requests.push(MeasuredRequest { index, recorded });
                 on_reply();
             }

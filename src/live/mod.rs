@@ -27,16 +27,16 @@ use crate::base::{Problem, Rule};
 pub use budget::Spent;
 pub use caller::ModelCaller;
 pub use client::{Client, ClientOptions};
-pub use conversation::{Conversation, Happening, Stage, too_many_rounds};
+pub use conversation::{Conversation, Equipment, Happening, too_many_rounds};
 pub use cues::{Cue, cues_of};
 pub use measure::Measured;
 pub use scripted::ScriptedTools;
-pub use steps::Answer;
+pub use steps::ModelReply;
 pub use trial::Trial;
 
 /// What happens while a model is being asked.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Progress {
+pub enum AskEvent {
     /// More of the reply's words. They may hold control characters.
     Words(String),
     /// The request failed in a way that may pass, and is sent again after the pause.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Client, Halt, Progress};
+use super::{AskEvent, Client, Halt};
 use crate::api::{Fingerprinter, Reply, ReplyCall, Request, Stop, ToolNames};
 use crate::base::{Object, Problem, Rule, limits, words};
 use crate::billing::Ledger;
@@ -12,14 +12,14 @@ use crate::script::{Action, Kind, Live, LiveCall, Step, ToolCall};
 
 /// One reply of the model.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Answer {
+pub struct ModelReply {
     /// Its words, then its tool calls. There is at least one step. The first has `live`, and the rest `same_reply`.
     pub steps: Vec<Step>,
     /// Says so if the reply is empty, or did not end by itself.
     pub warning: Option<Problem>,
 }
 
-impl Answer {
+impl ModelReply {
     /// Whether the model must be asked again once these steps have been played.
     pub fn calls_tools(&self) -> bool {
         self.steps
@@ -37,15 +37,15 @@ impl Client {
         ledger: &Ledger,
         step: usize,
         cancel: &Cancel,
-        on_progress: &mut dyn FnMut(Progress),
-    ) -> Result<Answer, Halt> {
+        on_event: &mut dyn FnMut(AskEvent),
+    ) -> Result<ModelReply, Halt> {
         if timeline.frames[step].stale {
             let message = "the view failed to render, so the model was not asked";
             return Err(Problem::new(Rule::RenderFailed, message).into());
         }
         let dialect = &ledger.model.dialect;
         let request = Request::after(timeline, step, dialect, ledger.layout);
-        let (reply, recorded) = self.send(&request, &ledger.model, cancel, on_progress)?;
+        let (reply, recorded) = self.send(&request, &ledger.model, cancel, on_event)?;
         if reply.calls.len() > limits::CALLS_IN_A_REPLY {
             let most = limits::CALLS_IN_A_REPLY;
             return Err(Halt::model_failed(format!(
@@ -61,7 +61,7 @@ impl Client {
             prompt: Some(Fingerprinter::default().at(timeline, step)),
             ..Live::default()
         };
-        Ok(Answer {
+        Ok(ModelReply {
             warning: warning_of(&reply),
             steps: steps_of(reply, live, &ToolNames::of(&timeline.agent)),
         })

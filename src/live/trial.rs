@@ -1,7 +1,7 @@
 //! A call that expects something of the model, and one run of it against fresh replies.
 
 use super::golden::GoldenChecks;
-use super::{Conversation, Halt, Happening, Progress, Stage, cues_of};
+use super::{AskEvent, Conversation, Equipment, Halt, Happening, cues_of};
 use crate::base::{Problem, Rule};
 use crate::script::{Expect, Script};
 
@@ -55,14 +55,14 @@ impl Trial {
     /// Plays the call once, and gives its problems. It has passed if none is an error.
     pub fn run(
         &self,
-        stage: Stage,
-        on_progress: &mut dyn FnMut(Progress),
+        equipment: Equipment,
+        on_event: &mut dyn FnMut(AskEvent),
     ) -> Result<Vec<Problem>, Halt> {
-        stage.simulator.start_afresh();
-        let mut conversation = Conversation::open(stage, &self.source)?;
+        equipment.simulator.start_afresh();
+        let mut conversation = Conversation::open(equipment, &self.source)?;
         let mut listener = |happening: Happening| {
-            if let Happening::Progress(progress) = happening {
-                on_progress(progress);
+            if let Happening::Asking(event) = happening {
+                on_event(event);
             }
         };
         for cue in cues_of(&self.source) {

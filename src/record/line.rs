@@ -124,9 +124,10 @@ fn keys_of(captured: &Captured) -> Vec<String> {
             keys.push(value.into_owned());
         }
     }
-    for wire in api::ALL.iter().filter_map(|api| api.wire.as_ref()) {
+    for endpoint in api::ALL.iter().filter_map(|api| api.endpoint.as_ref()) {
         keys.extend(
-            wire.key_variables
+            endpoint
+                .key_variables
                 .iter()
                 .filter_map(|name| std::env::var(name).ok()),
         );

@@ -44,11 +44,13 @@ impl Routes {
     ) -> Result<Routes, Problem> {
         let mut routes = Vec::new();
         for (api, prefix) in PROVIDERS {
-            let Some(wire) = &api.wire else { continue };
-            let variable = wire.base_url_variable;
+            let Some(endpoint) = &api.endpoint else {
+                continue;
+            };
+            let variable = endpoint.base_url_variable;
             let set = environment(variable).filter(|value| !value.trim().is_empty());
             // The value is never shown, as it may hold a key.
-            let upstream = Url::parse(set.as_deref().unwrap_or(wire.base_url))
+            let upstream = Url::parse(set.as_deref().unwrap_or(endpoint.base_url))
                 .ok()
                 .filter(|url| matches!(url.scheme(), "http" | "https"))
                 .ok_or_else(|| {

@@ -10,7 +10,7 @@ use jiff::civil::Date;
 use serde_json::json;
 
 use super::turn::TurnWriter;
-use super::{Stretch, ToolNames};
+use super::{Planned, ToolNames};
 use crate::api::{Dialect, Element, Layout};
 use crate::base::Object;
 use crate::prompt::{History, ToolUse, Turn};
@@ -55,8 +55,8 @@ struct Positions {
 /// A request's messages.
 pub struct Order {
     /// What the next turn's request will start with too, and so is worth caching.
-    pub lasting: Vec<Stretch>,
-    pub passing: Vec<Stretch>,
+    pub lasting: Vec<Planned>,
+    pub passing: Vec<Planned>,
 }
 
 impl Lanes {
@@ -138,7 +138,7 @@ impl Lanes {
     }
 
     /// The history as it is now, with the view in its place.
-    pub fn order(&self, view: Option<Stretch>) -> Order {
+    pub fn order(&self, view: Option<Planned>) -> Order {
         let now = &self.now;
         let end = now.ends[Lane::Turns as usize];
         let turns = |range| stretch(Lane::Turns, range);
@@ -173,11 +173,11 @@ impl Lanes {
 }
 
 /// One stretch, or none if the range is empty.
-fn stretch(lane: Lane, range: Range<usize>) -> Vec<Stretch> {
+fn stretch(lane: Lane, range: Range<usize>) -> Vec<Planned> {
     if range.is_empty() {
         Vec::new()
     } else {
-        vec![Stretch::History(lane, range)]
+        vec![Planned::History(lane, range)]
     }
 }
 

@@ -19,7 +19,7 @@ use crate::script::BlockName;
 pub use lanes::Lane;
 use lanes::Lanes;
 pub use names::ToolNames;
-pub use plan::{JOINT, Plan, Stretch};
+pub use plan::{JOINT, Plan, Planned};
 use tools::Tools;
 
 /// What stands in for the user where nobody has spoken, or an API wants the first or the last word to be theirs.
@@ -113,9 +113,9 @@ impl Arranger {
             if is_blank(&text) {
                 // Providers refuse a text that is all white space.
             } else if as_one_text && !system.is_empty() {
-                system.push(Stretch::Joined { block, text });
+                system.push(Planned::Joined { block, text });
             } else {
-                system.push(Stretch::Text {
+                system.push(Planned::Text {
                     block: Some(block),
                     role: Role::System,
                     opens: true,
@@ -126,7 +126,7 @@ impl Arranger {
             let is_last = Some(&block) == blocks.last();
             let wants_marker = is_last || (block == BlockName::Knowledge && !as_one_text);
             if wants_marker && self.dialect.marker.is_some() && !system.is_empty() {
-                system.push(Stretch::Marker);
+                system.push(Planned::Marker);
             }
         }
         let tools = match self.layout {
@@ -141,13 +141,13 @@ impl Arranger {
         }
     }
 
-    fn messages(&mut self, frame: &Frame) -> Vec<Stretch> {
+    fn messages(&mut self, frame: &Frame) -> Vec<Planned> {
         let view = self.view(frame);
         let order = self.lanes.order(view);
         let mut messages = order.lasting;
         // OpenAI puts its own breakpoint on the newest input, and would not look for one anywhere else.
         if self.dialect.marker == Some(MarkerStyle::CacheControl) && !messages.is_empty() {
-            messages.push(Stretch::Marker);
+            messages.push(Planned::Marker);
         }
         for stretch in order.passing {
             let stretch = self.joined_to_users_text(stretch, &messages);
@@ -180,7 +180,7 @@ impl Arranger {
     }
 
     /// The view as a message, in the layouts that keep it out of the system text.
-    fn view(&mut self, frame: &Frame) -> Option<Stretch> {
+    fn view(&mut self, frame: &Frame) -> Option<Planned> {
         let mut text = frame.blocks[BlockName::View].text.clone();
         if self.layout == Layout::OnePrompt || is_blank(&text) {
             return None;
@@ -193,7 +193,7 @@ impl Arranger {
         if role == Role::User && self.layout == Layout::Pinecall {
             text = self.in_instructions_tag(text);
         }
-        Some(Stretch::Text {
+        Some(Planned::Text {
             block: Some(BlockName::View),
             role,
             opens: true,
@@ -211,37 +211,37 @@ impl Arranger {
     }
 
     /// Some chat templates refuse two user's messages in a row, so there the view is a part of the caller's.
-    fn joined_to_users_text(&self, mut stretch: Stretch, before: &[Stretch]) -> Stretch {
+    fn joined_to_users_text(&self, mut stretch: Planned, before: &[Planned]) -> Planned {
         let last_element = before.iter().rev().find_map(|stretch| match stretch {
-            Stretch::History(lane, range) => self.lane(*lane)[range.clone()].last(),
+            Planned::History(lane, range) => self.lane(*lane)[range.clone()].last(),
             _ => None,
         });
         let follows_users_text = last_element.is_some_and(|last| {
             matches!(last.content, Content::Text { .. }) && last.content.role() == Role::User
         });
         let must_alternate = self.dialect.one_system_message && *self.dialect.api == chat::API;
-        if let Stretch::Text { opens, .. } = &mut stretch {
+        if let Planned::Text { opens, .. } = &mut stretch {
             *opens = !(must_alternate && follows_users_text);
         }
         stretch
     }
 
     /// Who has the first word in a stretch, and who the last.
-    fn roles(&self, stretch: &Stretch) -> Option<(Role, Role)> {
+    fn roles(&self, stretch: &Planned) -> Option<(Role, Role)> {
         match stretch {
-            Stretch::Text { role, .. } => Some((*role, *role)),
-            Stretch::History(lane, range) => {
+            Planned::Text { role, .. } => Some((*role, *role)),
+            Planned::History(lane, range) => {
                 let elements = &self.lane(*lane)[range.clone()];
                 let (first, last) = (elements.first()?, elements.last()?);
                 Some((first.content.role(), last.content.role()))
             }
-            Stretch::Joined { .. } | Stretch::Marker => None,
+            Planned::Joined { .. } | Planned::Marker => None,
         }
     }
 }
 
-fn stand_in(words: &Arc<str>) -> Stretch {
-    Stretch::Text {
+fn stand_in(words: &Arc<str>) -> Planned {
+    Planned::Text {
         block: None,
         role: Role::User,
         opens: true,

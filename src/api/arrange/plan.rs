@@ -13,14 +13,14 @@ pub const JOINT: &str = "\n\n";
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub tools: Arc<[Element]>,
-    pub system: Vec<Stretch>,
-    pub messages: Vec<Stretch>,
+    pub system: Vec<Planned>,
+    pub messages: Vec<Planned>,
     /// How many elements of [`Lane::Turns`] are as they were in the plan before. A `same_reply` step rewrites the end.
     pub turns_kept: usize,
 }
 
 #[derive(Clone, Debug)]
-pub enum Stretch {
+pub enum Planned {
     /// A block of the prompt, or words that stand in for the user.
     Text {
         block: Option<BlockName>,
@@ -49,11 +49,11 @@ impl Arranger {
         }
     }
 
-    fn elements(&self, stretches: &[Stretch]) -> Vec<Element> {
+    fn elements(&self, stretches: &[Planned]) -> Vec<Element> {
         let mut elements: Vec<Element> = Vec::new();
         for stretch in stretches {
             match stretch {
-                Stretch::Text {
+                Planned::Text {
                     role, opens, text, ..
                 } => {
                     let content = Content::Text {
@@ -63,16 +63,16 @@ impl Arranger {
                     };
                     elements.push(content.into());
                 }
-                Stretch::Joined { text: more, .. } => {
+                Planned::Joined { text: more, .. } => {
                     let last = elements.last_mut().map(|last| &mut last.content);
                     if let Some(Content::Text { text, .. }) = last {
                         *text = format!("{text}{JOINT}{more}").into();
                     }
                 }
-                Stretch::History(lane, range) => {
+                Planned::History(lane, range) => {
                     elements.extend_from_slice(&self.lane(*lane)[range.clone()]);
                 }
-                Stretch::Marker => {
+                Planned::Marker => {
                     if let (Some(last), Some(style)) = (elements.last_mut(), self.dialect.marker) {
                         last.marker = Some(Marker { style, long: false });
                     }

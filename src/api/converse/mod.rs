@@ -10,5 +10,5 @@ pub static API: Api = Api {
     recognises: read::recognises,
     read_body: read::body,
     read_usage: read::usage,
-    wire: None,
+    endpoint: None,
 };

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::api::json::{count, items, list, string, text_of};
 use crate::api::settings::is_long;
-use crate::api::{Marker, MarkerStyle, Reading, Role, Usage, turns};
+use crate::api::{BodyReader, Marker, MarkerStyle, Role, Usage, turns};
 use crate::base::words::clip;
 
 /// A body with nothing but text is taken for one of the Messages API, whose reader makes the same of it.
@@ -27,7 +27,7 @@ pub fn recognises(body: &Value) -> bool {
     body["messages"].is_array() && (has_own_field || untyped.any(is_own))
 }
 
-pub fn body(body: &Value, reading: &mut Reading) -> Result<(), String> {
+pub fn body(body: &Value, reading: &mut BodyReader) -> Result<(), String> {
     reading.each("toolConfig.tools", &body["toolConfig"]["tools"], tool)?;
     reading.each("system", &body["system"], |item, reading| {
         block(Role::System, item, reading)
@@ -35,7 +35,7 @@ pub fn body(body: &Value, reading: &mut Reading) -> Result<(), String> {
     turns::each_listed(body, "messages", reading, message)
 }
 
-fn tool(tool: &Value, reading: &mut Reading) -> Result<(), String> {
+fn tool(tool: &Value, reading: &mut BodyReader) -> Result<(), String> {
     let spec = &tool["toolSpec"];
     if spec.is_object() {
         reading.tool(
@@ -49,7 +49,7 @@ fn tool(tool: &Value, reading: &mut Reading) -> Result<(), String> {
     Ok(())
 }
 
-fn message(message: &Value, reading: &mut Reading) -> Result<(), String> {
+fn message(message: &Value, reading: &mut BodyReader) -> Result<(), String> {
     let role = match string(&message["role"]) {
         "user" => Role::User,
         "assistant" => Role::Assistant,
@@ -62,7 +62,7 @@ fn message(message: &Value, reading: &mut Reading) -> Result<(), String> {
     Ok(())
 }
 
-fn block(role: Role, block: &Value, reading: &mut Reading) -> Result<(), String> {
+fn block(role: Role, block: &Value, reading: &mut BodyReader) -> Result<(), String> {
     let (call, result) = (&block["toolUse"], &block["toolResult"]);
     if let Some(text) = block["text"].as_str() {
         reading.text(role, true, text);
@@ -104,7 +104,7 @@ fn kind_of(block: &Value) -> &str {
 }
 
 /// A marker is a block of its own, after the one that it covers. False for any other block.
-fn read_cache_point(block: &Value, reading: &mut Reading) -> bool {
+fn read_cache_point(block: &Value, reading: &mut BodyReader) -> bool {
     let Some(point) = block.get("cachePoint") else {
         return false;
     };

@@ -3,14 +3,14 @@
 use serde_json::Value;
 
 use crate::api::json::{either, list, string, text_of};
-use crate::api::{Reading, Role};
+use crate::api::{BodyReader, Role};
 
 pub fn recognises(body: &Value) -> bool {
     !body["contents"].is_null()
 }
 
 /// Gemini takes a single item wherever it takes a list.
-pub fn body(body: &Value, reading: &mut Reading) -> Result<(), String> {
+pub fn body(body: &Value, reading: &mut BodyReader) -> Result<(), String> {
     // Google's SDKs keep the tools and the system text under `config`.
     let config = match &body["config"] {
         config @ Value::Object(_) => config,
@@ -25,7 +25,7 @@ pub fn body(body: &Value, reading: &mut Reading) -> Result<(), String> {
     reading.each("contents", &body["contents"], content)
 }
 
-fn tool(tool: &Value, reading: &mut Reading) -> Result<(), String> {
+fn tool(tool: &Value, reading: &mut BodyReader) -> Result<(), String> {
     let functions = list(either(tool, "functionDeclarations"), "functionDeclarations")?;
     for function in functions {
         let schema = match &function["parameters"] {
@@ -41,7 +41,7 @@ fn tool(tool: &Value, reading: &mut Reading) -> Result<(), String> {
     Ok(())
 }
 
-fn content(content: &Value, reading: &mut Reading) -> Result<(), String> {
+fn content(content: &Value, reading: &mut BodyReader) -> Result<(), String> {
     if !content.is_object() && !content.is_string() {
         return Err("a turn must be text or an object with `parts`".to_owned());
     }
@@ -62,7 +62,7 @@ fn parts_of(content: &Value) -> &Value {
 }
 
 /// Calls and results are paired by name and order, so their ids are not read.
-fn part(role: Role, part: &Value, reading: &mut Reading) {
+fn part(role: Role, part: &Value, reading: &mut BodyReader) {
     let call = either(part, "functionCall");
     let result = either(part, "functionResponse");
     if let Some(text) = part.as_str().or(part["text"].as_str()) {

@@ -4,7 +4,7 @@ mod read;
 mod reply;
 mod write;
 
-use super::{Api, Vendor, Wire};
+use super::{Api, Endpoint, Vendor};
 
 pub static API: Api = Api {
     name: "anthropic",
@@ -12,7 +12,7 @@ pub static API: Api = Api {
     recognises: read::recognises,
     read_body: read::body,
     read_usage: reply::usage,
-    wire: Some(Wire {
+    endpoint: Some(Endpoint {
         write_body: write::body,
         ask_for_stream: write::ask_for_stream,
         start_reply: || Box::<reply::MessageEvents>::default(),

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::api::{Reading, turns};
+use crate::api::{BodyReader, turns};
 
 /// A body with none of these signs is taken for Chat's, whose reader makes the same of it.
 pub fn recognises(body: &Value) -> bool {
@@ -11,7 +11,7 @@ pub fn recognises(body: &Value) -> bool {
     has("messages") && (has("system") || has("anthropic_version") || has_own_tools)
 }
 
-pub fn body(body: &Value, reading: &mut Reading) -> Result<(), String> {
+pub fn body(body: &Value, reading: &mut BodyReader) -> Result<(), String> {
     turns::each_listed(body, "tools", reading, turns::tool)?;
     turns::system_text(body, "system", reading)?;
     turns::messages(body, reading)

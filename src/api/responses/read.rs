@@ -3,13 +3,13 @@
 use serde_json::Value;
 
 use crate::api::json::{items, string, text_of};
-use crate::api::{Reading, Role, turns};
+use crate::api::{BodyReader, Role, turns};
 
 pub fn recognises(body: &Value) -> bool {
     body["messages"].is_null() && !body["input"].is_null()
 }
 
-pub fn body(body: &Value, reading: &mut Reading) -> Result<(), String> {
+pub fn body(body: &Value, reading: &mut BodyReader) -> Result<(), String> {
     reading.request.settings.responses_api = true;
     turns::each_listed(body, "tools", reading, turns::tool)?;
     turns::system_text(body, "instructions", reading)?;
@@ -23,7 +23,7 @@ pub fn body(body: &Value, reading: &mut Reading) -> Result<(), String> {
     }
 }
 
-fn item(item: &Value, reading: &mut Reading) -> Result<(), String> {
+fn item(item: &Value, reading: &mut BodyReader) -> Result<(), String> {
     if !string(&item["role"]).is_empty() {
         return turns::message(item, reading);
     }

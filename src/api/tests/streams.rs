@@ -63,7 +63,7 @@ data: "usageMetadata":{"promptTokenCount":10,"cachedContentTokenCount":6,"candid
 
 /// The words as they were streamed, and the reply.
 fn read(api: &str, chunks: &[&[u8]]) -> Result<(String, Reply), StreamFault> {
-    let mut stream = ReplyStream::new(Api::named(api).unwrap().wire.as_ref().unwrap());
+    let mut stream = ReplyStream::new(Api::named(api).unwrap().endpoint.as_ref().unwrap());
     let mut words = String::new();
     for chunk in chunks {
         words += stream.push(chunk)?;

@@ -13,7 +13,7 @@ use crate::billing::{Model, Wishes};
 use crate::cli::diagnostic::Printer;
 use crate::cli::output::{self, DIM, Outcome, Verdict};
 use crate::host::Cancel;
-use crate::live::{Client, ClientOptions, Halt, Progress};
+use crate::live::{AskEvent, Client, ClientOptions, Halt};
 
 /// What a shell reports for a command that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
@@ -81,7 +81,7 @@ impl AskArgs {
 }
 
 fn api_parser() -> impl TypedValueParser<Value = &'static Api> {
-    let can_be_asked = api::ALL.iter().filter(|api| api.wire.is_some());
+    let can_be_asked = api::ALL.iter().filter(|api| api.endpoint.is_some());
     PossibleValuesParser::new(can_be_asked.map(|api| api.name)).try_map(|name| Api::named(&name))
 }
 
@@ -109,8 +109,8 @@ pub fn remark(line: &str) {
 }
 
 /// Shows a pause before a retry, and no words.
-pub fn show_waiting(progress: Progress) {
-    if let Progress::Waiting { pause, why } = progress {
+pub fn show_waiting(event: AskEvent) {
+    if let AskEvent::Waiting { pause, why } = event {
         remark(&format!(
             "{why}; trying again in {:.1} s",
             pause.as_secs_f64()

@@ -16,7 +16,7 @@ use crate::check::Simulator;
 use crate::files::call_file::CallFile;
 use crate::files::config::Config;
 use crate::files::project::CallRef;
-use crate::live::{Client, Conversation, Halt, ModelCaller, Stage};
+use crate::live::{Client, Conversation, Equipment, Halt, ModelCaller};
 use crate::script::Script;
 use asking::AskArgs;
 use callers::{Caller, Talk};
@@ -97,7 +97,7 @@ fn converse(args: &LiveArgs) -> Result<Verdict, Halt> {
 
     let cancel = asking::cancel_on_interrupt();
     let mut simulator = Simulator::new(agent, args.play.host_options());
-    let stage = Stage {
+    let equipment = Equipment {
         simulator: &mut simulator,
         options: &args.play.play_options(),
         wishes: &wishes,
@@ -105,7 +105,7 @@ fn converse(args: &LiveArgs) -> Result<Verdict, Halt> {
         cancel: &cancel,
     };
     let mut talk = Talk {
-        conversation: Conversation::open(stage, &source)?,
+        conversation: Conversation::open(equipment, &source)?,
         dialogue: Dialogue::new(&title.join(" · "), args.json),
         destination,
         client: &client,

@@ -8,7 +8,7 @@ use crate::base::words::{self, grouped};
 use crate::billing::{Bill, Model, dollars};
 use crate::check::Simulation;
 use crate::cli::output::{self, BLUE, BOLD, DIM, GREEN, MAGENTA, RED};
-use crate::live::{Happening, Progress, Spent};
+use crate::live::{AskEvent, Happening, Spent};
 use crate::prompt::Item;
 use crate::script::{Kind, Recorded};
 
@@ -43,8 +43,8 @@ impl Dialogue {
 
     pub fn show(&mut self, happening: Happening) {
         match happening {
-            Happening::Progress(Progress::Words(words)) => self.speak(&words),
-            Happening::Progress(waiting) => show_waiting(waiting),
+            Happening::Asking(AskEvent::Words(words)) => self.speak(&words),
+            Happening::Asking(waiting) => show_waiting(waiting),
             Happening::Played { simulation, first } => {
                 self.end_line();
                 for step in first..simulation.timeline.frames.len() {

@@ -87,22 +87,22 @@ impl Address {
 
     /// The variables that may hold this address's key, best first. One service's key never goes to another.
     fn key_variables(&self, model: &Model, chosen: &BaseUrl) -> Vec<&'static str> {
-        let wire = model.dialect.wire();
+        let endpoint = model.dialect.endpoint();
         let host = self.base.host_str().unwrap_or_default();
         let mut variables = Vec::new();
         match SERVICES.iter().find(|(service, _)| *service == host) {
             Some((_, own)) => {
                 variables.push(*own);
                 // Someone who points an SDK's address at a service puts its key in the SDK's variable too.
-                if chosen.by == Some(wire.base_url_variable) {
-                    variables.extend(wire.key_variables);
+                if chosen.by == Some(endpoint.base_url_variable) {
+                    variables.extend(endpoint.key_variables);
                 }
             }
             None => {
                 if is_deepseek(model) && chosen.by == Some("--base-url") {
                     variables.push(SERVICES[0].1);
                 }
-                variables.extend(wire.key_variables);
+                variables.extend(endpoint.key_variables);
             }
         }
         variables
@@ -150,14 +150,14 @@ fn choose(model: &Model, flag: Option<&str>, env: Environment) -> Result<BaseUrl
         return Ok(BaseUrl { url, by });
     }
     let dialect = &model.dialect;
-    let wire = dialect.wire();
+    let endpoint = dialect.endpoint();
     let is_vendors_own = model.vendor == dialect.api.vendor && !dialect.one_system_message;
     let is_open_model = !is_vendors_own && model.vendor == Vendor::OpenAi && !is_deepseek(model);
     let mut variables = Vec::new();
     if is_open_model && dialect.api.vendor == Vendor::OpenAi {
         variables.extend(OWN_SERVERS.map(|(url, _)| url));
     }
-    variables.push(wire.base_url_variable);
+    variables.push(endpoint.base_url_variable);
     for variable in variables {
         if let Some(url) = env(variable) {
             let by = Some(variable);
@@ -165,7 +165,7 @@ fn choose(model: &Model, flag: Option<&str>, env: Environment) -> Result<BaseUrl
         }
     }
     let url = if is_vendors_own {
-        wire.base_url
+        endpoint.base_url
     } else if is_deepseek(model) && dialect.api.vendor == Vendor::OpenAi {
         DEEPSEEK_URL
     } else if model.name == "llama.cpp" {

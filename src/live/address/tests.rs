@@ -15,7 +15,7 @@ fn target(model: &str, api: Option<&str>, flag: Option<&str>, set: &[(&str, &str
     };
     let model = Terms::new(&wishes, &Config::default()).unwrap().model;
     let env = |name: &str| Some(set.iter().find(|(known, _)| *known == name)?.1.to_owned());
-    let ask_for_stream = model.dialect.wire().ask_for_stream;
+    let ask_for_stream = model.dialect.endpoint().ask_for_stream;
     let path = ask_for_stream(&mut serde_json::json!({}), &model.dialect.model_id);
     match Address::of(&model, flag, &env) {
         Ok(address) => {

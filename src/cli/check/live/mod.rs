@@ -18,7 +18,7 @@ use crate::cli::progress::Progress;
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::host::Cancel;
-use crate::live::{Client, Halt, Stage, Trial};
+use crate::live::{Client, Equipment, Halt, Trial};
 
 const SANDBOXED_JOBS: u16 = 4;
 
@@ -156,7 +156,7 @@ impl<'a> LiveCheck<'a> {
             let call = &self.calls[index];
             simulator.take_if(|simulator| simulator.agent().file != call.agent.file);
             let new = || Simulator::new(call.agent.clone(), self.args.play.host_options());
-            let stage = Stage {
+            let equipment = Equipment {
                 simulator: simulator.get_or_insert_with(new),
                 options: &options,
                 wishes: &wishes,
@@ -164,7 +164,7 @@ impl<'a> LiveCheck<'a> {
                 cancel: &runs.cancel,
             };
             let mut show = |progress| runs.progress.aside(|| asking::show_waiting(progress));
-            match call.trial.run(stage, &mut show) {
+            match call.trial.run(equipment, &mut show) {
                 Ok(problems) => lock(&runs.ended)[index].push(problems),
                 // The rest of the check has reported an agent that does not load, and others may.
                 Err(Halt::Failed(problem)) if problem.rule == Rule::LoadFailed => {}

@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use crate::base::{Problem, Rule};
-use crate::live::{Answer, Client, Halt, Progress, ScriptedTools};
+use crate::live::{AskEvent, Client, Halt, ModelReply, ScriptedTools};
 use crate::script::{Script, Step};
 use crate::tui::dialogs::TextBox;
 use crate::tui::keymap::Binding;
@@ -42,13 +42,13 @@ pub enum Phase {
     Playing,
     Streaming(Incoming),
     /// The new reply is whole, and the user has yet to keep it or the old one.
-    Choosing(Answer),
+    Choosing(ModelReply),
 }
 
 /// A request that is under way. Dropping it stops the request.
 pub struct Incoming {
-    pub task: Task<Result<Answer, Halt>>,
-    pub progress: mpsc::Receiver<Progress>,
+    pub task: Task<Result<ModelReply, Halt>>,
+    pub progress: mpsc::Receiver<AskEvent>,
     pub words: String,
     /// When the request will be tried again, and why it failed.
     pub retry: Option<(Instant, String)>,

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::editing;
 use crate::base::limits;
-use crate::live::{self, Answer, Halt, Progress, ScriptedTools};
+use crate::live::{self, AskEvent, Halt, ModelReply, ScriptedTools};
 use crate::script::Step;
 use crate::tui::shell::Task;
 use crate::tui::workbench::state::{Asking, Incoming, Phase, Workbench};
@@ -99,11 +99,11 @@ fn send(bench: &Workbench, asking: &mut Asking) {
 }
 
 /// Takes in the words that have come, and gives the outcome if there is one yet.
-fn take_in(incoming: &mut Incoming) -> Option<Result<Answer, Halt>> {
+fn take_in(incoming: &mut Incoming) -> Option<Result<ModelReply, Halt>> {
     for progress in incoming.progress.try_iter() {
         match progress {
-            Progress::Words(words) => incoming.words.push_str(&words),
-            Progress::Waiting { pause, why } => {
+            AskEvent::Words(words) => incoming.words.push_str(&words),
+            AskEvent::Waiting { pause, why } => {
                 incoming.retry = Some((Instant::now() + pause, why))
             }
         }
@@ -128,7 +128,7 @@ pub fn keep_new(bench: &mut Workbench) {
 }
 
 /// It takes the old reply's place, if there is one. After tool calls, the model is asked again.
-fn put_in_the_call(bench: &mut Workbench, mut asking: Asking, mut answer: Answer) {
+fn put_in_the_call(bench: &mut Workbench, mut asking: Asking, mut answer: ModelReply) {
     asking.scripted.answer(&mut answer.steps, asking.after);
     let calls_tools = answer.calls_tools();
     let replaced = asking.after..asking.after + asking.old.len();
