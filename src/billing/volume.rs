@@ -15,6 +15,8 @@ pub struct Volume {
 }
 
 impl Volume {
+    pub const MOST_CALLS: u64 = 1_000_000_000;
+
     /// The share of calls that come within the cache's lifetime of the one before.
     pub fn warm_share(&self, model: &Model) -> f64 {
         let calls_a_second = self.calls_a_month as f64 / (DAYS_A_MONTH * self.hours_a_day * 3600.0);

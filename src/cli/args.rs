@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand};
 
 use super::check::CheckArgs;
 use super::compare::CompareArgs;
+use super::demo::DemoArgs;
 use super::diff::DiffArgs;
 use super::explore::ExploreArgs;
 use super::live::LiveArgs;
@@ -15,7 +16,7 @@ use super::record::RecordArgs;
 use super::report::ReportArgs;
 use super::run::RunArgs;
 use super::trace::TraceArgs;
-use super::workbench::{DemoArgs, WorkbenchArgs};
+use super::workbench::WorkbenchArgs;
 use crate::base::{Problem, limits};
 use crate::billing::{Layout, Wishes};
 use crate::call::PlayOptions;
@@ -96,10 +97,11 @@ pub enum Command {
   cutline report agents/clinic move.json -o move.html
   cutline report agents/clinic move.json -o move.html --model gpt-5.4 --with-pii")]
     Report(ReportArgs),
-    /// Take a five-minute tour of prompt caching
+    /// Take a three-minute tour of prompt caching, on a sample or on your own agent
     #[command(after_help = "Examples:
   cutline demo
-  cutline demo --auto    let it play by itself")]
+  cutline demo --auto    let it play by itself
+  cutline demo agents/clinic move.json --calls 50000    your own agent, and what a month of it costs")]
     Demo(DemoArgs),
     /// Write a small agent, with a knowledge page and a call. Nothing is overwritten
     #[command(after_help = "Examples:

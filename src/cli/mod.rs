@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod compare;
+mod demo;
 mod diagnostic;
 mod diff;
 mod explore;
@@ -66,7 +67,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Record(args) => record::run(&args),
         Command::Trace(args) => trace::run(&args),
         Command::Report(args) => report::run(&args),
-        Command::Demo(args) => workbench::demo(&args),
+        Command::Demo(args) => demo::run(args),
         Command::New { dir, lang } => new::run(&dir, lang),
         Command::Completions { shell } => {
             // The generator panics if a write fails.

@@ -1,4 +1,4 @@
-//! `cutline` with no command, and `cutline demo`.
+//! `cutline` with no command: the workbench.
 
 use std::path::{Path, PathBuf};
 
@@ -7,22 +7,14 @@ use super::live::asking::AskArgs;
 use super::open::call_path;
 use super::output::{Outcome, Verdict};
 use crate::base::Problem;
-use crate::billing::{Counter, Terms};
+use crate::billing::Terms;
 use crate::files::agent::AgentFile;
 use crate::files::call_file::CallFile;
 use crate::files::config::Config;
 use crate::files::embedded::{FIRST_SAMPLE, unpacked_samples};
 use crate::files::project::{self, CallRef};
 use crate::files::read::tidy_path;
-use crate::host::{HostOptions, Isolation};
-use crate::tui::{self, Setup, Tour, WorkbenchScreen};
-
-#[derive(clap::Args)]
-pub struct DemoArgs {
-    /// Move on by itself
-    #[arg(long)]
-    auto: bool,
-}
+use crate::tui::{self, Setup, WorkbenchScreen};
 
 #[derive(clap::Args)]
 pub struct WorkbenchArgs {
@@ -134,18 +126,4 @@ fn agents_nearby() -> Result<Found, Problem> {
     let first = AgentFile::in_folder(Path::new("."))
         .or(agents.first().filter(|_| agents.len() == 1).cloned());
     Ok((agents, first))
-}
-
-pub fn demo(args: &DemoArgs) -> Outcome {
-    tui::need_a_terminal("`cutline report AGENT CALL -o FILE` writes a page to share")?;
-    std::thread::spawn(Counter::load_tokenizer);
-    let tour = Tour::new(
-        &HostOptions {
-            isolation: Isolation::Child,
-            ..HostOptions::default()
-        },
-        args.auto,
-    )?;
-    tui::run(|_| tour)?;
-    Ok(Verdict::Fine)
 }

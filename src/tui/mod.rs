@@ -4,7 +4,7 @@
 //! Imports point one way, and tests/cli/layers.rs holds them to it:
 //!
 //! ```text
-//! theme, keymap ► widgets ► dialogs ► shell ► scene ► slide ► tour · trace · workbench
+//! theme, keymap ► widgets ► dialogs ► shell ► scene ► turns ► slide ► tour · trace · workbench
 //! ```
 
 mod dialogs;
@@ -18,10 +18,11 @@ mod testing;
 mod theme;
 mod tour;
 mod trace;
+mod turns;
 mod widgets;
 mod workbench;
 
 pub use shell::{need_a_terminal, run};
-pub use tour::Tour;
+pub use tour::{Tour, TourSetup};
 pub use trace::TraceViewer;
 pub use workbench::{Setup, WorkbenchScreen};

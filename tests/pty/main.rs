@@ -12,6 +12,7 @@ mod shell;
 #[path = "../stand_in/mod.rs"]
 mod stand_in;
 mod terminal;
+mod tour;
 mod tsx_projects;
 
 use rustix::process::{Pid, Signal, kill_process};

@@ -74,22 +74,6 @@ fn what_cannot_open_says_why_and_exits_2() {
 }
 
 #[test]
-fn the_tour_needs_no_files_and_no_other_program() {
-    let folder = Folder::with(&[]);
-    let mut command = folder.command(&["demo"]);
-    command.env("PATH", "");
-    let mut terminal = Terminal::run(command, (80, 24));
-    terminal
-        .shows("1 of 11")
-        .press(RIGHT)
-        .shows("2 of 11")
-        .press(END)
-        .shows("after 17 requests")
-        .press("q");
-    assert_eq!(terminal.exit_code(), 0);
-}
-
-#[test]
 fn a_trace_opens_and_its_bad_lines_are_named_on_leaving() {
     let request =
         r#"{"model": "gpt-5.4", "messages": [{"role": "user", "content": "Hello there"}]}"#;

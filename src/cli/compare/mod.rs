@@ -28,8 +28,7 @@ use crate::files::project::{self, CallRef};
 use crate::host::Cancel;
 use crate::script::Script;
 
-const USUAL_CALLS_A_MONTH: u64 = 10_000;
-const MOST_CALLS_A_MONTH: u64 = 1_000_000_000;
+pub const USUAL_CALLS_A_MONTH: u64 = 10_000;
 
 #[derive(clap::Args)]
 pub struct CompareArgs {
@@ -258,14 +257,14 @@ fn print(
     out.flush()
 }
 
-fn calls_a_month(text: &str) -> Result<u64, &'static str> {
+pub fn calls_a_month(text: &str) -> Result<u64, &'static str> {
     let number = text.trim().replace([',', '_'], "").parse().ok();
     number
-        .filter(|calls| (1..=MOST_CALLS_A_MONTH).contains(calls))
+        .filter(|calls| (1..=Volume::MOST_CALLS).contains(calls))
         .ok_or("give a whole number, from 1 to 1,000,000,000")
 }
 
-fn hours_a_day(text: &str) -> Result<f64, &'static str> {
+pub fn hours_a_day(text: &str) -> Result<f64, &'static str> {
     let number = text.trim().parse().ok();
     number
         .filter(|hours| (0.1..=24.0).contains(hours))

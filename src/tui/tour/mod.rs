@@ -1,104 +1,107 @@
-//! `cutline demo`: a slide for each step of a scene that has a note.
+//! `cutline demo`: a tour of prompt caching, on one played call.
+//!
+//! `programme` picks the slides: the `lessons` that the call can show, the `race` of two layouts and the
+//! `month`'s cost. This file moves between them, by key or by the clock.
 
-mod scenes;
+mod billed_call;
+mod lessons;
+mod month;
+mod programme;
+mod race;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossterm::event::{MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use self::scenes::Chapter;
+use self::programme::Stop;
+pub use self::programme::TourSetup;
 use super::keymap::{self, Action, Binding};
+use super::scene::Scene;
 use super::shell::{Effect, Screen};
-use super::slide::Slide;
+use super::slide::{Slide, draw_heading};
 use super::widgets::hints::Hint;
-use crate::base::Problem;
-use crate::host::HostOptions;
+use crate::billing::Counter;
 
 const LAP: Duration = Duration::from_millis(350);
 /// Time to read a caption and then look at the bars.
 const PER_WORD: Duration = Duration::from_millis(330);
 const TO_LOOK: Duration = Duration::from_secs(4);
 
+const MORE_CALLS: Binding = Binding::own("m", "more calls", "ten times the calls a month");
+const FEWER_CALLS: Binding = Binding::own("f", "fewer calls", "a tenth of the calls a month");
+
+const WORKBENCH_CAPTION: &str = "This is the workbench, on the same call. Run cutline in your agent's folder to \
+                                 open it. It shows all of this at every step, and follows each file that you save.";
+
 pub struct Tour {
-    chapters: Vec<Chapter>,
-    /// Each slide's chapter and step.
-    stops: Vec<(usize, usize)>,
+    scene: Arc<Scene>,
+    /// There is always at least one.
+    stops: Vec<Stop>,
     cursor: usize,
-    /// How many of a race's requests have been sent.
-    laps: usize,
+    laps_run: usize,
     shown_since: Instant,
     plays_by_itself: bool,
     effect: Option<Effect>,
 }
 
 impl Tour {
-    pub fn new(hosts: &HostOptions, plays_by_itself: bool) -> Result<Tour, Problem> {
-        let chapters = scenes::play(hosts)?;
-        let stops = chapters.iter().enumerate().flat_map(|(index, chapter)| {
-            let is_stop = |step: &usize| {
-                if chapter.race.is_some() {
-                    *step == 0
-                } else {
-                    chapter.scene.timeline.script.note_of(*step).is_some()
-                }
-            };
-            (0..=chapter.scene.last_step())
-                .filter(is_stop)
-                .map(move |step| (index, step))
-        });
-        Ok(Tour {
-            stops: stops.collect(),
-            chapters,
+    pub fn new(setup: &TourSetup, counter: &mut Counter, plays_by_itself: bool) -> Tour {
+        let scene = setup.scene(&setup.ledger);
+        Tour {
+            stops: setup.stops(&scene, counter),
+            scene,
             cursor: 0,
-            laps: 0,
+            laps_run: 0,
             shown_since: Instant::now(),
             plays_by_itself,
             effect: None,
-        })
-    }
-
-    fn chapter(&self) -> &Chapter {
-        &self.chapters[self.stops[self.cursor].0]
-    }
-
-    fn is_racing(&self) -> bool {
-        self.chapter().race.is_some() && self.laps < self.chapter().scene.requests.len()
-    }
-
-    fn slide(&self) -> Slide<'_> {
-        let (Chapter { title, scene, race }, noted) = (self.chapter(), self.stops[self.cursor].1);
-        let raced = race
-            .as_ref()
-            .and_then(|_| scene.requests.get(self.laps.checked_sub(1)?));
-        let caption = race.as_ref().map(|race| {
-            if self.is_racing() {
-                &*race.running
-            } else {
-                &*race.finished
-            }
-        });
-        Slide {
-            title,
-            position: format!("{} of {}", self.cursor + 1, self.stops.len()),
-            caption: caption.or(scene.timeline.script.note_of(noted)),
-            scene,
-            step: raced.copied().unwrap_or(noted),
-            rival: race.as_ref().map(|race| &race.rival),
         }
     }
 
+    /// Adds a slide of the workbench after the lessons. It must be open on the tour's call, at step 0.
+    pub fn show_workbench(&mut self, mut workbench: impl Screen + 'static) {
+        let lessons = self
+            .stops
+            .partition_point(|stop| matches!(stop, Stop::Lesson(..)));
+        if let Some(Stop::Lesson(last, _)) = self.stops[..lessons].last() {
+            for _ in 0..last.step {
+                workbench.act(Action::Next);
+            }
+        }
+        self.stops
+            .insert(lessons, Stop::Workbench(Box::new(workbench)));
+    }
+
+    fn title_and_caption(&self) -> (&'static str, String) {
+        match &self.stops[self.cursor] {
+            Stop::Lesson(lesson, _) => (lesson.title, lesson.caption.clone()),
+            Stop::Workbench(_) => ("The workbench", WORKBENCH_CAPTION.to_owned()),
+            Stop::Race(_) => (race::TITLE, race::CAPTION.to_owned()),
+            Stop::Month(month) => (month::TITLE, month.caption()),
+        }
+    }
+
+    fn laps_left(&self) -> usize {
+        match &self.stops[self.cursor] {
+            Stop::Race(race) => race.laps() - self.laps_run,
+            _ => 0,
+        }
+    }
+
+    /// Moving on from a race that is still running first shows its end.
     fn go(&mut self, action: Action) {
-        if action == Action::Next && self.is_racing() {
-            self.laps = self.chapter().scene.requests.len();
-        } else if let Some(stop) = action
-            .step_from(self.cursor, self.stops.len() - 1)
-            .filter(|stop| *stop != self.cursor)
+        if action == Action::Next && self.laps_left() > 0 {
+            self.laps_run += self.laps_left();
+        } else if let Some(stop) = action.step_from(self.cursor, self.stops.len() - 1)
+            && stop != self.cursor
         {
-            (self.cursor, self.laps) = (stop, 0);
+            self.cursor = stop;
+            self.laps_run = 0;
         }
         self.shown_since = Instant::now();
     }
@@ -107,41 +110,71 @@ impl Tour {
 impl Screen for Tour {
     fn bindings(&self) -> Vec<Binding> {
         use Action::*;
-        keymap::bindings_with(|action| {
+        let mut bindings = keymap::bindings_with(|action| {
             matches!(
                 action,
                 Up | Down | PageUp | PageDown | Choose | Back | Autoplay
             )
-        })
+        });
+        if let Stop::Month(_) = self.stops[self.cursor] {
+            bindings.extend([MORE_CALLS, FEWER_CALLS]);
+        }
+        bindings
     }
 
     fn hints(&self) -> Vec<Hint> {
-        let autoplay = if self.plays_by_itself {
-            "pause"
+        let mut hints = vec![Hint::left_right("slide")];
+        if let Stop::Month(_) = self.stops[self.cursor] {
+            hints.extend([MORE_CALLS, FEWER_CALLS].map(Hint::of_binding));
         } else {
-            "play by itself"
-        };
-        vec![
-            Hint::left_right("slide"),
-            Hint::new(Action::Autoplay.key(), autoplay),
-        ]
+            let autoplay = if self.plays_by_itself {
+                "pause"
+            } else {
+                "play by itself"
+            };
+            hints.push(Hint::new(Action::Autoplay.key(), autoplay));
+        }
+        hints
     }
 
-    fn draw(&mut self, buffer: &mut Buffer, area: Rect) {
-        self.slide().draw(buffer, area);
+    fn draw(&mut self, buffer: &mut Buffer, mut area: Rect) {
+        let (title, caption) = self.title_and_caption();
+        let position = format!("{} of {}", self.cursor + 1, self.stops.len());
+        let stop = &mut self.stops[self.cursor];
+        if !matches!(stop, Stop::Lesson(..)) {
+            draw_heading(buffer, &mut area, title, &position, &caption);
+        }
+        match stop {
+            Stop::Lesson(lesson, scene) => {
+                let slide = Slide {
+                    title,
+                    position,
+                    caption: Some(&caption),
+                    scene,
+                    step: lesson.step,
+                    point: &lesson.point,
+                };
+                slide.draw(buffer, area);
+            }
+            Stop::Workbench(workbench) => workbench.draw(buffer, area),
+            Stop::Race(race) => race.draw(buffer, area, &self.scene, self.laps_run),
+            Stop::Month(month) => month.draw(buffer, area),
+        }
     }
 
     fn act(&mut self, action: Action) {
-        match action {
-            Action::Back => self.effect = Some(Effect::Quit),
-            Action::Help | Action::Commands => self.plays_by_itself = false,
-            Action::Autoplay => {
+        match (action, &mut self.stops[self.cursor]) {
+            (_, Stop::Month(month)) if action == MORE_CALLS.action => month.more_calls(),
+            (_, Stop::Month(month)) if action == FEWER_CALLS.action => month.fewer_calls(),
+            (Action::Back, _) => self.effect = Some(Effect::Quit),
+            (Action::Help | Action::Commands, _) => self.plays_by_itself = false,
+            (Action::Autoplay, _) => {
                 self.plays_by_itself = !self.plays_by_itself;
                 self.shown_since = Instant::now();
             }
             // A presenter's remote control sends these.
-            Action::Down | Action::PageDown | Action::Choose => self.go(Action::Next),
-            Action::Up | Action::PageUp => self.go(Action::Previous),
+            (Action::Down | Action::PageDown | Action::Choose, _) => self.go(Action::Next),
+            (Action::Up | Action::PageUp, _) => self.go(Action::Previous),
             _ => self.go(action),
         }
     }
@@ -157,26 +190,30 @@ impl Screen for Tour {
     }
 
     fn catch_up(&mut self) {
-        match self.due().filter(|due| *due <= Instant::now()) {
-            Some(_) if self.is_racing() => {
-                (self.laps, self.shown_since) = (self.laps + 1, Instant::now())
+        for stop in &mut self.stops {
+            if let Stop::Workbench(workbench) = stop {
+                workbench.catch_up();
             }
-            Some(_) => self.go(Action::Next),
-            None => {}
+        }
+        if self.due().is_none_or(|due| due > Instant::now()) {
+            return;
+        }
+        if self.laps_left() > 0 {
+            self.laps_run += 1;
+            self.shown_since = Instant::now();
+        } else {
+            self.go(Action::Next);
         }
     }
 
     fn due(&self) -> Option<Instant> {
-        if self.is_racing() {
+        if self.laps_left() > 0 {
             return Some(self.shown_since + LAP);
         }
-        let words = self
-            .slide()
-            .caption
-            .unwrap_or_default()
-            .split_whitespace()
-            .count() as u32;
-        let goes_on = self.plays_by_itself && self.cursor + 1 < self.stops.len();
-        goes_on.then(|| self.shown_since + PER_WORD * words + TO_LOOK)
+        if !self.plays_by_itself || self.cursor + 1 == self.stops.len() {
+            return None;
+        }
+        let words = self.title_and_caption().1.split_whitespace().count() as u32;
+        Some(self.shown_since + PER_WORD * words + TO_LOOK)
     }
 }

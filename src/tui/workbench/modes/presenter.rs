@@ -4,7 +4,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::mode::{Listing, Mode, Room};
 use crate::tui::keymap::{Action, Binding};
-use crate::tui::slide::Slide;
+use crate::tui::slide::{Point, Slide};
 use crate::tui::widgets::hints::Hint;
 use crate::tui::workbench::panes::Canvas;
 use crate::tui::workbench::state::Workbench;
@@ -27,7 +27,7 @@ impl Mode for Presenter {
             caption: scene.timeline.script.note_of(step),
             scene,
             step,
-            rival: None,
+            point: &Point::Changes,
         };
         slide.draw(canvas.buffer, area);
     }

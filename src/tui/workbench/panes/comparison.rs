@@ -3,10 +3,11 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::{brief, talk};
+use super::talk;
 use crate::base::words::clip;
 use crate::script::{Action, Step};
 use crate::tui::theme;
+use crate::tui::turns::brief;
 use crate::tui::widgets::recorded::seconds;
 use crate::tui::widgets::{Passage, chrome};
 use crate::tui::workbench::state::{Asking, Phase, Workbench};

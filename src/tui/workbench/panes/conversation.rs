@@ -1,30 +1,18 @@
-//! The call's steps, read as a conversation. Steps after the cursor have not happened yet, and are faint.
-
-use std::cmp::Ordering;
+//! The call's steps, read as a conversation, each with what it resent.
 
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::canvas::Canvas;
-use super::{brief, talk};
+use super::talk;
 use crate::base::Severity;
-use crate::base::words::{clip, grouped};
-use crate::billing::Ledger;
-use crate::call::Frame;
 use crate::files::call_file::spaced;
-use crate::prompt::Item;
-use crate::script::{Action, BlockName, Kind, Step};
+use crate::script::{BlockName, Kind};
 use crate::tui::scene::Scene;
+use crate::tui::turns::{MOST_ROWS_OF_A_TURN, Turns};
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
 use crate::tui::workbench::state::{Pane, Phase, Workbench};
 use crate::tui::{keymap, theme};
-
-/// From this width the speakers have a column of their own.
-const ROOMY: u16 = 46;
-const SPEAKER_WIDTH: usize = 8;
-/// A longer turn is cut, as the history has it whole.
-const MOST_ROWS_OF_A_TURN: usize = 8;
 
 pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     let steps = bench.call.script.steps.len();
@@ -47,15 +35,17 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     }
     draw_remarks(bench, canvas, &mut inside);
 
-    let rows = Rows {
-        bench,
+    let turns = Turns {
+        script: &bench.call.script,
+        scene: bench.scene().map(AsRef::as_ref),
+        cursor: bench.cursor,
         width: inside.width,
-        digits: steps.max(1).ilog10() as usize + 1,
+        marks,
     };
     let incoming_row = bench.talk.incoming_row();
     let row = |row: usize| match &bench.talk.asking {
-        Some(asking) if incoming_row == Some(row) => rows.of_incoming(&asking.phase),
-        _ => rows.of_step(bench.talk.step_of_row(row)),
+        Some(asking) if incoming_row == Some(row) => incoming(&turns, &asking.phase),
+        _ => turns.of_step(bench.talk.step_of_row(row)),
     };
     // From the step that is being answered, it is the reply that is kept in sight.
     let is_at_or_past_it = incoming_row.is_some_and(|row| bench.cursor + 1 >= row);
@@ -98,157 +88,10 @@ fn draw_remarks(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     }
 }
 
-struct Rows<'r> {
-    bench: &'r Workbench,
-    width: u16,
-    /// Of the last step's number.
-    digits: usize,
-}
-
-impl Rows<'_> {
-    fn of_step(&self, index: usize) -> Passage<'static> {
-        let step = self.bench.call.script.step(index);
-        let kind = step.map_or(Kind::Open, |step| step.action.kind());
-        // While the scene lags behind an edit, its frame may be another step's.
-        let played = self.bench.scene().filter(|scene| {
-            index <= scene.last_step() && scene.timeline.script.step(index) == step
-        });
-        let frame = played.map(|scene| &scene.timeline.frames[index]);
-        let is_current = index == self.bench.cursor;
-        let is_ahead = index > self.bench.cursor;
-
-        let mut row = Passage::default()
-            .after(if is_current { "▸" } else { " " }, theme::FOCUS)
-            .after(
-                format!("{index:0$} ", self.digits),
-                if is_current {
-                    theme::FOCUS
-                } else {
-                    theme::FAINT
-                },
-            );
-        if let Some(scene) = played {
-            row.tail = marks(scene, index, is_ahead);
-        }
-        let speaker_style = match kind {
-            Kind::Caller => theme::CALLER,
-            Kind::Agent => theme::AGENT,
-            _ => theme::FAINT,
-        };
-        let speaker_style = match index.cmp(&self.bench.cursor) {
-            Ordering::Less => speaker_style,
-            Ordering::Equal => speaker_style.not_dim().reversed(),
-            Ordering::Greater => speaker_style.not_bold().dim(),
-        };
-        row = self.with_speaker(row, kind, speaker_style);
-        let style = if is_ahead { theme::FAINT } else { theme::PLAIN };
-        row = self.with_words(row, step, frame, style);
-        match played.and_then(|scene| scene.ledger.as_ref()) {
-            Some(ledger) if step.is_some_and(|step| step.live.is_some()) => {
-                self.with_bill(row, ledger, index)
-            }
-            _ => row,
-        }
-    }
-
-    fn of_incoming(&self, phase: &Phase) -> Passage<'static> {
-        let row = Passage::default().after(" ".repeat(self.digits + 2), theme::PLAIN);
-        let row = self.with_speaker(row, Kind::Agent, theme::AGENT);
-        let most_bytes = row.room(self.width) * (MOST_ROWS_OF_A_TURN - 2);
-        talk::with_incoming(row, phase, most_bytes)
-    }
-
-    fn with_speaker(&self, row: Passage<'static>, kind: Kind, style: Style) -> Passage<'static> {
-        let speaker: &str = kind.into();
-        if self.width < ROOMY {
-            return row.then(speaker, style).then(" ", theme::PLAIN);
-        }
-        let fill = " ".repeat(SPEAKER_WIDTH.saturating_sub(speaker.len()).max(1));
-        row.after(speaker, style).after(fill, theme::PLAIN)
-    }
-
-    /// Under a real model's reply: whether it is outdated, and the tokens of its request, billed beside predicted.
-    fn with_bill(
-        &self,
-        mut row: Passage<'static>,
-        ledger: &Ledger,
-        index: usize,
-    ) -> Passage<'static> {
-        let mut room = row.room(self.width);
-        let mut separator = "\n";
-        if ledger.steps[index].outdated {
-            row = row.then("\noutdated", theme::WARNING);
-            room = room.saturating_sub("outdated".len() + 3);
-            separator = " · ";
-        }
-        let request = &ledger.steps[index - 1];
-        let Some(billed) = request.recorded.and_then(|recorded| recorded.usage.total) else {
-            return row;
-        };
-        let tokens = format!(
-            "billed {} · predicted {}",
-            grouped(billed),
-            ledger.model.tokens(request.bill.total)
-        );
-        // The rows below the panes have these figures too, so a narrow pane does without.
-        if tokens.chars().count() > room {
-            return row;
-        }
-        row.then(&format!("{separator}{tokens}"), theme::FAINT)
-    }
-
-    /// What is said wraps. All else takes one row, and a tool's result one more.
-    fn with_words(
-        &self,
-        row: Passage<'static>,
-        step: Option<&Step>,
-        frame: Option<&Frame>,
-        style: Style,
-    ) -> Passage<'static> {
-        let room = row.room(self.width);
-        let first_room = room.saturating_sub(row.text.len());
-        let Some(step) = step else {
-            let (channel, medium) = self.bench.call.script.opening.channel_and_medium();
-            return row.then(
-                &clip(&format!("{channel}/{medium}"), first_room),
-                theme::FAINT,
-            );
-        };
-        match &step.action {
-            Action::Caller { caller: text }
-            | Action::Agent { agent: text }
-            | Action::Collapse { collapse: text } => {
-                row.then(&clip(text, room * MOST_ROWS_OF_A_TURN), style)
-            }
-            Action::Tool(call) => {
-                let called = format!("{}({})", call.name, brief::of_fields(&call.args));
-                let row = row.then(&clip(&called, first_room), style);
-                let Some(Item::ToolResult { text, error, .. }) =
-                    frame.and_then(|frame| frame.added.last())
-                else {
-                    return row;
-                };
-                let (mark, style) = if *error {
-                    ("✗", style.patch(theme::REMOVED))
-                } else if call.is_scripted() {
-                    ("↳ scripted:", theme::FAINT)
-                } else {
-                    ("↳", theme::FAINT)
-                };
-                let result = if text.is_empty() {
-                    "nothing".to_owned()
-                } else {
-                    brief::of_result(text)
-                };
-                row.then("\n", style)
-                    .then(&clip(&format!("{mark} {result}"), room), style)
-            }
-            Action::Set { set } => {
-                row.then(&clip(&brief::of_fields(set), first_room), style.italic())
-            }
-            other => row.then(&clip(&other.gist(), first_room), style.italic()),
-        }
-    }
+fn incoming(turns: &Turns, phase: &Phase) -> Passage<'static> {
+    let row = turns.unnumbered_reply();
+    let most_bytes = row.room(turns.width) * (MOST_ROWS_OF_A_TURN - 2);
+    talk::with_incoming(row, phase, most_bytes)
 }
 
 /// At the right of a step: its gravest problem, `✓` if it is as expected, and the initial of each block that it resent.

@@ -6,7 +6,6 @@ mod banner;
 mod bill;
 mod block;
 mod block_diff;
-mod brief;
 mod canvas;
 pub mod chart;
 mod comparison;

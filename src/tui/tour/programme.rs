@@ -1,0 +1,83 @@
+//! Which slides a call gets, and in which order.
+
+use std::sync::Arc;
+
+use super::billed_call::BilledCall;
+use super::lessons::{self, Lesson};
+use super::month::Month;
+use super::race::Race;
+use crate::billing::{Counter, Ledger, Model, Volume};
+use crate::call::Timeline;
+use crate::check::{Review, Simulation};
+use crate::tui::scene::Scene;
+use crate::tui::shell::Screen;
+
+/// The call that a tour is about. It has been played, and the tour only bills it again, so no hook or tool runs twice.
+pub struct TourSetup {
+    pub timeline: Arc<Timeline>,
+    pub ledger: Ledger,
+    pub review: Review,
+    pub volume: Volume,
+    /// A model with a high minimum, to show a prompt that is too short where the call's own model cannot.
+    pub model_for_too_short: Option<Arc<Model>>,
+}
+
+pub enum Stop {
+    /// The scene is the tour's call, perhaps on another model.
+    Lesson(Lesson, Arc<Scene>),
+    /// The real workbench, open on the same call.
+    Workbench(Box<dyn Screen>),
+    Race(Race),
+    Month(Month),
+}
+
+impl TourSetup {
+    pub(super) fn scene(&self, ledger: &Ledger) -> Arc<Scene> {
+        Arc::new(Scene::new(Simulation {
+            timeline: self.timeline.clone(),
+            ledger: Some(ledger.clone()),
+            review: self.review.clone(),
+        }))
+    }
+
+    pub(super) fn stops(&self, scene: &Arc<Scene>, counter: &mut Counter) -> Vec<Stop> {
+        let call = BilledCall {
+            scene,
+            ledger: &self.ledger,
+        };
+        let mut stops = Vec::new();
+        for lesson in lessons::shown_by(call) {
+            stops.push(Stop::Lesson(lesson, scene.clone()));
+        }
+        stops.extend(self.too_short_on_another_model(counter));
+        stops.extend(Race::of(call, counter).map(Stop::Race));
+        stops.push(Stop::Month(Month::of(call, self.volume, counter)));
+        stops
+    }
+
+    /// It shows the last request, as it follows the other lessons.
+    fn too_short_on_another_model(&self, counter: &mut Counter) -> Option<Stop> {
+        let model = self.model_for_too_short.as_ref()?;
+        let ledger = Ledger::of(
+            &self.timeline,
+            model,
+            self.ledger.layout,
+            self.ledger.warm,
+            counter,
+        );
+        let scene = self.scene(&ledger);
+        let call = BilledCall {
+            scene: &scene,
+            ledger: &ledger,
+        };
+        let step = *scene.requests.last()?;
+        if !call.is_too_short(step) {
+            return None;
+        }
+        let mut lesson = lessons::too_short_at(call, step);
+        lesson
+            .caption
+            .insert_str(0, "The same call on another model. ");
+        Some(Stop::Lesson(lesson, scene))
+    }
+}

@@ -1,0 +1,90 @@
+//! The same call in two layouts, a lane for each, as its requests are sent one by one.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::billed_call::BilledCall;
+use crate::base::words::counted;
+use crate::billing::{Counter, Layout, Ledger, Rank, rank};
+use crate::tui::scene::Scene;
+use crate::tui::slide::columns::{self, Columns, weight};
+use crate::tui::theme;
+use crate::tui::widgets::Passage;
+use crate::tui::widgets::chrome::{self, take_top};
+
+pub const TITLE: &str = "Two regions against one prompt";
+pub const CAPTION: &str = "The whole call, twice, with the same words. In the first lane the view comes last. In the \
+                           second it is part of one prompt at the top, so each change to it spends the cache.";
+/// A longer call sends several requests in a lap.
+const MOST_LAPS: usize = 20;
+
+pub struct Race {
+    lanes: [Ledger; 2],
+}
+
+impl Race {
+    /// `None` where there is no price, or where the view's place makes no difference to this call.
+    pub fn of(call: BilledCall, counter: &mut Counter) -> Option<Race> {
+        let Ledger { model, warm, .. } = call.ledger;
+        let lanes = [Layout::Regions, Layout::OnePrompt]
+            .map(|layout| Ledger::of(call.timeline(), model, layout, *warm, counter));
+        let ranks = rank(&lanes.each_ref().map(|lane| lane.totals.cost));
+        matches!(ranks[1], Some(Rank::Dearer(_))).then_some(Race { lanes })
+    }
+
+    pub fn laps(&self) -> usize {
+        self.lanes[0].totals.requests.min(MOST_LAPS)
+    }
+
+    pub fn draw(&self, buffer: &mut Buffer, mut area: Rect, scene: &Scene, laps_run: usize) {
+        let sent = (scene.requests.len() * laps_run).div_ceil(self.laps());
+        let cursor = sent.checked_sub(1).map_or(0, |last| scene.requests[last]);
+        let spent = self.lanes.each_ref().map(|lane| {
+            let steps = scene.requests.iter().take(sent);
+            steps.fold(0.0, |sum, step| sum + weight(&lane.steps[*step].bill))
+        });
+        let verdict = chrome::padded(chrome::take_bottom(&mut area, 2));
+        self.draw_verdict(buffer, verdict, spent, sent);
+
+        // The lanes have one scale, so that they can be compared by eye.
+        let steps = columns::requests_around(scene, cursor, area.width.saturating_sub(4));
+        let [first, second] = self
+            .lanes
+            .each_ref()
+            .map(|lane| columns::tallest(lane, &steps));
+        let lane_height = area.height / 2;
+        for (ledger, spent) in self.lanes.iter().zip(spent) {
+            let cost = ledger.model.cost(Some(spent * 1000.0));
+            let title = format!("{}: {cost} per 1,000 calls", ledger.layout);
+            let lane = take_top(&mut area, lane_height);
+            let lane = chrome::frame(buffer, lane, &title, "each request's cost", false);
+            let columns = Columns {
+                ledger,
+                steps: &steps,
+                tallest: first.max(second),
+                cursor,
+            };
+            columns.draw(buffer, chrome::padded(lane));
+        }
+    }
+
+    fn draw_verdict(&self, buffer: &mut Buffer, mut area: Rect, spent: [f64; 2], sent: usize) {
+        let [first, second] = &self.lanes;
+        let mut verdict = Vec::new();
+        if spent[0] > 0.0 {
+            let sentence = format!(
+                "After {}, {} costs {:.2} times what {} does.",
+                counted(sent, "request"),
+                second.layout,
+                spent[1] / spent[0],
+                first.layout
+            );
+            verdict.push(Span::styled(sentence, theme::STRONG));
+        }
+        chrome::row(buffer, take_top(&mut area, 1), verdict, Vec::new());
+        let start = if first.warm { "warm" } else { "cold" };
+        let terms = format!("{} · each call starts {start}", first.model.price_label());
+        chrome::prose(buffer, area, &[Passage::new(terms, theme::FAINT)]);
+    }
+}
