@@ -147,6 +147,12 @@ fn plainer_values(shape: &Shape, value: &Value) -> Vec<Value> {
         (Shape::List { item, .. }, Value::Array(items)) => {
             if items.len() > 1 {
                 plainer.extend([items[1..].into(), items[..items.len() - 1].into()]);
+                // One large item can often do what several small ones did.
+                let alone = item
+                    .variations(&items[0], Breadth::Likely)
+                    .into_iter()
+                    .take(CHOICES_TO_LEARN_FROM);
+                plainer.extend(alone.map(|other| Value::Array(vec![other.value])));
             }
             for (index, old) in items.iter().enumerate() {
                 plainer.extend(

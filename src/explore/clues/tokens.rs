@@ -46,9 +46,15 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&kinds.join("|")).expect("the pattern is valid")
 });
 
+/// The names of modules are no values of anything.
+static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"^\s*(import |require(_relative)? |(export .*|\}) from ["'])"#)
+        .expect("the pattern is valid")
+});
+
 pub fn tokens_of(line: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
-    if line.len() <= LONGEST_LINE {
+    if line.len() <= LONGEST_LINE && !IMPORT.is_match(line) {
         for found in TOKEN.captures_iter(line) {
             add(&found, line, &mut tokens);
         }

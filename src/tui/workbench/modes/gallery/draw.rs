@@ -11,6 +11,9 @@ use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, Viewport, chrome};
 use crate::tui::workbench::state::Workbench;
 
+/// A narrower list has no room in its title for more than a count.
+const WIDTH_FOR_DETAILS: u16 = 56;
+
 pub fn gallery(
     exhibits: Option<&Exhibits>,
     [list, view]: [&mut Viewport; 2],
@@ -31,7 +34,13 @@ pub fn gallery(
     let [left, right] = area.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
     let query = &bench.search.query;
 
-    let inside = chrome::frame(buffer, left, "Explore", &progress(exhibits), true);
+    let inside = chrome::frame(
+        buffer,
+        left,
+        "Explore",
+        &progress(exhibits, left.width),
+        true,
+    );
     list.select_by(0, exhibits.len());
     let selected = list.selected;
     let row = |index| list_row(exhibits, index, index == selected, bench);
@@ -90,7 +99,19 @@ fn why_empty(exhibits: Option<&Exhibits>, bench: &Workbench) -> &'static str {
     }
 }
 
-fn progress(exhibits: &Exhibits) -> String {
+fn progress(exhibits: &Exhibits, width: u16) -> String {
+    if width < WIDTH_FOR_DETAILS {
+        let state = if exhibits.outcome.is_some() {
+            "done"
+        } else {
+            "searching"
+        };
+        return format!(
+            "{}/{} · {state}",
+            exhibits.findings.len(),
+            exhibits.lines.len()
+        );
+    }
     let found = format!(
         "{} of {} lines",
         exhibits.findings.len(),
