@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod conformance;
 mod diff;
+mod explore;
 mod goldens;
 mod layers;
 mod library;
