@@ -15,4 +15,4 @@ pub use blocks::Blocks;
 pub use compose::{CHANNEL_NOTES, Composer};
 pub use history::{History, Item, ModelTurn, ToolUse, Turn, result_text};
 pub use knowledge::Knowledge;
-pub use text::{Span, Text};
+pub use text::Text;
