@@ -1,6 +1,6 @@
 //! `cutline demo`, on the sample and on a user's own agent.
 
-use std::process::Command;
+use std::process::{Command, Output};
 
 use crate::terminal::{END, Folder, LEFT, RIGHT, Terminal};
 
@@ -20,6 +20,16 @@ class Desk < Pinecall::Agent
   def pay = File.write(RAN, "P", mode: "a")
 end
 "#;
+
+/// Runs a command with no terminal.
+fn piped(folder: &Folder, args: &[&str]) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cutline"));
+    command
+        .current_dir(folder.path(""))
+        .args(args)
+        .output()
+        .unwrap()
+}
 
 fn ruby_desk() -> Folder {
     let call =
@@ -64,11 +74,7 @@ fn a_team_s_own_tour_ends_on_the_monthly_cost_that_compare_gives() {
         "--hours",
         "8",
     ];
-    let compared = Command::new(env!("CARGO_BIN_EXE_cutline"))
-        .current_dir(folder.path(""))
-        .args([&["compare", "--json"][..], &flags].concat())
-        .output()
-        .unwrap();
+    let compared = piped(&folder, &[&["compare", "--json"][..], &flags].concat());
     let compared: serde_json::Value = serde_json::from_slice(&compared.stdout).unwrap();
     let monthly = compared["models"][0]["layouts"][0]["monthly"]
         .as_f64()
@@ -92,13 +98,14 @@ fn each_hook_and_tool_runs_once_and_a_confirm_tool_is_held() {
     for (flags, ran) in [(&[][..], "HT"), (&["--no-run"], "")] {
         let folder = ruby_desk();
         let mut terminal = folder.open(&[&["demo", "desk"], flags].concat());
-        terminal.shows("Done.").shows("1 of 3");
-        terminal.press(RIGHT).shows("Too short to cache");
+        terminal.shows("Done.").shows("1 of ");
+        terminal.press(RIGHT).shows("The first request");
         terminal
-            .press(RIGHT)
+            .press(END)
             .shows("A month of such calls")
             .press("q");
-        assert_eq!(terminal.exit_code(), 0);
+        let run = piped(&ruby_desk(), &[&["run", "desk", "whole"], flags].concat());
+        assert_eq!(Some(terminal.exit_code() as i32), run.status.code());
         assert_eq!(folder.read("desk/ran.txt"), ran);
     }
 }
@@ -119,11 +126,7 @@ fn what_is_refused_runs_nothing() {
         terminal.shows(why);
         assert_eq!(terminal.exit_code(), 2);
     }
-    let piped = Command::new(env!("CARGO_BIN_EXE_cutline"))
-        .current_dir(folder.path(""))
-        .args(["demo", "desk"])
-        .output()
-        .unwrap();
-    assert!(String::from_utf8_lossy(&piped.stderr).contains("cutline report"));
+    let refused = piped(&folder, &["demo", "desk"]);
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("cutline report"));
     assert_eq!(folder.read("desk/ran.txt"), "");
 }

@@ -63,15 +63,17 @@ pub fn draw(buffer: &mut Buffer, mut area: Rect, meters: &[Meter]) {
         .iter()
         .map(|meter| meter.amount)
         .fold(f64::MIN_POSITIVE, f64::max);
-    let pitch = (area.height / meters.len().max(1) as u16).max(1);
+    // The last bar needs no gap after it, and the rows that are left over go above and below.
+    let count = meters.len().max(1) as u16;
+    let pitch = ((area.height + 1) / count).max(1);
+    let left_over = (area.height + 1).saturating_sub(pitch * count);
+    take_top(&mut area, left_over / 2);
 
-    for (place, meter) in meters.iter().enumerate() {
+    for meter in meters {
         let (text_style, bar_style) = meter.styles();
         let length = (meter.amount / most * bar_width as f64).ceil() as usize;
         let bar = Span::styled("█".repeat(length.min(bar_width)), bar_style);
-        // Rows that are left over widen the gaps.
-        let share = area.height / (meters.len() - place) as u16;
-        let mut rows = take_top(&mut area, share.max(1));
+        let mut rows = take_top(&mut area, pitch);
         let rows_under = if meter.about.is_empty() { 1 } else { 2 };
         let thickness = pitch.saturating_sub(rows_under).max(1);
         for (index, row) in take_top(&mut rows, thickness).rows().enumerate() {
