@@ -142,7 +142,7 @@ def main() -> int:
     parser.add_argument(
         "--harder",
         action="store_true",
-        help="for recordings that were not picked to be clean: judge every request but each log's first",
+        help="for recordings that were not picked to be clean: set apart only a log's first request, if it reads",
     )
     args = parser.parse_args()
     cargo_run = ["cargo", "run", "--quiet", "--manifest-path", str(ROOT / "Cargo.toml"), "--"]
@@ -152,8 +152,8 @@ def main() -> int:
     if not requests:
         give_up(f"{args.recordings} holds no .jsonl log with recorded usage")
     if args.harder:
-        # An earlier run may have left a log's first request cached, which no log can show.
-        judged = [request for request in requests if not request.is_first]
+        # A first request that reads was left cached by an earlier run, which no log can show.
+        judged = [request for request in requests if not (request.is_first and request.recorded.read)]
     else:
         judged = [request for request in requests if (request.log, request.line) not in UNKNOWABLE]
     targets = HARDER_TARGETS if args.harder else TARGETS
@@ -166,7 +166,9 @@ def main() -> int:
         if own:
             own_judged = [request for request in own if request in judged]
             missed += report(provider, own, own_judged, targets.get(provider, Target()))
+    later = [request for request in requests if not request.is_first]
     print(f"\nWith every request counted: {sum(request.agrees for request in requests)} of {len(requests)}.")
+    print(f"Without any log's first request: {sum(request.agrees for request in later)} of {len(later)}.")
     for request in requests:
         if reason := UNKNOWABLE.get((request.log, request.line)):
             print(f"  set apart: {request} ({reason})")

@@ -10,6 +10,7 @@ mod live;
 mod measure;
 mod packages;
 mod peer;
+mod record;
 mod scale;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/stand_in/mod.rs"]
@@ -17,6 +18,7 @@ mod stand_in;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/pty/terminal.rs"]
 mod terminal;
+mod trace;
 
 fn main() {
     let wanted: Vec<_> = std::env::args()
@@ -30,6 +32,8 @@ fn main() {
         ("packages", packages::run),
         ("keys", keys::run),
         ("live", live::run),
+        ("trace", trace::run),
+        ("record", record::run),
         ("endurance", endurance::run),
         ("explore", explore::run),
     ];

@@ -48,7 +48,7 @@ pub struct LogReader {
 /// All that has been read of one file.
 #[derive(Default)]
 struct Contents {
-    /// Where to go on from, and the bytes just before that place. None if it must be read from its start.
+    /// Where to go on from, and the ends of what lies before it. None if it must be read from its start.
     bookmark: Option<(Bookmark, Vec<u8>)>,
     logged: Vec<Logged>,
     pool: Pool,
@@ -94,9 +94,7 @@ impl LogReader {
     ) -> Result<(), Problem> {
         self.read_at = SystemTime::now();
         let from = match self.contents.bookmark.take() {
-            Some((bookmark, seen))
-                if bytes_before(&self.path, bookmark).as_ref() == Some(&seen) =>
-            {
+            Some((bookmark, seen)) if ends_of(&self.path, bookmark).as_ref() == Some(&seen) => {
                 bookmark
             }
             _ => {
@@ -109,7 +107,7 @@ impl LogReader {
             self.add(&path, entry);
             progress(bytes);
         })?;
-        self.contents.bookmark = end.and_then(|end| Some((end, bytes_before(&path, end)?)));
+        self.contents.bookmark = end.and_then(|end| Some((end, ends_of(&path, end)?)));
         Ok(())
     }
 
@@ -287,13 +285,16 @@ impl LogReader {
     }
 }
 
-/// If these are still the same, the file has only grown. A log may also be emptied and written again.
-fn bytes_before(path: &Path, bookmark: Bookmark) -> Option<Vec<u8>> {
-    let start = bookmark.bytes.saturating_sub(4096);
-    let mut bytes = vec![0; (bookmark.bytes - start) as usize];
+/// The first and the last bytes up to a bookmark. If they are still the same, the file has only grown, and has not been
+/// emptied and written again.
+fn ends_of(path: &Path, bookmark: Bookmark) -> Option<Vec<u8>> {
     // Opening a named pipe again would wait for a writer.
     let file = path.is_file().then(|| std::fs::File::open(path).ok())??;
-    file.read_exact_at(&mut bytes, start).ok()?;
+    let length = bookmark.bytes.min(1 << 16);
+    let mut bytes = vec![0; 2 * length as usize];
+    let (first, last) = bytes.split_at_mut(length as usize);
+    file.read_exact_at(first, 0).ok()?;
+    file.read_exact_at(last, bookmark.bytes - length).ok()?;
     Some(bytes)
 }
 

@@ -182,7 +182,13 @@ impl Inquiry<'_> {
                     * self.model.step
             }
         };
-        if self.quote.read > 0 && self.quote.read >= shared {
+        // Two conversations may also share a greeting and the provider's words after the system text, which is no loss to speak of.
+        let enough = if relation == Relation::Branches {
+            shared - shared / 10
+        } else {
+            shared
+        };
+        if self.quote.read > 0 && self.quote.read >= enough {
             return None;
         }
         if shared < self.model.minimum.max(1) {

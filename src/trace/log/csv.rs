@@ -1,18 +1,29 @@
 //! An export in CSV. Each row becomes a record whose keys are the header's names.
 
+use heck::ToSnakeCase;
 use serde_json::Value;
 
 use super::{Entry, Unreadable, formats};
 use crate::files::read::Lines;
 
 /// Helicone's column for the body.
-const BODY_COLUMN: &[u8] = b"request_body";
+const BODY_COLUMN: &str = "request_body";
 
 pub fn is_header(line: &[u8]) -> bool {
-    memchr::memmem::find(line, BODY_COLUMN).is_some()
+    let names = String::from_utf8_lossy(line);
+    names
+        .split([',', ';', '\t'])
+        .any(|name| name.to_snake_case() == BODY_COLUMN)
 }
 
 pub fn read(text: &str, visit: &mut dyn FnMut(Entry)) {
+    let lines = Lines::of(text);
+    // A spreadsheet may put a title, or a line that names the separator, above the header.
+    let above = text
+        .split_inclusive('\n')
+        .take_while(|line| !is_header(line.as_bytes()));
+    let header_at: usize = above.map(str::len).sum();
+    let text = &text[header_at..];
     // A spreadsheet saves with the separator of its user's country.
     let separator = text.bytes().find(|byte| b",;\t".contains(byte));
     let mut reader = csv::ReaderBuilder::new()
@@ -20,8 +31,8 @@ pub fn read(text: &str, visit: &mut dyn FnMut(Entry)) {
         .flexible(true)
         .trim(csv::Trim::All)
         .from_reader(text.as_bytes());
-    let names = reader.headers().cloned().unwrap_or_default();
-    let lines = Lines::of(text);
+    let header = reader.headers().cloned().unwrap_or_default();
+    let names: Vec<String> = header.iter().map(str::to_snake_case).collect();
     // Text that is read flexibly has no errors: the reader only fails on bytes and on rows of uneven length.
     for row in reader.records().flatten() {
         if row.iter().all(str::is_empty) {
@@ -33,7 +44,11 @@ pub fn read(text: &str, visit: &mut dyn FnMut(Entry)) {
             .map_or(0, |position| position.byte() as usize);
         let start = text.len() - text[start..].trim_start().len();
         let record = if row.len() == names.len() {
-            let cells = names.iter().zip(&row).filter(|(_, cell)| !cell.is_empty());
+            let cells = names
+                .iter()
+                .cloned()
+                .zip(&row)
+                .filter(|(_, cell)| !cell.is_empty());
             formats::read(cells.collect::<Value>())
         } else {
             let (cells, columns) = (row.len(), names.len());
@@ -41,7 +56,7 @@ pub fn read(text: &str, visit: &mut dyn FnMut(Entry)) {
             Err(Unreadable::Broken(cause))
         };
         visit(Entry {
-            line: lines.line_at(start),
+            line: lines.line_at(header_at + start),
             record,
         });
     }

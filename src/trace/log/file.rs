@@ -124,7 +124,9 @@ fn syntax_of(first: &[u8], second: &[u8]) -> Syntax {
         }
         Some(b'[' | b'{') => Syntax::Lines,
         _ if yaml::starts_cassette(first) => Syntax::Yaml,
-        _ if csv::is_header(first) => Syntax::Csv,
+        _ if csv::is_header(first) || (!second.starts_with(b"{") && csv::is_header(second)) => {
+            Syntax::Csv
+        }
         _ => Syntax::Lines,
     }
 }

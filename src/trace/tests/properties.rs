@@ -100,6 +100,9 @@ fn each_line_of_a_mutated_log_ends_in_a_request_or_an_error() {
         if bytes[spoiled] != b'\n' {
             bytes[spoiled] = random.u8(33..);
         }
+        // A file in which no line can be read is refused whole, so one line stays sound.
+        log.push(json!({ "model": "gpt-4o", "input": "Maps?" }));
+        bytes.extend(log_text(&log[log.len() - 1..]).bytes());
         let trace = read_bytes(&bytes).unwrap();
         let errors = trace
             .problems

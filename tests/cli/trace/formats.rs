@@ -339,6 +339,13 @@ fn a_helicone_export_as_json_or_csv() {
         &[],
     );
     assert_eq!(trace["requests"][1]["line"], 3);
+    let retitled = header.replace("request_body", "Request Body");
+    let trace = opens(
+        format!("sep=;\n{retitled}\n{}", rows.concat()),
+        json!("expired"),
+        &[],
+    );
+    assert_eq!(trace["requests"][1]["line"], 4);
 }
 
 #[test]
