@@ -16,6 +16,11 @@ pub struct Printer {
 }
 
 impl Printer {
+    /// Quotes no line of this file.
+    pub fn keep_unquoted(&mut self, file: &Path) {
+        self.sources.insert(file.to_owned(), Vec::new());
+    }
+
     /// `context` says where in a call the problem arose.
     pub fn print(
         &mut self,

@@ -13,6 +13,7 @@ mod shell;
 mod stand_in;
 mod terminal;
 mod tour;
+mod trace;
 mod tsx_projects;
 
 use rustix::process::{Pid, Signal, kill_process};

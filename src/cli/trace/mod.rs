@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::diagnostic::Printer;
-use super::output::{self, Outcome, Verdict};
+use super::output::{self, Failure, Outcome, Verdict};
 use super::progress::Progress;
 use crate::base::{Problem, words};
 use crate::billing::{Catalog, Counter};
@@ -40,6 +40,17 @@ pub struct TraceArgs {
 const MOST_PROBLEMS_SHOWN: usize = 50;
 
 pub fn run(args: &TraceArgs) -> Outcome {
+    match trace_and_print(args) {
+        // A refusal may name a line of the log too, which must not be quoted either.
+        Err(Failure(problem)) if problem.line.is_some() => {
+            let _ = print_problems(&[*problem]);
+            Ok(Verdict::Exit(2))
+        }
+        outcome => outcome,
+    }
+}
+
+fn trace_and_print(args: &TraceArgs) -> Outcome {
     let trace = if args.open {
         tui::need_a_terminal("leave out --open to print the log's requests")?;
         open(args)?
@@ -102,6 +113,10 @@ fn print_problems(problems: &[Problem]) -> io::Result<()> {
     let (mut out, mut printer) = (output::stderr(), Printer::default());
     let (shown, rest) = problems.split_at(problems.len().min(MOST_PROBLEMS_SHOWN));
     for problem in shown {
+        // A log's line may hold a request's headers, and so a key.
+        if let Some(file) = &problem.file {
+            printer.keep_unquoted(file);
+        }
         printer.print(&mut out, problem, None)?;
     }
     if !rest.is_empty() {

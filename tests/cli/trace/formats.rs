@@ -477,3 +477,20 @@ fn a_broken_document_is_refused_at_its_line() {
         .run(&["trace", "cut.yaml"])
         .is_refused(&["cut.yaml:", "YAML"]);
 }
+
+#[test]
+fn a_key_in_a_log_is_never_shown() {
+    let request =
+        r#"{"headers": {"x-api-key": "SECRET"}, "model": "desk-model", "input": "Maps?"}"#;
+    for (log, code) in [
+        (format!("{request}\n"), 0),
+        (format!("[\n{request} oops"), 2),
+    ] {
+        let ran = Project::with(&[("log", &log)]).run(&["trace", "log"]);
+        assert!(
+            !ran.exits(code).says(&["log:"]).stderr.contains("SECRET"),
+            "{}",
+            ran.stderr
+        );
+    }
+}
