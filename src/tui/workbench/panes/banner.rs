@@ -51,13 +51,8 @@ fn about_the_model(bench: &Workbench) -> Option<Passage<'_>> {
         });
     }
     let is_about_to_ask = talk.line.is_some() || talk.asking.is_some();
-    let replies_so_far = talk
-        .client
-        .spent()
-        .unpriced_requests
-        .saturating_sub(usize::from(talk.asking.is_some()));
     if is_about_to_ask
-        && replies_so_far == 0
+        && !talk.knows_of_no_price
         && let Some(notice) = talk.client.notice(&bench.ledger()?.model)
     {
         return Some(Passage::new(notice, theme::FAINT).after(" note  ", theme::FAINT));

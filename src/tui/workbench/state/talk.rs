@@ -18,6 +18,8 @@ pub struct Talk {
     pub client: Client,
     /// The user has turned to the model, so the header says which, where, and what has been spent.
     pub is_in_use: bool,
+    /// A model with no price has answered, so the note that it has none has been there to read.
+    pub knows_of_no_price: bool,
     pub line: Option<TextBox>,
     pub asking: Option<Asking>,
     /// Why the last request gave no reply, or what was wrong with it.
@@ -59,6 +61,7 @@ impl Talk {
         Talk {
             client,
             is_in_use: false,
+            knows_of_no_price: false,
             line: None,
             asking: None,
             trouble: None,

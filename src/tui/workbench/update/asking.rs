@@ -142,6 +142,7 @@ fn put_in_the_call(bench: &mut Workbench, mut asking: Asking, mut answer: ModelR
         bench.cursor
     };
     bench.talk.trouble = answer.warning;
+    bench.talk.knows_of_no_price = bench.talk.client.spent().unpriced_requests > 0;
     if !editing::splice(bench, replaced, answer.steps, cursor) || !calls_tools {
         return;
     }
