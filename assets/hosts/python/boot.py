@@ -16,7 +16,7 @@ from types import ModuleType  # noqa: E402
 
 SOCKET = 198
 OLDEST = (3, 11)
-OLDEST_SDK = "0.11.0"
+OLDEST_SDK = "0.1.10"
 
 
 class InMemory(importlib.abc.Loader):
