@@ -27,7 +27,7 @@ pub enum Stop {
     Lesson(Lesson, Arc<Scene>),
     /// The real workbench, open on the same call.
     Workbench(Box<dyn Screen>),
-    Race(Race),
+    Race(Box<Race>),
     Month(Month),
 }
 
@@ -50,7 +50,7 @@ impl TourSetup {
             stops.push(Stop::Lesson(lesson, scene.clone()));
         }
         stops.extend(self.too_short_on_another_model(counter));
-        stops.extend(Race::of(call, counter).map(Stop::Race));
+        stops.extend(Race::of(call, counter).map(Box::new).map(Stop::Race));
         stops.push(Stop::Month(Month::of(call, self.volume, counter)));
         stops
     }
