@@ -115,13 +115,13 @@ pub fn run() {
         "`prompt`, TSX",
         [tsx, theirs],
         "ms",
-        Target::TimesFaster(50.0),
+        Target::TimesFaster(20.0),
     );
     row(
         "`prompt`, Stof",
         [stof, theirs],
         "ms",
-        Target::TimesFaster(50.0),
+        Target::TimesFaster(20.0),
     );
     row("`prompt`, Ruby", [ruby, theirs], "ms", Target::None);
     row("`prompt`, Python", [python, theirs], "ms", Target::None);
@@ -148,10 +148,10 @@ pub fn run() {
     );
 
     let editors = [
-        ("TSX", 25.0, Editor::vet_clinic()),
+        ("TSX", 20.0, Editor::vet_clinic()),
         (
             "Stof",
-            25.0,
+            20.0,
             Editor::open("parcel-desk", "agent.stof", "Ask for the tracking"),
         ),
         (

@@ -74,21 +74,25 @@ fn log(requests: usize) -> Folder {
     folder
 }
 
-fn compare(what: &str, args: &[&str], small: usize, make: impl Fn(usize) -> Folder) {
-    let folders = [make(small * 10), make(small)];
-    let rounds: Vec<_> = (0..5)
-        .map(|_| {
-            folders
-                .each_ref()
-                .map(|folder| whole_process(cutline(args).current_dir(folder.path(""))))
+const MEASURES: [(&str, &str); 2] = [("time", "ms"), ("memory", "MB")];
+
+/// For each of the measures, its median in each folder.
+fn medians<const N: usize>(args: &[&str], folders: &[Folder; N]) -> [[f64; N]; 2] {
+    let run_in = |folder: &Folder| whole_process(cutline(args).current_dir(folder.path("")));
+    let rounds: Vec<_> = (0..5).map(|_| folders.each_ref().map(run_in)).collect();
+    [0, 1].map(|measure| {
+        std::array::from_fn(|folder| {
+            median(rounds.iter().map(|round| round[folder][measure]).collect())
         })
-        .collect();
-    for (index, (measure, unit)) in [("time", "ms"), ("memory", "MB")].into_iter().enumerate() {
-        let medians =
-            [0, 1].map(|size| median(rounds.iter().map(|round| round[size][index]).collect()));
+    })
+}
+
+fn compare(what: &str, args: &[&str], small: usize, make: impl Fn(usize) -> Folder) {
+    let measured = medians(args, &[make(small * 10), make(small)]);
+    for ((measure, unit), figures) in MEASURES.into_iter().zip(measured) {
         row(
             &format!("{what}: {measure}"),
-            medians,
+            figures,
             unit,
             Target::AtMostTimes(12.0),
         );
@@ -109,17 +113,8 @@ fn with_recalls(steps: usize) -> Folder {
 
 /// Start-up is most of a short call, and would hide how the rest grows.
 fn steps_without_start_up(args: &[&str]) {
-    let folders = [20_000, 2000, 0].map(with_recalls);
-    let rounds: Vec<_> = (0..5)
-        .map(|_| {
-            folders
-                .each_ref()
-                .map(|folder| whole_process(cutline(args).current_dir(folder.path(""))))
-        })
-        .collect();
-    for (index, (measure, unit)) in [("time", "ms"), ("memory", "MB")].into_iter().enumerate() {
-        let [long, short, empty] =
-            [0, 1, 2].map(|size| median(rounds.iter().map(|round| round[size][index]).collect()));
+    let measured = medians(args, &[20_000, 2000, 0].map(with_recalls));
+    for ((measure, unit), [long, short, empty]) in MEASURES.into_iter().zip(measured) {
         let what =
             format!("20,000 steps with recalls and tools against 2,000, less start-up: {measure}");
         row(
