@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::counter::paragraphs;
 use super::model::Model;
-use super::segment::{Form, Section, Segment, WEIGHT_OF_TOKEN};
+use super::segment::{Section, Segment, SegmentKind, WEIGHT_OF_TOKEN};
 use super::{Counter, Part, listing};
 use crate::api::json::{items, string};
 use crate::api::{JOINT, Role, Vendor};
@@ -40,7 +40,7 @@ impl Meter<'_> {
     pub fn definition(&mut self, name: &str, description: &str, schema: &Value) -> Segment {
         let text =
             json!({ "name": name, "description": description, "input_schema": schema }).to_string();
-        let form = Form::Definition {
+        let form = SegmentKind::Definition {
             name: name.to_owned(),
         };
         if !self.model.framing.tool_listing {
@@ -75,7 +75,13 @@ impl Meter<'_> {
         // The other providers run a speaker's messages together, so only blocks count there.
         let opens = opens || self.model.vendor != Vendor::OpenAi;
         let framing = if opens { self.model.framing.message } else { 0 };
-        self.segment(Form::Text { role, opens }, text, part, section, framing)
+        self.segment(
+            SegmentKind::Text { role, opens },
+            text,
+            part,
+            section,
+            framing,
+        )
     }
 
     /// The blank line after `before`, and then more of the same system text.
@@ -89,12 +95,12 @@ impl Meter<'_> {
     }
 
     pub fn continuation(&mut self, text: Arc<str>, part: Part) -> Segment {
-        self.segment(Form::Continuation, text, part, Section::System, 0)
+        self.segment(SegmentKind::Continuation, text, part, Section::System, 0)
     }
 
     pub fn call(&mut self, id: &str, name: &str, arguments: &str) -> Segment {
         let framing = self.model.framing.message + self.model.framing.call;
-        let form = Form::Call {
+        let form = SegmentKind::Call {
             id: self.id(id),
             name: name.to_owned(),
         };
@@ -109,7 +115,7 @@ impl Meter<'_> {
     }
 
     pub fn result(&mut self, id: &str, name: &str, text: &str, error: bool) -> Segment {
-        let form = Form::Result {
+        let form = SegmentKind::Result {
             id: self.id(id),
             name: name.to_owned(),
             error,
@@ -151,7 +157,7 @@ impl Meter<'_> {
                 .filter_map(|result| built_in.get(string(&result["type"])))
                 .sum()
         };
-        let form = Form::Opaque {
+        let form = SegmentKind::Opaque {
             role,
             kind: kind.to_owned(),
         };
@@ -231,16 +237,20 @@ impl Meter<'_> {
     /// The weight of the start of a segment's text.
     pub fn opening_weight(&mut self, segment: &Segment, start: &str) -> u64 {
         let framing = match segment.form {
-            Form::Text { opens: true, .. } | Form::Result { .. } => self.model.framing.message,
-            Form::Text { .. } | Form::Continuation | Form::Call { .. } => 0,
-            Form::Definition { .. } | Form::Opaque { .. } | Form::Hidden => return 0,
+            SegmentKind::Text { opens: true, .. } | SegmentKind::Result { .. } => {
+                self.model.framing.message
+            }
+            SegmentKind::Text { .. } | SegmentKind::Continuation | SegmentKind::Call { .. } => 0,
+            SegmentKind::Definition { .. } | SegmentKind::Opaque { .. } | SegmentKind::Hidden => {
+                return 0;
+            }
         };
         (self.weigh(start).0 + framing * WEIGHT_OF_TOKEN).min(segment.weight)
     }
 
     fn segment(
         &mut self,
-        form: Form,
+        form: SegmentKind,
         text: Arc<str>,
         part: Part,
         section: Section,
@@ -287,16 +297,16 @@ impl Meter<'_> {
 
 fn hidden(tokens: u64, settings: &str, section: Section) -> Option<Segment> {
     (tokens > 0 || !settings.is_empty()).then(|| Segment {
-        form: Form::Hidden,
+        form: SegmentKind::Hidden,
         text: settings.into(),
         part: Part::Definitions,
         section,
         weight: tokens * WEIGHT_OF_TOKEN,
-        fingerprint: fingerprint(&Form::Hidden, (settings, tokens, section)),
+        fingerprint: fingerprint(&SegmentKind::Hidden, (settings, tokens, section)),
     })
 }
 
-fn fingerprint(form: &Form, content: impl Hash) -> u64 {
+fn fingerprint(form: &SegmentKind, content: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     (form, content).hash(&mut hasher);
     hasher.finish()

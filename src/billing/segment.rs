@@ -21,7 +21,7 @@ pub enum Section {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Form {
+pub enum SegmentKind {
     /// Its text is the tool's JSON.
     Definition { name: String },
     /// `opens` is false for the later parts of a message.
@@ -43,7 +43,7 @@ pub enum Form {
 
 #[derive(Clone, Debug)]
 pub struct Segment {
-    pub form: Form,
+    pub form: SegmentKind,
     pub text: Arc<str>,
     pub part: Part,
     pub section: Section,
@@ -55,33 +55,35 @@ pub struct Segment {
 impl Segment {
     /// Whether it comes from the user or from a tool.
     pub fn is_input(&self) -> bool {
-        matches!(self.form, Form::Result { .. }) || self.role() == Some(Role::User)
+        matches!(self.form, SegmentKind::Result { .. }) || self.role() == Some(Role::User)
     }
 
     pub fn role(&self) -> Option<Role> {
         match self.form {
-            Form::Text { role, .. } | Form::Opaque { role, .. } => Some(role),
-            Form::Call { .. } => Some(Role::Assistant),
-            Form::Result { .. } => Some(Role::User),
-            Form::Definition { .. } | Form::Continuation | Form::Hidden => None,
+            SegmentKind::Text { role, .. } | SegmentKind::Opaque { role, .. } => Some(role),
+            SegmentKind::Call { .. } => Some(Role::Assistant),
+            SegmentKind::Result { .. } => Some(Role::User),
+            SegmentKind::Definition { .. } | SegmentKind::Continuation | SegmentKind::Hidden => {
+                None
+            }
         }
     }
 
     pub fn label(&self) -> String {
         match &self.form {
-            Form::Definition { name } => format!("tool {name}"),
-            Form::Text { role, .. } => role.to_string(),
-            Form::Continuation => Role::System.to_string(),
-            Form::Call { id, name } => format!("call {name} {id}").trim_end().to_owned(),
-            Form::Result { id, name, error } => {
+            SegmentKind::Definition { name } => format!("tool {name}"),
+            SegmentKind::Text { role, .. } => role.to_string(),
+            SegmentKind::Continuation => Role::System.to_string(),
+            SegmentKind::Call { id, name } => format!("call {name} {id}").trim_end().to_owned(),
+            SegmentKind::Result { id, name, error } => {
                 format!(
                     "{} {}",
                     if *error { "error" } else { "result" },
                     format!("{name} {id}").trim()
                 )
             }
-            Form::Opaque { role, kind } => format!("{role} {kind}"),
-            Form::Hidden => "added by the provider".to_owned(),
+            SegmentKind::Opaque { role, kind } => format!("{role} {kind}"),
+            SegmentKind::Hidden => "added by the provider".to_owned(),
         }
     }
 

@@ -37,7 +37,7 @@ pub struct Weighed {
     pub paths: Vec<Option<BodyPath>>,
 }
 
-/// Each element becomes one segment, in order. The provider's own words add up to two more, of `Form::Hidden`.
+/// Each element becomes one segment, in order. The provider's own words add up to two more, of `SegmentKind::Hidden`.
 pub fn weigh(request: &Request, meter: &mut Meter, pool: &mut Pool) -> Result<Weighed, String> {
     let model = meter.model;
     let obeyed = |element: &Element| -> Option<Marker> {

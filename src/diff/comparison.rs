@@ -23,8 +23,8 @@ pub struct Comparison {
     pub file: PathBuf,
     pub status: Status,
     pub changes: Vec<Change>,
-    pub before: Option<Side>,
-    pub after: Option<Side>,
+    pub before: Option<CallsBill>,
+    pub after: Option<CallsBill>,
     /// The first calls after a deploy find nothing cached.
     pub static_cache_lost: bool,
     /// The base was given the states that today's hooks and tools left.
@@ -44,7 +44,7 @@ pub enum Status {
 
 /// The bill of all of an agent's calls on one side.
 #[derive(Serialize)]
-pub struct Side {
+pub struct CallsBill {
     #[serde(serialize_with = "name_of")]
     pub model: Arc<Model>,
     pub layout: Layout,
@@ -64,7 +64,7 @@ pub fn compare(
     wishes: &Wishes,
 ) -> Comparison {
     let mut comparison = Comparison::of(&agent.file, Status::Added);
-    comparison.after = Side::of(calls.iter().map(|(_, today)| today));
+    comparison.after = CallsBill::of(calls.iter().map(|(_, today)| today));
     let Some(mut then) = base.counterpart(agent) else {
         return comparison;
     };
@@ -127,7 +127,7 @@ impl Comparison {
                 &Cancel::default(),
             )?);
         }
-        self.before = Side::of(earlier.iter());
+        self.before = CallsBill::of(earlier.iter());
 
         let mut changes = Changes::default();
         for ((name, today), then) in calls.iter().zip(&earlier) {
@@ -167,8 +167,8 @@ impl Comparison {
     }
 }
 
-impl Side {
-    fn of<'s>(calls: impl Iterator<Item = &'s Simulation>) -> Option<Side> {
+impl CallsBill {
+    fn of<'s>(calls: impl Iterator<Item = &'s Simulation>) -> Option<CallsBill> {
         let ledgers: Vec<&Ledger> = calls.filter_map(|call| call.ledger.as_ref()).collect();
         let first = ledgers.first()?;
         let entries = ledgers.iter().flat_map(|ledger| &ledger.steps);
@@ -176,7 +176,7 @@ impl Side {
         let cost_all_per_1000 = totals
             .cost_all
             .map(|cost| cost * MANY_CALLS / ledgers.len() as f64);
-        Some(Side {
+        Some(CallsBill {
             model: first.model.clone(),
             layout: first.layout,
             calls: ledgers.len(),

@@ -13,13 +13,13 @@ pub struct Commit {
     /// The root of the checkout.
     pub root: PathBuf,
     /// The entries of each folder, by its path from the root.
-    folders: BTreeMap<PathBuf, BTreeMap<OsString, Entry>>,
+    folders: BTreeMap<PathBuf, BTreeMap<OsString, TreeEntry>>,
     /// `git cat-file --batch`, which gives a file for each id that it is sent.
     reader: Child,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Entry {
+pub enum TreeEntry {
     Folder,
     File { id: String },
     Link { id: String },
@@ -68,11 +68,11 @@ impl Commit {
         })
     }
 
-    pub fn entries(&self, folder: &Path) -> Option<&BTreeMap<OsString, Entry>> {
+    pub fn entries(&self, folder: &Path) -> Option<&BTreeMap<OsString, TreeEntry>> {
         self.folders.get(folder)
     }
 
-    pub fn entry(&self, path: &Path) -> Option<&Entry> {
+    pub fn entry(&self, path: &Path) -> Option<&TreeEntry> {
         self.entries(path.parent()?)?.get(path.file_name()?)
     }
 
@@ -82,7 +82,8 @@ impl Commit {
 
     /// What the file held, or where the link pointed.
     pub fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        let Some(Entry::File { id } | Entry::Link { id }) = self.entry(path).cloned() else {
+        let Some(TreeEntry::File { id } | TreeEntry::Link { id }) = self.entry(path).cloned()
+        else {
             return Err(io::ErrorKind::NotFound.into());
         };
         let (Some(input), Some(output)) = (&mut self.reader.stdin, &mut self.reader.stdout) else {
@@ -114,8 +115,8 @@ impl Drop for Commit {
 }
 
 /// Each line of the listing is `MODE KIND ID<tab>PATH`.
-fn folders_of(listing: &[u8]) -> BTreeMap<PathBuf, BTreeMap<OsString, Entry>> {
-    let mut folders: std::collections::HashMap<&[u8], BTreeMap<OsString, Entry>> =
+fn folders_of(listing: &[u8]) -> BTreeMap<PathBuf, BTreeMap<OsString, TreeEntry>> {
+    let mut folders: std::collections::HashMap<&[u8], BTreeMap<OsString, TreeEntry>> =
         Default::default();
     for line in listing.split(|byte| *byte == 0) {
         let Some(tab) = memchr::memchr(b'\t', line) else {
@@ -124,10 +125,10 @@ fn folders_of(listing: &[u8]) -> BTreeMap<PathBuf, BTreeMap<OsString, Entry>> {
         let (facts, path) = (String::from_utf8_lossy(&line[..tab]), &line[tab + 1..]);
         let id = facts.rsplit(' ').next().unwrap_or_default().to_owned();
         let entry = match facts.split(' ').next() {
-            Some("040000") => Entry::Folder,
-            Some("120000") => Entry::Link { id },
-            Some("160000") => Entry::Submodule,
-            _ => Entry::File { id },
+            Some("040000") => TreeEntry::Folder,
+            Some("120000") => TreeEntry::Link { id },
+            Some("160000") => TreeEntry::Submodule,
+            _ => TreeEntry::File { id },
         };
         let (folder, name) = match memchr::memrchr(b'/', path) {
             Some(slash) => (&path[..slash], &path[slash + 1..]),

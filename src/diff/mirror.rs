@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::git::{Commit, Entry};
+use super::git::{Commit, TreeEntry};
 
 /// Installed packages, which are shared with today's whether or not git is told to ignore them.
 const INSTALLED: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
@@ -104,10 +104,12 @@ impl Mirror {
             }
             let (path, place) = (folder.join(name), mirrored.join(name));
             match entry {
-                Entry::File { .. } => fs::write(place, self.commit.read(&path)?)?,
-                Entry::Link { .. } => symlink(OsStr::from_bytes(&self.commit.read(&path)?), place)?,
-                Entry::Folder if !today.join(name).is_dir() => self.fill(&path)?,
-                Entry::Folder | Entry::Submodule => symlink(today.join(name), place)?,
+                TreeEntry::File { .. } => fs::write(place, self.commit.read(&path)?)?,
+                TreeEntry::Link { .. } => {
+                    symlink(OsStr::from_bytes(&self.commit.read(&path)?), place)?
+                }
+                TreeEntry::Folder if !today.join(name).is_dir() => self.fill(&path)?,
+                TreeEntry::Folder | TreeEntry::Submodule => symlink(today.join(name), place)?,
             }
         }
         for name in untracked_on_purpose(&today, |name| entries.contains_key(name)) {

@@ -11,4 +11,4 @@ mod mirror;
 pub mod summary;
 
 pub use base::Base;
-pub use comparison::{Comparison, Side, Status, compare};
+pub use comparison::{CallsBill, Comparison, Status, compare};

@@ -1,10 +1,10 @@
 //! A comparison in words, for every format of `cutline diff` and for the workbench.
 
-use super::{Comparison, Side, Status};
+use super::{CallsBill, Comparison, Status};
 use crate::base::words::{self, counted};
 
 /// One figure on both sides.
-pub struct Row {
+pub struct FigureRow {
     pub label: &'static str,
     pub before: String,
     pub after: String,
@@ -38,7 +38,7 @@ fn cost_in_words(agent: &Comparison) -> Option<String> {
         .into_iter()
         .flatten()
         .all(|side| side.cost_all_per_1000.is_some());
-    let (figure, unit): (fn(&Side) -> String, _) = match has_prices {
+    let (figure, unit): (fn(&CallsBill) -> String, _) = match has_prices {
         true => (cost, "per 1,000 calls"),
         false => (
             |side| {
@@ -68,11 +68,11 @@ fn cost_in_words(agent: &Comparison) -> Option<String> {
 }
 
 /// The two bills, if there are two and they differ.
-pub fn rows(agent: &Comparison) -> Vec<Row> {
+pub fn rows(agent: &Comparison) -> Vec<FigureRow> {
     let (Some(before), Some(after)) = (&agent.before, &agent.after) else {
         return Vec::new();
     };
-    let row = |label, figure: fn(&Side) -> String| Row {
+    let row = |label, figure: fn(&CallsBill) -> String| FigureRow {
         label,
         before: figure(before),
         after: figure(after),
@@ -148,11 +148,11 @@ pub fn terms(agent: &Comparison) -> Option<String> {
     ))
 }
 
-fn cost(side: &Side) -> String {
+fn cost(side: &CallsBill) -> String {
     side.model.cost(side.cost_all_per_1000)
 }
 
-fn per_call(side: &Side, tokens: u64) -> String {
+fn per_call(side: &CallsBill, tokens: u64) -> String {
     side.model
         .tokens((tokens as f64 / side.calls as f64).round() as u64)
 }

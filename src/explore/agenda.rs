@@ -3,24 +3,24 @@
 use std::collections::VecDeque;
 
 use super::shape::Breadth;
-use super::space::{Situation, Space, Target};
+use super::space::{Candidate, Space, Target};
 
 #[derive(Default)]
 pub struct Agenda {
     /// The situations to start from.
-    starts: VecDeque<Situation>,
+    starts: VecDeque<Candidate>,
     /// Any plain change to the opening. Then taking away or emptying what a situation needs, and
     /// the other stages and choices in it.
-    soon: VecDeque<Situation>,
+    soon: VecDeque<Candidate>,
     /// Choices in what it does not need.
-    later: VecDeque<Situation>,
+    later: VecDeque<Candidate>,
     /// Other texts and numbers.
-    last: VecDeque<Situation>,
+    last: VecDeque<Candidate>,
 }
 
 impl Agenda {
-    pub fn new(space: &Space, seeds: Vec<Situation>) -> Agenda {
-        let opening = Situation::new();
+    pub fn new(space: &Space, seeds: Vec<Candidate>) -> Agenda {
+        let opening = Candidate::new();
         let mut agenda = Agenda::default();
         agenda.starts.extend([opening.clone(), space.filled_in()]);
         agenda.add_changes_to(&opening, space);
@@ -29,7 +29,7 @@ impl Agenda {
         agenda
     }
 
-    pub fn add_changes_to(&mut self, situation: &Situation, space: &Space) {
+    pub fn add_changes_to(&mut self, situation: &Candidate, space: &Space) {
         for (index, dimension) in space.dimensions.iter().enumerate() {
             let is_needed = situation.contains_key(&index);
             if is_needed {
@@ -64,7 +64,7 @@ impl Agenda {
         }
     }
 
-    pub fn take_next(&mut self) -> Option<Situation> {
+    pub fn take_next(&mut self) -> Option<Candidate> {
         let queues = [
             &mut self.starts,
             &mut self.soon,

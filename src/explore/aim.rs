@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::clues::{Clause, Clues, items_of};
 use super::numbers::neighbours;
 use super::shape::{Breadth, Variation};
-use super::space::{Situation, Space, Target};
+use super::space::{Candidate, Space, Target};
 use crate::base::Place;
 
 /// The nearest conditions are nearly always acted on, and the others now and then.
@@ -48,7 +48,7 @@ impl Aim {
         Aim(clauses)
     }
 
-    pub fn change(&self, mut situation: Situation, space: &Space, rng: &mut Rng) -> Situation {
+    pub fn change(&self, mut situation: Candidate, space: &Space, rng: &mut Rng) -> Candidate {
         // The nearest conditions go last, so that they have the last word.
         for (distance, clause) in self.0.iter().enumerate().rev() {
             let chance = if distance < NEAR_CLAUSES {
@@ -84,10 +84,10 @@ fn part_for(name: &str) -> &str {
 fn act_on(
     chain: &[String],
     constants: &[Value],
-    situation: Situation,
+    situation: Candidate,
     space: &Space,
     rng: &mut Rng,
-) -> Situation {
+) -> Candidate {
     let part = part_for(chain.last().map_or("", String::as_str));
     let mut owners: Vec<usize> = (0..space.dimensions.len())
         .filter(|index| space.dimensions[*index].shape.has_part(part))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::existing::ExistingCalls;
 use super::search::{LineSearch, is_same_place, shows_as_well_as};
-use super::space::{CallSetup, Situation};
+use super::space::{CallSetup, Candidate};
 use super::viewer::Sight;
 use super::{Breakage, FoundLine, Recipe};
 use crate::base::{Place, Problem, Rule, Severity};
@@ -98,7 +98,7 @@ pub fn breakages(
     rehearsal: &mut Rehearsal,
     opened: &Arc<Timeline>,
 ) -> Vec<Breakage> {
-    let mut candidates: Vec<(Option<Problem>, Situation)> = Vec::new();
+    let mut candidates: Vec<(Option<Problem>, Candidate)> = Vec::new();
     for (problem, situation) in search.failures.clone() {
         candidates.push((Some(problem), situation));
     }
@@ -150,9 +150,9 @@ pub fn breakages(
 /// A value of a guessed shape may be one that the author never meant, and a failure on it would be
 /// our own. It is trusted only if it is the likeliest guess, and also serves with no problem in
 /// some line's smallest situation.
-fn rests_on_a_guess(situation: &Situation, search: &mut LineSearch) -> bool {
+fn rests_on_a_guess(situation: &Candidate, search: &mut LineSearch) -> bool {
     let space = search.space;
-    let shown: Vec<Situation> = search
+    let shown: Vec<Candidate> = search
         .best
         .values()
         .map(|best| best.situation.clone())
@@ -174,7 +174,7 @@ fn rests_on_a_guess(situation: &Situation, search: &mut LineSearch) -> bool {
 }
 
 /// Leaves `typed` out of the call where plain JSON comes to the same.
-fn plainest_setup(situation: &Situation, search: &mut LineSearch) -> CallSetup {
+fn plainest_setup(situation: &Candidate, search: &mut LineSearch) -> CallSetup {
     let typed = search.viewer.see(search.space, situation);
     let mut setup = search.space.setup(situation);
     setup.typed = false;

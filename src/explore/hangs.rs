@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::space::Situation;
+use super::space::Candidate;
 
 /// A dimension that has failed this often to end a hang is taken to have nothing to do with it.
 const STRIKES: usize = 2;
@@ -12,7 +12,7 @@ pub struct Hangs(Vec<Hang>);
 
 struct Hang {
     /// The smallest situation that hangs.
-    cause: Situation,
+    cause: Candidate,
     /// How often each other dimension was set too, and it still hung.
     strikes: BTreeMap<usize, usize>,
     /// The other dimensions that were set when it did not.
@@ -20,7 +20,7 @@ struct Hang {
 }
 
 impl Hangs {
-    pub fn add(&mut self, cause: Situation) {
+    pub fn add(&mut self, cause: Candidate) {
         self.0.push(Hang {
             cause,
             strikes: BTreeMap::new(),
@@ -28,11 +28,11 @@ impl Hangs {
         });
     }
 
-    pub fn causes(&self) -> impl Iterator<Item = &Situation> {
+    pub fn causes(&self) -> impl Iterator<Item = &Candidate> {
         self.0.iter().map(|hang| &hang.cause)
     }
 
-    pub fn is_sure_to_hang(&self, situation: &Situation) -> bool {
+    pub fn is_sure_to_hang(&self, situation: &Candidate) -> bool {
         self.0.iter().any(|hang| {
             let is_beside_the_point = |index: &usize| {
                 !hang.cures.contains(index) && hang.strikes.get(index) >= Some(&STRIKES)
@@ -43,7 +43,7 @@ impl Hangs {
     }
 
     /// Learns from a situation that was rendered, and says whether it holds a known cause.
-    pub fn note(&mut self, situation: &Situation, has_hung: bool) -> bool {
+    pub fn note(&mut self, situation: &Candidate, has_hung: bool) -> bool {
         let mut is_known = false;
         for hang in &mut self.0 {
             let Some(added) = hang.additions_in(situation) else {
@@ -65,7 +65,7 @@ impl Hangs {
 
 impl Hang {
     /// The dimensions that the situation sets beside the cause, if it holds the cause.
-    fn additions_in(&self, situation: &Situation) -> Option<Vec<usize>> {
+    fn additions_in(&self, situation: &Candidate) -> Option<Vec<usize>> {
         let holds_it = self
             .cause
             .iter()

@@ -12,7 +12,7 @@ use super::agenda::Agenda;
 use super::aim::Aim;
 use super::hangs::Hangs;
 use super::shrink::Shrinker;
-use super::space::{Situation, Space};
+use super::space::{Candidate, Space};
 use super::viewer::{Sight, Viewer};
 use crate::base::{Place, Problem};
 
@@ -32,10 +32,10 @@ pub struct LineSearch<'s, 'v> {
     pub best: BTreeMap<Place, Shown>,
     view_lines: BTreeSet<Place>,
     /// Each problem that was met, with the first situation that had it.
-    pub failures: Vec<(Problem, Situation)>,
+    pub failures: Vec<(Problem, Candidate)>,
     pub hangs: Hangs,
 
-    kept: Vec<(Situation, Rc<Sight>)>,
+    kept: Vec<(Candidate, Rc<Sight>)>,
     agenda: Agenda,
     /// How many situations had been rendered when the last line was reached.
     all_reached_at: Option<usize>,
@@ -47,7 +47,7 @@ pub struct LineSearch<'s, 'v> {
 
 #[derive(Clone)]
 pub struct Shown {
-    pub situation: Situation,
+    pub situation: Candidate,
     /// It renders the line with no bad text beside it.
     pub is_clean: bool,
 }
@@ -58,9 +58,9 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         space: &'s Space,
         mut viewer: Viewer<'v>,
         aims: BTreeMap<Place, Aim>,
-        seeds: Vec<Situation>,
+        seeds: Vec<Candidate>,
     ) -> Self {
-        let opening = Situation::new();
+        let opening = Candidate::new();
         let unavoidable = viewer
             .see(space, &opening)
             .problems
@@ -110,7 +110,7 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         Some(improved)
     }
 
-    fn aim(&mut self) -> Option<Situation> {
+    fn aim(&mut self) -> Option<Candidate> {
         if self.repeats > MOST_REPEATS || self.kept.is_empty() {
             return None;
         }
@@ -131,7 +131,7 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         Some(situation)
     }
 
-    fn attempt(&mut self, situation: Situation) -> Vec<Place> {
+    fn attempt(&mut self, situation: Candidate) -> Vec<Place> {
         if self.hangs.is_sure_to_hang(&situation) {
             return Vec::new();
         }
@@ -169,7 +169,7 @@ impl<'s, 'v> LineSearch<'s, 'v> {
             .all(|problem| self.unavoidable.contains(problem))
     }
 
-    fn note_line(&mut self, line: &Place, situation: &Situation, sight: &Sight) {
+    fn note_line(&mut self, line: &Place, situation: &Candidate, sight: &Sight) {
         // Where bad text can be left out, it is, even if the opening has it too.
         let situation = self
             .shrinker(&shows_as_well_as(line, sight))
@@ -190,7 +190,7 @@ impl<'s, 'v> LineSearch<'s, 'v> {
     }
 
     /// A failure is often one missing field away from a new line, so it is kept and varied too.
-    fn note_failure(&mut self, problem: &Problem, situation: &Situation) {
+    fn note_failure(&mut self, problem: &Problem, situation: &Candidate) {
         let at_its_line = || {
             self.failures
                 .iter()
@@ -208,7 +208,7 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         self.failures.push((problem.clone(), situation));
     }
 
-    fn note_hang(&mut self, situation: Situation) {
+    fn note_hang(&mut self, situation: Candidate) {
         let cause = self.shrinker(&|sight| sight.was_costly).shrink(situation);
         if !self.hangs.causes().any(|known| *known == cause) {
             self.keep(&cause);
@@ -216,7 +216,7 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         }
     }
 
-    fn keep(&mut self, situation: &Situation) {
+    fn keep(&mut self, situation: &Candidate) {
         if self.kept.iter().any(|(known, _)| known == situation) {
             return;
         }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::examples;
 use super::shape::{Breadth, Shape};
-use super::space::{Situation, Space};
+use super::space::{Candidate, Space};
 use super::viewer::{Sight, Viewer};
 
 /// How many other values of a dimension are tried, to learn whether a line depends on it.
@@ -20,7 +20,7 @@ pub struct Shrinker<'s, 'v> {
 
 impl Shrinker<'_, '_> {
     /// Leaves out every dimension that is not needed, and gives the rest their plainest values.
-    pub fn shrink(&mut self, mut situation: Situation) -> Situation {
+    pub fn shrink(&mut self, mut situation: Candidate) -> Candidate {
         loop {
             let before = situation.clone();
             // A field may be needed only because of another, so the last ones go first and all are tried again.
@@ -44,7 +44,7 @@ impl Shrinker<'_, '_> {
     }
 
     /// Drops the guessed members that make no difference to the text, and makes flags of those that are only tested.
-    pub fn trim(&mut self, mut situation: Situation) -> Situation {
+    pub fn trim(&mut self, mut situation: Candidate) -> Candidate {
         let text = self.viewer.see(self.space, &situation).text;
         for index in situation.clone().into_keys() {
             if !self.space.dimensions[index].is_guessed || situation[&index].is_string() {
@@ -66,7 +66,7 @@ impl Shrinker<'_, '_> {
     }
 
     /// States each opening value that is needed, where a hook or the calendar could change it.
-    pub fn pin(&mut self, situation: Situation) -> Situation {
+    pub fn pin(&mut self, situation: Candidate) -> Candidate {
         // Another stage often fails for want of other fields, which says nothing of this line.
         let mut filled_in = self.space.filled_in();
         filled_in.extend(situation.clone());
@@ -109,11 +109,11 @@ impl Shrinker<'_, '_> {
         pinned
     }
 
-    fn works(&mut self, situation: &Situation) -> bool {
+    fn works(&mut self, situation: &Candidate) -> bool {
         (self.still_shows)(&self.viewer.see(self.space, situation))
     }
 
-    fn plainer(&mut self, situation: &Situation, index: usize) -> Option<Situation> {
+    fn plainer(&mut self, situation: &Candidate, index: usize) -> Option<Candidate> {
         let candidates =
             plainer_values(&self.space.dimensions[index].shape, situation.get(&index)?);
         let mut changed = candidates

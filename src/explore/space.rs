@@ -47,7 +47,7 @@ pub enum Target {
 }
 
 /// The value of each dimension that is set, by its place in the space.
-pub type Situation = BTreeMap<usize, Value>;
+pub type Candidate = BTreeMap<usize, Value>;
 
 pub struct Space {
     pub dimensions: Vec<Dimension>,
@@ -152,14 +152,14 @@ impl Space {
         self.dimensions.last_mut().expect("one was just added")
     }
 
-    pub fn value<'a>(&'a self, situation: &'a Situation, index: usize) -> &'a Value {
+    pub fn value<'a>(&'a self, situation: &'a Candidate, index: usize) -> &'a Value {
         situation
             .get(&index)
             .unwrap_or(&self.dimensions[index].opening)
     }
 
     /// The situation with one dimension changed. An opening value is left unsaid.
-    pub fn with(&self, situation: &Situation, index: usize, value: Value) -> Situation {
+    pub fn with(&self, situation: &Candidate, index: usize, value: Value) -> Candidate {
         let mut changed = situation.clone();
         if value == self.dimensions[index].opening {
             changed.remove(&index);
@@ -170,8 +170,8 @@ impl Space {
     }
 
     /// Every empty field filled in. Most lines need a few of them, and are not hindered by the rest.
-    pub fn filled_in(&self) -> Situation {
-        let mut situation = Situation::new();
+    pub fn filled_in(&self) -> Candidate {
+        let mut situation = Candidate::new();
         for (index, dimension) in self.dimensions.iter().enumerate() {
             let is_empty =
                 [json!(null), json!([]), json!({}), json!("")].contains(&dimension.opening);
@@ -183,8 +183,8 @@ impl Space {
     }
 
     /// The fields of a state that a call has been in, as far as they are within their types.
-    pub fn situation_of(&self, state: &Object) -> Situation {
-        let mut situation = Situation::new();
+    pub fn situation_of(&self, state: &Object) -> Candidate {
+        let mut situation = Candidate::new();
         for (index, dimension) in self.dimensions.iter().enumerate() {
             if let Target::Field(name) = &dimension.target
                 && let Some(value) = state.get(name)
@@ -196,7 +196,7 @@ impl Space {
         situation
     }
 
-    pub fn setup(&self, situation: &Situation) -> CallSetup {
+    pub fn setup(&self, situation: &Candidate) -> CallSetup {
         let mut setup = CallSetup {
             typed: true,
             ..CallSetup::default()

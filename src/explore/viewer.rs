@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::space::{CallSetup, Situation, Space};
+use super::space::{CallSetup, Candidate, Space};
 use crate::base::{Object, Place, Problem, Rule};
 use crate::call::Timeline;
 use crate::check::CHECK_DATE;
@@ -43,7 +43,7 @@ pub struct Viewer<'a> {
     cancel: &'a Cancel,
     prose: Prose<'a>,
     patience: Duration,
-    seen: HashMap<Situation, Rc<Sight>>,
+    seen: HashMap<Candidate, Rc<Sight>>,
 }
 
 impl<'a> Viewer<'a> {
@@ -88,11 +88,11 @@ impl<'a> Viewer<'a> {
         self.seen.len()
     }
 
-    pub fn has_seen(&self, situation: &Situation) -> bool {
+    pub fn has_seen(&self, situation: &Candidate) -> bool {
         self.seen.contains_key(situation)
     }
 
-    pub fn see(&mut self, space: &Space, situation: &Situation) -> Rc<Sight> {
+    pub fn see(&mut self, space: &Space, situation: &Candidate) -> Rc<Sight> {
         if let Some(sight) = self.seen.get(situation) {
             return sight.clone();
         }

@@ -18,8 +18,8 @@ pub struct Captured {
     pub time: Timestamp,
     pub path: String,
     pub query: String,
-    pub request: Message,
-    pub reply: Message,
+    pub request: HttpMessage,
+    pub reply: HttpMessage,
     pub status: Option<u16>,
     /// Why the provider's reply never came or broke off.
     pub error: Option<&'static str>,
@@ -28,7 +28,7 @@ pub struct Captured {
 }
 
 #[derive(Default)]
-pub struct Message {
+pub struct HttpMessage {
     pub headers: HeaderMap,
     pub body: Vec<u8>,
     /// The body went on past what is kept of it.

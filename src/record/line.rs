@@ -5,7 +5,7 @@ use std::time::Duration;
 use hyper::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderName};
 use serde_json::{Value, json};
 
-use super::capture::{Captured, Message};
+use super::capture::{Captured, HttpMessage};
 use crate::api;
 use crate::base::limits::TRACE_LINE;
 use crate::trace::log::{is_model_request, reply};
@@ -64,7 +64,7 @@ fn milliseconds(time: Duration) -> f64 {
     (time.as_secs_f64() * 1e4).round() / 10.0
 }
 
-fn header(message: &Message, name: HeaderName) -> &str {
+fn header(message: &HttpMessage, name: HeaderName) -> &str {
     let value = message
         .headers
         .get(name)
@@ -73,7 +73,7 @@ fn header(message: &Message, name: HeaderName) -> &str {
 }
 
 /// Null for a body that is not JSON and does not claim to be.
-fn body_of(request: &Message) -> Result<Value, String> {
+fn body_of(request: &HttpMessage) -> Result<Value, String> {
     let claims_json = header(request, CONTENT_TYPE).contains("json");
     match serde_json::from_slice(&reply::decompressed(
         &request.body,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::layouts::{self, LayoutRow};
 use super::mask::{MASK, Mask};
 use super::measure::Measure;
-use super::recorded::{Answered, Comparison};
+use super::recorded::{Answered, BilledBesidePredicted};
 use super::step::{StepOnPage, steps};
 use crate::base::{Problem, words};
 use crate::billing::{Catalog, Counter, Layout, Ledger, Totals};
@@ -41,7 +41,7 @@ pub struct Page {
     cost_uncached: Option<f64>,
     /// The step of the request with the longest bar.
     dearest: Option<usize>,
-    recorded: Option<Comparison>,
+    recorded: Option<BilledBesidePredicted>,
     layouts: Vec<LayoutRow>,
     tools: Vec<String>,
     /// Who speaks and what they say. Steps point into it.

@@ -16,7 +16,7 @@ const NOT_GIVEN: &str = "not given";
 
 /// A small table, for one request or for all that were answered.
 #[derive(Serialize)]
-pub struct Comparison {
+pub struct BilledBesidePredicted {
     requests: usize,
     /// The models that answered.
     answered_by: String,
@@ -42,11 +42,11 @@ impl<'a> Answered<'a> {
         }
     }
 
-    pub fn at(&self, index: usize) -> Option<Comparison> {
+    pub fn at(&self, index: usize) -> Option<BilledBesidePredicted> {
         Some(self.compare(&[self.reply_to(index)?]))
     }
 
-    pub fn in_all(&self) -> Option<Comparison> {
+    pub fn in_all(&self) -> Option<BilledBesidePredicted> {
         let replies: Vec<_> = (0..self.ledger.steps.len())
             .filter_map(|index| self.reply_to(index))
             .collect();
@@ -59,7 +59,7 @@ impl<'a> Answered<'a> {
         Some((bill, self.timeline.script.step(index + 1)?.live.as_ref()?))
     }
 
-    fn compare(&self, replies: &[(&Bill, &Live)]) -> Comparison {
+    fn compare(&self, replies: &[(&Bill, &Live)]) -> BilledBesidePredicted {
         let model = &self.ledger.model;
         let predicted = Totals::of(replies.iter().map(|(bill, _)| *bill));
         let lives: Vec<&Live> = replies.iter().map(|(_, live)| *live).collect();
@@ -120,7 +120,7 @@ impl<'a> Answered<'a> {
                 .find(name)
                 .is_ok_and(|found| found.name == model.name)
         };
-        Comparison {
+        BilledBesidePredicted {
             requests: replies.len(),
             is_other_model: !names.iter().all(|name| is_predicted(name)),
             answered_by: words::clip(&Vec::from_iter(names).join(", "), 120),

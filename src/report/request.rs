@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::mask::Mask;
 use super::measure::{Bar, Measure};
-use super::recorded::Comparison;
+use super::recorded::BilledBesidePredicted;
 use crate::billing::{Bill, Cause, Model, Part, Totals};
 use crate::script::BlockName;
 
@@ -37,7 +37,7 @@ pub struct RequestOnPage {
     /// Why the request costs more than it would with no cache, if it does.
     premium: Option<String>,
     /// What the provider billed beside what was predicted, if a real model answered.
-    pub recorded: Option<Comparison>,
+    pub recorded: Option<BilledBesidePredicted>,
 }
 
 #[derive(Serialize)]

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::Traced;
 use crate::billing::cache::neighbours;
 use crate::billing::miss::fork::{common_segments, differing_middles, first_message, is_edit_of};
-use crate::billing::segment::{Form, Segment};
+use crate::billing::segment::{Segment, SegmentKind};
 use crate::billing::weighed::WeighedRequest;
 
 /// Comparing with every earlier request would be too slow. This many recent ones are tried, beside the indexes' picks.
@@ -128,7 +128,7 @@ fn message_keys(request: &WeighedRequest, count: usize) -> impl Iterator<Item = 
 }
 
 fn is_worded(segment: &&Segment) -> bool {
-    segment.form != Form::Hidden
+    segment.form != SegmentKind::Hidden
 }
 
 fn from(request: &WeighedRequest, position: usize) -> impl Iterator<Item = &Segment> {

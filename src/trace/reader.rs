@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use super::log::reply::Reply;
 use super::log::{
-    self, Bookmark, Entry, Exchange, Loss, PassedOver, Record, Unfinished, Unreadable,
+    self, Bookmark, Exchange, LogEntry, Loss, PassedOver, Record, Unfinished, Unreadable,
 };
 use super::{Trace, findings, replay};
 use crate::api::{Api, BodyPath, Usage};
@@ -192,7 +192,7 @@ impl LogReader {
         }
     }
 
-    fn add(&mut self, path: &Path, Entry { line, record }: Entry) {
+    fn add(&mut self, path: &Path, LogEntry { line, record }: LogEntry) {
         self.contents.is_known |= !matches!(record, Err(Unreadable::Unknown(_)));
         let added = match record {
             Ok(Record::Exchange(exchange)) => self.add_exchange(line, *exchange),

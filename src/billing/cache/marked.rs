@@ -5,7 +5,7 @@ use std::iter::successors;
 
 use super::Quote;
 use crate::billing::model::{CacheKind, Model};
-use crate::billing::segment::{Form, Section};
+use crate::billing::segment::{Section, SegmentKind};
 use crate::billing::weighed::{MarkedAt, WeighedRequest};
 
 /// Anthropic tries this many blocks from each marker, and OpenAI this many earlier ends of messages.
@@ -81,7 +81,7 @@ impl MarkedCache {
         }
         let is_result = |end: &usize| {
             let form = request.segment(end - 1).map(|segment| &segment.form);
-            matches!(form, Some(Form::Opaque { kind, .. }) if kind.ends_with("_tool_result"))
+            matches!(form, Some(SegmentKind::Opaque { kind, .. }) if kind.ends_with("_tool_result"))
         };
         let was_served = |end: &usize| {
             let asked = request
@@ -177,7 +177,7 @@ fn writes(model: &Model, request: &WeighedRequest) -> Vec<MarkedAt> {
 fn ends_block(request: &WeighedRequest, position: usize) -> bool {
     request
         .segment(position)
-        .is_none_or(|next| next.form != Form::Continuation)
+        .is_none_or(|next| next.form != SegmentKind::Continuation)
 }
 
 /// The positions within reach of a marker, nearest first.
@@ -202,9 +202,15 @@ fn starts_block(request: &WeighedRequest, index: usize) -> bool {
     let form = |index: usize| Some(&request.segment(index)?.form);
     !matches!(
         (index.checked_sub(1).and_then(form), form(index)),
-        (_, Some(Form::Hidden | Form::Continuation))
-            | (Some(Form::Call { .. }), Some(Form::Call { .. }))
-            | (Some(Form::Result { .. }), Some(Form::Result { .. }))
+        (_, Some(SegmentKind::Hidden | SegmentKind::Continuation))
+            | (
+                Some(SegmentKind::Call { .. }),
+                Some(SegmentKind::Call { .. })
+            )
+            | (
+                Some(SegmentKind::Result { .. }),
+                Some(SegmentKind::Result { .. })
+            )
     )
 }
 
@@ -229,8 +235,11 @@ fn message_ends(request: &WeighedRequest) -> impl Iterator<Item = usize> {
         let form = |index| request.segment(index).map(|segment| &segment.form);
         !matches!(
             (form(position - 1), form(position)),
-            (_, Some(Form::Text { opens: false, .. }))
-                | (Some(Form::Result { .. }), Some(Form::Result { .. }))
+            (_, Some(SegmentKind::Text { opens: false, .. }))
+                | (
+                    Some(SegmentKind::Result { .. }),
+                    Some(SegmentKind::Result { .. })
+                )
         )
     })
 }

@@ -2,7 +2,7 @@
 
 use super::{Cause, Difference, Inquiry, Miss, Naming};
 use crate::billing::Part;
-use crate::billing::segment::{Form, Section, Segment, shared_start};
+use crate::billing::segment::{Section, Segment, SegmentKind, shared_start};
 use crate::billing::weighed::WeighedRequest;
 use crate::script::BlockName;
 
@@ -29,7 +29,7 @@ impl Inquiry<'_> {
             segment.is_some_and(|segment| segment.part == Part::Block(BlockName::View))
         };
         let what = match (self.naming, part, section) {
-            _ if first.is_some_and(|segment| segment.form == Form::Hidden) => {
+            _ if first.is_some_and(|segment| segment.form == SegmentKind::Hidden) => {
                 "a setting changed".to_owned()
             }
             (_, _, Section::Definitions) => "the tool definitions changed".to_owned(),
@@ -64,7 +64,10 @@ impl Inquiry<'_> {
 /// The first segment from here on that has words of the user's, unlike a provider's own prompt or a blank line.
 fn visible(request: &WeighedRequest, position: usize) -> Option<&Segment> {
     let is_filler = |segment: &&Segment| {
-        matches!(segment.form, Form::Hidden | Form::Continuation) && segment.text.trim().is_empty()
+        matches!(
+            segment.form,
+            SegmentKind::Hidden | SegmentKind::Continuation
+        ) && segment.text.trim().is_empty()
     };
     (position..request.len())
         .filter_map(|index| request.segment(index))

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::api::Role;
-use crate::billing::segment::{Form, Section, Segment, shared_start};
+use crate::billing::segment::{Section, Segment, SegmentKind, shared_start};
 use crate::billing::weighed::WeighedRequest;
 
 /// Unrelated turns may have this many bytes in common by chance, or as a template's frame.
@@ -77,8 +77,9 @@ impl<'a> Fork<'a> {
                 Relation::Branches
             };
         }
-        let is_passing =
-            |segment: &Segment| !is_reply(segment) && !matches!(segment.form, Form::Result { .. });
+        let is_passing = |segment: &Segment| {
+            !is_reply(segment) && !matches!(segment.form, SegmentKind::Result { .. })
+        };
         if self.rest(self.earlier).all(is_passing) {
             let next = self
                 .rest(self.earlier)
@@ -131,7 +132,7 @@ pub fn first_message(request: &WeighedRequest) -> usize {
     let start = request.start_of(Section::Messages);
     let is_hidden = request
         .segment(start)
-        .is_some_and(|segment| segment.form == Form::Hidden);
+        .is_some_and(|segment| segment.form == SegmentKind::Hidden);
     start + usize::from(is_hidden)
 }
 
@@ -141,7 +142,7 @@ pub fn common_segments<'a>(
     theirs: impl Iterator<Item = &'a Segment>,
 ) -> (usize, usize) {
     fn sorted<'a>(segments: impl Iterator<Item = &'a Segment>) -> Vec<(u64, usize)> {
-        let worded = segments.filter(|segment| segment.form != Form::Hidden);
+        let worded = segments.filter(|segment| segment.form != SegmentKind::Hidden);
         let mut keys: Vec<_> = worded
             .map(|segment| (segment.fingerprint, segment.text.len()))
             .collect();

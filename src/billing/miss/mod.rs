@@ -10,7 +10,7 @@ use super::Model;
 use super::cache::{LOOK_BACK, Quote, Sent, blocks_between, shared_tokens};
 use super::meter::Meter;
 use super::model::{CacheKind, Standing, duration};
-use super::segment::Form;
+use super::segment::SegmentKind;
 use super::weighed::WeighedRequest;
 use crate::base::words::{clip, grouped};
 pub use difference::{Difference, excerpt};
@@ -307,7 +307,7 @@ impl Inquiry<'_> {
         let last_block_grew = self
             .request
             .segment(earlier.cached_position)
-            .is_some_and(|next| next.form == Form::Continuation);
+            .is_some_and(|next| next.form == SegmentKind::Continuation);
         last_block_grew || self.request.shared_segments(&earlier.request) < earlier.cached_position
     }
 }

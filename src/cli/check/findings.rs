@@ -14,7 +14,7 @@ use crate::check::transcript::Drift;
 #[derive(Default, Serialize)]
 pub struct Checked {
     pub version: u32,
-    pub problems: Vec<Finding>,
+    pub problems: Vec<CallProblem>,
     pub agents: Vec<AgentSummary>,
     /// The transcripts that `--update` changed.
     pub written: Vec<PathBuf>,
@@ -29,7 +29,7 @@ pub struct Checked {
 
 /// A problem, with the first call and step that have it.
 #[derive(Serialize)]
-pub struct Finding {
+pub struct CallProblem {
     #[serde(flatten)]
     pub problem: Problem,
     pub call: Option<String>,
@@ -50,9 +50,9 @@ pub struct AgentSummary {
     pub coverage: Tally,
 }
 
-impl From<Problem> for Finding {
+impl From<Problem> for CallProblem {
     fn from(problem: Problem) -> Self {
-        Finding {
+        CallProblem {
             problem,
             call: None,
             step: None,
@@ -63,10 +63,10 @@ impl From<Problem> for Finding {
     }
 }
 
-impl From<Drift> for Finding {
+impl From<Drift> for CallProblem {
     fn from(drift: Drift) -> Self {
         let first = &drift.change.showings[0];
-        Finding {
+        CallProblem {
             call: Some(first.call.clone()),
             step: Some(first.steps.start),
             diff: Some(drift.diff()),
@@ -77,7 +77,7 @@ impl From<Drift> for Finding {
     }
 }
 
-impl Finding {
+impl CallProblem {
     /// Where in which call it arose, such as `a-moved-visit, step 3`.
     pub fn context(&self) -> Option<String> {
         if let Some(change) = &self.change {
@@ -91,7 +91,7 @@ impl Finding {
 
 impl Checked {
     /// Adds the finding, unless an earlier call had the same.
-    pub fn add(&mut self, finding: Finding) {
+    pub fn add(&mut self, finding: CallProblem) {
         if self
             .seen
             .insert((finding.problem.clone(), finding.diff.clone()))

@@ -7,7 +7,7 @@ mod print;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use self::findings::{AgentSummary, Checked, Finding};
+use self::findings::{AgentSummary, CallProblem, Checked};
 use self::live::{CheckLiveArgs, LiveCheck};
 use super::args::{BillArgs, PlayArgs};
 use super::diagnostic;
@@ -200,7 +200,7 @@ impl Checker<'_> {
                 .aside(|| diagnostic::pass_on_prints(&simulation.timeline));
         }
         for (step, problem) in simulation.review.distinct() {
-            self.checked.add(Finding {
+            self.checked.add(CallProblem {
                 call: name.map(str::to_owned),
                 step: Some(step),
                 ..problem.clone().into()

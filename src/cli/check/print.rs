@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::findings::{Checked, Finding};
+use super::findings::{CallProblem, Checked};
 use crate::base::{Severity, words};
 use crate::cli::diagnostic::Printer;
 use crate::cli::format::github::Annotation;
@@ -93,7 +93,7 @@ pub fn github(checked: &Checked) -> io::Result<()> {
     writeln!(out, "{}", checked.counts_in_words())
 }
 
-fn paragraph(finding: &Finding) -> String {
+fn paragraph(finding: &CallProblem) -> String {
     let problem = markdown::quoted_problem(&finding.problem, finding.context().as_deref());
     match &finding.change {
         Some(change) => format!("{problem}\n\n{}", markdown::quoted_change(change)),

@@ -15,7 +15,7 @@ use super::classes::ClassFacts;
 use super::compile::{compile, strip_types};
 use super::imports::{is_commonjs, names_imported_by};
 use super::modules::Modules;
-use super::resolve::{Finder, Found, Refusal, is_installed, package_name};
+use super::resolve::{FoundImport, ImportFinder, ImportRefusal, is_installed, package_name};
 use super::stand_in;
 use crate::base::limits;
 use crate::files::agent::Runtime;
@@ -50,7 +50,7 @@ pub struct Importer(pub Rc<RefCell<Imported>>);
 pub struct Imported {
     pub modules: Modules,
     pub classes: Vec<ClassFacts>,
-    pub finder: Finder,
+    pub finder: ImportFinder,
     /// Why the latest import failed, with more of a place than an exception could carry.
     pub fault: Option<Fault>,
     made_up: BTreeMap<String, MadeUp>,
@@ -77,7 +77,7 @@ impl Importer {
         Importer(Rc::new(RefCell::new(Imported {
             modules: Modules::default(),
             classes: Vec::new(),
-            finder: Finder::new(runtime),
+            finder: ImportFinder::new(runtime),
             fault: None,
             made_up: BTreeMap::new(),
             of_packages: BTreeSet::new(),
@@ -113,11 +113,11 @@ impl Imported {
             return Ok(Import::Module(self.make_up(base, source)));
         }
         let (path, is_package) = match self.finder.find(Path::new(base), specifier) {
-            Ok(Found::File { path, is_package }) => (path, is_package),
-            Ok(Found::Builtin(name)) => return Ok(Import::Builtin(name)),
-            Ok(Found::Missing { why }) => return Ok(Import::Missing { why }),
-            Err(Refusal::Import(why)) => return Err(cannot_import(base, specifier, &why)),
-            Err(Refusal::Settings(fault)) => return Err(fault),
+            Ok(FoundImport::File { path, is_package }) => (path, is_package),
+            Ok(FoundImport::Builtin(name)) => return Ok(Import::Builtin(name)),
+            Ok(FoundImport::Missing { why }) => return Ok(Import::Missing { why }),
+            Err(ImportRefusal::Import(why)) => return Err(cannot_import(base, specifier, &why)),
+            Err(ImportRefusal::Settings(fault)) => return Err(fault),
         };
         let is_javascript = has_extension(&path, &JAVASCRIPT);
         // Inside a package, the file that was its way in has been judged for all of them.

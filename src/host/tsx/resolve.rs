@@ -17,7 +17,7 @@ const NODE_MODULES: &str = "node_modules";
 /// Package managers write one of these last, so a change to it means that an install is over.
 const INSTALL_RECORDS: [&str; 3] = [".package-lock.json", ".modules.yaml", ".yarn-integrity"];
 
-pub enum Found {
+pub enum FoundImport {
     /// A file, with the links in its path resolved.
     File {
         path: PathBuf,
@@ -30,21 +30,21 @@ pub enum Found {
     Missing { why: &'static str },
 }
 
-pub enum Refusal {
+pub enum ImportRefusal {
     /// Why the import itself is wrong.
     Import(String),
     /// A `tsconfig.json` or `package.json` that cannot be read.
     Settings(Fault),
 }
 
-pub struct Finder {
+pub struct ImportFinder {
     resolver: Resolver,
     /// Read or looked for since they were last taken. Of an installed package, only its `package.json`.
     pub looked_at: BTreeSet<PathBuf>,
 }
 
-impl Finder {
-    pub fn new(runtime: Runtime) -> Finder {
+impl ImportFinder {
+    pub fn new(runtime: Runtime) -> ImportFinder {
         let list = |names: &str| names.split(' ').map(str::to_owned).collect::<Vec<_>>();
         // A package's build for browsers needs none of Node's own modules, so it suits the sandbox.
         let (conditions, main_fields) = match runtime {
@@ -68,13 +68,13 @@ impl Finder {
             node_path: false,
             ..ResolveOptions::default()
         };
-        Finder {
+        ImportFinder {
             resolver: Resolver::new(options),
             looked_at: BTreeSet::new(),
         }
     }
 
-    pub fn find(&mut self, importer: &Path, specifier: &str) -> Result<Found, Refusal> {
+    pub fn find(&mut self, importer: &Path, specifier: &str) -> Result<FoundImport, ImportRefusal> {
         let folder = importer.parent().unwrap_or(importer);
         let is_path = specifier.starts_with(['.', '/']);
         if is_path && is_installed(importer) {
@@ -82,7 +82,7 @@ impl Finder {
             let path = tidy_path(&folder.join(specifier));
             if path.is_file() {
                 let is_package = true;
-                return Ok(Found::File { path, is_package });
+                return Ok(FoundImport::File { path, is_package });
             }
         }
         let tsconfig = if is_path || is_installed(importer) {
@@ -109,17 +109,17 @@ impl Finder {
             self.note_package(folder, specifier);
         }
         match resolved {
-            Ok(found) => Ok(Found::File {
+            Ok(found) => Ok(FoundImport::File {
                 is_package: is_installed(found.path()),
                 path: found.path().canonicalize().unwrap_or(found.into_path_buf()),
             }),
-            Err(ResolveError::Builtin { resolved, .. }) => Ok(Found::Builtin(resolved)),
+            Err(ResolveError::Builtin { resolved, .. }) => Ok(FoundImport::Builtin(resolved)),
             Err(error) if can_be_package && !is_alias => missing_package(error),
             Err(error) => Err(refusal(error, is_path || is_alias)),
         }
     }
 
-    fn tsconfig_of(&mut self, importer: &Path) -> Result<Option<Arc<TsConfig>>, Refusal> {
+    fn tsconfig_of(&mut self, importer: &Path) -> Result<Option<Arc<TsConfig>>, ImportRefusal> {
         for folder in importer.ancestors().skip(1) {
             let candidate = folder.join("tsconfig.json");
             let exists = candidate.is_file();
@@ -150,7 +150,7 @@ impl Finder {
         Ok(Some(tsconfig))
     }
 
-    fn settings_refusal(&mut self, error: ResolveError) -> Refusal {
+    fn settings_refusal(&mut self, error: ResolveError) -> ImportRefusal {
         let file = unreadable_settings(&error).and_then(|fault| fault.file);
         self.looked_at.extend(file);
         refusal(error, false)
@@ -227,23 +227,23 @@ fn is_alias(tsconfig: &TsConfig, specifier: &str) -> bool {
     })
 }
 
-fn missing_package(error: ResolveError) -> Result<Found, Refusal> {
+fn missing_package(error: ResolveError) -> Result<FoundImport, ImportRefusal> {
     let why = match (&error, unreadable_settings(&error)) {
         (_, Some(fault)) if !fault.file.as_deref().is_some_and(is_installed) => {
-            return Err(Refusal::Settings(fault));
+            return Err(ImportRefusal::Settings(fault));
         }
         (ResolveError::NotFound(_), _) => "it is not installed",
         (ResolveError::PackagePathNotExported { .. }, _) => "its package does not export that path",
         _ => "its package is installed, but the file that it names is not there",
     };
-    Ok(Found::Missing { why })
+    Ok(FoundImport::Missing { why })
 }
 
-fn refusal(error: ResolveError, names_a_file: bool) -> Refusal {
+fn refusal(error: ResolveError, names_a_file: bool) -> ImportRefusal {
     if let Some(fault) = unreadable_settings(&error) {
-        return Refusal::Settings(fault);
+        return ImportRefusal::Settings(fault);
     }
-    Refusal::Import(match error {
+    ImportRefusal::Import(match error {
         ResolveError::NotFound(_) if !names_a_file => {
             "neither the `paths` of tsconfig.json nor the `imports` of package.json lead to a file for it".to_owned()
         }

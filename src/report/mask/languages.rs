@@ -18,7 +18,7 @@ pub enum Meaning {
 }
 
 /// Words are in lower case and without accents, and `/` parts the words for one number.
-pub struct Language {
+pub struct NumberWords {
     pub name: &'static str,
     /// From 0 up, one by one.
     ones: &'static str,
@@ -31,8 +31,8 @@ pub struct Language {
     pub has_and_after_tens: bool,
 }
 
-pub const LANGUAGES: [Language; 2] = [
-    Language {
+pub const LANGUAGES: [NumberWords; 2] = [
+    NumberWords {
         name: "English",
         ones: "zero/oh/nought/naught one two three four five six seven eight nine/niner ten eleven twelve \
                thirteen fourteen fifteen sixteen seventeen eighteen nineteen",
@@ -50,7 +50,7 @@ pub const LANGUAGES: [Language; 2] = [
         ],
         has_and_after_tens: false,
     },
-    Language {
+    NumberWords {
         name: "Spanish",
         ones: "cero uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince \
                dieciseis diecisiete dieciocho diecinueve veinte veintiuno veintidos veintitres veinticuatro \
@@ -69,7 +69,7 @@ pub const LANGUAGES: [Language; 2] = [
     },
 ];
 
-impl Language {
+impl NumberWords {
     pub fn words(&self) -> Vec<(&'static str, Meaning)> {
         let mut words = self.others.to_vec();
         for (list, first, step) in [

@@ -24,7 +24,7 @@ use serde_json::Value;
 
 use self::authored::Authored;
 use self::held::Held;
-use self::search::{Found, Search, Wording};
+use self::search::{Found, TextSearch, Wording};
 pub use self::summary::Summary;
 use crate::base::{Problem, words};
 use crate::call::Timeline;
@@ -39,7 +39,7 @@ pub struct Mask<'a> {
     agent: &'a Description,
     authored: Authored,
     /// `None` where personal data is to be shown.
-    search: Option<Search>,
+    search: Option<TextSearch>,
     summary: RefCell<Summary>,
 }
 
@@ -48,7 +48,7 @@ impl<'a> Mask<'a> {
         let authored = Authored::of(timeline);
         let mut search = None;
         if !with_pii {
-            let built = Search::new(Held::of(timeline), &authored.ordinary_words());
+            let built = TextSearch::new(Held::of(timeline), &authored.ordinary_words());
             search = Some(built.map_err(|error| {
                 Problem::usage(format!("there is too much personal data to mask: {error}"))
             })?);

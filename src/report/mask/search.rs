@@ -31,15 +31,15 @@ impl Found {
     }
 }
 
-pub struct Search {
+pub struct TextSearch {
     values: Finder,
     /// A parcel's status may be `missed`, and `Sorry we missed you` is still no secret.
     everyday_statuses: Finder,
 }
 
-impl Search {
+impl TextSearch {
     /// `ordinary` has the words that are known not to be names.
-    pub fn new(held: Held, ordinary: &HashSet<&str>) -> Result<Search, BuildError> {
+    pub fn new(held: Held, ordinary: &HashSet<&str>) -> Result<TextSearch, BuildError> {
         let mut values = held.values;
         let mut everyday = BTreeSet::new();
         for status in held.statuses {
@@ -49,7 +49,7 @@ impl Search {
                 values.insert(status);
             }
         }
-        Ok(Search {
+        Ok(TextSearch {
             values: Finder::new(&values, ordinary)?,
             everyday_statuses: Finder::new(&everyday, ordinary)?,
         })

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use super::contacts::PHONE_DIGITS;
 use super::folded::Folded;
 use super::glyphs::Glyph;
-use super::languages::{LANGUAGES, Language, Meaning};
+use super::languages::{LANGUAGES, Meaning, NumberWords};
 
 /// So many digits, said one by one, are a code. People count to three in ordinary talk.
 const CODE_DIGITS: usize = 4;
@@ -81,7 +81,11 @@ impl Spoken {
 }
 
 /// The rows of number words that have nothing but spaces and punctuation between them.
-fn rows_of_words(folded: &Folded, dictionary: &Dictionary, language: &Language) -> Vec<Vec<Word>> {
+fn rows_of_words(
+    folded: &Folded,
+    dictionary: &Dictionary,
+    language: &NumberWords,
+) -> Vec<Vec<Word>> {
     let mut rows: Vec<Vec<Word>> = Vec::new();
     // Where the word before ends, if the row can go on from it.
     let mut row_end = None;
@@ -127,7 +131,7 @@ fn is_inside_a_number(gap: &str) -> bool {
     gap.chars().count() <= LONGEST_GAP && gap.chars().all(is_pause)
 }
 
-fn takes_and(word: &Word, language: &Language) -> bool {
+fn takes_and(word: &Word, language: &NumberWords) -> bool {
     match word.meaning {
         Some(Meaning::Times(_)) => true,
         Some(Meaning::Number(20..100)) => language.has_and_after_tens,

@@ -1,6 +1,6 @@
 use super::finder::words_of;
 use super::held::Held;
-use super::search::{Search, Wording, merged};
+use super::search::{TextSearch, Wording, merged};
 use super::{MASK, cover};
 
 const PROSE: &str = "you will answer the phone for a bike shop";
@@ -11,7 +11,7 @@ fn masked(values: &[&str], text: &str) -> String {
         values: values.iter().map(|value| value.to_string()).collect(),
         ..Held::default()
     };
-    let search = Search::new(held, &words_of(PROSE).collect()).unwrap();
+    let search = TextSearch::new(held, &words_of(PROSE).collect()).unwrap();
     let found = merged(text, search.find(text, Wording::Speech));
     cover(text, &found).replace(MASK, "#")
 }

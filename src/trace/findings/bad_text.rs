@@ -11,7 +11,7 @@ use super::{Fault, FindingKind, Sighting};
 use crate::api::Role;
 use crate::base::words::clip;
 use crate::billing::miss::{Difference, excerpt};
-use crate::billing::segment::Form;
+use crate::billing::segment::SegmentKind;
 use crate::billing::{Counter, Section};
 use crate::check::leftovers::{entities, placeholders};
 
@@ -51,7 +51,7 @@ pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
         for block in row.system.iter().chain(&row.messages) {
             if !matches!(
                 block.form,
-                Form::Text {
+                SegmentKind::Text {
                     role: Role::System | Role::User,
                     ..
                 }

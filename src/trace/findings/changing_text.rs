@@ -7,7 +7,7 @@ use super::row::{Block, Row};
 use super::{Fault, FindingKind, Sighting, clock};
 use crate::billing::Counter;
 use crate::billing::miss::fork::sentences;
-use crate::billing::segment::Form;
+use crate::billing::segment::SegmentKind;
 
 /// A block with fewer bytes than this that stay is moved whole, as anyone would do it.
 const WORTH_KEEPING: usize = 400;
@@ -81,7 +81,7 @@ impl<'e> Found<'e> {
         let text_at = |blocks: &'e [Block], index: usize| {
             blocks
                 .get(index)
-                .filter(|block| matches!(block.form, Form::Text { .. }))
+                .filter(|block| matches!(block.form, SegmentKind::Text { .. }))
         };
         for index in 0..old.len().max(new.len()) {
             match (text_at(old, index), text_at(new, index)) {

@@ -7,7 +7,7 @@ use super::row::Block;
 use super::{Fault, FindingKind};
 use crate::billing::Counter;
 use crate::billing::miss::fork::{Relation, is_edit_of};
-use crate::billing::segment::{Form, WEIGHT_OF_TOKEN};
+use crate::billing::segment::{SegmentKind, WEIGHT_OF_TOKEN};
 
 /// No history grows for ever. The remedy lets a trim happen once the history has this many tokens, or this many blocks
 /// more than twice the logged request's.
@@ -71,7 +71,10 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
 
 fn what_became_of(old: &Block, new: Option<&Block>) -> &'static str {
     match new.filter(|new| new.form == old.form) {
-        Some(new) if matches!(old.form, Form::Text { .. }) && !is_edit_of(&old.text, &new.text) => {
+        Some(new)
+            if matches!(old.form, SegmentKind::Text { .. })
+                && !is_edit_of(&old.text, &new.text) =>
+        {
             "dropped or replaced"
         }
         Some(new) if new.text.len() < old.text.len() => "trimmed",
@@ -83,7 +86,9 @@ fn what_became_of(old: &Block, new: Option<&Block>) -> &'static str {
 /// Where the earlier history ends, and where the later request's new messages start. None if they cannot be lined up.
 fn seam(old: &[Block], new: &[Block]) -> Option<(usize, usize)> {
     let is_same = |(old, new): &(&Block, &Block)| match &old.form {
-        Form::Call { id, .. } | Form::Result { id, .. } if !id.is_empty() => old.form == new.form,
+        SegmentKind::Call { id, .. } | SegmentKind::Result { id, .. } if !id.is_empty() => {
+            old.form == new.form
+        }
         _ => old.fingerprint == new.fingerprint,
     };
     // The earlier request may end in passing text, which no later one has.

@@ -10,7 +10,7 @@ use super::{Sighting, clock, key_order};
 use crate::api::Role;
 use crate::billing::miss::Difference;
 use crate::billing::miss::fork::{Fork, Relation, is_edit_of};
-use crate::billing::segment::Form;
+use crate::billing::segment::SegmentKind;
 use crate::trace::Traced;
 
 pub struct Evidence<'t> {
@@ -181,7 +181,7 @@ fn is_context(earlier: &[Block], later: &[Block], shared: usize, recurs: bool) -
     let mut history = earlier[old.len()..history_end]
         .iter()
         .zip(&later[new.len()..]);
-    let is_text = |block: &Block| matches!(block.form, Form::Text { .. });
+    let is_text = |block: &Block| matches!(block.form, SegmentKind::Text { .. });
     if shared >= old.len().max(new.len())
         || !history.all(|(old, new)| old.fingerprint == new.fingerprint)
         || !old

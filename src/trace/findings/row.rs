@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::api::Role;
 use crate::billing::meter::Meter;
-use crate::billing::segment::{Form, Segment};
+use crate::billing::segment::{Segment, SegmentKind};
 use crate::billing::weighed::{Strip, WeighedRequest};
 use crate::billing::{Counter, Model, Part, Section};
 use crate::trace::Traced;
@@ -62,7 +62,7 @@ impl Block {
     /// The same message with other words. Only for a block that is a text.
     pub fn reworded(&self, text: &str, model: &Model, counter: &mut Counter) -> Block {
         let (role, opens) = match self.form {
-            Form::Text { role, opens } => (role, opens),
+            SegmentKind::Text { role, opens } => (role, opens),
             _ => (Role::User, true),
         };
         Block::new(Meter { model, counter }.text(role, opens, text.into(), self.part, self.section))
@@ -116,7 +116,7 @@ impl Row {
                 position,
                 marker: marker.map(|marker| marker.long),
             };
-            match (block.section, block.form == Form::Hidden) {
+            match (block.section, block.form == SegmentKind::Hidden) {
                 (Section::Definitions, true) => row.preamble = Some(block),
                 (Section::Definitions, false) => row.tools.push(block),
                 (Section::System, _) => row.system.push(block),

@@ -12,7 +12,7 @@ use crate::billing::Counter;
 use crate::billing::meter::Meter;
 use crate::billing::miss::Difference;
 use crate::billing::miss::fork::Relation;
-use crate::billing::segment::Form;
+use crate::billing::segment::SegmentKind;
 
 pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
     [
@@ -181,7 +181,7 @@ fn changed_model(evidence: &Evidence) -> Option<Fault> {
 
 fn weigh_again(block: &mut Block, meter: &mut Meter) {
     let segment = match &block.form {
-        Form::Definition { name } => {
+        SegmentKind::Definition { name } => {
             let tool: Value = serde_json::from_str(&block.text).unwrap_or_default();
             meter.definition(
                 name,
@@ -189,12 +189,12 @@ fn weigh_again(block: &mut Block, meter: &mut Meter) {
                 &tool["input_schema"],
             )
         }
-        Form::Text { role, opens } => {
+        SegmentKind::Text { role, opens } => {
             meter.text(*role, *opens, block.text.clone(), block.part, block.section)
         }
-        Form::Call { id, name } => meter.call(id, name, &block.text),
-        Form::Result { id, name, error } => meter.result(id, name, &block.text, *error),
-        Form::Opaque { .. } | Form::Continuation | Form::Hidden => return,
+        SegmentKind::Call { id, name } => meter.call(id, name, &block.text),
+        SegmentKind::Result { id, name, error } => meter.result(id, name, &block.text, *error),
+        SegmentKind::Opaque { .. } | SegmentKind::Continuation | SegmentKind::Hidden => return,
     };
     block.replace(&Block::new(segment));
 }

@@ -8,7 +8,7 @@ use super::{Fault, FindingKind, Sighting, clock, key_order};
 use crate::base::words::clip;
 use crate::billing::Counter;
 use crate::billing::miss::Difference;
-use crate::billing::segment::Form;
+use crate::billing::segment::SegmentKind;
 
 /// Nobody would send more than this many in every request. An app that has more keeps its own lists in the replay.
 const MOST_TOOLS: usize = 256;
@@ -67,7 +67,7 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
 /// A tool of the provider's own goes by its JSON.
 fn name_of(tool: &Block) -> &str {
     match &tool.form {
-        Form::Definition { name } => name,
+        SegmentKind::Definition { name } => name,
         _ => &tool.text,
     }
 }

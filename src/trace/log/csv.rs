@@ -3,7 +3,7 @@
 use heck::ToSnakeCase;
 use serde_json::Value;
 
-use super::{Entry, Unreadable, formats};
+use super::{LogEntry, Unreadable, formats};
 use crate::files::read::Lines;
 
 /// Helicone's column for the body.
@@ -16,7 +16,7 @@ pub fn is_header(line: &[u8]) -> bool {
         .any(|name| name.to_snake_case() == BODY_COLUMN)
 }
 
-pub fn read(text: &str, visit: &mut dyn FnMut(Entry)) {
+pub fn read(text: &str, visit: &mut dyn FnMut(LogEntry)) {
     let lines = Lines::of(text);
     // A spreadsheet may put a title, or a line that names the separator, above the header.
     let above = text
@@ -55,7 +55,7 @@ pub fn read(text: &str, visit: &mut dyn FnMut(Entry)) {
             let cause = format!("the row has {cells} cells, and the header has {columns}");
             Err(Unreadable::Broken(cause))
         };
-        visit(Entry {
+        visit(LogEntry {
             line: lines.line_at(header_at + start),
             record,
         });

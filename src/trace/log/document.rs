@@ -8,7 +8,7 @@ use std::path::Path;
 use serde_json::value::RawValue;
 
 use super::lines::why_not_json;
-use super::{Entry, Unreadable, formats};
+use super::{LogEntry, Unreadable, formats};
 use crate::base::Problem;
 use crate::files::read::{Lines, blame_pasting, json_problem};
 
@@ -16,7 +16,7 @@ use crate::files::read::{Lines, blame_pasting, json_problem};
 const DEEPEST_LIST: usize = 24;
 
 /// Reads one indented value, or several in a row, as `jq` prints them.
-pub fn read(path: &Path, text: &str, visit: &mut dyn FnMut(Entry)) -> Result<(), Problem> {
+pub fn read(path: &Path, text: &str, visit: &mut dyn FnMut(LogEntry)) -> Result<(), Problem> {
     let lines = Lines::of(text);
     let line_of = |part: &str| lines.line_at(part.as_ptr().addr() - text.as_ptr().addr());
     for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
@@ -27,12 +27,12 @@ pub fn read(path: &Path, text: &str, visit: &mut dyn FnMut(Entry)) -> Result<(),
 }
 
 /// `line_of` gives the line on which a part of this text starts.
-pub fn read_bundle(text: &str, line_of: &dyn Fn(&str) -> u32, visit: &mut dyn FnMut(Entry)) {
+pub fn read_bundle(text: &str, line_of: &dyn Fn(&str) -> u32, visit: &mut dyn FnMut(LogEntry)) {
     let mut waiting = vec![(text, 0)];
     while let Some((text, depth)) = waiting.pop() {
         match parts_of(text).filter(|_| depth < DEEPEST_LIST) {
             Some(parts) => waiting.extend(parts.iter().rev().map(|part| (part.get(), depth + 1))),
-            None => visit(Entry {
+            None => visit(LogEntry {
                 line: line_of(text),
                 record: serde_json::from_str(text)
                     .map_err(|error| Unreadable::Unknown(why_not_json(&error)))

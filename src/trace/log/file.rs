@@ -7,7 +7,7 @@ use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
-use super::{Entry, csv, document, lines, yaml};
+use super::{LogEntry, csv, document, lines, yaml};
 use crate::base::Problem;
 use crate::base::limits::{TRACE_DOCUMENT, TRACE_LINE};
 use crate::files::read::{io_problem, line_at};
@@ -44,7 +44,7 @@ pub fn read(
     path: &Path,
     from: Bookmark,
     unfinished: Unfinished,
-    visit: &mut dyn FnMut(Entry, u64),
+    visit: &mut dyn FnMut(LogEntry, u64),
 ) -> Result<Option<Bookmark>, Problem> {
     let refuse = |message: &str| Problem::bad_file(path, None, message);
     let unreadable = |error| io_problem(path, "cannot read it", &error);

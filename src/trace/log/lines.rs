@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use serde::de::IgnoredAny;
 
 use super::file::{Bookmark, Unfinished, without_mark};
-use super::{Entry, Unreadable, document, formats};
+use super::{LogEntry, Unreadable, document, formats};
 use crate::base::limits::TRACE_LINE;
 use crate::files::read::without_position;
 
@@ -13,7 +13,7 @@ pub fn read(
     mut reader: impl BufRead,
     mut at: Bookmark,
     unfinished: Unfinished,
-    visit: &mut dyn FnMut(Entry),
+    visit: &mut dyn FnMut(LogEntry),
 ) -> io::Result<Bookmark> {
     let mut bytes = Vec::new();
     loop {
@@ -29,7 +29,7 @@ pub fn read(
         if is_too_long {
             length += reader.skip_until(b'\n')?;
             let cause = format!("the line is {}", TRACE_LINE.refusal());
-            visit(Entry {
+            visit(LogEntry {
                 line,
                 record: Err(Unreadable::Broken(cause)),
             });
@@ -49,7 +49,7 @@ pub fn read(
     }
 }
 
-fn read_line(line: u32, bytes: &[u8], visit: &mut dyn FnMut(Entry)) {
+fn read_line(line: u32, bytes: &[u8], visit: &mut dyn FnMut(LogEntry)) {
     if bytes.is_empty() {
         return;
     }
@@ -71,7 +71,7 @@ fn read_line(line: u32, bytes: &[u8], visit: &mut dyn FnMut(Entry)) {
             Ok(value) => formats::read(value),
         },
     };
-    visit(Entry { line, record });
+    visit(LogEntry { line, record });
 }
 
 pub fn why_not_json(error: &serde_json::Error) -> String {

@@ -21,7 +21,7 @@ pub use formats::known_formats;
 pub use http::is_model_request;
 
 /// What one place in a log held, or why it could not be read.
-pub struct Entry {
+pub struct LogEntry {
     /// The line on which it starts, from 1.
     pub line: u32,
     pub record: Result<Record, Unreadable>,

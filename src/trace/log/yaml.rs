@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use serde_saphyr::Spanned;
 
-use super::{Entry, formats};
+use super::{LogEntry, formats};
 use crate::base::Problem;
 use crate::base::limits::TRACE_DOCUMENT;
 
@@ -26,7 +26,7 @@ pub fn starts_cassette(line: &[u8]) -> bool {
         .any(|key| line.starts_with(key.as_bytes()))
 }
 
-pub fn read(path: &Path, text: &str, visit: &mut dyn FnMut(Entry)) -> Result<(), Problem> {
+pub fn read(path: &Path, text: &str, visit: &mut dyn FnMut(LogEntry)) -> Result<(), Problem> {
     let cassettes: Vec<Cassette> = serde_saphyr::from_multiple_with_options(text, options())
         .map_err(|error| {
             let line = error.location().map(|location| location.line() as u32);
@@ -41,7 +41,7 @@ pub fn read(path: &Path, text: &str, visit: &mut dyn FnMut(Entry)) -> Result<(),
             records.push(when);
         }
         for record in records {
-            visit(Entry {
+            visit(LogEntry {
                 line: record.referenced.line() as u32,
                 record: formats::read(record.value),
             });

@@ -10,7 +10,7 @@ use crate::base::words::cell;
 use crate::tui::theme;
 use crate::tui::widgets::chrome::{self, take_top};
 
-pub struct Meter {
+pub struct CostMeter {
     pub label: String,
     pub amount: f64,
     /// The amount as it is read.
@@ -21,9 +21,9 @@ pub struct Meter {
     pub about: &'static str,
 }
 
-impl Meter {
-    pub fn new(label: impl Into<String>, amount: f64, figure: String) -> Meter {
-        Meter {
+impl CostMeter {
+    pub fn new(label: impl Into<String>, amount: f64, figure: String) -> CostMeter {
+        CostMeter {
             label: label.into(),
             amount,
             figure,
@@ -32,8 +32,8 @@ impl Meter {
         }
     }
 
-    pub fn standing_out(self) -> Meter {
-        Meter {
+    pub fn standing_out(self) -> CostMeter {
+        CostMeter {
             stands_out: true,
             ..self
         }
@@ -48,8 +48,8 @@ impl Meter {
     }
 }
 
-pub fn draw(buffer: &mut Buffer, mut area: Rect, meters: &[Meter]) {
-    let widest = |text: fn(&Meter) -> &str| {
+pub fn draw(buffer: &mut Buffer, mut area: Rect, meters: &[CostMeter]) {
+    let widest = |text: fn(&CostMeter) -> &str| {
         meters
             .iter()
             .map(|meter| text(meter).width())

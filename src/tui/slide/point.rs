@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::meters::{self, Meter};
+use super::meters::{self, CostMeter};
 use crate::base::words::{cell, clip};
 use crate::call::Timeline;
 use crate::prompt::diff::{Change, diff};
@@ -25,7 +25,7 @@ pub enum Point {
     Blocks,
     Amounts {
         title: &'static str,
-        meters: Vec<Meter>,
+        meters: Vec<CostMeter>,
         remark: String,
     },
 }

@@ -4,7 +4,7 @@ use crate::billing::{Bill, Cause, Ledger, Model};
 use crate::call::Timeline;
 use crate::tui::scene::Scene;
 use crate::tui::slide::Point;
-use crate::tui::slide::meters::Meter;
+use crate::tui::slide::meters::CostMeter;
 
 /// A played call and its bills.
 #[derive(Clone, Copy)]
@@ -56,8 +56,8 @@ impl<'b> BilledCall<'b> {
     /// The request's prompt with the cache and without: in dollars or, with no price, in tokens.
     pub fn with_and_without_cache(self, step: usize, remark: String) -> Point {
         let (bill, model) = (self.bill(step), self.model());
-        let dollars = |label, cost| Meter::new(label, cost, model.cost(Some(cost)));
-        let tokens = |label, count| Meter::new(label, count as f64, model.tokens(count));
+        let dollars = |label, cost| CostMeter::new(label, cost, model.cost(Some(cost)));
+        let tokens = |label, count| CostMeter::new(label, count as f64, model.tokens(count));
         let (title, meters) = match bill.cost.zip(bill.cost_uncached) {
             Some((cost, uncached)) => (
                 "What the prompt costs, without the reply",

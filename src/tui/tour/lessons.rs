@@ -10,7 +10,7 @@ use crate::billing::{Cause, Part};
 use crate::prompt::Item;
 use crate::script::{BlockName, Kind};
 use crate::tui::slide::Point;
-use crate::tui::slide::meters::Meter;
+use crate::tui::slide::meters::CostMeter;
 
 pub struct Lesson {
     pub title: &'static str,
@@ -106,8 +106,8 @@ fn too_short(call: BilledCall) -> Option<Lesson> {
 pub fn too_short_at(call: BilledCall, step: usize) -> Lesson {
     let (model, total) = (call.model(), call.bill(step).total);
     let meters = vec![
-        Meter::new("this whole prompt", total as f64, model.tokens(total)).standing_out(),
-        Meter::new("the minimum", model.minimum as f64, grouped(model.minimum)),
+        CostMeter::new("this whole prompt", total as f64, model.tokens(total)).standing_out(),
+        CostMeter::new("the minimum", model.minimum as f64, grouped(model.minimum)),
     ];
     Lesson {
         title: "Too short to cache",
@@ -219,8 +219,8 @@ fn long_pause(call: BilledCall) -> Option<Lesson> {
     let pause = frames[step].elapsed - frames[call.scene.request_before(step)?].elapsed;
     let lifetime = call.model().lifetime;
     let meters = vec![
-        Meter::new("the pause", pause, duration(pause)).standing_out(),
-        Meter::new("the cache lasts", lifetime, duration(lifetime)),
+        CostMeter::new("the pause", pause, duration(pause)).standing_out(),
+        CostMeter::new("the cache lasts", lifetime, duration(lifetime)),
     ];
     Some(Lesson {
         title: "A long pause",
@@ -254,8 +254,8 @@ fn collapse(call: BilledCall) -> Option<Lesson> {
     let (before, after) = (history(step - 1), history(step));
     let model = call.model();
     let meters = vec![
-        Meter::new("before", before as f64, model.tokens(before)),
-        Meter::new("after", after as f64, model.tokens(after)).standing_out(),
+        CostMeter::new("before", before as f64, model.tokens(before)),
+        CostMeter::new("after", after as f64, model.tokens(after)).standing_out(),
     ];
     let mut remark = format!(
         "Each later request is {} tokens shorter.",

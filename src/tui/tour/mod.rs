@@ -18,8 +18,8 @@ use crossterm::event::{MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use self::programme::Stop;
 pub use self::programme::TourSetup;
+use self::programme::TourStop;
 use super::keymap::{self, Action, Binding};
 use super::scene::Scene;
 use super::shell::{Effect, Screen};
@@ -41,7 +41,7 @@ const WORKBENCH_CAPTION: &str = "This is the workbench, on the same call. Run cu
 pub struct Tour {
     scene: Arc<Scene>,
     /// There is always at least one.
-    stops: Vec<Stop>,
+    stops: Vec<TourStop>,
     cursor: usize,
     laps_run: usize,
     shown_since: Instant,
@@ -67,28 +67,28 @@ impl Tour {
     pub fn show_workbench(&mut self, mut workbench: impl Screen + 'static) {
         let lessons = self
             .stops
-            .partition_point(|stop| matches!(stop, Stop::Lesson(..)));
-        if let Some(Stop::Lesson(last, _)) = self.stops[..lessons].last() {
+            .partition_point(|stop| matches!(stop, TourStop::Lesson(..)));
+        if let Some(TourStop::Lesson(last, _)) = self.stops[..lessons].last() {
             for _ in 0..last.step {
                 workbench.act(Action::Next);
             }
         }
         self.stops
-            .insert(lessons, Stop::Workbench(Box::new(workbench)));
+            .insert(lessons, TourStop::Workbench(Box::new(workbench)));
     }
 
     fn title_and_caption(&self) -> (&'static str, String) {
         match &self.stops[self.cursor] {
-            Stop::Lesson(lesson, _) => (lesson.title, lesson.caption.clone()),
-            Stop::Workbench(_) => ("The workbench", WORKBENCH_CAPTION.to_owned()),
-            Stop::Race(_) => (race::TITLE, race::CAPTION.to_owned()),
-            Stop::Month(month) => (month::TITLE, month.caption()),
+            TourStop::Lesson(lesson, _) => (lesson.title, lesson.caption.clone()),
+            TourStop::Workbench(_) => ("The workbench", WORKBENCH_CAPTION.to_owned()),
+            TourStop::Race(_) => (race::TITLE, race::CAPTION.to_owned()),
+            TourStop::Month(month) => (month::TITLE, month.caption()),
         }
     }
 
     fn laps_left(&self) -> usize {
         match &self.stops[self.cursor] {
-            Stop::Race(race) => race.laps() - self.laps_run,
+            TourStop::Race(race) => race.laps() - self.laps_run,
             _ => 0,
         }
     }
@@ -116,7 +116,7 @@ impl Screen for Tour {
                 Up | Down | PageUp | PageDown | Choose | Back | Autoplay
             )
         });
-        if let Stop::Month(_) = self.stops[self.cursor] {
+        if let TourStop::Month(_) = self.stops[self.cursor] {
             bindings.extend([MORE_CALLS, FEWER_CALLS]);
         }
         bindings
@@ -124,7 +124,7 @@ impl Screen for Tour {
 
     fn hints(&self) -> Vec<Hint> {
         let mut hints = vec![Hint::left_right("slide")];
-        if let Stop::Month(_) = self.stops[self.cursor] {
+        if let TourStop::Month(_) = self.stops[self.cursor] {
             hints.extend([MORE_CALLS, FEWER_CALLS].map(Hint::of_binding));
         } else {
             let autoplay = if self.plays_by_itself {
@@ -141,11 +141,11 @@ impl Screen for Tour {
         let (title, caption) = self.title_and_caption();
         let position = format!("{} of {}", self.cursor + 1, self.stops.len());
         let stop = &mut self.stops[self.cursor];
-        if !matches!(stop, Stop::Lesson(..)) {
+        if !matches!(stop, TourStop::Lesson(..)) {
             draw_heading(buffer, &mut area, title, &position, &caption);
         }
         match stop {
-            Stop::Lesson(lesson, scene) => {
+            TourStop::Lesson(lesson, scene) => {
                 let slide = Slide {
                     title,
                     position,
@@ -156,16 +156,16 @@ impl Screen for Tour {
                 };
                 slide.draw(buffer, area);
             }
-            Stop::Workbench(workbench) => workbench.draw(buffer, area),
-            Stop::Race(race) => race.draw(buffer, area, &self.scene, self.laps_run),
-            Stop::Month(month) => month.draw(buffer, area),
+            TourStop::Workbench(workbench) => workbench.draw(buffer, area),
+            TourStop::Race(race) => race.draw(buffer, area, &self.scene, self.laps_run),
+            TourStop::Month(month) => month.draw(buffer, area),
         }
     }
 
     fn act(&mut self, action: Action) {
         match (action, &mut self.stops[self.cursor]) {
-            (_, Stop::Month(month)) if action == MORE_CALLS.action => month.more_calls(),
-            (_, Stop::Month(month)) if action == FEWER_CALLS.action => month.fewer_calls(),
+            (_, TourStop::Month(month)) if action == MORE_CALLS.action => month.more_calls(),
+            (_, TourStop::Month(month)) if action == FEWER_CALLS.action => month.fewer_calls(),
             (Action::Back, _) => self.effect = Some(Effect::Quit),
             (Action::Help | Action::Commands, _) => self.plays_by_itself = false,
             (Action::Autoplay, _) => {
@@ -191,7 +191,7 @@ impl Screen for Tour {
 
     fn catch_up(&mut self) {
         for stop in &mut self.stops {
-            if let Stop::Workbench(workbench) = stop {
+            if let TourStop::Workbench(workbench) = stop {
                 workbench.catch_up();
             }
         }

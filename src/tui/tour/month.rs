@@ -8,7 +8,7 @@ use ratatui::layout::Rect;
 use super::billed_call::BilledCall;
 use crate::base::words::{counted, grouped};
 use crate::billing::{Counter, Layout, Ledger, Model, Totals, Volume};
-use crate::tui::slide::meters::{self, Meter};
+use crate::tui::slide::meters::{self, CostMeter};
 use crate::tui::theme;
 use crate::tui::widgets::{Passage, chrome};
 
@@ -141,10 +141,10 @@ impl Month {
         meters::draw(buffer, inside, &all);
     }
 
-    fn meter(&self, label: &str, cost: Option<f64>, tokens: f64) -> Meter {
+    fn meter(&self, label: &str, cost: Option<f64>, tokens: f64) -> CostMeter {
         match cost {
-            Some(cost) => Meter::new(label, cost, self.model.cost(Some(cost))),
-            None => Meter::new(label, tokens, format!("≈{} tokens", grouped(tokens as u64))),
+            Some(cost) => CostMeter::new(label, cost, self.model.cost(Some(cost))),
+            None => CostMeter::new(label, tokens, format!("≈{} tokens", grouped(tokens as u64))),
         }
     }
 }

@@ -22,7 +22,7 @@ pub struct TourSetup {
     pub model_for_too_short: Option<Arc<Model>>,
 }
 
-pub enum Stop {
+pub enum TourStop {
     /// The scene is the tour's call, perhaps on another model.
     Lesson(Lesson, Arc<Scene>),
     /// The real workbench, open on the same call.
@@ -40,23 +40,23 @@ impl TourSetup {
         }))
     }
 
-    pub(super) fn stops(&self, scene: &Arc<Scene>, counter: &mut Counter) -> Vec<Stop> {
+    pub(super) fn stops(&self, scene: &Arc<Scene>, counter: &mut Counter) -> Vec<TourStop> {
         let call = BilledCall {
             scene,
             ledger: &self.ledger,
         };
         let mut stops = Vec::new();
         for lesson in lessons::shown_by(call) {
-            stops.push(Stop::Lesson(lesson, scene.clone()));
+            stops.push(TourStop::Lesson(lesson, scene.clone()));
         }
         stops.extend(self.too_short_on_another_model(counter));
-        stops.extend(Race::of(call, counter).map(Box::new).map(Stop::Race));
-        stops.push(Stop::Month(Month::of(call, self.volume, counter)));
+        stops.extend(Race::of(call, counter).map(Box::new).map(TourStop::Race));
+        stops.push(TourStop::Month(Month::of(call, self.volume, counter)));
         stops
     }
 
     /// It shows the last request, as it follows the other lessons.
-    fn too_short_on_another_model(&self, counter: &mut Counter) -> Option<Stop> {
+    fn too_short_on_another_model(&self, counter: &mut Counter) -> Option<TourStop> {
         let model = self.model_for_too_short.as_ref()?;
         let ledger = Ledger::of(
             &self.timeline,
@@ -78,6 +78,6 @@ impl TourSetup {
         lesson
             .caption
             .insert_str(0, "The same call on another model. ");
-        Some(Stop::Lesson(lesson, scene))
+        Some(TourStop::Lesson(lesson, scene))
     }
 }

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{LAP, Stop, Tour, TourSetup};
+use super::{LAP, Tour, TourSetup, TourStop};
 use crate::billing::{Catalog, Layout, Volume, Wishes};
 use crate::call::PlayOptions;
 use crate::check::Simulator;
@@ -113,7 +113,7 @@ fn the_steps_never_go_back_and_the_panes_never_move() {
     let mut last_step = 0;
     let mut corners_at_first = None;
     visit(&mut tour(), |tour| {
-        let Stop::Lesson(lesson, _) = &tour.screen.stops[tour.screen.cursor] else {
+        let TourStop::Lesson(lesson, _) = &tour.screen.stops[tour.screen.cursor] else {
             return;
         };
         assert!(lesson.step >= last_step);

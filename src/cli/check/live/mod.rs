@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use self::results::LiveResults;
 use self::results::{CallResult, once_each};
-use super::findings::{Checked, Finding};
+use super::findings::{CallProblem, Checked};
 use super::{Calls, CheckArgs};
 use crate::base::{Problem, Rule};
 use crate::billing::Terms;
@@ -180,7 +180,7 @@ impl<'a> LiveCheck<'a> {
         for (call, ended) in self.calls.iter().zip(lock(&runs.ended).iter()) {
             for problem in once_each(ended) {
                 let call = Some(call.name.clone());
-                checked.add(Finding {
+                checked.add(CallProblem {
                     call,
                     ..problem.into()
                 });

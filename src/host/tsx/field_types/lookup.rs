@@ -13,7 +13,7 @@ use oxc::span::SourceType;
 
 use crate::base::limits;
 use crate::files::read::read_text;
-use crate::host::tsx::resolve::{Finder, Found};
+use crate::host::tsx::resolve::{FoundImport, ImportFinder};
 
 #[derive(Clone, Copy)]
 pub enum Declared<'a> {
@@ -28,12 +28,12 @@ pub enum Declared<'a> {
 /// The user's files, each parsed when it is first needed. Files that hold only types were never loaded.
 pub struct Files<'a> {
     allocator: &'a Allocator,
-    finder: &'a mut Finder,
+    finder: &'a mut ImportFinder,
     programs: HashMap<PathBuf, &'a Program<'a>>,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(allocator: &'a Allocator, finder: &'a mut Finder) -> Self {
+    pub fn new(allocator: &'a Allocator, finder: &'a mut ImportFinder) -> Self {
         Files {
             allocator,
             finder,
@@ -68,7 +68,7 @@ impl<'a> Files<'a> {
             {
                 match specifier.map(|specifier| self.finder.find(&file, specifier)) {
                     None => pending.push((file.clone(), name)),
-                    Some(Ok(Found::File { path, .. })) => pending.push((path, name)),
+                    Some(Ok(FoundImport::File { path, .. })) => pending.push((path, name)),
                     Some(_) => {}
                 }
             }

@@ -16,14 +16,14 @@ use oxc::ast::ast::{
 use serde_json::{Value, json};
 
 use self::lookup::{Declared, Files};
-use super::resolve::Finder;
+use super::resolve::ImportFinder;
 use crate::base::Object;
 
 /// Types that hold themselves stop expanding here, and so do classes that extend themselves.
 const DEEPEST: usize = 8;
 const MOST_EXPANSIONS_A_FIELD: usize = 200;
 
-pub fn field_types(agent_file: &Path, finder: &mut Finder) -> Object {
+pub fn field_types(agent_file: &Path, finder: &mut ImportFinder) -> Object {
     let allocator = Allocator::default();
     let mut reader = TypeReader {
         files: Files::new(&allocator, finder),

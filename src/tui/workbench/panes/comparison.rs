@@ -10,7 +10,7 @@ use crate::tui::theme;
 use crate::tui::turns::brief;
 use crate::tui::widgets::recorded::seconds;
 use crate::tui::widgets::{Passage, chrome};
-use crate::tui::workbench::state::{Asking, Phase, Workbench};
+use crate::tui::workbench::state::{PendingReply, Phase, Workbench};
 
 /// Takes its rows from the bottom of the area, if there is a comparison. Zoomed, it takes them all.
 pub fn draw(bench: &Workbench, buffer: &mut Buffer, area: &mut Rect) {
@@ -69,7 +69,7 @@ pub fn draw(bench: &Workbench, buffer: &mut Buffer, area: &mut Rect) {
     }
 }
 
-fn about_old(bench: &Workbench, asking: &Asking) -> String {
+fn about_old(bench: &Workbench, asking: &PendingReply) -> String {
     let first = asking.after + 1;
     let is_outdated = bench
         .ledger()

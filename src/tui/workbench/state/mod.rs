@@ -11,5 +11,5 @@ mod workbench;
 pub use drawn::{Drawn, Pane};
 pub use open_call::OpenCall;
 pub use search::{Match, Search};
-pub use talk::{Asking, Incoming, KEEP_NEW, KEEP_OLD, Phase};
+pub use talk::{Incoming, KEEP_NEW, KEEP_OLD, PendingReply, Phase};
 pub use workbench::{Costing, Setup, Workbench};

@@ -21,13 +21,13 @@ pub struct Talk {
     /// A model with no price has answered, so the note that it has none has been there to read.
     pub knows_of_no_price: bool,
     pub line: Option<TextBox>,
-    pub asking: Option<Asking>,
+    pub asking: Option<PendingReply>,
     /// Why the last request gave no reply, or what was wrong with it.
     pub trouble: Option<Problem>,
 }
 
 /// One turn of the model. It may take several requests, as tools are played between them.
-pub struct Asking {
+pub struct PendingReply {
     /// The step that the reply goes after.
     pub after: usize,
     /// The reply that stands there already, if the model is being asked again.
@@ -69,7 +69,7 @@ impl Talk {
     }
 
     /// The asking, while old and new stand side by side.
-    pub fn comparison(&self) -> Option<&Asking> {
+    pub fn comparison(&self) -> Option<&PendingReply> {
         self.asking.as_ref().filter(|asking| !asking.old.is_empty())
     }
 

@@ -10,12 +10,12 @@ use crate::base::limits;
 use crate::live::{self, AskEvent, Halt, ModelReply, ScriptedTools};
 use crate::script::Step;
 use crate::tui::shell::Task;
-use crate::tui::workbench::state::{Asking, Incoming, Phase, Workbench};
+use crate::tui::workbench::state::{Incoming, PendingReply, Phase, Workbench};
 
 /// With an `old` reply, the new one is shown beside it and not put in the call.
 pub fn begin(bench: &mut Workbench, after: usize, old: Vec<Step>) {
     bench.talk.trouble = None;
-    bench.talk.asking = Some(Asking {
+    bench.talk.asking = Some(PendingReply {
         after,
         old,
         phase: Phase::Playing,
@@ -60,7 +60,7 @@ pub fn go_on(bench: &mut Workbench) {
 }
 
 /// Steps after the reply's place may be edited while it comes in. Those up to it may not.
-fn still_fits_the_call(bench: &Workbench, asking: &mut Asking) -> bool {
+fn still_fits_the_call(bench: &Workbench, asking: &mut PendingReply) -> bool {
     let now = &bench.call.script;
     if Arc::ptr_eq(now, &asking.call) {
         return true;
@@ -70,7 +70,7 @@ fn still_fits_the_call(bench: &Workbench, asking: &mut Asking) -> bool {
     now.opening == then.opening && now.steps.get(..end) == then.steps.get(..end)
 }
 
-fn send(bench: &Workbench, asking: &mut Asking) {
+fn send(bench: &Workbench, asking: &mut PendingReply) {
     // The first scene comes without its bill, and the next one with it.
     let Some(scene) = bench.scene() else { return };
     let Some(ledger) = scene.ledger.clone() else {
@@ -128,7 +128,7 @@ pub fn keep_new(bench: &mut Workbench) {
 }
 
 /// It takes the old reply's place, if there is one. After tool calls, the model is asked again.
-fn put_in_the_call(bench: &mut Workbench, mut asking: Asking, mut answer: ModelReply) {
+fn put_in_the_call(bench: &mut Workbench, mut asking: PendingReply, mut answer: ModelReply) {
     asking.scripted.answer(&mut answer.steps, asking.after);
     let calls_tools = answer.calls_tools();
     let replaced = asking.after..asking.after + asking.old.len();
@@ -150,7 +150,7 @@ fn put_in_the_call(bench: &mut Workbench, mut asking: Asking, mut answer: ModelR
         bench.talk.trouble = Some(live::too_many_rounds());
         return;
     }
-    bench.talk.asking = Some(Asking {
+    bench.talk.asking = Some(PendingReply {
         after: last_new,
         old: Vec::new(),
         phase: Phase::Playing,
