@@ -1,6 +1,6 @@
 //! Measures cutline beside PyPI's `pinecall`, and against its own targets. `docs/performance.md` has the method.
 //!
-//! `cargo bench --bench speed [-- peer packages keys scale endurance]`
+//! `cargo bench --bench speed [-- PART…]`, where `main` lists the parts.
 
 mod changes;
 mod endurance;

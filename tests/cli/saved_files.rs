@@ -226,7 +226,7 @@ fn a_trace_is_read_however_its_lines_end_and_its_counts_are_written() {
     for index in [0, 1] {
         assert_eq!(
             traced["requests"][index]["recorded"],
-            json!({"total": 1200, "read": 1024, "written": 0})
+            json!({"total": 1200, "read": 1024, "written": 0, "output": null})
         );
     }
 }

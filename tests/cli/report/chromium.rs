@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                     --disable-component-update --disable-sync --remote-debugging-pipe";
+                     --disable-component-update --disable-sync --disable-smooth-scrolling \
+                     --remote-debugging-pipe";
 /// Only so that a browser that hangs fails its test.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -141,6 +142,10 @@ impl Tab {
     }
 
     pub fn press(&mut self, key: &str) {
+        // A key scrolls what was last drawn, so a scroll or a focus that is not drawn yet would undo it.
+        self.eval(
+            "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))",
+        );
         let text = if key == "Enter" { "\r" } else { "" };
         // The browser's own response to a key goes by its code.
         let code = match key {
