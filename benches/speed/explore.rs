@@ -1,14 +1,22 @@
 //! How much of each sample's view `explore` reaches with the sample's calls taken away, and how soon.
 
 use std::path::Path;
+use std::process::Command;
 
 use serde_json::Value;
 
-use crate::measure::{Target, alternating, count_row, cutline, row, whole_process};
+use crate::measure::{self, Target, alternating, count_row, row, whole_process};
+use crate::peer::python;
 use crate::terminal::Folder;
 
 /// It must reach 95% of the lines.
 const MOST_UNREACHED_PERCENT: f64 = 5.0;
+
+fn cutline(args: &[&str]) -> Command {
+    let mut command = measure::cutline(args);
+    command.env("CUTLINE_PYTHON", python());
+    command
+}
 
 pub fn run() {
     let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("sample-agents");

@@ -8,7 +8,7 @@ use crate::terminal::{Folder, Terminal};
 const ROUNDS: usize = 15;
 const PEER_AGENT: &str = "sample-agents/hotel-desk/agent.py";
 
-fn python() -> std::path::PathBuf {
+pub fn python() -> std::path::PathBuf {
     let named = std::env::var_os("CUTLINE_PYTHON");
     let python = std::path::absolute(named.unwrap_or("target/venv/bin/python".into())).unwrap();
     assert!(

@@ -31,9 +31,11 @@ impl Trial {
             let replies = step.expect.take().map(|expect| expect.replies);
             step.expect = replies
                 .filter(|replies| !replies.is_empty())
-                .map(|replies| Expect {
-                    replies,
-                    ..Expect::default()
+                .map(|replies| {
+                    Box::new(Expect {
+                        replies,
+                        ..Expect::default()
+                    })
                 });
         }
         let golden = script.origin.golden.as_ref().map(GoldenChecks::of);

@@ -144,8 +144,9 @@ impl Script {
     }
 
     pub fn expect_of(&self, index: usize) -> Option<&Expect> {
-        self.step(index)
-            .map_or(&self.opening.expect, |step| &step.expect)
-            .as_ref()
+        match self.step(index) {
+            Some(step) => step.expect.as_deref(),
+            None => self.opening.expect.as_ref(),
+        }
     }
 }

@@ -27,7 +27,8 @@ pub struct Step {
     pub note: Option<String>,
     /// What this step must come to.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub expect: Option<Expect>,
+    // Boxed, as few steps have one and each edit copies every step.
+    pub expect: Option<Box<Expect>>,
     /// On the first step of a reply that a real model gave.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub live: Option<Arc<Live>>,

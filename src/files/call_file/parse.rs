@@ -294,7 +294,7 @@ fn step(node: Node) -> Result<Step, Problem> {
         typed: fields.read("typed", Node::flag)?.unwrap_or_default(),
         same_reply: fields.read("same_reply", Node::flag)?.unwrap_or_default(),
         note,
-        expect,
+        expect: expect.map(Box::new),
         live: fields.read("live", |live| {
             live.read("what cutline recorded of a real reply")
         })?,

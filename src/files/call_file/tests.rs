@@ -131,7 +131,7 @@ impl Random {
             typed: false,
             http: Default::default(),
             note: self.maybe(Self::text),
-            expect: self.maybe(Self::expect),
+            expect: self.maybe(Self::expect).map(Box::new),
             ..self.action().into()
         }
     }

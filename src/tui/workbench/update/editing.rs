@@ -110,7 +110,7 @@ pub fn pin(bench: &mut Workbench) {
     if at == 0 {
         change_opening(bench, |opening| opening.expect = expect);
     } else {
-        change_step(bench, |step| step.expect = expect);
+        change_step(bench, |step| step.expect = expect.map(Box::new));
     }
     if is_pinned {
         bench.say(format!("Step {at} expects nothing now."));
