@@ -30,7 +30,7 @@ pub struct Config {
     /// The rules whose warnings and notes are not shown.
     pub allow: Vec<Rule>,
     pub masks: Masks,
-    /// The `[models.NAME]` tables, which the provider layer reads.
+    /// The `[models.NAME]` tables, which `billing` reads.
     pub models: Vec<(String, Setting<toml::Table>)>,
 }
 

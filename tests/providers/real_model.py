@@ -65,7 +65,7 @@ def play(cutline, agent, asking):
 
 
 def compare(cutline, agent, asking):
-    run([cutline, "compare", agent, "ten-turns", "--live", *asking])
+    run([cutline, "compare", agent, "a-moved-visit", "--live", *asking])
 
 
 def main(task, cutline, _dashes, *server_command):
