@@ -19,7 +19,7 @@ mod tests;
 mod timeline;
 mod tool;
 
-pub use player::{PlayOptions, Player};
+pub use player::{FileListener, PlayOptions, Player};
 pub use recording::Outcomes;
 pub use state::State;
 pub use timeline::{Frame, LogLine, Timeline};

@@ -43,6 +43,9 @@ pub struct PlayOptions {
     pub today: Option<Date>,
 }
 
+/// Hears of files that a play reads, with the time at which the play started.
+pub type FileListener = Box<dyn Fn(&[PathBuf], SystemTime)>;
+
 pub struct Player {
     agent: AgentFile,
     launcher: Rc<RefCell<Launcher>>,
@@ -52,6 +55,7 @@ pub struct Player {
     /// Every file that the last play read or looked for.
     inputs: Snapshot,
     changed_data: BTreeSet<PathBuf>,
+    on_load: Option<FileListener>,
 }
 
 impl Player {
@@ -66,6 +70,7 @@ impl Player {
             recording: Rc::default(),
             inputs: Snapshot::default(),
             changed_data: BTreeSet::new(),
+            on_load: None,
         }
     }
 
@@ -76,6 +81,11 @@ impl Player {
     /// What the last play read or looked for, even if it failed. A change to any may change it.
     pub fn files(&self) -> Vec<PathBuf> {
         self.inputs.files().cloned().collect()
+    }
+
+    /// From now on, the listener hears of the agent's files once it has loaded, and before any view or tool runs.
+    pub fn on_load(&mut self, listener: FileListener) {
+        self.on_load = Some(listener);
     }
 
     /// Starts the next play's process ahead of time.
@@ -201,6 +211,11 @@ impl Player {
         );
         let knowledge = knowledge.inspect_err(|_| self.note_files(&session, started))?;
         session.problems.extend(knowledge.note);
+        if let Some(listener) = &self.on_load {
+            let mut files = self.files();
+            files.extend(session.files.union(&session.views).cloned());
+            listener(&files, started);
+        }
 
         let host_writes_static = self.agent.language.writes_static_blocks();
         let composer = Composer::new(

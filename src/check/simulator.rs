@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::review::{Review, Reviewer};
 use crate::base::Problem;
 use crate::billing::{Biller, Counter, Ledger, Terms, Wishes};
-use crate::call::{Outcomes, PlayOptions, Player, Timeline};
+use crate::call::{FileListener, Outcomes, PlayOptions, Player, Timeline};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::host::{Cancel, HostOptions};
@@ -82,6 +82,11 @@ impl Simulator {
         files.sort();
         files.dedup();
         files
+    }
+
+    /// From now on, the listener hears of the agent's files once it has loaded, and before any view or tool runs.
+    pub fn on_load(&mut self, listener: FileListener) {
+        self.player.on_load(listener);
     }
 
     /// Starts the next play's process ahead of time.

@@ -91,6 +91,28 @@ fn an_endless_loop_gives_way_to_the_next_save() {
 }
 
 #[test]
+fn a_first_play_that_never_ends_gives_way_to_a_save() {
+    let looping = format!("{}for (;;) {{}}", agent("Never"));
+    let folder = Folder::with(&[("desk/agent.tsx", &looping)]);
+    let mut terminal = folder.open(&["desk", "--timeout", "600"]);
+    terminal.shows("playing…");
+    folder.save("desk/agent.tsx", &agent("All is well"));
+    terminal.shows("All is well");
+}
+
+#[test]
+fn a_loop_in_a_file_that_was_just_imported_gives_way_to_its_save() {
+    let folder = desk();
+    let mut terminal = open(&folder, &["--timeout", "600"]);
+    folder.write("desk/words.ts", "export function words() { for (;;) {} }");
+    let importing = format!("import {{ words }} from './words';\n{}", agent("{words()}"));
+    folder.save("desk/agent.tsx", &importing);
+    terminal.shows("playing…");
+    folder.save("desk/words.ts", "export const words = () => 'All is well';");
+    terminal.shows("All is well");
+}
+
+#[test]
 fn a_resize_to_one_cell_and_back() {
     with_an_unsaved_step(&[], |_, terminal| {
         terminal

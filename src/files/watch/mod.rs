@@ -73,6 +73,18 @@ impl Watcher {
         watcher
     }
 
+    /// Watches these files too. It costs next to nothing if they are watched already.
+    pub fn add(&mut self, files: &[PathBuf], read_at: SystemTime) {
+        let wanted = lock(&self.wanted);
+        if !wanted.folders_changed && files.iter().all(|file| wanted.files.contains(file)) {
+            return;
+        }
+        let all: Vec<_> = wanted.files.iter().chain(files).cloned().collect();
+        drop(wanted);
+        // A failure is kept, and the next `watch` gives it.
+        let _ = self.watch(&all, read_at);
+    }
+
     /// Watches just these files, which were read at `read_at`. The error says why the system will
     /// not report on them, and they are then polled.
     pub fn watch(&mut self, files: &[PathBuf], read_at: SystemTime) -> Result<(), String> {
@@ -226,7 +238,7 @@ fn keep_polling(wanted: &Weak<Mutex<Wanted>>, on_change: &OnChange) {
             let time = changed_at(&file);
             has_changed |= match earlier_times.get(&file) {
                 Some(earlier) => *earlier != time,
-                None => time.is_some_and(|time| time > last_look),
+                None => time.is_some_and(|time| time + CLOCK_LAG > last_look),
             };
             times.insert(file, time);
         }

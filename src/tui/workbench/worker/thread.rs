@@ -1,6 +1,8 @@
 //! The worker's loop. The newest job wins.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::SystemTime;
@@ -12,6 +14,7 @@ use crate::billing::{Counter, Wishes};
 use crate::call::PlayOptions;
 use crate::check::Simulator;
 use crate::check::coverage::Coverage;
+use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::files::project;
 use crate::files::read::read_text;
@@ -24,7 +27,8 @@ use crate::tui::shell::guarded;
 struct Worker {
     mailbox: Mailbox,
     hosts: HostOptions,
-    watcher: Watcher,
+    /// The simulator adds to it in the middle of a play.
+    watcher: Rc<RefCell<Watcher>>,
     has_tokenizer: Arc<AtomicBool>,
     simulator: Option<Simulator>,
     /// The counts of [`Inputs`] that the simulator has been told of.
@@ -51,10 +55,11 @@ pub fn start(hosts: HostOptions, poll: bool, mailbox: Mailbox) -> mpsc::Sender<J
     });
     let work = move || {
         let watchers_mailbox = mailbox.clone();
+        let watcher = Watcher::new(poll, move || watchers_mailbox.post(Message::FilesChanged));
         let mut worker = Worker {
             mailbox,
             hosts,
-            watcher: Watcher::new(poll, move || watchers_mailbox.post(Message::FilesChanged)),
+            watcher: Rc::new(RefCell::new(watcher)),
             has_tokenizer,
             simulator: None,
             reruns: 0,
@@ -102,6 +107,9 @@ impl Worker {
         };
 
         let mut simulator = self.take_simulator(&job.inputs);
+        // A play may never end, and the save that mends it must still be seen.
+        let known = with_the_call(job, simulator.files());
+        self.watcher.borrow_mut().add(&known, started);
         // The prompt is shown while the tokenizer loads, and its bill follows.
         if !self.has_tokenizer.load(Ordering::Relaxed) {
             self.show(&mut simulator, job, &options, None);
@@ -122,7 +130,7 @@ impl Worker {
     fn take_simulator(&mut self, inputs: &Inputs) -> Simulator {
         let mut simulator = match self.simulator.take() {
             Some(kept) if *kept.agent() == inputs.agent => kept,
-            _ => Simulator::new(inputs.agent.clone(), self.hosts.clone()),
+            _ => self.new_simulator(&inputs.agent),
         };
         if self.reruns != inputs.reruns {
             simulator.forget_outcomes();
@@ -132,6 +140,15 @@ impl Worker {
         }
         self.reruns = inputs.reruns;
         self.confirmations = inputs.confirmations;
+        simulator
+    }
+
+    fn new_simulator(&self, agent: &AgentFile) -> Simulator {
+        let mut simulator = Simulator::new(agent.clone(), self.hosts.clone());
+        let watcher = self.watcher.clone();
+        simulator.on_load(Box::new(move |files, read_at| {
+            watcher.borrow_mut().add(files, read_at)
+        }));
         simulator
     }
 
@@ -160,9 +177,8 @@ impl Worker {
     }
 
     /// Reads nothing if no file has changed, so that an added step does not pay for the call's file.
-    fn read_sources(&mut self, job: &Job, mut files: Vec<PathBuf>) {
-        files.extend(job.inputs.call.iter().map(|call| call.path.clone()));
-        let wanted = (job.inputs.saves, files);
+    fn read_sources(&mut self, job: &Job, files: Vec<PathBuf>) {
+        let wanted = (job.inputs.saves, with_the_call(job, files));
         if wanted == self.sources_read_for {
             return;
         }
@@ -185,8 +201,8 @@ impl Worker {
         }));
     }
 
-    fn watch(&mut self, job: &Job, mut files: Vec<PathBuf>, read_at: SystemTime) {
-        files.extend(job.inputs.call.iter().map(|call| call.path.clone()));
+    fn watch(&mut self, job: &Job, files: Vec<PathBuf>, read_at: SystemTime) {
+        let mut files = with_the_call(job, files);
         let count = files.iter().filter(|file| file.is_file()).count();
         if job.wants_coverage {
             let calls = project::call_files(&job.inputs.agent);
@@ -199,7 +215,7 @@ impl Worker {
             );
             files.extend(calls);
         }
-        let watching = self.watcher.watch(&files, read_at);
+        let watching = self.watcher.borrow_mut().watch(&files, read_at);
         self.mailbox
             .post(Message::Watching(watching.map(|()| count)));
     }
@@ -217,4 +233,9 @@ impl Worker {
             coverage,
         });
     }
+}
+
+fn with_the_call(job: &Job, mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    files.extend(job.inputs.call.iter().map(|call| call.path.clone()));
+    files
 }
