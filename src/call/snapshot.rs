@@ -1,11 +1,16 @@
 //! What the files of a play held, to tell later whether the play is still that of the files.
 //!
 //! Contents are compared, not times: two saves can fall in one tick of the file system's clock, and
-//! a save that changes nothing should run nothing.
+//! a save that changes nothing should run nothing. Only a file too large to read at every save, such
+//! as an agent's database, is known by its size and its time.
 
 use std::collections::BTreeMap;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use crate::base::limits;
+use crate::files::watch::changed_at;
 
 /// `None` for a file that was looked for and is not there.
 pub type Contents = Option<Arc<[u8]>>;
@@ -50,8 +55,27 @@ impl Snapshot {
 
 fn read(file: &Path) -> Contents {
     // Reading a pipe would wait for ever.
-    if !file.is_file() {
-        return None;
+    let size = file.metadata().ok().filter(Metadata::is_file)?.len();
+    if size > limits::KNOWLEDGE.bytes as u64 {
+        let stamp = format!("{size} bytes at {:?}", changed_at(file));
+        return Some(stamp.into_bytes().into());
     }
     std::fs::read(file).ok().map(Arc::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_file_is_followed_without_being_read() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let terabyte = 1 << 40;
+        file.as_file().set_len(terabyte).unwrap();
+        let snapshot = Snapshot::of([file.path().to_owned()]);
+        assert!(snapshot.is_current());
+
+        file.as_file().set_len(terabyte + 1).unwrap();
+        assert!(!snapshot.is_current());
+    }
 }
