@@ -1,7 +1,6 @@
 //! `diff` against `check`, and the grid of models against one `compare`.
 
-use std::process::Command;
-
+use crate::git;
 use crate::measure::{Target, alternating, cutline, row, whole_process};
 use crate::terminal::Folder;
 
@@ -16,26 +15,7 @@ fn repository(other_files: usize) -> Folder {
         let name = format!("packages/p{}/src/file{index}.ts", index / 50);
         folder.write(&name, &format!("export const number = {index};\n"));
     }
-    let identity = [
-        "-c",
-        "user.name=cutline",
-        "-c",
-        "user.email=",
-        "-c",
-        "gc.auto=0",
-    ];
-    for args in [
-        &["init", "-q"][..],
-        &["add", "-A"],
-        &["commit", "-qm", "A version"],
-    ] {
-        whole_process(
-            Command::new("git")
-                .args(identity)
-                .args(args)
-                .current_dir(folder.path("")),
-        );
-    }
+    git::commit_all(&folder.path(""));
     let agent = folder.read("vet-clinic/agent.tsx");
     let edited = agent.replacen("<p>", "<p>Take your time. ", 1);
     assert_ne!(agent, edited);

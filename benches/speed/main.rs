@@ -5,6 +5,8 @@
 mod changes;
 mod endurance;
 mod explore;
+#[path = "../../tests/git/mod.rs"]
+mod git;
 mod keys;
 mod live;
 mod measure;

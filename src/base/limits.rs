@@ -72,3 +72,8 @@ impl Size {
         format!("over the limit of {} MB for {}", self.bytes / MB, self.of)
     }
 }
+
+pub fn too_many_steps() -> String {
+    let most = super::words::grouped(CALL_STEPS as u64);
+    format!("the call is over the limit of {most} steps")
+}

@@ -1,3 +1,5 @@
+//! A problem as data: its rule, how grave it is, where it is, and what to do about it.
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

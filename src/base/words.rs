@@ -77,6 +77,11 @@ pub fn grouped(number: u64) -> String {
     groups.join(",")
 }
 
+/// Like [`grouped`], with `?` for a count that is not known.
+pub fn grouped_if_known(number: Option<u64>) -> String {
+    number.map_or("?".to_owned(), grouped)
+}
+
 /// `1 step`, `2 steps`.
 pub fn counted(number: usize, noun: &str) -> String {
     format!(
@@ -137,6 +142,12 @@ pub fn folded(text: &str) -> String {
     caseless::default_case_fold_str(&text.nfd().collect::<String>())
         .nfc()
         .collect()
+}
+
+/// Like [`folded`], and whatever its line breaks and spacing too.
+pub fn folded_on_one_line(text: &str) -> String {
+    let folded = folded(text);
+    folded.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Whether two names differ in nothing but case, Unicode form, spaces and punctuation.

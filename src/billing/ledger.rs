@@ -62,6 +62,12 @@ impl Ledger {
         Biller::default().bill(timeline, &terms, counter)
     }
 
+    /// The sum of all these calls' requests.
+    pub fn sum<'l>(ledgers: impl IntoIterator<Item = &'l Ledger>) -> Totals {
+        let entries = ledgers.into_iter().flat_map(|ledger| &ledger.steps);
+        Totals::of(entries.filter_map(Entry::request))
+    }
+
     /// The line that goes under a table of this ledger's figures.
     pub fn terms_in_words(&self) -> String {
         let mut terms = vec![self.model.price_label()];
@@ -70,10 +76,7 @@ impl Ledger {
             None => format!("{} layout", self.layout),
         });
         terms.push(format!("{} start", if self.warm { "warm" } else { "cold" }));
-        terms.push("input and output".to_owned());
-        if !self.model.approx().is_empty() {
-            terms.push("counts are estimates".to_owned());
-        }
+        terms.push(self.model.what_costs_cover().to_owned());
         if self.lower_bound {
             terms.push("a lower bound, as a golden has no replies".to_owned());
         }

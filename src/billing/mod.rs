@@ -38,4 +38,4 @@ pub use model::{Model, Standing};
 pub use ranking::{NEAR_TIE_PERCENT, Rank, rank};
 pub use segment::Section;
 pub use terms::{Terms, Wishes};
-pub use volume::{DAYS_A_MONTH, Volume};
+pub use volume::{DAYS_A_MONTH, Volume, per_1000};

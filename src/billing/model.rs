@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use serde::Deserialize;
 
 use crate::api::{Dialect, MarkerStyle, Vendor};
+use crate::base::today;
 use crate::base::words::{counted, grouped};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -264,11 +265,6 @@ impl Model {
     pub fn lifetime_of(&self, long: bool) -> f64 {
         self.long_lifetime.filter(|_| long).unwrap_or(self.lifetime)
     }
-}
-
-pub fn today() -> Date {
-    let now = jiff::Timestamp::now();
-    jiff::tz::Offset::UTC.to_datetime(now).date()
 }
 
 /// A price per million tokens, in cents unless it needs more digits.

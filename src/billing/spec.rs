@@ -3,8 +3,9 @@
 use jiff::civil::Date;
 use serde::Deserialize;
 
-use super::model::{CacheKind, Model, Surcharge, today};
+use super::model::{CacheKind, Model, Surcharge};
 use crate::api::{Api, Thinking};
+use crate::base::today;
 use crate::files::config::name_the_nearest;
 
 /// No provider comes near these, and they keep sums of tokens far from overflow.

@@ -106,6 +106,15 @@ impl Model {
         )
     }
 
+    /// For the line under a table of costs.
+    pub fn what_costs_cover(&self) -> &'static str {
+        if self.approx().is_empty() {
+            "input and output"
+        } else {
+            "input and output · counts are estimates"
+        }
+    }
+
     /// What a figure in dollars is shown with.
     pub fn price_label(&self) -> String {
         format!("{}, prices of {}", self.name, self.price_date)

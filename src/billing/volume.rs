@@ -7,6 +7,11 @@ use super::Model;
 
 pub const DAYS_A_MONTH: f64 = 30.0;
 
+/// What 1,000 calls cost, if one costs this. One call costs too little to compare by eye.
+pub fn per_1000(cost: f64) -> f64 {
+    cost * 1000.0
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Volume {
     pub calls_a_month: u64,
@@ -15,6 +20,10 @@ pub struct Volume {
 }
 
 impl Volume {
+    pub const USUAL: Volume = Volume {
+        calls_a_month: 10_000,
+        hours_a_day: 24.0,
+    };
     pub const MOST_CALLS: u64 = 1_000_000_000;
 
     /// The share of calls that come within the cache's lifetime of the one before.

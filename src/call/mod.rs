@@ -5,6 +5,7 @@
 //! When files change, the play is opened again, and a `Recording` stands in for the hooks and tools
 //! that act on real systems.
 
+mod arguments;
 mod play;
 mod player;
 mod reasons;
@@ -19,8 +20,8 @@ mod tests;
 mod timeline;
 mod tool;
 
+pub use arguments::check_argument;
 pub use player::{FileListener, PlayOptions, Player};
 pub use recording::Outcomes;
 pub use state::State;
 pub use timeline::{Frame, LogLine, Timeline};
-pub use tool::check_argument;

@@ -13,7 +13,7 @@ use crate::files::agent::{AgentFile, Language};
 use crate::host::protocol::{Answer, Hook, HostRequest, Speaker};
 use crate::host::{Cancel, Route};
 use crate::prompt::{Composer, ModelTurn, ToolUse, Turn};
-use crate::script::{Action, BlockName, Http, Kind, Script, Step};
+use crate::script::{Action, BlockName, Http, Script, Step};
 
 pub struct Play {
     pub session: Session,
@@ -121,13 +121,13 @@ impl Play {
         let is_alike = |(old, new): (&Step, &Step)| old.plays_like(new);
         *options == self.options
             && script.opening.as_played() == ours.opening.as_played()
-            && script.origin.golden.is_some() == ours.origin.golden.is_some()
+            && script.is_golden() == ours.is_golden()
             && script.steps.len() >= played.len()
             && played.iter().zip(&script.steps).all(is_alike)
     }
 
     fn follows_a_reply(&mut self) -> bool {
-        let follows = matches!(self.frame.kind, Kind::Agent | Kind::Tool);
+        let follows = self.frame.kind.is_the_models();
         if !follows {
             let message = "`same_reply` joins a step to the `agent` or `tool` step just before it, and there is none";
             self.report(

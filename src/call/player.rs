@@ -60,7 +60,6 @@ pub struct Player {
 
 impl Player {
     pub fn new(agent: AgentFile, options: HostOptions) -> Player {
-        let agent = options.apply_to(agent);
         let mut launcher = Launcher::new(agent.clone(), options);
         launcher.warm_up();
         Player {
@@ -290,12 +289,7 @@ impl Player {
     }
 
     fn load_request(&self, script: &Script, options: &PlayOptions) -> Load {
-        let real_date = || {
-            jiff::tz::Offset::UTC
-                .to_datetime(jiff::Timestamp::now())
-                .date()
-        };
-        let today = options.today.unwrap_or_else(real_date);
+        let today = options.today.unwrap_or_else(crate::base::today);
         let timeout = self.launcher.borrow().options.timeout;
         Load::of(&self.agent, &script.opening, today, timeout)
     }

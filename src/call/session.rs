@@ -198,8 +198,11 @@ impl Session {
             outcome.views.clear();
             if let Some(state) = &mut outcome.state {
                 let mut own = self.first_state.clone();
-                own.iter_mut()
-                    .for_each(|(name, value)| *value = state.remove(name).unwrap_or(value.take()));
+                for (name, value) in &mut own {
+                    if let Some(recorded) = state.remove(name) {
+                        *value = recorded;
+                    }
+                }
                 *state = own;
             }
         }

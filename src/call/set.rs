@@ -25,7 +25,7 @@ impl Play {
         for (name, value) in fields {
             if is_derived(name) {
                 // A golden's state is often a whole snapshot, derived fields and all.
-                if self.timeline.script.origin.golden.is_none() {
+                if !self.timeline.script.is_golden() {
                     let problem = Problem::new(
                         Rule::UnknownField,
                         format!("`{name}` is derived, so it cannot be set"),

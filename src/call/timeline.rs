@@ -126,6 +126,6 @@ impl Timeline {
 
     /// A golden has no replies in it, so a real call would cost more.
     pub fn is_lower_bound(&self) -> bool {
-        self.script.origin.golden.is_some()
+        self.script.is_golden()
     }
 }

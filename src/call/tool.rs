@@ -1,10 +1,10 @@
-//! A tool step: its gate, its arguments, and whether its body may run.
+//! A tool step: its gate, and whether its body may run.
 
 use serde_json::Value;
 
+use super::arguments::check_arguments;
 use super::play::Play;
 use crate::base::{Problem, Rule, words};
-use crate::files::agent::Language;
 use crate::host::protocol::{FaultKind, HostRequest, Tool};
 use crate::prompt::{ToolUse, page, result_text};
 use crate::script::ToolCall;
@@ -16,7 +16,8 @@ impl Play {
     pub fn call_tool(&mut self, call: &ToolCall) {
         let agent = self.timeline.agent.clone();
         let tool = agent.tool(&call.name);
-        if tool.is_none() && self.timeline.is_lower_bound() && is_the_runtimes(&call.name) {
+        if tool.is_none() && self.timeline.script.is_golden() && is_supplied_by_pinecall(&call.name)
+        {
             self.frame.skipped = true;
             let message = format!(
                 "this step is skipped: Pinecall supplies `{}` in a real call",
@@ -64,7 +65,7 @@ impl Play {
 
     /// A golden names the tools that a model should call, with only some of their arguments.
     fn is_no_fault_of_a_golden(&self, call: &ToolCall, problem: &Problem) -> bool {
-        self.timeline.is_lower_bound()
+        self.timeline.script.is_golden()
             && (problem.rule != Rule::ClosedTool || self.gate_lags(call, problem))
     }
 
@@ -157,32 +158,7 @@ impl Play {
         if call.is_scripted() && !self.is_in_a_live_reply() {
             return Ok(tool);
         }
-        for (parameter, schema, is_required) in tool.parameters() {
-            let checked = match call
-                .args
-                .get(parameter)
-                .filter(|value| is_required || !value.is_null())
-            {
-                None if is_required => Err("is missing".to_owned()),
-                // The other languages' own frameworks cast or check.
-                Some(value) if self.agent.language == Language::Tsx => {
-                    check_argument(schema, value)
-                }
-                _ => Ok(()),
-            };
-            checked.map_err(|why| {
-                let known = tool
-                    .parameters()
-                    .map(|(name, ..)| name)
-                    .collect::<Vec<_>>()
-                    .join(", ");
-                let problem = Problem::new(
-                    Rule::BadArgument,
-                    format!("the argument `{parameter}` of `{name}` {why}"),
-                );
-                problem.hint(format!("it takes: {known}"))
-            })?;
-        }
+        check_arguments(tool, &call.args, self.agent.language)?;
         let would_run = self.options.run_code && !call.is_scripted();
         if tool.confirm && would_run && !call.run && !self.agent.is_sandboxed() {
             let problem = Problem::new(
@@ -246,32 +222,7 @@ impl Play {
 }
 
 /// Pinecall's runtime offers the model these tools beside the agent's own, so a golden may expect them.
-fn is_the_runtimes(name: &str) -> bool {
+fn is_supplied_by_pinecall(name: &str) -> bool {
     ["recall", "search", "end_call", "current_date"].contains(&name)
         || name.starts_with("transfer_to_")
-}
-
-/// Checks a value's outermost type, as Pinecall does. The error finishes a sentence about the argument.
-pub fn check_argument(schema: &Value, value: &Value) -> Result<(), String> {
-    let (fits, wanted) = match schema["type"].as_str() {
-        Some("string") => (value.is_string(), "a string"),
-        Some("number") => (value.is_number(), "a number"),
-        Some("integer") => (
-            value.as_f64().is_some_and(|number| number.fract() == 0.0),
-            "a whole number",
-        ),
-        Some("boolean") => (value.is_boolean(), "true or false"),
-        Some("array") => (value.is_array(), "a list"),
-        // An open object stands for a type that could not be read, which may be anything.
-        Some("object") if schema.get("properties").is_some() => (value.is_object(), "an object"),
-        _ => return Ok(()),
-    };
-    if fits {
-        Ok(())
-    } else {
-        Err(format!(
-            "must be {wanted}, not {}",
-            words::clip(&value.to_string(), 40)
-        ))
-    }
 }

@@ -27,7 +27,7 @@ fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Prob
         return Vec::new();
     };
     let frame = &timeline.frames[index];
-    let view = comparable(frame.blocks.text(BlockName::View));
+    let view = composed(frame.blocks.text(BlockName::View));
     let quoted = |text: &str| format!("\"{}\"", words::clip(text, 60));
     let mut unmet = Vec::new();
 
@@ -44,12 +44,12 @@ fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Prob
     let absent = expect
         .view_has
         .iter()
-        .filter(|text| !view.contains(&comparable(text)));
+        .filter(|text| !view.contains(&composed(text)));
     unmet.extend(absent.map(|text| format!("expected the view to have {}", quoted(text))));
     let present = expect
         .view_lacks
         .iter()
-        .filter(|text| view.contains(&comparable(text)));
+        .filter(|text| view.contains(&composed(text)));
     unmet.extend(present.map(|text| format!("expected the view to lack {}", quoted(text))));
     for (name, wanted) in &expect.state {
         let shown = |value: &Value| words::clip(&value.to_string(), 60);
@@ -69,14 +69,15 @@ fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Prob
     }
     if let Some((least, ledger)) = expect.min_read_share.zip(ledger) {
         let share = ledger.steps[index].bill.read_share();
-        let message = || {
-            format!(
-                "expected {}% or more to be read from the cache, and {:.1}% is",
-                least * 100.0,
-                share * 100.0
-            )
-        };
-        unmet.extend((share < least).then(message));
+        if share < least {
+            // Rounded down, so that a share that falls short never reads as enough.
+            let found = (share * 1000.0).floor() / 10.0;
+            // 0.57 times 100 is not quite 57.
+            let wanted = (least * 1e6).round() / 1e4;
+            unmet.push(format!(
+                "expected {wanted}% or more to be read from the cache, and {found:.1}% is"
+            ));
+        }
     }
 
     let place = timeline.script.place_of(index);
@@ -92,7 +93,7 @@ fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Prob
 }
 
 /// Accents typed as one character or as two are the same text.
-fn comparable(text: &str) -> String {
+fn composed(text: &str) -> String {
     unicode_normalization::UnicodeNormalization::nfc(text).collect()
 }
 

@@ -71,7 +71,10 @@ impl OutsideText {
             .chunk_by(|a, b| a.kind == b.kind)
             .filter(|run| run[0].kind != PieceKind::Literal);
         for run in values {
-            let value = comparable(&block.text[run[0].range.start..run[run.len() - 1].range.end]);
+            // A view may change a text's case and rewrap it.
+            let value = words::folded_on_one_line(
+                &block.text[run[0].range.start..run[run.len() - 1].range.end],
+            );
             for found in finder.find_iter(&value) {
                 let source = &mut self.sources[found.pattern().as_usize()];
                 source.is_own |= step < source.step;
@@ -99,15 +102,10 @@ impl OutsideText {
 
 /// What the text is known by, if it is long enough to be known.
 fn opening_of(text: &str) -> Option<String> {
-    let opening: String = comparable(text).chars().take(OPENING_CHARACTERS).collect();
+    let opening: String = words::folded_on_one_line(text)
+        .chars()
+        .take(OPENING_CHARACTERS)
+        .collect();
     let opening = opening.trim_end_matches(['.', ' ']);
     (opening.chars().count() >= FEWEST_CHARACTERS).then(|| opening.to_owned())
-}
-
-/// A view may change a text's case and rewrap it.
-fn comparable(text: &str) -> String {
-    words::folded(text)
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
 }

@@ -98,6 +98,5 @@ impl<'a> Replies<'a> {
 
 /// Case, the form of an accent, the shape of an apostrophe and the amount of white space make no difference.
 fn comparable(text: &str) -> String {
-    let folded = words::folded(text).replace('’', "'");
-    folded.split_whitespace().collect::<Vec<_>>().join(" ")
+    words::folded_on_one_line(text).replace('’', "'")
 }

@@ -70,6 +70,17 @@ impl Simulator {
         })
     }
 
+    /// Simulates and bills a call that shares no outcome with earlier ones, as a command does.
+    pub fn simulate_afresh(
+        &mut self,
+        script: Script,
+        options: &PlayOptions,
+        wishes: &Wishes,
+    ) -> Result<Simulation, Problem> {
+        self.start_afresh();
+        self.simulate(Arc::new(script), options, Some(wishes), &Cancel::default())
+    }
+
     pub fn agent(&self) -> &AgentFile {
         self.player.agent()
     }

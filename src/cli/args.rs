@@ -18,7 +18,7 @@ use super::run::RunArgs;
 use super::trace::TraceArgs;
 use super::workbench::WorkbenchArgs;
 use crate::base::{Problem, limits};
-use crate::billing::{Layout, Wishes};
+use crate::billing::{Layout, Volume, Wishes};
 use crate::call::PlayOptions;
 use crate::files::agent::{AgentFile, Language};
 use crate::files::project;
@@ -201,6 +201,11 @@ impl PlayArgs {
         Ok(agents.map(|agent| hosts.apply_to(agent)).collect())
     }
 
+    /// The agent at the path, or the only one below it, as these flags will run it.
+    pub fn one_agent(&self, path: &Path) -> Result<AgentFile, Problem> {
+        Ok(self.host_options().apply_to(project::one_agent(path)?))
+    }
+
     pub fn host_options(&self) -> HostOptions {
         let interpreters = Interpreters {
             ruby: self.ruby.clone(),
@@ -229,4 +234,18 @@ pub fn seconds(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|seconds| (0.01..=3600.0).contains(seconds))
         .ok_or("give seconds, from 0.01 to 3600")
+}
+
+pub fn calls_a_month(text: &str) -> Result<u64, &'static str> {
+    let number = text.trim().replace([',', '_'], "").parse().ok();
+    number
+        .filter(|calls| (1..=Volume::MOST_CALLS).contains(calls))
+        .ok_or("give a whole number, from 1 to 1,000,000,000")
+}
+
+pub fn hours_a_day(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim().parse().ok();
+    number
+        .filter(|hours| (0.1..=24.0).contains(hours))
+        .ok_or("give hours, from 0.1 to 24")
 }

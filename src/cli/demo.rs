@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::args::{BillArgs, CallArgs, PlayArgs};
-use super::compare::{USUAL_CALLS_A_MONTH, calls_a_month, hours_a_day};
+use super::args::{BillArgs, CallArgs, PlayArgs, calls_a_month, hours_a_day};
 use super::output::{Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::Problem;
@@ -34,10 +33,10 @@ pub struct DemoArgs {
     #[arg(long)]
     auto: bool,
     /// The calls in a month, for the last slide
-    #[arg(long, value_name = "N", value_parser = calls_a_month, default_value_t = USUAL_CALLS_A_MONTH)]
+    #[arg(long, value_name = "N", value_parser = calls_a_month, default_value_t = Volume::USUAL.calls_a_month)]
     calls: u64,
     /// The hours of each day in which calls come
-    #[arg(long, value_name = "H", value_parser = hours_a_day, default_value_t = 24.0)]
+    #[arg(long, value_name = "H", value_parser = hours_a_day, default_value_t = Volume::USUAL.hours_a_day)]
     hours: f64,
     #[command(flatten)]
     bill: BillArgs,
@@ -130,7 +129,7 @@ fn sample_call(folder: &Path) -> Result<(AgentFile, CallRef), Problem> {
 }
 
 fn own_call(path: &Path, args: &DemoArgs) -> Result<(AgentFile, CallRef), Problem> {
-    let agent = open::one_agent(path)?;
+    let agent = args.play.one_agent(path)?;
     let call = match &args.call {
         Some(given) => CallRef {
             path: open::call_path(&agent, given),
@@ -159,11 +158,7 @@ fn richest_call(agent: &AgentFile) -> Result<CallRef, Problem> {
             .map(|step| step.action.kind().into())
             .collect();
         // A golden has no replies, so its figures are only lower bounds.
-        (
-            script.origin.golden.is_none(),
-            kinds.len(),
-            script.steps.len(),
-        )
+        (!script.is_golden(), kinds.len(), script.steps.len())
     });
     match (richest, first_problem) {
         (Some((call, _)), _) => Ok(call),

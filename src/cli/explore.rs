@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use super::args::PlayArgs;
 use super::diagnostic::Printer;
-use super::open::one_agent;
 use super::output::{self, BOLD, DIM, JSON_VERSION, Outcome, Verdict};
 use super::progress::Progress;
 use crate::base::{Place, Problem, limits, words};
@@ -46,7 +45,7 @@ pub struct ExploreArgs {
 
 pub fn run(args: &ExploreArgs) -> Outcome {
     let hosts = args.play.host_options();
-    let agent = hosts.apply_to(one_agent(&args.agent)?);
+    let agent = args.play.one_agent(&args.agent)?;
     let options = ExploreOptions {
         tries: args.tries as usize,
         run_calls: args.run_calls,
@@ -91,7 +90,7 @@ pub fn run(args: &ExploreArgs) -> Outcome {
 
 /// Writes `explored.json`, or the first of `explored-2.json` and so on that is free.
 fn save_as_new(folder: &Path, call: &Script) -> Result<PathBuf, Problem> {
-    let failed = |error: io::Error| io_problem(folder, "write a call in", &error);
+    let failed = |error: io::Error| io_problem(folder, "cannot write a call in it", &error);
     std::fs::create_dir_all(folder).map_err(failed)?;
     let mut path = folder.join("explored.json");
     for number in 2.. {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::args::CallArgs;
-use crate::base::{Problem, words};
+use crate::base::Problem;
 use crate::billing::{Counter, Ledger, Wishes};
 use crate::call::{PlayOptions, Timeline};
 use crate::check::{Review, Simulation, Simulator};
@@ -15,37 +15,27 @@ use crate::files::read::tidy_path;
 use crate::host::Cancel;
 use crate::script::Script;
 
-/// The agent at the path, or the only one below it.
-pub fn one_agent(path: &Path) -> Result<AgentFile, Problem> {
-    if let Ok(agent) = AgentFile::at(path) {
-        return Ok(agent);
-    }
-    let mut agents = project::agents_at(path)?;
-    if agents.len() > 1 {
-        let folders: Vec<_> = agents
-            .iter()
-            .take(8)
-            .map(|agent| words::shown_path(agent.folder()))
-            .collect();
-        let several = Problem::bad_file(
-            path,
-            None,
-            format!("there are {} agents below this folder", agents.len()),
-        );
-        return Err(several.hint(format!("name one: {}", folders.join(", "))));
-    }
-    Ok(agents.remove(0))
-}
-
 /// The file as given, or else the agent's own call of that name.
 pub fn call_path(agent: &AgentFile, given: &Path) -> PathBuf {
     let is_named =
         |path: &PathBuf| path.ends_with(given) || path.with_extension("").ends_with(given);
-    let own = || project::call_files(agent).into_iter().find(is_named);
-    (!given.exists())
-        .then(own)
-        .flatten()
-        .unwrap_or_else(|| tidy_path(given))
+    if !given.exists()
+        && let Some(own) = project::call_files(agent).into_iter().find(is_named)
+    {
+        return own;
+    }
+    tidy_path(given)
+}
+
+/// The name and the script of the call that the user gave.
+pub fn read_call(
+    agent: &AgentFile,
+    given: &Path,
+    case: usize,
+) -> Result<(String, Script), Problem> {
+    let path = call_path(agent, given);
+    let script = CallFile::case(&path, case)?;
+    Ok((CallRef { path, case }.name(Some(&script)), script))
 }
 
 /// A call that the arguments name, read and ready to be played.
@@ -68,15 +58,11 @@ impl Chosen {
     /// Runs none of the agent's code, so that a command can still refuse its other arguments.
     pub fn read(args: &CallArgs) -> Result<Chosen, Problem> {
         std::thread::spawn(Counter::load_tokenizer);
-        let agent = one_agent(&args.agent)?;
-        let call = CallRef {
-            path: call_path(&agent, &args.call),
-            case: args.case,
-        };
+        let agent = args.play.one_agent(&args.agent)?;
         let simulator = Simulator::new(agent, args.play.host_options());
-        let script = CallFile::case(&call.path, call.case)?;
+        let (name, script) = read_call(simulator.agent(), &args.call, args.case)?;
         Ok(Chosen {
-            title: format!("{} · {}", simulator.agent().slug, call.name(Some(&script))),
+            title: format!("{} · {name}", simulator.agent().slug),
             simulator,
             script: Arc::new(script),
             options: args.play.play_options(),

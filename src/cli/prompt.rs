@@ -63,7 +63,8 @@ pub struct PromptArgs {
 }
 
 pub fn run(args: &PromptArgs) -> Outcome {
-    let mut simulator = Simulator::new(open::one_agent(&args.agent)?, args.play.host_options());
+    let agent = args.play.one_agent(&args.agent)?;
+    let mut simulator = Simulator::new(agent, args.play.host_options());
     if args.raw && simulator.agent().language != Language::Stof {
         return Err(Problem::usage("--raw prints a Stof tree, and this is no Stof agent").into());
     }
@@ -118,7 +119,8 @@ fn script(args: &PromptArgs, agent: &AgentFile) -> Result<Script, Problem> {
         }
     }
     if args.channel.is_some() {
-        (script.opening.channel, script.opening.medium) = (args.channel, None);
+        script.opening.channel = args.channel;
+        script.opening.medium = None;
     }
     script.opening.medium = args.medium.or(script.opening.medium);
     script.opening.resumed |= args.resumed;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::base::{Base, BaseAgent, slug_of};
 use crate::base::{Problem, words};
-use crate::billing::{Layout, Ledger, Model, Totals, Wishes};
+use crate::billing::{Layout, Ledger, Model, Totals, Wishes, per_1000};
 use crate::call::{Frame, PlayOptions, Timeline};
 use crate::check::changes::{Change, Changes, Reading, Topic};
 use crate::check::{Simulation, source_of_change};
@@ -15,12 +15,12 @@ use crate::files::agent::AgentFile;
 use crate::host::Cancel;
 use crate::script::BlockName;
 
-const MANY_CALLS: f64 = 1000.0;
-
 pub struct Comparison {
     pub agent: String,
     /// The agent's file, or where it was.
     pub file: PathBuf,
+    /// Its file at the base, if it was there.
+    pub base_file: Option<PathBuf>,
     pub status: Status,
     pub changes: Vec<Change>,
     pub before: Option<CallsBill>,
@@ -68,6 +68,7 @@ pub fn compare(
     let Some(mut then) = base.counterpart(agent) else {
         return comparison;
     };
+    comparison.base_file = Some(then.file.clone());
     comparison.status = if then.file.parent() == agent.file.parent() {
         Status::Compared
     } else {
@@ -84,6 +85,7 @@ impl Comparison {
         Comparison {
             agent: slug_of(agent_file),
             file: agent_file.to_owned(),
+            base_file: None,
             status,
             changes: Vec::new(),
             before: None,
@@ -171,11 +173,10 @@ impl CallsBill {
     fn of<'s>(calls: impl Iterator<Item = &'s Simulation>) -> Option<CallsBill> {
         let ledgers: Vec<&Ledger> = calls.filter_map(|call| call.ledger.as_ref()).collect();
         let first = ledgers.first()?;
-        let entries = ledgers.iter().flat_map(|ledger| &ledger.steps);
-        let totals = Totals::of(entries.filter_map(|entry| entry.request()));
+        let totals = Ledger::sum(ledgers.iter().copied());
         let cost_all_per_1000 = totals
             .cost_all
-            .map(|cost| cost * MANY_CALLS / ledgers.len() as f64);
+            .map(|cost| per_1000(cost) / ledgers.len() as f64);
         Some(CallsBill {
             model: first.model.clone(),
             layout: first.layout,

@@ -1,6 +1,6 @@
 //! Reads one commit through the user's `git`, with plumbing commands that write nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -82,6 +82,13 @@ impl Commit {
 
     /// What the file held, or where the link pointed.
     pub fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        let mut contents = Vec::new();
+        self.copy(path, &mut contents)?;
+        Ok(contents)
+    }
+
+    /// Like [`Commit::read`], for a file of any size.
+    pub fn copy(&mut self, path: &Path, to: &mut impl Write) -> io::Result<()> {
         let Some(TreeEntry::File { id } | TreeEntry::Link { id }) = self.entry(path).cloned()
         else {
             return Err(io::ErrorKind::NotFound.into());
@@ -97,27 +104,26 @@ impl Commit {
         let size = header
             .split_whitespace()
             .nth(2)
-            .and_then(|size| size.parse::<usize>().ok());
+            .and_then(|size| size.parse::<u64>().ok());
         let size =
             size.ok_or_else(|| io::Error::other(format!("git does not have {}", path.display())))?;
-        let mut contents = vec![0; size + "\n".len()];
-        output.read_exact(&mut contents)?;
-        contents.pop();
-        Ok(contents)
+        io::copy(&mut output.by_ref().take(size), to)?;
+        let mut closing_newline = [0];
+        output.read_exact(&mut closing_newline)
     }
 }
 
 impl Drop for Commit {
     fn drop(&mut self) {
-        // Waiting closes its input, which ends it.
+        // With its input and its output closed it ends, even in the middle of a file.
+        self.reader.stdout = None;
         let _ = self.reader.wait();
     }
 }
 
 /// Each line of the listing is `MODE KIND ID<tab>PATH`.
 fn folders_of(listing: &[u8]) -> BTreeMap<PathBuf, BTreeMap<OsString, TreeEntry>> {
-    let mut folders: std::collections::HashMap<&[u8], BTreeMap<OsString, TreeEntry>> =
-        Default::default();
+    let mut folders: HashMap<&[u8], BTreeMap<OsString, TreeEntry>> = HashMap::new();
     for line in listing.split(|byte| *byte == 0) {
         let Some(tab) = memchr::memchr(b'\t', line) else {
             continue;

@@ -104,7 +104,7 @@ impl Mirror {
             }
             let (path, place) = (folder.join(name), mirrored.join(name));
             match entry {
-                TreeEntry::File { .. } => fs::write(place, self.commit.read(&path)?)?,
+                TreeEntry::File { .. } => self.commit.copy(&path, &mut fs::File::create(place)?)?,
                 TreeEntry::Link { .. } => {
                     symlink(OsStr::from_bytes(&self.commit.read(&path)?), place)?
                 }

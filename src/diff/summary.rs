@@ -38,33 +38,19 @@ fn cost_in_words(agent: &Comparison) -> Option<String> {
         .into_iter()
         .flatten()
         .all(|side| side.cost_all_per_1000.is_some());
-    let (figure, unit): (fn(&CallsBill) -> String, _) = match has_prices {
-        true => (cost, "per 1,000 calls"),
-        false => (
-            |side| {
-                per_call(
-                    side,
-                    side.totals.total + side.totals.output.unwrap_or_default(),
-                )
-            },
-            "tokens a call, with no price",
-        ),
+    let figure = if has_prices { cost } else { tokens };
+    let unit = if has_prices {
+        "per 1,000 calls"
+    } else {
+        "tokens a call, with no price"
     };
-    Some(
-        match agent
-            .before
-            .as_ref()
-            .zip(agent.increase().filter(|increase| *increase != 0.0))
-        {
-            Some((before, increase)) => format!(
-                "{} → {} {unit} ({})",
-                figure(before),
-                figure(after),
-                percent(increase)
-            ),
-            None => format!("{} {unit}", figure(after)),
-        },
-    )
+    Some(match (&agent.before, agent.increase()) {
+        (Some(before), Some(increase)) if increase != 0.0 => {
+            let (before, after) = (figure(before), figure(after));
+            format!("{before} → {after} {unit} ({})", percent(increase))
+        }
+        _ => format!("{} {unit}", figure(after)),
+    })
 }
 
 /// The two bills, if there are two and they differ.
@@ -124,32 +110,32 @@ pub fn remarks(agent: &Comparison, base: &str) -> Vec<String> {
 
 pub fn past_the_limit(agent: &Comparison, max_increase: Option<f64>) -> Option<String> {
     let (increase, limit) = agent.increase().zip(max_increase)?;
-    (increase > limit).then(|| {
-        format!(
-            "The rise of {} is past the limit of {limit}%.",
-            percent(increase)
-        )
-    })
+    let of = if increase.is_finite() { "of " } else { "" };
+    let rise = percent(increase);
+    (increase > limit).then(|| format!("The rise {of}{rise} is past the limit of {limit}%."))
 }
 
 /// What the figures rest on.
 pub fn terms(agent: &Comparison) -> Option<String> {
     let side = agent.after.as_ref()?;
-    let counts = if side.model.approx().is_empty() {
-        ""
-    } else {
-        " · counts are estimates"
-    };
     let model = words::printable(&side.model.price_label()).into_owned();
     Some(format!(
-        "the mean of {} · {model} · {} layout · input and output{counts}",
+        "the mean of {} · {model} · {} layout · {}",
         counted(side.calls, "call"),
-        side.layout
+        side.layout,
+        side.model.what_costs_cover()
     ))
 }
 
 fn cost(side: &CallsBill) -> String {
     side.model.cost(side.cost_all_per_1000)
+}
+
+fn tokens(side: &CallsBill) -> String {
+    per_call(
+        side,
+        side.totals.total + side.totals.output.unwrap_or_default(),
+    )
 }
 
 fn per_call(side: &CallsBill, tokens: u64) -> String {
@@ -158,6 +144,9 @@ fn per_call(side: &CallsBill, tokens: u64) -> String {
 }
 
 fn percent(increase: f64) -> String {
+    if increase.is_infinite() {
+        return "from nothing".to_owned();
+    }
     // A small rise must not read as none.
     let decimals = if increase.abs() < 0.1 { 3 } else { 1 };
     format!("{increase:+.decimals$}%")

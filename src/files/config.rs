@@ -1,4 +1,4 @@
-//! `cutline.toml`.
+//! `cutline.toml`: finding the nearest one, and reading it with the line of each setting.
 
 use std::path::{Path, PathBuf};
 
@@ -133,6 +133,11 @@ impl Config {
             .mask
             .into_iter()
             .map(|pattern| mask(&setting(pattern)));
+        let mut models = Vec::new();
+        for (name, value) in written.models {
+            let place = place(name.span());
+            models.push((name.into_inner(), Setting { value, place }));
+        }
         Ok(Config {
             allow: allow.collect::<Result<_, _>>()?,
             masks: Masks(masks.collect::<Result<_, _>>()?),
@@ -144,17 +149,7 @@ impl Config {
             layout: written.layout.map(setting),
             runtime: written.runtime,
             wording: written.wording,
-            models: (written.models.into_iter())
-                .map(|(name, value)| {
-                    (
-                        name.get_ref().clone(),
-                        Setting {
-                            place: place(name.span()),
-                            value,
-                        },
-                    )
-                })
-                .collect(),
+            models,
         })
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 use include_dir::{Dir, include_dir};
 
-use super::agent::Language;
+use super::agent::{AgentFile, Language};
 use super::read::io_problem;
 use crate::base::Problem;
 
@@ -43,34 +43,25 @@ pub fn write_starter(language: Language, folder: &Path) -> Result<Vec<PathBuf>, 
         .canonicalize()
         .map_err(|error| io_problem(folder, "cannot open it", &error))?;
     let slug = real.file_name().unwrap_or_default().to_string_lossy();
-    let own = files_of(&STARTERS).into_iter().filter_map(|(path, bytes)| {
-        Some((
-            folder.join(
-                path.strip_prefix(name)
-                    .ok()?
-                    .to_str()?
-                    .replace("SLUG", &slug),
-            ),
-            bytes,
-        ))
-    });
-    let files: Vec<_> = own.collect();
-    let other_agent = super::agent::AgentFile::in_folder(folder).map(|agent| agent.file);
-    if let Some(taken) = files
-        .iter()
-        .map(|(path, _)| path)
-        .find(|path| path.symlink_metadata().is_ok())
-        .or(other_agent.as_ref())
-    {
-        return Err(
-            Problem::bad_file(taken, None, "it exists already, so nothing was written")
-                .hint("name a new folder"),
-        );
+    let mut files = Vec::new();
+    for (path, bytes) in files_of(&STARTERS) {
+        if let Ok(own) = path.strip_prefix(name) {
+            let named = own.to_string_lossy().replace("SLUG", &slug);
+            files.push((folder.join(named), bytes));
+        }
     }
-    files
-        .into_iter()
-        .map(|(path, bytes)| write_new(&path, bytes).map(|()| path))
-        .collect()
+
+    let paths: Vec<_> = files.iter().map(|(path, _)| path.clone()).collect();
+    let other_agent = AgentFile::in_folder(folder).map(|agent| agent.file);
+    let taken = paths.iter().find(|path| path.symlink_metadata().is_ok());
+    if let Some(taken) = taken.or(other_agent.as_ref()) {
+        let problem = Problem::bad_file(taken, None, "it exists already, so nothing was written");
+        return Err(problem.hint("name a new folder"));
+    }
+    for (path, bytes) in &files {
+        write_new(path, bytes)?;
+    }
+    Ok(paths)
 }
 
 fn files_of(folder: &'static Dir) -> Vec<(&'static Path, &'static [u8])> {

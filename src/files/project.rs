@@ -7,7 +7,7 @@ use ignore::WalkBuilder;
 
 use super::agent::{AgentFile, no_agent};
 use super::read::tidy_path;
-use crate::base::Problem;
+use crate::base::{Problem, words};
 use crate::files::call_file::CallFile;
 use crate::script::Script;
 
@@ -47,6 +47,28 @@ pub fn agents_at(path: &Path) -> Result<Vec<AgentFile>, Problem> {
     } else {
         Ok(agents)
     }
+}
+
+/// The agent at the path, or the only one below it.
+pub fn one_agent(path: &Path) -> Result<AgentFile, Problem> {
+    if let Ok(agent) = AgentFile::at(path) {
+        return Ok(agent);
+    }
+    let mut agents = agents_at(path)?;
+    if agents.len() > 1 {
+        let folders: Vec<_> = agents
+            .iter()
+            .take(8)
+            .map(|agent| words::shown_path(agent.folder()))
+            .collect();
+        let several = Problem::bad_file(
+            path,
+            None,
+            format!("there are {} agents below this folder", agents.len()),
+        );
+        return Err(several.hint(format!("name one: {}", folders.join(", "))));
+    }
+    Ok(agents.remove(0))
 }
 
 pub fn agents_below(folder: &Path, depth: Option<usize>) -> Vec<AgentFile> {

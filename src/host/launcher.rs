@@ -53,8 +53,7 @@ impl Default for HostOptions {
 }
 
 impl HostOptions {
-    /// The agent as it will run. A player does this for itself. Whoever else asks whether an agent is
-    /// sandboxed must ask the result.
+    /// The agent as `--node` makes it run.
     pub fn apply_to(&self, mut agent: AgentFile) -> AgentFile {
         if self.node {
             agent.runtime = Runtime::Node;

@@ -1,9 +1,9 @@
 //! What has been spent, and whether another request may start. One budget serves every thread of a command.
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
-use crate::base::{Problem, Rule, words};
+use crate::base::{Problem, Rule, lock, words};
 use crate::billing::{Model, dollars};
 
 pub struct Budget {
@@ -34,7 +34,7 @@ impl Budget {
     }
 
     pub fn spent(&self) -> Spent {
-        *self.lock()
+        *lock(&self.spent)
     }
 
     /// What to tell the user before starting, if dollars cannot bound this model.
@@ -50,7 +50,7 @@ impl Budget {
 
     /// Counts a request that is about to start, or refuses it.
     pub fn admit(&self, model: &Model) -> Result<(), Problem> {
-        let mut spent = self.lock();
+        let mut spent = lock(&self.spent);
         let costs_something = is_priced(model) || spent.dollars > 0.0;
         if costs_something && spent.dollars >= self.most_dollars {
             let (used, budget) = (dollars(spent.dollars), dollars(self.most_dollars));
@@ -72,13 +72,9 @@ impl Budget {
     }
 
     pub fn charge(&self, recorded: Option<f64>, guessed: Option<f64>) {
-        let mut spent = self.lock();
+        let mut spent = lock(&self.spent);
         spent.dollars += recorded.or(guessed).unwrap_or(0.0);
         spent.is_estimate |= recorded.is_none() && guessed.is_some();
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Spent> {
-        self.spent.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

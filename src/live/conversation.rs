@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{AskEvent, Client, Cue, Halt, ScriptedTools};
-use crate::base::{Problem, Rule, limits, words};
+use crate::base::{Problem, Rule, limits};
 use crate::billing::{Ledger, Wishes};
 use crate::call::PlayOptions;
 use crate::check::{Simulation, Simulator};
@@ -69,10 +69,7 @@ impl<'a> Conversation<'a> {
         // A golden's tool steps are forgiven what they lack. A model's are not.
         script.origin.golden = None;
         // On another day a view that names the date would differ, and every reply would be outdated.
-        let today = equipment
-            .options
-            .today
-            .unwrap_or_else(crate::billing::model::today);
+        let today = equipment.options.today.unwrap_or_else(crate::base::today);
         script.opening.today.get_or_insert(today);
         Ok(Conversation {
             simulation: equipment.simulate(&script)?,
@@ -106,10 +103,7 @@ impl<'a> Conversation<'a> {
 
     pub fn play(&mut self, steps: Vec<Step>, listener: Listener) -> Result<(), Halt> {
         if self.script.steps.len() + steps.len() > limits::CALL_STEPS {
-            let most = words::grouped(limits::CALL_STEPS as u64);
-            return Err(
-                Problem::usage(format!("the call is over the limit of {most} steps")).into(),
-            );
+            return Err(Problem::usage(limits::too_many_steps()).into());
         }
         let first = self.script.steps.len() + 1;
         self.script.steps.extend(steps);

@@ -18,7 +18,7 @@ pub fn cues_of(source: &Script) -> Vec<Cue> {
     let mut has_anyone_spoken = false;
     for (index, step) in source.steps.iter().enumerate() {
         let kind = step.action.kind();
-        let is_the_models = matches!(kind, Kind::Agent | Kind::Tool);
+        let is_the_models = kind.is_the_models();
         is_answer_due |= is_the_models && !has_anyone_spoken;
         has_anyone_spoken |= is_the_models || kind == Kind::Caller;
         if is_answer_due && !matches!(kind, Kind::Recall | Kind::Search) {

@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::{AskEvent, Client, Halt};
 use crate::api::{Content, Request};
-use crate::base::{Problem, Rule};
 use crate::billing::{Ledger, Model};
 use crate::call::Timeline;
 use crate::host::Cancel;
@@ -42,8 +41,7 @@ impl Client {
         on_reply: &mut dyn FnMut(),
     ) -> Result<Measured, Halt> {
         if timeline.frames.iter().any(|frame| frame.stale) {
-            let message = "the view failed to render, so the model was not asked";
-            return Err(Problem::new(Rule::RenderFailed, message).into());
+            return Err(Halt::view_failed());
         }
         let tag = format!("{:09}", fastrand::u32(..1_000_000_000));
         let mut requests = Vec::new();

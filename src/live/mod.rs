@@ -51,6 +51,11 @@ pub enum Halt {
 }
 
 impl Halt {
+    fn view_failed() -> Halt {
+        let message = "the view failed to render, so the model was not asked";
+        Problem::new(Rule::RenderFailed, message).into()
+    }
+
     fn model_failed(message: impl Into<String>) -> Halt {
         Problem::new(Rule::ModelFailed, message).into()
     }

@@ -40,8 +40,7 @@ impl Client {
         on_event: &mut dyn FnMut(AskEvent),
     ) -> Result<ModelReply, Halt> {
         if timeline.frames[step].stale {
-            let message = "the view failed to render, so the model was not asked";
-            return Err(Problem::new(Rule::RenderFailed, message).into());
+            return Err(Halt::view_failed());
         }
         let dialect = &ledger.model.dialect;
         let request = Request::after(timeline, step, dialect, ledger.layout);

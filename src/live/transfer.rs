@@ -101,6 +101,7 @@ fn run(agent: &Agent, post: &Post, sender: &SyncSender<Arrival>) -> Arrival {
     }
     let (head, body) = match request.send(post.body.as_bytes()) {
         Ok(response) => response.into_parts(),
+        // ureq would put "io: " before the cause.
         Err(ureq::Error::Io(error)) => return Arrival::NoAnswer(error.to_string()),
         Err(error) => return Arrival::NoAnswer(error.to_string()),
     };

@@ -1,3 +1,5 @@
+//! The four blocks of one frame.
+
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
@@ -11,12 +13,7 @@ pub struct Blocks([Arc<Text>; 4]);
 impl Blocks {
     /// The static blocks that have text, joined: the one text that a provider caches.
     pub fn instructions(&self) -> String {
-        let texts = BlockName::STATIC.map(|name| self.text(name));
-        texts
-            .into_iter()
-            .filter(|text| !text.is_empty())
-            .collect::<Vec<_>>()
-            .join("\n\n")
+        paragraphs(&BlockName::STATIC.map(|name| self.text(name)))
     }
 
     /// Sets a block, and keeps the old one's allocations for as much as is the same.
@@ -48,4 +45,14 @@ impl IndexMut<BlockName> for Blocks {
     fn index_mut(&mut self, name: BlockName) -> &mut Arc<Text> {
         &mut self.0[name as usize]
     }
+}
+
+/// The texts that are not empty, with a blank line between them.
+pub fn paragraphs(texts: &[&str]) -> String {
+    texts
+        .iter()
+        .filter(|text| !text.is_empty())
+        .copied()
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::blocks::paragraphs;
 use super::{Blocks, Text};
 use crate::files::config::Wording;
 use crate::host::protocol::{ChannelRules, Description, HostBlocks, Piece, Rendered};
@@ -167,13 +168,4 @@ fn tagged(tag: &str, text: &str) -> String {
     } else {
         format!("{opening}\n{text}\n</{tag}>")
     }
-}
-
-fn paragraphs(texts: &[&str]) -> String {
-    texts
-        .iter()
-        .filter(|text| !text.is_empty())
-        .copied()
-        .collect::<Vec<_>>()
-        .join("\n\n")
 }

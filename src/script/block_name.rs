@@ -1,3 +1,5 @@
+//! The names of the blocks, and the region that each is in.
+
 use serde::Serialize;
 use strum::{Display, EnumString, IntoStaticStr, VariantNames};
 

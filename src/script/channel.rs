@@ -1,3 +1,5 @@
+//! Where a call takes place, and whether it is spoken or written.
+
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 

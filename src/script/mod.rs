@@ -121,6 +121,10 @@ pub struct Then {
 }
 
 impl Script {
+    pub fn is_golden(&self) -> bool {
+        self.origin.golden.is_some()
+    }
+
     /// Where step `index` is written; step 0 is the opening.
     pub fn place_of(&self, index: usize) -> Option<Place> {
         let line = match self.step(index) {

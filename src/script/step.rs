@@ -1,3 +1,5 @@
+//! One step of a call, and what it is expected to come to.
+
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -229,6 +231,13 @@ pub enum Kind {
     Collapse,
     Wait,
     Hangup,
+}
+
+impl Kind {
+    /// Whether it is the model that takes such a step.
+    pub fn is_the_models(self) -> bool {
+        matches!(self, Kind::Agent | Kind::Tool)
+    }
 }
 
 impl Action {

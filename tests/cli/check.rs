@@ -218,3 +218,11 @@ fn no_two_calls_share_a_transcript() {
         .exits(0);
     project.run(&["check"]).exits(0);
 }
+
+#[test]
+fn a_share_that_falls_short_is_given_as_it_was_written() {
+    Project::tsx("")
+        .play(json!([{"caller": "Hi", "expect": {"min_read_share": 0.57}}]))
+        .exits(1)
+        .says(&["expected 57% or more to be read from the cache, and 0.0% is"]);
+}

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Ran, assert_has, list, text, tsx};
+use crate::git;
+use crate::support::{Project, assert_has, list, text, tsx};
 
 const DESK: &str = "name = 'nobody';
 /** Notes a name. */ @tool({}) note(name: string) { this.name = name; return 'Noted.'; }
@@ -19,27 +19,8 @@ fn call_of(name: &str) -> String {
     json!({"steps": [{"caller": "Hi"}, {"tool": "note", "args": {"name": name}}, {"agent": "Hello."}]}).to_string()
 }
 
-fn git(project: &Project, args: &[&str]) {
-    let identity = [
-        "-c",
-        "user.name=cutline",
-        "-c",
-        "user.email=",
-        "-c",
-        "commit.gpgsign=false",
-    ];
-    let output = Command::new("git")
-        .args(identity)
-        .args(args)
-        .current_dir(project.path(""))
-        .output();
-    Ran::from(output.unwrap()).exits(0);
-}
-
 fn commit(project: Project) -> Project {
-    git(&project, &["init", "-q"]);
-    git(&project, &["add", "-A"]);
-    git(&project, &["commit", "-qm", "A version"]);
+    git::commit_all(&project.path(""));
     project
 }
 
@@ -186,6 +167,23 @@ fn only_a_rise_past_the_limit_fails() {
 }
 
 #[test]
+fn a_rise_from_nothing_has_no_percentage() {
+    let project = desk();
+    let priced = |dollars| {
+        format!(
+            "model = 'own'\n[models.own]\nlike = 'gpt-5.4'\ninput = {dollars}\noutput = {dollars}"
+        )
+    };
+    project.write("cutline.toml", priced(0));
+    let project = commit(project);
+    project
+        .write("cutline.toml", priced(1))
+        .run(&["diff", "--max-increase", "5"])
+        .exits(1)
+        .prints(&["calls (from nothing)", "The rise from nothing is past"]);
+}
+
+#[test]
 fn agents_may_be_added_renamed_and_removed() {
     let project = desk();
     project.write("agents/old/agent.stof", "");
@@ -276,7 +274,7 @@ fn the_repository_is_left_as_it_was() {
     }
     let project = desk();
     edit(&project, "agents/desk/agent.tsx", "two", "three");
-    git(&project, &["add", "-A"]);
+    git::run(&project.path(""), &["add", "-A"]);
     edit(&project, "agents/desk/agent.tsx", "three", "four");
     let before = contents(&project.path(""));
     project
@@ -316,7 +314,10 @@ fn a_missing_base_is_refused_and_a_broken_one_is_named() {
     ]);
 
     let url = format!("file://{}", project.path("").display());
-    git(&project, &["clone", "-q", "--depth", "1", &url, "shallow"]);
+    git::run(
+        &project.path(""),
+        &["clone", "-q", "--depth", "1", &url, "shallow"],
+    );
     project
         .run(&["diff", "shallow", "--base", "HEAD~1"])
         .is_refused(&["shallow clone", "fetch-depth: 0"]);

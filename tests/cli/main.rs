@@ -6,6 +6,8 @@ mod compare;
 mod conformance;
 mod diff;
 mod explore;
+#[path = "../git/mod.rs"]
+mod git;
 mod goldens;
 mod layers;
 mod library;

@@ -11,7 +11,7 @@ use self::findings::{AgentSummary, CallProblem, Checked};
 use self::live::{CheckLiveArgs, LiveCheck};
 use super::args::{BillArgs, PlayArgs};
 use super::diagnostic;
-use super::format::Format;
+use super::format::{Format, FormatArgs};
 use super::live::asking;
 use super::output::{self, JSON_VERSION, Outcome, Verdict};
 use super::progress::Progress;
@@ -24,7 +24,6 @@ use crate::check::{CHECK_DATE, Simulator};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::files::project::{self, CallRef};
-use crate::host::Cancel;
 use crate::live::Halt;
 use crate::script::{ReplyExpect, Script};
 
@@ -39,17 +38,8 @@ pub struct CheckArgs {
     /// Write each call's transcript beside it
     #[arg(long, conflicts_with = "no_run")]
     update: bool,
-    /// What to write the result for
-    #[arg(
-        long,
-        default_value = "text",
-        ignore_case = true,
-        conflicts_with = "json"
-    )]
-    format: Format,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: FormatArgs,
     #[command(flatten)]
     bill: BillArgs,
     #[command(flatten)]
@@ -70,8 +60,8 @@ type Calls = Vec<(CallRef, Result<Script, Problem>)>;
 pub fn run(args: &CheckArgs) -> Outcome {
     std::thread::spawn(Counter::load_tokenizer);
     let checked = check_all(args)?;
-    match args.format {
-        _ if args.json => output::print_json(&checked)?,
+    match args.output.format {
+        _ if args.output.json => output::print_json(&checked)?,
         Format::Text => print::text(&checked)?,
         Format::Markdown => print::markdown(&checked)?,
         Format::Github => print::github(&checked)?,
@@ -186,16 +176,9 @@ impl Checker<'_> {
             today: Some(CHECK_DATE),
             ..self.args.play.play_options()
         };
-        let wishes = self.args.wishes();
-        simulator.start_afresh();
-        let simulation = simulator.simulate(
-            Arc::new(script),
-            &options,
-            Some(&wishes),
-            &Cancel::default(),
-        )?;
+        let simulation = simulator.simulate_afresh(script, &options, &self.args.wishes())?;
         // A workflow would obey a printed line that starts with `::`.
-        if self.args.format != Format::Github {
+        if self.args.output.format != Format::Github {
             self.progress
                 .aside(|| diagnostic::pass_on_prints(&simulation.timeline));
         }

@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::billing::{Counter, Layout, Ledger, Model, Totals};
+use crate::billing::{Counter, Layout, Ledger, Model, Totals, per_1000};
 use crate::call::Timeline;
-
-const MANY_CALLS: f64 = 1000.0;
 
 pub struct ModelCosts {
     pub model: Arc<Model>,
@@ -72,8 +70,7 @@ impl LayoutCosts {
 
 impl Figures {
     fn mean(ledgers: &[Ledger]) -> Figures {
-        let entries = ledgers.iter().flat_map(|ledger| &ledger.steps);
-        let sum = Totals::of(entries.filter_map(|entry| entry.request()));
+        let sum = Ledger::sum(ledgers);
         let calls = ledgers.len() as f64;
         let count = |sum: u64| (sum as f64 / calls).round() as u64;
         let dollars = |sum: Option<f64>| sum.map(|sum| sum / calls);
@@ -90,8 +87,8 @@ impl Figures {
             cost_all: dollars(sum.cost_all),
         };
         Figures {
-            cost_per_1000: totals.cost.map(|cost| cost * MANY_CALLS),
-            cost_all_per_1000: totals.cost_all.map(|cost| cost * MANY_CALLS),
+            cost_per_1000: totals.cost.map(per_1000),
+            cost_all_per_1000: totals.cost_all.map(per_1000),
             totals,
         }
     }

@@ -119,15 +119,11 @@ pub fn print(out: &mut impl Write, costs: &ModelCosts, warm: bool) -> io::Result
     if let Some(caveat) = model.caveat() {
         writeln!(out, "{}", words::printable(caveat))?;
     }
-    let counts = if model.approx().is_empty() {
-        ""
-    } else {
-        " · counts are estimates"
-    };
     writeln!(
         out,
-        "{} · input and output{counts}{DIM:#}",
-        words::printable(&model.price_label())
+        "{} · {}{DIM:#}",
+        words::printable(&model.price_label()),
+        model.what_costs_cover()
     )
 }
 

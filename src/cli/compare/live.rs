@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::base::words::{self, grouped};
+use crate::base::words::{self, grouped_if_known};
 use crate::billing::{Counter, Layout, Ledger, Model, dollars};
 use crate::call::Timeline;
 use crate::cli::live::asking;
@@ -97,7 +97,6 @@ impl Measurements {
             .iter()
             .map(|(_, measured)| measured.whole.first_token_ms);
         let quickest = times.flatten().min();
-        let count = |count: Option<u64>| count.map_or("?".to_owned(), grouped);
         for (ledger, measured) in &self.layouts {
             let (model, totals, whole) = (&ledger.model, &ledger.totals, &measured.whole);
             let no_cost = if totals.cost.is_some() {
@@ -106,13 +105,13 @@ impl Measurements {
                 "no price"
             };
             let cells = [
-                count(whole.usage.total),
+                grouped_if_known(whole.usage.total),
                 model.tokens(totals.total),
-                count(whole.usage.read),
+                grouped_if_known(whole.usage.read),
                 model.tokens(totals.read),
                 measured.cost.map_or(no_cost.to_owned(), dollars),
                 model.cost(totals.cost),
-                format!("{} ms", count(whole.first_token_ms)),
+                format!("{} ms", grouped_if_known(whole.first_token_ms)),
             ];
             let figures = line(
                 &ledger.layout.to_string(),

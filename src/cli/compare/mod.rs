@@ -14,7 +14,7 @@ use serde_json::json;
 use self::costs::ModelCosts;
 use self::grid::Grid;
 use self::live::Measurements;
-use super::args::PlayArgs;
+use super::args::{PlayArgs, calls_a_month, hours_a_day};
 use super::live::asking::{self, AskArgs};
 use super::output::{self, BOLD, DIM, JSON_VERSION, Outcome, Verdict};
 use super::{diagnostic, open};
@@ -22,13 +22,9 @@ use crate::base::{Problem, words};
 use crate::billing::{Counter, Model, Terms, Volume, Wishes};
 use crate::check::Simulator;
 use crate::files::agent::AgentFile;
-use crate::files::call_file::CallFile;
 use crate::files::config::Config;
-use crate::files::project::{self, CallRef};
-use crate::host::Cancel;
+use crate::files::project;
 use crate::script::Script;
-
-pub const USUAL_CALLS_A_MONTH: u64 = 10_000;
 
 #[derive(clap::Args)]
 pub struct CompareArgs {
@@ -73,10 +69,7 @@ pub struct CompareArgs {
 
 pub fn run(args: &CompareArgs) -> Outcome {
     std::thread::spawn(Counter::load_tokenizer);
-    let agent = args
-        .play
-        .host_options()
-        .apply_to(open::one_agent(&args.agent)?);
+    let agent = args.play.one_agent(&args.agent)?;
     let models = args.models_for(&agent)?;
     let (what, scripts) = args.calls_of(&agent)?;
     let title = format!("{} · {what}", agent.slug);
@@ -89,15 +82,10 @@ pub fn run(args: &CompareArgs) -> Outcome {
     // Each call is played once, and then billed on every model and layout.
     let mut simulator = Simulator::new(agent, args.play.host_options());
     let wishes = args.wishes_for(args.names().swap_remove(0));
+    let options = args.play.play_options();
     let mut simulations = Vec::new();
     for script in scripts {
-        simulator.start_afresh();
-        simulations.push(simulator.simulate(
-            Arc::new(script),
-            &args.play.play_options(),
-            Some(&wishes),
-            &Cancel::default(),
-        )?);
+        simulations.push(simulator.simulate_afresh(script, &options, &wishes)?);
     }
     let calls: Vec<_> = simulations
         .iter()
@@ -171,19 +159,15 @@ impl CompareArgs {
     /// The calls to play, and what to call them.
     fn calls_of(&self, agent: &AgentFile) -> Result<(String, Vec<Script>), Problem> {
         if let Some(given) = &self.call {
-            let call = CallRef {
-                path: open::call_path(agent, given),
-                case: self.case,
-            };
-            let script = CallFile::case(&call.path, call.case)?;
-            return Ok((call.name(Some(&script)), vec![script]));
+            let (name, script) = open::read_call(agent, given, self.case)?;
+            return Ok((name, vec![script]));
         }
         let scripts = project::calls(agent).into_iter().map(|(_, script)| script);
         let mut scripts = scripts.collect::<Result<Vec<_>, _>>()?;
         scripts.retain(|script| !script.steps.is_empty());
         // A golden has no replies, so it would pull the mean down.
-        if scripts.iter().any(|script| script.origin.golden.is_none()) {
-            scripts.retain(|script| script.origin.golden.is_none());
+        if scripts.iter().any(|script| !script.is_golden()) {
+            scripts.retain(|script| !script.is_golden());
         }
         if scripts.is_empty() {
             let problem = Problem::bad_file(
@@ -203,8 +187,8 @@ impl CompareArgs {
     fn volume(&self) -> Option<Volume> {
         let is_asked = !self.models.is_empty() || self.calls.is_some() || self.hours.is_some();
         is_asked.then(|| Volume {
-            calls_a_month: self.calls.unwrap_or(USUAL_CALLS_A_MONTH),
-            hours_a_day: self.hours.unwrap_or(24.0),
+            calls_a_month: self.calls.unwrap_or(Volume::USUAL.calls_a_month),
+            hours_a_day: self.hours.unwrap_or(Volume::USUAL.hours_a_day),
         })
     }
 }
@@ -255,18 +239,4 @@ fn print(
         measured.print(&mut out)?;
     }
     out.flush()
-}
-
-pub fn calls_a_month(text: &str) -> Result<u64, &'static str> {
-    let number = text.trim().replace([',', '_'], "").parse().ok();
-    number
-        .filter(|calls| (1..=Volume::MOST_CALLS).contains(calls))
-        .ok_or("give a whole number, from 1 to 1,000,000,000")
-}
-
-pub fn hours_a_day(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim().parse().ok();
-    number
-        .filter(|hours| (0.1..=24.0).contains(hours))
-        .ok_or("give hours, from 0.1 to 24")
 }

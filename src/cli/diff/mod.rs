@@ -4,10 +4,9 @@ mod json;
 mod print;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::args::{BillArgs, PlayArgs};
-use super::format::Format;
+use super::format::{Format, FormatArgs};
 use super::output::{self, Outcome, Verdict};
 use super::progress::Progress;
 use crate::base::Problem;
@@ -18,7 +17,6 @@ use crate::diff::{Base, Comparison, Status, compare, summary};
 use crate::files::agent::AgentFile;
 use crate::files::project;
 use crate::files::read::tidy_path;
-use crate::host::Cancel;
 use crate::script::Script;
 
 #[derive(clap::Args)]
@@ -32,17 +30,8 @@ pub struct DiffArgs {
     /// Exit with 1 if an agent's cost rises by more than this
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     max_increase: Option<f64>,
-    /// What to write the result for
-    #[arg(
-        long,
-        default_value = "text",
-        ignore_case = true,
-        conflicts_with = "json"
-    )]
-    format: Format,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: FormatArgs,
     #[command(flatten)]
     bill: BillArgs,
     #[command(flatten)]
@@ -81,16 +70,9 @@ pub fn run(args: &DiffArgs) -> Outcome {
     for agent in agents {
         progress.set(comparisons.len() as u64);
         let calls = play_today(&agent, args, &options)?;
-        if let Some(then) = base.counterpart(&agent) {
-            gone.retain(|file| *file != then.file);
-        }
-        comparisons.push(compare(
-            &mut base,
-            &agent,
-            &calls,
-            &options,
-            &args.bill.wishes(),
-        ));
+        let comparison = compare(&mut base, &agent, &calls, &options, &args.bill.wishes());
+        gone.retain(|file| Some(file) != comparison.base_file.as_ref());
+        comparisons.push(comparison);
     }
     drop(progress);
     comparisons.extend(
@@ -103,8 +85,8 @@ pub fn run(args: &DiffArgs) -> Outcome {
         agents: &comparisons,
         max_increase: args.max_increase,
     };
-    match args.format {
-        _ if args.json => output::print_json(&json::of(&findings))?,
+    match args.output.format {
+        _ if args.output.json => output::print_json(&json::of(&findings))?,
         Format::Text => print::text(&findings)?,
         Format::Markdown => print::markdown(&findings)?,
         Format::Github => print::github(&findings)?,
@@ -134,11 +116,7 @@ fn play_today(
     let wishes = args.bill.wishes();
     let mut calls = Vec::new();
     for (name, script) in scripts {
-        simulator.start_afresh();
-        calls.push((
-            name,
-            simulator.simulate(Arc::new(script), options, Some(&wishes), &Cancel::default())?,
-        ));
+        calls.push((name, simulator.simulate_afresh(script, options, &wishes)?));
     }
     Ok(calls)
 }

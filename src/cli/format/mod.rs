@@ -4,6 +4,21 @@ pub mod github;
 pub mod markdown;
 pub mod terminal;
 
+#[derive(clap::Args)]
+pub struct FormatArgs {
+    /// What to write the result for
+    #[arg(
+        long,
+        default_value = "text",
+        ignore_case = true,
+        conflicts_with = "json"
+    )]
+    pub format: Format,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// For a terminal

@@ -6,7 +6,7 @@ use crate::base::Problem;
 use crate::files::read::io_problem;
 use crate::files::{call_file, save};
 use crate::live::Conversation;
-use crate::script::{Kind, Script};
+use crate::script::Script;
 
 pub struct Destination {
     path: PathBuf,
@@ -29,7 +29,7 @@ impl Destination {
         let source_file = source.origin.file.as_ref();
         let source_file = source_file.and_then(|file| file.canonicalize().ok());
         let is_source = existed && source_file == path.canonicalize().ok() && path.is_file();
-        if is_source && source.origin.golden.is_some() {
+        if is_source && source.is_golden() {
             return Err(
                 refuse("this file is a golden, which is never written to").hint("name another")
             );
@@ -80,13 +80,12 @@ fn keep_the_rest(script: &mut Script, source: &Script, conversation: &Conversati
         .source_steps
         .last()
         .map_or(0, |(number, _)| *number);
-    let is_the_models = |kind| matches!(kind, Kind::Agent | Kind::Tool);
     let is_answered = script
         .steps
         .last()
-        .is_some_and(|last| is_the_models(last.action.kind()));
+        .is_some_and(|last| last.action.kind().is_the_models());
     let rest = source.steps[reached..].iter();
-    let rest = rest.skip_while(|step| is_answered && is_the_models(step.action.kind()));
+    let rest = rest.skip_while(|step| is_answered && step.action.kind().is_the_models());
     script.steps.extend(rest.cloned());
 }
 

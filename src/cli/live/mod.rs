@@ -13,9 +13,7 @@ use super::{diagnostic, open, run};
 use crate::base::Problem;
 use crate::billing::{Counter, Terms, Wishes};
 use crate::check::Simulator;
-use crate::files::call_file::CallFile;
 use crate::files::config::Config;
-use crate::files::project::CallRef;
 use crate::live::{Client, Conversation, Equipment, Halt, ModelCaller};
 use crate::script::Script;
 use asking::AskArgs;
@@ -59,28 +57,19 @@ pub struct LiveArgs {
 }
 
 pub fn run(args: &LiveArgs) -> Outcome {
-    match converse(args) {
-        Ok(verdict) => Ok(verdict),
-        Err(halt) => asking::halted(halt),
-    }
+    converse(args).or_else(asking::halted)
 }
 
 fn converse(args: &LiveArgs) -> Result<Verdict, Halt> {
     std::thread::spawn(Counter::load_tokenizer);
     // All that can be refused is, before any of the agent's code has run or anything is spent.
-    let agent = args
-        .play
-        .host_options()
-        .apply_to(open::one_agent(&args.agent)?);
+    let agent = args.play.one_agent(&args.agent)?;
     let mut title = vec![agent.slug.clone()];
     let mut source = Script::default();
     if let Some(given) = &args.call {
-        let call = CallRef {
-            path: open::call_path(&agent, given),
-            case: args.case,
-        };
-        source = CallFile::case(&call.path, call.case)?;
-        title.push(call.name(Some(&source)));
+        let (name, script) = open::read_call(&agent, given, args.case)?;
+        title.push(name);
+        source = script;
     }
     let destination = match &args.output {
         Some(path) => Some(Destination::new(path, args.force, &source)?),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::asking::{remark, show_waiting};
-use crate::base::words::{self, grouped};
+use crate::base::words::{self, grouped_if_known};
 use crate::billing::{Bill, Model, dollars};
 use crate::check::Simulation;
 use crate::cli::output::{self, BLUE, BOLD, DIM, GREEN, MAGENTA, RED};
@@ -139,21 +139,23 @@ fn indented(text: &str) -> String {
 
 /// `first token 412 ms · input 2,410 (predicted ≈2,395) · read 2,100 (≈2,100) · output 31 · $0.0012`
 fn figures(recorded: &Recorded, predicted: &Bill, model: &Model) -> String {
-    let count = |count: Option<u64>| count.map_or("?".to_owned(), grouped);
     let usage = &recorded.usage;
     let mut figures = vec![
-        format!("first token {} ms", count(recorded.first_token_ms)),
+        format!(
+            "first token {} ms",
+            grouped_if_known(recorded.first_token_ms)
+        ),
         format!(
             "input {} (predicted {})",
-            count(usage.total),
+            grouped_if_known(usage.total),
             model.tokens(predicted.total)
         ),
         format!(
             "read {} ({})",
-            count(usage.read),
+            grouped_if_known(usage.read),
             model.tokens(predicted.read)
         ),
-        format!("output {}", count(usage.output)),
+        format!("output {}", grouped_if_known(usage.output)),
     ];
     figures.extend(model.recorded_cost(usage).map(dollars));
     figures.join(" · ")

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::located::{Fields, Node};
-use super::parse::{date, origin, too_many_steps};
+use super::parse::{date, origin};
 use crate::base::{Problem, Rule, limits};
 use crate::script::{
     Action, Channel, Golden, Kind, Medium, Opening, Origin, Script, Step, Then, ToolCall, WrittenAt,
@@ -99,7 +99,7 @@ fn case(path: &Path, node: Node, name: String) -> Result<Script, Problem> {
         }
     }
     if steps.len() > limits::CALL_STEPS {
-        return Err(too_many_steps(node));
+        return Err(node.problem(limits::too_many_steps()));
     }
     let opening = Opening {
         channel: Some(Channel::Web),

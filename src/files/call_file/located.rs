@@ -60,7 +60,7 @@ impl<'t> Node<'t> {
     pub fn line(&self) -> u32 {
         self.document
             .lines
-            .line_at(self.json.as_ptr().addr() - self.document.text.as_ptr().addr())
+            .line_at(words::range_in(self.document.text, self.json).start)
     }
 
     pub fn problem(&self, message: impl Into<String>) -> Problem {

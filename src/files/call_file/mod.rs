@@ -9,13 +9,15 @@ mod located;
 mod parse;
 mod save;
 mod schema;
+mod step;
 #[cfg(test)]
 mod tests;
 mod write;
 
-pub use parse::{CallFile, read_step};
+pub use parse::CallFile;
 pub use save::save;
 pub use schema::json_schema;
+pub use step::read_step;
 pub use write::spaced;
 
 /// The `version` of a call file.

@@ -44,7 +44,7 @@ fn edit_of(path: &Path, script: &Script) -> Result<Option<String>, Problem> {
     let [old] = &on_disk.cases[..] else {
         return Err(is_a_golden(path));
     };
-    if old.origin.golden.is_some() {
+    if old.is_golden() {
         return Err(is_a_golden(path));
     }
     // A file in UTF-16 has no bytes to keep, as what is saved is UTF-8.

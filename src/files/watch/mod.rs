@@ -8,11 +8,13 @@ mod folders;
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, SystemTime};
 
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
+
+use crate::base::lock;
 
 const POLL_EVERY: Duration = Duration::from_millis(200);
 /// File times come from a clock that may lag by a tick.
@@ -208,10 +210,6 @@ impl Wanted {
         };
         event.paths.iter().any(is_wanted)
     }
-}
-
-fn lock(wanted: &Mutex<Wanted>) -> MutexGuard<'_, Wanted> {
-    wanted.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn reason_of(error: notify::Error) -> String {

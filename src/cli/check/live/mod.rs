@@ -9,7 +9,7 @@ pub use self::results::LiveResults;
 use self::results::{CallResult, once_each};
 use super::findings::{CallProblem, Checked};
 use super::{Calls, CheckArgs};
-use crate::base::{Problem, Rule};
+use crate::base::{Problem, Rule, lock};
 use crate::billing::Terms;
 use crate::call::PlayOptions;
 use crate::check::{CHECK_DATE, Simulator};
@@ -214,10 +214,4 @@ impl<'a> LiveCheck<'a> {
             was_cancelled: runs.cancel.is_set(),
         });
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
 }

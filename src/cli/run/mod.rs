@@ -1,0 +1,79 @@
+//! `cutline run`
+
+mod json;
+mod table;
+
+pub use self::json::as_json;
+use super::args::{BillArgs, CallArgs};
+use super::live::asking::BodyArgs;
+use super::output::{self, Outcome, Verdict};
+use super::{diagnostic, open};
+use crate::api::request_body;
+use crate::base::Problem;
+use crate::billing::requests_of;
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    call: CallArgs,
+    #[command(flatten)]
+    bill: BillArgs,
+    /// Print the body of this step's request, as the provider would get it
+    #[arg(long, value_name = "N")]
+    request: Option<usize>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    body: BodyArgs,
+}
+
+pub fn run(args: &RunArgs) -> Outcome {
+    let mut call = open::Chosen::read(&args.call)?;
+    let wishes = args.body.wishes(args.bill.wishes());
+    if let Some(step) = args.request
+        && !call.simulator.agent().is_sandboxed()
+    {
+        // Which steps have a request follows from the call alone, so no tool runs for a wrong one.
+        has_a_request(&requests_of(&call.script), step)?;
+    }
+    let open::Billed {
+        timeline,
+        ledger,
+        review,
+    } = call.bill(&wishes)?;
+    if let Some(step) = args.request {
+        let asks: Vec<_> = ledger
+            .steps
+            .iter()
+            .map(|entry| entry.request().is_some())
+            .collect();
+        has_a_request(&asks, step)?;
+        output::print_json(&request_body(
+            &timeline,
+            step,
+            &ledger.model.dialect,
+            ledger.layout,
+        ))?;
+    } else if args.json {
+        output::print_json(&as_json(&timeline, &ledger, &review))?;
+    } else {
+        table::print(&call.title, &timeline, &ledger, &review)?;
+    }
+    diagnostic::report(&timeline, &review);
+    Ok(Verdict::of(review.has_errors()))
+}
+
+fn has_a_request(asks: &[bool], step: usize) -> Result<(), Problem> {
+    if asks.get(step) == Some(&true) {
+        return Ok(());
+    }
+    let asked = asks.iter().enumerate().filter(|(_, asks)| **asks);
+    let steps: Vec<_> = asked.map(|(index, _)| index.to_string()).take(30).collect();
+    let hint = if steps.is_empty() {
+        "this call makes none".to_owned()
+    } else {
+        format!("these steps have one: {}", steps.join(", "))
+    };
+    Err(Problem::usage(format!("no request belongs to step {step}")).hint(hint))
+}

@@ -1,0 +1,88 @@
+//! `cutline run` for a terminal: a row for each step, and one for the whole call.
+
+use std::io::{self, Write};
+
+use crate::base::words::{self, grouped};
+use crate::billing::{Ledger, Model, Totals};
+use crate::call::{Frame, Timeline};
+use crate::check::Review;
+use crate::cli::output::{self, BOLD, DIM, GREEN, MAGENTA, RED};
+
+/// For a step's kind and gist.
+const STEP_WIDTH: usize = 28;
+
+pub fn print(title: &str, timeline: &Timeline, ledger: &Ledger, review: &Review) -> io::Result<()> {
+    let mut out = output::stdout();
+    let model = &ledger.model;
+    let resent: Vec<_> = timeline.frames.iter().map(resent_names).collect();
+    let resent_width = resent
+        .iter()
+        .map(String::len)
+        .fold("resent".len(), usize::max);
+
+    writeln!(out, "{BOLD}{}{BOLD:#}\n", words::printable(title))?;
+    writeln!(
+        out,
+        "{DIM}step  {:STEP_WIDTH$} {:resent_width$} {:>9} {:>8} {:>10} {:>7} {:>10}{DIM:#}",
+        "", "resent", "read", "written", "full price", "output", "cost"
+    )?;
+    for (index, frame) in timeline.frames.iter().enumerate() {
+        let step = timeline.script.step(index);
+        let gist = step.map(|step| step.action.gist()).unwrap_or_default();
+        let what = words::cell(&format!("{:8} {gist}", frame.kind), STEP_WIDTH);
+        let resent = &resent[index];
+        write!(
+            out,
+            "{index:>4}  {what} {MAGENTA}{resent:resent_width$}{MAGENTA:#}"
+        )?;
+        if let Some(bill) = ledger.steps[index].request() {
+            write!(out, " {}", figures(&Totals::of([bill]), model))?;
+            if let Some(miss) = &bill.miss {
+                write!(out, "  miss: {}", words::printable(&miss.sentence()))?;
+            }
+        }
+        if let Some(error) = review.steps[index]
+            .iter()
+            .find(|problem| problem.is_error())
+        {
+            write!(out, "  {RED}{}{RED:#}", error.rule)?;
+        }
+        writeln!(out)?;
+    }
+
+    let totals = &ledger.totals;
+    let requests = words::counted(totals.requests, "request");
+    let label = format!(
+        "{requests}, {} uncached",
+        model.cost(cost_with_no_cache(totals))
+    );
+    let label = words::cell(&label, STEP_WIDTH + 1 + resent_width);
+    writeln!(
+        out,
+        "{BOLD}      {label}{BOLD:#} {}",
+        figures(totals, model)
+    )?;
+    let terms = ledger.terms_in_words();
+    writeln!(out, "\n{DIM}{}{DIM:#}", words::printable(&terms))?;
+    out.flush()
+}
+
+fn resent_names(frame: &Frame) -> String {
+    let names: Vec<&str> = frame.resent.iter().map(Into::into).collect();
+    names.join(" ")
+}
+
+fn figures(totals: &Totals, model: &Model) -> String {
+    format!(
+        "{GREEN}{:>9}{GREEN:#} {:>8} {:>10} {:>7} {:>10}",
+        grouped(totals.read),
+        grouped(totals.written),
+        grouped(totals.fresh),
+        grouped(totals.output.unwrap_or_default()),
+        model.cost(totals.cost_all)
+    )
+}
+
+fn cost_with_no_cache(totals: &Totals) -> Option<f64> {
+    Some(totals.cost_uncached? + totals.cost_output?)
+}
