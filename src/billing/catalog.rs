@@ -94,9 +94,10 @@ impl Catalog {
     }
 
     pub fn known(&self, name: &str) -> Option<&Arc<Model>> {
-        let index = self
-            .position(name)
-            .or_else(|| self.position(undated(&without_vendor(name))))?;
+        // One snapshot may be listed by its date, where its price differs from the others'.
+        let own_name = without_vendor(name);
+        let names = [name, &own_name, undated(&own_name)];
+        let index = names.into_iter().find_map(|name| self.position(name))?;
         Some(&self.models[index])
     }
 

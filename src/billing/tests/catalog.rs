@@ -22,6 +22,7 @@ fn dated_and_prefixed_ids_find_their_model() {
         ),
         ("anthropic/claude-sonnet-4.6", "claude-sonnet-4-6"),
         ("gpt-4o-mini-2024-07-18", "gpt-4o-mini"),
+        ("openai/gpt-4o-2024-05-13", "gpt-4o-2024-05-13"),
         ("models/gemini-2.5-flash", "gemini-2.5-flash"),
         ("Qwen3-1.7B-Q4_K_M.gguf", "qwen3-1.7b-q4_k_m"),
     ] {
@@ -126,6 +127,11 @@ fn input_read_and_output_have_their_prices_and_long_requests_their_surcharge() {
         ("gpt-6.3-astra", 1, [8.0, 0.4, 40.0]),
         ("gpt-6-sol", 272_000, [2.0, 0.2, 10.0]),
         ("gpt-6-sol", 272_001, [4.0, 0.4, 15.0]),
+        ("gpt-5.5", 272_001, [10.0, 1.0, 45.0]),
+        ("gpt-4o-2024-05-13", 1, [5.0, 5.0, 15.0]),
+        ("claude-sonnet-4-5", 200_001, [6.0, 0.6, 22.5]),
+        ("gemini-3.1-pro-preview", 200_001, [4.0, 0.4, 18.0]),
+        ("gemini-2.5-pro", 200_001, [2.5, 0.25, 15.0]),
         ("gemini-3-flash-preview", 1, [0.5, 0.05, 3.0]),
         ("deepseek-v4-pro", 1, [1.32, 0.044, 3.96]),
     ] {
