@@ -248,7 +248,7 @@ fn plus(one: Option<f64>, other: Option<f64>) -> Option<f64> {
 }
 
 /// Drops the noise of binary fractions, which JSON would print in full.
-fn tidy(dollars: f64) -> f64 {
+pub fn tidy(dollars: f64) -> f64 {
     (dollars * 1e12).round() / 1e12
 }
 

@@ -1,5 +1,7 @@
 //! Tools as OpenAI's models read them: TypeScript types in a namespace.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use crate::api::json::{items, string};
@@ -51,25 +53,24 @@ struct Lister<'a> {
 
 impl<'a> Lister<'a> {
     fn fields(&mut self, schema: &'a Value) -> String {
+        let required: HashSet<&str> = items(&schema["required"]).iter().map(string).collect();
         let mut listed = String::new();
         for (name, field) in schema["properties"].as_object().into_iter().flatten() {
-            let is_required = items(&schema["required"])
-                .iter()
-                .any(|required| required == name);
-            let optional = if is_required { "" } else { "?" };
-            let default = field
-                .get("default")
-                .map(|value| format!(" // default: {value}"));
-            let described = self
-                .target_of(field)
-                .filter(|_| field.get("description").is_none())
-                .unwrap_or(field);
+            let described = match self.target_of(field) {
+                Some(target) if field.get("description").is_none() => target,
+                _ => field,
+            };
             listed += &comment(string(&described["description"]));
-            listed += &format!(
-                "{name}{optional}: {},{}\n",
-                self.type_of(field),
-                default.unwrap_or_default()
-            );
+            let optional = if required.contains(name.as_str()) {
+                ""
+            } else {
+                "?"
+            };
+            listed += &format!("{name}{optional}: {},", self.type_of(field));
+            if let Some(default) = field.get("default") {
+                listed += &format!(" // default: {default}");
+            }
+            listed.push('\n');
         }
         listed
     }

@@ -28,7 +28,7 @@ pub mod weighed;
 
 pub use crate::api::Layout;
 pub use asking::requests_of;
-pub use bill::{Bill, Part, Share, Totals, dollars};
+pub use bill::{Bill, Part, Share, Totals, dollars, tidy};
 pub use biller::Biller;
 pub use catalog::{Catalog, DEFAULT_MODEL};
 pub use counter::Counter;

@@ -10,6 +10,8 @@ use crate::api;
 use crate::base::limits::TRACE_LINE;
 use crate::trace::log::{is_model_request, reply};
 
+/// How every line starts.
+pub const START: &[u8] = br#"{"time":""#;
 const HIDDEN: &str = "[key]";
 /// A header or a query's field with one of these in its name carries a key.
 const SECRET_NAMES: [&str; 5] = ["key", "authorization", "token", "secret", "signature"];

@@ -1,7 +1,7 @@
 //! The log, and the thread that appends to it.
 
 use std::fs::{File, OpenOptions, Permissions};
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,8 +12,9 @@ use super::capture::Captured;
 use super::line;
 use super::warnings::{Trouble, Warnings};
 use crate::base::Problem;
-use crate::base::limits::RECORDER_BACKLOG;
+use crate::base::limits::{RECORDER_BACKLOG, TRACE_LINE};
 use crate::files::read::io_problem;
+use crate::trace::log::is_record;
 
 /// Prompts hold what callers said.
 const OWNER_ONLY: u32 = 0o600;
@@ -48,18 +49,15 @@ impl LogFile {
         let metadata = file.metadata().map_err(failed)?;
         let mut is_mid_line = false;
         if metadata.is_file() && metadata.len() > 0 {
-            let (mut start, mut end) = ([0; 2], [0]);
-            file.read_at(&mut start, 0).map_err(failed)?;
-            file.read_at(&mut end, metadata.len() - 1).map_err(failed)?;
-            if &start != b"{\"" {
-                return Err(Problem::bad_file(
-                    path,
-                    None,
-                    "the file exists, and is not a log of one request a line",
-                )
-                .hint("give -o the name of a new file"));
+            if !starts_as_log(&file).map_err(failed)? {
+                let message = "the file exists, and is not a log of one request a line";
+                let problem = Problem::bad_file(path, None, message);
+                return Err(problem.hint("give -o the name of a new file"));
             }
-            is_mid_line = &end != b"\n";
+            let mut last = [0];
+            file.read_at(&mut last, metadata.len() - 1)
+                .map_err(failed)?;
+            is_mid_line = &last != b"\n";
         }
         if metadata.is_file() {
             file.set_permissions(Permissions::from_mode(OWNER_ONLY))
@@ -140,6 +138,14 @@ impl Queue {
             .fetch_add(size_of_bodies(&captured), Ordering::Relaxed);
         let _ = self.sender.send(captured);
     }
+}
+
+/// Appending to any other file, such as a call that `-o` names by mistake, would spoil it.
+fn starts_as_log(file: &File) -> io::Result<bool> {
+    let mut first = Vec::new();
+    BufReader::new(file.take(TRACE_LINE.bytes as u64)).read_until(b'\n', &mut first)?;
+    // A line of the recorder's own may have been cut short.
+    Ok(first.starts_with(line::START) || is_record(&first))
 }
 
 fn size_of_bodies(captured: &Captured) -> usize {

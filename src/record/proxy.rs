@@ -182,7 +182,12 @@ impl Proxy {
             while let Some(deeper) = cause.source() {
                 cause = deeper;
             }
-            let message = format!("cannot reach {}: {cause}", route.host());
+            let mut message = format!("cannot reach {}: {cause}", route.host());
+            // The app alone would have got through, so the user needs to hear what differs.
+            let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+            if is_set("HTTPS_PROXY") || is_set("https_proxy") {
+                message.push_str("; the recorder connects directly, and does not use HTTPS_PROXY");
+            }
             self.warnings
                 .once(Trouble::Unreachable(route.variable), &message);
         }

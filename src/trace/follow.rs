@@ -1,7 +1,7 @@
 //! Traces a log again whenever it changes, on a thread that sleeps in between.
 
 use std::sync::mpsc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use super::log::Unfinished;
 use super::{LogReader, Trace};
@@ -45,7 +45,7 @@ impl Follower {
                 }
                 let started = Instant::now();
                 let read = reader.read_on(Unfinished::Await, &mut |_| {});
-                let _ = watcher.watch(&log, SystemTime::now());
+                let _ = watcher.watch(&log, reader.read_at());
                 let _ = send_trace.send(read.map(|()| reader.trace()));
                 on_news();
                 // However long the log, following it takes at most half of a core.

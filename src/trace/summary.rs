@@ -6,7 +6,7 @@ use super::findings::FindingKind;
 use super::reader::passed_over_in_words;
 use super::{Finding, Trace, Traced};
 use crate::base::words::{counted, grouped};
-use crate::billing::{Bill, Totals, dollars};
+use crate::billing::{Bill, Totals, dollars, tidy};
 
 const MOST_LINES_NAMED: usize = 6;
 
@@ -17,6 +17,9 @@ pub struct TraceTotals {
     pub predicted: Totals,
     /// How many requests are left out of the costs.
     pub unpriced: usize,
+    /// How many requests have a cost for their input, and no recorded output.
+    #[serde(skip)]
+    pub unknown_replies: usize,
     pub recorded: Option<RecordedTotals>,
 }
 
@@ -33,8 +36,10 @@ impl Trace {
     pub fn totals(&self) -> TraceTotals {
         let bills = || self.requests.iter().map(|traced| &traced.predicted);
         let sum = |cost: fn(&Bill) -> Option<f64>| {
-            let sum = bills().filter_map(cost).reduce(|sum, cost| sum + cost)?;
-            Some((sum * 1e12).round() / 1e12)
+            bills()
+                .filter_map(cost)
+                .reduce(|sum, cost| sum + cost)
+                .map(tidy)
         };
         let mut predicted = Totals::of(bills());
         predicted.cost = sum(|bill| bill.cost);
@@ -62,6 +67,9 @@ impl Trace {
         TraceTotals {
             predicted,
             unpriced: bills().filter(|bill| bill.cost.is_none()).count(),
+            unknown_replies: bills()
+                .filter(|bill| bill.cost.is_some() && bill.output.is_none())
+                .count(),
             recorded: (recorded.requests > 0).then_some(recorded),
         }
     }

@@ -1,6 +1,6 @@
 //! `cutline trace`
 
-mod bodies;
+pub mod bodies;
 mod findings;
 mod formats;
 mod providers;

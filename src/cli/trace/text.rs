@@ -98,6 +98,13 @@ fn print_totals(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
         )?,
         None => write!(out, "{input}")?,
     }
+    if predicted.cost_all.is_some() && totals.unknown_replies > 0 {
+        let requests = counted(totals.unknown_replies, "request");
+        write!(
+            out,
+            " · without the output of {requests}, which the log lacks"
+        )?;
+    }
     if totals.unpriced > 0 {
         write!(
             out,

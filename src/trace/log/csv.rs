@@ -3,7 +3,8 @@
 use heck::ToSnakeCase;
 use serde_json::Value;
 
-use super::{LogEntry, Unreadable, formats};
+use super::{LogEntry, Record, Unreadable, formats};
+use crate::base::words::clip;
 use crate::files::read::Lines;
 
 /// Helicone's column for the body.
@@ -43,21 +44,35 @@ pub fn read(text: &str, visit: &mut dyn FnMut(LogEntry)) {
             .position()
             .map_or(0, |position| position.byte() as usize);
         let start = text.len() - text[start..].trim_start().len();
-        let record = if row.len() == names.len() {
-            let cells = names
-                .iter()
-                .cloned()
-                .zip(&row)
-                .filter(|(_, cell)| !cell.is_empty());
-            formats::read(cells.collect::<Value>())
-        } else {
-            let (cells, columns) = (row.len(), names.len());
-            let cause = format!("the row has {cells} cells, and the header has {columns}");
-            Err(Unreadable::Broken(cause))
-        };
         visit(LogEntry {
             line: lines.line_at(header_at + start),
-            record,
+            record: read_row(&names, &row),
         });
     }
+}
+
+fn read_row(names: &[String], row: &csv::StringRecord) -> Result<Record, Unreadable> {
+    if row.len() != names.len() {
+        let (cells, columns) = (row.len(), names.len());
+        let cause = format!("the row has {cells} cells, and the header has {columns}");
+        return Err(Unreadable::Broken(cause));
+    }
+    let mut fields = serde_json::Map::new();
+    for (name, cell) in names.iter().zip(row) {
+        if name.ends_with("_tokens") && is_formatted_number(cell) {
+            let (name, cell) = (clip(name, 40), clip(cell, 40));
+            let cause = format!("`{name}` must be plain digits, such as 1200, and is `{cell}`");
+            return Err(Unreadable::Broken(cause));
+        }
+        if !cell.is_empty() {
+            fields.insert(name.clone(), cell.into());
+        }
+    }
+    formats::read(Value::Object(fields))
+}
+
+/// A spreadsheet's `1.000` is one or a thousand, depending on its user's country. A data frame's `1200.0` is plain.
+fn is_formatted_number(cell: &str) -> bool {
+    let whole = cell.strip_suffix(".0").unwrap_or(cell);
+    cell.contains(char::is_numeric) && whole.parse::<i64>().is_err()
 }

@@ -13,7 +13,10 @@ use crate::base::limits::{TRACE_DOCUMENT, TRACE_LINE};
 use crate::files::read::{io_problem, line_at};
 
 const GZIP_START: [u8; 2] = [0x1f, 0x8b];
-pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+const BUFFER_BYTES: usize = 1 << 16;
+/// A spreadsheet may have a title and some notes above its header.
+const MOST_LINES_IN_HEAD: usize = 10;
 
 /// How far a file of JSON Lines has been read.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -56,22 +59,22 @@ pub fn read(
         file.seek(SeekFrom::Start(from.bytes)).map_err(unreadable)?;
     }
     let bytes_read = Cell::new(from.bytes);
-    let mut file = BufReader::with_capacity(1 << 16, Counted(file, &bytes_read));
+    let mut file = BufReader::with_capacity(BUFFER_BYTES, Counted(file, &bytes_read));
     let visit = &mut |entry| visit(entry, bytes_read.get());
     if from.bytes > 0 {
-        return lines::read(file, from, unfinished, visit)
+        return lines::read(with_line_feeds(file), from, unfinished, visit)
             .map(Some)
             .map_err(unreadable);
     }
 
-    let is_packed = file
-        .fill_buf()
-        .map_err(unreadable)?
-        .starts_with(&GZIP_START);
-    let mut reader: Box<dyn BufRead> = match is_packed {
-        true => Box::new(BufReader::new(MultiGzDecoder::new(file))),
-        false => Box::new(file),
+    let start = file.fill_buf().map_err(unreadable)?;
+    let is_packed = start.starts_with(&GZIP_START);
+    let unpacked: Box<dyn BufRead> = if is_packed {
+        Box::new(BufReader::new(MultiGzDecoder::new(file)))
+    } else {
+        Box::new(file)
     };
+    let mut reader = with_line_feeds(unpacked);
     let (head, syntax) = read_head(&mut reader).map_err(unreadable)?;
     if encoding_rs::Encoding::for_bom(&head).is_some_and(|(found, _)| found != encoding_rs::UTF_8) {
         return Err(refuse("the file is UTF-16 text").hint("save it as UTF-8"));
@@ -89,45 +92,65 @@ pub fn read(
     Ok(None)
 }
 
-/// Reads as far as the second line that says anything.
+/// Reads as many lines as it takes to tell the syntax, and returns them with it.
+///
+/// Whatever is not plainly something else is JSON Lines, so that one bad first line does not hide the rest.
 fn read_head(reader: &mut impl BufRead) -> io::Result<(Vec<u8>, Syntax)> {
     let mut reader = reader.take(TRACE_DOCUMENT.bytes as u64 + 1);
     let mut head = Vec::new();
-    let mut telling = Vec::new();
-    while telling.len() < 2 {
-        let start = head.len();
-        if reader.read_until(b'\n', &mut head)? == 0 {
-            break;
-        }
-        let line = without_mark(&head[start..]).trim_ascii();
-        if !line.is_empty() && !line.starts_with(b"#") && line != b"---" {
-            telling.push(start..head.len());
-        }
-    }
-    let line = |index: usize| match telling.get(index) {
-        Some(range) => without_mark(&head[range.clone()]),
-        None => &[],
+    let first = next_line(&mut reader, &mut head)?;
+    let first = first.trim_ascii();
+    let syntax = if first.starts_with(b"[") || first.starts_with(b"{") {
+        syntax_of_json(first, &next_line(&mut reader, &mut head)?)
+    } else if yaml::starts_cassette(first) {
+        Syntax::Yaml
+    } else if csv::is_header(first) || reaches_csv_header(&mut reader, &mut head)? {
+        Syntax::Csv
+    } else {
+        Syntax::Lines
     };
-    let syntax = syntax_of(line(0).trim_ascii(), line(1));
     Ok((head, syntax))
 }
 
-/// Whatever is not plainly something else is JSON Lines, so that one bad first line does not hide the rest.
-fn syntax_of(first: &[u8], second: &[u8]) -> Syntax {
+/// The next line that says anything, or an empty one at the end. All that is read is added to `head`.
+fn next_line(reader: &mut impl BufRead, head: &mut Vec<u8>) -> io::Result<Vec<u8>> {
+    loop {
+        let start = head.len();
+        if reader.read_until(b'\n', head)? == 0 {
+            return Ok(Vec::new());
+        }
+        let line = without_mark(&head[start..]);
+        let trimmed = line.trim_ascii();
+        if !trimmed.is_empty() && !trimmed.starts_with(b"#") && trimmed != b"---" {
+            return Ok(line.to_vec());
+        }
+    }
+}
+
+fn reaches_csv_header(reader: &mut impl BufRead, head: &mut Vec<u8>) -> io::Result<bool> {
+    for _ in 1..MOST_LINES_IN_HEAD {
+        let line = next_line(reader, head)?;
+        // A JSON record may have the header's names among its keys.
+        if line.starts_with(b"{") {
+            break;
+        }
+        if csv::is_header(&line) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn syntax_of_json(first: &[u8], second: &[u8]) -> Syntax {
     let goes_on = matches!(first.last(), Some(b'[' | b'{' | b','));
-    match first.first() {
-        Some(b'[') if goes_on => Syntax::Document,
-        Some(b'{') if goes_on && !second.starts_with(b"{") => Syntax::Document,
-        // A whole export on one line may be as large as any other document.
-        Some(b'[' | b'{') if second.is_empty() && first.len() > TRACE_LINE.bytes => {
-            Syntax::Document
-        }
-        Some(b'[' | b'{') => Syntax::Lines,
-        _ if yaml::starts_cassette(first) => Syntax::Yaml,
-        _ if csv::is_header(first) || (!second.starts_with(b"{") && csv::is_header(second)) => {
-            Syntax::Csv
-        }
-        _ => Syntax::Lines,
+    // An object that starts at the next line's margin is a record of its own, so the first was only cut short.
+    let is_cut_record = first.starts_with(b"{") && second.starts_with(b"{");
+    // A whole export on one line may be as large as any other document.
+    let is_one_long_line = second.is_empty() && first.len() > TRACE_LINE.bytes;
+    if (goes_on && !is_cut_record) || is_one_long_line {
+        Syntax::Document
+    } else {
+        Syntax::Lines
     }
 }
 
@@ -174,5 +197,45 @@ impl Read for Counted<'_> {
         let length = self.0.read(buffer)?;
         self.1.set(self.1.get() + length as u64);
         Ok(length)
+    }
+}
+
+fn with_line_feeds(reader: impl BufRead) -> impl BufRead {
+    BufReader::with_capacity(BUFFER_BYTES, LineFeeds(reader))
+}
+
+/// Turns each CR that ends a line by itself into LF. The length stays the same, so a [`Bookmark`] still fits the file.
+struct LineFeeds<R>(R);
+
+impl<R: BufRead> Read for LineFeeds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.read(buffer)?;
+        let bytes = &mut buffer[..length];
+        let returns: Vec<usize> = memchr::memchr_iter(b'\r', bytes).collect();
+        for at in returns {
+            let next = match bytes.get(at + 1) {
+                Some(next) => Some(next),
+                None => self.0.fill_buf()?.first(),
+            };
+            if next != Some(&b'\n') {
+                bytes[at] = b'\n';
+            }
+        }
+        Ok(length)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_lone_return_becomes_a_line_feed_wherever_the_bytes_are_split() {
+        let text = b"a\rb\r\n\r\rc\r";
+        for at in 0..text.len() {
+            let (before, after) = text.split_at(at);
+            let read = io::read_to_string(with_line_feeds(before.chain(after)));
+            assert_eq!(read.unwrap(), "a\nb\r\n\n\nc\n", "split at {at}");
+        }
     }
 }

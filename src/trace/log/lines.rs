@@ -74,6 +74,12 @@ fn read_line(line: u32, bytes: &[u8], visit: &mut dyn FnMut(LogEntry)) {
     visit(LogEntry { line, record });
 }
 
+/// Whether the line is one record of a known format.
+pub fn is_record(line: &[u8]) -> bool {
+    let record = serde_json::from_slice(without_mark(line)).map(formats::read);
+    matches!(record, Ok(Ok(_) | Err(Unreadable::Broken(_))))
+}
+
 pub fn why_not_json(error: &serde_json::Error) -> String {
     let cause = without_position(error);
     if cause == "recursion limit exceeded" {

@@ -19,6 +19,7 @@ pub use exchange::{Exchange, Loss, PassedOver, Record};
 pub use file::{Bookmark, Unfinished, read};
 pub use formats::known_formats;
 pub use http::is_model_request;
+pub use lines::is_record;
 
 /// What one place in a log held, or why it could not be read.
 pub struct LogEntry {

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::upstream::{Message, Peer, record, upstream};
 use crate::support::{Project, Ran, list};
+use crate::trace::bodies::gzip;
 
 const APP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/record/app.py");
 
@@ -66,12 +67,8 @@ fn answer(request: Message, peer: &mut Peer) -> bool {
         }
         peer.send_chunk("");
     } else {
-        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        serde_json::to_writer(&mut packer, &whole).unwrap();
-        peer.send_whole(
-            "HTTP/1.1 200 OK\r\nContent-Encoding: gzip",
-            packer.finish().unwrap(),
-        );
+        let head = "HTTP/1.1 200 OK\r\nContent-Encoding: gzip";
+        peer.send_whole(head, gzip(&whole.to_string()));
     }
     true
 }

@@ -1,5 +1,7 @@
 //! Bodies and logs for the tests of `trace`.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 
 use crate::support::Project;
@@ -42,4 +44,10 @@ pub fn traced(log: impl AsRef<[u8]>) -> Value {
         .run(&["trace", "log", "--json"])
         .exits(0)
         .json()
+}
+
+pub fn gzip(text: &str) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(text.as_bytes()).unwrap();
+    packer.finish().unwrap()
 }

@@ -1,9 +1,12 @@
 //! Times, usage and each provider's own rules, where a wrong answer would look like a right one.
 
+mod order;
+mod usage;
+
 use serde_json::{Value, json};
 
 use super::bodies::{asking, lines, marked, page, text, traced};
-use crate::support::{Project, list};
+use crate::support::list;
 
 fn chat(model: &str, system: &str, turns: &[&str]) -> Value {
     let roles = ["user", "assistant"].into_iter().cycle();
@@ -48,118 +51,6 @@ fn causes(log: &[Value]) -> Value {
 }
 
 #[test]
-fn a_time_under_any_of_its_names_and_in_any_form() {
-    for (key, times) in [
-        (
-            "timestamp",
-            json!(["2026-03-03T09:20:46Z", "2026-03-03T09:30:46Z"]),
-        ),
-        (
-            "startTime",
-            json!([1_772_528_400_000_u64, 1_772_529_000_000_u64]),
-        ),
-        (
-            "time",
-            json!(["2026-03-03 09:20:46.8", "2026-03-03 09:30:46,812"]),
-        ),
-    ] {
-        let log = [0, 1].map(|index| json!({ "request": claude(&["Maps?"]), key: times[index] }));
-        assert_eq!(causes(&log), json!(["cold", "expired"]), "{key}");
-    }
-}
-
-#[test]
-fn a_log_is_replayed_in_the_order_of_its_times() {
-    let turns = ["Maps?", "Upstairs.", "Atlases?", "Also.", "Thanks."];
-    let line = |time: u32, count: usize| json!({ "time": time, "request": plus(claude(&turns[..count]), "cache_control", json!({})) });
-    for (log, order) in [
-        ([line(9, 5), line(1, 3), line(1, 1)], [3, 2, 1]),
-        ([line(1, 1), line(9, 5), line(5, 3)], [1, 3, 2]),
-    ] {
-        assert_eq!(
-            (causes(&log), each(&log, "/line")),
-            (json!(["cold", null, null]), order.map(Value::from).into())
-        );
-    }
-}
-
-#[test]
-fn a_log_with_no_times_shows_no_expiry_however_long() {
-    let mut log = vec![chat("gpt-4o", "Be brief.", &["Tyres?"]); 400];
-    log.insert(0, claude(&["Maps?"]));
-    log.push(claude(&["Maps?"]));
-    assert_eq!(causes(&log)[401], Value::Null);
-}
-
-#[test]
-fn a_new_conversation_on_the_same_system_text_is_no_miss() {
-    let long = page(30);
-    let first = ["Maps?", &long, "Thanks."];
-    let auto = |turns: &[&str]| plus(claude(turns), "cache_control", json!({}));
-    assert_eq!(
-        causes(&[auto(&first), auto(&["Fines?"])]),
-        json!(["cold", null])
-    );
-    for model in ["gpt-4.1", "llama.cpp"] {
-        assert_eq!(
-            causes(&[
-                chat(model, &page(100), &first),
-                chat(model, &page(100), &["Fines?"])
-            ]),
-            json!(["cold", null])
-        );
-    }
-    let unmarked = [
-        chat("gpt-6-sol", &page(100), &first),
-        chat("gpt-6-sol", &page(100), &["Fines?"]),
-    ];
-    assert_eq!(causes(&unmarked), json!(["cold", "cold"]));
-    assert_eq!(
-        traced(lines(&unmarked))["findings"][0]["remedy"],
-        "put a marker on messages[0], the last block that conversations share"
-    );
-}
-
-#[test]
-fn passing_text_at_the_end_is_no_miss_where_any_prefix_is_read() {
-    let with_view = |turns: &[&str]| {
-        let mut body = chat("llama.cpp", &page(20), turns);
-        body["messages"]
-            .as_array_mut()
-            .unwrap()
-            .push(json!({ "role": "user", "content": "Ask for their card." }));
-        body
-    };
-    assert_eq!(
-        causes(&[
-            with_view(&["Maps?"]),
-            with_view(&["Maps?", "Upstairs.", "Thanks."])
-        ]),
-        json!(["cold", null])
-    );
-}
-
-#[test]
-fn a_changed_or_dropped_start_of_the_first_reply_is_a_miss() {
-    let long = page(30);
-    let auto = |turns: &[&str]| plus(claude(turns), "cache_control", json!({}));
-    let mut thinking = auto(&["Maps?", "Upstairs.", &long]);
-    thinking["messages"][1]["content"] =
-        json!([{ "type": "thinking", "thinking": "Hm.", "signature": "s" }, text("Upstairs.")]);
-    for second in [auto(&["Maps?", "Above.", &long]), thinking] {
-        let log = [
-            auto(&["Maps?"]),
-            second,
-            auto(&["Maps?", "Upstairs.", &long, "Yes.", "Thanks."]),
-        ];
-        assert_eq!(
-            (causes(&log), each(&log, "/compared_with")[2].clone()),
-            (json!(["cold", null, "changed"]), json!(1))
-        );
-    }
-}
-
-#[test]
 fn references_in_a_tools_schema_are_counted_where_they_are_used() {
     let address = json!({ "type": "object", "properties": { "street": { "type": "string", "description": page(3) } } });
     let with = |schema: Value| {
@@ -200,51 +91,6 @@ fn text_that_the_body_does_not_show_makes_the_count_partial() {
     ];
     assert_eq!(each(&log, "/partial"), [true, true, false]);
     assert_eq!(counts(&log, "read"), [0, 4096, 0]);
-}
-
-#[test]
-fn the_summary_keeps_predicted_and_recorded_apart_and_prices_what_it_can() {
-    let usage =
-        json!({ "input_tokens": 10, "cache_read_input_tokens": 990, "output_tokens": 1000 });
-    let main = json!({ "request": claude(&["Maps?"]), "response": { "usage": usage } });
-    let log = lines(&[main.clone(), chat("desk-model", "Name it.", &["Tyres?"])]);
-    let (totals, alone) = (
-        traced(&log)["totals"].take(),
-        traced(lines(&[main]))["totals"].take(),
-    );
-    assert_eq!(
-        (&totals["cost"], &totals["unpriced"], &totals["output"]),
-        (&alone["cost"], &json!(1), &json!(1000))
-    );
-    assert!(
-        (totals["cost_all"].as_f64().unwrap() - alone["cost"].as_f64().unwrap() - 0.015).abs()
-            < 1e-9
-    );
-    let ran = Project::with(&[("log", &log)]).run(&["trace", "log"]);
-    ran.prints(&[
-        "0% predicted, 99% recorded on 1 of them",
-        "output $0.0150",
-        "without 1 request",
-    ]);
-}
-
-#[test]
-fn a_cached_count_that_is_absent_is_unknown_except_from_gemini() {
-    let answered = |response: Value| json!({ "request": chat("vllm", &page(20), &["Maps?"]), "response": response });
-    let silent =
-        answered(json!({ "usage": { "prompt_tokens": 350, "prompt_tokens_details": null } }));
-    let log = [
-        silent.clone(),
-        silent,
-        answered(json!({ "usageMetadata": { "promptTokenCount": 350 } })),
-    ];
-    assert_eq!(
-        each(&log, "/recorded/read"),
-        [Value::Null, Value::Null, json!(0)]
-    );
-    Project::with(&[("log", &lines(&log))])
-        .run(&["trace", "log"])
-        .prints(&["On line 3, the provider read nothing"]);
 }
 
 #[test]
