@@ -1,7 +1,7 @@
 //! A copy of one exchange, taken as its bytes go by.
 
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
@@ -11,6 +11,7 @@ use jiff::Timestamp;
 
 use super::log_file::Queue;
 use crate::base::limits::TRACE_LINE;
+use crate::base::lock;
 
 /// What went by. It holds keys, so it is never written as it is.
 #[derive(Default)]
@@ -53,7 +54,7 @@ impl Capture {
     }
 
     pub fn edit(&self) -> MutexGuard<'_, Captured> {
-        self.captured.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.captured)
     }
 
     fn keep(&self, side: Side, bytes: &[u8]) {

@@ -5,11 +5,11 @@
 
 mod capture;
 mod command;
+mod connections;
 mod line;
 mod log_file;
 mod proxy;
 mod routes;
-mod tunnel;
 mod warnings;
 
 use std::io;

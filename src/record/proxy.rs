@@ -11,18 +11,16 @@ use hyper::body::{Bytes, Incoming};
 use hyper::header::{CONNECTION, HOST, UPGRADE};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
+use hyper::upgrade::OnUpgrade;
 use hyper::{HeaderMap, Request, Response, StatusCode, Version};
-use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
-use hyper_util::client::legacy::connect::HttpConnector;
-use hyper_util::client::legacy::{self, Client};
-use hyper_util::rt::{TokioExecutor, TokioIo};
+use hyper_util::client::legacy;
+use hyper_util::rt::TokioIo;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::oneshot;
 
 use super::capture::{Capture, Captured, Side, Tap};
 use super::log_file::Queue;
 use super::routes::{Route, Routes};
-use super::tunnel;
 use super::warnings::{Trouble, Warnings};
 
 /// These describe one connection, and the recorder has two.
@@ -33,8 +31,6 @@ const HOP_HEADERS: [&str; 5] = [
     "proxy-authorization",
     "upgrade",
 ];
-/// Many servers close a connection after five idle seconds, and a request sent just then would fail.
-const IDLE_CONNECTION: Duration = Duration::from_secs(4);
 /// Accepting fails while the process is out of file descriptors, until an exchange ends.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 const REFUSAL: &str = "cutline record forwards only what is sent to the base URLs that it gave out";
@@ -43,7 +39,6 @@ type ReplyBody = Either<Tap, Full<Bytes>>;
 
 struct Proxy {
     routes: Routes,
-    client: Client<HttpsConnector<HttpConnector>, Tap>,
     queue: Queue,
     warnings: Arc<Warnings>,
 }
@@ -66,7 +61,6 @@ pub fn serve(
     };
     let proxy = Proxy {
         routes,
-        client: client()?,
         queue,
         warnings,
     };
@@ -76,27 +70,6 @@ pub fn serve(
         // This drops every exchange that is under way, which logs it. A slow name look-up is not waited for.
         runtime.shutdown_background();
     }))
-}
-
-fn client() -> io::Result<Client<HttpsConnector<HttpConnector>, Tap>> {
-    let mut tcp = HttpConnector::new();
-    tcp.set_nodelay(true);
-    tcp.enforce_http(false);
-    #[expect(
-        deprecated,
-        reason = "ring needs no more than a C compiler to build, unlike the post-quantum provider"
-    )]
-    let crypto = rustls::crypto::ring::default_provider();
-    let connector = HttpsConnectorBuilder::new()
-        .with_provider_and_webpki_roots(crypto)
-        .map_err(io::Error::other)?
-        .https_or_http()
-        .enable_http1()
-        .wrap_connector(tcp);
-    Ok(Client::builder(TokioExecutor::new())
-        .http1_preserve_header_case(true)
-        .pool_idle_timeout(IDLE_CONNECTION)
-        .build(connector))
 }
 
 async fn accept(listener: TcpListener, proxy: Arc<Proxy>) {
@@ -155,7 +128,7 @@ impl Proxy {
         *request.uri_mut() = upstream;
         *request.version_mut() = Version::HTTP_11;
         let request = request.map(|body| Tap::new(body, capture.clone(), Side::Request));
-        let sent = self.client.request(request).await;
+        let sent = route.connections.send(request).await;
         let mut reply = sent.inspect_err(|error| self.note_failure(route, error, &capture))?;
 
         capture.edit().status = Some(reply.status().as_u16());
@@ -163,10 +136,10 @@ impl Proxy {
         match app_socket.filter(|_| reply.status() == StatusCode::SWITCHING_PROTOCOLS) {
             Some(app_socket) => {
                 self.warnings.once(
-                    Trouble::Tunnel,
+                    Trouble::WebSocket,
                     "a WebSocket is passed through, and what is said on it is not logged",
                 );
-                tokio::spawn(tunnel::join(app_socket, hyper::upgrade::on(&mut reply)));
+                tokio::spawn(join_sockets(app_socket, hyper::upgrade::on(&mut reply)));
             }
             None => remove_hop_headers(reply.headers_mut()),
         }
@@ -182,12 +155,8 @@ impl Proxy {
             while let Some(deeper) = cause.source() {
                 cause = deeper;
             }
-            let mut message = format!("cannot reach {}: {cause}", route.host());
-            // The app alone would have got through, so the user needs to hear what differs.
-            let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-            if is_set("HTTPS_PROXY") || is_set("https_proxy") {
-                message.push_str("; the recorder connects directly, and does not use HTTPS_PROXY");
-            }
+            let way = &route.connections.way;
+            let message = format!("cannot reach {}{way}: {cause}", route.host());
             self.warnings
                 .once(Trouble::Unreachable(route.variable), &message);
         }
@@ -201,6 +170,14 @@ impl Proxy {
         let mut response = Response::new(Either::Right(Full::from(REFUSAL)));
         *response.status_mut() = StatusCode::FORBIDDEN;
         response
+    }
+}
+
+/// OpenAI's SDK opens its realtime API, a WebSocket, on the same base URL as everything else.
+async fn join_sockets(app: OnUpgrade, provider: OnUpgrade) {
+    if let (Ok(app), Ok(provider)) = tokio::join!(app, provider) {
+        let (mut app, mut provider) = (TokioIo::new(app), TokioIo::new(provider));
+        let _ = tokio::io::copy_bidirectional(&mut app, &mut provider).await;
     }
 }
 

@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use hyper::Uri;
 use url::{Host, Position, Url};
 
+use super::connections::Connections;
 use crate::api::{self, Api};
 use crate::base::Problem;
 
@@ -26,6 +27,7 @@ pub struct Route {
     pub variable: &'static str,
     prefix: &'static str,
     upstream: Url,
+    pub connections: Connections,
 }
 
 /// An environment variable that points an SDK at the recorder.
@@ -64,7 +66,11 @@ impl Routes {
                     ),
                 );
             }
+            let connections = Connections::to(&upstream).map_err(|error| {
+                Problem::usage(format!("cannot connect to {variable}: {error}"))
+            })?;
             routes.push(Route {
+                connections,
                 variable,
                 prefix,
                 upstream,

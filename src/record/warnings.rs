@@ -1,7 +1,9 @@
 //! Trouble that the user should hear of once, though it may strike every request.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+
+use crate::base::lock;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Trouble {
@@ -11,7 +13,7 @@ pub enum Trouble {
     UnreadableBody,
     CannotWrite,
     FallingBehind,
-    Tunnel,
+    WebSocket,
 }
 
 pub struct Warnings {
@@ -28,11 +30,7 @@ impl Warnings {
     }
 
     pub fn once(&self, trouble: Trouble, message: &str) {
-        let is_new = self
-            .said
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(trouble);
+        let is_new = lock(&self.said).insert(trouble);
         if is_new {
             (self.show)(message);
         }

@@ -1,5 +1,6 @@
 //! The app sees what it would have seen without the recorder.
 
+use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Barrier, mpsc};
 
 use rustix::process::Signal;
@@ -82,21 +83,54 @@ fn a_stream_that_breaks_off_breaks_off_for_the_app() {
 #[test]
 fn a_provider_that_is_down_is_a_failed_connection_and_is_said_once() {
     // The port is held by a connection of our own, so nothing can listen on it.
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let holder = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let holder = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
     let provider = format!("http://{}", holder.local_addr().unwrap());
-    let project = Project::with(&[]);
-    let mut command = record(&project, &provider, &["-o", "log.jsonl"]);
-    command.env("HTTPS_PROXY", answering());
-    let mut recorder = Recorder::of(project, command);
+    let mut recorder = Recorder::start(&provider);
     for _ in 0..2 {
         let mut app = recorder.connect();
         app.send_whole(POST, BODY);
         assert!(app.receive().is_none());
     }
     let ran = recorder.end(Signal::TERM);
-    ran.says(&["does not use HTTPS_PROXY"]);
     assert_eq!(ran.stderr.matches("cannot reach 127.0.0.1:").count(), 1);
+}
+
+#[test]
+fn an_https_provider_is_reached_through_the_apps_proxy_unless_it_is_exempt() {
+    const TLS_HANDSHAKE: u8 = 22;
+    let (seen, tunnels) = mpsc::channel();
+    let web_proxy = upstream(move |request, peer| {
+        peer.send("HTTP/1.1 200 OK\r\n\r\n");
+        seen.send((request.head, peer.bytes(1)[0])).unwrap();
+        false
+    });
+    let provider = TcpListener::bind("127.0.0.1:0").unwrap();
+    let host = provider.local_addr().unwrap();
+    let asked_with = |exempt: &str| {
+        let project = Project::with(&[]);
+        let mut command = record(&project, &format!("https://{host}"), &["-o", "log.jsonl"]);
+        command.env("HTTPS_PROXY", web_proxy.replace("//", "//me:secret@"));
+        command.env("NO_PROXY", exempt);
+        let recorder = Recorder::of(project, command);
+        let mut app = recorder.connect();
+        app.send_whole(POST, BODY);
+        (recorder, app)
+    };
+
+    let (mut recorder, mut app) = asked_with("other.example");
+    assert!(app.receive().is_none());
+    let (head, first_byte) = tunnels.try_recv().unwrap();
+    assert_has(&head, &[&format!("CONNECT {host} "), "Basic bWU6c2VjcmV0"]);
+    assert_eq!(first_byte, TLS_HANDSHAKE);
+    let ran = recorder.end(Signal::TERM);
+    ran.says(&[&format!("cannot reach {host} through the proxy at 127.0.0.1")]);
+    assert!(!ran.stderr.contains("secret"));
+
+    let (_recorder, mut app) = asked_with("127.0.0.1");
+    std::thread::spawn(move || drop(provider.accept()));
+    assert!(app.receive().is_none());
+    assert!(tunnels.try_recv().is_err());
 }
 
 #[test]
