@@ -34,8 +34,8 @@ pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
             by_model.entry(&traced.model.name).or_default().push(pause);
         }
     }
-    let groups = by_model.into_values().take(pricing::MOST_FAULTS);
-    groups
+    pricing::most_frequent(by_model.into_values(), Vec::len)
+        .into_iter()
         .map(|pauses| fault(evidence, &pauses, counter))
         .collect()
 }

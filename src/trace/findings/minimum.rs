@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::pairs::Evidence;
 use super::row::Block;
-use super::{Fault, FindingKind, Sighting};
+use super::{Fault, FindingKind, Sighting, pricing};
 use crate::api::Role;
 use crate::base::words::{clip, grouped};
 use crate::billing::meter::Meter;
@@ -26,8 +26,8 @@ pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
             by_model.entry(&traced.model.name).or_default().push(index);
         }
     }
-    let groups = by_model.into_values().take(super::pricing::MOST_FAULTS);
-    groups
+    pricing::most_frequent(by_model.into_values(), Vec::len)
+        .into_iter()
         .map(|short| fault(evidence, short, counter))
         .collect()
 }

@@ -1,5 +1,6 @@
 //! What a remedy is worth: the log's cost, less its cost when it is replayed with the remedy applied.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::pairs::Evidence;
@@ -10,7 +11,7 @@ use crate::billing::{Bill, Cause, Counter};
 use crate::trace::Traced;
 
 /// Each fault costs a replay or two. Past this many, those that strike the fewest requests are left out.
-pub const MOST_FAULTS: usize = 24;
+const MOST_FAULTS: usize = 24;
 /// A fault that causes no miss of its own is worth a word only if it costs this share of its requests' price.
 const WORTH_SAYING: f64 = 0.01;
 
@@ -65,7 +66,7 @@ pub fn price(evidence: &Evidence, mut faults: Vec<Fault>, counter: &mut Counter)
         fault.sightings.sort_by_key(|sighting| sighting.request);
         fault.sightings.dedup_by_key(|sighting| sighting.request);
     }
-    keep_most_frequent(&mut faults);
+    let faults = most_frequent(faults, |fault| fault.sightings.len());
     let alone: Vec<Saving> = faults
         .iter()
         .map(|fault| saving_of(evidence, &[&fault.edit], counter))
@@ -117,13 +118,16 @@ pub fn price(evidence: &Evidence, mut faults: Vec<Fault>, counter: &mut Counter)
     }
 }
 
-fn keep_most_frequent(faults: &mut Vec<Fault>) {
-    let mut counts: Vec<usize> = faults.iter().map(|fault| fault.sightings.len()).collect();
-    counts.sort_unstable_by(|one, other| other.cmp(one));
-    if let Some(least) = counts.get(MOST_FAULTS - 1) {
-        faults.retain(|fault| fault.sightings.len() >= *least);
-        faults.truncate(MOST_FAULTS);
-    }
+/// Those that stay keep their order, which is that in which their remedies are applied.
+pub fn most_frequent<T>(
+    faults: impl IntoIterator<Item = T>,
+    requests_struck: impl Fn(&T) -> usize,
+) -> Vec<T> {
+    let mut numbered: Vec<(usize, T)> = faults.into_iter().enumerate().collect();
+    numbered.sort_by_key(|(_, fault)| Reverse(requests_struck(fault)));
+    numbered.truncate(MOST_FAULTS);
+    numbered.sort_by_key(|(number, _)| *number);
+    numbered.into_iter().map(|(_, fault)| fault).collect()
 }
 
 /// One fault can hide another: a marker is of no use behind a clock. So each remedy that does not pay alone is tried
