@@ -30,7 +30,7 @@ impl Move {
 
     /// Whether the model says or does something in this step.
     pub fn is_reply(self) -> bool {
-        matches!(self.kind, Kind::Agent | Kind::Tool) && !self.skipped
+        self.kind.is_the_models() && !self.skipped
     }
 }
 

@@ -29,7 +29,7 @@ struct Family {
 
 /// Tables come with their places, since the file's order is the order of the list of models.
 #[derive(serde::Deserialize)]
-struct Written {
+struct ModelsFile {
     date: String,
     families: Tables,
     models: Tables,
@@ -137,7 +137,7 @@ impl Catalog {
     }
 
     fn parse(text: &str) -> Result<Catalog, String> {
-        let written: Written = toml::from_str(text).map_err(|error| error.to_string())?;
+        let written: ModelsFile = toml::from_str(text).map_err(|error| error.to_string())?;
         let mut catalog = Catalog {
             models: Vec::new(),
             families: Vec::new(),

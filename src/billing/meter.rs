@@ -40,12 +40,12 @@ impl Meter<'_> {
     pub fn definition(&mut self, name: &str, description: &str, schema: &Value) -> Segment {
         let text =
             json!({ "name": name, "description": description, "input_schema": schema }).to_string();
-        let form = SegmentKind::Definition {
+        let kind = SegmentKind::Definition {
             name: name.to_owned(),
         };
         if !self.model.framing.tool_listing {
             return self.segment(
-                form,
+                kind,
                 text.into(),
                 Part::Definitions,
                 Section::Definitions,
@@ -53,9 +53,9 @@ impl Meter<'_> {
             );
         }
         let (weight, hash) = self.weigh(&listing::declaration(name, description, schema));
-        let fingerprint = fingerprint(&form, hash);
+        let fingerprint = fingerprint(&kind, hash);
         Segment {
-            form,
+            kind,
             text: text.into(),
             part: Part::Definitions,
             section: Section::Definitions,
@@ -100,12 +100,12 @@ impl Meter<'_> {
 
     pub fn call(&mut self, id: &str, name: &str, arguments: &str) -> Segment {
         let framing = self.model.framing.message + self.model.framing.call;
-        let form = SegmentKind::Call {
+        let kind = SegmentKind::Call {
             id: self.id(id),
             name: name.to_owned(),
         };
         let segment = self.segment(
-            form,
+            kind,
             arguments.into(),
             Part::History,
             Section::Messages,
@@ -115,13 +115,13 @@ impl Meter<'_> {
     }
 
     pub fn result(&mut self, id: &str, name: &str, text: &str, error: bool) -> Segment {
-        let form = SegmentKind::Result {
+        let kind = SegmentKind::Result {
             id: self.id(id),
             name: name.to_owned(),
             error,
         };
         let segment = self.segment(
-            form,
+            kind,
             text.into(),
             Part::History,
             Section::Messages,
@@ -138,7 +138,7 @@ impl Meter<'_> {
     pub fn opaque(
         &self,
         role: Role,
-        kind: &str,
+        block_type: &str,
         json: &Value,
         part: Part,
         section: Section,
@@ -157,14 +157,14 @@ impl Meter<'_> {
                 .filter_map(|result| built_in.get(string(&result["type"])))
                 .sum()
         };
-        let form = SegmentKind::Opaque {
+        let kind = SegmentKind::Opaque {
             role,
-            kind: kind.to_owned(),
+            kind: block_type.to_owned(),
         };
         let text = json.to_string();
         Segment {
-            fingerprint: fingerprint(&form, &text),
-            form,
+            fingerprint: fingerprint(&kind, &text),
+            kind,
             text: text.into(),
             part,
             section,
@@ -236,7 +236,7 @@ impl Meter<'_> {
 
     /// The weight of the start of a segment's text.
     pub fn opening_weight(&mut self, segment: &Segment, start: &str) -> u64 {
-        let framing = match segment.form {
+        let framing = match segment.kind {
             SegmentKind::Text { opens: true, .. } | SegmentKind::Result { .. } => {
                 self.model.framing.message
             }
@@ -250,7 +250,7 @@ impl Meter<'_> {
 
     fn segment(
         &mut self,
-        form: SegmentKind,
+        kind: SegmentKind,
         text: Arc<str>,
         part: Part,
         section: Section,
@@ -259,8 +259,8 @@ impl Meter<'_> {
         let (words, hash) = self.weigh(&text);
         let weight = words + framing * WEIGHT_OF_TOKEN;
         Segment {
-            fingerprint: fingerprint(&form, hash),
-            form,
+            fingerprint: fingerprint(&kind, hash),
+            kind,
             text,
             part,
             section,
@@ -297,7 +297,7 @@ impl Meter<'_> {
 
 fn hidden(tokens: u64, settings: &str, section: Section) -> Option<Segment> {
     (tokens > 0 || !settings.is_empty()).then(|| Segment {
-        form: SegmentKind::Hidden,
+        kind: SegmentKind::Hidden,
         text: settings.into(),
         part: Part::Definitions,
         section,
@@ -306,8 +306,8 @@ fn hidden(tokens: u64, settings: &str, section: Section) -> Option<Segment> {
     })
 }
 
-fn fingerprint(form: &SegmentKind, content: impl Hash) -> u64 {
+fn fingerprint(kind: &SegmentKind, content: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (form, content).hash(&mut hasher);
+    (kind, content).hash(&mut hasher);
     hasher.finish()
 }

@@ -43,7 +43,7 @@ pub enum SegmentKind {
 
 #[derive(Clone, Debug)]
 pub struct Segment {
-    pub form: SegmentKind,
+    pub kind: SegmentKind,
     pub text: Arc<str>,
     pub part: Part,
     pub section: Section,
@@ -55,11 +55,11 @@ pub struct Segment {
 impl Segment {
     /// Whether it comes from the user or from a tool.
     pub fn is_input(&self) -> bool {
-        matches!(self.form, SegmentKind::Result { .. }) || self.role() == Some(Role::User)
+        matches!(self.kind, SegmentKind::Result { .. }) || self.role() == Some(Role::User)
     }
 
     pub fn role(&self) -> Option<Role> {
-        match self.form {
+        match self.kind {
             SegmentKind::Text { role, .. } | SegmentKind::Opaque { role, .. } => Some(role),
             SegmentKind::Call { .. } => Some(Role::Assistant),
             SegmentKind::Result { .. } => Some(Role::User),
@@ -70,7 +70,7 @@ impl Segment {
     }
 
     pub fn label(&self) -> String {
-        match &self.form {
+        match &self.kind {
             SegmentKind::Definition { name } => format!("tool {name}"),
             SegmentKind::Text { role, .. } => role.to_string(),
             SegmentKind::Continuation => Role::System.to_string(),
@@ -89,8 +89,8 @@ impl Segment {
 
     /// An order in which segments that start alike are neighbours.
     pub fn order(&self, other: &Segment) -> Ordering {
-        (&self.form, &self.text, self.fingerprint).cmp(&(
-            &other.form,
+        (&self.kind, &self.text, self.fingerprint).cmp(&(
+            &other.kind,
             &other.text,
             other.fingerprint,
         ))

@@ -128,7 +128,7 @@ fn message_keys(request: &WeighedRequest, count: usize) -> impl Iterator<Item = 
 }
 
 fn is_worded(segment: &&Segment) -> bool {
-    segment.form != SegmentKind::Hidden
+    segment.kind != SegmentKind::Hidden
 }
 
 fn from(request: &WeighedRequest, position: usize) -> impl Iterator<Item = &Segment> {

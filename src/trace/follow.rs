@@ -11,13 +11,13 @@ use crate::files::watch::Watcher;
 /// A busy recorder writes many lines a second, and nobody reads that fast.
 const LEAST_PAUSE: Duration = Duration::from_millis(100);
 
-enum Cue {
+enum WakeUp {
     Changed,
     Stop,
 }
 
 pub struct Follower {
-    cues: mpsc::Sender<Cue>,
+    wake_ups: mpsc::Sender<WakeUp>,
     traces: mpsc::Receiver<Result<Trace, Problem>>,
 }
 
@@ -27,11 +27,11 @@ impl Follower {
         if !reader.path().is_file() {
             return None;
         }
-        let (cues, cued) = mpsc::channel();
+        let (wake_ups, woken) = mpsc::channel();
         let (send_trace, traces) = mpsc::channel();
-        let on_change = cues.clone();
+        let on_change = wake_ups.clone();
         std::thread::spawn(move || {
-            let tell = move || drop(on_change.send(Cue::Changed));
+            let tell = move || drop(on_change.send(WakeUp::Changed));
             let log = [reader.path().to_owned()];
             let mut watcher = Watcher::new(false, tell.clone());
             if watcher.watch(&log, reader.read_at()).is_err() {
@@ -39,8 +39,11 @@ impl Follower {
                 watcher = Watcher::new(true, tell);
                 let _ = watcher.watch(&log, reader.read_at());
             }
-            while let Ok(Cue::Changed) = cued.recv() {
-                if cued.try_iter().any(|cue| matches!(cue, Cue::Stop)) {
+            while let Ok(WakeUp::Changed) = woken.recv() {
+                if woken
+                    .try_iter()
+                    .any(|wake_up| matches!(wake_up, WakeUp::Stop))
+                {
                     break;
                 }
                 let started = Instant::now();
@@ -52,7 +55,7 @@ impl Follower {
                 std::thread::sleep(started.elapsed().max(LEAST_PAUSE));
             }
         });
-        Some(Follower { cues, traces })
+        Some(Follower { wake_ups, traces })
     }
 
     pub fn newest(&self) -> Option<Result<Trace, Problem>> {
@@ -62,6 +65,6 @@ impl Follower {
 
 impl Drop for Follower {
     fn drop(&mut self) {
-        let _ = self.cues.send(Cue::Stop);
+        let _ = self.wake_ups.send(WakeUp::Stop);
     }
 }

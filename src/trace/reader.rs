@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::log::reply::Reply;
+use super::log::reply::ReplySummary;
 use super::log::{
     self, Bookmark, Exchange, LogEntry, Loss, PassedOver, Record, Unfinished, Unreadable,
 };
@@ -41,13 +41,13 @@ pub struct LogReader {
     path: PathBuf,
     catalog: Catalog,
     counter: Counter,
-    contents: Contents,
+    contents: ReadSoFar,
     read_at: SystemTime,
 }
 
 /// All that has been read of one file.
 #[derive(Default)]
-struct Contents {
+struct ReadSoFar {
     /// Where to go on from, and the ends of what lies before it. None if it must be read from its start.
     bookmark: Option<(Bookmark, Vec<u8>)>,
     logged: Vec<Logged>,
@@ -56,7 +56,7 @@ struct Contents {
     models: HashMap<Vec<String>, Arc<Model>>,
     unknown_models: HashSet<String>,
     /// The replies that are logged apart from their requests, by id.
-    replies: HashMap<String, Reply>,
+    replies: HashMap<String, ReplySummary>,
     /// The ids and times of the exchanges that have both. LangSmith may log a run twice.
     runs: HashSet<(String, u64)>,
     problems: Vec<Problem>,
@@ -72,7 +72,7 @@ impl LogReader {
             path: path.to_owned(),
             catalog,
             counter: Counter::default(),
-            contents: Contents::default(),
+            contents: ReadSoFar::default(),
             read_at: SystemTime::now(),
         }
     }
@@ -98,7 +98,7 @@ impl LogReader {
                 bookmark
             }
             _ => {
-                self.contents = Contents::default();
+                self.contents = ReadSoFar::default();
                 Bookmark::default()
             }
         };
@@ -135,7 +135,7 @@ impl LogReader {
 
     /// Why there is nothing to trace, if the log has no request and no line is to blame.
     pub fn refusal(&self) -> Option<Problem> {
-        let Contents {
+        let ReadSoFar {
             logged,
             problems,
             passed_over,
@@ -252,7 +252,7 @@ impl LogReader {
     }
 
     fn model_of(&mut self, exchange: &Exchange, api: &Api, line: u32) -> Arc<Model> {
-        let Contents {
+        let ReadSoFar {
             models,
             unknown_models,
             problems,

@@ -21,12 +21,12 @@ const CLOSING_TOKENS: u64 = 1;
 #[derive(Default)]
 pub struct MarkedCache {
     /// By the hash of the whole prefix.
-    entries: HashMap<u64, Entry>,
+    entries: HashMap<u64, CachedPrefix>,
     /// When each request with a server tool expires, by its hash. Anthropic caches the results of such tools by itself.
     served: HashMap<u64, f64>,
 }
 
-struct Entry {
+struct CachedPrefix {
     expires: f64,
     /// How long a read keeps it for.
     renewal: f64,
@@ -80,8 +80,8 @@ impl MarkedCache {
             return None;
         }
         let is_result = |end: &usize| {
-            let form = request.segment(end - 1).map(|segment| &segment.form);
-            matches!(form, Some(SegmentKind::Opaque { kind, .. }) if kind.ends_with("_tool_result"))
+            let kind = request.segment(end - 1).map(|segment| &segment.kind);
+            matches!(kind, Some(SegmentKind::Opaque { kind, .. }) if kind.ends_with("_tool_result"))
         };
         let was_served = |end: &usize| {
             let asked = request
@@ -130,14 +130,14 @@ impl MarkedCache {
             let entry = self
                 .entries
                 .entry(request.key_at(position))
-                .or_insert(Entry {
+                .or_insert(CachedPrefix {
                     expires: f64::MIN,
                     renewal,
                 });
             if now <= entry.expires {
                 entry.expires = entry.expires.max(now + entry.renewal);
             } else {
-                *entry = Entry {
+                *entry = CachedPrefix {
                     expires: now + lifetime,
                     renewal,
                 };
@@ -177,7 +177,7 @@ fn writes(model: &Model, request: &WeighedRequest) -> Vec<MarkedAt> {
 fn ends_block(request: &WeighedRequest, position: usize) -> bool {
     request
         .segment(position)
-        .is_none_or(|next| next.form != SegmentKind::Continuation)
+        .is_none_or(|next| next.kind != SegmentKind::Continuation)
 }
 
 /// The positions within reach of a marker, nearest first.
@@ -199,9 +199,9 @@ pub fn blocks_between(request: &WeighedRequest, from: usize, to: usize) -> usize
 
 /// A run of tool calls, or of results, counts as one block.
 fn starts_block(request: &WeighedRequest, index: usize) -> bool {
-    let form = |index: usize| Some(&request.segment(index)?.form);
+    let kind = |index: usize| Some(&request.segment(index)?.kind);
     !matches!(
-        (index.checked_sub(1).and_then(form), form(index)),
+        (index.checked_sub(1).and_then(kind), kind(index)),
         (_, Some(SegmentKind::Hidden | SegmentKind::Continuation))
             | (
                 Some(SegmentKind::Call { .. }),
@@ -232,9 +232,9 @@ fn message_ends(request: &WeighedRequest) -> impl Iterator<Item = usize> {
         request.last_input(position - 1)
     });
     inputs.filter(|&position| {
-        let form = |index| request.segment(index).map(|segment| &segment.form);
+        let kind = |index| request.segment(index).map(|segment| &segment.kind);
         !matches!(
-            (form(position - 1), form(position)),
+            (kind(position - 1), kind(position)),
             (_, Some(SegmentKind::Text { opens: false, .. }))
                 | (
                     Some(SegmentKind::Result { .. }),

@@ -103,7 +103,7 @@ pub fn shared_tokens(meter: &mut Meter, request: &WeighedRequest, earlier: &Weig
     let position = request.shared_segments(earlier);
     let partly = match (request.segment(position), earlier.segment(position)) {
         (_, None) => return earlier.total(),
-        (Some(ours), Some(theirs)) if ours.form == theirs.form => {
+        (Some(ours), Some(theirs)) if ours.kind == theirs.kind => {
             meter.opening_weight(ours, shared_start(&ours.text, &theirs.text))
         }
         _ => 0,

@@ -29,7 +29,7 @@ impl Inquiry<'_> {
             segment.is_some_and(|segment| segment.part == Part::Block(BlockName::View))
         };
         let what = match (self.naming, part, section) {
-            _ if first.is_some_and(|segment| segment.form == SegmentKind::Hidden) => {
+            _ if first.is_some_and(|segment| segment.kind == SegmentKind::Hidden) => {
                 "a setting changed".to_owned()
             }
             (_, _, Section::Definitions) => "the tool definitions changed".to_owned(),
@@ -65,7 +65,7 @@ impl Inquiry<'_> {
 fn visible(request: &WeighedRequest, position: usize) -> Option<&Segment> {
     let is_filler = |segment: &&Segment| {
         matches!(
-            segment.form,
+            segment.kind,
             SegmentKind::Hidden | SegmentKind::Continuation
         ) && segment.text.trim().is_empty()
     };

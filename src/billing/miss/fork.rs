@@ -63,7 +63,7 @@ impl<'a> Fork<'a> {
         if new.is_some_and(|new| new.text == old.text && new.role() != old.role()) {
             return Relation::Differs;
         }
-        let new = new.filter(|new| new.form == old.form);
+        let new = new.filter(|new| new.kind == old.kind);
         let (same_start, same_end) = new.map_or((0, 0), |new| {
             let middle = differing_middles(&old.text, &new.text).0;
             (middle.start, old.text.len() - middle.end)
@@ -78,7 +78,7 @@ impl<'a> Fork<'a> {
             };
         }
         let is_passing = |segment: &Segment| {
-            !is_reply(segment) && !matches!(segment.form, SegmentKind::Result { .. })
+            !is_reply(segment) && !matches!(segment.kind, SegmentKind::Result { .. })
         };
         if self.rest(self.earlier).all(is_passing) {
             let next = self
@@ -132,7 +132,7 @@ pub fn first_message(request: &WeighedRequest) -> usize {
     let start = request.start_of(Section::Messages);
     let is_hidden = request
         .segment(start)
-        .is_some_and(|segment| segment.form == SegmentKind::Hidden);
+        .is_some_and(|segment| segment.kind == SegmentKind::Hidden);
     start + usize::from(is_hidden)
 }
 
@@ -142,7 +142,7 @@ pub fn common_segments<'a>(
     theirs: impl Iterator<Item = &'a Segment>,
 ) -> (usize, usize) {
     fn sorted<'a>(segments: impl Iterator<Item = &'a Segment>) -> Vec<(u64, usize)> {
-        let worded = segments.filter(|segment| segment.form != SegmentKind::Hidden);
+        let worded = segments.filter(|segment| segment.kind != SegmentKind::Hidden);
         let mut keys: Vec<_> = worded
             .map(|segment| (segment.fingerprint, segment.text.len()))
             .collect();

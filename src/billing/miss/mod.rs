@@ -307,7 +307,7 @@ impl Inquiry<'_> {
         let last_block_grew = self
             .request
             .segment(earlier.cached_position)
-            .is_some_and(|next| next.form == SegmentKind::Continuation);
+            .is_some_and(|next| next.kind == SegmentKind::Continuation);
         last_block_grew || self.request.shared_segments(&earlier.request) < earlier.cached_position
     }
 }

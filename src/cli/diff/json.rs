@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::Findings;
+use super::DiffReport;
 use crate::check::changes::Change;
 use crate::cli::output::JSON_VERSION;
 use crate::diff::{Comparison, Status};
 
-pub fn of(findings: &Findings) -> Value {
-    let agents: Vec<_> = findings.agents.iter().map(agent).collect();
-    json!({ "version": JSON_VERSION, "base": findings.base, "agents": agents })
+pub fn of(report: &DiffReport) -> Value {
+    let agents: Vec<_> = report.agents.iter().map(agent).collect();
+    json!({ "version": JSON_VERSION, "base": report.base, "agents": agents })
 }
 
 fn agent(comparison: &Comparison) -> Value {

@@ -39,7 +39,7 @@ pub struct DiffArgs {
 }
 
 /// All that is printed, in whichever format.
-struct Findings<'f> {
+struct DiffReport<'f> {
     base: &'f str,
     agents: &'f [Comparison],
     max_increase: Option<f64>,
@@ -80,16 +80,16 @@ pub fn run(args: &DiffArgs) -> Outcome {
             .map(|file| Comparison::of(file, Status::Removed)),
     );
 
-    let findings = Findings {
+    let report = DiffReport {
         base: &args.base,
         agents: &comparisons,
         max_increase: args.max_increase,
     };
     match args.output.format {
-        _ if args.output.json => output::print_json(&json::of(&findings))?,
-        Format::Text => print::text(&findings)?,
-        Format::Markdown => print::markdown(&findings)?,
-        Format::Github => print::github(&findings)?,
+        _ if args.output.json => output::print_json(&json::of(&report))?,
+        Format::Text => print::text(&report)?,
+        Format::Markdown => print::markdown(&report)?,
+        Format::Github => print::github(&report)?,
     }
     let is_too_dear = comparisons
         .iter()

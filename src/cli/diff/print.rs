@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Findings;
+use super::DiffReport;
 use crate::base::{Severity, words};
 use crate::check::changes::{Change, marked_lines};
 use crate::cli::format::github::Annotation;
@@ -11,17 +11,13 @@ use crate::cli::format::terminal::write_change;
 use crate::cli::output::{self, BOLD, DIM, MAGENTA, RED};
 use crate::diff::{Comparison, Status, summary};
 
-pub fn text(findings: &Findings) -> io::Result<()> {
+pub fn text(report: &DiffReport) -> io::Result<()> {
     let mut out = output::stdout();
-    for (index, agent) in findings.agents.iter().enumerate() {
+    for (index, agent) in report.agents.iter().enumerate() {
         if index > 0 {
             writeln!(out)?;
         }
-        let headline = format!(
-            "{}: {}",
-            agent.agent,
-            summary::headline(agent, findings.base)
-        );
+        let headline = format!("{}: {}", agent.agent, summary::headline(agent, report.base));
         writeln!(out, "{BOLD}{}{BOLD:#}", words::printable(&headline))?;
         for change in &agent.changes {
             let place = place_of(change)
@@ -41,7 +37,7 @@ pub fn text(findings: &Findings) -> io::Result<()> {
                 out,
                 "\n  {DIM}{:28} {:>18} {:>18}{DIM:#}",
                 "",
-                words::clip(findings.base, 18),
+                words::clip(report.base, 18),
                 "now"
             )?;
         }
@@ -57,28 +53,27 @@ pub fn text(findings: &Findings) -> io::Result<()> {
         if let Some(terms) = summary::terms(agent) {
             writeln!(out, "  {DIM}{terms}{DIM:#}")?;
         }
-        for remark in summary::remarks(agent, findings.base) {
+        for remark in summary::remarks(agent, report.base) {
             writeln!(out, "  {}", words::printable(&remark))?;
         }
-        if let Some(verdict) = summary::past_the_limit(agent, findings.max_increase) {
+        if let Some(verdict) = summary::past_the_limit(agent, report.max_increase) {
             writeln!(out, "  {RED}{verdict}{RED:#}")?;
         }
     }
     out.flush()
 }
 
-pub fn markdown(findings: &Findings) -> io::Result<()> {
+pub fn markdown(report: &DiffReport) -> io::Result<()> {
     let mut comment = Comment::default();
-    let (changed, same): (Vec<_>, Vec<_>) =
-        findings.agents.iter().partition(|agent| is_news(agent));
+    let (changed, same): (Vec<_>, Vec<_>) = report.agents.iter().partition(|agent| is_news(agent));
     // Every headline comes first, so that none is lost to a long list of changes.
     for agent in &changed {
-        let headline = markdown::escaped(&summary::headline(agent, findings.base));
+        let headline = markdown::escaped(&summary::headline(agent, report.base));
         comment.add(&format!("### {}: {headline}", code(&agent.agent)));
-        if let Some(verdict) = summary::past_the_limit(agent, findings.max_increase) {
+        if let Some(verdict) = summary::past_the_limit(agent, report.max_increase) {
             comment.add(&format!("**{verdict}**"));
         }
-        let remarks = summary::remarks(agent, findings.base).join(" ");
+        let remarks = summary::remarks(agent, report.base).join(" ");
         if !remarks.is_empty() {
             comment.add(&markdown::escaped(&words::clip(&remarks, 1000)));
         }
@@ -86,7 +81,7 @@ pub fn markdown(findings: &Findings) -> io::Result<()> {
     match (changed.len(), same.len()) {
         (0, _) => comment.add(&format!(
             "### No prompt has changed since {}",
-            code(findings.base)
+            code(report.base)
         )),
         (_, 0) => {}
         (_, count) => comment.add(&format!(
@@ -113,18 +108,18 @@ pub fn markdown(findings: &Findings) -> io::Result<()> {
         );
         comment.add_folded(
             &summary,
-            table(agent, findings.base).into_iter().chain(changes),
+            table(agent, report.base).into_iter().chain(changes),
         );
     }
     writeln!(output::plain_stdout(), "{}", comment.finish("cutline diff"))
 }
 
-pub fn github(findings: &Findings) -> io::Result<()> {
+pub fn github(report: &DiffReport) -> io::Result<()> {
     let mut out = output::plain_stdout();
-    for agent in findings.agents.iter().filter(|agent| is_news(agent)) {
-        let verdict = summary::past_the_limit(agent, findings.max_increase);
-        let mut lines = vec![summary::headline(agent, findings.base)];
-        lines.extend(summary::remarks(agent, findings.base));
+    for agent in report.agents.iter().filter(|agent| is_news(agent)) {
+        let verdict = summary::past_the_limit(agent, report.max_increase);
+        let mut lines = vec![summary::headline(agent, report.base)];
+        lines.extend(summary::remarks(agent, report.base));
         lines.extend(verdict.clone());
         let severity = match agent.status {
             _ if verdict.is_some() => Severity::Error,

@@ -21,7 +21,7 @@ pub enum Caller {
 }
 
 /// A conversation that is printed and saved as it goes.
-pub struct Talk<'a> {
+pub struct PrintedConversation<'a> {
     pub conversation: Conversation<'a>,
     pub dialogue: Dialogue,
     pub destination: Option<Destination>,
@@ -29,7 +29,7 @@ pub struct Talk<'a> {
     pub cancel: &'a Cancel,
 }
 
-impl Talk<'_> {
+impl PrintedConversation<'_> {
     /// Goes on until the caller has no more to say.
     pub fn hold(&mut self, caller: &Caller, source: &Script) -> Result<(), Halt> {
         match caller {

@@ -17,7 +17,7 @@ use crate::files::config::Config;
 use crate::live::{Client, Conversation, Equipment, Halt, ModelCaller};
 use crate::script::Script;
 use asking::AskArgs;
-use callers::{Caller, Talk};
+use callers::{Caller, PrintedConversation};
 use destination::Destination;
 use printing::Dialogue;
 
@@ -93,7 +93,7 @@ fn converse(args: &LiveArgs) -> Result<Verdict, Halt> {
         client: &client,
         cancel: &cancel,
     };
-    let mut talk = Talk {
+    let mut talk = PrintedConversation {
         conversation: Conversation::open(equipment, &source)?,
         dialogue: Dialogue::new(&title.join(" · "), args.json),
         destination,

@@ -70,8 +70,9 @@ impl Columns {
             ],
         };
         let recorded = match traced.recorded {
-            Some(usage) => [usage.total, usage.read, usage.written, usage.output]
-                .map(|count| count.map_or("?".to_owned(), grouped)),
+            Some(usage) => {
+                [usage.total, usage.read, usage.written, usage.output].map(words::grouped_if_known)
+            }
             None => Default::default(),
         };
         self.row(&traced.line.to_string(), &model.name, predicted, recorded)

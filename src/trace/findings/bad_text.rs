@@ -36,7 +36,7 @@ static PRINTED_VALUE: LazyLock<Regex> =
 
 /// What was found at one place in the prompt.
 #[derive(Default)]
-struct Found {
+struct BadPlace {
     sightings: Vec<Sighting>,
     leftovers: Vec<String>,
     /// By the key of a block that has entities, the same without them.
@@ -46,11 +46,11 @@ struct Found {
 pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
     let mut scanned: HashMap<(u64, u64), Vec<regex::Match>> = HashMap::new();
     // A user's turn moves on with each request, so all of those are one place.
-    let mut places: BTreeMap<Option<String>, Found> = BTreeMap::new();
+    let mut places: BTreeMap<Option<String>, BadPlace> = BTreeMap::new();
     for (index, row) in evidence.rows.iter().enumerate() {
         for block in row.system.iter().chain(&row.messages) {
             if !matches!(
-                block.form,
+                block.kind,
                 SegmentKind::Text {
                     role: Role::System | Role::User,
                     ..
@@ -146,8 +146,8 @@ fn unescaped(text: &str) -> String {
         })
 }
 
-fn fault(evidence: &Evidence, found: Found) -> Fault {
-    let Found {
+fn fault(evidence: &Evidence, found: BadPlace) -> Fault {
+    let BadPlace {
         sightings,
         leftovers,
         unescaped,

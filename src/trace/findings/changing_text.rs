@@ -29,7 +29,7 @@ struct ChangingBlock<'e> {
 type Split = (Option<Block>, Option<Block>);
 
 pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
-    let mut found = Found::default();
+    let mut found = ChangingBlocks::default();
     for (pair, earlier, later) in evidence.on_one_model() {
         found.compare(evidence, pair, &earlier.system, &later.system);
         if pair.change == Some(MessageChange::Context) {
@@ -61,13 +61,13 @@ pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
 }
 
 #[derive(Default)]
-struct Found<'e> {
+struct ChangingBlocks<'e> {
     blocks: Vec<ChangingBlock<'e>>,
     /// The index in `blocks` of each version.
     homes: HashMap<(u64, u64), usize>,
 }
 
-impl<'e> Found<'e> {
+impl<'e> ChangingBlocks<'e> {
     fn compare(&mut self, evidence: &Evidence, pair: &Pair, old: &'e [Block], new: &'e [Block]) {
         let same = |(old, new): &(&Block, &Block)| old.fingerprint == new.fingerprint;
         let start = old.iter().zip(new).take_while(same).count();
@@ -81,7 +81,7 @@ impl<'e> Found<'e> {
         let text_at = |blocks: &'e [Block], index: usize| {
             blocks
                 .get(index)
-                .filter(|block| matches!(block.form, SegmentKind::Text { .. }))
+                .filter(|block| matches!(block.kind, SegmentKind::Text { .. }))
         };
         for index in 0..old.len().max(new.len()) {
             match (text_at(old, index), text_at(new, index)) {

@@ -70,9 +70,9 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
 }
 
 fn what_became_of(old: &Block, new: Option<&Block>) -> &'static str {
-    match new.filter(|new| new.form == old.form) {
+    match new.filter(|new| new.kind == old.kind) {
         Some(new)
-            if matches!(old.form, SegmentKind::Text { .. })
+            if matches!(old.kind, SegmentKind::Text { .. })
                 && !is_edit_of(&old.text, &new.text) =>
         {
             "dropped or replaced"
@@ -85,9 +85,9 @@ fn what_became_of(old: &Block, new: Option<&Block>) -> &'static str {
 
 /// Where the earlier history ends, and where the later request's new messages start. None if they cannot be lined up.
 fn seam(old: &[Block], new: &[Block]) -> Option<(usize, usize)> {
-    let is_same = |(old, new): &(&Block, &Block)| match &old.form {
+    let is_same = |(old, new): &(&Block, &Block)| match &old.kind {
         SegmentKind::Call { id, .. } | SegmentKind::Result { id, .. } if !id.is_empty() => {
-            old.form == new.form
+            old.kind == new.kind
         }
         _ => old.fingerprint == new.fingerprint,
     };

@@ -10,7 +10,7 @@ use super::{Fault, FindingKind};
 use crate::billing::Counter;
 
 pub fn is_reordered(old: &Block, new: &Block) -> bool {
-    if old.form != new.form || old.fingerprint == new.fingerprint {
+    if old.kind != new.kind || old.fingerprint == new.fingerprint {
         return false;
     }
     // Objects are equal whatever the order of their keys.

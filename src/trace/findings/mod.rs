@@ -27,10 +27,10 @@ use crate::billing::miss::Difference;
 use pairs::Evidence;
 use row::Row;
 
-type Rule = fn(&Evidence, &mut Counter) -> Vec<Fault>;
+type Finder = fn(&Evidence, &mut Counter) -> Vec<Fault>;
 
 /// In the order in which remedies are applied together: what a request says first, then where it is marked.
-const RULES: [Rule; 10] = [
+const RULES: [Finder; 10] = [
     history::find,
     key_order::find,
     tools::find,

@@ -181,7 +181,7 @@ fn is_context(earlier: &[Block], later: &[Block], shared: usize, recurs: bool) -
     let mut history = earlier[old.len()..history_end]
         .iter()
         .zip(&later[new.len()..]);
-    let is_text = |block: &Block| matches!(block.form, SegmentKind::Text { .. });
+    let is_text = |block: &Block| matches!(block.kind, SegmentKind::Text { .. });
     if shared >= old.len().max(new.len())
         || !history.all(|(old, new)| old.fingerprint == new.fingerprint)
         || !old

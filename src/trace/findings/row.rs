@@ -61,7 +61,7 @@ impl Block {
 
     /// The same message with other words. Only for a block that is a text.
     pub fn reworded(&self, text: &str, model: &Model, counter: &mut Counter) -> Block {
-        let (role, opens) = match self.form {
+        let (role, opens) = match self.kind {
             SegmentKind::Text { role, opens } => (role, opens),
             _ => (Role::User, true),
         };
@@ -116,7 +116,7 @@ impl Row {
                 position,
                 marker: marker.map(|marker| marker.long),
             };
-            match (block.section, block.form == SegmentKind::Hidden) {
+            match (block.section, block.kind == SegmentKind::Hidden) {
                 (Section::Definitions, true) => row.preamble = Some(block),
                 (Section::Definitions, false) => row.tools.push(block),
                 (Section::System, _) => row.system.push(block),

@@ -180,7 +180,7 @@ fn changed_model(evidence: &Evidence) -> Option<Fault> {
 }
 
 fn weigh_again(block: &mut Block, meter: &mut Meter) {
-    let segment = match &block.form {
+    let segment = match &block.kind {
         SegmentKind::Definition { name } => {
             let tool: Value = serde_json::from_str(&block.text).unwrap_or_default();
             meter.definition(

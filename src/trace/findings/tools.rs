@@ -66,7 +66,7 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
 
 /// A tool of the provider's own goes by its JSON.
 fn name_of(tool: &Block) -> &str {
-    match &tool.form {
+    match &tool.kind {
         SegmentKind::Definition { name } => name,
         _ => &tool.text,
     }

@@ -3,14 +3,14 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::reply::Reply;
+use super::reply::ReplySummary;
 
 pub enum Record {
     Exchange(Box<Exchange>),
     /// The reply to the exchange with this id, for formats that keep the two apart.
     Reply {
         id: String,
-        reply: Reply,
+        reply: ReplySummary,
     },
     PassedOver(PassedOver),
 }
@@ -19,7 +19,7 @@ pub enum Record {
 #[derive(Debug, Default)]
 pub struct Exchange {
     pub body: Value,
-    pub reply: Reply,
+    pub reply: ReplySummary,
     /// When it was sent, in seconds since 1970.
     pub time: Option<f64>,
     pub url: Option<String>,

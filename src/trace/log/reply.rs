@@ -15,7 +15,7 @@ use crate::api::{self, Usage};
 use crate::base::limits::TRACE_LINE;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Reply {
+pub struct ReplySummary {
     pub model: Option<String>,
     pub usage: Option<Usage>,
 }
@@ -23,9 +23,9 @@ pub struct Reply {
 const USAGE_KEYS: [&str; 3] = ["usage", "usageMetadata", "usage_metadata"];
 const MODEL_KEYS: [&str; 3] = ["model", "modelVersion", "model_version"];
 
-impl Reply {
+impl ReplySummary {
     /// From a reply as a log stores it: JSON, a list of a stream's events, text, or bytes in base64.
-    pub fn stored(body: &Value, headers: &Value) -> Reply {
+    pub fn stored(body: &Value, headers: &Value) -> ReplySummary {
         let summary = match body.as_str() {
             Some(text) => match from_base64(text) {
                 Some(bytes) => summary(&bytes, header(headers, "content-encoding")),
@@ -37,11 +37,11 @@ impl Reply {
                 summary.into()
             }
         };
-        Reply::of_summary(&summary)
+        ReplySummary::of_json(&summary)
     }
 
-    pub fn of_summary(summary: &Value) -> Reply {
-        Reply {
+    pub fn of_json(summary: &Value) -> ReplySummary {
+        ReplySummary {
             model: text(first(summary, &MODEL_KEYS)),
             usage: read_usage(first(summary, &USAGE_KEYS)),
         }

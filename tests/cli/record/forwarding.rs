@@ -124,7 +124,9 @@ fn an_https_provider_is_reached_through_the_apps_proxy_unless_it_is_exempt() {
     assert_has(&head, &[&format!("CONNECT {host} "), "Basic bWU6c2VjcmV0"]);
     assert_eq!(first_byte, TLS_HANDSHAKE);
     let ran = recorder.end(Signal::TERM);
-    ran.says(&[&format!("cannot reach {host} through the proxy at 127.0.0.1")]);
+    ran.says(&[&format!(
+        "cannot reach {host} through the proxy at 127.0.0.1"
+    )]);
     assert!(!ran.stderr.contains("secret"));
 
     let (_recorder, mut app) = asked_with("127.0.0.1");

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Format;
-use crate::trace::log::reply::Reply;
+use crate::trace::log::reply::ReplySummary;
 use crate::trace::log::values::{first, take, text};
 use crate::trace::log::{Exchange, Loss, Record, http};
 
@@ -29,7 +29,7 @@ fn read(mut line: Value) -> Result<Record, String> {
     };
     if body.is_null() {
         let outcome = first(&line, &["response", "result"]);
-        let reply = Reply::stored(first(outcome, &["body", "message"]), &Value::Null);
+        let reply = ReplySummary::stored(first(outcome, &["body", "message"]), &Value::Null);
         return Ok(Record::Reply { id, reply });
     }
     let exchange = Exchange {

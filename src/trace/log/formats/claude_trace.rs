@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Format;
-use crate::trace::log::reply::Reply;
+use crate::trace::log::reply::ReplySummary;
 use crate::trace::log::values::{first, take, text};
 use crate::trace::log::{Exchange, Record, http, time};
 
@@ -17,7 +17,7 @@ pub(super) const FORMAT: Format = Format {
 fn read(mut pair: Value) -> Result<Record, String> {
     let exchange = Exchange {
         body: take(&mut pair, "/request/body"),
-        reply: Reply::stored(
+        reply: ReplySummary::stored(
             first(&pair["response"], &["body", "body_raw"]),
             &Value::Null,
         ),

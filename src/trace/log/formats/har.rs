@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Format;
-use crate::trace::log::reply::{self, Reply};
+use crate::trace::log::reply::{self, ReplySummary};
 use crate::trace::log::values::{take, text};
 use crate::trace::log::{Exchange, Record, http, time};
 
@@ -28,19 +28,19 @@ fn read(mut entry: Value) -> Result<Record, String> {
     http::record(exchange, &entry["response"]["status"])
 }
 
-fn reply_of(response: &Value) -> Reply {
+fn reply_of(response: &Value) -> ReplySummary {
     let (stored, headers) = (&response["content"]["text"], &response["headers"]);
     // Polly.js stores a packed reply as a JSON list of its chunks, each in base64.
     let Ok(chunks) = serde_json::from_str::<Vec<String>>(stored.as_str().unwrap_or_default())
     else {
-        return Reply::stored(stored, headers);
+        return ReplySummary::stored(stored, headers);
     };
     let bytes: Vec<u8> = chunks
         .iter()
         .filter_map(|chunk| http::from_base64(chunk))
         .flatten()
         .collect();
-    Reply::of_summary(&reply::summary(
+    ReplySummary::of_json(&reply::summary(
         &bytes,
         http::header(headers, "content-encoding"),
     ))

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Format;
 use crate::api::Usage;
-use crate::trace::log::reply::{self, Reply};
+use crate::trace::log::reply::{self, ReplySummary};
 use crate::trace::log::values::{count, first, take, text};
 use crate::trace::log::{Exchange, PassedOver, Record, http, time};
 
@@ -20,7 +20,7 @@ fn read(mut row: Value) -> Result<Record, String> {
     if row["request_body"].is_null() {
         return Ok(Record::PassedOver(PassedOver::NoPrompt));
     }
-    let mut reply = Reply::stored(&row["response_body"], &Value::Null);
+    let mut reply = ReplySummary::stored(&row["response_body"], &Value::Null);
     reply.usage = reply.usage.or_else(|| recorded_usage(&row));
     let body = match take(&mut row, "/request_body") {
         Value::String(text) => serde_json::from_str(&text)

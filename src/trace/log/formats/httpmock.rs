@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Format;
-use crate::trace::log::reply::Reply;
+use crate::trace::log::reply::ReplySummary;
 use crate::trace::log::values::{first, text};
 use crate::trace::log::{Exchange, Record, http};
 
@@ -20,7 +20,7 @@ fn read(mock: Value) -> Result<Record, String> {
     let (request, response) = (&mock["when"], &mock["then"]);
     let exchange = Exchange {
         body: first(request, &BODY_KEYS).clone(),
-        reply: Reply::stored(first(response, &BODY_KEYS), &response["header"]),
+        reply: ReplySummary::stored(first(response, &BODY_KEYS), &response["header"]),
         time: http::date(&response["header"]),
         url: text(&request["path"]),
         ..Exchange::default()

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Format, add_settings, body_of_input};
 use crate::api::Usage;
-use crate::trace::log::reply::{self, Reply};
+use crate::trace::log::reply::{self, ReplySummary};
 use crate::trace::log::values::{count, first, take, text, unwrapped};
 use crate::trace::log::{Exchange, Loss, PassedOver, Record, http, time};
 
@@ -54,7 +54,7 @@ fn read(mut observation: Value) -> Result<Record, String> {
     let usage = recorded_usage(first(&observation, &["usageDetails", "usage"]));
     let exchange = Exchange {
         body,
-        reply: Reply { model: None, usage },
+        reply: ReplySummary { model: None, usage },
         time: time::in_field(&observation, &["startTime"])?,
         model,
         lost: vec![Loss::Body, Loss::Markers],

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Format, add_settings, body_of_input};
-use crate::trace::log::reply::{self, Reply};
+use crate::trace::log::reply::{self, ReplySummary};
 use crate::trace::log::values::{count, first, items, take, text};
 use crate::trace::log::{Exchange, Loss, PassedOver, Record, http, time};
 
@@ -77,20 +77,20 @@ fn chat_message(message: &Value) -> Value {
     json!({ "role": role, "content": fields["content"], "tool_calls": calls, "tool_call_id": fields["tool_call_id"] })
 }
 
-fn reply_of(outputs: &Value) -> Reply {
+fn reply_of(outputs: &Value) -> ReplySummary {
     let usage = match &outputs["usage_metadata"] {
         Value::Null => &outputs["generations"][0][0]["message"]["kwargs"]["usage_metadata"],
         usage => usage,
     };
     let Some(total) = count(&usage["input_tokens"]) else {
-        return Reply::stored(outputs, &Value::Null);
+        return ReplySummary::stored(outputs, &Value::Null);
     };
     let details = &usage["input_token_details"];
     let (read, written) = (
         count(&details["cache_read"]),
         count(&details["cache_creation"]),
     );
-    Reply {
+    ReplySummary {
         model: text(&outputs["model"]),
         usage: Some(reply::usage_of(
             total,

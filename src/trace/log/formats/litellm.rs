@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Format, add_settings, body_of_input};
-use crate::trace::log::reply::{self, Reply};
+use crate::trace::log::reply::{self, ReplySummary};
 use crate::trace::log::values::{count, take, text, unwrapped};
 use crate::trace::log::{Exchange, Loss, PassedOver, Record, http, time};
 
@@ -34,7 +34,7 @@ fn read(mut call: Value) -> Result<Record, String> {
     let mut body = body_of_input(take(&mut call, "/messages"));
     add_settings(&mut body, json!({ "model": call["model"] }));
     add_settings(&mut body, unwrapped(take(&mut call, "/model_parameters")));
-    let mut reply = Reply::stored(&call["response"], &Value::Null);
+    let mut reply = ReplySummary::stored(&call["response"], &Value::Null);
     if reply.usage.is_none() {
         let output = count(&call["completion_tokens"]);
         reply.usage =

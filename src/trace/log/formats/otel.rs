@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Format, body_of_input};
 use crate::api::Usage;
-use crate::trace::log::reply::{self, Reply};
+use crate::trace::log::reply::{self, ReplySummary};
 use crate::trace::log::values::{count, first, items, text, unwrapped};
 use crate::trace::log::{Exchange, Loss, PassedOver, Record, http, time};
 
@@ -66,7 +66,7 @@ fn read(span: Value) -> Result<Record, String> {
     };
     let exchange = Exchange {
         body,
-        reply: Reply {
+        reply: ReplySummary {
             model: text(&attributes["gen_ai.response.model"]),
             usage: recorded_usage(&attributes),
         },

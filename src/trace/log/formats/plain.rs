@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Format;
-use crate::trace::log::reply::{self, Reply};
+use crate::trace::log::reply::{self, ReplySummary};
 use crate::trace::log::values::{take, text, unwrapped};
 use crate::trace::log::{Exchange, PassedOver, Record, http, time};
 
@@ -34,7 +34,7 @@ fn fits(record: &Value) -> bool {
 }
 
 fn read(mut record: Value) -> Result<Record, String> {
-    let mut reply = Reply::stored(&record["response"], &Value::Null);
+    let mut reply = ReplySummary::stored(&record["response"], &Value::Null);
     reply.usage = reply.usage.or_else(|| reply::read_usage(&record["usage"]));
     let status = record["status"].clone();
     // The recorder's line for a request that never reached its provider.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Format;
-use crate::trace::log::reply::Reply;
+use crate::trace::log::reply::ReplySummary;
 use crate::trace::log::values::{first, take, text};
 use crate::trace::log::{Exchange, Loss, Record, http, time};
 
@@ -29,7 +29,7 @@ fn read(mut interaction: Value) -> Result<Record, String> {
     let mut response = take(&mut interaction, "/response");
     let exchange = Exchange {
         body,
-        reply: Reply::stored(&take_body(&mut response), &response["headers"]),
+        reply: ReplySummary::stored(&take_body(&mut response), &response["headers"]),
         time: http::date(&response["headers"]).or(time::seconds(&interaction["recorded_at"])),
         url: text(first(&interaction["request"], &["uri", "url"])),
         lost: if is_sorted {
