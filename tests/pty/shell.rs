@@ -1,6 +1,6 @@
 //! The terminal is given back as it was found.
 
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::terminal::{Terminal, eventually};
 use crate::{desk, open, signal, state_of};
@@ -17,6 +17,12 @@ fn wait_for_the_terminal(terminal: &Terminal) {
         format!("{:?}", terminal.master.get_termios()?.local_flags)
             .contains("ICANON")
             .then_some(())
+    });
+}
+
+fn wait_for_the_stop(terminal: &Terminal) {
+    eventually("the stop", || {
+        state_of(terminal.pid()).starts_with('T').then_some(())
     });
 }
 
@@ -46,14 +52,34 @@ fn while_suspended() {
     let folder = desk();
     let mut terminal = open(&folder, &[]);
     wait_for_the_terminal(terminal.press("\x1a"));
-    eventually("the stop", || {
-        state_of(terminal.pid()).starts_with('T').then_some(())
-    });
+    wait_for_the_stop(&terminal);
     signal(terminal.pid(), Signal::CONT);
     terminal
         .shows("First words, 1 rings")
         .press("g")
         .shows("0/3");
+}
+
+#[test]
+fn ctrl_z_in_the_editor_stops_the_workbench_too() {
+    let folder = desk();
+    folder.write("edit.sh", "echo editing; read line");
+    let mut command = folder.command(&["desk"]);
+    command.env("EDITOR", "sh edit.sh");
+    let mut terminal = Terminal::run(command, (100, 30));
+    terminal
+        .shows("First words")
+        .press("e")
+        .shows("editing")
+        .press("\x1a");
+    wait_for_the_stop(&terminal);
+    // As `fg` does.
+    kill_process_group(Pid::from_raw(terminal.pid() as i32).unwrap(), Signal::CONT).unwrap();
+    terminal
+        .press("\r")
+        .shows("First words")
+        .press("G")
+        .shows("3/3");
 }
 
 #[test]

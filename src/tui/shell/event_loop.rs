@@ -6,6 +6,7 @@
 use std::io::{self, IsTerminal, Read};
 use std::ops::ControlFlow;
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -49,6 +50,8 @@ struct EventLoop {
     /// By a signal that a key can send while an editor has the terminal.
     interrupted: Arc<AtomicBool>,
     told_to_suspend: Arc<AtomicBool>,
+    /// While it is set, SIGTSTP stops the process at once.
+    is_in_the_editor: Arc<AtomicBool>,
 }
 
 impl EventLoop {
@@ -60,6 +63,7 @@ impl EventLoop {
             told_to_end: Arc::default(),
             interrupted: Arc::default(),
             told_to_suspend: Arc::default(),
+            is_in_the_editor: Arc::default(),
         };
         let flags = [
             (SIGTERM, &events.told_to_end),
@@ -72,6 +76,7 @@ impl EventLoop {
             signal_hook::flag::register(signal, flag.clone())?;
             waker.wake_on(signal)?;
         }
+        signal_hook::flag::register_conditional_default(SIGTSTP, events.is_in_the_editor.clone())?;
         waker.wake_on(SIGCONT)?;
         waker.wake_on(SIGWINCH)?;
         Ok((events, waker))
@@ -86,13 +91,15 @@ impl EventLoop {
                 terminal.suspend()?;
             }
             shell.screen.catch_up();
+            // Asked before the draw, so that a moment that passes during it still gets a frame of its own.
+            let due = shell.screen.due();
             terminal.draw(|frame| {
                 shell.draw(frame);
                 if !has_colour {
                     theme::remove_colour(frame.buffer_mut());
                 }
             })?;
-            if !event::poll(AN_INSTANT)? && self.sleep(shell.screen.due())?.is_break() {
+            if !event::poll(AN_INSTANT)? && self.sleep(due)?.is_break() {
                 break;
             }
             if self.take_input(shell, &mut terminal)?.is_break() {
@@ -119,16 +126,29 @@ impl EventLoop {
                 Some(Effect::Suspend) => terminal.suspend()?,
                 Some(Effect::Copy(text)) => terminal.copy(&text)?,
                 Some(Effect::Edit(file, line)) => {
-                    if let Err(why) = terminal.lend(|| editor::open(&file, line))? {
+                    if let Err(why) = terminal.lend(|| self.edit(&file, line))? {
                         shell.screen.effect_failed(why);
                     }
-                    // A Ctrl-C typed in the editor was meant for the editor.
-                    self.interrupted.store(false, Ordering::Relaxed);
                 }
                 None => {}
             }
         }
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// Ctrl-Z in the editor must stop us with it, or the user's shell never gets the terminal back.
+    fn edit(&self, file: &Path, line: Option<u32>) -> Result<(), String> {
+        self.is_in_the_editor.store(true, Ordering::Relaxed);
+        let edited = editor::open(file, line);
+        // A Ctrl-C or a Ctrl-Z that was typed in the editor has had its effect.
+        for flag in [
+            &self.is_in_the_editor,
+            &self.interrupted,
+            &self.told_to_suspend,
+        ] {
+            flag.store(false, Ordering::Relaxed);
+        }
+        edited
     }
 
     /// Waits for anything to happen. It breaks if the terminal is gone.
