@@ -56,6 +56,7 @@ fn the_model_answers_on_each_api_and_its_tools_play() {
         terminal
             .press("Please ring.\r")
             .shows("It rang.")
+            .shows("4/4")
             .shows("First words, 1 rings");
         terminal
             .shows("in 2 requests")
@@ -168,8 +169,9 @@ fn an_outdated_reply_is_asked_again_and_the_user_keeps_one() {
 
 #[test]
 fn a_retry_shows_its_wait_and_a_refusal_its_reason() {
+    // The wait outlasts the test, so it is on the screen however late the test looks.
     let server = StandIn::replying([
-        Turn::refuses(429, "Slow down").header("retry-after", "2"),
+        Turn::refuses(429, "Slow down").header("retry-after", "110"),
         Turn::refuses(400, "No such thing"),
         Turn::says("At last."),
     ]);
@@ -178,8 +180,11 @@ fn a_retry_shows_its_wait_and_a_refusal_its_reason() {
     terminal
         .press("iHello\r")
         .shows("trying again")
+        .press(ESC)
+        .shows("Stopped")
+        .press("Again\r")
         .shows("No such thing")
-        .shows("1/1");
+        .shows("2/2");
     terminal
         .shows("Enter try again")
         .press("\r")

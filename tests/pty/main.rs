@@ -86,8 +86,9 @@ impl Terminal {
 
     /// Kills the workbench outright, and waits for all that it started to end.
     fn leaves_no_child(&mut self) {
-        let children = terminal::descendants(self.pid());
-        assert!(!children.is_empty());
+        let children = eventually("a child", || {
+            Some(terminal::descendants(self.pid())).filter(|children| !children.is_empty())
+        });
         signal(self.pid(), Signal::KILL);
         wait_for_the_end_of(&children);
     }

@@ -51,7 +51,7 @@ fn no_code_runs_before_the_question_is_answered() {
             .shows("Run this project's code?")
             .press("\x1b")
             .shows("None of this project's code has run");
-        terminal.press("cHi\rrC").shows("1/2");
+        terminal.press("cHi\rrC").shows("▸ agent.rb");
         assert_eq!(descendants(terminal.pid()), [0_u32; 0]);
         assert_eq!(folder.read("desk/loaded.txt"), "");
 

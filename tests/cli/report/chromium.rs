@@ -2,17 +2,20 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use command_fds::{CommandFdExt, FdMapping};
+use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                      --disable-component-update --disable-sync --disable-smooth-scrolling \
-                     --remote-debugging-pipe";
+                     --disable-dev-shm-usage --password-store=basic --use-mock-keychain \
+                     --remote-debugging-pipe about:blank";
 /// Only so that a browser that hangs fails its test.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -37,6 +40,11 @@ impl Tab {
         for domain in ["Page", "Runtime", "Log", "Network"] {
             tab.ask(&format!("{domain}.enable"), json!({}));
         }
+        // The browser has a tab of its own, and a tab that is behind another draws no frame.
+        tab.ask(
+            "Emulation.setFocusEmulationEnabled",
+            json!({"enabled": true}),
+        );
         tab.resize(width);
         tab.ask("Page.setLifecycleEventsEnabled", json!({"enabled": true}));
         let loading = tab.ask(
@@ -46,7 +54,7 @@ impl Tab {
         let is_loaded =
             |event: &Value| event["name"] == "load" && event["loaderId"] == loading["loaderId"];
         while !tab.events_named("Page.lifecycleEvent").any(is_loaded) {
-            let event = tab.read();
+            let event = tab.read("the page's load");
             tab.events.push(event);
         }
         tab
@@ -68,6 +76,10 @@ impl Tab {
                     .then_some("--no-sandbox"),
             )
             .arg(format!("--user-data-dir={}", profile.path().display()))
+            // What it leaves behind when it is killed goes with the profile.
+            .env("TMPDIR", profile.path())
+            .process_group(0)
+            .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .fd_mappings(pipes.into())
@@ -90,12 +102,10 @@ impl Tab {
         if let Some(session) = &self.session {
             message["sessionId"] = session.clone();
         }
-        self.wire
-            .get_mut()
-            .write_all(format!("{message}\0").as_bytes())
-            .unwrap();
+        let asked = message.to_string();
+        write!(self.wire.get_mut(), "{asked}\0").unwrap();
         loop {
-            let message = self.read();
+            let message = self.read(&asked);
             if message["id"] == self.sent {
                 return message
                     .get("result")
@@ -106,11 +116,11 @@ impl Tab {
         }
     }
 
-    fn read(&mut self) -> Value {
+    fn read(&mut self, awaited: &str) -> Value {
         let mut bytes = Vec::new();
         self.wire
             .read_until(0, &mut bytes)
-            .expect("Chromium answers");
+            .unwrap_or_else(|error| panic!("waited in vain for {awaited}: {error}"));
         serde_json::from_slice(bytes.strip_suffix(&[0]).expect("Chromium is running")).unwrap()
     }
 
@@ -126,11 +136,24 @@ impl Tab {
         answer["result"]["value"].clone()
     }
 
-    /// Returns once the expression is true. A browser that never makes it so fails the test by its silence.
+    /// Tries the expression at each frame, until it is true.
+    #[track_caller]
     pub fn wait_until(&mut self, condition: &str) {
-        self.eval(&format!(
-            "new Promise(function poll(done) {{ ({condition}) ? done() : setTimeout(poll, 10, done) }})"
-        ));
+        let started = Instant::now();
+        while self.eval(condition) != true {
+            assert!(
+                started.elapsed() < PATIENCE,
+                "waited in vain for {condition}"
+            );
+            self.wait_for_a_frame();
+        }
+    }
+
+    /// Keys and clicks act on what was last drawn, which may lack a scroll or a change of focus.
+    fn wait_for_a_frame(&mut self) {
+        self.eval(
+            "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))",
+        );
     }
 
     /// The text of each element that the selector finds.
@@ -142,10 +165,7 @@ impl Tab {
     }
 
     pub fn press(&mut self, key: &str) {
-        // A key scrolls what was last drawn, so a scroll or a focus that is not drawn yet would undo it.
-        self.eval(
-            "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))",
-        );
+        self.wait_for_a_frame();
         let text = if key == "Enter" { "\r" } else { "" };
         // The browser's own response to a key goes by its code.
         let code = match key {
@@ -168,6 +188,7 @@ impl Tab {
                 const box = target.getBoundingClientRect();
                 [box.x + box.width / 2, box.y + box.height / 2] }}"
         ));
+        self.wait_for_a_frame();
         for kind in ["mousePressed", "mouseReleased"] {
             let event = json!({"type": kind, "x": middle[0], "y": middle[1], "button": "left", "clickCount": 1});
             self.ask("Input.dispatchMouseEvent", event);
@@ -178,6 +199,7 @@ impl Tab {
         let screen =
             json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
         self.ask("Emulation.setDeviceMetricsOverride", screen);
+        self.wait_until(&format!("innerWidth === {width}"));
     }
 
     fn events_named(&self, method: &'static str) -> impl Iterator<Item = &Value> {
@@ -210,17 +232,8 @@ impl Tab {
 
 impl Drop for Tab {
     fn drop(&mut self) {
-        // Asked to close, it ends its other processes before the profile is removed.
-        let asked = self
-            .wire
-            .get_mut()
-            .write_all(b"{\"id\":0,\"method\":\"Browser.close\"}\0");
-        if asked
-            .and_then(|()| std::io::copy(&mut self.wire, &mut std::io::sink()))
-            .is_err()
-        {
-            let _ = self.browser.kill();
-        }
+        // A browser that is asked to close may never do so.
+        let _ = kill_process_group(Pid::from_child(&self.browser), Signal::KILL);
         let _ = self.browser.wait();
     }
 }
