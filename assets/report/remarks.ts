@@ -38,7 +38,8 @@ function costRemark(step: Step, request: Bill): HTMLElement {
     const sentences = [`${miss.sentence}.`, keptYetBilled(step, request), premium].filter(Boolean);
     return make("p", "miss", make("strong", "", "Cache miss: "), sentences.join(" "));
   }
-  const share = Math.round((100 * request.read) / request.total);
+  // Rounded down, as in the workbench, so that 100% means all of it.
+  const share = Math.floor((100 * request.read) / request.total);
   const unchanged = step.resent.length === 0 && "Nothing was resent, and the model still reads the whole prompt.";
   const sentences = [`${share}% of the prompt is read from the cache.`, unchanged, premium].filter(Boolean);
   return make("p", "hit", make("strong", "", "Cache hit: "), sentences.join(" "));

@@ -101,7 +101,8 @@ impl<'a> Answered<'a> {
             .filter_map(|live| live.first_token_ms)
             .collect();
         waits.sort_unstable();
-        if let Some(wait) = waits.get(waits.len() / 2) {
+        if let Some(upper) = waits.get(waits.len() / 2) {
+            let median = upper.midpoint(waits[(waits.len() - 1) / 2]);
             let label = if waits.len() == 1 {
                 "First word"
             } else {
@@ -110,7 +111,7 @@ impl<'a> Answered<'a> {
             rows.push(row(
                 label,
                 String::new(),
-                format!("{} ms", words::grouped(*wait)),
+                format!("{} ms", words::grouped(median)),
             ));
         }
 

@@ -101,8 +101,11 @@ fn a_live_order() -> Value {
         "first_token_ms": 612,
         "echo": {"ahead": [{"type": "thinking", "thinking": "Quillon wants rye"}]},
     });
-    let second =
-        json!({"model": "claude-sonnet-5-5", "usage": {"total": 2100, "read": 1900, "output": 10}});
+    let second = json!({
+        "model": "claude-sonnet-5-5",
+        "usage": {"total": 2100, "read": 1900, "output": 10},
+        "first_token_ms": 400,
+    });
     json!([
         {"caller": "A rye loaf, please."},
         {"agent": "I'll text oh seven seven double oh, nine hundred, one two three.", "live": first},
@@ -261,8 +264,8 @@ fn a_live_call_shows_what_was_billed_beside_what_was_predicted() {
         ["$0.0054", "2,000", "0", "1,900", "45", "612 ms"]
     );
     assert_eq!(
-        billed(&page["recorded"])[1..5],
-        ["4,100", "1,900", "not given", "55"]
+        billed(&page["recorded"])[1..],
+        ["4,100", "1,900", "not given", "55", "506 ms"]
     );
     assert!(html.contains("Predicted and billed") && !html.contains("No model was asked"));
 
@@ -273,6 +276,17 @@ fn a_live_call_shows_what_was_billed_beside_what_was_predicted() {
         billed(&page["recorded"])
     );
     assert!(other.contains("is for another model") && !html.contains("is for another model"));
+}
+
+#[test]
+fn a_share_that_is_read_is_never_rounded_up_to_all_of_it() {
+    let project = bakery(json!([{"caller": "Hi"}]));
+    project.write("knowledge.md", knowledge(4000));
+    let html = report(&project, &["--warm"]);
+    let totals = &data_of(&html)["totals"];
+    let [read, total] = ["read", "total"].map(|count| totals[count].as_f64().unwrap());
+    assert!((0.995..1.0).contains(&(read / total)), "{totals}");
+    assert!(html.contains(r#""figure">99%<"#) && html.contains("It read 99% of"));
 }
 
 #[test]
