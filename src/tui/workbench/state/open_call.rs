@@ -78,7 +78,7 @@ impl OpenCall {
     /// The file that saving writes to. A golden is never written to.
     pub fn own_file(&self) -> Option<&Path> {
         let file = self.file.as_ref()?;
-        self.script.origin.golden.is_none().then_some(&file.path)
+        (!self.script.is_golden()).then_some(&file.path)
     }
 
     pub fn changed_on_disk(&self) -> bool {

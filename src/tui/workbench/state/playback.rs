@@ -1,5 +1,6 @@
 //! The call as the worker last played it, what the last save changed, and which job is under way.
 
+use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
@@ -98,9 +99,12 @@ impl Playback {
 
     /// The line of source that the problem points at.
     pub fn line_of(&self, problem: &Problem) -> Option<&str> {
-        let text = self.sources.get(problem.file.as_ref()?)?;
-        let index = problem.line?.checked_sub(1)?;
-        Some(text.lines().nth(index as usize)?.trim())
+        self.line_at(problem.file.as_ref()?, problem.line?)
+    }
+
+    pub fn line_at(&self, file: &Path, line: u32) -> Option<&str> {
+        let index = line.checked_sub(1)?;
+        Some(self.sources.get(file)?.lines().nth(index as usize)?.trim())
     }
 
     pub fn is_busy(&self) -> bool {

@@ -1,8 +1,6 @@
 //! `D`: the cursor's step against the last commit.
 
-use std::process::Command;
-
-use super::Bench;
+use super::{Bench, git};
 
 fn wait_for(bench: &mut Bench, text: &str) {
     bench.wait_until(|bench| bench.screen().contains(text));
@@ -10,28 +8,7 @@ fn wait_for(bench: &mut Bench, text: &str) {
 
 #[test]
 fn a_saved_change_shows_against_the_last_commit() {
-    let mut bench = Bench::after(|agent| {
-        let identity = [
-            "-c",
-            "user.name=cutline",
-            "-c",
-            "user.email=",
-            "-c",
-            "commit.gpgsign=false",
-        ];
-        for args in [
-            &["init", "-q"][..],
-            &["add", "-A"],
-            &["commit", "-qm", "A version"],
-        ] {
-            let status = Command::new("git")
-                .args(identity)
-                .args(args)
-                .current_dir(agent)
-                .status();
-            assert!(status.unwrap().success());
-        }
-    });
+    let mut bench = Bench::after(git::commit_all);
     wait_for(bench.press("D"), "no change to the prompt");
     bench.save(
         "agent.tsx",

@@ -1,6 +1,8 @@
 //! The workbench on ratatui's test backend. `tests/pty` runs the real binary.
 
 mod editing;
+#[path = "../../../../tests/git/mod.rs"]
+mod git;
 mod git_diff;
 mod keys;
 mod layout;

@@ -124,11 +124,7 @@ fn after_leaving(next: Then<Workbench>) -> Then<Workbench> {
 fn describe(script: &Result<Script, Problem>) -> String {
     match script {
         Ok(script) => {
-            let kind = if script.origin.golden.is_some() {
-                "golden"
-            } else {
-                "call"
-            };
+            let kind = if script.is_golden() { "golden" } else { "call" };
             format!("{kind} · {}", words::counted(script.steps.len(), "step"))
         }
         Err(problem) => format!("✗ {}", problem.message),

@@ -137,7 +137,7 @@ pub fn ask_at_cursor(bench: &mut Workbench) {
 }
 
 fn is_the_models(step: &Step) -> bool {
-    matches!(step.action.kind(), Kind::Agent | Kind::Tool)
+    step.action.kind().is_the_models()
 }
 
 /// The step after which the model is asked, for a cursor on a reply or on what leads to one.

@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::exhibits::{Exhibit, Exhibits};
-use crate::base::{Problem, Rule, words};
+use crate::base::{Problem, words};
 use crate::explore::{FoundLine, Recipe};
 use crate::files::call_file::spaced;
 use crate::tui::theme;
@@ -138,12 +138,10 @@ fn list_row(
     };
     let place = exhibit.place();
     let source = || {
-        let at_the_line = Problem::new(Rule::NeverRendered, "").or_at(place.as_ref());
-        bench
-            .playback
-            .line_of(&at_the_line)
-            .unwrap_or_default()
-            .to_owned()
+        let line = place
+            .as_ref()
+            .and_then(|place| bench.playback.line_at(&place.file, place.line));
+        line.unwrap_or_default().to_owned()
     };
     let (glyph, glyph_style, text, style) = match &exhibit {
         Exhibit::Shown(_) => ("✓", theme::GOOD, source(), theme::PLAIN),
