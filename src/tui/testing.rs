@@ -36,6 +36,16 @@ pub fn text_of(screen: &mut Shell<impl Screen>, size: (u16, u16)) -> String {
     rows.collect::<Vec<_>>().join("\n")
 }
 
+/// Opens the help, which must say what each key does in full, and gives its screen.
+pub fn whole_help(screen: &mut Shell<impl Screen>) -> String {
+    screen.input(&key('?'));
+    let help = text_of(screen, (200, 50));
+    for binding in screen.screen.bindings() {
+        assert!(help.contains(binding.meaning), "{}", binding.meaning);
+    }
+    help
+}
+
 /// Letters are themselves, and `→ ← ↑ ↓ ⇥ ⏎ ⎋` are the keys that they stand for.
 /// `⌫` clears a line, `✓` is ^S and `…` is ^E.
 pub fn key(letter: char) -> Event {

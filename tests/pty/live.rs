@@ -71,6 +71,25 @@ fn the_model_answers_on_each_api_and_its_tools_play() {
 }
 
 #[test]
+fn on_a_reply_the_screen_says_which_request_and_model_each_figure_is_for() {
+    let server = StandIn::replying([Turn::says("Good day.")]);
+    let folder = empty_desk();
+    let mut terminal = open(&folder, &server, &[]);
+    terminal
+        .press("iHello\r")
+        .shows("2/2")
+        .shows("request 1  billed $")
+        .shows("Static · forecast for the next request")
+        .press(LEFT)
+        .shows("Static · before the history");
+    terminal
+        .press(ESC)
+        .loses("caller ›")
+        .press("Mgpt-5.4\r")
+        .shows("request 1  billed by claude-sonnet-5-5 · predicted $");
+}
+
+#[test]
 fn keys_work_while_words_stream_in() {
     let server = StandIn::replying([Turn::says("So far \x1b[2J so good").then(Fault::Stall)]);
     let folder = desk();

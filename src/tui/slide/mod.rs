@@ -26,6 +26,7 @@ const CAPTION_WIDTH: u16 = 120;
 /// From this size the conversation has the whole height, and the point stands under the prompt.
 const ROOMY: (u16, u16) = (110, 22);
 const LEAST_CHART_ROWS: u16 = 7;
+const MOST_BLANK_ROWS: u16 = 2;
 
 pub struct Slide<'s> {
     pub title: &'s str,
@@ -116,19 +117,30 @@ impl Panes {
             };
         }
 
-        let mut left = take_left(&mut area, left_width);
         let prompt_rows = prompt::height(if area.height >= 40 { 2 } else { 1 });
-        let prompt = take_top(&mut area, prompt_rows);
-        // The chart takes what a short conversation leaves, or else what the point can spare.
-        let left_over = left.height - conversation::height(scene, left);
-        let spare = area.height.saturating_sub(12).min(area.height / 2);
+        let beside_the_prompt = Rect {
+            width: left_width,
+            ..area
+        };
+        let left_over = area.height - conversation::height(scene, beside_the_prompt);
+        let below_the_prompt = area.height.saturating_sub(prompt_rows);
+        let spare = below_the_prompt
+            .saturating_sub(12)
+            .min(below_the_prompt / 2);
+
+        // The chart takes what a short conversation leaves, or else what the point can spare. Where
+        // that would leave a gap under the conversation, it runs under both.
+        let mut left = take_left(&mut area, left_width);
         let chart = if left_over >= LEAST_CHART_ROWS + 3 {
             take_bottom(&mut left, left_over)
-        } else if spare >= LEAST_CHART_ROWS {
-            take_bottom(&mut area, spare)
-        } else {
+        } else if spare < LEAST_CHART_ROWS {
             Rect::default()
+        } else if left_over > MOST_BLANK_ROWS {
+            take_bottom(&mut left, spare).union(take_bottom(&mut area, spare))
+        } else {
+            take_bottom(&mut area, spare)
         };
+        let prompt = take_top(&mut area, prompt_rows);
         Panes {
             conversation: left,
             prompt,

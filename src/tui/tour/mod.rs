@@ -32,8 +32,8 @@ const LAP: Duration = Duration::from_millis(350);
 const PER_WORD: Duration = Duration::from_millis(330);
 const TO_LOOK: Duration = Duration::from_secs(4);
 
-const MORE_CALLS: Binding = Binding::own("m", "more calls", "ten times the calls a month");
-const FEWER_CALLS: Binding = Binding::own("f", "fewer calls", "a tenth of the calls a month");
+const MORE_CALLS: Binding = Binding::own("m", "more calls", "ten times the calls");
+const FEWER_CALLS: Binding = Binding::own("f", "fewer calls", "a tenth of the calls");
 
 const WORKBENCH_CAPTION: &str = "This is the workbench, on the same call. Run cutline in your agent's folder to \
                                  open it. It shows all of this at every step, and follows each file that you save.";
@@ -116,6 +116,16 @@ impl Screen for Tour {
                 Up | Down | PageUp | PageDown | Choose | Back | Autoplay
             )
         });
+        for binding in &mut bindings {
+            binding.meaning = match binding.action {
+                Next | Down | PageDown | Choose => "next slide",
+                Previous | Up | PageUp => "previous slide",
+                First => "first slide",
+                Last => "last slide",
+                Back => "leave the tour",
+                _ => binding.meaning,
+            };
+        }
         if let TourStop::Month(_) = self.stops[self.cursor] {
             bindings.extend([MORE_CALLS, FEWER_CALLS]);
         }

@@ -10,7 +10,7 @@ use crate::files::agent::AgentFile;
 use crate::files::call_file::CallFile;
 use crate::host::{Cancel, HostOptions, on_a_deep_stack};
 use crate::tui::shell::{Screen, Shell};
-use crate::tui::testing::{key, random_event, text_of};
+use crate::tui::testing::{key, random_event, text_of, whole_help};
 
 const SIZES: [(u16, u16); 3] = [(80, 24), (120, 35), (200, 50)];
 
@@ -143,6 +143,30 @@ fn no_slide_has_more_than_two_blank_rows_together() {
             );
         }
     });
+}
+
+#[test]
+fn a_conversation_that_nearly_fills_its_side_leaves_no_blank_rows() {
+    let mut tour = tour();
+    for height in 44..56 {
+        let screen = text_of(&mut tour, (200, height));
+        let is_blank = |row: &&str| row.starts_with(&format!("│{:40}", ""));
+        let rows: Vec<_> = screen.lines().collect();
+        let below_the_last_step = rows.iter().skip_while(|row| !row.contains("27 hangup"));
+        let blank = below_the_last_step.skip(1).copied().take_while(is_blank);
+        assert!(blank.count() <= 2, "{screen}");
+    }
+}
+
+#[test]
+fn the_help_speaks_of_slides() {
+    let mut tour = tour();
+    tour.input(&key('G'));
+    let help = whole_help(&mut tour);
+    assert!(
+        help.contains("Enter   next slide") && !help.contains("step"),
+        "{help}"
+    );
 }
 
 #[test]

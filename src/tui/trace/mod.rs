@@ -114,9 +114,9 @@ impl Screen for TraceViewer {
                 Action::Previous => "previous request",
                 Action::First => "first request",
                 Action::Last => "last request, and new ones",
-                Action::Choose => "show the finding's requests",
+                Action::Choose => "the finding's requests",
                 Action::Back => "show every request",
-                Action::Zoom => "whole texts, or one row each",
+                Action::Zoom => "whole texts, or a row each",
                 _ => binding.meaning,
             };
         }

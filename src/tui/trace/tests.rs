@@ -8,7 +8,7 @@ use crate::files::config::Config;
 use crate::trace::log::Unfinished;
 use crate::trace::{LogReader, Trace};
 use crate::tui::shell::Shell;
-use crate::tui::testing::{key, random_event, text_of};
+use crate::tui::testing::{key, random_event, text_of, whole_help};
 
 /// A request for each time, with an `undefined` in its system text.
 fn trace(times: &[&str]) -> Trace {
@@ -60,6 +60,11 @@ fn a_log_that_grows_keeps_the_selection_unless_it_was_at_the_end() {
     viewer.input(&key('G'));
     viewer.screen.viewing.replace(trace(&times));
     assert!(text_of(&mut viewer, (80, 24)).contains("Line 5 against line 4"));
+}
+
+#[test]
+fn the_help_speaks_of_requests() {
+    assert!(whole_help(&mut viewer(&["10:00"])).contains("next request"));
 }
 
 #[test]

@@ -5,18 +5,18 @@ use ratatui::layout::Rect;
 
 use super::bill::{self, BillRows, split_of};
 use super::passage::Passage;
-use crate::base::words::grouped;
+use crate::base::words::{clip, grouped};
 use crate::billing::dollars;
 use crate::script::{Recorded, Usage};
 use crate::tui::theme;
 
-/// Takes its rows from the bottom of the area. `cost` is what the recorded counts come to, if the model that answered has a price.
+/// Takes its rows from the bottom of the area. `other_model` is the one that answered, if it is not the predicted one.
 pub fn draw(
     buffer: &mut Buffer,
     area: &mut Rect,
     predicted: &BillRows,
     recorded: &Recorded,
-    cost: Option<f64>,
+    other_model: Option<&str>,
 ) {
     let Usage {
         total,
@@ -50,7 +50,13 @@ pub fn draw(
         ),
     ];
 
-    let mut facts = Vec::new();
+    let mut facts =
+        Vec::from_iter(other_model.map(|model| format!("billed by {}", clip(model, 30))));
+    // The counts of one model say nothing at the prices of another.
+    let cost = predicted
+        .model
+        .recorded_cost(&recorded.usage)
+        .filter(|_| other_model.is_none());
     if let Some(predicted_cost) = predicted.bill.cost_all {
         facts.extend(cost.map(|cost| format!("billed {}", dollars(cost))));
         facts.push(format!(

@@ -28,6 +28,8 @@ const MARKER_KEYS: [&str; 2] = ["\"cache_control\"", "\"prompt_cache_breakpoint\
 struct BodyMode {
     /// The scene and the step that the text was made for, so that scrolling makes nothing again.
     made_for: (Weak<Scene>, usize),
+    /// Which request it is. It goes in the title, as a narrow pane leaves the aside out.
+    which: String,
     aside: String,
     text: String,
     lines: Vec<Range<usize>>,
@@ -48,12 +50,12 @@ impl Mode for BodyMode {
             return;
         }
         self.made_for = (Arc::downgrade(scene), step);
-        let which = match ledger.steps[step].number {
-            Some(number) => format!("request {number}"),
-            None => "a forecast".to_owned(),
+        self.which = match ledger.steps[step].number {
+            Some(number) => format!(" · request {number}"),
+            None => " · a forecast".to_owned(),
         };
         self.aside = format!(
-            "{which} · {} · {} · ◆ is a cache marker",
+            "{} · {} · ◆ is a cache marker",
             ledger.model.name, ledger.layout
         );
         self.text = format!(
@@ -64,7 +66,8 @@ impl Mode for BodyMode {
     }
 
     fn draw(&mut self, bench: &Workbench, canvas: &mut Canvas, area: Rect) {
-        let inside = chrome::frame(canvas.buffer, area, "Request body", &self.aside, true);
+        let title = format!("Request body{}", self.which);
+        let inside = chrome::frame(canvas.buffer, area, &title, &self.aside, true);
         let row = |index: usize| passage(&self.text[self.lines[index].clone()], inside.width);
         let rows = Passages(self.lines.len(), &row);
         self.viewport[0].draw(

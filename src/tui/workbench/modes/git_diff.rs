@@ -19,7 +19,7 @@ use crate::tui::workbench::panes::Canvas;
 use crate::tui::workbench::state::Workbench;
 
 pub const LISTING: Listing = Listing {
-    binding: Binding::own("D", "diff", "this step against the last commit"),
+    binding: Binding::own("D", "diff", "diff with the last commit"),
     open: |_| Box::<GitDiff>::default(),
 };
 

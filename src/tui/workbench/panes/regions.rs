@@ -76,10 +76,14 @@ pub fn draw_focused_part(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
 }
 
 fn frame(bench: &Workbench, canvas: &mut Canvas, region: Region, area: Rect) -> Rect {
-    let (name, aside) = match region {
+    let (name, mut aside) = match region {
         Region::Static => ("Static", "before the history"),
         Region::Dynamic => ("Dynamic", "after the cut"),
     };
+    // The headings' figures are then not those of the bill below them.
+    if bench.billed_step() != bench.step() {
+        aside = "forecast for the next request";
+    }
     let stale = if bench.is_behind() && bench.scene().is_some() {
         " · stale"
     } else {

@@ -126,6 +126,16 @@ impl Workbench {
         Some(&self.scene()?.timeline.frames[self.step()])
     }
 
+    /// The step whose request the bill shows. On a real model's reply, the request that it answered says more than a forecast.
+    pub fn billed_step(&self) -> usize {
+        let step = self.step();
+        let asked_at = self.call.start_of_reply(step).saturating_sub(1);
+        let is_an_answer = self.ledger().is_some_and(|ledger| {
+            ledger.steps[step].number.is_none() && ledger.steps[asked_at].recorded.is_some()
+        });
+        if is_an_answer { asked_at } else { step }
+    }
+
     /// Letters are text now, so a question must not come up and take one for its answer.
     pub fn is_typing(&self) -> bool {
         self.dialog.is_some() || self.talk.line.is_some()

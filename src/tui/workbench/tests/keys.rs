@@ -1,4 +1,6 @@
+use super::Bench;
 use crate::tui::keymap::{self, Binding};
+use crate::tui::testing::whole_help;
 use crate::tui::workbench::modes;
 
 fn every_key() -> Vec<&'static str> {
@@ -22,4 +24,9 @@ fn the_manual_lists_every_key() {
     for key in every_key() {
         assert!(manual.contains(&format!("`{key}`")), "{key}");
     }
+}
+
+#[test]
+fn the_help_cuts_no_meaning_short() {
+    assert!(whole_help(&mut Bench::new().shell).contains("diff with the last commit"));
 }

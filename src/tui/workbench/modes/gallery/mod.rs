@@ -19,7 +19,7 @@ use crate::tui::workbench::state::Workbench;
 use crate::tui::workbench::update::editing;
 
 pub const LISTING: Listing = Listing {
-    binding: Binding::own("X", "explore", "a view that shows each line"),
+    binding: Binding::own("X", "explore", "a view for each line"),
     open: |_| Box::<Gallery>::default(),
 };
 
@@ -69,7 +69,7 @@ impl Mode for Gallery {
         };
         match (action, chosen.recipe()) {
             (Action::Choose, Some(recipe)) => add_steps(bench, recipe),
-            (Action::Choose, None) => bench.say("No state that shows this line has been found"),
+            (Action::Choose, None) => bench.say("No state that shows this line has been found."),
             (Action::Edit, _) => {
                 let place = chosen.place();
                 bench.effect =
@@ -105,7 +105,7 @@ impl Mode for Gallery {
 
 fn add_steps(bench: &mut Workbench, recipe: &Recipe) {
     let Some(scene) = bench.scene().filter(|_| !bench.is_behind()) else {
-        return bench.say("The call is still being played");
+        return bench.say("The call is still being played.");
     };
     let steps = recipe.steps_after(&scene.timeline, bench.step());
     let lacking = recipe.opening_lacked_by(&bench.call.script.opening);
@@ -119,7 +119,7 @@ fn add_steps(bench: &mut Workbench, recipe: &Recipe) {
             "This also needs the call's file to open with {}",
             spaced(&opening)
         )),
-        None if count == 0 => bench.say("This step is in that state already"),
-        None => bench.say(format!("Added {}", words::counted(count, "step"))),
+        None if count == 0 => bench.say("This step is in that state already."),
+        None => bench.say(format!("Added {}.", words::counted(count, "step"))),
     }
 }
