@@ -4,7 +4,7 @@ export type BlockName = "identity" | "knowledge" | "tools" | "view";
 export type Span = [start: number, end: number];
 export type Part = [name: string, read: number, written: number, fresh: number];
 
-export interface Edit {
+export interface BlockEdit {
   keep: number;
   /** Each line's changed words. */
   removed: Span[][];
@@ -16,7 +16,7 @@ export interface Resent {
   block: BlockName;
   why: string;
   text_changed: boolean;
-  edits: Edit[];
+  edits: BlockEdit[];
 }
 
 export interface Miss {

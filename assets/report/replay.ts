@@ -1,6 +1,6 @@
 // A step holds only what it changed. This works out the whole prompt and state from that.
 
-import type { BlockName, Edit, Span, Step } from "./data.ts";
+import type { BlockEdit, BlockName, Span, Step } from "./data.ts";
 
 export const BLOCKS: BlockName[] = ["identity", "knowledge", "tools", "view"];
 
@@ -53,7 +53,7 @@ function linesLeft(run: Run): string[] {
   return run.change === "ins" ? [run.stretches.join("")] : [];
 }
 
-export function runsOf(old: string[], edits: Edit[]): Run[] {
+export function runsOf(old: string[], edits: BlockEdit[]): Run[] {
   const runs: Run[] = [];
   let next = 0;
   const take = (count: number): string[] => old.slice(next, (next += count));

@@ -100,9 +100,9 @@ fn owner_of(call: &CallRef, agents: &[AgentFile]) -> Result<AgentFile, Problem> 
 }
 
 /// The agents to pick from, and the one to open if there is no doubt.
-type Found = (Vec<AgentFile>, Option<AgentFile>);
+type AgentsAtHand = (Vec<AgentFile>, Option<AgentFile>);
 
-fn agents_at(path: &Path) -> Result<Found, Problem> {
+fn agents_at(path: &Path) -> Result<AgentsAtHand, Problem> {
     let agents = project::agents_at(path)?;
     let first = AgentFile::at(path)
         .ok()
@@ -110,7 +110,7 @@ fn agents_at(path: &Path) -> Result<Found, Problem> {
     Ok((agents, first))
 }
 
-fn agents_nearby() -> Result<Found, Problem> {
+fn agents_nearby() -> Result<AgentsAtHand, Problem> {
     let samples_in = |folder: &Path| {
         AgentFile::in_folder(&folder.join(FIRST_SAMPLE))
             .map(|first| (project::agents_below(folder, None), Some(first)))

@@ -13,24 +13,24 @@ const WORTH_COPYING: usize = 24;
 type Units = [usize; 2];
 
 #[derive(Debug, Default, PartialEq, Serialize)]
-pub struct Edit {
+pub struct BlockEdit {
     /// How many lines stay as they are before this edit.
     keep: usize,
     /// For each line that goes, its changed words.
     removed: Vec<Vec<Units>>,
     /// For each line that comes, its stretches: unchanged and changed words by turns.
-    added: Vec<Vec<Stretch>>,
+    added: Vec<Vec<AddedWords>>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
 #[serde(untagged)]
-enum Stretch {
+enum AddedWords {
     Text(String),
     /// From the removed line opposite.
     Copy(Units),
 }
 
-pub fn edits(old: &str, new: &str) -> Vec<Edit> {
+pub fn edits(old: &str, new: &str) -> Vec<BlockEdit> {
     let (mut edits, mut keep) = (Vec::new(), 0);
     for run in
         diff(old, new).chunk_by(|a, b| (a.change == Change::Same) == (b.change == Change::Same))
@@ -45,7 +45,7 @@ pub fn edits(old: &str, new: &str) -> Vec<Edit> {
             .iter()
             .map(|line| &old[line.range.clone()])
             .chain(std::iter::repeat(""));
-        edits.push(Edit {
+        edits.push(BlockEdit {
             keep,
             removed: removed
                 .iter()
@@ -62,41 +62,41 @@ pub fn edits(old: &str, new: &str) -> Vec<Edit> {
 }
 
 fn changed_words(text: &str, line: &DiffLine) -> Vec<Units> {
-    let mut reader = Reader::of(&text[line.range.start..]);
+    let mut reader = UnitCounter::of(&text[line.range.start..]);
     line.words
         .iter()
         .map(|word| reader.units(word.start - line.range.start..word.end - line.range.start))
         .collect()
 }
 
-fn stretches(text: &str, line: &DiffLine, opposite: &str) -> Vec<Stretch> {
+fn stretches(text: &str, line: &DiffLine, opposite: &str) -> Vec<AddedWords> {
     let edges = line.words.iter().flat_map(|word| [word.start, word.end]);
     let edges: Vec<_> = [line.range.start]
         .into_iter()
         .chain(edges)
         .chain([line.range.end])
         .collect();
-    let mut reader = Reader::of(opposite);
+    let mut reader = UnitCounter::of(opposite);
     let stretches = edges.windows(2).enumerate().map(|(index, edges)| {
         let words = &text[edges[0]..edges[1]];
         let copy = (index % 2 == 0 && words.len() >= WORTH_COPYING)
             .then(|| reader.find(words))
             .flatten();
-        copy.map_or_else(|| Stretch::Text(words.to_owned()), Stretch::Copy)
+        copy.map_or_else(|| AddedWords::Text(words.to_owned()), AddedWords::Copy)
     });
     stretches.collect()
 }
 
 /// Goes through a line once, turning bytes into UTF-16 units.
-struct Reader<'t> {
+struct UnitCounter<'t> {
     text: &'t str,
     byte: usize,
     unit: usize,
 }
 
-impl<'t> Reader<'t> {
+impl<'t> UnitCounter<'t> {
     fn of(text: &'t str) -> Self {
-        Reader {
+        UnitCounter {
             text,
             byte: 0,
             unit: 0,

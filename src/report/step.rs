@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::edit::{Edit, edits};
+use super::edit::{BlockEdit, edits};
 use super::mask::Mask;
 use super::page::Report;
 use super::recorded::Answered;
@@ -48,7 +48,7 @@ struct Resent {
     block: BlockName,
     why: String,
     text_changed: bool,
-    edits: Vec<Edit>,
+    edits: Vec<BlockEdit>,
 }
 
 #[derive(Serialize)]

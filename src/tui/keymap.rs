@@ -7,7 +7,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use crate::script::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum KeyAction {
     Next,
     Previous,
     First,
@@ -82,7 +82,7 @@ pub enum Group {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Binding {
-    pub action: Action,
+    pub action: KeyAction,
     /// The names of its keys, with spaces between them.
     pub keys: &'static str,
     /// For the footer.
@@ -93,11 +93,11 @@ pub struct Binding {
 }
 
 /// An action, its keys, its word and its meaning.
-type Row = (Action, &'static str, &'static str, &'static str);
+type KeyRow = (KeyAction, &'static str, &'static str, &'static str);
 
 #[rustfmt::skip]
-const TABLE: [(Group, &[Row]); 6] = {
-    use Action::*;
+const TABLE: [(Group, &[KeyRow]); 6] = {
+    use KeyAction::*;
     [
         (Group::Move, &[
             (Next,               "→ Space", "step",        "next step"),
@@ -183,13 +183,13 @@ pub fn bindings() -> impl Iterator<Item = Binding> {
 }
 
 /// The keys that every screen has, and those that it wants beside them.
-pub fn bindings_with(is_wanted: impl Fn(Action) -> bool) -> Vec<Binding> {
+pub fn bindings_with(is_wanted: impl Fn(KeyAction) -> bool) -> Vec<Binding> {
     bindings()
         .filter(|binding| binding.action.is_universal() || is_wanted(binding.action))
         .collect()
 }
 
-pub fn action_of(event: KeyEvent, among: impl IntoIterator<Item = Binding>) -> Option<Action> {
+pub fn action_of(event: KeyEvent, among: impl IntoIterator<Item = Binding>) -> Option<KeyAction> {
     let name = name_of(event)?;
     let found = among
         .into_iter()
@@ -198,10 +198,10 @@ pub fn action_of(event: KeyEvent, among: impl IntoIterator<Item = Binding>) -> O
 }
 
 /// Ctrl-C and Ctrl-Z work even where letters are text.
-pub fn urgent_action_of(event: KeyEvent) -> Option<Action> {
+pub fn urgent_action_of(event: KeyEvent) -> Option<KeyAction> {
     match name_of(event)?.as_str() {
-        "^C" => Some(Action::Quit),
-        "^Z" => Some(Action::Suspend),
+        "^C" => Some(KeyAction::Quit),
+        "^Z" => Some(KeyAction::Suspend),
         _ => None,
     }
 }
@@ -229,10 +229,10 @@ pub fn name_of(event: KeyEvent) -> Option<String> {
 }
 
 impl Binding {
-    /// A key that only one screen or mode has. Its action is `Action::Own(word)`.
+    /// A key that only one screen or mode has. Its action is `KeyAction::Own(word)`.
     pub const fn own(keys: &'static str, word: &'static str, meaning: &'static str) -> Binding {
         Binding {
-            action: Action::Own(word),
+            action: KeyAction::Own(word),
             keys,
             word,
             meaning,
@@ -245,7 +245,7 @@ impl Binding {
     }
 }
 
-impl Action {
+impl KeyAction {
     fn binding(self) -> Option<Binding> {
         bindings().find(|binding| binding.action == self)
     }
@@ -260,7 +260,7 @@ impl Action {
     }
 
     fn is_universal(self) -> bool {
-        use Action::*;
+        use KeyAction::*;
         matches!(
             self,
             Next | Previous | First | Last | Commands | Help | Suspend | Quit
@@ -270,10 +270,10 @@ impl Action {
     /// How far it moves in a pane, if it does.
     pub fn rows(self, page: isize) -> Option<isize> {
         match self {
-            Action::Up => Some(-1),
-            Action::Down => Some(1),
-            Action::PageUp => Some(-page),
-            Action::PageDown => Some(page),
+            KeyAction::Up => Some(-1),
+            KeyAction::Down => Some(1),
+            KeyAction::PageUp => Some(-page),
+            KeyAction::PageDown => Some(page),
             _ => None,
         }
     }
@@ -281,10 +281,10 @@ impl Action {
     /// Where it takes a cursor that can go from 0 to `last`, if it is a step.
     pub fn step_from(self, cursor: usize, last: usize) -> Option<usize> {
         match self {
-            Action::Next => Some(last.min(cursor + 1)),
-            Action::Previous => Some(cursor.min(last).saturating_sub(1)),
-            Action::First => Some(0),
-            Action::Last => Some(last),
+            KeyAction::Next => Some(last.min(cursor + 1)),
+            KeyAction::Previous => Some(cursor.min(last).saturating_sub(1)),
+            KeyAction::First => Some(0),
+            KeyAction::Last => Some(last),
             _ => None,
         }
     }

@@ -44,7 +44,7 @@ enum Fit {
     CapitalisedWord,
 }
 
-pub struct Finder {
+pub struct ValueFinder {
     distinctive: Matcher,
     /// The values of one or two characters.
     slight: Matcher,
@@ -61,9 +61,12 @@ struct Matcher {
 #[derive(Default)]
 struct Sought(BTreeMap<String, Fit>);
 
-impl Finder {
+impl ValueFinder {
     /// `ordinary` has the words that are known not to be names.
-    pub fn new(values: &BTreeSet<String>, ordinary: &HashSet<&str>) -> Result<Finder, BuildError> {
+    pub fn new(
+        values: &BTreeSet<String>,
+        ordinary: &HashSet<&str>,
+    ) -> Result<ValueFinder, BuildError> {
         let (mut distinctive, mut slight) = (Sought::default(), Sought::default());
         for value in values.iter().map(|value| value.trim()) {
             if spellings(value, Keep::Letters)[0].chars().count() >= DISTINCTIVE {
@@ -88,7 +91,7 @@ impl Finder {
                 }
             }
         }
-        Ok(Finder {
+        Ok(ValueFinder {
             forwards: distinctive.0.keys().cloned().collect(),
             backwards: distinctive
                 .0
@@ -111,7 +114,7 @@ impl Finder {
         all
     }
 
-    /// Like [`Finder::find`], without the values that are too short to tell from chance.
+    /// Like [`ValueFinder::find`], without the values that are too short to tell from chance.
     pub fn find_distinctive(&self, glyphs: &[Glyph]) -> Vec<Range<usize>> {
         if self.distinctive.fits.is_empty() {
             return Vec::new();

@@ -24,7 +24,7 @@ use serde_json::Value;
 
 use self::authored::Authored;
 use self::held::Held;
-use self::search::{Found, TextSearch, Wording};
+use self::search::{PersonalText, TextKind, TextSearch};
 pub use self::summary::Summary;
 use crate::base::{Problem, words};
 use crate::call::Timeline;
@@ -70,17 +70,17 @@ impl<'a> Mask<'a> {
 
     /// Give it a whole text: a value that is cut in two first may not be found.
     pub fn text(&self, text: &str) -> String {
-        self.hide(text, self.find(text, Wording::Data))
+        self.hide(text, self.find(text, TextKind::Data))
     }
 
     /// For what somebody says.
     pub fn speech(&self, text: &str) -> String {
-        self.hide(text, self.find(text, Wording::Speech))
+        self.hide(text, self.find(text, TextKind::Speech))
     }
 
     /// For a few lines out of a request, which may be the author's.
     pub fn quote(&self, text: &str) -> String {
-        let mut found = self.find(text, Wording::Data);
+        let mut found = self.find(text, TextKind::Data);
         found.retain(|found| !self.authored.has_line_around(text, &found.bytes));
         self.hide(text, found)
     }
@@ -94,7 +94,7 @@ impl<'a> Mask<'a> {
         let note = authored::channel_note(name, block).unwrap_or_default();
         let mut hidden = Vec::new();
         // The whole text is searched, as one value may be filled in as several: `{first} {last}`.
-        for found in self.find(text, Wording::Data) {
+        for found in self.find(text, TextKind::Data) {
             let Range { start, end } = found.bytes;
             let first = filled.partition_point(|range| range.end <= start);
             let touched = filled[first..].iter().take_while(|range| range.start < end);
@@ -103,7 +103,7 @@ impl<'a> Mask<'a> {
                 let is_own_note =
                     note.contains(&start) && self.authored.has_line_around(text, &found.bytes);
                 if !is_own_contact && !is_own_note && !range.is_empty() {
-                    hidden.push(Found {
+                    hidden.push(PersonalText {
                         bytes: range.start.max(start)..range.end.min(end),
                         reason: found.reason,
                     });
@@ -149,16 +149,16 @@ impl<'a> Mask<'a> {
         self.search.is_some() && !value.is_null()
     }
 
-    fn find(&self, text: &str, wording: Wording) -> Vec<Found> {
+    fn find(&self, text: &str, wording: TextKind) -> Vec<PersonalText> {
         match &self.search {
             Some(search) => search.find(text, wording),
             None => Vec::new(),
         }
     }
 
-    fn hide(&self, text: &str, found: Vec<Found>) -> String {
+    fn hide(&self, text: &str, found: Vec<PersonalText>) -> String {
         let found = search::merged(text, found);
-        for Found { bytes, reason } in &found {
+        for PersonalText { bytes, reason } in &found {
             self.summary
                 .borrow_mut()
                 .count(*reason, &text[bytes.clone()]);
@@ -168,10 +168,10 @@ impl<'a> Mask<'a> {
 }
 
 /// `found` is in order, and does not overlap.
-fn cover(text: &str, found: &[Found]) -> String {
+fn cover(text: &str, found: &[PersonalText]) -> String {
     let mut covered = String::new();
     let mut end = 0;
-    for Found { bytes, .. } in found {
+    for PersonalText { bytes, .. } in found {
         covered.push_str(&text[end..bytes.start]);
         covered.push_str(MASK);
         end = bytes.end;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use aho_corasick::BuildError;
 
 use super::contacts;
-use super::finder::Finder;
+use super::finder::ValueFinder;
 use super::folded::{Folded, Keep};
 use super::glyphs::readings;
 use super::held::Held;
@@ -14,27 +14,27 @@ use super::spoken::Spoken;
 use super::summary::Reason;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Wording {
+pub enum TextKind {
     /// Somebody's sentences, where an everyday word is most likely just that.
     Speech,
     Data,
 }
 
-pub struct Found {
+pub struct PersonalText {
     pub bytes: Range<usize>,
     pub reason: Reason,
 }
 
-impl Found {
+impl PersonalText {
     pub fn is_by_shape(&self) -> bool {
         self.reason != Reason::Held
     }
 }
 
 pub struct TextSearch {
-    values: Finder,
+    values: ValueFinder,
     /// A parcel's status may be `missed`, and `Sorry we missed you` is still no secret.
-    everyday_statuses: Finder,
+    everyday_statuses: ValueFinder,
 }
 
 impl TextSearch {
@@ -50,20 +50,24 @@ impl TextSearch {
             }
         }
         Ok(TextSearch {
-            values: Finder::new(&values, ordinary)?,
-            everyday_statuses: Finder::new(&everyday, ordinary)?,
+            values: ValueFinder::new(&values, ordinary)?,
+            everyday_statuses: ValueFinder::new(&everyday, ordinary)?,
         })
     }
 
     /// In no order, and some may overlap.
-    pub fn find(&self, text: &str, wording: Wording) -> Vec<Found> {
+    pub fn find(&self, text: &str, wording: TextKind) -> Vec<PersonalText> {
         let mut all = Vec::new();
         let mut add = |reason, ranges: Vec<Range<usize>>| {
-            all.extend(ranges.into_iter().map(|bytes| Found { bytes, reason }));
+            all.extend(
+                ranges
+                    .into_iter()
+                    .map(|bytes| PersonalText { bytes, reason }),
+            );
         };
         for glyphs in readings(text) {
             add(Reason::Held, self.values.find(&glyphs));
-            if wording == Wording::Data {
+            if wording == TextKind::Data {
                 add(Reason::Held, self.everyday_statuses.find(&glyphs));
             }
 
@@ -83,11 +87,11 @@ impl TextSearch {
 }
 
 /// In order. Finds that overlap, or have only spaces between them, become one.
-pub fn merged(text: &str, mut all: Vec<Found>) -> Vec<Found> {
+pub fn merged(text: &str, mut all: Vec<PersonalText>) -> Vec<PersonalText> {
     all.sort_by_key(|found| found.bytes.start);
-    let mut merged: Vec<Found> = Vec::new();
+    let mut merged: Vec<PersonalText> = Vec::new();
     for found in all {
-        let is_beside = |last: &Found| {
+        let is_beside = |last: &PersonalText| {
             let between = &text[last.bytes.end..found.bytes.start.max(last.bytes.end)];
             between.bytes().all(|byte| byte == b' ')
         };

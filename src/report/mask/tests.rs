@@ -1,6 +1,6 @@
 use super::finder::words_of;
 use super::held::Held;
-use super::search::{TextSearch, Wording, merged};
+use super::search::{TextKind, TextSearch, merged};
 use super::{MASK, cover};
 
 const PROSE: &str = "you will answer the phone for a bike shop";
@@ -12,7 +12,7 @@ fn masked(values: &[&str], text: &str) -> String {
         ..Held::default()
     };
     let search = TextSearch::new(held, &words_of(PROSE).collect()).unwrap();
-    let found = merged(text, search.find(text, Wording::Speech));
+    let found = merged(text, search.find(text, TextKind::Speech));
     cover(text, &found).replace(MASK, "#")
 }
 

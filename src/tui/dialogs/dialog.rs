@@ -15,9 +15,9 @@ use super::picker::Picker;
 use super::question::Question;
 
 /// What happens next.
-pub type Then<S> = Rc<dyn Fn(&mut S)>;
+pub type Sequel<S> = Rc<dyn Fn(&mut S)>;
 
-pub fn then<S>(next: impl Fn(&mut S) + 'static) -> Then<S> {
+pub fn then<S>(next: impl Fn(&mut S) + 'static) -> Sequel<S> {
     Rc::new(next)
 }
 
@@ -25,8 +25,8 @@ pub fn then<S>(next: impl Fn(&mut S) + 'static) -> Then<S> {
 type Submit<S, D, Why> = Box<dyn Fn(&mut S, &D) -> Result<(), Why>>;
 
 pub enum Dialog<S> {
-    Question(Question<Then<S>>),
-    Picker(Picker<Then<S>>),
+    Question(Question<Sequel<S>>),
+    Picker(Picker<Sequel<S>>),
     Form(Form, Submit<S, Form, Refusal>),
     EditBox(EditBox, Submit<S, EditBox, String>),
 }
@@ -78,7 +78,7 @@ impl<S> Dialog<S> {
     }
 }
 
-fn follow<S>(answer: Entered<Then<S>>, state: &mut S) -> bool {
+fn follow<S>(answer: Entered<Sequel<S>>, state: &mut S) -> bool {
     match answer {
         Entered::NotYet => return true,
         Entered::Cancelled => {}

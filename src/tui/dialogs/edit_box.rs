@@ -20,12 +20,12 @@ pub struct EditBox {
     title: String,
     /// Shown above the boxes.
     about: String,
-    parts: Vec<Part>,
+    parts: Vec<NamedBox>,
     current: usize,
     refusal: Option<String>,
 }
 
-struct Part {
+struct NamedBox {
     name: &'static str,
     meaning: &'static str,
     text: TextArea<'static>,
@@ -55,7 +55,7 @@ impl EditBox {
         text.set_cursor_line_style(theme::PLAIN);
         text.set_placeholder_text(printable(example));
         text.set_placeholder_style(theme::FAINT);
-        self.parts.push(Part {
+        self.parts.push(NamedBox {
             name,
             meaning,
             text,

@@ -14,11 +14,11 @@ const KEYS_WIDTH: usize = 9;
 const COLUMN_WIDTH: usize = 35;
 
 pub struct Help {
-    lines: Vec<Line>,
+    lines: Vec<HelpLine>,
     viewport: Viewport,
 }
 
-enum Line {
+enum HelpLine {
     Heading(String),
     Key(Binding),
 }
@@ -28,8 +28,8 @@ impl Help {
         bindings.sort_by_key(|binding| binding.group);
         let mut lines = Vec::new();
         for group in bindings.chunk_by(|one, next| one.group == next.group) {
-            lines.push(Line::Heading(group[0].group.to_string()));
-            lines.extend(group.iter().copied().map(Line::Key));
+            lines.push(HelpLine::Heading(group[0].group.to_string()));
+            lines.extend(group.iter().copied().map(HelpLine::Key));
         }
         Help {
             lines,
@@ -73,8 +73,10 @@ impl Help {
             let mut row = Passage::default().after(" ", theme::PLAIN).clipped(true);
             for line in self.lines.iter().skip(index).step_by(rows) {
                 row = match line {
-                    Line::Heading(heading) => row.then(&cell(heading, COLUMN_WIDTH), theme::STRONG),
-                    Line::Key(binding) => row
+                    HelpLine::Heading(heading) => {
+                        row.then(&cell(heading, COLUMN_WIDTH), theme::STRONG)
+                    }
+                    HelpLine::Key(binding) => row
                         .then(
                             &cell(&format!(" {}", binding.keys), KEYS_WIDTH),
                             theme::FOCUS,

@@ -12,7 +12,7 @@ mod picker;
 mod question;
 mod text_box;
 
-pub use dialog::{Dialog, Then, then};
+pub use dialog::{Dialog, Sequel, then};
 pub use edit_box::EditBox;
 pub use entered::Entered;
 pub use field::FormField;

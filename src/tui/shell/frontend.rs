@@ -8,7 +8,7 @@ use ratatui::layout::{Margin, Rect};
 
 use super::screen::{Effect, Screen};
 use crate::tui::dialogs::{Entered, Help, Picker, PickerEntry};
-use crate::tui::keymap::{self, Action, Group};
+use crate::tui::keymap::{self, Group, KeyAction};
 use crate::tui::theme;
 use crate::tui::widgets::{Passage, chrome, hints};
 
@@ -22,7 +22,7 @@ pub struct Shell<S> {
 
 enum Overlay {
     Help(Help),
-    Commands(Picker<Action>),
+    Commands(Picker<KeyAction>),
 }
 
 impl<S: Screen> Shell<S> {
@@ -69,9 +69,9 @@ impl<S: Screen> Shell<S> {
 
     pub fn input(&mut self, event: &Event) -> Option<Effect> {
         match self.action_of(event) {
-            Some(Action::Quit) if self.screen.may_quit() => return Some(Effect::Quit),
-            Some(Action::Quit) | None => {}
-            Some(Action::Suspend) => return Some(Effect::Suspend),
+            Some(KeyAction::Quit) if self.screen.may_quit() => return Some(Effect::Quit),
+            Some(KeyAction::Quit) | None => {}
+            Some(KeyAction::Suspend) => return Some(Effect::Suspend),
             Some(action) => {
                 self.open_overlay_for(action);
                 self.screen.act(action);
@@ -81,7 +81,7 @@ impl<S: Screen> Shell<S> {
     }
 
     /// Hands the event to whatever is on top, and gives the action that it comes to, if any.
-    fn action_of(&mut self, event: &Event) -> Option<Action> {
+    fn action_of(&mut self, event: &Event) -> Option<KeyAction> {
         if let Some(urgent) = event.as_key_event().and_then(keymap::urgent_action_of) {
             self.overlay = None;
             return Some(urgent);
@@ -104,7 +104,7 @@ impl<S: Screen> Shell<S> {
         }
     }
 
-    fn offer_to_screen(&mut self, event: &Event) -> Option<Action> {
+    fn offer_to_screen(&mut self, event: &Event) -> Option<KeyAction> {
         if self.screen.intercept(event) {
             return None;
         }
@@ -114,18 +114,18 @@ impl<S: Screen> Shell<S> {
         keymap::action_of(event.as_key_event()?, self.screen.bindings())
     }
 
-    fn open_overlay_for(&mut self, action: Action) {
+    fn open_overlay_for(&mut self, action: KeyAction) {
         self.overlay = match action {
-            Action::Help => Some(Overlay::Help(Help::of(self.screen.bindings()))),
-            Action::Commands => Some(Overlay::Commands(self.commands())),
+            KeyAction::Help => Some(Overlay::Help(Help::of(self.screen.bindings()))),
+            KeyAction::Commands => Some(Overlay::Commands(self.commands())),
             _ => None,
         };
     }
 
     /// Every action by its name, beside its keys, so that using the list teaches them.
-    fn commands(&self) -> Picker<Action> {
+    fn commands(&self) -> Picker<KeyAction> {
         let mut bindings = self.screen.bindings();
-        bindings.retain(|binding| binding.action != Action::Commands);
+        bindings.retain(|binding| binding.action != KeyAction::Commands);
         // Nobody looks up the arrows.
         bindings.sort_by_key(|binding| (binding.group == Group::Move, binding.group));
         let mut entries = Vec::new();

@@ -7,7 +7,7 @@ use crossterm::event::{Event, MouseEvent};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
-use crate::tui::keymap::{Action, Binding};
+use crate::tui::keymap::{Binding, KeyAction};
 use crate::tui::widgets::Passage;
 use crate::tui::widgets::hints::Hint;
 
@@ -21,7 +21,7 @@ pub trait Screen {
     /// Draws all that is above the footer.
     fn draw(&mut self, buffer: &mut Buffer, area: Rect);
 
-    fn act(&mut self, action: Action);
+    fn act(&mut self, action: KeyAction);
 
     fn point(&mut self, _mouse: MouseEvent) {}
 

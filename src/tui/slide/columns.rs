@@ -12,7 +12,7 @@ use crate::tui::widgets::chrome;
 const EIGHTHS: [&str; 8] = ["", "▁", "▂", "▃", "▄", "▅", "▆", "▇"];
 const WIDEST_PITCH: u16 = 12;
 
-pub struct Columns<'c> {
+pub struct CostColumns<'c> {
     pub ledger: &'c Ledger,
     /// The steps of the requests to draw.
     pub steps: &'c [usize],
@@ -49,7 +49,7 @@ pub fn draw_pane(buffer: &mut Buffer, area: Rect, scene: &Scene, ledger: &Ledger
     };
     let inside = chrome::padded(chrome::frame(buffer, area, title, "by step", false));
     let steps = requests_around(scene, step, inside.width);
-    let columns = Columns {
+    let columns = CostColumns {
         ledger,
         steps: &steps,
         tallest: tallest(ledger, &steps),
@@ -58,7 +58,7 @@ pub fn draw_pane(buffer: &mut Buffer, area: Rect, scene: &Scene, ledger: &Ledger
     columns.draw(buffer, inside);
 }
 
-impl Columns<'_> {
+impl CostColumns<'_> {
     pub fn draw(&self, buffer: &mut Buffer, mut area: Rect) {
         let axis = chrome::take_bottom(&mut area, 1);
         if area.is_empty() || self.steps.is_empty() {

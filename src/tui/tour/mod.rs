@@ -20,7 +20,7 @@ use ratatui::layout::Rect;
 
 pub use self::programme::TourSetup;
 use self::programme::TourStop;
-use super::keymap::{self, Action, Binding};
+use super::keymap::{self, Binding, KeyAction};
 use super::scene::Scene;
 use super::shell::{Effect, Screen};
 use super::slide::{Slide, draw_heading};
@@ -70,7 +70,7 @@ impl Tour {
             .partition_point(|stop| matches!(stop, TourStop::Lesson(..)));
         if let Some(TourStop::Lesson(last, _)) = self.stops[..lessons].last() {
             for _ in 0..last.step {
-                workbench.act(Action::Next);
+                workbench.act(KeyAction::Next);
             }
         }
         self.stops
@@ -94,8 +94,8 @@ impl Tour {
     }
 
     /// Moving on from a race that is still running first shows its end.
-    fn go(&mut self, action: Action) {
-        if action == Action::Next && self.laps_left() > 0 {
+    fn go(&mut self, action: KeyAction) {
+        if action == KeyAction::Next && self.laps_left() > 0 {
             self.laps_run += self.laps_left();
         } else if let Some(stop) = action.step_from(self.cursor, self.stops.len() - 1)
             && stop != self.cursor
@@ -109,7 +109,7 @@ impl Tour {
 
 impl Screen for Tour {
     fn bindings(&self) -> Vec<Binding> {
-        use Action::*;
+        use KeyAction::*;
         let mut bindings = keymap::bindings_with(|action| {
             matches!(
                 action,
@@ -142,7 +142,7 @@ impl Screen for Tour {
             } else {
                 "play by itself"
             };
-            hints.push(Hint::new(Action::Autoplay.key(), autoplay));
+            hints.push(Hint::new(KeyAction::Autoplay.key(), autoplay));
         }
         hints
     }
@@ -172,26 +172,28 @@ impl Screen for Tour {
         }
     }
 
-    fn act(&mut self, action: Action) {
+    fn act(&mut self, action: KeyAction) {
         match (action, &mut self.stops[self.cursor]) {
             (_, TourStop::Month(month)) if action == MORE_CALLS.action => month.more_calls(),
             (_, TourStop::Month(month)) if action == FEWER_CALLS.action => month.fewer_calls(),
-            (Action::Back, _) => self.effect = Some(Effect::Quit),
-            (Action::Help | Action::Commands, _) => self.plays_by_itself = false,
-            (Action::Autoplay, _) => {
+            (KeyAction::Back, _) => self.effect = Some(Effect::Quit),
+            (KeyAction::Help | KeyAction::Commands, _) => self.plays_by_itself = false,
+            (KeyAction::Autoplay, _) => {
                 self.plays_by_itself = !self.plays_by_itself;
                 self.shown_since = Instant::now();
             }
             // A presenter's remote control sends these.
-            (Action::Down | Action::PageDown | Action::Choose, _) => self.go(Action::Next),
-            (Action::Up | Action::PageUp, _) => self.go(Action::Previous),
+            (KeyAction::Down | KeyAction::PageDown | KeyAction::Choose, _) => {
+                self.go(KeyAction::Next)
+            }
+            (KeyAction::Up | KeyAction::PageUp, _) => self.go(KeyAction::Previous),
             _ => self.go(action),
         }
     }
 
     fn point(&mut self, mouse: MouseEvent) {
         if matches!(mouse.kind, MouseEventKind::Down(_)) {
-            self.go(Action::Next);
+            self.go(KeyAction::Next);
         }
     }
 
@@ -212,7 +214,7 @@ impl Screen for Tour {
             self.laps_run += 1;
             self.shown_since = Instant::now();
         } else {
-            self.go(Action::Next);
+            self.go(KeyAction::Next);
         }
     }
 

@@ -8,7 +8,7 @@ use super::billed_call::BilledCall;
 use crate::base::words::counted;
 use crate::billing::{Counter, Layout, Ledger, Rank, rank};
 use crate::tui::scene::Scene;
-use crate::tui::slide::columns::{self, Columns, weight};
+use crate::tui::slide::columns::{self, CostColumns, weight};
 use crate::tui::theme;
 use crate::tui::widgets::Passage;
 use crate::tui::widgets::chrome::{self, take_top};
@@ -59,7 +59,7 @@ impl Race {
             let title = format!("{}: {cost} per 1,000 calls", ledger.layout);
             let lane = take_top(&mut area, lane_height);
             let lane = chrome::frame(buffer, lane, &title, "each request's cost", false);
-            let columns = Columns {
+            let columns = CostColumns {
                 ledger,
                 steps: &steps,
                 tallest: first.max(second),

@@ -15,7 +15,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::text::Span;
 
 use self::state::{Focus, Viewing};
-use super::keymap::{self, Action, Binding};
+use super::keymap::{self, Binding, KeyAction};
 use super::shell::{Screen, Waker};
 use super::theme;
 use super::widgets::Passage;
@@ -102,21 +102,21 @@ impl TraceViewer {
 
 impl Screen for TraceViewer {
     fn bindings(&self) -> Vec<Binding> {
-        let is_wanted = |action: Action| {
-            use Action::*;
+        let is_wanted = |action: KeyAction| {
+            use KeyAction::*;
             matches!(action, Zoom | Choose | Back | FocusNext | FocusPrevious)
                 || action.rows(1).is_some()
         };
         let mut bindings = keymap::bindings_with(is_wanted);
         for binding in &mut bindings {
             binding.meaning = match binding.action {
-                Action::Next => "next request",
-                Action::Previous => "previous request",
-                Action::First => "first request",
-                Action::Last => "last request, and new ones",
-                Action::Choose => "the finding's requests",
-                Action::Back => "show every request",
-                Action::Zoom => "whole texts, or a row each",
+                KeyAction::Next => "next request",
+                KeyAction::Previous => "previous request",
+                KeyAction::First => "first request",
+                KeyAction::Last => "last request, and new ones",
+                KeyAction::Choose => "the finding's requests",
+                KeyAction::Back => "show every request",
+                KeyAction::Zoom => "whole texts, or a row each",
                 _ => binding.meaning,
             };
         }
@@ -129,18 +129,18 @@ impl Screen for TraceViewer {
         match viewing.focus {
             Focus::Findings => hints.extend([
                 Hint::up_down("finding"),
-                Hint::new(Action::Choose.key(), "go to it"),
+                Hint::new(KeyAction::Choose.key(), "go to it"),
             ]),
             Focus::Request => hints.extend([
                 Hint::up_down("scroll"),
-                Hint::new(Action::Zoom.key(), "whole texts"),
+                Hint::new(KeyAction::Zoom.key(), "whole texts"),
             ]),
         }
         if viewing.chosen().is_some() {
-            hints.insert(1, Hint::new(Action::Back.key(), "all requests"));
+            hints.insert(1, Hint::new(KeyAction::Back.key(), "all requests"));
         }
         if !viewing.trace.findings.list.is_empty() {
-            hints.push(Hint::of(Action::FocusNext));
+            hints.push(Hint::of(KeyAction::FocusNext));
         }
         hints
     }
@@ -167,7 +167,7 @@ impl Screen for TraceViewer {
         detail::draw(viewing, buffer, area);
     }
 
-    fn act(&mut self, action: Action) {
+    fn act(&mut self, action: KeyAction) {
         self.viewing.act(action);
     }
 
@@ -189,8 +189,8 @@ impl Screen for TraceViewer {
             (MouseEventKind::ScrollUp | MouseEventKind::ScrollDown, Some(_), _) => {
                 viewing.move_among_findings(rows)
             }
-            (MouseEventKind::ScrollUp, _, Some(_)) => viewing.act(Action::Previous),
-            (MouseEventKind::ScrollDown, _, Some(_)) => viewing.act(Action::Next),
+            (MouseEventKind::ScrollUp, _, Some(_)) => viewing.act(KeyAction::Previous),
+            (MouseEventKind::ScrollDown, _, Some(_)) => viewing.act(KeyAction::Next),
             (MouseEventKind::ScrollUp | MouseEventKind::ScrollDown, ..) => {
                 viewing.parts.scroll(rows)
             }

@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use super::state::Viewing;
 use crate::trace::Traced;
 use crate::tui::theme;
-use crate::tui::widgets::bill::{self, BillRows, Split, split_of};
+use crate::tui::widgets::bill::{self, BillRows, PriceSplit, split_of};
 use crate::tui::widgets::chart::Chart;
 use crate::tui::widgets::chrome::{self, take_bottom};
 use crate::tui::widgets::{Anchor, Passage, Passages};
@@ -18,7 +18,7 @@ const ROWS_ABOVE_CHART: u16 = 16;
 const BESIDE_BAR: usize = 16;
 
 /// Nothing is drawn for a request whose hits cannot be predicted.
-fn predicted_split(traced: &Traced) -> Split {
+fn predicted_split(traced: &Traced) -> PriceSplit {
     if traced.markers_lost {
         [0; 3]
     } else {

@@ -1,7 +1,7 @@
 //! What the trace viewer shows, and how keys change that.
 
 use crate::trace::{Finding, Sighting, Trace, TraceTotals, Traced};
-use crate::tui::keymap::Action;
+use crate::tui::keymap::KeyAction;
 use crate::tui::widgets::Viewport;
 
 /// The pane that the up and down keys move in.
@@ -104,7 +104,7 @@ impl Viewing {
         }
     }
 
-    pub fn act(&mut self, action: Action) {
+    pub fn act(&mut self, action: KeyAction) {
         if let Some(row) = action.step_from(
             self.requests.selected,
             self.listed_count().saturating_sub(1),
@@ -114,22 +114,22 @@ impl Viewing {
         match (action, action.rows(self.parts.page()), self.focus) {
             (_, Some(rows), Focus::Findings) => self.move_among_findings(rows),
             (_, Some(rows), Focus::Request) => self.parts.scroll(rows),
-            (Action::Choose, _, Focus::Findings) => self.choose(self.findings.selected),
-            (Action::Zoom | Action::Choose, ..) => {
+            (KeyAction::Choose, _, Focus::Findings) => self.choose(self.findings.selected),
+            (KeyAction::Zoom | KeyAction::Choose, ..) => {
                 self.shows_whole_texts = !self.shows_whole_texts;
                 self.parts.follow_anchor();
             }
-            (Action::Back, ..) => {
+            (KeyAction::Back, ..) => {
                 let request = self.current_index();
                 self.is_narrowed = false;
                 self.go_to(request);
             }
-            (Action::FocusNext | Action::FocusPrevious, _, Focus::Request)
+            (KeyAction::FocusNext | KeyAction::FocusPrevious, _, Focus::Request)
                 if self.selected_finding().is_some() =>
             {
                 self.focus = Focus::Findings;
             }
-            (Action::FocusNext | Action::FocusPrevious, ..) => self.focus = Focus::Request,
+            (KeyAction::FocusNext | KeyAction::FocusPrevious, ..) => self.focus = Focus::Request,
             _ => {}
         }
     }

@@ -10,18 +10,18 @@ use crate::billing::{Bill, Ledger, Model, Share, Totals};
 use crate::tui::theme::{self, Price};
 
 /// Tokens at each [`Price`].
-pub type Split = [u64; 3];
+pub type PriceSplit = [u64; 3];
 
-pub fn split_of(bill: &Bill) -> Split {
+pub fn split_of(bill: &Bill) -> PriceSplit {
     [bill.read, bill.written, bill.fresh]
 }
 
-pub fn split_of_share(share: Share) -> Split {
+pub fn split_of_share(share: Share) -> PriceSplit {
     [share.read, share.written, share.fresh]
 }
 
 /// The price that most of the tokens are billed at.
-pub fn main_price(split: Split) -> Option<Price> {
+pub fn main_price(split: PriceSplit) -> Option<Price> {
     Price::ALL
         .into_iter()
         .filter(|price| split[*price as usize] > 0)
@@ -29,7 +29,7 @@ pub fn main_price(split: Split) -> Option<Price> {
 }
 
 /// `read`, or `part read` where a good share of the tokens is not.
-pub fn price_in_words(split: Split) -> &'static str {
+pub fn price_in_words(split: PriceSplit) -> &'static str {
     // A few tokens of framing at another price are not worth a word.
     let is_notable = |price: &Price| split[*price as usize] * 20 > split.iter().sum();
     let notable: Vec<_> = Price::ALL.into_iter().filter(is_notable).collect();
@@ -42,7 +42,7 @@ pub fn price_in_words(split: Split) -> &'static str {
 }
 
 /// Shares out the cells. A price with any tokens gets a cell where there is room, so that it never looks like none.
-pub fn cells(split: Split, width: usize) -> [usize; 3] {
+pub fn cells(split: PriceSplit, width: usize) -> [usize; 3] {
     let mut cells = [0; 3];
     let Some(largest) = main_price(split) else {
         return cells;
@@ -61,7 +61,7 @@ pub fn cells(split: Split, width: usize) -> [usize; 3] {
     cells
 }
 
-pub fn bar(split: Split, width: usize) -> Vec<Span<'static>> {
+pub fn bar(split: PriceSplit, width: usize) -> Vec<Span<'static>> {
     let cells = cells(split, width);
     Price::ALL
         .map(|price| Span::styled(price.glyph().repeat(cells[price as usize]), price.style()))
@@ -69,7 +69,7 @@ pub fn bar(split: Split, width: usize) -> Vec<Span<'static>> {
 }
 
 /// `█ read ≈2,410  ▒ written ≈96  ░ full price ≈58`
-pub fn legend(split: Split, model: &Model) -> Vec<Span<'static>> {
+pub fn legend(split: PriceSplit, model: &Model) -> Vec<Span<'static>> {
     legend_of(split.map(|tokens| model.tokens(tokens)))
 }
 
@@ -111,7 +111,7 @@ pub fn whole_cost(ledger: &Ledger) -> String {
 /// A row with a label, a bar and its legend. The bar keeps its length from step to step.
 pub fn bar_row(
     label: &str,
-    split: Split,
+    split: PriceSplit,
     legend: Vec<Span<'static>>,
     width: u16,
 ) -> Vec<Span<'static>> {

@@ -6,14 +6,14 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::bill::Split;
+use super::bill::PriceSplit;
 use super::chrome;
 use crate::base::words::grouped;
 use crate::tui::theme::{self, Price};
 
 pub struct Chart<'c> {
     pub count: usize,
-    pub split: &'c dyn Fn(usize) -> Split,
+    pub split: &'c dyn Fn(usize) -> PriceSplit,
     pub current: Option<usize>,
     pub approx: &'c str,
 }
@@ -76,7 +76,7 @@ impl Chart<'_> {
 }
 
 /// A cell is too coarse to give every price one, so each shows the price of the token at its middle.
-fn draw_column(buffer: &mut Buffer, area: Rect, [read, written, full]: Split, tallest: u64) {
+fn draw_column(buffer: &mut Buffer, area: Rect, [read, written, full]: PriceSplit, tallest: u64) {
     let total = read + written + full;
     let height = (total * u64::from(area.height)).div_ceil(tallest);
     for (cell, y) in (0..height).zip((area.y..area.bottom()).rev()) {

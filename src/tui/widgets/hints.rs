@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::chrome;
-use crate::tui::keymap::{Action, Binding};
+use crate::tui::keymap::{Binding, KeyAction};
 use crate::tui::theme;
 
 #[derive(Clone)]
@@ -23,7 +23,7 @@ impl Hint {
     }
 
     /// The action's key and word, from the keymap.
-    pub fn of(action: Action) -> Hint {
+    pub fn of(action: KeyAction) -> Hint {
         Hint::new(action.key(), action.word())
     }
 
@@ -33,12 +33,15 @@ impl Hint {
 
     /// `←→ step`
     pub fn left_right(word: &'static str) -> Hint {
-        Hint::new([Action::Previous.key(), Action::Next.key()].concat(), word)
+        Hint::new(
+            [KeyAction::Previous.key(), KeyAction::Next.key()].concat(),
+            word,
+        )
     }
 
     /// `↑↓ scroll`
     pub fn up_down(word: &'static str) -> Hint {
-        Hint::new([Action::Up.key(), Action::Down.key()].concat(), word)
+        Hint::new([KeyAction::Up.key(), KeyAction::Down.key()].concat(), word)
     }
 }
 
@@ -64,9 +67,9 @@ pub fn draw_below(buffer: &mut Buffer, area: &mut Rect, hints: &[Hint]) {
 /// As many of the hints as fit, and at the right the keys that every screen has.
 pub fn draw_footer(buffer: &mut Buffer, area: Rect, mut hints: &[Hint], letters_are_text: bool) {
     let always = if letters_are_text {
-        spans(&[Hint::new("^C", Action::Quit.word())])
+        spans(&[Hint::new("^C", KeyAction::Quit.word())])
     } else {
-        spans(&[Action::Commands, Action::Help, Action::Quit].map(Hint::of))
+        spans(&[KeyAction::Commands, KeyAction::Help, KeyAction::Quit].map(Hint::of))
     };
     let room = usize::from(area.width).saturating_sub(chrome::width_of(&always) + 1);
     while chrome::width_of(&spans(hints)) > room {

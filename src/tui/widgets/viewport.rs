@@ -34,14 +34,14 @@ pub enum Anchor {
 }
 
 /// A passage and one of its rows.
-type Row = (usize, usize);
+type PassageRow = (usize, usize);
 
 #[derive(Clone, Default)]
 pub struct Viewport {
     pub selected: usize,
     /// Where it was last drawn.
     pub area: Rect,
-    top: Row,
+    top: PassageRow,
     is_scrolled: bool,
     /// Rows to move by. How far that is depends on the wrapping, so it waits for the next draw.
     rows_to_scroll: isize,
@@ -134,7 +134,7 @@ impl Viewport {
         }
     }
 
-    fn first_row(&self, wrapped: &Wrapped, anchor: Anchor) -> Row {
+    fn first_row(&self, wrapped: &Wrapped, anchor: Anchor) -> PassageRow {
         let height = usize::from(self.area.height);
         let last = wrapped.passages.0 - 1;
         let distance = self.rows_to_scroll.unsigned_abs();
@@ -157,7 +157,7 @@ impl Viewport {
     }
 
     /// Moves the window as little as it can, and keeps a margin around the selection.
-    fn first_row_around_selection(&self, wrapped: &Wrapped) -> Row {
+    fn first_row_around_selection(&self, wrapped: &Wrapped) -> PassageRow {
         let height = usize::from(self.area.height);
         let margin = (height / 3).min(10);
         let start = (self.selected, 0);
@@ -190,7 +190,7 @@ impl Wrapped<'_, '_, '_> {
         passage.rows(self.width).take(most.max(1)).count()
     }
 
-    fn rows_from(&self, start: Row) -> impl Iterator<Item = Row> {
+    fn rows_from(&self, start: PassageRow) -> impl Iterator<Item = PassageRow> {
         (start.0..self.passages.0).flat_map(move |index| {
             let first = if index == start.0 { start.1 } else { 0 };
             let end = self.rows_of(index, first.saturating_add(TALLEST));
@@ -198,11 +198,11 @@ impl Wrapped<'_, '_, '_> {
         })
     }
 
-    fn forward(&self, start: Row, rows: usize) -> Row {
+    fn forward(&self, start: PassageRow, rows: usize) -> PassageRow {
         self.rows_from(start).take(rows + 1).last().unwrap_or(start)
     }
 
-    fn back(&self, (mut index, mut row): Row, mut rows: usize) -> Row {
+    fn back(&self, (mut index, mut row): PassageRow, mut rows: usize) -> PassageRow {
         while rows > row && index > 0 {
             rows -= row + 1;
             index -= 1;
@@ -211,7 +211,7 @@ impl Wrapped<'_, '_, '_> {
         (index, row.saturating_sub(rows))
     }
 
-    fn last_page(&self, height: usize) -> Row {
+    fn last_page(&self, height: usize) -> PassageRow {
         self.back((self.passages.0, 0), height)
     }
 }

@@ -12,10 +12,10 @@ use super::modes::{self, OpenMode};
 use super::panes::{self, BlockDiffs, Canvas};
 use super::state::{KEEP_NEW, KEEP_OLD, Setup, Workbench};
 use super::update::{keys, messages, mouse, opening, talking};
-use super::worker::{Mailbox, Message};
+use super::worker::{Mailbox, WorkerMessage};
 use crate::base::words;
 use crate::script::Kind;
-use crate::tui::keymap::{self, Action, Binding};
+use crate::tui::keymap::{self, Binding, KeyAction};
 use crate::tui::shell::{Effect, Screen, Waker};
 use crate::tui::widgets::Passage;
 use crate::tui::widgets::hints::Hint;
@@ -23,7 +23,7 @@ use crate::tui::widgets::hints::Hint;
 pub struct WorkbenchScreen {
     pub(super) bench: Workbench,
     mode: OpenMode,
-    inbox: mpsc::Receiver<Message>,
+    inbox: mpsc::Receiver<WorkerMessage>,
     diffs: BlockDiffs,
     /// Where the last frame had the cursor of the line to talk on.
     text_cursor: Option<Position>,
@@ -56,7 +56,9 @@ impl Screen for WorkbenchScreen {
             bindings.extend([KEEP_NEW, KEEP_OLD]);
         }
         bindings.extend(self.mode.bindings());
-        bindings.extend(keymap::bindings_with(|action| action != Action::Autoplay));
+        bindings.extend(keymap::bindings_with(|action| {
+            action != KeyAction::Autoplay
+        }));
         bindings.extend(modes::bindings());
         bindings
     }
@@ -104,14 +106,14 @@ impl Screen for WorkbenchScreen {
             return true;
         }
         if event.is_paste() {
-            let key = Action::Add(Kind::Caller).key();
+            let key = KeyAction::Add(Kind::Caller).key();
             bench.say(format!("To paste a caller's turn, press {key} first."));
         }
         false
     }
 
-    fn act(&mut self, action: Action) {
-        let is_the_shells = matches!(action, Action::Help | Action::Commands);
+    fn act(&mut self, action: KeyAction) {
+        let is_the_shells = matches!(action, KeyAction::Help | KeyAction::Commands);
         if self.bench.agent.is_none() && !is_the_shells {
             opening::pick(&mut self.bench);
         } else if !self.mode.act(&mut self.bench, action) {

@@ -8,7 +8,7 @@ use ratatui::layout::Rect;
 use super::mode::{Listing, Mode};
 use crate::api::request_body;
 use crate::prompt::diff::line_ranges;
-use crate::tui::keymap::{Action, Binding};
+use crate::tui::keymap::{Binding, KeyAction};
 use crate::tui::scene::Scene;
 use crate::tui::theme;
 use crate::tui::widgets::hints::Hint;
@@ -81,15 +81,15 @@ impl Mode for BodyMode {
 
     fn hints(&self, _: &Workbench) -> Vec<Hint> {
         let mut hints = vec![Hint::left_right("step")];
-        hints.extend([Action::CopyPane, Action::Model, Action::Layout].map(Hint::of));
+        hints.extend([KeyAction::CopyPane, KeyAction::Model, KeyAction::Layout].map(Hint::of));
         hints
     }
 
-    fn act(&mut self, bench: &mut Workbench, action: Action) -> bool {
-        if action == Action::CopyPane {
+    fn act(&mut self, bench: &mut Workbench, action: KeyAction) -> bool {
+        if action == KeyAction::CopyPane {
             copying::copy(bench, "the request", self.text.clone());
         }
-        action == Action::CopyPane
+        action == KeyAction::CopyPane
     }
 
     fn viewports(&mut self) -> &mut [Viewport] {

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::mode::{Listing, Mode, Room};
-use crate::tui::keymap::{Action, Binding};
+use crate::tui::keymap::{Binding, KeyAction};
 use crate::tui::widgets::hints::Hint;
 use crate::tui::workbench::panes::{Canvas, chart};
 use crate::tui::workbench::state::Workbench;
@@ -26,7 +26,7 @@ impl Mode for CostChart {
 
     fn hints(&self, _: &Workbench) -> Vec<Hint> {
         let mut hints = vec![Hint::left_right("step")];
-        hints.extend([Action::Model, Action::Layout, Action::Warm].map(Hint::of));
+        hints.extend([KeyAction::Model, KeyAction::Layout, KeyAction::Warm].map(Hint::of));
         hints
     }
 }

@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Position, Rect};
 
-use crate::tui::keymap::{Action, Binding};
+use crate::tui::keymap::{Binding, KeyAction};
 use crate::tui::widgets::Viewport;
 use crate::tui::widgets::hints::Hint;
 use crate::tui::workbench::panes::Canvas;
@@ -43,7 +43,7 @@ pub trait Mode {
     }
 
     /// True if it has dealt with the action. Otherwise the workbench does. To close, set `bench.mode` to `None`.
-    fn act(&mut self, _bench: &mut Workbench, _action: Action) -> bool {
+    fn act(&mut self, _bench: &mut Workbench, _action: KeyAction) -> bool {
         false
     }
 

@@ -4,7 +4,7 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
 use super::mode::{Listing, Mode, Room};
-use crate::tui::keymap::{Action, Binding};
+use crate::tui::keymap::{Binding, KeyAction};
 use crate::tui::widgets::hints::Hint;
 use crate::tui::widgets::{Viewport, chrome};
 use crate::tui::workbench::panes::{self, Canvas};
@@ -65,13 +65,13 @@ impl OpenMode {
 
     pub fn hints(&self, bench: &Workbench) -> Option<Vec<Hint>> {
         let (_, mode) = self.open.as_ref()?;
-        let mut hints = vec![Hint::of(Action::Back)];
+        let mut hints = vec![Hint::of(KeyAction::Back)];
         hints.extend(mode.hints(bench));
         Some(hints)
     }
 
     /// True if the action was the open mode's, or opened or closed one.
-    pub fn act(&mut self, bench: &mut Workbench, action: Action) -> bool {
+    pub fn act(&mut self, bench: &mut Workbench, action: KeyAction) -> bool {
         if let Some((_, mode)) = &mut self.open
             && (mode.act(bench, action) || scroll(mode.viewports(), action))
         {
@@ -97,8 +97,8 @@ impl OpenMode {
         };
         let action = match event.kind {
             MouseEventKind::Down(MouseButton::Left) => return mode.click(bench, position),
-            MouseEventKind::ScrollUp => Action::Up,
-            MouseEventKind::ScrollDown => Action::Down,
+            MouseEventKind::ScrollUp => KeyAction::Up,
+            MouseEventKind::ScrollDown => KeyAction::Down,
             _ => return false,
         };
         if !mode.act(bench, action) {
@@ -128,7 +128,7 @@ impl OpenMode {
     }
 }
 
-fn scroll(viewports: &mut [Viewport], action: Action) -> bool {
+fn scroll(viewports: &mut [Viewport], action: KeyAction) -> bool {
     let Some(rows) = viewports
         .first()
         .and_then(|first| action.rows(first.page()))

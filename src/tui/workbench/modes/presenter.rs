@@ -3,7 +3,7 @@
 use ratatui::layout::{Position, Rect};
 
 use super::mode::{Listing, Mode, Room};
-use crate::tui::keymap::{Action, Binding};
+use crate::tui::keymap::{Binding, KeyAction};
 use crate::tui::slide::{Point, Slide};
 use crate::tui::widgets::hints::Hint;
 use crate::tui::workbench::panes::Canvas;
@@ -39,12 +39,12 @@ impl Mode for Presenter {
     fn hints(&self, _: &Workbench) -> Vec<Hint> {
         vec![
             Hint::left_right("step"),
-            Hint::of(Action::Model),
-            Hint::of(Action::Layout),
+            Hint::of(KeyAction::Model),
+            Hint::of(KeyAction::Layout),
         ]
     }
 
-    fn act(&mut self, bench: &mut Workbench, action: Action) -> bool {
+    fn act(&mut self, bench: &mut Workbench, action: KeyAction) -> bool {
         // A presenter's remote control sends the page keys.
         let Some(steps) = action.rows(1) else {
             return false;
@@ -54,6 +54,6 @@ impl Mode for Presenter {
     }
 
     fn click(&mut self, bench: &mut Workbench, _: Position) -> bool {
-        self.act(bench, Action::Down)
+        self.act(bench, KeyAction::Down)
     }
 }

@@ -4,7 +4,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::mode::{Listing, Mode, Room};
 use crate::base::{Problem, words};
-use crate::tui::keymap::{Action, Binding};
+use crate::tui::keymap::{Binding, KeyAction};
 use crate::tui::shell::Effect;
 use crate::tui::theme;
 use crate::tui::widgets::hints::Hint;
@@ -65,12 +65,12 @@ impl Mode for Problems {
     fn hints(&self, _: &Workbench) -> Vec<Hint> {
         vec![
             Hint::up_down("choose"),
-            Hint::new(Action::Choose.key(), "go to it"),
-            Hint::of(Action::Edit),
+            Hint::new(KeyAction::Choose.key(), "go to it"),
+            Hint::of(KeyAction::Edit),
         ]
     }
 
-    fn act(&mut self, bench: &mut Workbench, action: Action) -> bool {
+    fn act(&mut self, bench: &mut Workbench, action: KeyAction) -> bool {
         if let Some(rows) = action.rows(self.viewport.page()) {
             self.viewport.select_by(rows, listed(bench).len());
             return true;
@@ -79,8 +79,8 @@ impl Mode for Problems {
             return false;
         };
         match (action, &problem.file) {
-            (Action::Choose, _) => go_to(bench, step, &problem),
-            (Action::Edit, Some(file)) => {
+            (KeyAction::Choose, _) => go_to(bench, step, &problem),
+            (KeyAction::Edit, Some(file)) => {
                 bench.effect = Some(Effect::Edit(file.clone(), problem.line))
             }
             _ => return false,

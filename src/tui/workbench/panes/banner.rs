@@ -7,7 +7,7 @@ use ratatui::widgets::{Block, BorderType, Widget};
 
 use super::canvas::Canvas;
 use crate::base::Problem;
-use crate::tui::keymap::Action;
+use crate::tui::keymap::KeyAction;
 use crate::tui::theme;
 use crate::tui::widgets::hints::{self, Hint};
 use crate::tui::widgets::{Passage, chrome};
@@ -66,7 +66,7 @@ fn about_the_model(bench: &Workbench) -> Option<Passage<'_>> {
     )
     .after(" outdated  ", theme::WARNING)
     .clipped(true);
-    row.tail = hints::spans(&[Hint::of(Action::AskAgain)]);
+    row.tail = hints::spans(&[Hint::of(KeyAction::AskAgain)]);
     Some(row)
 }
 
@@ -84,7 +84,7 @@ fn changed_data(bench: &Workbench) -> Option<Passage<'static>> {
     let mut row = Passage::new(text, theme::PLAIN)
         .after(" ! stale  ", theme::WARNING)
         .clipped(true);
-    row.tail = hints::spans(&[Hint::new(Action::Rerun.key(), "play again")]);
+    row.tail = hints::spans(&[Hint::new(KeyAction::Rerun.key(), "play again")]);
     Some(row)
 }
 
@@ -92,7 +92,7 @@ fn in_one_row<'p>(bench: &Workbench, problem: &'p Problem) -> Passage<'p> {
     let (glyph, style) = theme::severity(problem.severity);
     let mut keys = Vec::new();
     if bench.tool_needs_a_script() {
-        keys.push(Hint::of(Action::ScriptTool));
+        keys.push(Hint::of(KeyAction::ScriptTool));
     }
     keys.push(Hint::new(PROBLEMS_KEY, "more"));
     let mut row = Passage::new(&*problem.message, theme::PLAIN)

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::block_diff::{BlockDiff, Row, Texts};
+use super::block_diff::{BlockDiff, BlockRow, Texts};
 use super::canvas::Canvas;
 use super::heading::Heading;
 use crate::base::words::counted;
@@ -14,7 +14,7 @@ use crate::billing::Part;
 use crate::call::{Frame, Timeline};
 use crate::prompt::diff::{Change, DiffLine};
 use crate::script::BlockName;
-use crate::tui::keymap::Action;
+use crate::tui::keymap::KeyAction;
 use crate::tui::scene::Scene;
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
@@ -153,7 +153,7 @@ impl<'b> BlockPane<'b> {
         }
         let advice = format!(
             "Put the page in knowledge.md, beside the agent. {} here opens it.",
-            Action::Edit.key()
+            KeyAction::Edit.key()
         );
         Some(Passage::new(advice, theme::FAINT).after("  ", theme::PLAIN))
     }
@@ -237,8 +237,8 @@ impl<'b> BlockPane<'b> {
 
     fn passage(&self, index: usize) -> Passage<'_> {
         match &self.diff.rows[index] {
-            Row::Line(line, edited_words) => self.line(line, edited_words.as_deref()),
-            Row::EditedOut(count) => {
+            BlockRow::Line(line, edited_words) => self.line(line, edited_words.as_deref()),
+            BlockRow::EditedOut(count) => {
                 let text = format!("({} removed)", counted(*count, "line"));
                 Passage::new(text, theme::EDITED.italic()).after("~ ", theme::EDITED)
             }

@@ -21,14 +21,14 @@ pub struct Texts {
 #[derive(Default)]
 pub struct BlockDiff {
     pub texts: Texts,
-    pub rows: Vec<Row>,
+    pub rows: Vec<BlockRow>,
     /// The rows that say something, for a pane that is short of room.
     pub filled: Vec<usize>,
     pub first_step_change: Option<usize>,
     pub first_edit: Option<usize>,
 }
 
-pub enum Row {
+pub enum BlockRow {
     /// With the words that the save changed, if it changed the line.
     Line(DiffLine, Option<Vec<Range<usize>>>),
     /// How many lines the save took out here.
@@ -67,7 +67,7 @@ impl Texts {
     }
 
     /// The step's diff, with the save's laid over it. Both have every line of `now`, in order.
-    fn rows(&self) -> Vec<Row> {
+    fn rows(&self) -> Vec<BlockRow> {
         let unchanged = |range| DiffLine {
             change: Change::Same,
             range,
@@ -88,7 +88,7 @@ impl Texts {
             let is_blank = line.range.is_empty();
             if line.change == Change::Removed {
                 if !is_blank {
-                    rows.push(Row::Line(line, None));
+                    rows.push(BlockRow::Line(line, None));
                 }
                 continue;
             }
@@ -105,18 +105,20 @@ impl Texts {
                     edited_out = edited_out.saturating_sub(1);
                     edited_words = Some(edit.words);
                 }
-                _ if edited_out > 0 => rows.push(Row::EditedOut(std::mem::take(&mut edited_out))),
+                _ if edited_out > 0 => {
+                    rows.push(BlockRow::EditedOut(std::mem::take(&mut edited_out)))
+                }
                 _ => {}
             }
             if is_blank {
                 line.change = Change::Same;
                 edited_words = None;
             }
-            rows.push(Row::Line(line, edited_words));
+            rows.push(BlockRow::Line(line, edited_words));
         }
         edited_out += edits.count();
         if edited_out > 0 {
-            rows.push(Row::EditedOut(edited_out));
+            rows.push(BlockRow::EditedOut(edited_out));
         }
         rows
     }
@@ -131,15 +133,15 @@ impl BlockDiff {
         };
         for (index, row) in diff.rows.iter().enumerate() {
             let (is_changed, is_edited) = match row {
-                Row::Line(line, _)
+                BlockRow::Line(line, _)
                     if line.change != Change::Removed && FILLERS.contains(&diff.text_of(line)) =>
                 {
                     continue;
                 }
-                Row::Line(line, edited_words) => {
+                BlockRow::Line(line, edited_words) => {
                     (line.change != Change::Same, edited_words.is_some())
                 }
-                Row::EditedOut(_) => (false, true),
+                BlockRow::EditedOut(_) => (false, true),
             };
             diff.filled.push(index);
             if is_changed {
@@ -163,8 +165,8 @@ impl BlockDiff {
     /// The first row with such a line of the block as it is now.
     pub fn row_where(&self, is_wanted: impl Fn(&DiffLine) -> bool) -> Option<usize> {
         self.rows.iter().position(|row| match row {
-            Row::Line(line, _) => line.change != Change::Removed && is_wanted(line),
-            Row::EditedOut(_) => false,
+            BlockRow::Line(line, _) => line.change != Change::Removed && is_wanted(line),
+            BlockRow::EditedOut(_) => false,
         })
     }
 }
@@ -183,7 +185,7 @@ mod tests {
         };
         let diff = BlockDiff::of(texts);
         let rows = diff.rows.iter().map(|row| match row {
-            Row::Line(line, edit) => {
+            BlockRow::Line(line, edit) => {
                 format!(
                     "{:?} {}{}",
                     line.change,
@@ -191,7 +193,7 @@ mod tests {
                     if edit.is_some() { "~" } else { "" }
                 )
             }
-            Row::EditedOut(count) => format!("{count} out"),
+            BlockRow::EditedOut(count) => format!("{count} out"),
         });
         assert_eq!(
             rows.collect::<Vec<_>>(),

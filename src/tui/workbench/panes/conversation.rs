@@ -8,11 +8,12 @@ use super::talk;
 use crate::base::Severity;
 use crate::files::call_file::spaced;
 use crate::script::{BlockName, Kind};
+use crate::tui::keymap::KeyAction;
 use crate::tui::scene::Scene;
+use crate::tui::theme;
 use crate::tui::turns::{MOST_ROWS_OF_A_TURN, Turns};
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
 use crate::tui::workbench::state::{Pane, Phase, Workbench};
-use crate::tui::{keymap, theme};
 
 pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     let steps = bench.call.script.steps.len();
@@ -72,8 +73,8 @@ fn draw_remarks(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
         remarks.push(format!("The golden expects of a model: {}", spaced(expect)));
     }
     if script.steps.is_empty() && bench.talk.line.is_none() {
-        let talk = keymap::Action::Talk.key();
-        let write = keymap::Action::Add(Kind::Caller).key();
+        let talk = KeyAction::Talk.key();
+        let write = KeyAction::Add(Kind::Caller).key();
         remarks.push(format!(
             "Press {write} to write the caller's first turn, or {talk} to talk to a real model."
         ));

@@ -1,7 +1,7 @@
 //! The few keys that matter now. `:` and `?` find the rest.
 
 use crate::script::Kind;
-use crate::tui::keymap::Action;
+use crate::tui::keymap::KeyAction;
 use crate::tui::widgets::hints::Hint;
 use crate::tui::workbench::state::{KEEP_NEW, KEEP_OLD, Pane, Workbench};
 
@@ -34,8 +34,8 @@ fn add_other_keys(hints: &mut Vec<Hint>, more: Vec<Hint>) {
 
 fn of_talking(bench: &Workbench) -> Vec<Hint> {
     let talk = &bench.talk;
-    let enter = |word| Hint::new(Action::Choose.key(), word);
-    let esc = |word| Hint::new(Action::Back.key(), word);
+    let enter = |word| Hint::new(KeyAction::Choose.key(), word);
+    let esc = |word| Hint::new(KeyAction::Back.key(), word);
     match &talk.line {
         None if talk.is_choosing() => vec![
             Hint::of_binding(KEEP_NEW),
@@ -51,7 +51,7 @@ fn of_talking(bench: &Workbench) -> Vec<Hint> {
             enter("send"),
             esc("close"),
             Hint::up_down("step"),
-            Hint::new("^S", Action::Save.word()),
+            Hint::new("^S", KeyAction::Save.word()),
         ],
         None => Vec::new(),
     }
@@ -59,44 +59,44 @@ fn of_talking(bench: &Workbench) -> Vec<Hint> {
 
 fn of_the_panes(bench: &Workbench) -> Vec<Hint> {
     if bench.agent.is_none() {
-        return vec![Hint::of(Action::Open)];
+        return vec![Hint::of(KeyAction::Open)];
     }
     if bench.playback.needs_permission {
-        return vec![Hint::of(Action::Trust), Hint::of(Action::Open)];
+        return vec![Hint::of(KeyAction::Trust), Hint::of(KeyAction::Open)];
     }
     let mut hints = vec![Hint::left_right("step")];
     if bench.call.is_unsaved {
-        hints.push(Hint::of(Action::Save));
+        hints.push(Hint::of(KeyAction::Save));
     }
     if bench.is_stale() || bench.failure().is_some() {
-        hints.push(Hint::new(Action::Edit.key(), "fix it"));
+        hints.push(Hint::new(KeyAction::Edit.key(), "fix it"));
     }
     if bench.is_zoomed || bench.shows_source || bench.focus != Pane::Conversation {
-        hints.push(Hint::of(Action::Back));
+        hints.push(Hint::of(KeyAction::Back));
     }
     add_other_keys(&mut hints, of_the_focused_pane(bench));
     hints
 }
 
 fn of_the_focused_pane(bench: &Workbench) -> Vec<Hint> {
-    let enter = |word| Hint::new(Action::Choose.key(), word);
-    let [edit, zoom, pane] = [Action::Edit, Action::Zoom, Action::FocusNext].map(Hint::of);
+    let enter = |word| Hint::new(KeyAction::Choose.key(), word);
+    let [edit, zoom, pane] = [KeyAction::Edit, KeyAction::Zoom, KeyAction::FocusNext].map(Hint::of);
     match bench.focus {
         Pane::Conversation if bench.call.script.steps.is_empty() => vec![
-            Hint::of(Action::Talk),
-            Hint::of(Action::Add(Kind::Caller)),
-            Hint::of(Action::Source),
+            Hint::of(KeyAction::Talk),
+            Hint::of(KeyAction::Add(Kind::Caller)),
+            Hint::of(KeyAction::Source),
             edit,
         ],
         Pane::Conversation => vec![
-            Hint::of(Action::Talk),
-            Hint::of(Action::AddAny),
-            Hint::of(Action::Source),
+            Hint::of(KeyAction::Talk),
+            Hint::of(KeyAction::AddAny),
+            Hint::of(KeyAction::Source),
             pane,
         ],
         Pane::Fields => vec![enter("edit the field"), pane, zoom],
-        Pane::Source => vec![edit, enter("next render"), Hint::of(Action::Coverage)],
-        Pane::Rendered => vec![Hint::up_down("line"), edit, Hint::of(Action::Coverage)],
+        Pane::Source => vec![edit, enter("next render"), Hint::of(KeyAction::Coverage)],
+        Pane::Rendered => vec![Hint::up_down("line"), edit, Hint::of(KeyAction::Coverage)],
         Pane::Block(_) | Pane::History => vec![pane, zoom, edit],
     }
 }

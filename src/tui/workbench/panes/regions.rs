@@ -8,7 +8,7 @@ use super::canvas::Canvas;
 use super::heading::Heading;
 use super::{gauge, history};
 use crate::script::BlockName;
-use crate::tui::keymap::Action;
+use crate::tui::keymap::KeyAction;
 use crate::tui::theme;
 use crate::tui::widgets::Passage;
 use crate::tui::widgets::chrome::{self, take_top};
@@ -109,7 +109,7 @@ fn frame(bench: &Workbench, canvas: &mut Canvas, region: Region, area: Rect) -> 
         let why = if bench.playback.needs_permission {
             format!(
                 "None of this project's code has run. Press {} to decide what may.",
-                Action::Trust.key()
+                KeyAction::Trust.key()
             )
         } else if bench.failure().is_some() {
             "No prompt yet. Fix the file, and save it.".to_owned()

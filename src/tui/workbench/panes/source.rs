@@ -17,7 +17,7 @@ use crate::tui::workbench::state::{Pane, Workbench};
 pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     let path = bench.source.path.as_deref().unwrap_or(Path::new(""));
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let lines = Lines::of(bench, path);
+    let lines = SourceLines::of(bench, path);
     let inside = canvas.frame(Pane::Source, area, &name, &lines.aside());
     if !bench.source.is_readable() {
         return chrome::placeholder(canvas.buffer, inside, "This file cannot be read now.");
@@ -32,7 +32,7 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
 }
 
 /// What is known of the file's lines at this step.
-struct Lines<'l> {
+struct SourceLines<'l> {
     bench: &'l Workbench,
     path: &'l Path,
     rendered_now: HashSet<u32>,
@@ -41,9 +41,9 @@ struct Lines<'l> {
     coverage: Option<&'l Coverage>,
 }
 
-impl<'l> Lines<'l> {
-    fn of(bench: &'l Workbench, path: &'l Path) -> Lines<'l> {
-        let mut lines = Lines {
+impl<'l> SourceLines<'l> {
+    fn of(bench: &'l Workbench, path: &'l Path) -> SourceLines<'l> {
+        let mut lines = SourceLines {
             bench,
             path,
             rendered_now: HashSet::new(),

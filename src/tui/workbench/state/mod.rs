@@ -11,5 +11,5 @@ mod workbench;
 pub use drawn::{Drawn, Pane};
 pub use open_call::OpenCall;
 pub use search::{Match, Search};
-pub use talk::{Incoming, KEEP_NEW, KEEP_OLD, PendingReply, Phase};
+pub use talk::{KEEP_NEW, KEEP_OLD, PendingReply, Phase, StreamingReply};
 pub use workbench::{Costing, Setup, Workbench};

@@ -10,7 +10,7 @@ use crate::call::Timeline;
 use crate::check::coverage::Coverage;
 use crate::host::Cancel;
 use crate::tui::scene::Scene;
-use crate::tui::workbench::worker::{Inputs, Job, JobResult, Sources};
+use crate::tui::workbench::worker::{Inputs, Job, JobResult, SourceTexts};
 
 /// A play that takes longer than this is said to be under way. A quicker one would only flicker.
 const SLOW: Duration = Duration::from_millis(150);
@@ -25,7 +25,7 @@ pub struct Playback {
     pub needs_permission: bool,
     /// The last timeline in which every view rendered.
     pub last_whole: Option<Arc<Timeline>>,
-    pub sources: Arc<Sources>,
+    pub sources: Arc<SourceTexts>,
     /// What the marks of the last save are drawn against.
     pub before_edit: BeforeEdit,
     pub coverage: Option<Coverage>,
@@ -53,7 +53,7 @@ pub struct Playback {
 #[derive(Default)]
 pub struct BeforeEdit {
     pub timeline: Option<Arc<Timeline>>,
-    pub sources: Arc<Sources>,
+    pub sources: Arc<SourceTexts>,
 }
 
 impl Playback {

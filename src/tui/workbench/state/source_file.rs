@@ -7,7 +7,7 @@ use std::sync::{Arc, mpsc};
 
 use crate::prompt::diff::{Change, diff, line_ranges};
 use crate::tui::highlight::{self, Colours};
-use crate::tui::workbench::worker::{Mailbox, Message};
+use crate::tui::workbench::worker::{Mailbox, WorkerMessage};
 
 pub struct SourceFile {
     pub path: Option<PathBuf>,
@@ -30,7 +30,9 @@ impl SourceFile {
             lines: Vec::new(),
             edited: BTreeMap::new(),
             colours: Colours::default(),
-            highlighter: highlight::start(move |colours| mailbox.post(Message::Coloured(colours))),
+            highlighter: highlight::start(move |colours| {
+                mailbox.post(WorkerMessage::Coloured(colours))
+            }),
         }
     }
 

@@ -42,13 +42,13 @@ pub struct PendingReply {
 pub enum Phase {
     /// The steps before the reply are being played.
     Playing,
-    Streaming(Incoming),
+    Streaming(StreamingReply),
     /// The new reply is whole, and the user has yet to keep it or the old one.
     Choosing(ModelReply),
 }
 
 /// A request that is under way. Dropping it stops the request.
-pub struct Incoming {
+pub struct StreamingReply {
     pub task: Task<Result<ModelReply, Halt>>,
     pub progress: mpsc::Receiver<AskEvent>,
     pub words: String,
@@ -109,7 +109,7 @@ impl Talk {
     }
 }
 
-impl Incoming {
+impl StreamingReply {
     pub fn time_to_retry(&self) -> Option<Duration> {
         self.retry
             .as_ref()?

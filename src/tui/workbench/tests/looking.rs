@@ -4,7 +4,7 @@ use super::{Bench, replace};
 use crate::tui::shell::Effect;
 use crate::tui::testing::mouse;
 use crate::tui::workbench::update::messages;
-use crate::tui::workbench::worker::Message;
+use crate::tui::workbench::worker::WorkerMessage;
 
 impl Bench {
     fn line_of(&self, text: &str) -> u32 {
@@ -171,7 +171,7 @@ fn a_watch_that_cannot_start_says_that_it_polls() {
     bench.press("cKeep me\r");
     messages::take(
         bench.state(),
-        vec![Message::Watching(Err("too many watches".to_owned()))],
+        vec![WorkerMessage::Watching(Err("too many watches".to_owned()))],
     );
     bench
         .shows("cannot report saves: too many watches")

@@ -10,7 +10,7 @@ use crate::base::limits;
 use crate::live::{self, AskEvent, Halt, ModelReply, ScriptedTools};
 use crate::script::Step;
 use crate::tui::shell::Task;
-use crate::tui::workbench::state::{Incoming, PendingReply, Phase, Workbench};
+use crate::tui::workbench::state::{PendingReply, Phase, StreamingReply, Workbench};
 
 /// With an `old` reply, the new one is shown beside it and not put in the call.
 pub fn begin(bench: &mut Workbench, after: usize, old: Vec<Step>) {
@@ -90,7 +90,7 @@ fn send(bench: &Workbench, asking: &mut PendingReply) {
         )
     });
     asking.requests_made += 1;
-    asking.phase = Phase::Streaming(Incoming {
+    asking.phase = Phase::Streaming(StreamingReply {
         task,
         progress,
         words: String::new(),
@@ -99,7 +99,7 @@ fn send(bench: &Workbench, asking: &mut PendingReply) {
 }
 
 /// Takes in the words that have come, and gives the outcome if there is one yet.
-fn take_in(incoming: &mut Incoming) -> Option<Result<ModelReply, Halt>> {
+fn take_in(incoming: &mut StreamingReply) -> Option<Result<ModelReply, Halt>> {
     for progress in incoming.progress.try_iter() {
         match progress {
             AskEvent::Words(words) => incoming.words.push_str(&words),

@@ -6,7 +6,7 @@ use super::{cursor, playing};
 use crate::base::{Object, limits, words};
 use crate::check::outcome_of;
 use crate::script::{Action, Opening, Step};
-use crate::tui::keymap;
+use crate::tui::keymap::KeyAction;
 use crate::tui::workbench::state::Workbench;
 
 /// Puts `steps` in the place of some of the list's, and the cursor on the step `cursor_after`.
@@ -81,7 +81,7 @@ pub fn delete_step(bench: &mut Workbench) {
     splice(bench, at - 1..at, Vec::new(), at);
     bench.say(format!(
         "Deleted step {at}. {} brings it back.",
-        keymap::Action::Undo.key()
+        KeyAction::Undo.key()
     ));
 }
 
@@ -115,7 +115,7 @@ pub fn pin(bench: &mut Workbench) {
     if is_pinned {
         bench.say(format!("Step {at} expects nothing now."));
     } else {
-        let save = keymap::Action::Save.key();
+        let save = KeyAction::Save.key();
         bench.say(format!(
             "Pinned step {at}. Save with {save}, and `cutline check` holds the agent to it."
         ));

@@ -6,75 +6,75 @@ use super::{
     scripting, source, step_forms, talking,
 };
 use crate::tui::dialogs::then;
-use crate::tui::keymap::Action;
+use crate::tui::keymap::KeyAction;
 use crate::tui::shell::Effect;
 use crate::tui::workbench::state::{KEEP_NEW, KEEP_OLD, Pane, Workbench};
 
-pub fn act(bench: &mut Workbench, action: Action) {
+pub fn act(bench: &mut Workbench, action: KeyAction) {
     match action {
-        Action::Next | Action::Previous | Action::First | Action::Last => {
+        KeyAction::Next | KeyAction::Previous | KeyAction::First | KeyAction::Last => {
             if let Some(step) = action.step_from(bench.cursor, bench.call.script.steps.len()) {
                 cursor::go_to(bench, step);
             }
         }
-        Action::Up | Action::Down | Action::PageUp | Action::PageDown => {
+        KeyAction::Up | KeyAction::Down | KeyAction::PageUp | KeyAction::PageDown => {
             if let Some(rows) = action.rows(bench.drawn.viewport(bench.focus).page()) {
                 cursor::move_in(bench, bench.focus, rows);
             }
         }
-        Action::FocusNext => cursor::move_focus(bench, 1),
-        Action::FocusPrevious => cursor::move_focus(bench, -1),
-        Action::Zoom => bench.is_zoomed = !bench.is_zoomed,
-        Action::Choose => choose(bench),
-        Action::Back => looking::back_out(bench),
-        Action::Search => search::ask(bench),
-        Action::NextMatch => search::go_to_match(bench, Direction::Forward),
-        Action::PreviousMatch => search::go_to_match(bench, Direction::Backward),
+        KeyAction::FocusNext => cursor::move_focus(bench, 1),
+        KeyAction::FocusPrevious => cursor::move_focus(bench, -1),
+        KeyAction::Zoom => bench.is_zoomed = !bench.is_zoomed,
+        KeyAction::Choose => choose(bench),
+        KeyAction::Back => looking::back_out(bench),
+        KeyAction::Search => search::ask(bench),
+        KeyAction::NextMatch => search::go_to_match(bench, Direction::Forward),
+        KeyAction::PreviousMatch => search::go_to_match(bench, Direction::Backward),
 
-        Action::Talk => talking::open_line(bench),
-        Action::AskAgain => talking::ask_at_cursor(bench),
+        KeyAction::Talk => talking::open_line(bench),
+        KeyAction::AskAgain => talking::ask_at_cursor(bench),
         _ if action == KEEP_NEW.action => asking::keep_new(bench),
         _ if action == KEEP_OLD.action => talking::keep_old(bench),
 
-        Action::Add(kind) => step_forms::ask_for_step(bench, kind),
-        Action::AddAny => step_forms::pick_kind(bench),
-        Action::ScriptTool => scripting::script_this_tool(bench),
-        Action::Delete => editing::delete_step(bench),
-        Action::MoveUp => editing::move_step(bench, bench.cursor.saturating_sub(1)),
-        Action::MoveDown => editing::move_step(bench, bench.cursor + 1),
-        Action::Pin => editing::pin(bench),
-        Action::Undo => editing::undo(bench),
-        Action::Redo => editing::redo(bench),
-        Action::Save => saving::save(bench, then(|_| {})),
-        Action::Fork => opening::fork(bench),
-        Action::NewCall => opening::new_call(bench),
+        KeyAction::Add(kind) => step_forms::ask_for_step(bench, kind),
+        KeyAction::AddAny => step_forms::pick_kind(bench),
+        KeyAction::ScriptTool => scripting::script_this_tool(bench),
+        KeyAction::Delete => editing::delete_step(bench),
+        KeyAction::MoveUp => editing::move_step(bench, bench.cursor.saturating_sub(1)),
+        KeyAction::MoveDown => editing::move_step(bench, bench.cursor + 1),
+        KeyAction::Pin => editing::pin(bench),
+        KeyAction::Undo => editing::undo(bench),
+        KeyAction::Redo => editing::redo(bench),
+        KeyAction::Save => saving::save(bench, then(|_| {})),
+        KeyAction::Fork => opening::fork(bench),
+        KeyAction::NewCall => opening::new_call(bench),
 
-        Action::Source => looking::toggle_source(bench),
-        Action::NextFile => looking::turn_file(bench, 1),
-        Action::PreviousFile => looking::turn_file(bench, -1),
-        Action::Coverage => looking::toggle_coverage(bench),
+        KeyAction::Source => looking::toggle_source(bench),
+        KeyAction::NextFile => looking::turn_file(bench, 1),
+        KeyAction::PreviousFile => looking::turn_file(bench, -1),
+        KeyAction::Coverage => looking::toggle_coverage(bench),
 
-        Action::Model => choosing::pick_model(bench),
-        Action::Layout => choosing::pick_layout(bench),
-        Action::Warm => choosing::toggle_warm(bench),
+        KeyAction::Model => choosing::pick_model(bench),
+        KeyAction::Layout => choosing::pick_layout(bench),
+        KeyAction::Warm => choosing::toggle_warm(bench),
 
-        Action::Open => opening::pick(bench),
-        Action::Edit => {
+        KeyAction::Open => opening::pick(bench),
+        KeyAction::Edit => {
             bench.effect = source::place_to_edit(bench).map(|(file, line)| Effect::Edit(file, line))
         }
-        Action::EditCall => edit_call_file(bench),
-        Action::CopyPane => copying::copy_pane(bench),
-        Action::CopyPage => copying::copy_page(bench),
-        Action::Rerun => playing::run_again(bench),
-        Action::Trust => permission::ask(bench),
+        KeyAction::EditCall => edit_call_file(bench),
+        KeyAction::CopyPane => copying::copy_pane(bench),
+        KeyAction::CopyPage => copying::copy_page(bench),
+        KeyAction::Rerun => playing::run_again(bench),
+        KeyAction::Trust => permission::ask(bench),
 
         // These are the shell's, the tour's and the modes'.
-        Action::Commands
-        | Action::Help
-        | Action::Suspend
-        | Action::Quit
-        | Action::Autoplay
-        | Action::Own(_) => {}
+        KeyAction::Commands
+        | KeyAction::Help
+        | KeyAction::Suspend
+        | KeyAction::Quit
+        | KeyAction::Autoplay
+        | KeyAction::Own(_) => {}
     }
 }
 
@@ -98,6 +98,9 @@ fn edit_call_file(bench: &mut Workbench) {
                 .map(|place| place.line);
             bench.effect = Some(Effect::Edit(file.path.clone(), line));
         }
-        _ => bench.say(format!("Save the call first, with {}.", Action::Save.key())),
+        _ => bench.say(format!(
+            "Save the call first, with {}.",
+            KeyAction::Save.key()
+        )),
     }
 }

@@ -2,27 +2,27 @@
 
 use super::{asking, choosing, permission, playing, source};
 use crate::tui::workbench::state::Workbench;
-use crate::tui::workbench::worker::Message;
+use crate::tui::workbench::worker::WorkerMessage;
 
-pub fn take(bench: &mut Workbench, messages: Vec<Message>) {
+pub fn take(bench: &mut Workbench, messages: Vec<WorkerMessage>) {
     let mut files_changed = false;
     for message in messages {
         match message {
-            Message::Played(outcome) => {
+            WorkerMessage::Played(outcome) => {
                 let sources_before = bench.playback.sources.clone();
                 bench.playback.take(outcome);
                 source::follow_save(bench, &sources_before);
             }
-            Message::NeedsPermission { job } if bench.playback.is_latest(job) => {
+            WorkerMessage::NeedsPermission { job } if bench.playback.is_latest(job) => {
                 permission::wait_for_it(bench)
             }
-            Message::Covered { job, coverage } if bench.playback.is_latest(job) => {
+            WorkerMessage::Covered { job, coverage } if bench.playback.is_latest(job) => {
                 bench.playback.coverage = Some(coverage)
             }
-            Message::NeedsPermission { .. } | Message::Covered { .. } => {}
-            Message::Watching(watching) => bench.playback.watching = watching,
-            Message::FilesChanged => files_changed = true,
-            Message::Coloured(colours) => bench.source.colours = colours,
+            WorkerMessage::NeedsPermission { .. } | WorkerMessage::Covered { .. } => {}
+            WorkerMessage::Watching(watching) => bench.playback.watching = watching,
+            WorkerMessage::FilesChanged => files_changed = true,
+            WorkerMessage::Coloured(colours) => bench.source.colours = colours,
         }
     }
     // One save makes several events, and they need one play.

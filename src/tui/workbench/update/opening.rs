@@ -6,8 +6,8 @@ use crate::files::agent::AgentFile;
 use crate::files::project::{self, CallRef};
 use crate::files::trust;
 use crate::script::Script;
-use crate::tui::dialogs::{Dialog, Picker, PickerEntry, Then, then};
-use crate::tui::keymap::Action;
+use crate::tui::dialogs::{Dialog, Picker, PickerEntry, Sequel, then};
+use crate::tui::keymap::KeyAction;
 use crate::tui::shell::Effect;
 use crate::tui::workbench::state::{Drawn, OpenCall, Workbench};
 
@@ -49,7 +49,7 @@ pub fn fork(bench: &mut Workbench) {
         open_call(bench, OpenCall::unnamed(fork), at);
         bench.say(format!(
             "Forked at step {at}. {} saves it under a new name.",
-            Action::Save.key()
+            KeyAction::Save.key()
         ));
     };
     saving::leave_call(bench, then(fork_here));
@@ -117,7 +117,7 @@ pub fn pick(bench: &mut Workbench) {
     ));
 }
 
-fn after_leaving(next: Then<Workbench>) -> Then<Workbench> {
+fn after_leaving(next: Sequel<Workbench>) -> Sequel<Workbench> {
     then(move |bench| saving::leave_call(bench, next.clone()))
 }
 

@@ -8,13 +8,13 @@ use serde_json::json;
 
 use super::{cursor, playing};
 use crate::base::words;
-use crate::tui::dialogs::{Dialog, Form, FormField, Question, Then, then};
+use crate::tui::dialogs::{Dialog, Form, FormField, Question, Sequel, then};
 use crate::tui::workbench::state::Workbench;
 
 const LEAVING: &str = "Save the call?";
 
 /// Does something that closes the open call, asking first if it has unsaved steps.
-pub fn leave_call(bench: &mut Workbench, next: Then<Workbench>) {
+pub fn leave_call(bench: &mut Workbench, next: Sequel<Workbench>) {
     if !bench.call.is_unsaved {
         return next(bench);
     }
@@ -31,14 +31,14 @@ pub fn is_asking_before_leaving(bench: &Workbench) -> bool {
 
 /// An answer that takes one more step on the way to `next`.
 fn before(
-    next: &Then<Workbench>,
-    step: impl Fn(&mut Workbench, Then<Workbench>) + 'static,
-) -> Then<Workbench> {
+    next: &Sequel<Workbench>,
+    step: impl Fn(&mut Workbench, Sequel<Workbench>) + 'static,
+) -> Sequel<Workbench> {
     let next = next.clone();
     then(move |bench| step(bench, next.clone()))
 }
 
-pub fn save(bench: &mut Workbench, next: Then<Workbench>) {
+pub fn save(bench: &mut Workbench, next: Sequel<Workbench>) {
     let Some(path) = bench.call.own_file().map(PathBuf::from) else {
         return ask_for_a_name(bench, next);
     };
@@ -66,7 +66,7 @@ fn take_from_disk(bench: &mut Workbench) {
     playing::play(bench);
 }
 
-fn ask_for_a_name(bench: &mut Workbench, next: Then<Workbench>) {
+fn ask_for_a_name(bench: &mut Workbench, next: Sequel<Workbench>) {
     let Some(agent) = &bench.agent else { return };
     let calls = agent.folder().join("calls");
     let field = FormField::text(
@@ -90,7 +90,7 @@ fn ask_for_a_name(bench: &mut Workbench, next: Then<Workbench>) {
     }));
 }
 
-fn write(bench: &mut Workbench, path: PathBuf, next: Then<Workbench>) {
+fn write(bench: &mut Workbench, path: PathBuf, next: Sequel<Workbench>) {
     let shown = words::shown_path(&path);
     if let Err(problem) = bench.call.save_to(path) {
         let text = format!("{problem}\n\nYour steps are still here.");

@@ -12,7 +12,7 @@ use crate::prompt::Item;
 use crate::prompt::diff::line_ranges;
 use crate::script::{self, BlockName};
 use crate::tui::dialogs::{Dialog, Form, FormField};
-use crate::tui::keymap::Action;
+use crate::tui::keymap::KeyAction;
 use crate::tui::widgets::find_all;
 use crate::tui::workbench::state::{Match, Pane, Search, Workbench};
 
@@ -42,7 +42,7 @@ pub fn ask(bench: &mut Workbench) {
 
 pub fn go_to_match(bench: &mut Workbench, direction: Direction) {
     if bench.search.query.is_empty() {
-        return bench.say(format!("Press {} to search.", Action::Search.key()));
+        return bench.say(format!("Press {} to search.", KeyAction::Search.key()));
     }
     let matches = bench
         .scene()
@@ -80,8 +80,8 @@ pub fn go_to_match(bench: &mut Workbench, direction: Direction) {
         index + 1,
         matches.len(),
         found.step,
-        Action::NextMatch.key(),
-        Action::PreviousMatch.key()
+        KeyAction::NextMatch.key(),
+        KeyAction::PreviousMatch.key()
     ));
 }
 

@@ -8,7 +8,7 @@ use crate::prompt::Text;
 use crate::prompt::diff::line_ranges;
 use crate::script::BlockName;
 use crate::tui::workbench::state::{Pane, Workbench};
-use crate::tui::workbench::worker::Sources;
+use crate::tui::workbench::worker::SourceTexts;
 
 pub fn show_at(bench: &mut Workbench, file: &Path, line: Option<u32>) {
     bench.source.path = Some(file.to_owned());
@@ -42,7 +42,7 @@ pub fn show_the_view(bench: &mut Workbench) {
 }
 
 /// After a play, turns to the file that was saved, at the first line that changed.
-pub fn follow_save(bench: &mut Workbench, before: &Arc<Sources>) {
+pub fn follow_save(bench: &mut Workbench, before: &Arc<SourceTexts>) {
     if !bench.shows_source {
         return;
     }

@@ -10,10 +10,10 @@ use super::step_fields::{self, meaning};
 use super::{editing, scripting};
 use crate::files::call_file::{CallFile, read_step, spaced};
 use crate::script::{Action, Channel, Kind, Step};
-use crate::tui::dialogs::{Dialog, Form, FormField, Picker, PickerEntry, Then, then};
+use crate::tui::dialogs::{Dialog, Form, FormField, Picker, PickerEntry, Sequel, then};
 use crate::tui::workbench::state::{Pane, Workbench};
 
-fn pick(bench: &mut Workbench, title: &str, entries: Vec<PickerEntry<Then<Workbench>>>) {
+fn pick(bench: &mut Workbench, title: &str, entries: Vec<PickerEntry<Sequel<Workbench>>>) {
     bench.dialog = Some(Dialog::Picker(Picker::new(title, entries)));
 }
 

@@ -57,17 +57,17 @@ pub struct Job {
 }
 
 /// The text of each file that the play read.
-pub type Sources = BTreeMap<PathBuf, Arc<str>>;
+pub type SourceTexts = BTreeMap<PathBuf, Arc<str>>;
 
 pub struct JobResult {
     pub job: u64,
     /// As in the job's inputs.
     pub saves: u64,
     pub scene: Result<Arc<Scene>, Problem>,
-    pub sources: Arc<Sources>,
+    pub sources: Arc<SourceTexts>,
 }
 
-pub enum Message {
+pub enum WorkerMessage {
     Played(JobResult),
     /// Nothing was run, as the agent is not sandboxed and the user has not been asked.
     NeedsPermission {
@@ -85,12 +85,12 @@ pub enum Message {
 
 #[derive(Clone)]
 pub struct Mailbox {
-    pub sender: mpsc::Sender<Message>,
+    pub sender: mpsc::Sender<WorkerMessage>,
     pub waker: Waker,
 }
 
 impl Mailbox {
-    pub fn post(&self, message: Message) {
+    pub fn post(&self, message: WorkerMessage) {
         let _ = self.sender.send(message);
         self.waker.wake();
     }

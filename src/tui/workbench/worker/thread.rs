@@ -8,7 +8,7 @@ use std::sync::{Arc, mpsc};
 use std::time::SystemTime;
 
 use super::coverage;
-use super::job::{Inputs, Job, JobResult, Mailbox, Message, Sources};
+use super::job::{Inputs, Job, JobResult, Mailbox, SourceTexts, WorkerMessage};
 use crate::base::{Problem, limits};
 use crate::billing::{Counter, Wishes};
 use crate::call::PlayOptions;
@@ -38,7 +38,7 @@ struct Worker {
     scene: Option<Arc<Scene>>,
     /// Kept until the screen has let go of it, so that it is freed here, where no key waits.
     scene_before: Option<Arc<Scene>>,
-    sources: Arc<Sources>,
+    sources: Arc<SourceTexts>,
     /// The count of saves and the files that `sources` was read for.
     sources_read_for: (u64, Vec<PathBuf>),
     /// Kept so that a new model or layout does not play the other calls again.
@@ -55,7 +55,9 @@ pub fn start(hosts: HostOptions, poll: bool, mailbox: Mailbox) -> mpsc::Sender<J
     });
     let work = move || {
         let watchers_mailbox = mailbox.clone();
-        let watcher = Watcher::new(poll, move || watchers_mailbox.post(Message::FilesChanged));
+        let watcher = Watcher::new(poll, move || {
+            watchers_mailbox.post(WorkerMessage::FilesChanged)
+        });
         let mut worker = Worker {
             mailbox,
             hosts,
@@ -98,7 +100,8 @@ impl Worker {
         };
         if permission == Permission::NotAsked {
             self.simulator = None;
-            self.mailbox.post(Message::NeedsPermission { job: job.id });
+            self.mailbox
+                .post(WorkerMessage::NeedsPermission { job: job.id });
             return self.watch(job, Config::candidates(agent.folder()), started);
         }
         let options = PlayOptions {
@@ -182,7 +185,7 @@ impl Worker {
         if wanted == self.sources_read_for {
             return;
         }
-        let mut sources = Sources::new();
+        let mut sources = SourceTexts::new();
         for file in &wanted.1 {
             if let Ok(text) = read_text(file, limits::SOURCE) {
                 sources.insert(file.clone(), text.into());
@@ -193,7 +196,7 @@ impl Worker {
     }
 
     fn post(&self, job: &Job, scene: Result<Arc<Scene>, Problem>) {
-        self.mailbox.post(Message::Played(JobResult {
+        self.mailbox.post(WorkerMessage::Played(JobResult {
             job: job.id,
             saves: job.inputs.saves,
             scene,
@@ -217,7 +220,7 @@ impl Worker {
         }
         let watching = self.watcher.borrow_mut().watch(&files, read_at);
         self.mailbox
-            .post(Message::Watching(watching.map(|()| count)));
+            .post(WorkerMessage::Watching(watching.map(|()| count)));
     }
 
     fn cover(&mut self, job: &Job, options: &PlayOptions, scene: &Scene) {
@@ -228,7 +231,7 @@ impl Worker {
         let Some(mut coverage) = others else { return };
         self.other_calls = Some((job.inputs.clone(), coverage.clone()));
         coverage.add(&scene.timeline);
-        self.mailbox.post(Message::Covered {
+        self.mailbox.post(WorkerMessage::Covered {
             job: job.id,
             coverage,
         });

@@ -10,7 +10,7 @@ use super::mode::{Listing, Mode};
 use crate::base::words;
 use crate::explore::Recipe;
 use crate::files::call_file::spaced;
-use crate::tui::keymap::{Action, Binding};
+use crate::tui::keymap::{Binding, KeyAction};
 use crate::tui::shell::Effect;
 use crate::tui::widgets::Viewport;
 use crate::tui::widgets::hints::Hint;
@@ -45,18 +45,18 @@ impl Mode for Gallery {
     fn hints(&self, _: &Workbench) -> Vec<Hint> {
         vec![
             Hint::up_down("choose"),
-            Hint::new(Action::Choose.key(), "add the steps"),
-            Hint::of(Action::Edit),
+            Hint::new(KeyAction::Choose.key(), "add the steps"),
+            Hint::of(KeyAction::Edit),
         ]
     }
 
-    fn act(&mut self, bench: &mut Workbench, action: Action) -> bool {
+    fn act(&mut self, bench: &mut Workbench, action: KeyAction) -> bool {
         let Some(exhibits) = &self.exhibits else {
             return false;
         };
         // The arrows choose a line, and the page keys scroll its view.
         if let Some(rows) = action.rows(self.view.page()) {
-            if matches!(action, Action::Up | Action::Down) {
+            if matches!(action, KeyAction::Up | KeyAction::Down) {
                 self.list.select_by(rows, exhibits.len());
                 self.view.follow_anchor();
             } else {
@@ -68,9 +68,9 @@ impl Mode for Gallery {
             return false;
         };
         match (action, chosen.recipe()) {
-            (Action::Choose, Some(recipe)) => add_steps(bench, recipe),
-            (Action::Choose, None) => bench.say("No state that shows this line has been found."),
-            (Action::Edit, _) => {
+            (KeyAction::Choose, Some(recipe)) => add_steps(bench, recipe),
+            (KeyAction::Choose, None) => bench.say("No state that shows this line has been found."),
+            (KeyAction::Edit, _) => {
                 let place = chosen.place();
                 bench.effect =
                     place.map(|place| Effect::Edit(place.file.to_path_buf(), Some(place.line)));
