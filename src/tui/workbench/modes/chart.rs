@@ -9,7 +9,7 @@ use crate::tui::workbench::panes::{Canvas, chart};
 use crate::tui::workbench::state::Workbench;
 
 pub const LISTING: Listing = Listing {
-    binding: Binding::own("$", "chart", "chart of the call's cost"),
+    binding: Binding::own("$", "chart", "chart of tokens, and cost"),
     open: |_| Box::new(CostChart),
 };
 

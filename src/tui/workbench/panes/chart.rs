@@ -11,13 +11,16 @@ use crate::tui::widgets::chart::Chart;
 use crate::tui::widgets::{Passage, chrome};
 use crate::tui::workbench::state::Workbench;
 
+/// The columns are as tall as their tokens, so the tallest need not be the dearest.
+const TITLE: &str = "Tokens by request";
+
 pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
-    let inside = chrome::frame(canvas.buffer, area, "Requests", &aside(bench), false);
+    let inside = chrome::frame(canvas.buffer, area, TITLE, &aside(bench), false);
     draw_columns(bench, canvas, inside);
 }
 
 pub fn draw_with_totals(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
-    let mut inside = chrome::frame(canvas.buffer, area, "Requests", &aside(bench), true);
+    let mut inside = chrome::frame(canvas.buffer, area, TITLE, &aside(bench), true);
     if let Some(ledger) = bench.ledger() {
         let Ledger { totals, model, .. } = ledger;
         let sum = format!(
@@ -47,7 +50,7 @@ fn aside(bench: &Workbench) -> String {
     let Some(ledger) = bench.ledger() else {
         return String::new();
     };
-    format!("{} · {} in all", ledger.totals.requests, whole_cost(ledger))
+    format!("the call costs {}", whole_cost(ledger))
 }
 
 fn draw_columns(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
