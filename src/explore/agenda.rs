@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 
 use super::shape::Breadth;
-use super::space::{Candidate, Space, Target};
+use super::space::{Candidate, DimensionKind, Space};
 
 #[derive(Default)]
 pub struct Agenda {
-    /// The situations to start from.
+    /// The candidates to start from.
     starts: VecDeque<Candidate>,
-    /// Any plain change to the opening. Then taking away or emptying what a situation needs, and
+    /// Any plain change to the opening. Then taking away or emptying what a candidate needs, and
     /// the other stages and choices in it.
     soon: VecDeque<Candidate>,
     /// Choices in what it does not need.
@@ -29,21 +29,22 @@ impl Agenda {
         agenda
     }
 
-    pub fn add_changes_to(&mut self, situation: &Candidate, space: &Space) {
+    pub fn add_changes_to(&mut self, candidate: &Candidate, space: &Space) {
         for (index, dimension) in space.dimensions.iter().enumerate() {
-            let is_needed = situation.contains_key(&index);
+            let is_needed = candidate.contains_key(&index);
             if is_needed {
                 self.soon
-                    .push_back(space.with(situation, index, dimension.opening.clone()));
+                    .push_back(space.with(candidate, index, dimension.opening.clone()));
             }
             let variations = dimension
                 .shape
-                .variations(space.value(situation, index), Breadth::Likely);
+                .variations(space.value(candidate, index), Breadth::Likely);
             for (position, variation) in variations.into_iter().enumerate() {
                 let is_whole = variation.value.is_object() || variation.value.is_array();
-                let is_inside = is_whole && position > 0 && dimension.target != Target::Channel;
+                let is_inside =
+                    is_whole && position > 0 && dimension.kind != DimensionKind::Channel;
                 let is_telling = variation.is_a_choice || variation.is_an_edge() || position == 0;
-                let queue = if situation.is_empty() {
+                let queue = if candidate.is_empty() {
                     if is_inside {
                         &mut self.last
                     } else {
@@ -59,7 +60,7 @@ impl Agenda {
                 } else {
                     &mut self.later
                 };
-                queue.push_back(space.with(situation, index, variation.value));
+                queue.push_back(space.with(candidate, index, variation.value));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Changes a situation with one line in mind, by the conditions that stand above that line.
+//! Changes a candidate with one line in mind, by the conditions that stand above that line.
 //!
 //! Changing one thing at a time cannot pass `a == 3 && b == "x" && c > 100`, as no step on the way
 //! renders anything new. This changes them together.
@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::clues::{Clause, Clues, items_of};
 use super::numbers::neighbours;
 use super::shape::{Breadth, Variation};
-use super::space::{Candidate, Space, Target};
+use super::space::{Candidate, DimensionKind, Space};
 use crate::base::Place;
 
 /// The nearest conditions are nearly always acted on, and the others now and then.
@@ -18,7 +18,7 @@ const CHANCE_IF_NEAR: f32 = 0.8;
 const CHANCE_IF_FAR: f32 = 0.25;
 /// How often a value is one that the condition names, and not just any.
 const CHANCE_OF_A_NAMED_VALUE: f32 = 0.8;
-/// How often a situation gets one more change that no condition asks for.
+/// How often a candidate gets one more change that no condition asks for.
 const CHANCE_OF_A_BLIND_CHANGE: f32 = 0.2;
 const MOST_CLAUSES: usize = 40;
 
@@ -48,7 +48,7 @@ impl Aim {
         Aim(clauses)
     }
 
-    pub fn change(&self, mut situation: Candidate, space: &Space, rng: &mut Rng) -> Candidate {
+    pub fn change(&self, mut candidate: Candidate, space: &Space, rng: &mut Rng) -> Candidate {
         // The nearest conditions go last, so that they have the last word.
         for (distance, clause) in self.0.iter().enumerate().rev() {
             let chance = if distance < NEAR_CLAUSES {
@@ -58,7 +58,7 @@ impl Aim {
             };
             for chain in &clause.chains {
                 if rng.f32() < chance {
-                    situation = act_on(&chain.names, &clause.constants, situation, space, rng);
+                    candidate = act_on(&chain.names, &clause.constants, candidate, space, rng);
                 }
             }
         }
@@ -66,12 +66,12 @@ impl Aim {
             let index = rng.usize(..space.dimensions.len());
             let variations = space.dimensions[index]
                 .shape
-                .variations(space.value(&situation, index), Breadth::Wide);
+                .variations(space.value(&candidate, index), Breadth::Wide);
             if let Some(variation) = rng.choice(variations) {
-                situation = space.with(&situation, index, variation.value);
+                candidate = space.with(&candidate, index, variation.value);
             }
         }
-        situation
+        candidate
     }
 }
 
@@ -84,7 +84,7 @@ fn part_for(name: &str) -> &str {
 fn act_on(
     chain: &[String],
     constants: &[Value],
-    situation: Candidate,
+    candidate: Candidate,
     space: &Space,
     rng: &mut Rng,
 ) -> Candidate {
@@ -93,22 +93,22 @@ fn act_on(
         .filter(|index| space.dimensions[*index].shape.has_part(part))
         .collect();
     // `held.day` is about `held`, although `slots` has a `day` too.
-    let is_in_chain = |index: &usize| match &space.dimensions[*index].target {
-        Target::Field(field) => chain
+    let is_in_chain = |index: &usize| match &space.dimensions[*index].kind {
+        DimensionKind::Field(field) => chain
             .iter()
             .any(|name| name.trim_end_matches("[]") == field),
-        Target::Fact => constants.contains(&space.dimensions[*index].shape.example()),
+        DimensionKind::Fact => constants.contains(&space.dimensions[*index].shape.example()),
         _ => false,
     };
     if owners.iter().any(is_in_chain) {
         owners.retain(is_in_chain);
     }
     let Some(index) = rng.choice(owners) else {
-        return situation;
+        return candidate;
     };
 
     let dimension = &space.dimensions[index];
-    let current = space.value(&situation, index);
+    let current = space.value(&candidate, index);
     let wants_a_named_value = rng.f32() < CHANCE_OF_A_NAMED_VALUE;
     let named: Vec<Value> = constants
         .iter()
@@ -116,7 +116,7 @@ fn act_on(
         .chain(constants.iter().flat_map(neighbours))
         .collect();
     if wants_a_named_value && current.is_string() && named.contains(current) && rng.bool() {
-        return situation;
+        return candidate;
     }
     let breadth = if wants_a_named_value {
         Breadth::Likely
@@ -135,5 +135,5 @@ fn act_on(
         Some(variation) => variation.value.clone(),
         None => dimension.opening.clone(),
     };
-    space.with(&situation, index, value)
+    space.with(&candidate, index, value)
 }

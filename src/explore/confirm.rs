@@ -70,18 +70,18 @@ pub fn finding(
     opened: &Arc<Timeline>,
 ) -> Option<FoundLine> {
     let space = search.space;
-    let situation = search.best.get(line)?.situation.clone();
-    let sight = search.viewer.see(space, &situation);
+    let candidate = search.best.get(line)?.candidate.clone();
+    let sight = search.viewer.see(space, &candidate);
     let still_shows = shows_as_well_as(line, &sight);
-    let situation = search.shrinker(&still_shows).trim(situation);
-    let situation = search
+    let candidate = search.shrinker(&still_shows).trim(candidate);
+    let candidate = search
         .shrinker(&|sight| sight.lines.contains(line))
-        .pin(situation);
-    let recipe = Recipe::new(plainest_setup(&situation, search), opened);
+        .pin(candidate);
+    let recipe = Recipe::new(plainest_setup(&candidate, search), opened);
     let timeline = rehearsal.play(&recipe.call)?.timeline;
     let block = block_with(line, &timeline)?;
 
-    let mut unsure = situation;
+    let mut unsure = candidate;
     unsure.retain(|index, _| space.dimensions[*index].is_unsure);
     Some(FoundLine {
         line: line.clone(),
@@ -98,21 +98,21 @@ pub fn breakages(
     rehearsal: &mut Rehearsal,
     opened: &Arc<Timeline>,
 ) -> Vec<Breakage> {
-    let mut candidates: Vec<(Option<Problem>, Candidate)> = Vec::new();
-    for (problem, situation) in search.failures.clone() {
-        candidates.push((Some(problem), situation));
+    let mut suspects: Vec<(Option<Problem>, Candidate)> = Vec::new();
+    for (problem, candidate) in search.failures.clone() {
+        suspects.push((Some(problem), candidate));
     }
-    candidates.extend(search.hangs.causes().map(|cause| (None, cause.clone())));
-    candidates.sort_by_key(|(_, situation)| situation.len());
+    suspects.extend(search.hangs.causes().map(|cause| (None, cause.clone())));
+    suspects.sort_by_key(|(_, candidate)| candidate.len());
 
     let mut found: Vec<Breakage> = Vec::new();
-    for (problem, situation) in candidates {
+    for (problem, candidate) in suspects {
         let is_known = |problem: &Problem| {
             found
                 .iter()
                 .any(|known| is_same_place(&known.problem, problem))
         };
-        if problem.as_ref().is_some_and(is_known) || rests_on_a_guess(&situation, search) {
+        if problem.as_ref().is_some_and(is_known) || rests_on_a_guess(&candidate, search) {
             continue;
         }
         let still_shows = |sight: &Sight| match &problem {
@@ -122,8 +122,8 @@ pub fn breakages(
                 .any(|other| is_same_place(other, problem)),
             None => sight.was_costly,
         };
-        let situation = search.shrinker(&still_shows).pin(situation);
-        let recipe = Recipe::new(plainest_setup(&situation, search), opened);
+        let candidate = search.shrinker(&still_shows).pin(candidate);
+        let recipe = Recipe::new(plainest_setup(&candidate, search), opened);
         let Some(played) = rehearsal.play(&recipe.call) else {
             continue;
         };
@@ -149,15 +149,15 @@ pub fn breakages(
 
 /// A value of a guessed shape may be one that the author never meant, and a failure on it would be
 /// our own. It is trusted only if it is the likeliest guess, and also serves with no problem in
-/// some line's smallest situation.
-fn rests_on_a_guess(situation: &Candidate, search: &mut LineSearch) -> bool {
+/// some line's smallest candidate.
+fn rests_on_a_guess(candidate: &Candidate, search: &mut LineSearch) -> bool {
     let space = search.space;
     let shown: Vec<Candidate> = search
         .best
         .values()
-        .map(|best| best.situation.clone())
+        .map(|best| best.candidate.clone())
         .collect();
-    situation.iter().any(|(index, value)| {
+    candidate.iter().any(|(index, value)| {
         let dimension = &space.dimensions[*index];
         let is_plain = value.is_null() || value.as_array().is_some_and(Vec::is_empty);
         let mut that_need_it = shown.iter().filter(|other| other.contains_key(index));
@@ -174,9 +174,9 @@ fn rests_on_a_guess(situation: &Candidate, search: &mut LineSearch) -> bool {
 }
 
 /// Leaves `typed` out of the call where plain JSON comes to the same.
-fn plainest_setup(situation: &Candidate, search: &mut LineSearch) -> CallSetup {
-    let typed = search.viewer.see(search.space, situation);
-    let mut setup = search.space.setup(situation);
+fn plainest_setup(candidate: &Candidate, search: &mut LineSearch) -> CallSetup {
+    let typed = search.viewer.see(search.space, candidate);
+    let mut setup = search.space.setup(candidate);
     setup.typed = false;
     let plain = search.viewer.look_at(&setup);
     let same_problems = plain.problems == typed.problems || (plain.was_costly && typed.was_costly);

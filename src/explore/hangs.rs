@@ -11,7 +11,7 @@ const STRIKES: usize = 2;
 pub struct Hangs(Vec<Hang>);
 
 struct Hang {
-    /// The smallest situation that hangs.
+    /// The smallest candidate that hangs.
     cause: Candidate,
     /// How often each other dimension was set too, and it still hung.
     strikes: BTreeMap<usize, usize>,
@@ -32,21 +32,21 @@ impl Hangs {
         self.0.iter().map(|hang| &hang.cause)
     }
 
-    pub fn is_sure_to_hang(&self, situation: &Candidate) -> bool {
+    pub fn is_sure_to_hang(&self, candidate: &Candidate) -> bool {
         self.0.iter().any(|hang| {
             let is_beside_the_point = |index: &usize| {
                 !hang.cures.contains(index) && hang.strikes.get(index) >= Some(&STRIKES)
             };
-            hang.additions_in(situation)
+            hang.additions_in(candidate)
                 .is_some_and(|added| added.iter().all(is_beside_the_point))
         })
     }
 
-    /// Learns from a situation that was rendered, and says whether it holds a known cause.
-    pub fn note(&mut self, situation: &Candidate, has_hung: bool) -> bool {
+    /// Learns from a candidate that was rendered, and says whether it holds a known cause.
+    pub fn note(&mut self, candidate: &Candidate, has_hung: bool) -> bool {
         let mut is_known = false;
         for hang in &mut self.0 {
-            let Some(added) = hang.additions_in(situation) else {
+            let Some(added) = hang.additions_in(candidate) else {
                 continue;
             };
             is_known = true;
@@ -64,13 +64,13 @@ impl Hangs {
 }
 
 impl Hang {
-    /// The dimensions that the situation sets beside the cause, if it holds the cause.
-    fn additions_in(&self, situation: &Candidate) -> Option<Vec<usize>> {
+    /// The dimensions that the candidate sets beside the cause, if it holds the cause.
+    fn additions_in(&self, candidate: &Candidate) -> Option<Vec<usize>> {
         let holds_it = self
             .cause
             .iter()
-            .all(|(index, value)| situation.get(index) == Some(value));
-        let added = situation
+            .all(|(index, value)| candidate.get(index) == Some(value));
+        let added = candidate
             .keys()
             .filter(|index| !self.cause.contains_key(index));
         holds_it.then(|| added.copied().collect())

@@ -2,7 +2,7 @@
 //!
 //! `clues` reads the agent's text, and `infer` makes a `Shape` for each field from its type and the
 //! clues. The fields and the call's own facts are the dimensions of a `Space`. `search` renders
-//! situations in that space through a `Viewer`, and `shrink` makes each find small. `confirm` plays it
+//! candidates in that space through a `Viewer`, and `shrink` makes each find small. `confirm` plays it
 //! as a call before it is reported, and `combine` joins the calls for saving.
 //!
 //! Nothing here knows a language, and nothing runs a hook or a tool unless `run_calls` asks for it.
@@ -42,7 +42,7 @@ use crate::check::{CHECK_DATE, Simulator};
 use crate::files::agent::AgentFile;
 use crate::files::project;
 use crate::files::read::read_text;
-use crate::host::{Cancel, HostOptions};
+use crate::host::{Cancel, HostOptions, is_installed};
 use crate::prompt::Text;
 use crate::script::{BlockName, Script};
 
@@ -54,7 +54,7 @@ const SOURCE_ENDINGS: [&str; 11] = [
 
 #[derive(Clone, Debug)]
 pub struct ExploreOptions {
-    /// The search stops once it has rendered this many situations.
+    /// The search stops once it has rendered this many candidates.
     pub tries: usize,
     /// Play the agent's own calls with their hooks and tools, to know which lines they render.
     pub run_calls: bool,
@@ -68,7 +68,7 @@ pub enum News {
     Lines(Vec<Place>),
     /// It replaces any earlier finding for the same line, and has a smaller call.
     Found(Box<FoundLine>),
-    /// How many situations have been rendered so far.
+    /// How many candidates have been rendered so far.
     Tried(usize),
 }
 
@@ -157,7 +157,7 @@ impl Explorer {
         let seeds = existing
             .states
             .iter()
-            .map(|state| space.situation_of(state));
+            .map(|state| space.candidate_of(state));
         let mut search = LineSearch::new(&space, viewer, aims.collect(), seeds.collect());
 
         let mut rehearsal = Rehearsal::new(&mut self.simulator, &self.only_rendering, cancel);
@@ -181,7 +181,7 @@ impl Explorer {
             }
             tell(News::Tried(search.viewer.tries()));
         }
-        // A line that has bad text beside it waits, in case a better situation turns up.
+        // A line that has bad text beside it waits, in case a better candidate turns up.
         for (line, _) in search
             .best
             .clone()
@@ -244,10 +244,7 @@ fn clues_of(opened: &Timeline, existing: &ExistingCalls, derived_fields: &[&str]
         let is_source = SOURCE_ENDINGS
             .iter()
             .any(|ending| file.extension() == Some(ending.as_ref()));
-        is_source
-            && !file
-                .components()
-                .any(|part| part.as_os_str() == "node_modules")
+        is_source && !is_installed(file)
     };
     let of_the_view: BTreeSet<PathBuf> = opened
         .agent

@@ -1,6 +1,6 @@
-//! The search. It keeps each situation that renders a new line or fails in a new way, and varies it.
+//! The search. It keeps each candidate that renders a new line or fails in a new way, and varies it.
 //!
-//! It takes turns at two things: trying every likely change to a kept situation, and aiming several
+//! It takes turns at two things: trying every likely change to a kept candidate, and aiming several
 //! changes at a line that has not rendered yet. It ends when there is nothing left to do, or at its bound.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -18,7 +18,7 @@ use crate::base::{Place, Problem};
 
 /// Any number would do. It is fixed so that the same files give the same answer.
 const SEED: u64 = 1;
-/// After this many aims in a row at situations that were tried before, there are no others.
+/// After this many aims in a row at candidates that were tried before, there are no others.
 const MOST_REPEATS: usize = 500;
 /// One line can fail with a new message for each value, which teaches nothing after the first few.
 const MOST_FAILURES_A_LINE: usize = 4;
@@ -26,20 +26,20 @@ const MOST_FAILURES_A_LINE: usize = 4;
 pub struct LineSearch<'s, 'v> {
     pub space: &'s Space,
     pub viewer: Viewer<'v>,
-    /// Every line of the view that has no clean situation yet.
+    /// Every line of the view that has no clean candidate yet.
     aims: BTreeMap<Place, Aim>,
-    /// The best situation so far for each line that has rendered.
+    /// The best candidate so far for each line that has rendered.
     pub best: BTreeMap<Place, Shown>,
     view_lines: BTreeSet<Place>,
-    /// Each problem that was met, with the first situation that had it.
+    /// Each problem that was met, with the first candidate that had it.
     pub failures: Vec<(Problem, Candidate)>,
     pub hangs: Hangs,
 
     kept: Vec<(Candidate, Rc<Sight>)>,
     agenda: Agenda,
-    /// How many situations had been rendered when the last line was reached.
+    /// How many candidates had been rendered when the last line was reached.
     all_reached_at: Option<usize>,
-    /// The bad text that the opening has, which no situation is blamed for.
+    /// The bad text that the opening has, which no candidate is blamed for.
     unavoidable: HashSet<Problem>,
     repeats: usize,
     rng: Rng,
@@ -47,13 +47,13 @@ pub struct LineSearch<'s, 'v> {
 
 #[derive(Clone)]
 pub struct Shown {
-    pub situation: Candidate,
+    pub candidate: Candidate,
     /// It renders the line with no bad text beside it.
     pub is_clean: bool,
 }
 
 impl<'s, 'v> LineSearch<'s, 'v> {
-    /// `seeds` are situations that are worth a try, such as the states of existing calls.
+    /// `seeds` are candidates that are worth a try, such as the states of existing calls.
     pub fn new(
         space: &'s Space,
         mut viewer: Viewer<'v>,
@@ -84,7 +84,7 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         }
     }
 
-    /// How many situations to render, given the most that may be. Once every line has been reached,
+    /// How many candidates to render, given the most that may be. Once every line has been reached,
     /// only problems are left to find, and the changes that find most of them come early.
     pub fn bound(&self, most: usize) -> usize {
         match self.all_reached_at {
@@ -93,16 +93,16 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         }
     }
 
-    /// Tries one or two more situations, and gives the lines that now have a better one. `None` when it is over.
+    /// Tries one or two more candidates, and gives the lines that now have a better one. `None` when it is over.
     pub fn advance(&mut self) -> Option<Vec<Place>> {
         let due = self.agenda.take_next();
         let aimed = self.aim();
         if due.is_none() && aimed.is_none() {
             return None;
         }
-        let situations = due.into_iter().chain(aimed);
-        let improved = situations
-            .flat_map(|situation| self.attempt(situation))
+        let candidates = due.into_iter().chain(aimed);
+        let improved = candidates
+            .flat_map(|candidate| self.attempt(candidate))
             .collect();
         if self.aims.is_empty() {
             self.all_reached_at.get_or_insert(self.viewer.tries());
@@ -125,37 +125,37 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         };
         let some = (0..3).map(|_| &self.kept[self.rng.usize(..self.kept.len())]);
         let (start, _) = some.min_by_key(|(_, sight)| distance(sight))?;
-        let situation = aim.change(start.clone(), self.space, &mut self.rng);
-        let is_repeat = self.viewer.has_seen(&situation) || self.hangs.is_sure_to_hang(&situation);
+        let candidate = aim.change(start.clone(), self.space, &mut self.rng);
+        let is_repeat = self.viewer.has_seen(&candidate) || self.hangs.is_sure_to_hang(&candidate);
         self.repeats = if is_repeat { self.repeats + 1 } else { 0 };
-        Some(situation)
+        Some(candidate)
     }
 
-    fn attempt(&mut self, situation: Candidate) -> Vec<Place> {
-        if self.hangs.is_sure_to_hang(&situation) {
+    fn attempt(&mut self, candidate: Candidate) -> Vec<Place> {
+        if self.hangs.is_sure_to_hang(&candidate) {
             return Vec::new();
         }
-        let is_new = !self.viewer.has_seen(&situation);
-        let sight = self.viewer.see(self.space, &situation);
-        let holds_a_known_hang = is_new && self.hangs.note(&situation, sight.was_costly);
+        let is_new = !self.viewer.has_seen(&candidate);
+        let sight = self.viewer.see(self.space, &candidate);
+        let holds_a_known_hang = is_new && self.hangs.note(&candidate, sight.was_costly);
         if sight.was_costly {
             if !holds_a_known_hang {
-                self.note_hang(situation);
+                self.note_hang(candidate);
             }
             return Vec::new();
         }
         for problem in &sight.problems {
-            self.note_failure(problem, &situation);
+            self.note_failure(problem, &candidate);
         }
         let is_clean = self.is_clean(&sight);
         let mut improved = Vec::new();
         for line in sight.lines.iter() {
             let is_better = self.best.get(line).is_none_or(|best| {
                 (is_clean && !best.is_clean)
-                    || (is_clean == best.is_clean && situation.len() < best.situation.len())
+                    || (is_clean == best.is_clean && candidate.len() < best.candidate.len())
             });
             if is_better && self.view_lines.contains(line) {
-                self.note_line(line, &situation, &sight);
+                self.note_line(line, &candidate, &sight);
                 improved.push(line.clone());
             }
         }
@@ -169,28 +169,28 @@ impl<'s, 'v> LineSearch<'s, 'v> {
             .all(|problem| self.unavoidable.contains(problem))
     }
 
-    fn note_line(&mut self, line: &Place, situation: &Candidate, sight: &Sight) {
+    fn note_line(&mut self, line: &Place, candidate: &Candidate, sight: &Sight) {
         // Where bad text can be left out, it is, even if the opening has it too.
-        let situation = self
+        let candidate = self
             .shrinker(&shows_as_well_as(line, sight))
-            .shrink(situation.clone());
-        let sight = self.viewer.see(self.space, &situation);
+            .shrink(candidate.clone());
+        let sight = self.viewer.see(self.space, &candidate);
         let is_clean = self.is_clean(&sight);
         if is_clean {
             self.aims.remove(line);
         }
-        self.keep(&situation);
+        self.keep(&candidate);
         self.best.insert(
             line.clone(),
             Shown {
-                situation,
+                candidate,
                 is_clean,
             },
         );
     }
 
     /// A failure is often one missing field away from a new line, so it is kept and varied too.
-    fn note_failure(&mut self, problem: &Problem, situation: &Candidate) {
+    fn note_failure(&mut self, problem: &Problem, candidate: &Candidate) {
         let at_its_line = || {
             self.failures
                 .iter()
@@ -201,28 +201,28 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         {
             return;
         }
-        let situation = self
+        let candidate = self
             .shrinker(&|sight| sight.problems.contains(problem))
-            .shrink(situation.clone());
-        self.keep(&situation);
-        self.failures.push((problem.clone(), situation));
+            .shrink(candidate.clone());
+        self.keep(&candidate);
+        self.failures.push((problem.clone(), candidate));
     }
 
-    fn note_hang(&mut self, situation: Candidate) {
-        let cause = self.shrinker(&|sight| sight.was_costly).shrink(situation);
+    fn note_hang(&mut self, candidate: Candidate) {
+        let cause = self.shrinker(&|sight| sight.was_costly).shrink(candidate);
         if !self.hangs.causes().any(|known| *known == cause) {
             self.keep(&cause);
             self.hangs.add(cause);
         }
     }
 
-    fn keep(&mut self, situation: &Candidate) {
-        if self.kept.iter().any(|(known, _)| known == situation) {
+    fn keep(&mut self, candidate: &Candidate) {
+        if self.kept.iter().any(|(known, _)| known == candidate) {
             return;
         }
         self.kept
-            .push((situation.clone(), self.viewer.see(self.space, situation)));
-        self.agenda.add_changes_to(situation, self.space);
+            .push((candidate.clone(), self.viewer.see(self.space, candidate)));
+        self.agenda.add_changes_to(candidate, self.space);
         self.repeats = 0;
     }
 

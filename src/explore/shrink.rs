@@ -1,4 +1,4 @@
-//! Makes a situation as small and as plain as it can be while it still shows what it was found for.
+//! Makes a candidate as small and as plain as it can be while it still shows what it was found for.
 
 use serde_json::Value;
 
@@ -14,71 +14,71 @@ const CHOICES_TO_LEARN_FROM: usize = 12;
 pub struct Shrinker<'s, 'v> {
     pub space: &'s Space,
     pub viewer: &'s mut Viewer<'v>,
-    /// Whether a sight still shows what the situation was found for.
+    /// Whether a sight still shows what the candidate was found for.
     pub still_shows: &'s dyn Fn(&Sight) -> bool,
 }
 
 impl Shrinker<'_, '_> {
     /// Leaves out every dimension that is not needed, and gives the rest their plainest values.
-    pub fn shrink(&mut self, mut situation: Candidate) -> Candidate {
+    pub fn shrink(&mut self, mut candidate: Candidate) -> Candidate {
         loop {
-            let before = situation.clone();
+            let before = candidate.clone();
             // A field may be needed only because of another, so the last ones go first and all are tried again.
             for index in before.keys().rev() {
-                let mut without = situation.clone();
+                let mut without = candidate.clone();
                 without.remove(index);
                 if self.works(&without) {
-                    situation = without;
+                    candidate = without;
                 }
             }
-            if situation == before {
+            if candidate == before {
                 break;
             }
         }
-        for index in situation.clone().into_keys() {
-            while let Some(plainer) = self.plainer(&situation, index) {
-                situation = plainer;
+        for index in candidate.clone().into_keys() {
+            while let Some(plainer) = self.plainer(&candidate, index) {
+                candidate = plainer;
             }
         }
-        situation
+        candidate
     }
 
     /// Drops the guessed members that make no difference to the text, and makes flags of those that are only tested.
-    pub fn trim(&mut self, mut situation: Candidate) -> Candidate {
-        let text = self.viewer.see(self.space, &situation).text;
-        for index in situation.clone().into_keys() {
-            if !self.space.dimensions[index].is_guessed || situation[&index].is_string() {
+    pub fn trim(&mut self, mut candidate: Candidate) -> Candidate {
+        let text = self.viewer.see(self.space, &candidate).text;
+        for index in candidate.clone().into_keys() {
+            if !self.space.dimensions[index].is_guessed || candidate[&index].is_string() {
                 continue;
             }
             // What could not be dropped once is not tried again.
             let mut kept = 0;
-            while let Some(value) = trimmed_values(&situation[&index]).into_iter().nth(kept) {
-                let mut trimmed = situation.clone();
+            while let Some(value) = trimmed_values(&candidate[&index]).into_iter().nth(kept) {
+                let mut trimmed = candidate.clone();
                 trimmed.insert(index, value);
                 if self.works(&trimmed) && self.viewer.see(self.space, &trimmed).text == text {
-                    situation = trimmed;
+                    candidate = trimmed;
                 } else {
                     kept += 1;
                 }
             }
         }
-        situation
+        candidate
     }
 
     /// States each opening value that is needed, where a hook or the calendar could change it.
-    pub fn pin(&mut self, situation: Candidate) -> Candidate {
+    pub fn pin(&mut self, candidate: Candidate) -> Candidate {
         // Another stage often fails for want of other fields, which says nothing of this line.
         let mut filled_in = self.space.filled_in();
-        filled_in.extend(situation.clone());
+        filled_in.extend(candidate.clone());
         let starts = if self.works(&filled_in) {
-            vec![&situation, &filled_in]
+            vec![&candidate, &filled_in]
         } else {
-            vec![&situation]
+            vec![&candidate]
         };
 
-        let mut pinned = situation.clone();
+        let mut pinned = candidate.clone();
         for (index, dimension) in self.space.dimensions.iter().enumerate() {
-            if !dimension.is_unsure || situation.contains_key(&index) {
+            if !dimension.is_unsure || candidate.contains_key(&index) {
                 continue;
             }
             let others = dimension
@@ -109,16 +109,15 @@ impl Shrinker<'_, '_> {
         pinned
     }
 
-    fn works(&mut self, situation: &Candidate) -> bool {
-        (self.still_shows)(&self.viewer.see(self.space, situation))
+    fn works(&mut self, candidate: &Candidate) -> bool {
+        (self.still_shows)(&self.viewer.see(self.space, candidate))
     }
 
-    fn plainer(&mut self, situation: &Candidate, index: usize) -> Option<Candidate> {
-        let candidates =
-            plainer_values(&self.space.dimensions[index].shape, situation.get(&index)?);
-        let mut changed = candidates
+    fn plainer(&mut self, candidate: &Candidate, index: usize) -> Option<Candidate> {
+        let values = plainer_values(&self.space.dimensions[index].shape, candidate.get(&index)?);
+        let mut changed = values
             .into_iter()
-            .map(|value| self.space.with(situation, index, value));
+            .map(|value| self.space.with(candidate, index, value));
         changed.find(|changed| self.works(changed))
     }
 }

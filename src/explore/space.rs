@@ -1,4 +1,4 @@
-//! All that the search can vary, and the situations that it makes of them.
+//! All that the search can vary, and the candidates that it makes of them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,7 +23,7 @@ const CHANNELS: [(Channel, Medium); 4] = [
 
 /// One thing that a call can set.
 pub struct Dimension {
-    pub target: Target,
+    pub kind: DimensionKind,
     pub shape: Shape,
     /// What it is in a call that does not set it.
     pub opening: Value,
@@ -34,7 +34,7 @@ pub struct Dimension {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Target {
+pub enum DimensionKind {
     Field(String),
     Channel,
     Fact,
@@ -53,7 +53,7 @@ pub struct Space {
     pub dimensions: Vec<Dimension>,
 }
 
-/// A situation in the terms of a call.
+/// A candidate in the terms of a call.
 #[derive(Clone, Debug, Default)]
 pub struct CallSetup {
     pub opening: Opening,
@@ -84,7 +84,7 @@ impl Space {
                     .as_ref()
                     .is_none_or(|names| names.contains(name));
                 space.dimensions.push(Dimension {
-                    target: Target::Field(name.clone()),
+                    kind: DimensionKind::Field(name.clone()),
                     is_guessed: inference.has_guessed,
                     // JavaScript's `undefined` reads as null, and cannot be written back.
                     is_unsure: is_named && (!opening.is_null() || shape.fits(&opening)),
@@ -99,15 +99,21 @@ impl Space {
 
     fn add_the_call(&mut self, clues: &Clues) {
         let channels = CHANNELS.iter().map(|pair| json!(pair)).collect();
-        self.add(Target::Channel, Shape::choice("channel", channels));
+        self.add(DimensionKind::Channel, Shape::choice("channel", channels));
         for words in clues.remembered() {
-            self.add(Target::Fact, Shape::choice("remembers", vec![words.into()]));
+            self.add(
+                DimensionKind::Fact,
+                Shape::choice("remembers", vec![words.into()]),
+            );
         }
         self.add(
-            Target::Claimed,
+            DimensionKind::Claimed,
             Shape::choice("claimed", vec![json!("4821")]),
         );
-        self.add(Target::Resumed, Shape::choice("resumed", vec![json!(true)]));
+        self.add(
+            DimensionKind::Resumed,
+            Shape::choice("resumed", vec![json!(true)]),
+        );
 
         let mut numbers = vec![json!(examples::PHONE)];
         for start in clues
@@ -122,28 +128,31 @@ impl Space {
                     .then(|| json!(format!("{start:5<10}"))),
             );
         }
-        self.add(Target::From, Shape::choice("from", numbers));
+        self.add(DimensionKind::From, Shape::choice("from", numbers));
 
         if clues.is_named("today") {
             let days = examples::dates(&clues.constants);
-            let today = self.add(Target::Today, Shape::choice("today", days));
+            let today = self.add(DimensionKind::Today, Shape::choice("today", days));
             // Only `check` plays a call that names no date on this one.
             today.opening = json!(CHECK_DATE);
             today.is_unsure = true;
         }
         let any_object = json!({"type": "object"});
-        for (target, name) in [(Target::Metadata, "metadata"), (Target::Shared, "shared")] {
+        for (kind, name) in [
+            (DimensionKind::Metadata, "metadata"),
+            (DimensionKind::Shared, "shared"),
+        ] {
             if !clues.usage(name).members.is_empty()
                 && let Some(shape) = Inference::new(clues, &any_object).shape(name, &any_object, 0)
             {
-                self.add(target, shape).is_guessed = true;
+                self.add(kind, shape).is_guessed = true;
             }
         }
     }
 
-    fn add(&mut self, target: Target, shape: Shape) -> &mut Dimension {
+    fn add(&mut self, kind: DimensionKind, shape: Shape) -> &mut Dimension {
         self.dimensions.push(Dimension {
-            target,
+            kind,
             shape,
             opening: Value::Null,
             is_guessed: false,
@@ -152,15 +161,15 @@ impl Space {
         self.dimensions.last_mut().expect("one was just added")
     }
 
-    pub fn value<'a>(&'a self, situation: &'a Candidate, index: usize) -> &'a Value {
-        situation
+    pub fn value<'a>(&'a self, candidate: &'a Candidate, index: usize) -> &'a Value {
+        candidate
             .get(&index)
             .unwrap_or(&self.dimensions[index].opening)
     }
 
-    /// The situation with one dimension changed. An opening value is left unsaid.
-    pub fn with(&self, situation: &Candidate, index: usize, value: Value) -> Candidate {
-        let mut changed = situation.clone();
+    /// The candidate with one dimension changed. An opening value is left unsaid.
+    pub fn with(&self, candidate: &Candidate, index: usize, value: Value) -> Candidate {
+        let mut changed = candidate.clone();
         if value == self.dimensions[index].opening {
             changed.remove(&index);
         } else {
@@ -171,42 +180,44 @@ impl Space {
 
     /// Every empty field filled in. Most lines need a few of them, and are not hindered by the rest.
     pub fn filled_in(&self) -> Candidate {
-        let mut situation = Candidate::new();
+        let mut candidate = Candidate::new();
         for (index, dimension) in self.dimensions.iter().enumerate() {
             let is_empty =
                 [json!(null), json!([]), json!({}), json!("")].contains(&dimension.opening);
-            if is_empty && matches!(dimension.target, Target::Field(_)) {
-                situation = self.with(&situation, index, dimension.shape.example());
+            if is_empty && matches!(dimension.kind, DimensionKind::Field(_)) {
+                candidate = self.with(&candidate, index, dimension.shape.example());
             }
         }
-        situation
+        candidate
     }
 
     /// The fields of a state that a call has been in, as far as they are within their types.
-    pub fn situation_of(&self, state: &Object) -> Candidate {
-        let mut situation = Candidate::new();
+    pub fn candidate_of(&self, state: &Object) -> Candidate {
+        let mut candidate = Candidate::new();
         for (index, dimension) in self.dimensions.iter().enumerate() {
-            if let Target::Field(name) = &dimension.target
+            if let DimensionKind::Field(name) = &dimension.kind
                 && let Some(value) = state.get(name)
                 && (dimension.is_guessed || dimension.shape.fits(value))
             {
-                situation = self.with(&situation, index, value.clone());
+                candidate = self.with(&candidate, index, value.clone());
             }
         }
-        situation
+        candidate
     }
 
-    pub fn setup(&self, situation: &Candidate) -> CallSetup {
+    pub fn setup(&self, candidate: &Candidate) -> CallSetup {
         let mut setup = CallSetup {
             typed: true,
             ..CallSetup::default()
         };
-        for (&index, value) in situation {
+        for (&index, value) in candidate {
             let text = value.as_str().map(str::to_owned);
             let opening = &mut setup.opening;
-            match &self.dimensions[index].target {
-                Target::Field(name) => drop(setup.fields.insert(name.clone(), value.clone())),
-                Target::Channel => {
+            match &self.dimensions[index].kind {
+                DimensionKind::Field(name) => {
+                    drop(setup.fields.insert(name.clone(), value.clone()))
+                }
+                DimensionKind::Channel => {
                     if let Some((channel, medium)) =
                         CHANNELS.into_iter().find(|pair| json!(pair) == *value)
                     {
@@ -215,15 +226,15 @@ impl Space {
                             (medium != channel.medium_or_default(None)).then_some(medium);
                     }
                 }
-                Target::Fact => setup
+                DimensionKind::Fact => setup
                     .facts
                     .extend(text.map(|words| format!("Noted: {words}"))),
-                Target::Claimed => setup.claimed = text,
-                Target::Resumed => opening.resumed = true,
-                Target::From => opening.from = text,
-                Target::Today => opening.today = text.and_then(|day| day.parse().ok()),
-                Target::Metadata => opening.metadata = Some(value.clone()),
-                Target::Shared => opening.shared = Some(value.clone()),
+                DimensionKind::Claimed => setup.claimed = text,
+                DimensionKind::Resumed => opening.resumed = true,
+                DimensionKind::From => opening.from = text,
+                DimensionKind::Today => opening.today = text.and_then(|day| day.parse().ok()),
+                DimensionKind::Metadata => opening.metadata = Some(value.clone()),
+                DimensionKind::Shared => opening.shared = Some(value.clone()),
             }
         }
         setup

@@ -1,4 +1,4 @@
-//! Renders situations on one host, which `suppose` takes back to its start each time.
+//! Renders candidates on one host, which `suppose` takes back to its start each time.
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -23,7 +23,7 @@ const LEAST_PATIENCE: Duration = Duration::from_millis(300);
 /// A slow view gets this many times what its first render took.
 const PATIENCE_IN_RENDERS: u32 = 20;
 
-/// What one situation came to.
+/// What one candidate came to.
 #[derive(Debug, Default)]
 pub struct Sight {
     pub has_rendered: bool,
@@ -83,21 +83,21 @@ impl<'a> Viewer<'a> {
             .unwrap_or_default()
     }
 
-    /// How many different situations have been rendered.
+    /// How many different candidates have been rendered.
     pub fn tries(&self) -> usize {
         self.seen.len()
     }
 
-    pub fn has_seen(&self, situation: &Candidate) -> bool {
-        self.seen.contains_key(situation)
+    pub fn has_seen(&self, candidate: &Candidate) -> bool {
+        self.seen.contains_key(candidate)
     }
 
-    pub fn see(&mut self, space: &Space, situation: &Candidate) -> Rc<Sight> {
-        if let Some(sight) = self.seen.get(situation) {
+    pub fn see(&mut self, space: &Space, candidate: &Candidate) -> Rc<Sight> {
+        if let Some(sight) = self.seen.get(candidate) {
             return sight.clone();
         }
-        let sight = Rc::new(self.look_at(&space.setup(situation)));
-        self.seen.insert(situation.clone(), sight.clone());
+        let sight = Rc::new(self.look_at(&space.setup(candidate)));
+        self.seen.insert(candidate.clone(), sight.clone());
         sight
     }
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::Host;
-use super::node::Node;
+use super::node::NodeEngine;
 use super::protocol::Fault;
 use super::stof::StofHost;
 use super::tsx::{PackageCache, Sandbox, TsxHost};
@@ -55,7 +55,7 @@ impl BuiltIn {
         Ok(match self {
             BuiltIn::Stof => Box::new(StofHost::default()),
             BuiltIn::TsxSandbox => Box::new(TsxHost::new(Sandbox::new(cache)?)),
-            BuiltIn::TsxOnNode { root } => Box::new(TsxHost::new(Node::start(root)?)),
+            BuiltIn::TsxOnNode { root } => Box::new(TsxHost::new(NodeEngine::start(root)?)),
         })
     }
 }

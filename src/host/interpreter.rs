@@ -3,20 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use include_dir::{Dir, include_dir};
 
 use super::Cancel;
+use super::process::{BOOT_PATIENCE, why_it_did_not_start};
 use super::protocol::{Answer, Fault, HostRequest};
 use super::wire::{Silence, Wire};
 use crate::files::agent::{AgentFile, Language};
 
 static RUBY_HOST: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/hosts/ruby");
 static PYTHON_HOST: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/hosts/python");
-
-/// A cold import of a large SDK is no fault of the agent's, so `--timeout` does not bound it.
-const BOOT_PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, Default)]
 pub struct Interpreters {
@@ -72,8 +69,8 @@ impl Interpreters {
             ))
         };
 
-        let mut wire = Wire::start(command, None)
-            .map_err(|error| failed(&error.kind().to_string().replace("entity ", "")))?;
+        let mut wire =
+            Wire::start(command, None).map_err(|error| failed(&why_it_did_not_start(&error)))?;
         match wire.ask(&HostRequest::Boot { sources }, BOOT_PATIENCE, cancel) {
             Ok(Answer {
                 error: Some(fault), ..

@@ -2,8 +2,9 @@
 
 use std::io::{self, PipeWriter};
 use std::os::fd::OwnedFd;
-use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
 
 use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, kill_process_group, setsid, waitpid};
@@ -12,6 +13,9 @@ use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, kill_process_group, 
 pub const SOCKET_FD: i32 = 198;
 /// Where the TSX sandbox finds its cache of packages.
 pub const CACHE_FD: i32 = 199;
+
+/// A cold start of an interpreter, or of a large SDK, is no fault of the agent's, so `--timeout` does not bound it.
+pub const BOOT_PATIENCE: Duration = Duration::from_secs(60);
 
 /// It has a session of its own and so no terminal: not even `/dev/tty` reaches the screen.
 pub struct Process {
@@ -68,18 +72,10 @@ impl Process {
     /// Kills it, and says how it ended.
     pub fn end(&mut self) -> String {
         self.kill();
-        match self.wait(WaitOptions::empty()) {
-            Ok(status) => match status.and_then(WaitStatus::exit_status) {
-                Some(code) => format!("exit status {code}"),
-                None => format!(
-                    "signal {}",
-                    status
-                        .and_then(WaitStatus::terminating_signal)
-                        .unwrap_or_default()
-                ),
-            },
-            Err(error) => error.to_string(),
-        }
+        let status = self.wait(WaitOptions::empty());
+        how_it_ended(
+            status.map(|status| ExitStatus::from_raw(status.map_or(0, WaitStatus::as_raw))),
+        )
     }
 
     fn wait(&mut self, options: WaitOptions) -> io::Result<Option<WaitStatus>> {
@@ -95,6 +91,22 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.end();
     }
+}
+
+/// In the words of the protocol's `exited`.
+pub fn how_it_ended(waited: io::Result<ExitStatus>) -> String {
+    match waited {
+        Ok(status) => match status.code() {
+            Some(code) => format!("exit status {code}"),
+            None => format!("signal {}", status.signal().unwrap_or_default()),
+        },
+        Err(error) => error.to_string(),
+    }
+}
+
+/// Such as "not found" or "permission denied".
+pub fn why_it_did_not_start(error: &io::Error) -> String {
+    error.kind().to_string().replace("entity ", "")
 }
 
 pub fn kill_group(leader: i32) {

@@ -8,7 +8,7 @@ import { runLeftovers, settle } from "./loop.ts";
 import { noteClasses, restoreSnapshot, takeSnapshot } from "./snapshot.ts";
 
 /** One of the functions of `Engine` in `src/host/tsx/engine.rs`. */
-interface Call {
+interface ExportCall {
   export: string;
   argument: string;
   leftovers: boolean;
@@ -52,7 +52,7 @@ export async function serve(boot: Boot): Promise<never> {
   for (;;) {
     const dataFiles = takeDataFiles();
     if (dataFiles.length) boot.exchange({ read: dataFiles });
-    const call = boot.exchange<Call>(outcome);
+    const call = boot.exchange<ExportCall>(outcome);
     try {
       const started = exports[call.export]?.(call.argument);
       const result = started instanceof Promise ? await settle(started) : started;

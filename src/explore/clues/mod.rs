@@ -146,12 +146,12 @@ impl Clues {
         let mut texts = Vec::new();
         for clause in self.lines.values().flatten().flatten().filter(asks) {
             // An argument that is worked out may be any text in the source.
-            let candidates = if clause.constants.is_empty() {
+            let constants = if clause.constants.is_empty() {
                 &self.constants
             } else {
                 &clause.constants
             };
-            for text in candidates.iter().filter_map(Value::as_str) {
+            for text in constants.iter().filter_map(Value::as_str) {
                 keep(&mut texts, &text.to_owned());
             }
         }

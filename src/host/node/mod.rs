@@ -12,20 +12,19 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use self::process::{NodeProcess, Silence};
+use self::process::NodeProcess;
+use super::process::BOOT_PATIENCE;
 use super::protocol::Fault;
 use super::tsx::{
-    Call, Engine, Import, Importer, Thrown, cannot_import, is_installed, package_folder,
+    Engine, ExportCall, Import, Importer, Thrown, cannot_import, is_installed, package_folder,
     package_name, stand_in_for_zod,
 };
+use super::wire::Silence;
 use crate::base::{limits, words};
 use crate::files::agent::Runtime;
 use crate::files::read::read_text;
 
-/// A cold start of Node is no fault of the agent's.
-const BOOT_PATIENCE: Duration = Duration::from_secs(60);
-
-pub struct Node {
+pub struct NodeEngine {
     process: NodeProcess,
     importer: Importer,
     /// The project's root. Data files below it are watched.
@@ -36,7 +35,7 @@ pub struct Node {
 /// What `boot.ts` and `main.ts` send. The first two end a call, and each of the others gets a reply.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Message {
+enum NodeMessage {
     Returned(String),
     Threw(String),
     Resolve {
@@ -54,10 +53,10 @@ enum Message {
     Read(Vec<PathBuf>),
 }
 
-impl Node {
+impl NodeEngine {
     /// Starts Node in the project's root, and waits until our runtime has loaded.
-    pub fn start(root: &Path) -> Result<Node, Fault> {
-        let mut node = Node {
+    pub fn start(root: &Path) -> Result<NodeEngine, Fault> {
+        let mut node = NodeEngine {
             process: NodeProcess::start(root)?,
             importer: Importer::new(Runtime::Node),
             root: root.to_owned(),
@@ -73,11 +72,11 @@ impl Node {
             let line = match self.process.receive(deadline) {
                 Ok(line) => line,
                 Err(Silence::TimedOut) => return Err(self.stop_for_time(limit)),
-                Err(Silence::Ended) => return Err(self.note_ending()),
+                Err(_) => return Err(self.note_ending()),
             };
             let reply = match serde_json::from_str(&line) {
-                Ok(Message::Returned(text)) => return Ok(text),
-                Ok(Message::Threw(json)) => {
+                Ok(NodeMessage::Returned(text)) => return Ok(text),
+                Ok(NodeMessage::Threw(json)) => {
                     return Err(Thrown::read(&json).into_fault(&self.importer));
                 }
                 Ok(question) => self.answer(question),
@@ -92,28 +91,28 @@ impl Node {
         }
     }
 
-    fn answer(&self, question: Message) -> Result<Value, Fault> {
+    fn answer(&self, question: NodeMessage) -> Result<Value, Fault> {
         Ok(match question {
-            Message::Resolve { base, specifier } => self.resolve(&base, &specifier)?,
-            Message::Source(name) => {
+            NodeMessage::Resolve { base, specifier } => self.resolve(&base, &specifier)?,
+            NodeMessage::Source(name) => {
                 json!({"code": self.importer.0.borrow_mut().javascript(&name)?})
             }
-            Message::PackageFailed {
+            NodeMessage::PackageFailed {
                 base,
                 specifier,
                 why,
             } => return Err(cannot_import(&base, &specifier, &why)),
-            Message::ClassFacts(id) => {
+            NodeMessage::ClassFacts(id) => {
                 json!(json!(self.importer.0.borrow().classes.get(id)).to_string())
             }
-            Message::Folded(text) => json!(words::folded(&text)),
-            Message::Read(files) => {
+            NodeMessage::Folded(text) => json!(words::folded(&text)),
+            NodeMessage::Read(files) => {
                 let is_own = |file: &PathBuf| file.starts_with(&self.root) && !is_installed(file);
                 let looked_at = &mut self.importer.0.borrow_mut().finder.looked_at;
                 looked_at.extend(files.into_iter().filter(is_own));
                 Value::Null
             }
-            Message::Returned(_) | Message::Threw(_) => Value::Null,
+            NodeMessage::Returned(_) | NodeMessage::Threw(_) => Value::Null,
         })
     }
 
@@ -158,13 +157,17 @@ impl Node {
     }
 }
 
-impl Engine for Node {
+impl Engine for NodeEngine {
     fn load(&mut self, request: &str, file: &Path, limit: Duration) -> Result<String, Fault> {
-        self.call(Call::of("handle", request, limit))?;
-        self.call(Call::of("importAgent", &file.to_string_lossy(), limit))
+        self.call(ExportCall::of("handle", request, limit))?;
+        self.call(ExportCall::of(
+            "importAgent",
+            &file.to_string_lossy(),
+            limit,
+        ))
     }
 
-    fn call(&mut self, call: Call) -> Result<String, Fault> {
+    fn call(&mut self, call: ExportCall) -> Result<String, Fault> {
         if self.ending.is_some() {
             return Err(Fault::new("the agent's process has ended"));
         }

@@ -2,7 +2,6 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
@@ -13,8 +12,10 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::base::limits;
 use crate::host::interpreter::from_any_folder;
+use crate::host::process::{how_it_ended, why_it_did_not_start};
 use crate::host::protocol::Fault;
 use crate::host::tsx::our_javascript;
+use crate::host::wire::Silence;
 
 const OLDEST_NODE: u32 = 20;
 
@@ -24,11 +25,6 @@ const SOCKET_FD: i32 = 3;
 /// How `--trace-sigint` starts the stack trace that it writes to standard error.
 const TRACE_OPENING: &str = "KEYBOARD_INTERRUPT";
 const TRACE_PATIENCE: Duration = Duration::from_millis(400);
-
-pub enum Silence {
-    TimedOut,
-    Ended,
-}
 
 /// It stays in our process group, so that whatever ends the host ends Node too.
 pub struct NodeProcess {
@@ -111,13 +107,7 @@ impl NodeProcess {
     /// Kills it if it still runs, and says how it ended.
     pub fn end(&mut self) -> String {
         let _ = self.child.kill();
-        match self.child.wait() {
-            Ok(status) => match status.code() {
-                Some(code) => format!("exit status {code}"),
-                None => format!("signal {}", status.signal().unwrap_or_default()),
-            },
-            Err(error) => error.to_string(),
-        }
+        how_it_ended(self.child.wait())
     }
 
     /// Waits until what it last wrote to standard error has been passed on.
@@ -167,7 +157,7 @@ fn check_version(program: &Path, folder: &Path) -> Result<(), Fault> {
 }
 
 fn cannot_run(program: &Path, error: &io::Error) -> Fault {
-    unusable(program, &error.kind().to_string().replace("entity ", ""))
+    unusable(program, &why_it_did_not_start(error))
 }
 
 fn unusable(program: &Path, why: &str) -> Fault {

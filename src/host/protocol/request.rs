@@ -141,6 +141,13 @@ impl CallFacts {
         }
     }
 
+    /// The contact's id is sent beside the facts that it follows from, so that no host works it out for itself.
+    pub fn for_a_host(&self) -> Value {
+        let mut facts = json!(self);
+        facts["contact_id"] = self.contact_id().into();
+        facts
+    }
+
     /// What Pinecall's `call.contact` holds, which is always a text: the contact's id, else the caller's number.
     pub fn contact_id(&self) -> String {
         let contact = self.contact.as_ref().unwrap_or(&Value::Null);
@@ -152,11 +159,8 @@ impl CallFacts {
     }
 }
 
-/// The id is sent beside the facts that it follows from, so that no host works it out for itself.
 fn with_contact_id<S: Serializer>(facts: &CallFacts, to: S) -> Result<S::Ok, S::Error> {
-    let mut sent = json!(facts);
-    sent["contact_id"] = facts.contact_id().into();
-    sent.serialize(to)
+    facts.for_a_host().serialize(to)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -17,8 +17,8 @@ use super::json::{from_json, to_json};
 use super::library::{self, SimulatedCall};
 use super::outline::{AgentOutline, ToolCode};
 use super::run::{self, Code, literal, place_of, placed};
-use super::{locked, origins, state};
-use crate::base::{Object, Rule, limits, words};
+use super::{origins, state};
+use crate::base::{Object, Rule, limits, lock, words};
 use crate::host::protocol::{Answer, Description, Fault, FaultKind, Hook, Load, Notice};
 
 pub struct Agent {
@@ -47,7 +47,7 @@ impl Agent {
             sources,
             problem,
             ..
-        } = locked(&imports).seal();
+        } = lock(&imports).seal();
         answer.files = files;
         let (info, initialisers) = parsed.map_err(|fault| problem.map_or(fault, Fault::from))?;
         for warning in &info.warnings {
@@ -58,7 +58,7 @@ impl Agent {
                     place.line
                 ))
             });
-            locked(call).print(&format!(
+            lock(call).print(&format!(
                 "{}warning: {}",
                 place.unwrap_or_default(),
                 warning.message

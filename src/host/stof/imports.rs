@@ -8,8 +8,7 @@ use stof::parser::context::ParseContext;
 use stof::parser::doc::document;
 use stof::runtime::Error;
 
-use super::locked;
-use crate::base::{Problem, limits};
+use crate::base::{Problem, limits, lock};
 use crate::files::read::{json_problem, read_text, tidy_path};
 
 pub const REFUSAL: &str =
@@ -65,7 +64,7 @@ pub fn install(graph: &mut Graph) -> Arc<Mutex<Imports>> {
 
 impl WatchedFormat {
     fn read(&self, path: &Path) -> Result<Arc<str>, Error> {
-        let mut imports = locked(&self.imports);
+        let mut imports = lock(&self.imports);
         if imports.is_sealed
             || path
                 .extension()
@@ -133,19 +132,19 @@ impl Format for WatchedFormat {
                 .string_import(context.graph, format, &text, Some(node), &context.profile)
                 .inspect_err(|_| {
                     let error = serde_json::from_str::<serde_json::Value>(&text).err();
-                    locked(&self.imports).problem = error.map(|error| json_problem(&path, &error));
+                    lock(&self.imports).problem = error.map(|error| json_problem(&path, &error));
                 });
         }
-        locked(&self.imports)
+        lock(&self.imports)
             .sources
             .push((name.to_owned(), text.clone()));
-        locked(&self.imports).depth += 1;
+        lock(&self.imports).depth += 1;
         let parsed = if text.is_empty() {
             Ok(())
         } else {
             document(&text, context)
         };
-        locked(&self.imports).depth -= 1;
+        lock(&self.imports).depth -= 1;
         parsed
     }
 }

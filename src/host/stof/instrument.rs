@@ -22,7 +22,7 @@ use stof::runtime::instructions::trycatch::TryCatchIns;
 use stof::runtime::instructions::whiles::WhileIns;
 use stof::runtime::{Type, Val};
 
-use super::origins::{Origins, Probe, Stretch, Watched};
+use super::origins::{Origins, Probe, TextRun, Watched};
 use super::run::{Code, place};
 use crate::base::Place;
 use crate::files::read::Lines;
@@ -322,7 +322,7 @@ impl FunctionWalker<'_> {
                     self.view.lines.insert(self.place.clone());
                 }
             }
-            Stretch {
+            TextRun {
                 bytes: line.len(),
                 kind: PieceKind::Literal,
                 place: Some(self.place.clone()),

@@ -14,9 +14,9 @@ use stof::runtime::{Error, Num, Type, Units, Val, Variable};
 use stof::typetag;
 
 use super::json::from_json;
-use super::locked;
 use super::recalled::RecalledFacts;
 use super::run::Code;
+use crate::base::lock;
 use crate::host::protocol::{CallFacts, Render};
 
 const FACTS: [&str; 10] = [
@@ -49,9 +49,7 @@ pub struct SimulatedCall {
 
 impl SimulatedCall {
     pub fn new(facts: &CallFacts) -> SimulatedCall {
-        let contact_id = facts.contact_id();
-        let mut facts = json!(facts);
-        facts["contact_id"] = contact_id.into();
+        let mut facts = facts.for_a_host();
         facts["claimed"] = Value::Null;
         SimulatedCall {
             facts,
@@ -184,25 +182,20 @@ fn install_call(graph: &mut Graph, shared: &Arc<Mutex<SimulatedCall>>) {
     for name in FACTS {
         let call = shared.clone();
         add_to_call(graph, name, &[], move |env, graph| {
-            let fact = from_json(
-                graph,
-                &env.self_ptr(),
-                &locked(&call).fact(name),
-                &Type::Void,
-            );
+            let fact = from_json(graph, &env.self_ptr(), &lock(&call).fact(name), &Type::Void);
             env.stack.push(Variable::val(fact));
             Ok(())
         });
     }
     let call = shared.clone();
     add_to_call(graph, "remembers", &["text"], move |env, _| {
-        let found = locked(&call).recalled.mention(&pop_text(env)?);
+        let found = lock(&call).recalled.mention(&pop_text(env)?);
         env.stack.push(Variable::val(Val::Bool(found)));
         Ok(())
     });
     let call = shared.clone();
     add_to_call(graph, "collapse", &["text"], move |env, _| {
-        locked(&call).collapse = Some(pop_text(env)?);
+        lock(&call).collapse = Some(pop_text(env)?);
         Ok(())
     });
 }
@@ -243,7 +236,7 @@ fn pop_text(env: &mut ProcEnv) -> Result<String, Error> {
 
 fn install_printing(graph: &mut Graph, shared: &Arc<Mutex<SimulatedCall>>) {
     let call = shared.clone();
-    let print = native(move |env, _| pop_text(env).map(|line| locked(&call).print(&line)));
+    let print = native(move |env, _| pop_text(env).map(|line| lock(&call).print(&line)));
     for name in ["pln", "err", "dbg"] {
         let print = print.clone();
         rewrite(graph, "Std", name, move |_, count| {
@@ -255,11 +248,11 @@ fn install_printing(graph: &mut Graph, shared: &Arc<Mutex<SimulatedCall>>) {
 fn install_clock(graph: &mut Graph, shared: &Arc<Mutex<SimulatedCall>>) {
     let call = shared.clone();
     let shift = native(move |env, _| {
-        locked(&call).is_repeatable = false;
+        lock(&call).is_repeatable = false;
         if let Some(time) = env.stack.last()
             && let Val::Num(Num::Units(amount, units)) = &mut *time.val.write()
         {
-            *amount += locked(&call).aside.later.unwrap_or_default()
+            *amount += lock(&call).aside.later.unwrap_or_default()
                 * if *units == Units::Nanoseconds {
                     1e9
                 } else {

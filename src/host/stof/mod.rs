@@ -19,7 +19,7 @@ mod run;
 mod state;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 use stof::model::Graph;
@@ -28,7 +28,7 @@ use self::agent::Agent;
 use self::library::SimulatedCall;
 use super::protocol::{Answer, Fault, HostRequest, Load, Render, Supposition};
 use super::{Host, gates};
-use crate::base::{Object, words};
+use crate::base::{Object, lock, words};
 
 pub struct StofHost {
     /// Filling a document with Stof's library takes a while, so it is done while the host waits for its agent.
@@ -38,6 +38,7 @@ pub struct StofHost {
 
 struct Loaded {
     agent: Agent,
+    /// Only one thread uses it, but Stof asks for `Sync`.
     call: Arc<Mutex<SimulatedCall>>,
     opening_state: Object,
     /// What the view gave on each channel since anything that it can read last changed. Most turns change nothing.
@@ -76,7 +77,7 @@ impl Loaded {
     fn start(blank: Graph, load: &Load, answer: &mut Answer) -> Result<Loaded, Fault> {
         let call = Arc::new(Mutex::new(SimulatedCall::new(&load.call)));
         let agent = Agent::load(blank, load, &call, answer);
-        answer.printed = locked(&call).take_printed();
+        answer.printed = lock(&call).take_printed();
         let agent = agent?;
         answer.agent = Some(Box::new(agent.description()));
         Ok(Loaded {
@@ -99,14 +100,14 @@ impl Loaded {
             self.renders.clear();
         }
         match request {
-            HostRequest::Recall { facts } => locked(&self.call).recalled.add(facts),
+            HostRequest::Recall { facts } => lock(&self.call).recalled.add(facts),
             HostRequest::Channel { channel, medium } => {
-                let facts = &mut locked(&self.call).facts;
+                let facts = &mut lock(&self.call).facts;
                 (facts["channel"], facts["medium"]) = (json!(channel), json!(medium));
             }
-            HostRequest::Claim { code } => locked(&self.call).facts["claimed"] = json!(code),
+            HostRequest::Claim { code } => lock(&self.call).facts["claimed"] = json!(code),
             HostRequest::Hook(hook) => {
-                let call = locked(&self.call).facts.clone();
+                let call = lock(&self.call).facts.clone();
                 self.agent.run_hook(hook, call)?;
             }
             HostRequest::Tool { name, args } => self.agent.run_tool(name, args, answer)?,
@@ -129,7 +130,7 @@ impl Loaded {
         let mut call = SimulatedCall::new(&supposed.call);
         call.facts["claimed"] = json!(supposed.claimed);
         call.recalled.add(&supposed.facts);
-        *locked(&self.call) = call;
+        *lock(&self.call) = call;
         self.agent.allow_seconds(supposed.timeout);
         let mut fields = self.opening_state.clone();
         fields.extend(supposed.fields.clone());
@@ -137,14 +138,14 @@ impl Loaded {
     }
 
     fn render(&mut self, aside: Render, answer: &mut Answer) -> Result<(), Fault> {
-        let on = locked(&self.call).begin_render(aside);
+        let on = lock(&self.call).begin_render(aside);
         if let Some((_, known)) = self.renders.iter().find(|(known, _)| *known == on) {
             answer.clone_from(known);
             return Ok(());
         }
         self.agent.render(answer)?;
         let has_assigned = self.forget_renders_if_assigned();
-        if !has_assigned && locked(&self.call).is_repeatable {
+        if !has_assigned && lock(&self.call).is_repeatable {
             answer.repeatable = true;
             self.renders.push((on, answer.clone()));
         }
@@ -161,7 +162,7 @@ impl Loaded {
     }
 
     fn finish(&mut self, request: &HostRequest, answer: &mut Answer) {
-        let mut call = locked(&self.call);
+        let mut call = lock(&self.call);
         call.aside = Render::default();
         answer.printed.extend(call.take_printed());
         // What a render collapses or assigns is no step's doing.
@@ -195,9 +196,4 @@ fn crash(panic: &(dyn std::any::Any + Send)) -> Fault {
         "Stof could not run this: {}",
         cause.unwrap_or("it gave no reason")
     ))
-}
-
-/// The locks are there because Stof asks for `Sync`. One thread takes them, and a panic leaves their data sound.
-fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -30,14 +30,14 @@ thread_local! {
 }
 
 #[derive(Clone, Debug)]
-pub struct Stretch {
+pub struct TextRun {
     pub bytes: usize,
     pub kind: PieceKind,
     pub place: Option<Place>,
 }
 
 /// By address. Each string is kept alive, so that no other can take its address.
-type Notes = HashMap<usize, (ArcStr, Vec<Stretch>)>;
+type Notes = HashMap<usize, (ArcStr, Vec<TextRun>)>;
 
 #[derive(Default)]
 pub struct Origins {
@@ -47,7 +47,7 @@ pub struct Origins {
 }
 
 impl Origins {
-    pub fn add_literal(&mut self, text: &ArcStr, parts: Vec<Stretch>) {
+    pub fn add_literal(&mut self, text: &ArcStr, parts: Vec<TextRun>) {
         self.literals
             .insert(text.as_ptr().addr(), (text.clone(), parts));
     }
@@ -63,7 +63,7 @@ impl Origins {
     }
 
     /// The parts of a prompt as Stof prints it.
-    pub fn add_parts_of(&self, prompt: &Prompt, is_memory: bool, parts: &mut Vec<Stretch>) {
+    pub fn add_parts_of(&self, prompt: &Prompt, is_memory: bool, parts: &mut Vec<TextRun>) {
         let tag = prompt.tag.as_deref().filter(|tag| !tag.is_empty());
         let is_memory = is_memory || tag == Some("memory");
         let markup =
@@ -71,7 +71,7 @@ impl Origins {
         parts.extend(markup("<>"));
         parts.extend(self.parts_of_text(&prompt.text, None).into_iter().map(
             |part| match part.kind {
-                PieceKind::Value if is_memory => Stretch {
+                PieceKind::Value if is_memory => TextRun {
                     kind: PieceKind::Memory,
                     ..part
                 },
@@ -84,7 +84,7 @@ impl Origins {
         parts.extend(markup("</>"));
     }
 
-    fn parts_of_text(&self, text: &ArcStr, place: Option<&Place>) -> Vec<Stretch> {
+    fn parts_of_text(&self, text: &ArcStr, place: Option<&Place>) -> Vec<TextRun> {
         let address = text.as_ptr().addr();
         match self
             .made
@@ -97,7 +97,7 @@ impl Origins {
         }
     }
 
-    fn parts_of(&self, value: &Val, place: Option<&Place>, graph: &Graph) -> Vec<Stretch> {
+    fn parts_of(&self, value: &Val, place: Option<&Place>, graph: &Graph) -> Vec<TextRun> {
         let mut parts = Vec::new();
         match value {
             Val::Str(text) => return self.parts_of_text(text, place),
@@ -110,7 +110,7 @@ impl Origins {
         parts
     }
 
-    fn note(&mut self, text: &ArcStr, parts: Vec<Stretch>) {
+    fn note(&mut self, text: &ArcStr, parts: Vec<TextRun>) {
         if !text.is_empty() && parts.iter().map(|part| part.bytes).sum::<usize>() == text.len() {
             self.noted_bytes += text.len() + size_of_val(&*parts);
             self.made
@@ -119,8 +119,8 @@ impl Origins {
     }
 }
 
-fn part(bytes: usize, kind: PieceKind, place: Option<&Place>) -> Stretch {
-    Stretch {
+fn part(bytes: usize, kind: PieceKind, place: Option<&Place>) -> TextRun {
+    TextRun {
         bytes,
         kind,
         place: place.cloned(),
@@ -138,7 +138,7 @@ fn while_noting<T>(work: impl FnOnce(&mut Origins) -> Option<T>) -> Option<T> {
 }
 
 /// Notes the parts of the text, or of the prompt's own text, that an instruction has just made.
-fn note_result(result: Option<&Variable>, parts: Option<Vec<Stretch>>) {
+fn note_result(result: Option<&Variable>, parts: Option<Vec<TextRun>>) {
     while_noting(|origins| {
         match &*result?.val.read() {
             Val::Str(text) | Val::Prompt(Prompt { text, .. }) => origins.note(text, parts?),
@@ -197,7 +197,7 @@ impl Probe {
         origins: &mut Origins,
         env: &ProcEnv,
         graph: &Graph,
-    ) -> Option<Vec<Stretch>> {
+    ) -> Option<Vec<TextRun>> {
         let [left, right] = env.stack.last_chunk::<2>()?.each_ref().map(Variable::get);
         if let (Val::Prompt(_), Val::Str(text)) = (&left, &right) {
             // The text becomes a child as it is.
@@ -215,7 +215,7 @@ impl Probe {
         origins: &Origins,
         env: &mut ProcEnv,
         graph: &mut Graph,
-    ) -> Option<Vec<Stretch>> {
+    ) -> Option<Vec<TextRun>> {
         let (argument, below) = env.stack.split_last_mut()?;
         let mut value = argument.get();
         let is_printed = match self.watches {
@@ -235,10 +235,10 @@ impl Probe {
 
 /// Has the library functions that copy texts into a new one note where they came from.
 pub fn install(graph: &mut Graph) {
-    type Sources = fn(&Origins, &[Variable], &Graph) -> Option<Vec<Stretch>>;
-    let first: Sources =
+    type PartsOfCopy = fn(&Origins, &[Variable], &Graph) -> Option<Vec<TextRun>>;
+    let first: PartsOfCopy =
         |origins, args, graph| Some(origins.parts_of(&args.first()?.val.read(), None, graph));
-    let joined: Sources = |origins, args, graph| {
+    let joined: PartsOfCopy = |origins, args, graph| {
         let (Val::List(items), between) = (args.first()?.get(), args.get(1)?.get()) else {
             return None;
         };
@@ -248,7 +248,7 @@ pub fn install(graph: &mut Graph) {
             .collect();
         Some(each.join(&*origins.parts_of(&between, None, graph)))
     };
-    let all: Sources = |origins, args, graph| {
+    let all: PartsOfCopy = |origins, args, graph| {
         Some(
             args.iter()
                 .flat_map(|arg| origins.parts_of(&arg.val.read(), None, graph))

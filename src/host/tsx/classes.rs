@@ -49,7 +49,7 @@ pub fn read_and_mark<'a>(
         .filter(|span| span.source_text(source).starts_with("/**"))
         .collect();
     let types = Types::of(program);
-    Reader {
+    ClassReader {
         file,
         source,
         docs,
@@ -62,7 +62,7 @@ pub fn read_and_mark<'a>(
     .visit_program(program);
 }
 
-struct Reader<'a, 'r> {
+struct ClassReader<'a, 'r> {
     file: &'r Arc<Path>,
     source: &'a str,
     docs: Vec<Span>,
@@ -74,7 +74,7 @@ struct Reader<'a, 'r> {
     export_start: Option<u32>,
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> ClassReader<'a, '_> {
     /// The doc comment just before `start`, or else among the decorators from there to `name`.
     fn doc(&self, start: u32, decorators: &[Span], name: u32) -> String {
         let after = self.docs.partition_point(|doc| doc.end <= start);
@@ -162,7 +162,7 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
-impl<'a> VisitMut<'a> for Reader<'a, '_> {
+impl<'a> VisitMut<'a> for ClassReader<'a, '_> {
     fn visit_export_default_declaration(&mut self, export: &mut ExportDefaultDeclaration<'a>) {
         self.export_start = Some(export.span.start);
         walk_mut::walk_export_default_declaration(self, export);

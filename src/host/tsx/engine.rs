@@ -11,7 +11,7 @@ use crate::host::protocol::{Fault, FaultKind};
 
 /// One call of an export.
 #[derive(Clone, Copy)]
-pub struct Call<'c> {
+pub struct ExportCall<'c> {
     pub export: &'c str,
     pub argument: &'c str,
     /// Also run what the agent starts and does not await.
@@ -19,9 +19,9 @@ pub struct Call<'c> {
     pub limit: Duration,
 }
 
-impl<'c> Call<'c> {
+impl<'c> ExportCall<'c> {
     pub fn of(export: &'c str, argument: &'c str, limit: Duration) -> Self {
-        Call {
+        ExportCall {
             export,
             argument,
             leftovers: false,
@@ -35,7 +35,7 @@ pub trait Engine {
     fn load(&mut self, request: &str, file: &Path, limit: Duration) -> Result<String, Fault>;
 
     /// Calls an export. If that gives a promise, this waits until it has settled.
-    fn call(&mut self, call: Call) -> Result<String, Fault>;
+    fn call(&mut self, call: ExportCall) -> Result<String, Fault>;
 
     fn importer(&self) -> &Importer;
 

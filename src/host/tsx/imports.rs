@@ -36,19 +36,19 @@ pub fn is_commonjs(file: &Path) -> bool {
 
 /// The names that a module takes from each specifier.
 pub fn imported_names(program: &Program) -> BTreeMap<String, BTreeSet<String>> {
-    let mut reader = Reader::default();
+    let mut reader = ImportReader::default();
     reader.visit_program(program);
     reader.names
 }
 
 #[derive(Default)]
-struct Reader {
+struct ImportReader {
     names: BTreeMap<String, BTreeSet<String>>,
     /// `import * as fs from "node:fs"`: the local name, to its specifier.
     namespaces: BTreeMap<String, String>,
 }
 
-impl Reader {
+impl ImportReader {
     fn namespace(&self, value: &Expression) -> Option<String> {
         self.namespaces
             .get(value.get_identifier_reference()?.name.as_str())
@@ -63,7 +63,7 @@ impl Reader {
     }
 }
 
-impl<'a> Visit<'a> for Reader {
+impl<'a> Visit<'a> for ImportReader {
     fn visit_import_declaration(&mut self, import: &ImportDeclaration<'a>) {
         let from = import.source.value.as_str();
         for specifier in import.specifiers.iter().flatten() {

@@ -26,7 +26,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 pub use self::compile::strip_types;
-pub use self::engine::{Call, Engine, Thrown};
+pub use self::engine::{Engine, ExportCall, Thrown};
 use self::importer::at_import;
 pub use self::importer::{Import, Importer, cannot_import, our_javascript};
 pub use self::resolve::{is_installed, package_folder, package_name};
@@ -97,7 +97,8 @@ impl<E: Engine> TsxHost<E> {
     }
 
     fn call(&mut self, export: &str, argument: &str) -> Result<String, Fault> {
-        self.engine.call(Call::of(export, argument, self.timeout))
+        self.engine
+            .call(ExportCall::of(export, argument, self.timeout))
     }
 
     fn handle(&mut self, request: &HostRequest, answer: &mut Answer) -> Result<(), Fault> {
@@ -127,9 +128,9 @@ impl<E: Engine> TsxHost<E> {
             request,
             HostRequest::Tool { .. } | HostRequest::Hook(_) | HostRequest::Wait { .. }
         );
-        let result = self.engine.call(Call {
+        let result = self.engine.call(ExportCall {
             leftovers: runs_code,
-            ..Call::of("handle", &json, self.timeout)
+            ..ExportCall::of("handle", &json, self.timeout)
         })?;
         match request {
             HostRequest::Tool { .. } => answer.result = parsed(&result)?,
@@ -171,7 +172,7 @@ impl<E: Engine> TsxHost<E> {
         let error = answer.error.as_ref();
         let timed_out = error.is_some_and(|fault| fault.kind == FaultKind::Timeout);
         let limit = if timed_out { OVERTIME } else { self.timeout };
-        answer.state = Some(parsed(&self.engine.call(Call::of(
+        answer.state = Some(parsed(&self.engine.call(ExportCall::of(
             "stateJson",
             "",
             limit,

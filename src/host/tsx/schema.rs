@@ -22,12 +22,12 @@ enum Type {
     Union(Vec<Type>),
     Object {
         parents: Vec<String>,
-        members: Vec<Member>,
+        members: Vec<Property>,
     },
     Named(String),
 }
 
-struct Member {
+struct Property {
     name: String,
     optional: bool,
     of: Type,
@@ -81,7 +81,7 @@ impl Types {
                 (annotation, _) => annotated(annotation.as_deref()),
             };
             let name = parameter.pattern.get_binding_identifier()?.name.to_string();
-            Some(Member {
+            Some(Property {
                 name,
                 optional: parameter.optional || parameter.initializer.is_some(),
                 of,
@@ -158,7 +158,7 @@ impl<'t> Expansion<'t> {
         (schema, absent.contains(&true))
     }
 
-    fn object(&mut self, parents: &'t [String], members: &'t [Member]) -> Value {
+    fn object(&mut self, parents: &'t [String], members: &'t [Property]) -> Value {
         let mut properties = Object::new();
         let mut required = Vec::new();
         for parent in parents {
@@ -238,13 +238,13 @@ fn read(written: &TSType) -> Type {
     }
 }
 
-fn members(signatures: &[TSSignature]) -> Vec<Member> {
+fn members(signatures: &[TSSignature]) -> Vec<Property> {
     let members = signatures.iter().filter_map(|signature| {
         let TSSignature::TSPropertySignature(property) = signature else {
             return None;
         };
         let of = annotated(property.type_annotation.as_deref());
-        Some(Member {
+        Some(Property {
             name: property.key.name()?.into_owned(),
             optional: property.optional,
             of,

@@ -43,7 +43,7 @@ impl Sites {
             panels: Vec::new(),
         };
         let source = program.source_text;
-        let mut reader = Reader {
+        let mut reader = SiteReader {
             sites,
             source,
             lines,
@@ -65,7 +65,7 @@ pub fn is_component_name(name: &str) -> bool {
     name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
 }
 
-struct Reader<'r> {
+struct SiteReader<'r> {
     sites: Sites,
     source: &'r str,
     lines: &'r Lines,
@@ -78,7 +78,7 @@ struct Reader<'r> {
     in_view: bool,
 }
 
-impl Reader<'_> {
+impl SiteReader<'_> {
     fn position(&mut self, span: Span) -> (u32, u32) {
         let offset = span.start as usize;
         let line = self.lines.line_at(offset);
@@ -146,7 +146,7 @@ impl Reader<'_> {
     }
 }
 
-impl<'a> Visit<'a> for Reader<'_> {
+impl<'a> Visit<'a> for SiteReader<'_> {
     fn visit_jsx_element(&mut self, element: &JSXElement<'a>) {
         let tag = element.opening_element.name.span().source_text(self.source);
         let mut attributes = element

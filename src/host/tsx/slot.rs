@@ -8,7 +8,7 @@ use crate::files::read::Lines;
 use crate::host::protocol::PieceKind;
 
 /// A stretch of a rendered string, with its source line.
-pub type Part<'t> = (&'t str, PieceKind, u32);
+pub type LinePart<'t> = (&'t str, PieceKind, u32);
 
 pub enum Slot {
     /// Words between tags: how many stand on each line. JSX folds line breaks and entities, so words are what lasts.
@@ -97,7 +97,7 @@ impl Slot {
     }
 
     /// Divides the string among the lines that it is written on, if the author wrote it here.
-    pub fn divide<'t>(&self, text: &'t str) -> Option<Vec<Part<'t>>> {
+    pub fn divide<'t>(&self, text: &'t str) -> Option<Vec<LinePart<'t>>> {
         let words = match self {
             Slot::Text(words) => words,
             Slot::Expression(hole) => return Literal::divide_by_any(&hole.literals, text),
@@ -168,8 +168,8 @@ impl Literal {
     pub fn divide_by_any<'t, 'l>(
         literals: impl IntoIterator<Item = &'l Literal>,
         text: &'t str,
-    ) -> Option<Vec<Part<'t>>> {
-        let fixed = |parts: &Vec<Part>| {
+    ) -> Option<Vec<LinePart<'t>>> {
+        let fixed = |parts: &Vec<LinePart>| {
             parts
                 .iter()
                 .filter(|part| part.1 == PieceKind::Literal)
@@ -182,7 +182,7 @@ impl Literal {
             .min_by_key(|parts| usize::MAX - fixed(parts))
     }
 
-    fn divide<'t>(&self, text: &'t str) -> Option<Vec<Part<'t>>> {
+    fn divide<'t>(&self, text: &'t str) -> Option<Vec<LinePart<'t>>> {
         let mut parts = Vec::new();
         let mut rest = text;
         for (index, (fixed, line, breaks)) in self.0.iter().enumerate() {
@@ -199,7 +199,7 @@ impl Literal {
     }
 }
 
-fn by_line(text: &str, first: u32, breaks: Breaks) -> impl Iterator<Item = Part<'_>> {
+fn by_line(text: &str, first: u32, breaks: Breaks) -> impl Iterator<Item = LinePart<'_>> {
     let lines = text.split_inclusive('\n').zip(0..);
     lines.map(move |(text, offset)| {
         (

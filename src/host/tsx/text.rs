@@ -7,20 +7,20 @@ use serde_json::Value;
 
 use super::modules::Modules;
 use super::slot::{Hole, Literal, Slot};
-use super::tree::{Node, Source};
+use super::tree::{ElementSite, ViewNode};
 use crate::base::limits;
 use crate::host::protocol::{Fault, Piece, PieceKind, Rendered};
 
 /// `tokens` is the flat list that `tree.ts` makes of the view.
 pub fn render(tokens: Vec<Value>, modules: &Modules) -> Result<Rendered, Fault> {
-    let tree = Node::read(&mut tokens.into_iter(), modules);
+    let tree = ViewNode::read(&mut tokens.into_iter(), modules);
     let mut writer = Writer {
         modules,
         pieces: Vec::new(),
         bytes: 0,
     };
     let mut blocks = Out::Blocks(Vec::new());
-    writer.node(&tree, Origin::default(), &mut blocks);
+    writer.node(&tree, NodePlace::default(), &mut blocks);
     if writer.bytes > limits::BLOCK.bytes {
         let refusal = limits::BLOCK.refusal();
         return Err(Fault::new(format!("the view is {refusal}")));
@@ -48,21 +48,21 @@ impl Out {
 
 /// Where the node at hand is written: in which element, and as which of its children.
 #[derive(Clone, Copy, Default)]
-struct Origin<'m> {
-    element: Source<'m>,
+struct NodePlace<'m> {
+    element: ElementSite<'m>,
     slot: Option<&'m Slot>,
 }
 
-impl<'m> Origin<'m> {
-    fn of(element: Source<'m>) -> Self {
-        Origin {
+impl<'m> NodePlace<'m> {
+    fn of(element: ElementSite<'m>) -> Self {
+        NodePlace {
             element,
             slot: None,
         }
     }
 
     fn in_slot(self, slot: Option<&'m Slot>) -> Self {
-        Origin { slot, ..self }
+        NodePlace { slot, ..self }
     }
 
     fn hole(self) -> Option<&'m Hole> {
@@ -112,35 +112,43 @@ struct Writer<'m> {
 }
 
 impl<'m> Writer<'m> {
-    fn node(&mut self, node: &Node<'m>, origin: Origin<'m>, out: &mut Out) {
+    fn node(&mut self, node: &ViewNode<'m>, origin: NodePlace<'m>, out: &mut Out) {
         match node {
-            Node::Nothing => {
+            ViewNode::Nothing => {
                 let is_bare_read = origin.hole().is_some_and(|hole| hole.is_bare_read);
                 if is_bare_read && matches!(out, Out::Sentence(_)) {
                     self.value_piece("", PieceKind::Nothing, origin);
                 }
             }
-            Node::Boolean => {}
-            Node::Text(text, kind) => self.text(text, *kind, origin, out),
-            Node::List(items) => {
+            ViewNode::Boolean => {}
+            ViewNode::Text(text, kind) => self.text(text, *kind, origin, out),
+            ViewNode::List(items) => {
                 for item in items {
                     self.node(item, origin, out);
                 }
             }
-            Node::Tag {
+            ViewNode::Tag {
                 name,
                 source,
                 title,
                 children,
-            } => self.tag(name, title.as_deref(), children, Origin::of(*source), out),
-            Node::Component(source, made) => match &**made {
-                Node::Handed(owner, children) => self.children(children, Origin::of(*owner), out),
-                other => self.node(other, Origin::of(*source), out),
+            } => self.tag(
+                name,
+                title.as_deref(),
+                children,
+                NodePlace::of(*source),
+                out,
+            ),
+            ViewNode::Component(source, made) => match &**made {
+                ViewNode::Handed(owner, children) => {
+                    self.children(children, NodePlace::of(*owner), out)
+                }
+                other => self.node(other, NodePlace::of(*source), out),
             },
             // Children that a component passes on keep the lines that they were written on.
-            Node::Handed(owner, children) => {
+            ViewNode::Handed(owner, children) => {
                 if origin.hole().is_some_and(|hole| hole.forwards_children) {
-                    self.children(children, Origin::of(*owner), out);
+                    self.children(children, NodePlace::of(*owner), out);
                 } else {
                     self.node(children, origin, out);
                 }
@@ -151,9 +159,9 @@ impl<'m> Writer<'m> {
     fn tag(
         &mut self,
         name: &str,
-        title: Option<&Node<'m>>,
-        children: &Node<'m>,
-        origin: Origin<'m>,
+        title: Option<&ViewNode<'m>>,
+        children: &ViewNode<'m>,
+        origin: NodePlace<'m>,
         out: &mut Out,
     ) {
         if matches!(out, Out::Sentence(_)) {
@@ -204,7 +212,7 @@ impl<'m> Writer<'m> {
     }
 
     /// Pairs an element's children with the slots that they are written in.
-    fn children(&mut self, children: &Node<'m>, origin: Origin<'m>, out: &mut Out) {
+    fn children(&mut self, children: &ViewNode<'m>, origin: NodePlace<'m>, out: &mut Out) {
         let slots = origin.element.map_or(&[][..], |(_, site)| &site.children);
         match (slots, children.items()) {
             ([only], _) => self.node(children, origin.in_slot(Some(only)), out),
@@ -217,7 +225,7 @@ impl<'m> Writer<'m> {
         }
     }
 
-    fn text(&mut self, text: &str, kind: PieceKind, origin: Origin<'m>, out: &mut Out) {
+    fn text(&mut self, text: &str, kind: PieceKind, origin: NodePlace<'m>, out: &mut Out) {
         self.bytes += text.len();
         let written_here = match (origin.element, origin.slot) {
             (Some((sites, _)), Some(slot)) => slot.divide(text).map(|parts| (sites, parts)),
@@ -242,7 +250,7 @@ impl<'m> Writer<'m> {
         }
     }
 
-    fn value_piece(&mut self, text: &str, kind: PieceKind, origin: Origin) {
+    fn value_piece(&mut self, text: &str, kind: PieceKind, origin: NodePlace) {
         let place = origin.element.map(|(sites, site)| {
             let line = origin.hole().map_or(site.line, |hole| hole.line);
             (&sites.file, line)

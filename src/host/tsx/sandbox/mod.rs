@@ -16,7 +16,7 @@ use rquickjs::Value;
 pub use self::cache::PackageCache;
 use self::loader::Packages;
 use self::quickjs::QuickJs;
-use super::engine::{Call, Engine};
+use super::engine::{Engine, ExportCall};
 use super::importer::Importer;
 use super::resolve::package_folder;
 use crate::base::words;
@@ -111,7 +111,7 @@ impl Engine for Sandbox {
         outcome
     }
 
-    fn call(&mut self, call: Call) -> Result<String, Fault> {
+    fn call(&mut self, call: ExportCall) -> Result<String, Fault> {
         self.quickjs.run(call.limit, |js| {
             let result = js.settle(js.call(call.export, (call.argument,))?)?;
             if call.leftovers {
