@@ -17,7 +17,8 @@ use super::protocol::{Answer, HostRequest};
 use crate::base::limits;
 
 /// How much of what an agent prints during one answer is kept.
-const MOST_PRINTED: usize = 64 * 1024;
+pub const MOST_PRINTED: usize = 64 * 1024;
+pub const REST_NOT_KEPT: &str = "… and more, which is not kept";
 /// How often a wait looks up to see whether it is still wanted.
 const GLANCE: Duration = Duration::from_millis(5);
 
@@ -125,16 +126,10 @@ impl Wire {
             .get(1)
             .is_some_and(|output| !output.revents().is_empty());
 
-        let mut buffer = [0; 64 * 1024];
-        if has_printed && let Some(output) = &mut self.output {
-            match output.read(&mut buffer) {
-                Ok(0) => self.output = None,
-                Ok(count) => self
-                    .printed
-                    .extend(&buffer[..count.min(MOST_PRINTED - self.printed.len())]),
-                Err(_) => {}
-            }
+        if has_printed {
+            self.read_printed();
         }
+        let mut buffer = [0; 64 * 1024];
         match self.socket.read(&mut buffer) {
             Ok(0) => return Err(Silence::Ended),
             Ok(count) => self.received.extend(&buffer[..count]),
@@ -144,10 +139,26 @@ impl Wire {
         Ok(())
     }
 
+    /// One read, which is as much as is kept, so that a process that never stops printing cannot hold us here.
+    fn read_printed(&mut self) {
+        let Some(output) = &mut self.output else {
+            return;
+        };
+        let mut buffer = [0; MOST_PRINTED];
+        match output.read(&mut buffer) {
+            Ok(0) => self.output = None,
+            Ok(count) => self
+                .printed
+                .extend(&buffer[..count.min(MOST_PRINTED - self.printed.len())]),
+            Err(_) => {}
+        }
+    }
+
     pub fn take_printed(&mut self) -> Vec<String> {
+        // The process may have printed and then answered, or died, since the pipe was last looked at.
+        self.read_printed();
         let printed = std::mem::take(&mut self.printed);
-        let cut =
-            (printed.len() == MOST_PRINTED).then(|| "… and more, which is not kept".to_owned());
+        let cut = (printed.len() == MOST_PRINTED).then(|| REST_NOT_KEPT.to_owned());
         String::from_utf8_lossy(&printed)
             .lines()
             .map(str::to_owned)
@@ -158,4 +169,20 @@ impl Wire {
 
 fn is_temporary(error: &std::io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_was_printed_after_the_last_wait_is_taken_too() {
+        let mut command = Command::new("echo");
+        command.arg("last words");
+        let mut wire = Wire::start(command, None).unwrap();
+        while wire.process.is_running() {
+            std::thread::yield_now();
+        }
+        assert_eq!(wire.take_printed(), ["last words"]);
+    }
 }

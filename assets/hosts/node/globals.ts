@@ -11,6 +11,9 @@ import { answerFor, logRequest, responseParts } from "../tsx/http.ts";
 Object.assign(console, { log: print, info: print, warn: print, error: print, debug: print });
 Object.assign(crypto, { randomUUID });
 
+// The real standard error is passed on by a thread of cutline's, so its lines could arrive after their step's answer.
+Object.defineProperty(process, "stderr", { get: () => process.stdout, configurable: true });
+
 const PINNED: Record<string, object | undefined> = {
   "node:crypto": { randomUUID },
   "node:timers/promises": { setTimeout: sleep },

@@ -24,7 +24,8 @@ const SOCKET_FD: i32 = 3;
 
 /// How `--trace-sigint` starts the stack trace that it writes to standard error.
 const TRACE_OPENING: &str = "KEYBOARD_INTERRUPT";
-const TRACE_PATIENCE: Duration = Duration::from_millis(400);
+/// It is spent only on a Node that does not end, and must leave time to answer within `GRACE` in `child.rs`.
+const TRACE_PATIENCE: Duration = Duration::from_millis(700);
 
 /// It stays in our process group, so that whatever ends the host ends Node too.
 pub struct NodeProcess {

@@ -18,6 +18,7 @@ use super::recalled::RecalledFacts;
 use super::run::Code;
 use crate::base::lock;
 use crate::host::protocol::{CallFacts, Render};
+use crate::host::wire::{MOST_PRINTED, REST_NOT_KEPT};
 
 const FACTS: [&str; 10] = [
     "channel",
@@ -31,9 +32,6 @@ const FACTS: [&str; 10] = [
     "shared",
     "claimed",
 ];
-/// A loop that prints must not fill the memory before its time is up.
-const MOST_PRINTED_BYTES: usize = 256 * 1024;
-
 /// The call, as the agent's code sees it.
 pub struct SimulatedCall {
     /// What `Call.channel()` and the like answer, by name.
@@ -89,15 +87,15 @@ impl SimulatedCall {
 
     pub fn print(&mut self, line: &str) {
         self.is_repeatable = false;
-        let room = MOST_PRINTED_BYTES.saturating_sub(self.printed.len());
+        // A loop that prints must not fill the memory before its time is up.
+        let room = MOST_PRINTED.saturating_sub(self.printed.len());
         if room > 0 {
             self.printed
                 .push_str(&line[..line.floor_char_boundary(room)]);
-            self.printed.push_str(if line.len() + 1 < room {
-                "\n"
-            } else {
-                "\n… the rest is not kept\n"
-            });
+            self.printed.push('\n');
+            if line.len() + 1 >= room {
+                self.printed.push_str(REST_NOT_KEPT);
+            }
         }
     }
 

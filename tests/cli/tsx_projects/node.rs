@@ -201,3 +201,13 @@ fn timers_take_no_real_time_but_never_outrun_real_work() {
     assert_eq!(ran.results(), ["", "read"]);
     assert_eq!(ran.each("/state/fired"), json!([0, 0, 0, 1]));
 }
+
+#[test]
+#[ignore = "needs Node"]
+fn what_a_tool_writes_to_either_stream_is_kept_in_order() {
+    let members = "/** Talks. */ @tool({}) talk(word: string) {
+        process.stderr.write(`${word} 1\\n`); process.stdout.write(`${word} 2\\n`); process.stderr.write(`${word} 3\\n`); }";
+    let steps = ["a", "b"].map(|word| json!({"tool": "talk", "args": {"word": word}}));
+    let ran = Project::tsx(members).play_with(steps.into(), NODE);
+    ran.exits(0).says(&["a 1\na 2\na 3\nb 1\nb 2\nb 3\n"]);
+}

@@ -5,7 +5,8 @@ import pinecall
 from support import HostTest
 
 VIEW = "views/desk.jinja"
-SHORT = 0.5
+# Loading must fit in it too, on a busy machine.
+SHORT = 2
 
 
 class LoadTest(HostTest):

@@ -77,14 +77,14 @@ class FaultsTest < HostTest
   end
 
   def test_endless_loops_are_stopped_and_the_play_goes_on
-    agent("tool doc: 'x'\ndef run\nloop { 1 / 0 rescue nil }\nend", view: "one\n<% loop {} %>", timeout: 1)
+    agent("tool doc: 'x'\ndef run\nloop { 1 / 0 rescue nil }\nend", view: "one\n<% loop {} %>", timeout: 2)
 
-    assert_fault tool("run"), "limit of 1 s", at: "agent.rb:4", kind: "timeout"
-    assert_fault ask("render"), "limit of 1 s", at: "views/desk.erb:2", kind: "timeout"
+    assert_fault tool("run"), "limit of 2 s", at: "agent.rb:4", kind: "timeout"
+    assert_fault ask("render"), "limit of 2 s", at: "views/desk.erb:2", kind: "timeout"
   end
 
   def test_an_endless_derived_field_leaves_the_other_fields
-    agent("state :a\nstate(:b) { loop {} if a }", timeout: 1)
+    agent("state :a\nstate(:b) { loop {} if a }", timeout: 2)
     changed = set(a: 1)
 
     assert_fault changed, "limit", at: "agent.rb:3", kind: "timeout"

@@ -120,7 +120,8 @@ impl QuickJs {
         }
         let value = js.ctx.catch();
         let timed_out = self.deadline.has_passed();
-        self.deadline.set_in(OVERTIME);
+        self.deadline
+            .set_in(self.deadline.time_left().max(OVERTIME));
         // With memory used up, the engine cannot make an error to throw, and throws null. So may an agent.
         let used_up = value.is_null() && peak_memory() > limits::HOST_MEMORY / 2;
         let explained = js.call::<String>("explain", (value,));
