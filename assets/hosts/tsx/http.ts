@@ -41,8 +41,14 @@ function readable(url: string): string {
 /** The first entry that matches, a step's before the call's. */
 export function answerFor(method: string, address: string): HttpEntry | undefined {
   const url = address.replace(/#.*/, "");
-  // An address with no path gains a slash that the entry may not have.
-  const spellings = [url, readable(url), url.replace(/^([^/]*\/\/[^/]*)\/$/, "$1")];
+  const spellings = [
+    url,
+    readable(url),
+    // `URLSearchParams` writes a space as `+`.
+    readable(url.replace(/\?.*/, (query) => query.replaceAll("+", " "))),
+    // An address with no path gains a slash that the entry may not have.
+    url.replace(/^([^/]*\/\/[^/]*)\/$/, "$1"),
+  ];
   return [...entries.ofStep, ...entries.ofCall].find(
     (entry) => ["*", method].includes(entry.method) && spellings.some((spelling) => matches(entry.url, spelling)),
   );

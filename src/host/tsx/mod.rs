@@ -13,6 +13,7 @@ mod outline;
 mod resolve;
 mod sandbox;
 mod schema;
+mod settings;
 mod sites;
 mod slot;
 mod stand_in;

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use oxc_resolver::{
-    ResolveContext, ResolveError, ResolveOptions, Resolver, TsConfig, TsconfigDiscovery,
+    ResolveContext, ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery,
 };
 
+use super::settings::SettingsFiles;
 use crate::files::agent::Runtime;
 use crate::files::read::tidy_path;
 use crate::host::protocol::Fault;
@@ -38,7 +39,8 @@ pub enum ImportRefusal {
 }
 
 pub struct ImportFinder {
-    resolver: Resolver,
+    resolver: ResolverGeneric<SettingsFiles>,
+    settings: SettingsFiles,
     /// Read or looked for since they were last taken. Of an installed package, only its `package.json`.
     pub looked_at: BTreeSet<PathBuf>,
 }
@@ -68,8 +70,10 @@ impl ImportFinder {
             node_path: false,
             ..ResolveOptions::default()
         };
+        let settings = SettingsFiles::default();
         ImportFinder {
-            resolver: Resolver::new(options),
+            resolver: ResolverGeneric::new_with_file_system(settings.clone(), options),
+            settings,
             looked_at: BTreeSet::new(),
         }
     }
@@ -101,7 +105,9 @@ impl ImportFinder {
             self.note_lookups(context, is_path);
         }
 
-        let is_alias = tsconfig.is_some_and(|tsconfig| is_alias(&tsconfig, specifier));
+        let is_alias = tsconfig
+            .as_ref()
+            .is_some_and(|tsconfig| is_alias(tsconfig, specifier));
         let can_be_package = !is_path && is_package_name(specifier);
         let is_own_file = matches!(&resolved, Ok(found) if !is_installed(found.path()));
         let is_builtin = matches!(resolved, Err(ResolveError::Builtin { .. }));
@@ -114,8 +120,12 @@ impl ImportFinder {
                 path: found.path().canonicalize().unwrap_or(found.into_path_buf()),
             }),
             Err(ResolveError::Builtin { resolved, .. }) => Ok(FoundImport::Builtin(resolved)),
+            Err(_) if !is_path && let Some(problem) = self.settings.refusal() => {
+                self.looked_at.extend(problem.file.clone());
+                Err(ImportRefusal::Settings(problem.into()))
+            }
             Err(error) if can_be_package && !is_alias => missing_package(error),
-            Err(error) => Err(refusal(error, is_path || is_alias)),
+            Err(error) => Err(refusal(error, is_path || is_alias, tsconfig.as_deref())),
         }
     }
 
@@ -153,7 +163,7 @@ impl ImportFinder {
     fn settings_refusal(&mut self, error: ResolveError) -> ImportRefusal {
         let file = unreadable_settings(&error).and_then(|fault| fault.file);
         self.looked_at.extend(file);
-        refusal(error, false)
+        refusal(error, false, None)
     }
 
     fn note_lookups(&mut self, context: ResolveContext, is_path: bool) {
@@ -239,13 +249,17 @@ fn missing_package(error: ResolveError) -> Result<FoundImport, ImportRefusal> {
     Ok(FoundImport::Missing { why })
 }
 
-fn refusal(error: ResolveError, names_a_file: bool) -> ImportRefusal {
+fn refusal(error: ResolveError, names_a_file: bool, tsconfig: Option<&TsConfig>) -> ImportRefusal {
     if let Some(fault) = unreadable_settings(&error) {
         return ImportRefusal::Settings(fault);
     }
     ImportRefusal::Import(match error {
         ResolveError::NotFound(_) if !names_a_file => {
-            "neither the `paths` of tsconfig.json nor the `imports` of package.json lead to a file for it".to_owned()
+            let why = "neither the `paths` of tsconfig.json nor the `imports` of package.json lead to a file for it";
+            match tsconfig.and_then(missing_base) {
+                Some(base) => format!("{why}, and the tsconfig {} is not there", base.display()),
+                None => why.to_owned(),
+            }
         }
         ResolveError::NotFound(_)
         | ResolveError::ExtensionAlias(..)
@@ -257,13 +271,28 @@ fn refusal(error: ResolveError, names_a_file: bool) -> ImportRefusal {
     })
 }
 
+/// A config that this one extends or refers to, and that may have had the alias.
+fn missing_base(tsconfig: &TsConfig) -> Option<&Path> {
+    tsconfig
+        .diagnostics()
+        .iter()
+        .find_map(|diagnostic| match &diagnostic.error {
+            ResolveError::TsconfigNotFound(path) => Some(path.as_path()),
+            _ => None,
+        })
+}
+
 fn unreadable_settings(error: &ResolveError) -> Option<Fault> {
     match error {
         ResolveError::TsconfigLoadFailed { source, .. } => unreadable_settings(source),
         ResolveError::Json(json) => {
             let cause = json.message.split(" at line ").next().unwrap_or_default();
             let line = u32::try_from(json.line).ok().filter(|line| *line > 0);
-            Some(Fault::new(format!("not valid JSON: {cause}")).at(&json.path, line))
+            let message = match cause.strip_prefix("invalid type: ") {
+                Some(mismatch) => format!("a setting has the wrong type: {mismatch}"),
+                None => format!("not valid JSON: {cause}"),
+            };
+            Some(Fault::new(message).at(&json.path, line))
         }
         _ => None,
     }

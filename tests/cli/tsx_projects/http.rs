@@ -34,6 +34,7 @@ fn entries_answer(flags: &[&str]) {
     let call = json!({
         "http": {
             format!("GET {api}/drivers?phone=+353*"): {"json": {"tier": "gold"}},
+            format!("GET {api}/drivers?name=Zoë O Neill"): {"text": "Zoë"},
             format!("post {api}/drivers*"): {"status": 201, "text": "Made.", "headers": {"Content-Type": "text/x-note"}},
             format!("GET {api}/drivers*"): {"status": 404, "json": null},
         },
@@ -42,6 +43,7 @@ fn entries_answer(flags: &[&str]) {
             {"tool": "get", "args": {"url": format!("{api}/drivers"), "method": "POST"}},
             with_its_own,
             get("/drivers/7"),
+            get("/drivers?name=Zo%C3%AB+O+Neill"),
         ],
     });
     let ran = Project::tsx(FETCHES).play_with(call, flags);
@@ -51,6 +53,7 @@ fn entries_answer(flags: &[&str]) {
         "201|text/x-note|Made.",
         "503||",
         "404|application/json|null",
+        "200|text/plain;charset=UTF-8|Zoë",
     ];
     assert_eq!(ran.results(), expected);
     assert_never_reached(&listener);

@@ -117,3 +117,62 @@ fn broken_settings_are_named_at_their_line() {
     );
     assert_eq!(project.view(), "found");
 }
+
+/// Each file of settings, with a text that lets an agent import `x.ts` by a name of its own.
+const SETTINGS: [(&str, &str, &str); 2] = [
+    (
+        "tsconfig.json",
+        "{\"author\": \"José\", // Ours.\n\"compilerOptions\": {\"paths\": {\"@lib/x\": [\"./x.ts\"]}}}",
+        "@lib/x",
+    ),
+    (
+        "package.json",
+        "{\"author\": \"José\",\n\"imports\": {\"#x\": \"./x.ts\"}}",
+        "#x",
+    ),
+];
+
+fn importing_x(specifier: &str) -> Project {
+    let agent = viewing(&format!("import {{ x }} from '{specifier}';"), "x");
+    Project::with(&[("agent.tsx", &agent), ("x.ts", "export const x = 'found';")])
+}
+
+#[test]
+fn settings_are_read_as_any_source_file_is() {
+    for (name, text, specifier) in SETTINGS {
+        let project = importing_x(specifier);
+        let marked = format!("\u{feff}{text}");
+        let utf_16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(project.write(name, utf_16).view(), "found");
+        assert_eq!(
+            project.write(name, text.replace('\n', "\r")).view(),
+            "found"
+        );
+
+        let latin_1: Vec<u8> = text.chars().map(|letter| letter as u8).collect();
+        project
+            .write(name, latin_1)
+            .prompt(&[])
+            .is_refused(&[&format!("{name}:1:"), "not UTF-8"]);
+        project
+            .write(name, text.to_owned() + &" ".repeat(2 * 1024 * 1024))
+            .prompt(&[])
+            .is_refused(&[name, "limit of 2 MB"]);
+    }
+}
+
+#[test]
+fn a_missing_base_and_a_setting_of_the_wrong_type_are_named() {
+    let project = importing_x("@/x");
+    project
+        .write("tsconfig.json", r#"{"extends": "./generated/base.json"}"#)
+        .prompt(&[])
+        .is_refused(&["agent.tsx:1:", "generated/base.json is not there"]);
+    project
+        .write(
+            "tsconfig.json",
+            r#"{"compilerOptions": {"paths": {"@/*": "./*"}}}"#,
+        )
+        .prompt(&[])
+        .is_refused(&["tsconfig.json:1:", "wrong type", "./*"]);
+}
