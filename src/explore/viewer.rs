@@ -12,7 +12,7 @@ use crate::check::CHECK_DATE;
 use crate::check::bad_text::{self, Prose};
 use crate::files::agent::AgentFile;
 use crate::host::protocol::{
-    CallFacts, Fault, FaultKind, HostBlocks, HostRequest, Load, Render, Supposition,
+    Answer, CallFacts, Fault, FaultKind, HostBlocks, HostRequest, Load, Render, Supposition,
 };
 use crate::host::{Cancel, Host, HostOptions, Launcher};
 use crate::prompt::Text;
@@ -103,29 +103,43 @@ impl<'a> Viewer<'a> {
 
     /// Values that the agent refuses to take show nothing, and are no problem of its view.
     pub fn look_at(&mut self, setup: &CallSetup) -> Sight {
-        if self.cancel.is_set() || self.suppose(setup).is_err() {
+        if self.cancel.is_set() {
             return Sight::default();
         }
-        let Some(host) = &mut self.host else {
+        let mut outcome = self.render(setup);
+        // A busy machine can use up a short wait too, and must not change what the search finds.
+        let fault = outcome
+            .as_ref()
+            .map_or_else(Some, |answer| answer.error.as_ref());
+        let was_late = fault.is_some_and(|fault| fault.kind == FaultKind::Timeout);
+        if was_late && self.patience < self.launcher.options.timeout {
+            outcome = self.render(setup);
+        }
+        let Ok(answer) = outcome else {
             return Sight::default();
         };
-        // With a channel named, the render asks no gate.
-        let (channel, medium) = setup.opening.channel_and_medium();
-        let answer = host.ask(&HostRequest::Render(Render {
-            channel: Some(channel),
-            medium: Some(medium),
-            later: None,
-        }));
         match answer.error {
             Some(fault) => Sight {
                 was_costly: fault.kind == FaultKind::Timeout
-                    || !host.is_alive()
+                    || self.host.as_ref().is_none_or(|host| !host.is_alive())
                     || fault.message.contains("out of memory"),
                 problems: vec![fault.into_problem(Rule::RenderFailed)],
                 ..Sight::default()
             },
             None => self.read(&answer.blocks.unwrap_or_default()),
         }
+    }
+
+    /// The error is the fault of setting the candidate up, and the answer has that of the view.
+    fn render(&mut self, setup: &CallSetup) -> Result<Answer, Fault> {
+        self.suppose(setup)?;
+        // With a channel named, the render asks no gate.
+        let (channel, medium) = setup.opening.channel_and_medium();
+        Ok(self.living_host()?.ask(&HostRequest::Render(Render {
+            channel: Some(channel),
+            medium: Some(medium),
+            later: None,
+        })))
     }
 
     fn read(&mut self, blocks: &HostBlocks) -> Sight {

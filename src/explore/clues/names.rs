@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::MOST_VALUES;
-use super::reading::{Clause, bindings_of, clauses_of, items_of};
+use super::reading::{Clause, bindings_of, clauses_of, items_of, variable_made_from_a_list};
 use super::tokens::Token;
 
 /// In a field, these would pass for bad text that the view made.
@@ -45,8 +45,11 @@ impl Names {
     pub fn clauses_by_line(&self, tokens: &[Vec<Token>]) -> Vec<Vec<Clause>> {
         // What the last `switch`, `case` or `match` was about. Its arms have only the constants.
         let mut subject = Vec::new();
+        // Such a variable is often named after the member that it collects, which is no list for that.
+        let mut made_from_lists = BTreeSet::new();
         let mut lines = Vec::new();
         for line in tokens {
+            made_from_lists.extend(variable_made_from_a_list(line));
             let mut clauses = clauses_of(line);
             for clause in &mut clauses {
                 let opens_with = |words: &[&str]| {
@@ -59,6 +62,12 @@ impl Names {
                     clause.chains.clone_from(&subject);
                 } else if opens_with(&["switch", "case", "match"]) {
                     subject.clone_from(&clause.chains);
+                }
+                for chain in &mut clause.chains {
+                    if matches!(&chain.names[..], [name] if made_from_lists.contains(name.as_str()))
+                    {
+                        chain.sign = None;
+                    }
                 }
                 self.resolve(clause);
             }

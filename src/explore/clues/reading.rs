@@ -205,6 +205,14 @@ pub fn bindings_of(tokens: &[Token]) -> Vec<(String, String)> {
     bindings
 }
 
+/// The variable that the line fills by going through a list of another name, as `hours = rounds.map(…)` does.
+pub fn variable_made_from_a_list(tokens: &[Token]) -> Option<&str> {
+    let equals = tokens.iter().position(|token| token.is_mark(&["="]))?;
+    let variable = tokens[..equals].last()?.word()?;
+    let (list, _) = chain_at(&tokens[equals + 1..]);
+    (list.sign == Some(Sign::List) && list.last() != variable).then_some(variable)
+}
+
 /// From what follows `for`: `job in jobs`, or `(const job of this.jobs)`.
 fn loop_binding(tokens: &[Token]) -> Option<(String, String)> {
     let keyword = tokens

@@ -29,6 +29,8 @@ const LONGEST_LINE: usize = 2000;
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = [
+        // Stof gives the call's facts as functions, where the other languages have members.
+        r"Call\.(?<fact>[a-z_]+)\(\)",
         r#"[!?&]?\.(?:get|fetch|dig)\(\s*[:"'](?<key>[[:word:]]+)["']?"#,
         r#"(?:!|\?\.)?\[\s*[:"'](?<index>[[:word:]]+)["']?\s*\]"#,
         r"(?<item>(?:!|\?\.)?\[-?[0-9]+\]|[!?&]?\.at\(-?[0-9]+\)|&?\.(?:first|last)(?-u:\b)(?:\(\))?)",
@@ -64,7 +66,12 @@ pub fn tokens_of(line: &str) -> Vec<Token> {
 
 fn add(found: &Captures, line: &str, tokens: &mut Vec<Token>) {
     let part = |name: &str| found.name(name).map(|part| part.as_str());
-    if let Some(key) = part("key") {
+    if let Some(fact) = part("fact") {
+        tokens.extend([
+            Token::Word("Call".to_owned()),
+            Token::Member(fact.to_owned()),
+        ]);
+    } else if let Some(key) = part("key") {
         tokens.push(Token::Member(key.to_owned()));
     } else if let Some(key) = part("index") {
         // After a space it is a list of one, as in `pii: ["phone"]`.

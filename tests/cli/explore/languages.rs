@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::problems;
+use super::{call_for, problems};
 use crate::support::{Project, list, text};
 
 const TSX: &str = r#"stage: "ask" | "book" | "spin" = "ask";
@@ -184,4 +184,36 @@ fn a_view_that_ends_its_process_costs_that_state_alone() {
         json!([{"set": {"tries": 7}}])
     );
     assert_eq!(list(&explored["problems"]).len(), 1);
+}
+
+#[test]
+#[ignore = "needs Ruby"]
+fn a_render_that_is_late_only_once_is_not_taken_for_a_loop() {
+    let view = "<% if gold && !File.exist?('late') then File.write('late', ''); loop {} end %>\n\
+                <% if gold && !call[:claimed] && !resumed %>Gold.<% end %>";
+    let explored = Project::ruby("state :gold, false", view).explore(&["--timeout", "60"]);
+    assert_eq!(
+        explored["found"][0]["call"]["steps"],
+        json!([{"set": {"gold": true}}])
+    );
+    assert_eq!(explored["problems"], json!([]));
+}
+
+#[test]
+fn the_facts_that_stof_reads_through_functions_are_varied() {
+    let agent = "Agent: { fn render() -> prompt {
+        const tree = prompt(tag = 'context');
+        if (Call.today() == '2026-12-25') tree.push('Closed.');
+        if (Call.metadata().plan == 'gold') tree.push('Gold.');
+        tree
+    } }";
+    let explored = Project::with(&[("agent.stof", agent)]).explore(&[]);
+    assert_eq!(
+        call_for(&explored, 3),
+        json!({"today": "2026-12-25", "steps": []})
+    );
+    assert_eq!(
+        call_for(&explored, 4),
+        json!({"metadata": {"plan": "gold"}, "steps": []})
+    );
 }

@@ -82,3 +82,14 @@ fn ruby_shapes_and_symbols_come_from_the_code_and_a_wrong_guess_is_no_warning() 
     );
     assert_eq!(problems(&explored), NONE);
 }
+
+#[test]
+fn a_member_is_not_taken_for_a_list_because_a_variable_collects_it() {
+    let members = "rounds = [];
+        render() { const hours = this.rounds.map((round) => round.hours);
+          return this.rounds.length > 0 && <p>Offer {hours.join(' or ')}.</p>; }";
+    assert_eq!(
+        call_for(&Project::tsx(members).explore(&[]), 4)["steps"],
+        json!([{"set": {"rounds": [{"hours": "9 to 12"}]}}])
+    );
+}
