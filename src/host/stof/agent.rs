@@ -1,10 +1,11 @@
 //! A loaded agent: its document, and the ways in which a call runs it.
 
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use stof::model::{DataRef, Func, Graph, Param, Params, Profile};
+use stof::model::{DataRef, Func, Graph, NodeRef, Param, Params, Profile};
 use stof::parser::context::ParseContext;
 use stof::parser::info::ParseInfo;
 use stof::runtime::instructions::call::NamedArg;
@@ -25,6 +26,8 @@ pub struct Agent {
     graph: Graph,
     outline: AgentOutline,
     view: View,
+    /// The objects that it had once it had loaded.
+    own_objects: HashSet<NodeRef>,
 }
 
 impl Agent {
@@ -70,6 +73,7 @@ impl Agent {
         let outline = AgentOutline::of(&graph, &info.defs, &load.file)?;
         let view = instrument(&mut graph, &outline.render, &sources);
         Ok(Agent {
+            own_objects: state::objects_under(&graph, &outline.node),
             graph,
             outline,
             view,
@@ -101,6 +105,10 @@ impl Agent {
 
     pub fn set(&mut self, fields: &Object) -> Result<(), Fault> {
         state::set(&mut self.graph, &self.outline.node, fields)
+    }
+
+    pub fn drop_unused_objects(&mut self) {
+        state::drop_unused_objects(&mut self.graph, &self.outline.node, &self.own_objects);
     }
 
     /// A hook gets as many of its arguments as it declares.
@@ -202,6 +210,7 @@ impl Agent {
             graph,
             outline,
             view,
+            ..
         } = self;
         let stage = graph.field_value("stage", Some(outline.node.clone()));
         answer.stage = Some(stage.map(|stage| stage.to_string()).unwrap_or_default());

@@ -134,7 +134,10 @@ impl Loaded {
         self.agent.allow_seconds(supposed.timeout);
         let mut fields = self.opening_state.clone();
         fields.extend(supposed.fields.clone());
-        self.agent.set(&fields)
+        self.agent.set(&fields)?;
+        // A search supposes thousands of states, and each would be slower than the last.
+        self.agent.drop_unused_objects();
+        Ok(())
     }
 
     fn render(&mut self, aside: Render, answer: &mut Answer) -> Result<(), Fault> {

@@ -1,10 +1,11 @@
 //! The agent's fields: reading them, setting them, and seeing which were assigned.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 use stof::model::{DataRef, Field, Graph, NodeRef, SId};
-use stof::runtime::{NumT, Type, Variable};
+use stof::runtime::{NumT, Type, Val, ValRef, Variable};
 
 use super::json::{data_fields, from_json, schema_of, to_json};
 use crate::base::{Object, words};
@@ -96,6 +97,48 @@ fn set_one(graph: &mut Graph, agent: &NodeRef, name: &str, json: &Value) -> Resu
     Ok(())
 }
 
+/// The objects that were made directly under the agent, whether or not a field holds them.
+pub fn objects_under(graph: &Graph, agent: &NodeRef) -> HashSet<NodeRef> {
+    let children = agent
+        .node(graph)
+        .into_iter()
+        .flat_map(|node| &node.children);
+    children.cloned().collect()
+}
+
+/// Removes the objects under the agent that are neither `kept` nor in its state.
+///
+/// Stof frees no object by itself, and goes through all of them each time that it looks a field up.
+pub fn drop_unused_objects(graph: &mut Graph, agent: &NodeRef, kept: &HashSet<NodeRef>) {
+    let mut unused = &objects_under(graph, agent) - kept;
+    let values_of = |node: &NodeRef| -> Vec<ValRef<Val>> {
+        data_fields(graph, node)
+            .map(|(_, field)| field.value.val.clone())
+            .collect()
+    };
+    let mut pending = values_of(agent);
+    // A value may hold itself.
+    let mut seen = HashSet::new();
+    while let Some(cell) = pending.pop() {
+        if !seen.insert(Arc::as_ptr(&cell)) {
+            continue;
+        }
+        match &*cell.read() {
+            Val::Obj(node) => {
+                unused.remove(node);
+                pending.extend(values_of(node));
+            }
+            Val::List(items) | Val::Tup(items) => pending.extend(items.iter().cloned()),
+            Val::Set(items) => pending.extend(items.iter().cloned()),
+            Val::Map(entries) => pending.extend(entries.values().cloned()),
+            _ => {}
+        }
+    }
+    for node in unused {
+        graph.remove_node(&node, false);
+    }
+}
+
 /// The fields that were assigned since this was last asked, themselves or on an object that they hold.
 pub fn take_assigned(graph: &mut Graph, agent: &NodeRef) -> Vec<String> {
     let mut seen = HashSet::from([agent.clone()]);
@@ -128,4 +171,24 @@ fn fields_of(graph: &Graph, node: &NodeRef) -> Vec<(String, DataRef)> {
     let named =
         |(name, _): (&str, _)| Some((name.to_owned(), node.node_data_named(graph, name)?.clone()));
     data_fields(graph, node).filter_map(named).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_objects_that_the_state_has_let_go_are_dropped() {
+        let mut graph = Graph::default();
+        let agent = graph.ensure_main_root();
+        let loaded = HashSet::from([graph.insert_node("Table", Some(agent.clone()), false)]);
+        for age in 0..5 {
+            let state =
+                json!({"pet": {"age": age, "vet": {"name": "Osei"}}, "slots": [[{"at": age}]]});
+            set(&mut graph, &agent, state.as_object().unwrap()).unwrap();
+            drop_unused_objects(&mut graph, &agent, &loaded);
+            assert_eq!(Value::from(read(&graph, &agent)), state);
+            assert_eq!(objects_under(&graph, &agent).len(), 3);
+        }
+    }
 }
