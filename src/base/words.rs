@@ -77,6 +77,16 @@ pub fn grouped(number: u64) -> String {
     groups.join(",")
 }
 
+/// `125%` and `2.5%`, from 1.25 and 0.025.
+pub fn percent(ratio: f64) -> String {
+    format!("{}%", (ratio * 1000.0).round() / 10.0)
+}
+
+/// Rounded down, so that `100%` means all.
+pub fn whole_percent(part: u64, whole: u64) -> String {
+    format!("{}%", 100 * u128::from(part) / u128::from(whole.max(1)))
+}
+
 /// Like [`grouped`], with `?` for a count that is not known.
 pub fn grouped_if_known(number: Option<u64>) -> String {
     number.map_or("?".to_owned(), grouped)
@@ -176,6 +186,13 @@ mod tests {
     #[test]
     fn control_characters_are_shown() {
         assert_eq!(printable("a\x1b[2J\tb\u{9b}\n"), "a␛[2J    b\\u{9b}\n");
+    }
+
+    #[test]
+    fn a_share_is_rounded_down_and_no_further() {
+        let shown = [(0, 0), (57, 100), (999, 1000), (u64::MAX, u64::MAX)];
+        let shown = shown.map(|(part, whole)| whole_percent(part, whole));
+        assert_eq!(shown, ["0%", "57%", "99%", "100%"]);
     }
 
     #[test]

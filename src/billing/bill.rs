@@ -216,9 +216,9 @@ impl Totals {
         self.cost_all = plus(self.cost_all, bill.cost_all);
     }
 
-    /// From 0 to 1.
-    pub fn read_share(&self) -> f64 {
-        self.read as f64 / self.total.max(1) as f64
+    /// The input with no cache, and the replies, which cost the same either way.
+    pub fn cost_all_uncached(&self) -> Option<f64> {
+        plus(self.cost_uncached, self.cost_output)
     }
 }
 

@@ -111,7 +111,7 @@ impl Measured {
     }
 }
 
-fn median(times: impl Iterator<Item = u64>) -> Option<u64> {
+pub fn median(times: impl Iterator<Item = u64>) -> Option<u64> {
     let mut times: Vec<u64> = times.collect();
     times.sort_unstable();
     let upper = *times.get(times.len() / 2)?;

@@ -29,7 +29,7 @@ pub use caller::ModelCaller;
 pub use client::{Client, ClientOptions};
 pub use conversation::{Conversation, Equipment, Happening, too_many_rounds};
 pub use cues::{Cue, cues_of};
-pub use measure::Measured;
+pub use measure::{Measured, median};
 pub use scripted::ScriptedTools;
 pub use steps::ModelReply;
 pub use trial::Trial;

@@ -43,9 +43,13 @@ impl Measure {
         }
     }
 
-    /// The same with no cache. A reply costs the same either way.
+    /// The same with no cache.
     pub fn cost_uncached(self, totals: &Totals) -> Option<f64> {
-        Some(self.cost(totals)? - totals.cost? + totals.cost_uncached?)
+        match self {
+            Measure::All => totals.cost_all_uncached(),
+            Measure::Input => totals.cost_uncached,
+            Measure::Tokens => None,
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::base::words;
 use crate::billing::{Bill, Catalog, Ledger, Totals, dollars};
 use crate::call::Timeline;
+use crate::live::median;
 use crate::script::Live;
 
 const NOT_GIVEN: &str = "not given";
@@ -96,13 +97,11 @@ impl<'a> Answered<'a> {
                 billed(|live| live.usage.output),
             ),
         ];
-        let mut waits: Vec<_> = lives
+        let waits: Vec<_> = lives
             .iter()
             .filter_map(|live| live.first_token_ms)
             .collect();
-        waits.sort_unstable();
-        if let Some(upper) = waits.get(waits.len() / 2) {
-            let median = upper.midpoint(waits[(waits.len() - 1) / 2]);
+        if let Some(median) = median(waits.iter().copied()) {
             let label = if waits.len() == 1 {
                 "First word"
             } else {

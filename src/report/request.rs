@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::mask::Mask;
 use super::measure::{Bar, Measure};
 use super::recorded::BilledBesidePredicted;
+use crate::base::words::percent;
 use crate::billing::{Bill, Cause, Model, Part, Totals};
 use crate::script::BlockName;
 
@@ -93,9 +94,4 @@ fn premium(bill: &Bill, model: &Model) -> Option<String> {
         percent(bar.written / full_price),
         percent(model.prices.read),
     ))
-}
-
-/// `125%`, `2.5%`
-fn percent(share: f64) -> String {
-    format!("{}%", (share * 1000.0).round() / 10.0)
 }

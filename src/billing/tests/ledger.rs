@@ -218,7 +218,7 @@ fn ten_thousand_steps_keep_their_cache_in_every_kind_of_cache() {
     for name in [DEFAULT_MODEL, "gpt-6-sol", "gpt-4.1"] {
         let totals = Ledger::of(&call.0, &model(name), Layout::Regions, false, &mut counter).totals;
         assert!(
-            totals.requests == 5000 && totals.read_share() > 0.99,
+            totals.requests == 5000 && totals.read > totals.total / 100 * 99,
             "{name}: {totals:?}"
         );
     }

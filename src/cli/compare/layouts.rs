@@ -91,18 +91,18 @@ pub fn print(out: &mut impl Write, costs: &ModelCosts, warm: bool) -> io::Result
     writeln!(out)?;
     let first = &costs.layouts[0];
     let totals = &first.chosen(warm).totals;
-    if let (Some(input), Some(output)) = (totals.cost_uncached, totals.cost_output) {
+    if let Some(uncached) = totals.cost_all_uncached() {
         writeln!(
             out,
             "Each cost includes {} for the replies' {} tokens.",
-            model.cost(Some(output)),
+            model.cost(totals.cost_output),
             model.tokens(totals.output.unwrap_or_default())
         )?;
         writeln!(
             out,
             "With no cache, a call in the {} layout costs {}.",
             first.layout,
-            model.cost(Some(input + output))
+            model.cost(Some(uncached))
         )?;
     } else if totals.cost.is_some() {
         writeln!(

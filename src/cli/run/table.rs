@@ -54,7 +54,7 @@ pub fn print(title: &str, timeline: &Timeline, ledger: &Ledger, review: &Review)
     let requests = words::counted(totals.requests, "request");
     let label = format!(
         "{requests}, {} uncached",
-        model.cost(cost_with_no_cache(totals))
+        model.cost(totals.cost_all_uncached())
     );
     let label = words::cell(&label, STEP_WIDTH + 1 + resent_width);
     writeln!(
@@ -81,8 +81,4 @@ fn figures(totals: &Totals, model: &Model) -> String {
         grouped(totals.output.unwrap_or_default()),
         model.cost(totals.cost_all)
     )
-}
-
-fn cost_with_no_cache(totals: &Totals) -> Option<f64> {
-    Some(totals.cost_uncached? + totals.cost_output?)
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::table;
-use crate::base::words::{self, counted, grouped};
+use crate::base::words::{self, counted, grouped, whole_percent};
 use crate::billing::dollars;
 use crate::cli::output::{self, BOLD, DIM, GREEN, RED, YELLOW};
 use crate::trace::log::Loss;
@@ -63,17 +63,14 @@ fn print_totals(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
     let (predicted, approx) = (&totals.predicted, trace.approx());
     let mut shares = Vec::new();
     if !trace.lost.contains(&Loss::Markers) {
-        shares.push(format!("{:.0}% predicted", predicted.read_share() * 100.0));
+        let share = whole_percent(predicted.read, predicted.total);
+        shares.push(format!("{share} predicted"));
     }
     if let Some(recorded) = &totals.recorded {
-        let share = recorded.read as f64 / recorded.total.max(1) as f64;
+        let share = whole_percent(recorded.read, recorded.total);
         let of_some = (recorded.requests < predicted.requests)
             .then(|| format!(" on {} of them", grouped(recorded.requests as u64)));
-        shares.push(format!(
-            "{:.0}% recorded{}",
-            share * 100.0,
-            of_some.unwrap_or_default()
-        ));
+        shares.push(format!("{share} recorded{}", of_some.unwrap_or_default()));
     }
     write!(out, "{}", counted(predicted.requests, "request"))?;
     if !shares.is_empty() {

@@ -4,7 +4,7 @@
 //! and takes the rest from the bill.
 
 use super::billed_call::BilledCall;
-use crate::base::words::{clip, grouped};
+use crate::base::words::{clip, grouped, percent};
 use crate::billing::model::duration;
 use crate::billing::{Cause, Part};
 use crate::prompt::Item;
@@ -36,10 +36,6 @@ pub fn shown_by(call: BilledCall) -> Vec<Lesson> {
     let mut lessons: Vec<_> = LESSONS.iter().filter_map(|find| find(call)).collect();
     lessons.sort_by_key(|lesson| lesson.step);
     lessons
-}
-
-fn percent(share: f64) -> String {
-    format!("{}%", (share * 1000.0).round() / 10.0)
 }
 
 fn opening(call: BilledCall) -> Option<Lesson> {

@@ -6,6 +6,7 @@ use ratatui::text::Span;
 
 use super::chrome;
 use super::passage::Passage;
+use crate::base::words::whole_percent;
 use crate::billing::{Bill, Ledger, Model, Share, Totals};
 use crate::tui::theme::{self, Price};
 
@@ -176,14 +177,11 @@ impl BillRows<'_> {
         if let Some(caveat) = self.caveat {
             return Passage::new(caveat, theme::PLAIN).after("! ", theme::WARNING);
         }
-        let percent = (self.bill.read_share() * 100.0).floor();
+        let percent = whole_percent(self.bill.read, self.bill.total);
         match &self.bill.miss {
             Some(miss) => Passage::new(miss.sentence(), theme::PLAIN).after("miss: ", theme::ERROR),
-            None => Passage::new(
-                format!("{percent:.0}% is read from the cache"),
-                theme::PLAIN,
-            )
-            .after("hit: ", theme::GOOD.bold()),
+            None => Passage::new(format!("{percent} is read from the cache"), theme::PLAIN)
+                .after("hit: ", theme::GOOD.bold()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
-use crate::base::words::counted;
+use crate::base::words::{counted, whole_percent};
 use crate::billing::Ledger;
 use crate::tui::theme;
 use crate::tui::widgets::bill::{split_of, whole_cost};
@@ -24,9 +24,9 @@ pub fn draw_with_totals(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     if let Some(ledger) = bench.ledger() {
         let Ledger { totals, model, .. } = ledger;
         let sum = format!(
-            "{}, {:.0}% read from the cache: {} for the input (uncached {}), {} for the replies",
+            "{}, {} read from the cache: {} for the input (uncached {}), {} for the replies",
             counted(totals.requests, "request"),
-            (totals.read_share() * 100.0).floor(),
+            whole_percent(totals.read, totals.total),
             model.cost(totals.cost),
             model.cost(totals.cost_uncached),
             model.cost(totals.cost_output)
