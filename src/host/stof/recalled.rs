@@ -20,7 +20,10 @@ impl RecalledFacts {
     }
 
     pub fn mention(&mut self, text: &str) -> bool {
-        let wanted = words::folded(text);
+        let wanted = words::folded(text.trim());
+        if wanted.is_empty() {
+            return false;
+        }
         let searched = self.searched.entry(wanted.clone()).or_default();
         while let Some(fact) = self.facts.get(*searched) {
             if fact.contains(&wanted) {
@@ -29,5 +32,18 @@ impl RecalledFacts {
             *searched += 1;
         }
         false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blank_text_is_in_no_fact_as_in_the_other_languages() {
+        let mut recalled = RecalledFacts::default();
+        recalled.add(&["Has a Cat".to_owned()]);
+        let asked = ["cat ", "dog", "", " "].map(|text| recalled.mention(text));
+        assert_eq!(asked, [true, false, false, false]);
     }
 }
