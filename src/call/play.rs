@@ -11,7 +11,7 @@ use super::{Frame, LogLine, PlayOptions, Timeline};
 use crate::base::{Object, Problem, Rule, words};
 use crate::files::agent::{AgentFile, Language};
 use crate::host::protocol::{Answer, Hook, HostRequest, Speaker};
-use crate::host::{Cancel, Route};
+use crate::host::{Cancel, CannedResponse};
 use crate::prompt::{Composer, ModelTurn, ToolUse, Turn};
 use crate::script::{Action, BlockName, Http, Script, Step};
 
@@ -88,7 +88,7 @@ impl Play {
         self.frame.kind = step.action.kind();
         let has_http = self.can_use(&step.http);
         if has_http {
-            let entries = Route::all_of(&step.http);
+            let entries = CannedResponse::all_of(&step.http);
             self.session.tell(HostRequest::Http { entries });
         }
         self.act(step);

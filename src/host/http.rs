@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::script::{Http, HttpEntry};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Route {
+pub struct CannedResponse {
     /// In capitals, or `*`.
     method: String,
     url: String,
@@ -18,12 +18,12 @@ pub struct Route {
     body: Option<String>,
 }
 
-impl Route {
-    pub fn all_of(http: &Http) -> Vec<Route> {
-        http.0.iter().map(Route::of).collect()
+impl CannedResponse {
+    pub fn all_of(http: &Http) -> Vec<CannedResponse> {
+        http.0.iter().map(CannedResponse::of).collect()
     }
 
-    fn of(entry: &HttpEntry) -> Route {
+    fn of(entry: &HttpEntry) -> CannedResponse {
         let (method, url) = entry.method_and_address();
         let answer = &entry.answer;
         let mut headers = BTreeMap::new();
@@ -38,7 +38,7 @@ impl Route {
             .ok()
             .and_then(|code| code.canonical_reason());
         let json = answer.json.as_ref().map(ToString::to_string);
-        Route {
+        CannedResponse {
             method: method.to_uppercase(),
             url: url.to_owned(),
             status,

@@ -18,7 +18,7 @@ mod wire;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use http::Route;
+pub use http::CannedResponse;
 pub use interpreter::Interpreters;
 pub use launcher::{HostOptions, Isolation, Launcher};
 use protocol::{Answer, HostRequest};

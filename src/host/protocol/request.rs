@@ -10,7 +10,7 @@ use serde_json::{Number, Value, json};
 
 use crate::base::Object;
 use crate::files::agent::AgentFile;
-use crate::host::Route;
+use crate::host::CannedResponse;
 use crate::script::{Channel, Chunk, Medium, Opening};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,7 +44,7 @@ pub enum HostRequest {
     },
     /// The `http` entries of the step at hand, in place of the last step's.
     Http {
-        entries: Vec<Route>,
+        entries: Vec<CannedResponse>,
     },
     Hook(Hook),
     Tool {
@@ -97,7 +97,7 @@ pub struct Load {
     pub call: CallFacts,
     /// The `http` entries of the whole call.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub http: Vec<Route>,
+    pub http: Vec<CannedResponse>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,7 +121,7 @@ impl Load {
             slug: agent.slug.clone(),
             timeout: timeout.as_secs_f64(),
             call: CallFacts::of(opening, today),
-            http: Route::all_of(&opening.http),
+            http: CannedResponse::all_of(&opening.http),
         }
     }
 }
