@@ -28,9 +28,9 @@ use crate::host::{HostOptions, Interpreters, Isolation};
 #[derive(Parser)]
 #[command(name = "cutline", version, args_conflicts_with_subcommands = true)]
 #[command(after_help = "Examples:
-  cutline                                  open the agents in this folder, or else the samples
-  cutline agents/clinic --call move.json   open one agent on one call
-  cutline demo                             take the tour of prompt caching
+  cutline                           open the agents in this folder, or else the samples
+  cutline agents/clinic move.json   open one agent on one call
+  cutline demo                      take the tour of prompt caching
 
 Exit 0: fine. Exit 1: it ran and found errors. Exit 2: it could not run.")]
 pub struct Cli {

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{BillArgs, PlayArgs};
+use clap::CommandFactory;
+
+use super::args::{BillArgs, Cli, PlayArgs};
 use super::live::asking::AskArgs;
 use super::open::call_path;
 use super::output::{Outcome, Verdict};
-use crate::base::Problem;
+use crate::base::{Problem, words};
 use crate::billing::Terms;
 use crate::files::agent::AgentFile;
 use crate::files::call_file::CallFile;
@@ -20,7 +22,10 @@ use crate::tui::{self, Setup, WorkbenchScreen};
 pub struct WorkbenchArgs {
     /// An agent's file or folder, or a project with several agents
     path: Option<PathBuf>,
-    /// Open this call file or golden
+    /// The call to open, by its name or its file
+    #[arg(value_name = "CALL", conflicts_with = "call")]
+    call_after_path: Option<PathBuf>,
+    /// The same, also where no path is given
     #[arg(long, value_name = "FILE")]
     call: Option<PathBuf>,
     /// The case of a golden that holds several, from 0
@@ -42,10 +47,10 @@ const DEEPEST_GUESS: usize = 5;
 
 pub fn run(args: &WorkbenchArgs) -> Outcome {
     let (agents, mut first) = match &args.path {
-        Some(path) => agents_at(path)?,
+        Some(path) => agents_at(path).map_err(|problem| with_nearest_command(problem, path))?,
         None => agents_nearby()?,
     };
-    let call = match &args.call {
+    let call = match args.call.as_ref().or(args.call_after_path.as_ref()) {
         Some(given) => Some(find_call(first.as_ref(), given, args.case)?),
         None => None,
     };
@@ -75,6 +80,18 @@ pub fn run(args: &WorkbenchArgs) -> Outcome {
     };
     tui::run(|waker| WorkbenchScreen::new(setup, waker))?;
     Ok(Verdict::Fine)
+}
+
+/// Any word that is no command is taken for a path, so a mistyped command ends here.
+fn with_nearest_command(problem: Problem, path: &Path) -> Problem {
+    let cli = Cli::command();
+    let commands = cli.get_subcommands().map(clap::Command::get_name);
+    match words::nearest(&path.to_string_lossy(), commands) {
+        Some(command) if !path.exists() => {
+            problem.hint(format!("did you mean `cutline {command}`?"))
+        }
+        _ => problem,
+    }
 }
 
 fn find_call(agent: Option<&AgentFile>, given: &Path, case: usize) -> Result<CallRef, Problem> {

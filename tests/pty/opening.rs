@@ -54,9 +54,11 @@ fn an_agent_that_does_not_load_opens_on_its_error_and_recovers() {
 fn what_cannot_open_says_why_and_exits_2() {
     let folder = desk();
     folder.write("empty/notes.txt", "");
-    let cases: [(&[&str], &str); 3] = [
+    let cases: [(&[&str], &str); 5] = [
         (&["empty"], "there is no agent"),
         (&["desk", "--call", "gone.json"], "gone.json"),
+        (&["desk", "gone.json"], "gone.json: error"),
+        (&["chek", "desk"], "did you mean `cutline check`?"),
         (
             &["desk", "--model", "claude-sonet-5-5"],
             "claude-sonnet-5-5",
