@@ -83,7 +83,7 @@ impl Segment {
                 )
             }
             SegmentKind::Opaque { role, kind } => format!("{role} {kind}"),
-            SegmentKind::Hidden => "added by the provider".to_owned(),
+            SegmentKind::Hidden => "provider's own text".to_owned(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use unicode_width::UnicodeWidthStr;
 
 use super::state::{Focus, Viewing};
 use crate::base::words::{cell, grouped};
@@ -125,6 +126,10 @@ fn draw_parts(viewing: &mut Viewing, buffer: &mut Buffer, area: Rect) {
     let (parts, model, is_predicted) = (traced.parts(), traced.model.clone(), !traced.markers_lost);
     let at_fault = viewing.sighting().and_then(|sighting| sighting.segment);
     let is_whole = viewing.shows_whole_texts;
+    let longest_label = parts.iter().map(|part| part.label.width()).max();
+    let label_width = longest_label
+        .unwrap_or(0)
+        .min(usize::from(inside.width) / 4);
     let row = |index: usize| {
         let part = &parts[index];
         let price = main_price([part.read, part.written, part.fresh]).filter(|_| is_predicted);
@@ -143,7 +148,7 @@ fn draw_parts(viewing: &mut Viewing, buffer: &mut Buffer, area: Rect) {
             .after(if part.marked { "◆" } else { " " }, theme::WARNING)
             .after(format!("{:>7} ", model.tokens(part.tokens)), theme::FAINT)
             .after(
-                cell(&part.label, 12) + " ",
+                cell(&part.label, label_width) + " ",
                 if is_at_fault {
                     theme::WARNING
                 } else {
