@@ -29,3 +29,16 @@ pub fn unwrapped(value: Value) -> Value {
         _ => value,
     }
 }
+
+/// As [`unwrapped`], for a prompt. Tracing tools cut long values, and the stump must not pass for what a user said.
+pub fn unwrapped_whole(value: Value) -> Result<Value, String> {
+    let value = unwrapped(value);
+    let start = value.as_str().unwrap_or_default().chars();
+    let start: String = start.filter(|c| !c.is_whitespace()).take(3).collect();
+    if start.starts_with("{\"") || start == "[{\"" {
+        let cause =
+            "the prompt starts as JSON and is not whole, as when the tracing tool cuts long values";
+        return Err(cause.to_owned());
+    }
+    Ok(value)
+}

@@ -41,7 +41,7 @@ fn read(mut observation: Value) -> Result<Record, String> {
     if observation["input"].is_null() {
         return Ok(Record::PassedOver(PassedOver::NoPrompt));
     }
-    let mut body = body_of_input(take(&mut observation, "/input"));
+    let mut body = body_of_input(take(&mut observation, "/input"))?;
     add_settings(
         &mut body,
         unwrapped(take(&mut observation, "/modelParameters")),

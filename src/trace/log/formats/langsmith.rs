@@ -33,7 +33,7 @@ fn read(mut run: Value) -> Result<Record, String> {
     if run["error"].as_str().is_some_and(|error| !error.is_empty()) {
         return Ok(Record::PassedOver(PassedOver::Failed));
     }
-    let mut body = body_of_input(take(&mut run, "/inputs"));
+    let mut body = body_of_input(take(&mut run, "/inputs"))?;
     let mut lost = Vec::new();
     // A wrapped client logs the call's own arguments. LangChain logs its messages, in a list for each prompt.
     if let Some(messages) = body["messages"][0].as_array() {

@@ -31,7 +31,7 @@ fn read(mut call: Value) -> Result<Record, String> {
     if call["messages"].is_null() || call["messages"][0]["content"] == REDACTED {
         return Ok(Record::PassedOver(PassedOver::NoPrompt));
     }
-    let mut body = body_of_input(take(&mut call, "/messages"));
+    let mut body = body_of_input(take(&mut call, "/messages"))?;
     add_settings(&mut body, json!({ "model": call["model"] }));
     add_settings(&mut body, unwrapped(take(&mut call, "/model_parameters")));
     let mut reply = ReplySummary::stored(&call["response"], &Value::Null);

@@ -89,14 +89,14 @@ pub fn list_keys(
 }
 
 /// A body from what a tracing tool calls a model's input: the call's arguments, only its messages, or only a prompt.
-fn body_of_input(input: Value) -> Value {
-    match super::values::unwrapped(input) {
+fn body_of_input(input: Value) -> Result<Value, String> {
+    Ok(match super::values::unwrapped_whole(input)? {
         Value::Array(messages) => json!({ "messages": messages }),
         Value::String(prompt) => json!({ "messages": [{ "role": "user", "content": prompt }] }),
         message if message.get("role").is_some() => json!({ "messages": [message] }),
         Value::Object(arguments) => arguments.into(),
         _ => json!({}),
-    }
+    })
 }
 
 /// Adds the tools and settings that a tool logs apart from the messages. The body's own fields win.

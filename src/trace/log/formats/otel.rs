@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::{Format, body_of_input};
 use crate::api::Usage;
 use crate::trace::log::reply::{self, ReplySummary};
-use crate::trace::log::values::{count, first, items, text, unwrapped};
+use crate::trace::log::values::{count, first, items, text, unwrapped_whole};
 use crate::trace::log::{Exchange, Loss, PassedOver, Record, http, time};
 
 pub(super) const FORMAT: Format = Format {
@@ -57,10 +57,13 @@ fn read(span: Value) -> Result<Record, String> {
         return Ok(Record::PassedOver(PassedOver::Failed));
     }
     let (body, lost) = if !attributes["gen_ai.input.messages"].is_null() {
-        (body_of(&attributes), vec![Loss::Body, Loss::Markers])
+        (body_of(&attributes)?, vec![Loss::Body, Loss::Markers])
     } else if !attributes["input.value"].is_null() {
         // OpenInference keeps the call's own arguments, markers and all.
-        (body_of_input(attributes["input.value"].clone()), Vec::new())
+        (
+            body_of_input(attributes["input.value"].clone())?,
+            Vec::new(),
+        )
     } else {
         return Ok(Record::PassedOver(PassedOver::NoPrompt));
     };
@@ -109,8 +112,8 @@ fn plain(typed: &Value) -> Value {
 }
 
 /// The prompt as a body of messages with blocks.
-fn body_of(attributes: &Value) -> Value {
-    let parsed = |key: &str| unwrapped(attributes[key].clone());
+fn body_of(attributes: &Value) -> Result<Value, String> {
+    let parsed = |key: &str| unwrapped_whole(attributes[key].clone());
     let blocks = |parts: &Value| match parts {
         Value::Array(parts) => parts.iter().map(block_of).collect(),
         other => other.clone(),
@@ -124,13 +127,14 @@ fn body_of(attributes: &Value) -> Value {
         json!({ "role": role, "content": blocks(first(message, &["parts", "content"])) })
     };
     let mut messages = Vec::new();
-    let system = parsed("gen_ai.system_instructions");
+    let system = parsed("gen_ai.system_instructions")?;
     if !system.is_null() {
         messages.push(json!({ "role": "system", "content": blocks(&system) }));
     }
-    let turns = parsed("gen_ai.input.messages");
+    let turns = parsed("gen_ai.input.messages")?;
     messages.extend(items(&turns).iter().map(message));
-    json!({ "tools": parsed("gen_ai.tool.definitions"), "messages": messages })
+    let tools = parsed("gen_ai.tool.definitions")?;
+    Ok(json!({ "tools": tools, "messages": messages }))
 }
 
 fn block_of(part: &Value) -> Value {

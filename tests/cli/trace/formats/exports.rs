@@ -150,3 +150,21 @@ fn opentelemetry_spans_of_both_conventions() {
     ];
     opens(export(&open_inference), json!("expired"), &[]);
 }
+
+#[test]
+fn a_prompt_that_the_tracing_tool_cut_short_is_not_counted_as_words() {
+    let cut = |value: Value| format!("{}...", &value.to_string()[..40]);
+    let (whole, turns) = (cut(body()), cut(body()["messages"].clone()));
+    let said = json!([{ "role": "user", "content": "Maps?" }]);
+    let log = lines(&[
+        body(),
+        json!({ "spanId": "a", "attributes": { "llm.model_name": MODEL, "input.value": whole } }),
+        json!({ "gen_ai.request.model": MODEL, "gen_ai.input.messages": turns }),
+        json!({ "gen_ai.request.model": MODEL, "gen_ai.input.messages": said, "gen_ai.system_instructions": turns }),
+        json!({ "type": "GENERATION", "model": MODEL, "input": turns }),
+        json!({ "type": "GENERATION", "model": MODEL, "input": "[urgent] {name} wants maps" }),
+    ]);
+    let ran = Project::with(&[("log", &log)]).run(&["trace", "log"]);
+    assert_eq!(ran.stderr.matches("is not whole").count(), 4);
+    assert!(ran.stdout.contains("2 requests"), "{}", ran.stdout);
+}
