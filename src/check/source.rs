@@ -4,7 +4,7 @@ use super::changes::{Change, marked_lines};
 use crate::base::{Place, limits};
 use crate::call::Timeline;
 use crate::files::read::{line_at, read_text};
-use crate::prompt::diff;
+use crate::prompt::diff::LineChange;
 use crate::script::BlockName;
 
 /// Shorter text would be found all over the files.
@@ -21,7 +21,7 @@ pub fn source_of_change(change: &Change, timeline: &Timeline) -> Option<Place> {
     }
     let added = marked_lines(change)
         .into_iter()
-        .find(|line| line.change == diff::Change::Added)?;
+        .find(|line| line.change == LineChange::Added)?;
     // A docstring is joined from several lines, so the whole may be in no file where its changed words are.
     let whole = change.after.lines().next()?;
     let changed_words = added.stretches.iter().filter(|(_, is_changed)| *is_changed);

@@ -14,7 +14,7 @@ const TIME_ALLOWED: Duration = Duration::from_millis(100);
 const LEAST_SHARED: f64 = 0.45;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum LineChange {
     Same,
     Removed,
     Added,
@@ -22,7 +22,7 @@ pub enum Change {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct DiffLine {
-    pub change: Change,
+    pub change: LineChange,
     /// The line's bytes: in the old text if it was removed, else in the new.
     pub range: Range<usize>,
     /// The bytes of the same text that differ from the line opposite. Empty where the whole line came or went.
@@ -41,11 +41,15 @@ pub fn diff(old: &str, new: &str) -> Vec<DiffLine> {
     let mut all = Vec::new();
     for op in capture_diff_slices_deadline(Algorithm::Patience, &old_lines, &new_lines, deadline) {
         if op.tag() == DiffTag::Equal {
-            all.extend(whole_lines(Change::Same, new, &new_lines[op.new_range()]));
+            all.extend(whole_lines(
+                LineChange::Same,
+                new,
+                &new_lines[op.new_range()],
+            ));
             continue;
         }
-        let mut removed = whole_lines(Change::Removed, old, &old_lines[op.old_range()]);
-        let mut added = whole_lines(Change::Added, new, &new_lines[op.new_range()]);
+        let mut removed = whole_lines(LineChange::Removed, old, &old_lines[op.old_range()]);
+        let mut added = whole_lines(LineChange::Added, new, &new_lines[op.new_range()]);
         for (before, after) in removed.iter_mut().zip(&mut added) {
             mark_words(before, old, after, new, deadline);
         }
@@ -55,7 +59,7 @@ pub fn diff(old: &str, new: &str) -> Vec<DiffLine> {
     all
 }
 
-fn whole_lines(change: Change, text: &str, lines: &[&str]) -> Vec<DiffLine> {
+fn whole_lines(change: LineChange, text: &str, lines: &[&str]) -> Vec<DiffLine> {
     let whole = |line: &&str| DiffLine {
         change,
         range: range_in(text, line),
@@ -121,7 +125,7 @@ mod tests {
         );
         let shown: Vec<_> = (diff(old, new).into_iter())
             .map(|line| {
-                let text = if line.change == Change::Removed {
+                let text = if line.change == LineChange::Removed {
                     old
                 } else {
                     new
@@ -135,7 +139,7 @@ mod tests {
                 )
             })
             .collect();
-        use Change::*;
+        use LineChange::*;
         assert_eq!(
             shown,
             [

@@ -21,13 +21,13 @@ const SHORTEST_KEY: usize = 8;
 const KEY_HOLDERS: [&str; 2] = ["tools", "mcp_servers"];
 const KEY_FIELDS: [&str; 4] = ["api_key", "authorization", "authorization_token", "headers"];
 
-pub struct LogLine {
+pub struct TraceLine {
     pub text: String,
     /// Why the request's body is missing from it, where it may have been a prompt.
     pub fault: Option<String>,
 }
 
-pub fn of(captured: &Captured) -> LogLine {
+pub fn of(captured: &Captured) -> TraceLine {
     let mut line = json!({
         "time": format!("{:.3}", captured.time),
         "url": captured.path,
@@ -59,7 +59,7 @@ pub fn of(captured: &Captured) -> LogLine {
             text = line.to_string();
         }
     }
-    LogLine { text, fault }
+    TraceLine { text, fault }
 }
 
 fn milliseconds(time: Duration) -> f64 {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::prompt::diff::{Change, DiffLine, diff};
+use crate::prompt::diff::{DiffLine, LineChange, diff};
 
 /// Anything shorter takes fewer bytes to repeat than to point at.
 const WORTH_COPYING: usize = 24;
@@ -32,15 +32,16 @@ enum AddedWords {
 
 pub fn edits(old: &str, new: &str) -> Vec<BlockEdit> {
     let (mut edits, mut keep) = (Vec::new(), 0);
-    for run in
-        diff(old, new).chunk_by(|a, b| (a.change == Change::Same) == (b.change == Change::Same))
+    for run in diff(old, new)
+        .chunk_by(|a, b| (a.change == LineChange::Same) == (b.change == LineChange::Same))
     {
-        if run[0].change == Change::Same {
+        if run[0].change == LineChange::Same {
             keep = run.len();
             continue;
         }
-        let (removed, added): (Vec<_>, Vec<_>) =
-            run.iter().partition(|line| line.change == Change::Removed);
+        let (removed, added): (Vec<_>, Vec<_>) = run
+            .iter()
+            .partition(|line| line.change == LineChange::Removed);
         let opposites = removed
             .iter()
             .map(|line| &old[line.range.clone()])

@@ -1,39 +1,37 @@
 //! A change's lines with the changed words marked, for any front end to style.
 
 use super::Change;
-use crate::prompt::diff::{self, DiffLine};
+use crate::prompt::diff::{DiffLine, LineChange, diff};
 
 /// The characters that are kept on each side of a changed word in a long line.
 const CONTEXT: usize = 80;
 
 pub struct MarkedLine {
-    pub change: diff::Change,
+    pub change: LineChange,
     /// The line in stretches, each with whether it is a changed one.
     pub stretches: Vec<(String, bool)>,
 }
 
 pub fn marked_lines(change: &Change) -> Vec<MarkedLine> {
-    let lines = diff::diff(&change.before, &change.after)
-        .into_iter()
-        .map(|line| {
-            let text = match line.change {
-                diff::Change::Removed => &change.before,
-                _ => &change.after,
-            };
-            MarkedLine {
-                change: line.change,
-                stretches: stretches(text, &line),
-            }
-        });
+    let lines = diff(&change.before, &change.after).into_iter().map(|line| {
+        let text = match line.change {
+            LineChange::Removed => &change.before,
+            _ => &change.after,
+        };
+        MarkedLine {
+            change: line.change,
+            stretches: stretches(text, &line),
+        }
+    });
     lines.collect()
 }
 
 impl MarkedLine {
     pub fn sign(&self) -> char {
         match self.change {
-            diff::Change::Removed => '-',
-            diff::Change::Added => '+',
-            diff::Change::Same => ' ',
+            LineChange::Removed => '-',
+            LineChange::Added => '+',
+            LineChange::Same => ' ',
         }
     }
 

@@ -5,7 +5,7 @@
 
 use crate::base::{Problem, words};
 use crate::check::changes::{Change, marked_lines};
-use crate::prompt::diff;
+use crate::prompt::diff::LineChange;
 
 /// GitHub refuses a comment of more than 65,536 characters. This leaves room for the closing lines.
 const LONGEST_COMMENT: usize = 62_000;
@@ -70,7 +70,7 @@ pub fn quoted_change(change: &Change) -> String {
     let mut html = String::new();
     let mut room = LONGEST_QUOTE;
     for line in marked_lines(change) {
-        let tag = if line.change == diff::Change::Removed {
+        let tag = if line.change == LineChange::Removed {
             "del"
         } else {
             "ins"

@@ -8,7 +8,7 @@ use anstyle::Style;
 use crate::base::words;
 use crate::check::changes::{Change, marked_lines};
 use crate::cli::output::{GREEN, RED};
-use crate::prompt::diff;
+use crate::prompt::diff::LineChange;
 
 const MOST_LINES: usize = 200;
 
@@ -18,9 +18,9 @@ pub fn write_change(out: &mut impl Write, change: &Change, indent: &str) -> io::
     let lines = marked_lines(change);
     for line in lines.iter().take(MOST_LINES) {
         let (style, opening, closing) = match line.change {
-            diff::Change::Removed => (RED, "[-", "-]"),
-            diff::Change::Added => (GREEN, "{+", "+}"),
-            diff::Change::Same => (Style::new(), "", ""),
+            LineChange::Removed => (RED, "[-", "-]"),
+            LineChange::Added => (GREEN, "{+", "+}"),
+            LineChange::Same => (Style::new(), "", ""),
         };
         write!(out, "{indent}{style}{} {style:#}", line.sign())?;
         for (text, is_changed) in &line.stretches {

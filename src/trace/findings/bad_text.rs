@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::pairs::Evidence;
-use super::row::Block;
-use super::{Fault, FindingKind, Sighting};
+use super::row::ContentBlock;
+use super::{FindingKind, RequestFault, Sighting};
 use crate::api::Role;
 use crate::base::words::clip;
 use crate::billing::miss::{Difference, excerpt};
@@ -40,10 +40,10 @@ struct BadPlace {
     sightings: Vec<Sighting>,
     leftovers: Vec<String>,
     /// By the key of a block that has entities, the same without them.
-    unescaped: HashMap<(u64, u64), Block>,
+    unescaped: HashMap<(u64, u64), ContentBlock>,
 }
 
-pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
+pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<RequestFault> {
     let mut scanned: HashMap<(u64, u64), Vec<regex::Match>> = HashMap::new();
     // A user's turn moves on with each request, so all of those are one place.
     let mut places: BTreeMap<Option<String>, BadPlace> = BTreeMap::new();
@@ -103,7 +103,7 @@ fn is_entity(leftover: &str) -> bool {
 }
 
 /// The first few of each sort. A user may type anything, so only entities count there: those are the app's doing.
-fn leftovers_in(block: &Block) -> Vec<regex::Match<'_>> {
+fn leftovers_in(block: &ContentBlock) -> Vec<regex::Match<'_>> {
     let text = &*block.text;
     // A page of HTML has entities of its own.
     let is_html = || {
@@ -146,7 +146,7 @@ fn unescaped(text: &str) -> String {
         })
 }
 
-fn fault(evidence: &Evidence, found: BadPlace) -> Fault {
+fn fault(evidence: &Evidence, found: BadPlace) -> RequestFault {
     let BadPlace {
         sightings,
         leftovers,
@@ -168,7 +168,7 @@ fn fault(evidence: &Evidence, found: BadPlace) -> Fault {
             "give the template every value, and leave out a line whose value is missing",
         )
     };
-    Fault {
+    RequestFault {
         kind: FindingKind::BadText,
         sightings,
         sentence: format!("the model reads {what} in {place}: {}", quoted.join(", ")),

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::pairs::{Evidence, MessageChange, Pair, opening};
-use super::row::{Block, Row};
-use super::{Fault, FindingKind, Sighting, clock};
+use super::row::{ContentBlock, Row};
+use super::{FindingKind, RequestFault, Sighting, clock};
 use crate::billing::Counter;
 use crate::billing::miss::fork::sentences;
 use crate::billing::segment::SegmentKind;
@@ -16,7 +16,7 @@ const WORTH_KEEPING: usize = 400;
 #[derive(Default)]
 struct ChangingBlock<'e> {
     /// Each with the index of a request that has it.
-    versions: Vec<(&'e Block, usize)>,
+    versions: Vec<(&'e ContentBlock, usize)>,
     sightings: Vec<Sighting>,
     /// What changed, for each change that was only a clock's.
     clocks: Vec<&'static str>,
@@ -26,9 +26,9 @@ struct ChangingBlock<'e> {
 }
 
 /// What the remedy makes of one version: the part that stays where it is, and the part that goes after the history.
-type Split = (Option<Block>, Option<Block>);
+type Split = (Option<ContentBlock>, Option<ContentBlock>);
 
-pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
+pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<RequestFault> {
     let mut found = ChangingBlocks::default();
     for (pair, earlier, later) in evidence.on_one_model() {
         found.compare(evidence, pair, &earlier.system, &later.system);
@@ -68,8 +68,14 @@ struct ChangingBlocks<'e> {
 }
 
 impl<'e> ChangingBlocks<'e> {
-    fn compare(&mut self, evidence: &Evidence, pair: &Pair, old: &'e [Block], new: &'e [Block]) {
-        let same = |(old, new): &(&Block, &Block)| old.fingerprint == new.fingerprint;
+    fn compare(
+        &mut self,
+        evidence: &Evidence,
+        pair: &Pair,
+        old: &'e [ContentBlock],
+        new: &'e [ContentBlock],
+    ) {
+        let same = |(old, new): &(&ContentBlock, &ContentBlock)| old.fingerprint == new.fingerprint;
         let start = old.iter().zip(new).take_while(same).count();
         let end = old[start..]
             .iter()
@@ -78,7 +84,7 @@ impl<'e> ChangingBlocks<'e> {
             .take_while(same)
             .count();
         let (old, new) = (&old[start..old.len() - end], &new[start..new.len() - end]);
-        let text_at = |blocks: &'e [Block], index: usize| {
+        let text_at = |blocks: &'e [ContentBlock], index: usize| {
             blocks
                 .get(index)
                 .filter(|block| matches!(block.kind, SegmentKind::Text { .. }))
@@ -96,8 +102,8 @@ impl<'e> ChangingBlocks<'e> {
         &mut self,
         evidence: &Evidence,
         pair: &Pair,
-        old: Option<&'e Block>,
-        new: Option<&'e Block>,
+        old: Option<&'e ContentBlock>,
+        new: Option<&'e ContentBlock>,
     ) {
         let versions = [(new, pair.later), (old, pair.earlier)];
         let versions: Vec<_> = versions
@@ -139,7 +145,7 @@ fn fault(
     place: String,
     blocks: Vec<ChangingBlock>,
     counter: &mut Counter,
-) -> Fault {
+) -> RequestFault {
     let mut splits = HashMap::new();
     for block in &blocks {
         split(evidence, block, counter, &mut splits);
@@ -159,7 +165,7 @@ fn fault(
         };
         format!("take {part} out of {place}, and put it after the history")
     };
-    Fault {
+    RequestFault {
         kind: if is_clock {
             FindingKind::Clock
         } else {
@@ -205,7 +211,8 @@ fn split(
         let moved: String = sentences(&version.text)
             .filter(|sentence| !staying.contains(sentence))
             .collect();
-        let moved = (!moved.is_empty()).then(|| Block::after_history(&moved, model, counter));
+        let moved =
+            (!moved.is_empty()).then(|| ContentBlock::after_history(&moved, model, counter));
         splits.insert(version.key(), (kept.clone(), moved));
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::pairs::{Evidence, MessageChange};
-use super::row::Block;
-use super::{Fault, FindingKind};
+use super::row::ContentBlock;
+use super::{FindingKind, RequestFault};
 use crate::billing::Counter;
 use crate::billing::miss::fork::{Relation, is_edit_of};
 use crate::billing::segment::{SegmentKind, WEIGHT_OF_TOKEN};
@@ -16,9 +16,9 @@ const SPARE_BLOCKS: usize = 64;
 /// How many blocks are compared to find where an earlier request's history ends in a later one.
 const BLOCKS_MATCHED: usize = 8;
 
-pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
+pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<RequestFault> {
     // By request, its messages as they would be had nothing been rewritten.
-    let mut unbroken: HashMap<usize, Vec<Block>> = HashMap::new();
+    let mut unbroken: HashMap<usize, Vec<ContentBlock>> = HashMap::new();
     let mut sightings = Vec::new();
     let mut first = None;
     for (pair, earlier, later) in evidence.on_one_model() {
@@ -55,7 +55,7 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
     let Some((place, fate)) = first else {
         return Vec::new();
     };
-    vec![Fault {
+    vec![RequestFault {
         kind: FindingKind::HistoryRewritten,
         sightings,
         sentence: format!("{place} was {fate} after it had been sent, so the history from there on is not read from the cache"),
@@ -69,7 +69,7 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
     }]
 }
 
-fn what_became_of(old: &Block, new: Option<&Block>) -> &'static str {
+fn what_became_of(old: &ContentBlock, new: Option<&ContentBlock>) -> &'static str {
     match new.filter(|new| new.kind == old.kind) {
         Some(new)
             if matches!(old.kind, SegmentKind::Text { .. })
@@ -84,15 +84,18 @@ fn what_became_of(old: &Block, new: Option<&Block>) -> &'static str {
 }
 
 /// Where the earlier history ends, and where the later request's new messages start. None if they cannot be lined up.
-fn seam(old: &[Block], new: &[Block]) -> Option<(usize, usize)> {
-    let is_same = |(old, new): &(&Block, &Block)| match &old.kind {
+fn seam(old: &[ContentBlock], new: &[ContentBlock]) -> Option<(usize, usize)> {
+    let is_same = |(old, new): &(&ContentBlock, &ContentBlock)| match &old.kind {
         SegmentKind::Call { id, .. } | SegmentKind::Result { id, .. } if !id.is_empty() => {
             old.kind == new.kind
         }
         _ => old.fingerprint == new.fingerprint,
     };
     // The earlier request may end in passing text, which no later one has.
-    let after_last_reply = old.iter().rposition(Block::is_reply).map(|last| last + 1);
+    let after_last_reply = old
+        .iter()
+        .rposition(ContentBlock::is_reply)
+        .map(|last| last + 1);
     [Some(old.len()), after_last_reply]
         .into_iter()
         .flatten()
@@ -111,7 +114,7 @@ fn seam(old: &[Block], new: &[Block]) -> Option<(usize, usize)> {
 }
 
 /// The kept history, then the new messages. A marker that the request had on its own history goes to the kept one's end.
-fn joined(kept: &[Block], new: &[Block], new_start: usize) -> Vec<Block> {
+fn joined(kept: &[ContentBlock], new: &[ContentBlock], new_start: usize) -> Vec<ContentBlock> {
     let mut messages = kept.to_vec();
     messages.iter_mut().for_each(|block| block.marker = None);
     if let Some(last) = messages.last_mut() {

@@ -1,12 +1,12 @@
 //! `unmarked-tail` on the models that read `instructions` after the input, where no cache reaches them.
 
 use super::pairs::Evidence;
-use super::row::Block;
-use super::{Fault, FindingKind, Sighting};
+use super::row::ContentBlock;
+use super::{FindingKind, RequestFault, Sighting};
 use crate::billing::segment::Segment;
 use crate::billing::{Counter, Section};
 
-pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
+pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<RequestFault> {
     let mut sightings = Vec::new();
     let mut keys = std::collections::HashSet::new();
     for (index, row) in evidence
@@ -27,7 +27,7 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
     if sightings.is_empty() {
         return Vec::new();
     }
-    vec![Fault {
+    vec![RequestFault {
         kind: FindingKind::UnmarkedTail,
         sightings,
         place: "instructions".to_owned(),
@@ -39,7 +39,7 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
             if let Some(last) = row.messages.pop_if(|last| keys.contains(&last.key())) {
                 row.system.insert(
                     0,
-                    Block::new(Segment {
+                    ContentBlock::new(Segment {
                         section: Section::System,
                         ..Segment::clone(&last)
                     }),

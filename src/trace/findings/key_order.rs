@@ -5,21 +5,21 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::pairs::{Evidence, MessageChange};
-use super::row::Block;
-use super::{Fault, FindingKind};
+use super::row::ContentBlock;
+use super::{FindingKind, RequestFault};
 use crate::billing::Counter;
 
-pub fn is_reordered(old: &Block, new: &Block) -> bool {
+pub fn is_reordered(old: &ContentBlock, new: &ContentBlock) -> bool {
     if old.kind != new.kind || old.fingerprint == new.fingerprint {
         return false;
     }
     // Objects are equal whatever the order of their keys.
-    let json = |block: &Block| serde_json::from_str::<Value>(&block.text).ok();
+    let json = |block: &ContentBlock| serde_json::from_str::<Value>(&block.text).ok();
     json(old).is_some_and(|old| Some(old) == json(new))
 }
 
-pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
-    let mut first_seen: HashMap<(u64, u64), Block> = HashMap::new();
+pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<RequestFault> {
+    let mut first_seen: HashMap<(u64, u64), ContentBlock> = HashMap::new();
     let mut sightings = Vec::new();
     for (pair, earlier, later) in evidence.on_one_model() {
         let mut candidates = super::tools::redefined(&earlier.tools, &later.tools);
@@ -55,7 +55,7 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
     } else {
         "send a tool call's arguments back exactly as the model wrote them"
     };
-    vec![Fault {
+    vec![RequestFault {
         kind: FindingKind::KeyOrder,
         sentence: format!(
             "{place} has the same JSON as before, with its keys in another order or other spacing"

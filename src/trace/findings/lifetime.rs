@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::pairs::Evidence;
-use super::{Edit, Fault, FindingKind, Sighting, pricing};
+use super::{Edit, FindingKind, RequestFault, Sighting, pricing};
 use crate::base::words::counted;
 use crate::billing::cache::Sent;
 use crate::billing::model::{CacheKind, duration};
@@ -17,7 +17,7 @@ struct Pause<'e> {
     seconds: f64,
 }
 
-pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
+pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<RequestFault> {
     let mut by_model: BTreeMap<&str, Vec<Pause>> = BTreeMap::new();
     for (request, traced) in evidence.requests.iter().enumerate() {
         if let Some(earlier) = traced
@@ -40,7 +40,7 @@ pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
         .collect()
 }
 
-fn fault(evidence: &Evidence, pauses: &[Pause], counter: &mut Counter) -> Fault {
+fn fault(evidence: &Evidence, pauses: &[Pause], counter: &mut Counter) -> RequestFault {
     let first = &pauses[0];
     let model = &first.sent.model;
     let lifetime = (first.sent.expires - first.sent.time).round().max(1.0);
@@ -90,7 +90,7 @@ fn fault(evidence: &Evidence, pauses: &[Pause], counter: &mut Counter) -> Fault 
         .markers
         .last()
         .map_or(request.len(), |marker| marker.position);
-    Fault {
+    RequestFault {
         kind: FindingKind::Expired,
         sightings: pauses
             .iter()

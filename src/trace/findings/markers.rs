@@ -4,8 +4,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::pairs::{Evidence, Pair};
-use super::row::{Block, Row};
-use super::{Edit, Fault, FindingKind, Sighting};
+use super::row::{ContentBlock, Row};
+use super::{Edit, FindingKind, RequestFault, Sighting};
 use crate::base::words::counted;
 use crate::billing::cache::{LOOK_BACK, blocks_between};
 use crate::billing::miss::fork::Relation;
@@ -14,7 +14,7 @@ use crate::billing::segment::WEIGHT_OF_TOKEN;
 use crate::billing::{Cause, Counter};
 use crate::trace::Traced;
 
-pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
+pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<RequestFault> {
     let passing = passing_blocks(evidence);
     let faults = [
         no_marker(evidence, &passing),
@@ -83,7 +83,7 @@ fn of_same_apps(evidence: &Evidence, sightings: &[Sighting]) -> impl Iterator<It
     (0..evidence.rows.len()).filter(move |index| apps.contains(&evidence.origins[*index]))
 }
 
-fn no_marker(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
+fn no_marker(evidence: &Evidence, passing: &[usize]) -> Option<RequestFault> {
     let lacks_one = |traced: &Traced| {
         traced.cause() == Some(Cause::NoMarker) && traced.predicted.total >= traced.model.minimum
     };
@@ -98,7 +98,7 @@ fn no_marker(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
         mark_what_stays(lacking.iter().copied(), passing),
         lacking.clone(),
     );
-    Some(Fault {
+    Some(RequestFault {
         kind: FindingKind::NoMarker,
         sightings: lacking.into_iter().map(Sighting::of).collect(),
         place: evidence.path(first, block.position),
@@ -115,7 +115,7 @@ fn no_marker(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
     })
 }
 
-fn unmarked_tail(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
+fn unmarked_tail(evidence: &Evidence, passing: &[usize]) -> Option<RequestFault> {
     let mut sightings = Vec::new();
     let mut most = 0;
     for (pair, earlier, later) in marked_pairs(evidence) {
@@ -132,7 +132,7 @@ fn unmarked_tail(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
             .blocks()
             .rev()
             .skip(later.messages.len() - pair.shared);
-        let tail: Vec<&Block> = shared.take(unchanged).collect();
+        let tail: Vec<&ContentBlock> = shared.take(unchanged).collect();
         if let Some(first) = tail
             .last()
             .filter(|_| !is_self_marking(&evidence.requests[pair.earlier]))
@@ -143,7 +143,7 @@ fn unmarked_tail(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
     }
     let first = sightings.first()?;
     let tokens = evidence.requests[first.request].model.tokens(most);
-    Some(Fault {
+    Some(RequestFault {
         kind: FindingKind::UnmarkedTail,
         place: evidence.place(first, "messages"),
         sentence: format!(
@@ -156,7 +156,11 @@ fn unmarked_tail(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
 }
 
 /// The earlier request's first marked block that the later one lacks, unless the end of what they share is marked too.
-fn wasted_marker<'e>(evidence: &Evidence, pair: &Pair, earlier: &'e Row) -> Option<&'e Block> {
+fn wasted_marker<'e>(
+    evidence: &Evidence,
+    pair: &Pair,
+    earlier: &'e Row,
+) -> Option<&'e ContentBlock> {
     let dropped = &earlier.messages[pair.shared..];
     let last_shared = earlier.blocks().rev().nth(dropped.len())?;
     let self_marked = || {
@@ -171,7 +175,7 @@ fn wasted_marker<'e>(evidence: &Evidence, pair: &Pair, earlier: &'e Row) -> Opti
     wasted.filter(|_| last_shared.marker.is_none())
 }
 
-fn on_passing_text(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
+fn on_passing_text(evidence: &Evidence, passing: &[usize]) -> Option<RequestFault> {
     let mut sightings = Vec::new();
     let mut place = None;
     for (pair, earlier, _) in
@@ -183,7 +187,7 @@ fn on_passing_text(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
         }
     }
     let place = place?;
-    Some(Fault {
+    Some(RequestFault {
         kind: FindingKind::MarkerOnPassingText,
         sentence: format!(
             "the markers from {place} on are on text that the next request lacks, so what they write is never read"
@@ -197,7 +201,7 @@ fn on_passing_text(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
 }
 
 /// Conversations start alike, and every marker lies past the point where they part.
-fn on_first_turn(evidence: &Evidence) -> Option<Fault> {
+fn on_first_turn(evidence: &Evidence) -> Option<RequestFault> {
     let mut sightings = Vec::new();
     let mut ends = HashSet::new();
     let mut places = None;
@@ -224,7 +228,7 @@ fn on_first_turn(evidence: &Evidence) -> Option<Fault> {
         }
     }
     let (place, end) = places?;
-    Some(Fault {
+    Some(RequestFault {
         kind: FindingKind::MarkerOnPassingText,
         sightings,
         sentence: format!(
@@ -240,7 +244,7 @@ fn on_first_turn(evidence: &Evidence) -> Option<Fault> {
     })
 }
 
-fn out_of_reach(evidence: &Evidence) -> Option<Fault> {
+fn out_of_reach(evidence: &Evidence) -> Option<RequestFault> {
     let mut sightings = Vec::new();
     // By request, how many of its blocks lie after the cached prefix.
     let mut new_blocks = HashMap::new();
@@ -268,7 +272,7 @@ fn out_of_reach(evidence: &Evidence) -> Option<Fault> {
         }
     }
     let place = evidence.place(sightings.first()?, "messages");
-    Some(Fault {
+    Some(RequestFault {
         kind: FindingKind::OutOfReach,
         sightings,
         sentence: format!(

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::pairs::Evidence;
-use super::row::Block;
-use super::{Fault, FindingKind, Sighting, pricing};
+use super::row::ContentBlock;
+use super::{FindingKind, RequestFault, Sighting, pricing};
 use crate::api::Role;
 use crate::base::words::{clip, grouped};
 use crate::billing::meter::Meter;
@@ -13,7 +13,7 @@ use crate::billing::{Cause, Counter, Part, Section};
 use crate::script::BlockName;
 use crate::trace::Traced;
 
-pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
+pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<RequestFault> {
     let mut by_model: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (index, traced) in evidence.requests.iter().enumerate() {
         let is_short = match traced.cause() {
@@ -38,7 +38,7 @@ fn static_tokens(traced: &Traced) -> u64 {
     request.tokens_at(request.start_of(Section::Messages))
 }
 
-fn fault(evidence: &Evidence, short: Vec<usize>, counter: &mut Counter) -> Fault {
+fn fault(evidence: &Evidence, short: Vec<usize>, counter: &mut Counter) -> RequestFault {
     let model = evidence.requests[short[0]].model.clone();
     let shortest = short
         .iter()
@@ -59,7 +59,7 @@ fn fault(evidence: &Evidence, short: Vec<usize>, counter: &mut Counter) -> Fault
         part,
         Section::System,
     );
-    let padding = Block::new(Segment {
+    let padding = ContentBlock::new(Segment {
         weight: lacking * WEIGHT_OF_TOKEN,
         ..words
     });
@@ -72,7 +72,7 @@ fn fault(evidence: &Evidence, short: Vec<usize>, counter: &mut Counter) -> Fault
         .collect();
     let row = &evidence.rows[short[0]];
     let block = row.system.last().or(row.messages.first());
-    Fault {
+    RequestFault {
         kind: FindingKind::BelowMinimum,
         place: evidence.path(short[0], block.map_or(0, |block| block.position)),
         sightings: short.into_iter().map(Sighting::of).collect(),

@@ -1,8 +1,8 @@
 //! What is wrong in a log, each fault said once, with its remedy and what that saves.
 //!
-//! A rule looks at each request beside the one that it follows from (`pairs`), and returns [`Fault`]s. A fault carries
-//! its remedy as an edit to a request. `pricing` replays the whole log with that edit, which gives the saving. To add a
-//! rule, write its file and list it in [`RULES`].
+//! A rule looks at each request beside the one that it follows from (`pairs`), and returns [`RequestFault`]s. A fault
+//! carries its remedy as an edit to a request. `pricing` replays the whole log with that edit, which gives the saving.
+//! To add a rule, write its file and list it in [`RULES`].
 
 mod bad_text;
 mod changing_text;
@@ -27,7 +27,7 @@ use crate::billing::miss::Difference;
 use pairs::Evidence;
 use row::Row;
 
-type Finder = fn(&Evidence, &mut Counter) -> Vec<Fault>;
+type Finder = fn(&Evidence, &mut Counter) -> Vec<RequestFault>;
 
 /// In the order in which remedies are applied together: what a request says first, then where it is marked.
 const RULES: [Finder; 10] = [
@@ -102,7 +102,7 @@ pub struct Sighting {
 type Edit = Box<dyn Fn(usize, &mut Row, &mut Counter)>;
 
 /// A finding that has not been priced yet.
-struct Fault {
+struct RequestFault {
     kind: FindingKind,
     sightings: Vec<Sighting>,
     place: String,

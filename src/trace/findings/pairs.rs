@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::row::{Block, Row};
+use super::row::{ContentBlock, Row};
 use super::{Sighting, clock, key_order};
 use crate::api::Role;
 use crate::billing::miss::Difference;
@@ -136,7 +136,7 @@ impl<'t> Evidence<'t> {
 
 impl Pair {
     /// This pair's later request, with how one of its blocks differs from the earlier request's.
-    pub fn sighting(&self, old: Option<&Block>, new: Option<&Block>) -> Sighting {
+    pub fn sighting(&self, old: Option<&ContentBlock>, new: Option<&ContentBlock>) -> Sighting {
         Sighting {
             request: self.later,
             segment: new.map(|block| block.position),
@@ -150,8 +150,9 @@ impl Pair {
 
 /// Two agents that were each told "Hello" have something in common too, and it means nothing.
 fn is_one_app(earlier: &Row, later: &Row, relation: Relation) -> bool {
-    let goes_on = relation != Relation::Branches && later.messages.iter().any(Block::is_reply);
-    let alike = |(old, new): (&Block, &Block)| {
+    let goes_on =
+        relation != Relation::Branches && later.messages.iter().any(ContentBlock::is_reply);
+    let alike = |(old, new): (&ContentBlock, &ContentBlock)| {
         old.fingerprint == new.fingerprint || is_edit_of(&old.text, &new.text)
     };
     let ends = [
@@ -164,24 +165,29 @@ fn is_one_app(earlier: &Row, later: &Row, relation: Relation) -> bool {
 }
 
 /// The messages ahead of the model's first reply.
-pub fn opening(messages: &[Block]) -> &[Block] {
+pub fn opening(messages: &[ContentBlock]) -> &[ContentBlock] {
     &messages[..messages
         .iter()
-        .position(Block::is_reply)
+        .position(ContentBlock::is_reply)
         .unwrap_or(messages.len())]
 }
 
 /// Whether only the opening differs, and in something other than what the user said.
-fn is_context(earlier: &[Block], later: &[Block], shared: usize, recurs: bool) -> bool {
+fn is_context(
+    earlier: &[ContentBlock],
+    later: &[ContentBlock],
+    shared: usize,
+    recurs: bool,
+) -> bool {
     let (old, new) = (opening(earlier), opening(later));
     let history_end = earlier
         .iter()
-        .rposition(Block::is_reply)
+        .rposition(ContentBlock::is_reply)
         .map_or(old.len(), |last| last + 1);
     let mut history = earlier[old.len()..history_end]
         .iter()
         .zip(&later[new.len()..]);
-    let is_text = |block: &Block| matches!(block.kind, SegmentKind::Text { .. });
+    let is_text = |block: &ContentBlock| matches!(block.kind, SegmentKind::Text { .. });
     if shared >= old.len().max(new.len())
         || !history.all(|(old, new)| old.fingerprint == new.fingerprint)
         || !old

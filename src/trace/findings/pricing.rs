@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::pairs::Evidence;
-use super::{Edit, Fault, Finding, FindingKind, Findings};
+use super::{Edit, Finding, FindingKind, Findings, RequestFault};
 use crate::billing::cache::Cache;
 use crate::billing::meter::Meter;
 use crate::billing::{Bill, Cause, Counter};
@@ -61,7 +61,11 @@ pub fn saving_of(evidence: &Evidence, edits: &[&Edit], counter: &mut Counter) ->
     saving
 }
 
-pub fn price(evidence: &Evidence, mut faults: Vec<Fault>, counter: &mut Counter) -> Findings {
+pub fn price(
+    evidence: &Evidence,
+    mut faults: Vec<RequestFault>,
+    counter: &mut Counter,
+) -> Findings {
     for fault in &mut faults {
         fault.sightings.sort_by_key(|sighting| sighting.request);
         fault.sightings.dedup_by_key(|sighting| sighting.request);
@@ -134,7 +138,7 @@ pub fn most_frequent<T>(
 /// again on top of the others.
 fn added_by_each(
     evidence: &Evidence,
-    faults: &[Fault],
+    faults: &[RequestFault],
     alone: &[Saving],
     counter: &mut Counter,
 ) -> Vec<Saving> {

@@ -14,14 +14,14 @@ pub struct Row {
     pub model: Arc<Model>,
     pub time: f64,
     /// What the provider adds ahead of the tools.
-    pub preamble: Option<Block>,
-    pub tools: Vec<Block>,
-    pub system: Vec<Block>,
+    pub preamble: Option<ContentBlock>,
+    pub tools: Vec<ContentBlock>,
+    pub system: Vec<ContentBlock>,
     /// What the provider adds ahead of the messages.
-    pub interlude: Option<Block>,
-    pub messages: Vec<Block>,
+    pub interlude: Option<ContentBlock>,
+    pub messages: Vec<ContentBlock>,
     /// Text that a remedy has put after the history. It is never marked.
-    pub moved: Vec<Block>,
+    pub moved: Vec<ContentBlock>,
     /// Whether it asks for the longer lifetime.
     pub long: bool,
     pub skips_cache: bool,
@@ -31,7 +31,7 @@ pub struct Row {
 
 /// One segment of a request.
 #[derive(Clone)]
-pub struct Block {
+pub struct ContentBlock {
     strip: Arc<Strip>,
     /// Its index in the logged request. A block that a remedy made has 0.
     pub position: usize,
@@ -39,9 +39,9 @@ pub struct Block {
     pub marker: Option<bool>,
 }
 
-impl Block {
-    pub fn new(segment: Segment) -> Block {
-        Block {
+impl ContentBlock {
+    pub fn new(segment: Segment) -> ContentBlock {
+        ContentBlock {
             strip: Strip::of([segment]),
             position: 0,
             marker: None,
@@ -49,8 +49,8 @@ impl Block {
     }
 
     /// A text for the end of the request.
-    pub fn after_history(text: &str, model: &Model, counter: &mut Counter) -> Block {
-        Block::new(Meter { model, counter }.text(
+    pub fn after_history(text: &str, model: &Model, counter: &mut Counter) -> ContentBlock {
+        ContentBlock::new(Meter { model, counter }.text(
             Role::System,
             true,
             text.into(),
@@ -60,12 +60,18 @@ impl Block {
     }
 
     /// The same message with other words. Only for a block that is a text.
-    pub fn reworded(&self, text: &str, model: &Model, counter: &mut Counter) -> Block {
+    pub fn reworded(&self, text: &str, model: &Model, counter: &mut Counter) -> ContentBlock {
         let (role, opens) = match self.kind {
             SegmentKind::Text { role, opens } => (role, opens),
             _ => (Role::User, true),
         };
-        Block::new(Meter { model, counter }.text(role, opens, text.into(), self.part, self.section))
+        ContentBlock::new(Meter { model, counter }.text(
+            role,
+            opens,
+            text.into(),
+            self.part,
+            self.section,
+        ))
     }
 
     /// Tells blocks apart across a log. One text weighs differently on two models.
@@ -74,7 +80,7 @@ impl Block {
     }
 
     /// Takes another block's content, and keeps its own marker.
-    pub fn replace(&mut self, other: &Block) {
+    pub fn replace(&mut self, other: &ContentBlock) {
         self.strip = other.strip.clone();
     }
 
@@ -83,7 +89,7 @@ impl Block {
     }
 }
 
-impl std::ops::Deref for Block {
+impl std::ops::Deref for ContentBlock {
     type Target = Segment;
 
     fn deref(&self) -> &Segment {
@@ -111,7 +117,7 @@ impl Row {
         // A logged request has a strip for each segment.
         for (position, strip) in request.strips().enumerate() {
             let marker = markers.next_if(|marker| marker.position == position + 1);
-            let block = Block {
+            let block = ContentBlock {
                 strip: strip.clone(),
                 position,
                 marker: marker.map(|marker| marker.long),
@@ -152,11 +158,11 @@ impl Row {
     }
 
     /// The blocks that the app wrote, in order.
-    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &Block> {
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &ContentBlock> {
         self.tools.iter().chain(&self.system).chain(&self.messages)
     }
 
-    pub fn blocks_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut Block> {
+    pub fn blocks_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut ContentBlock> {
         self.tools
             .iter_mut()
             .chain(&mut self.system)

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::pairs::Evidence;
-use super::row::{Block, Row};
-use super::{Fault, FindingKind, Sighting};
+use super::row::{ContentBlock, Row};
+use super::{FindingKind, RequestFault, Sighting};
 use crate::base::words::clip;
 use crate::billing::Counter;
 use crate::billing::meter::Meter;
@@ -14,7 +14,7 @@ use crate::billing::miss::Difference;
 use crate::billing::miss::fork::Relation;
 use crate::billing::segment::SegmentKind;
 
-pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
+pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<RequestFault> {
     [
         changed_setting(evidence),
         changed_model(evidence),
@@ -25,10 +25,10 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
     .collect()
 }
 
-fn turned_off(evidence: &Evidence) -> Option<Fault> {
+fn turned_off(evidence: &Evidence) -> Option<RequestFault> {
     let skipping = (0..evidence.rows.len()).filter(|index| evidence.rows[*index].skips_cache);
     let sightings: Vec<_> = skipping.map(Sighting::of).collect();
-    (!sightings.is_empty()).then(|| Fault {
+    (!sightings.is_empty()).then(|| RequestFault {
         kind: FindingKind::Setting,
         sightings,
         place: "cache_prompt".to_owned(),
@@ -65,7 +65,7 @@ fn templates(evidence: &Evidence, originals: &Originals) -> HashMap<usize, Row> 
     rows
 }
 
-fn changed_setting(evidence: &Evidence) -> Option<Fault> {
+fn changed_setting(evidence: &Evidence) -> Option<RequestFault> {
     let mut originals = Originals::new();
     let mut sightings = Vec::new();
     let mut name = None;
@@ -112,7 +112,7 @@ fn changed_setting(evidence: &Evidence) -> Option<Fault> {
         ),
     };
     let templates = templates(evidence, &originals);
-    Some(Fault {
+    Some(RequestFault {
         kind: FindingKind::Setting,
         sightings,
         place,
@@ -127,7 +127,7 @@ fn changed_setting(evidence: &Evidence) -> Option<Fault> {
     })
 }
 
-fn changed_model(evidence: &Evidence) -> Option<Fault> {
+fn changed_model(evidence: &Evidence) -> Option<RequestFault> {
     let mut originals = Originals::new();
     let mut sightings = Vec::new();
     // A new conversation may well be meant for another model.
@@ -153,7 +153,7 @@ fn changed_model(evidence: &Evidence) -> Option<Fault> {
     }
     let Difference { before, after } = sightings.first()?.difference.clone()?;
     let templates = templates(evidence, &originals);
-    Some(Fault {
+    Some(RequestFault {
         kind: FindingKind::Setting,
         sightings,
         place: "model".to_owned(),
@@ -179,7 +179,7 @@ fn changed_model(evidence: &Evidence) -> Option<Fault> {
     })
 }
 
-fn weigh_again(block: &mut Block, meter: &mut Meter) {
+fn weigh_again(block: &mut ContentBlock, meter: &mut Meter) {
     let segment = match &block.kind {
         SegmentKind::Definition { name } => {
             let tool: Value = serde_json::from_str(&block.text).unwrap_or_default();
@@ -196,5 +196,5 @@ fn weigh_again(block: &mut Block, meter: &mut Meter) {
         SegmentKind::Result { id, name, error } => meter.result(id, name, &block.text, *error),
         SegmentKind::Opaque { .. } | SegmentKind::Continuation | SegmentKind::Hidden => return,
     };
-    block.replace(&Block::new(segment));
+    block.replace(&ContentBlock::new(segment));
 }

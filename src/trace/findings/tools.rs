@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::pairs::{Evidence, Pair};
-use super::row::{Block, Row};
-use super::{Fault, FindingKind, Sighting, clock, key_order};
+use super::row::{ContentBlock, Row};
+use super::{FindingKind, RequestFault, Sighting, clock, key_order};
 use crate::base::words::clip;
 use crate::billing::Counter;
 use crate::billing::miss::Difference;
@@ -13,13 +13,17 @@ use crate::billing::segment::SegmentKind;
 /// Nobody would send more than this many in every request. An app that has more keeps its own lists in the replay.
 const MOST_TOOLS: usize = 256;
 
-pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
+pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<RequestFault> {
     let mut reordered = Vec::new();
     let mut changed = Vec::new();
     let mut clocked = Vec::new();
     for (pair, earlier, later) in evidence.on_one_model() {
         let (old, new) = (&earlier.tools, &later.tools);
-        if old.iter().map(Block::key).eq(new.iter().map(Block::key)) {
+        if old
+            .iter()
+            .map(ContentBlock::key)
+            .eq(new.iter().map(ContentBlock::key))
+        {
             continue;
         }
         let (old_names, new_names): (HashSet<_>, HashSet<_>) =
@@ -65,20 +69,27 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
 }
 
 /// A tool of the provider's own goes by its JSON.
-fn name_of(tool: &Block) -> &str {
+fn name_of(tool: &ContentBlock) -> &str {
     match &tool.kind {
         SegmentKind::Definition { name } => name,
         _ => &tool.text,
     }
 }
 
-fn names(tools: &[Block]) -> impl Iterator<Item = &str> {
+fn names(tools: &[ContentBlock]) -> impl Iterator<Item = &str> {
     tools.iter().map(name_of)
 }
 
 /// The tools that are in both lists and are defined differently.
-pub fn redefined<'a>(old: &'a [Block], new: &'a [Block]) -> Vec<(&'a Block, &'a Block)> {
-    if old.iter().map(Block::key).eq(new.iter().map(Block::key)) {
+pub fn redefined<'a>(
+    old: &'a [ContentBlock],
+    new: &'a [ContentBlock],
+) -> Vec<(&'a ContentBlock, &'a ContentBlock)> {
+    if old
+        .iter()
+        .map(ContentBlock::key)
+        .eq(new.iter().map(ContentBlock::key))
+    {
         return Vec::new();
     }
     let by_name: HashMap<_, _> = names(old).zip(old).collect();
@@ -90,7 +101,7 @@ pub fn redefined<'a>(old: &'a [Block], new: &'a [Block]) -> Vec<(&'a Block, &'a 
 }
 
 /// Shows the two lists by their names.
-fn listing(pair: &Pair, old: &[Block], new: &[Block]) -> Sighting {
+fn listing(pair: &Pair, old: &[ContentBlock], new: &[ContentBlock]) -> Sighting {
     let shared = names(old)
         .zip(names(new))
         .take_while(|(old, new)| old == new)
@@ -104,7 +115,7 @@ fn listing(pair: &Pair, old: &[Block], new: &[Block]) -> Sighting {
 }
 
 /// Puts the tools in place of a row's own. A marker on the list stays at its end.
-fn set_tools(row: &mut Row, mut tools: Vec<Block>) {
+fn set_tools(row: &mut Row, mut tools: Vec<ContentBlock>) {
     let marker = row.tools.iter().find_map(|tool| tool.marker);
     tools.iter_mut().for_each(|tool| tool.marker = None);
     if let Some(last) = tools.last_mut() {
@@ -113,8 +124,8 @@ fn set_tools(row: &mut Row, mut tools: Vec<Block>) {
     row.tools = tools;
 }
 
-fn one_order(evidence: &Evidence, sightings: Vec<Sighting>) -> Option<Fault> {
-    Some(Fault {
+fn one_order(evidence: &Evidence, sightings: Vec<Sighting>) -> Option<RequestFault> {
+    Some(RequestFault {
         kind: FindingKind::ToolOrder,
         place: evidence.place(sightings.first()?, "tools"),
         sightings,
@@ -135,7 +146,7 @@ fn one_list(
     kind: FindingKind,
     found: Vec<(Sighting, String)>,
     remedy: &str,
-) -> Option<Fault> {
+) -> Option<RequestFault> {
     let (first, what) = found.first()?;
     let apps: HashSet<usize> = found
         .iter()
@@ -164,7 +175,7 @@ fn one_list(
     }
     fullest.retain(|_, all| all.tools.len() <= MOST_TOOLS);
     let origins = evidence.origins.clone();
-    Some(Fault {
+    Some(RequestFault {
         kind,
         place: evidence.place(first, "tools"),
         sentence: format!("{what}, and the tools come first, so nothing is read from the cache"),

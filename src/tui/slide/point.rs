@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use super::meters::{self, CostMeter};
 use crate::base::words::{cell, clip};
 use crate::call::Timeline;
-use crate::prompt::diff::{Change, diff};
+use crate::prompt::diff::{LineChange, diff};
 use crate::script::BlockName;
 use crate::tui::scene::Scene;
 use crate::tui::theme;
@@ -103,10 +103,10 @@ fn changes(timeline: &Timeline, step: usize) -> Vec<Passage<'_>> {
             passages.push(Passage::new(format!("{name}:"), theme::STRONG));
         }
         let mut lines = diff(then, now);
-        lines.retain(|line| line.change != Change::Same && !line.range.is_empty());
+        lines.retain(|line| line.change != LineChange::Same && !line.range.is_empty());
         for line in lines.into_iter().take(MOST_LINES) {
             let (text, mark, style) = match line.change {
-                Change::Removed => (then, "- ", theme::REMOVED),
+                LineChange::Removed => (then, "- ", theme::REMOVED),
                 _ => (now, "+ ", theme::ADDED),
             };
             let start = line.range.start;

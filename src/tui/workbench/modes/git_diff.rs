@@ -9,7 +9,7 @@ use crate::base::{Problem, words};
 use crate::check::Simulation;
 use crate::check::changes::{Change, marked_lines};
 use crate::diff::{Base, Comparison, Status, compare, summary};
-use crate::prompt::diff;
+use crate::prompt::diff::LineChange;
 use crate::tui::keymap::Binding;
 use crate::tui::scene::Scene;
 use crate::tui::shell::Task;
@@ -170,9 +170,9 @@ fn marked(change: &Change) -> Vec<Passage<'static>> {
     let mut passages = Vec::new();
     for line in marked_lines(change) {
         let style = match line.change {
-            diff::Change::Removed => theme::REMOVED,
-            diff::Change::Added => theme::ADDED,
-            diff::Change::Same => theme::FAINT,
+            LineChange::Removed => theme::REMOVED,
+            LineChange::Added => theme::ADDED,
+            LineChange::Same => theme::FAINT,
         };
         let mut passage = Passage::new("", style).after(format!("{} ", line.sign()), style);
         for (text, is_changed) in &line.stretches {

@@ -12,7 +12,7 @@ use super::heading::Heading;
 use crate::base::words::counted;
 use crate::billing::Part;
 use crate::call::{Frame, Timeline};
-use crate::prompt::diff::{Change, DiffLine};
+use crate::prompt::diff::{DiffLine, LineChange};
 use crate::script::BlockName;
 use crate::tui::keymap::KeyAction;
 use crate::tui::scene::Scene;
@@ -216,7 +216,7 @@ impl<'b> BlockPane<'b> {
 
     /// The gate of the tool that a line of the tools block names among its first words.
     fn gate_of(&self, line: &DiffLine) -> Option<Gate> {
-        if self.name != BlockName::Tools || line.change == Change::Removed {
+        if self.name != BlockName::Tools || line.change == LineChange::Removed {
             return None;
         }
         let timeline = &self.scene.timeline;
@@ -249,8 +249,8 @@ impl<'b> BlockPane<'b> {
         let gate = self.gate_of(line);
         let is_edited = edited_words.is_some();
         let (mark, style) = match (line.change, gate.map(|gate| (gate.was_open, gate.is_open))) {
-            (Change::Added, _) | (_, Some((false, true))) => ("+", theme::ADDED),
-            (Change::Removed, _) | (_, Some((true, false))) => ("-", theme::REMOVED),
+            (LineChange::Added, _) | (_, Some((false, true))) => ("+", theme::ADDED),
+            (LineChange::Removed, _) | (_, Some((true, false))) => ("-", theme::REMOVED),
             _ if is_edited => ("", theme::EDITED),
             (_, Some((_, false))) => (" ", theme::FAINT),
             _ if self.is_unrendered || self.bench.is_behind() => (" ", theme::FAINT),
@@ -281,7 +281,7 @@ impl<'b> BlockPane<'b> {
         }
         // A row for each tool shows them all. The focus, or a change of text, shows a tool in full.
         passage.clipped(
-            gate.is_some() && !self.is_focused() && line.change == Change::Same && !is_edited,
+            gate.is_some() && !self.is_focused() && line.change == LineChange::Same && !is_edited,
         )
     }
 }

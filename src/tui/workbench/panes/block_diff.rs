@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::prompt::diff::{Change, DiffLine, diff, line_ranges};
+use crate::prompt::diff::{DiffLine, LineChange, diff, line_ranges};
 use crate::script::BlockName;
 
 /// Lines that say nothing.
@@ -69,7 +69,7 @@ impl Texts {
     /// The step's diff, with the save's laid over it. Both have every line of `now`, in order.
     fn rows(&self) -> Vec<BlockRow> {
         let unchanged = |range| DiffLine {
-            change: Change::Same,
+            change: LineChange::Same,
             range,
             words: Vec::new(),
         };
@@ -86,14 +86,14 @@ impl Texts {
         for mut line in lines {
             // Blank lines come and go with their paragraphs, and marks on them would only be noise.
             let is_blank = line.range.is_empty();
-            if line.change == Change::Removed {
+            if line.change == LineChange::Removed {
                 if !is_blank {
                     rows.push(BlockRow::Line(line, None));
                 }
                 continue;
             }
             while edits
-                .next_if(|edit| edit.change == Change::Removed)
+                .next_if(|edit| edit.change == LineChange::Removed)
                 .is_some()
             {
                 edited_out += 1;
@@ -101,7 +101,7 @@ impl Texts {
             let mut edited_words = None;
             match edits.next() {
                 // It stands for one of the lines that went.
-                Some(edit) if edit.change == Change::Added => {
+                Some(edit) if edit.change == LineChange::Added => {
                     edited_out = edited_out.saturating_sub(1);
                     edited_words = Some(edit.words);
                 }
@@ -111,7 +111,7 @@ impl Texts {
                 _ => {}
             }
             if is_blank {
-                line.change = Change::Same;
+                line.change = LineChange::Same;
                 edited_words = None;
             }
             rows.push(BlockRow::Line(line, edited_words));
@@ -134,12 +134,13 @@ impl BlockDiff {
         for (index, row) in diff.rows.iter().enumerate() {
             let (is_changed, is_edited) = match row {
                 BlockRow::Line(line, _)
-                    if line.change != Change::Removed && FILLERS.contains(&diff.text_of(line)) =>
+                    if line.change != LineChange::Removed
+                        && FILLERS.contains(&diff.text_of(line)) =>
                 {
                     continue;
                 }
                 BlockRow::Line(line, edited_words) => {
-                    (line.change != Change::Same, edited_words.is_some())
+                    (line.change != LineChange::Same, edited_words.is_some())
                 }
                 BlockRow::EditedOut(_) => (false, true),
             };
@@ -156,7 +157,7 @@ impl BlockDiff {
 
     pub fn text_of(&self, line: &DiffLine) -> &str {
         let whole = match &self.texts.step_before {
-            Some(before) if line.change == Change::Removed => before,
+            Some(before) if line.change == LineChange::Removed => before,
             _ => &self.texts.now,
         };
         &whole[line.range.clone()]
@@ -165,7 +166,7 @@ impl BlockDiff {
     /// The first row with such a line of the block as it is now.
     pub fn row_where(&self, is_wanted: impl Fn(&DiffLine) -> bool) -> Option<usize> {
         self.rows.iter().position(|row| match row {
-            BlockRow::Line(line, _) => line.change != Change::Removed && is_wanted(line),
+            BlockRow::Line(line, _) => line.change != LineChange::Removed && is_wanted(line),
             BlockRow::EditedOut(_) => false,
         })
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
-use crate::prompt::diff::{Change, diff, line_ranges};
+use crate::prompt::diff::{LineChange, diff, line_ranges};
 use crate::tui::highlight::{self, Colours};
 use crate::tui::workbench::worker::{Mailbox, WorkerMessage};
 
@@ -71,14 +71,14 @@ impl SourceFile {
         let mut index = 0;
         for line in diff(before, now) {
             match line.change {
-                Change::Same => index += 1,
+                LineChange::Same => index += 1,
                 // Lines that were only taken out are marked on the line that closed the gap.
-                Change::Removed => {
+                LineChange::Removed => {
                     self.edited
                         .entry(index.min(self.lines.len().saturating_sub(1)))
                         .or_default();
                 }
-                Change::Added => {
+                LineChange::Added => {
                     let start = line.range.start;
                     let words = line
                         .words
