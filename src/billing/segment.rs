@@ -58,6 +58,11 @@ impl Segment {
         matches!(self.kind, SegmentKind::Result { .. }) || self.role() == Some(Role::User)
     }
 
+    /// Whether it comes from the model.
+    pub fn is_reply(&self) -> bool {
+        self.role() == Some(Role::Assistant)
+    }
+
     pub fn role(&self) -> Option<Role> {
         match self.kind {
             SegmentKind::Text { role, .. } | SegmentKind::Opaque { role, .. } => Some(role),

@@ -6,7 +6,6 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::api::Role;
 use crate::billing::segment::{Section, Segment, SegmentKind, shared_start};
 use crate::billing::weighed::WeighedRequest;
 
@@ -68,7 +67,7 @@ impl<'a> Fork<'a> {
             let middle = differing_middles(&old.text, &new.text).0;
             (middle.start, old.text.len() - middle.end)
         });
-        if !self.rest(self.later).any(is_reply) {
+        if !self.rest(self.later).any(Segment::is_reply) {
             let repeated =
                 same_end + self.repeated_bytes() + if whole_blocks { same_start } else { 0 };
             return if repeated > BY_CHANCE {
@@ -78,7 +77,7 @@ impl<'a> Fork<'a> {
             };
         }
         let is_passing = |segment: &Segment| {
-            !is_reply(segment) && !matches!(segment.kind, SegmentKind::Result { .. })
+            !segment.is_reply() && !matches!(segment.kind, SegmentKind::Result { .. })
         };
         if self.rest(self.earlier).all(is_passing) {
             let next = self
@@ -102,7 +101,7 @@ impl<'a> Fork<'a> {
 
     /// Whether the earlier request's conversation went on past the fork.
     pub fn earlier_has_reply(&self) -> bool {
-        self.rest(self.earlier).any(is_reply)
+        self.rest(self.earlier).any(Segment::is_reply)
     }
 
     /// The position in the later request after the last block that both have.
@@ -121,10 +120,6 @@ impl<'a> Fork<'a> {
     fn repeated_bytes(&self) -> usize {
         common_segments(self.rest(self.earlier), self.rest(self.later)).1
     }
-}
-
-fn is_reply(segment: &Segment) -> bool {
-    segment.role() == Some(Role::Assistant)
 }
 
 /// The position of the first message, after what the provider puts ahead of it.

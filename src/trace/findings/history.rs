@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::pairs::{Evidence, MessageChange};
+use super::pairs::{Evidence, MessageChange, after_last_reply};
 use super::row::ContentBlock;
 use super::{FindingKind, RequestFault};
 use crate::billing::Counter;
@@ -92,11 +92,7 @@ fn seam(old: &[ContentBlock], new: &[ContentBlock]) -> Option<(usize, usize)> {
         _ => old.fingerprint == new.fingerprint,
     };
     // The earlier request may end in passing text, which no later one has.
-    let after_last_reply = old
-        .iter()
-        .rposition(ContentBlock::is_reply)
-        .map(|last| last + 1);
-    [Some(old.len()), after_last_reply]
+    [Some(old.len()), after_last_reply(old)]
         .into_iter()
         .flatten()
         .find_map(|old_end| {

@@ -151,7 +151,7 @@ impl Pair {
 /// Two agents that were each told "Hello" have something in common too, and it means nothing.
 fn is_one_app(earlier: &Row, later: &Row, relation: Relation) -> bool {
     let goes_on =
-        relation != Relation::Branches && later.messages.iter().any(ContentBlock::is_reply);
+        relation != Relation::Branches && later.messages.iter().any(|block| block.is_reply());
     let alike = |(old, new): (&ContentBlock, &ContentBlock)| {
         old.fingerprint == new.fingerprint || is_edit_of(&old.text, &new.text)
     };
@@ -168,8 +168,14 @@ fn is_one_app(earlier: &Row, later: &Row, relation: Relation) -> bool {
 pub fn opening(messages: &[ContentBlock]) -> &[ContentBlock] {
     &messages[..messages
         .iter()
-        .position(ContentBlock::is_reply)
+        .position(|block| block.is_reply())
         .unwrap_or(messages.len())]
+}
+
+/// The index that follows the model's last reply, if it has replied.
+pub fn after_last_reply(messages: &[ContentBlock]) -> Option<usize> {
+    let last = messages.iter().rposition(|block| block.is_reply())?;
+    Some(last + 1)
 }
 
 /// Whether only the opening differs, and in something other than what the user said.
@@ -180,10 +186,7 @@ fn is_context(
     recurs: bool,
 ) -> bool {
     let (old, new) = (opening(earlier), opening(later));
-    let history_end = earlier
-        .iter()
-        .rposition(ContentBlock::is_reply)
-        .map_or(old.len(), |last| last + 1);
+    let history_end = after_last_reply(earlier).unwrap_or(old.len());
     let mut history = earlier[old.len()..history_end]
         .iter()
         .zip(&later[new.len()..]);

@@ -83,10 +83,6 @@ impl ContentBlock {
     pub fn replace(&mut self, other: &ContentBlock) {
         self.strip = other.strip.clone();
     }
-
-    pub fn is_reply(&self) -> bool {
-        self.role() == Some(Role::Assistant)
-    }
 }
 
 impl std::ops::Deref for ContentBlock {

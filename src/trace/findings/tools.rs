@@ -19,11 +19,7 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<RequestFault> {
     let mut clocked = Vec::new();
     for (pair, earlier, later) in evidence.on_one_model() {
         let (old, new) = (&earlier.tools, &later.tools);
-        if old
-            .iter()
-            .map(ContentBlock::key)
-            .eq(new.iter().map(ContentBlock::key))
-        {
+        if is_unchanged(old, new) {
             continue;
         }
         let (old_names, new_names): (HashSet<_>, HashSet<_>) =
@@ -80,16 +76,17 @@ fn names(tools: &[ContentBlock]) -> impl Iterator<Item = &str> {
     tools.iter().map(name_of)
 }
 
+fn is_unchanged(old: &[ContentBlock], new: &[ContentBlock]) -> bool {
+    let old_keys = old.iter().map(ContentBlock::key);
+    old_keys.eq(new.iter().map(ContentBlock::key))
+}
+
 /// The tools that are in both lists and are defined differently.
 pub fn redefined<'a>(
     old: &'a [ContentBlock],
     new: &'a [ContentBlock],
 ) -> Vec<(&'a ContentBlock, &'a ContentBlock)> {
-    if old
-        .iter()
-        .map(ContentBlock::key)
-        .eq(new.iter().map(ContentBlock::key))
-    {
+    if is_unchanged(old, new) {
         return Vec::new();
     }
     let by_name: HashMap<_, _> = names(old).zip(old).collect();
