@@ -3,7 +3,14 @@
 use serde_json::{Value, json};
 
 /// Written for people, so only their presence is promised.
-const SENTENCES: [&str; 5] = ["message", "hint", "sentence", "before", "after"];
+const SENTENCES: [&str; 6] = ["message", "hint", "sentence", "remedy", "before", "after"];
+/// What a remedy is predicted to be worth.
+const SAVINGS: [&str; 4] = [
+    "saving",
+    "saving_with_others",
+    "saving_together",
+    "tokens_saved",
+];
 const TOKENS: [&str; 4] = ["total", "read", "written", "fresh"];
 const DOLLARS: [&str; 3] = ["cost", "cost_uncached", "cost_per_1000"];
 /// The share of a request by which a corrected count may move a predicted figure.
@@ -75,6 +82,8 @@ impl Comparison<'_> {
             } else if is_a_prediction && old.is_number() && DOLLARS.contains(&key.as_str()) {
                 let whole = number(old).max(number(&then["cost_uncached"]));
                 self.require(is_near(old, new, whole * 1.5), &path, old, new);
+            } else if old.is_number() && SAVINGS.contains(&key.as_str()) {
+                self.require(is_near(old, new, number(old).abs()), &path, old, new);
             } else {
                 self.compare(&path, old, new);
             }

@@ -20,6 +20,25 @@ fn an_old_transcript_still_finds_drift() {
 }
 
 #[test]
+fn a_stored_reply_is_outdated_only_once_its_prompt_changes() {
+    let mut releases = releases();
+    releases.retain(|release| release.join("project/lodge/calls/answered.json").exists());
+    assert!(!releases.is_empty());
+    for release in releases {
+        let project = copy_of_project(&release);
+        let is_outdated = || {
+            let ran = run(&project, "run lodge answered --json");
+            assert!(ran.status.success());
+            String::from_utf8_lossy(&ran.stdout).contains("outdated-reply")
+        };
+        assert!(!is_outdated());
+        let edited = project.read("lodge/agent.tsx").replace("Spell", "Read");
+        project.write("lodge/agent.tsx", &edited);
+        assert!(is_outdated());
+    }
+}
+
+#[test]
 #[ignore = "needs Ruby, and Python with pinecall"]
 fn the_workbench_keeps_to_old_answers_about_running_code() {
     for release in releases() {
