@@ -29,7 +29,12 @@ pub fn read_text(path: &Path, limit: Size) -> Result<String, Problem> {
             format!("the file is {}", limit.refusal()),
         ));
     }
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    decode(path, &bytes)
+}
+
+/// The text of a file's bytes, without a byte-order mark and with `\n` line ends.
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<String, Problem> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     // UTF-16 with no byte-order mark is valid UTF-8 too, with a NUL beside each letter.
     let first_wrong = text.find(|character| {
         character == '\0' || (malformed && character == char::REPLACEMENT_CHARACTER)

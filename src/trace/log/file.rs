@@ -5,12 +5,13 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
 use super::{LogEntry, csv, document, lines, yaml};
 use crate::base::Problem;
 use crate::base::limits::{TRACE_DOCUMENT, TRACE_LINE};
-use crate::files::read::{io_problem, line_at};
+use crate::files::read::{decode, io_problem};
 
 const GZIP_START: [u8; 2] = [0x1f, 0x8b];
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -69,21 +70,23 @@ pub fn read(
 
     let start = file.fill_buf().map_err(unreadable)?;
     let is_packed = start.starts_with(&GZIP_START);
-    let unpacked: Box<dyn BufRead> = if is_packed {
-        Box::new(BufReader::new(MultiGzDecoder::new(file)))
+    // A bookmark counts the bytes of the text, so it fits only a file that holds them as they are.
+    let can_go_on = start.starts_with(b"{");
+    let unpacked: Box<dyn Read> = if is_packed {
+        Box::new(MultiGzDecoder::new(file))
     } else {
         Box::new(file)
     };
-    let mut reader = with_line_feeds(unpacked);
+    let text = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .build(unpacked);
+    let mut reader = with_line_feeds(BufReader::with_capacity(BUFFER_BYTES, text));
     let (head, syntax) = read_head(&mut reader).map_err(unreadable)?;
-    if encoding_rs::Encoding::for_bom(&head).is_some_and(|(found, _)| found != encoding_rs::UTF_8) {
-        return Err(refuse("the file is UTF-16 text").hint("save it as UTF-8"));
-    }
     let reader = Cursor::new(head).chain(reader);
     match syntax {
         Syntax::Lines => {
             let end = lines::read(reader, from, unfinished, visit).map_err(unreadable)?;
-            return Ok((!is_packed).then_some(end));
+            return Ok(can_go_on.then_some(end));
         }
         Syntax::Document => document::read(path, &whole_text(path, reader)?, visit)?,
         Syntax::Yaml => yaml::read(path, &whole_text(path, reader)?, visit)?,
@@ -170,23 +173,7 @@ fn whole_text(path: &Path, reader: impl Read) -> Result<String, Problem> {
         return Err(Problem::bad_file(path, None, message)
             .hint("split it, or write one request a line: JSON Lines may have any length"));
     }
-    match String::from_utf8(bytes) {
-        Ok(mut text) => {
-            if text.starts_with(BYTE_ORDER_MARK) {
-                text.remove(0);
-            }
-            Ok(text)
-        }
-        Err(error) => {
-            let good =
-                String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-            let line = line_at(&good, good.len());
-            Err(
-                Problem::bad_file(path, Some(line), "the file is not UTF-8 text")
-                    .hint("save it as UTF-8"),
-            )
-        }
-    }
+    decode(path, &bytes)
 }
 
 /// Counts the bytes that come from the disk, which for a packed file are not those of its text.

@@ -96,12 +96,23 @@ fn a_line_over_the_limit_is_skipped() {
 }
 
 #[test]
-fn an_empty_or_utf16_log_is_refused() {
+fn an_empty_log_is_refused() {
     assert_eq!(read_bytes(b"\n\n").unwrap_err().message, "the log is empty");
-    assert_eq!(
-        read_bytes(b"\xff\xfe{\0}\0").unwrap_err().message,
-        "the file is UTF-16 text"
-    );
+}
+
+#[test]
+fn a_log_in_utf_16_reads_as_one_in_utf_8() {
+    let request = chat("gpt-4o", &page(100), &["Où sont les cartes ? 🗺"]);
+    let requests = [request.clone(), request];
+    let clean = trace(&requests).totals();
+    for text in [log_text(&requests), format!("{:#}", json!(requests))] {
+        for in_order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+            let bytes: Vec<u8> = saved.encode_utf16().flat_map(in_order).collect();
+            let read = read_bytes(&bytes).unwrap();
+            assert_eq!((read.totals(), read.problems), (clean.clone(), Vec::new()));
+        }
+    }
 }
 
 #[test]
