@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::address::Address;
 use super::retry::ErrorResponse;
 use super::transfer::{Arrival, Transfer};
-use super::{AskEvent, Halt};
+use super::{AskError, AskEvent};
 use crate::api::{Endpoint, Reply, ReplyStream, StreamFault, error_message};
 use crate::base::{Problem, Rule, limits, words};
 use crate::host::Cancel;
@@ -21,6 +21,7 @@ const LINGER: Duration = Duration::from_millis(300);
 const KEPT_START: usize = 4096;
 const LONGEST_QUOTE: usize = 600;
 
+/// The reader of one try at a request.
 pub struct Attempt<'a> {
     pub address: &'a Address,
     pub endpoint: &'a Endpoint,
@@ -30,11 +31,12 @@ pub struct Attempt<'a> {
     pub on_event: &'a mut dyn FnMut(AskEvent),
 }
 
+/// How a try failed, which decides whether there is another.
 pub enum FailedAttempt {
     NoAnswer(String),
     Refused(Box<ErrorResponse>),
     /// The model may have started, so the request is not sent again, and may be billed.
-    Broken(Halt),
+    Broken(AskError),
 }
 
 /// A reply that is on its way.
@@ -67,22 +69,22 @@ impl Attempt<'_> {
             held: String::new(),
         };
         loop {
-            let halt = match transfer.next(self.deadline(&incoming), self.cancel) {
+            let error = match transfer.next(self.deadline(&incoming), self.cancel) {
                 Arrival::Bytes(bytes, at) => match self.take(&bytes, at, &mut incoming) {
                     Ok(()) => continue,
-                    Err(halt) => halt,
+                    Err(error) => error,
                 },
                 Arrival::NoAnswer(why) => return Err(FailedAttempt::NoAnswer(why)),
                 Arrival::Refused(refusal) => return Err(FailedAttempt::Refused(refusal)),
                 Arrival::End => break,
                 Arrival::Silence => self.stalled(&incoming),
-                Arrival::Cancelled => Halt::Cancelled,
+                Arrival::Cancelled => AskError::Cancelled,
             };
             // Whatever follows the last event takes nothing away from the reply.
             if incoming.complete.is_some() {
                 break;
             }
-            return Err(FailedAttempt::Broken(halt));
+            return Err(FailedAttempt::Broken(error));
         }
         self.finish(incoming).map_err(FailedAttempt::Broken)
     }
@@ -98,12 +100,12 @@ impl Attempt<'_> {
         (incoming.last_bytes + silence).min(incoming.sent + self.stall * PATIENCE_IN_ALL)
     }
 
-    fn take(&mut self, bytes: &[u8], at: Instant, incoming: &mut Incoming) -> Result<(), Halt> {
+    fn take(&mut self, bytes: &[u8], at: Instant, incoming: &mut Incoming) -> Result<(), AskError> {
         incoming.last_bytes = at;
         incoming.size += bytes.len();
         if incoming.size > limits::REPLY.bytes {
             let refusal = limits::REPLY.refusal();
-            return Err(Halt::model_failed(format!(
+            return Err(AskError::model_failed(format!(
                 "what {} sent is {refusal}",
                 self.address
             )));
@@ -130,7 +132,7 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    fn finish(&mut self, incoming: Incoming) -> Result<(Reply, Recorded), Halt> {
+    fn finish(&mut self, incoming: Incoming) -> Result<(Reply, Recorded), AskError> {
         let start = String::from_utf8_lossy(&incoming.start);
         let mut reply = match incoming.stream.finish() {
             Ok(reply) => reply,
@@ -161,9 +163,9 @@ impl Attempt<'_> {
         }
     }
 
-    fn broken(&self, fault: StreamFault) -> Halt {
+    fn broken(&self, fault: StreamFault) -> AskError {
         let address = self.address;
-        Halt::model_failed(match fault {
+        AskError::model_failed(match fault {
             StreamFault::Reported(message) => {
                 format!(
                     "{address} broke off its reply: {}",
@@ -175,7 +177,7 @@ impl Attempt<'_> {
         })
     }
 
-    fn stalled(&self, incoming: &Incoming) -> Halt {
+    fn stalled(&self, incoming: &Incoming) -> AskError {
         let seconds = incoming.sent.elapsed().as_secs_f64();
         let message = format!(
             "the reply from {} stalled, and was given up after {seconds:.1} s",

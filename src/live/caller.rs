@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{AskEvent, Client, Halt};
+use super::{AskError, AskEvent, Client};
 use crate::api::{Content, Element, Request, Role};
 use crate::billing::Model;
 use crate::host::Cancel;
@@ -15,11 +15,13 @@ const HANG_UP: &str = "[hangs up]";
 const PICKED_UP: &str = "(The call is answered. You speak first.)";
 const SILENCE: &str = "(silence)";
 
+/// A model that plays a caller with a goal.
 pub struct ModelCaller {
     pub goal: String,
     pub model: Arc<Model>,
 }
 
+/// What such a caller does next.
 pub struct CallerTurn {
     pub words: Option<String>,
     pub hangs_up: bool,
@@ -32,7 +34,7 @@ impl ModelCaller {
         client: &Client,
         cancel: &Cancel,
         on_event: &mut dyn FnMut(AskEvent),
-    ) -> Result<CallerTurn, Halt> {
+    ) -> Result<CallerTurn, AskError> {
         let request = Request {
             system: vec![Content::message(Role::System, self.brief()).into()],
             messages: heard(call),

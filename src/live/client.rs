@@ -9,7 +9,7 @@ use super::attempt::{Attempt, FailedAttempt, PATIENCE_IN_ALL, quote};
 use super::budget::{Budget, Spent};
 use super::retry::{ErrorResponse, pause_after_no_answer};
 use super::transfer::{self, GLANCE, Post, Transfer};
-use super::{AskEvent, Halt};
+use super::{AskError, AskEvent};
 use crate::api::{Reply, Request};
 use crate::base::{Problem, Rule, limits};
 use crate::billing::Model;
@@ -87,11 +87,11 @@ impl Client {
         model: &Model,
         cancel: &Cancel,
         on_event: &mut dyn FnMut(AskEvent),
-    ) -> Result<(Reply, Recorded), Halt> {
+    ) -> Result<(Reply, Recorded), AskError> {
         let address = self.address(model)?;
         let post = post_of(request, model, &address);
         if cancel.is_set() {
-            return Err(Halt::Cancelled);
+            return Err(AskError::Cancelled);
         }
         self.0.budget.admit(model)?;
         let agent = if address.is_on_this_machine() {
@@ -116,9 +116,9 @@ impl Client {
                     self.charge(model, &post, &reply);
                     return Ok((reply, recorded));
                 }
-                Err(FailedAttempt::Broken(halt)) => {
+                Err(FailedAttempt::Broken(error)) => {
                     self.charge(model, &post, &Reply::default());
-                    return Err(halt);
+                    return Err(error);
                 }
                 // Some servers close a connection just as it is used again. That is no news, and needs no pause.
                 Err(FailedAttempt::NoAnswer(_)) if may_reuse_connection && retries_made == 0 => {
@@ -215,7 +215,7 @@ fn refused(refusal: &ErrorResponse, address: &Address) -> Problem {
     }
 }
 
-fn wait(pause: Duration, cancel: &Cancel) -> Result<(), Halt> {
+fn wait(pause: Duration, cancel: &Cancel) -> Result<(), AskError> {
     let end = Instant::now() + pause;
     while !cancel.is_set() {
         let Some(left) = end.checked_duration_since(Instant::now()) else {
@@ -223,5 +223,5 @@ fn wait(pause: Duration, cancel: &Cancel) -> Result<(), Halt> {
         };
         std::thread::sleep(left.min(GLANCE));
     }
-    Err(Halt::Cancelled)
+    Err(AskError::Cancelled)
 }

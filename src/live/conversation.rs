@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{AskEvent, Client, Cue, Halt, ScriptedTools};
-use crate::base::{Problem, Rule, limits};
+use super::{AfterReply, AskError, AskEvent, Client, Cue, ToolLoop};
+use crate::base::{Problem, limits};
 use crate::billing::{Ledger, Wishes};
 use crate::call::PlayOptions;
 use crate::check::{Simulation, Simulator};
@@ -11,7 +11,7 @@ use crate::host::Cancel;
 use crate::script::{Script, Step};
 
 /// What a conversation plays with and asks through.
-pub struct Equipment<'a> {
+pub struct ConversationContext<'a> {
     pub simulator: &'a mut Simulator,
     pub options: &'a PlayOptions,
     pub wishes: &'a Wishes,
@@ -19,10 +19,11 @@ pub struct Equipment<'a> {
     pub cancel: &'a Cancel,
 }
 
+/// A call that grows as a model answers it.
 pub struct Conversation<'a> {
-    equipment: Equipment<'a>,
+    context: ConversationContext<'a>,
     source: &'a Script,
-    scripted: ScriptedTools,
+    tool_loop: ToolLoop,
     /// The call so far. After a cancellation it may have steps that `simulation` lacks.
     pub script: Script,
     pub simulation: Simulation,
@@ -32,7 +33,8 @@ pub struct Conversation<'a> {
     pub source_steps: Vec<(usize, usize)>,
 }
 
-pub enum Happening<'a> {
+/// What a conversation tells its listener as it goes.
+pub enum ConversationEvent<'a> {
     Asking(AskEvent),
     /// The steps from `first` to the simulation's end have been played.
     Played {
@@ -41,16 +43,17 @@ pub enum Happening<'a> {
     },
 }
 
-pub type Listener<'a> = &'a mut dyn FnMut(Happening);
+/// Receives a conversation's events.
+pub type Listener<'a> = &'a mut dyn FnMut(ConversationEvent);
 
-impl Equipment<'_> {
-    fn simulate(&mut self, script: &Script) -> Result<Simulation, Halt> {
+impl ConversationContext<'_> {
+    fn simulate(&mut self, script: &Script) -> Result<Simulation, AskError> {
         let script = Arc::new(script.clone());
         let played = self
             .simulator
             .simulate(script, self.options, Some(self.wishes), self.cancel);
         match played {
-            Err(_) if self.cancel.is_set() => Err(Halt::Cancelled),
+            Err(_) if self.cancel.is_set() => Err(AskError::Cancelled),
             played => Ok(played?),
         }
     }
@@ -59,9 +62,9 @@ impl Equipment<'_> {
 impl<'a> Conversation<'a> {
     /// Opens the call as `source` does, and plays none of its steps.
     pub fn open(
-        mut equipment: Equipment<'a>,
+        mut context: ConversationContext<'a>,
         source: &'a Script,
-    ) -> Result<Conversation<'a>, Halt> {
+    ) -> Result<Conversation<'a>, AskError> {
         let mut script = Script {
             steps: Vec::new(),
             ..source.clone()
@@ -69,13 +72,13 @@ impl<'a> Conversation<'a> {
         // A golden's tool steps are forgiven what they lack. A model's are not.
         script.origin.golden = None;
         // On another day a view that names the date would differ, and every reply would be outdated.
-        let today = equipment.options.today.unwrap_or_else(crate::base::today);
+        let today = context.options.today.unwrap_or_else(crate::base::today);
         script.opening.today.get_or_insert(today);
         Ok(Conversation {
-            simulation: equipment.simulate(&script)?,
-            equipment,
+            simulation: context.simulate(&script)?,
+            context,
             source,
-            scripted: ScriptedTools::of(source),
+            tool_loop: ToolLoop::new(source),
             script,
             problems: Vec::new(),
             source_steps: Vec::new(),
@@ -90,7 +93,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// Does what one of the source's cues says.
-    pub fn follow(&mut self, cue: Cue, listener: Listener) -> Result<(), Halt> {
+    pub fn follow(&mut self, cue: Cue, listener: Listener) -> Result<(), AskError> {
         match cue {
             Cue::Play(number) => {
                 self.source_steps
@@ -101,42 +104,44 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    pub fn play(&mut self, steps: Vec<Step>, listener: Listener) -> Result<(), Halt> {
+    pub fn play(&mut self, steps: Vec<Step>, listener: Listener) -> Result<(), AskError> {
         if self.script.steps.len() + steps.len() > limits::CALL_STEPS {
             return Err(Problem::usage(limits::too_many_steps()).into());
         }
         let first = self.script.steps.len() + 1;
         self.script.steps.extend(steps);
-        self.simulation = self.equipment.simulate(&self.script)?;
+        self.simulation = self.context.simulate(&self.script)?;
         let simulation = &self.simulation;
-        listener(Happening::Played { simulation, first });
+        listener(ConversationEvent::Played { simulation, first });
         Ok(())
     }
 
     /// Asks the model until it only speaks. `after` is the source's step that it answers.
-    pub fn answer(&mut self, after: usize, listener: Listener) -> Result<(), Halt> {
-        for _ in 0..limits::TOOL_ROUNDS {
+    pub fn answer(&mut self, after: usize, listener: Listener) -> Result<(), AskError> {
+        self.tool_loop.start_turn(after);
+        loop {
             let last = self.script.steps.len();
-            let mut answer = self.equipment.client.ask(
+            let mut answer = self.context.client.ask(
                 &self.simulation.timeline,
                 self.ledger(),
                 last,
-                self.equipment.cancel,
-                &mut |event| listener(Happening::Asking(event)),
+                self.context.cancel,
+                &mut |event| listener(ConversationEvent::Asking(event)),
             )?;
-            self.scripted.answer(&mut answer.steps, after);
+            let next = self.tool_loop.take(&mut answer);
             if let Some(warning) = answer.warning.take() {
                 self.problems.push((last + 1, warning));
             }
-            let is_done = !answer.calls_tools();
             self.play(answer.steps, listener)?;
-            if is_done {
-                return Ok(());
+            match next {
+                AfterReply::AskAgain => {}
+                AfterReply::TurnEnds => return Ok(()),
+                AfterReply::GiveUp(problem) => {
+                    self.problems.push((self.script.steps.len(), problem));
+                    return Ok(());
+                }
             }
         }
-        self.problems
-            .push((self.script.steps.len(), too_many_rounds()));
-        Ok(())
     }
 
     /// The simulation, with the replies' own problems in its review.
@@ -149,13 +154,4 @@ impl<'a> Conversation<'a> {
         }
         simulation
     }
-}
-
-/// For a turn in which the model still calls tools after the last round that it is allowed.
-pub fn too_many_rounds() -> Problem {
-    let rounds = limits::TOOL_ROUNDS;
-    let message = format!(
-        "the model called tools for {rounds} rounds in one turn, so it was not asked again"
-    );
-    Problem::new(Rule::ToolRounds, message)
 }

@@ -2,6 +2,7 @@
 
 use crate::script::{Kind, Script};
 
+/// One instruction for playing a written call against a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cue {
     /// Play the source's step with this number.

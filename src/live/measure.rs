@@ -4,13 +4,14 @@
 
 use serde::Serialize;
 
-use super::{AskEvent, Client, Halt};
+use super::{AskError, AskEvent, Client};
 use crate::api::{Content, Request};
 use crate::billing::{Ledger, Model};
 use crate::call::Timeline;
 use crate::host::Cancel;
 use crate::script::{Recorded, Usage};
 
+/// The recorded usage, cost and times of a call's requests in one layout.
 #[derive(Clone, Debug, Serialize)]
 pub struct Measured {
     /// The counts are sums, each null if any request's is. The times are medians.
@@ -22,6 +23,7 @@ pub struct Measured {
     pub requests: Vec<MeasuredRequest>,
 }
 
+/// The recorded usage and times of one of them.
 #[derive(Clone, Debug, Serialize)]
 pub struct MeasuredRequest {
     /// The step that the request belongs to.
@@ -39,9 +41,9 @@ impl Client {
         cancel: &Cancel,
         on_event: &mut dyn FnMut(AskEvent),
         on_reply: &mut dyn FnMut(),
-    ) -> Result<Measured, Halt> {
+    ) -> Result<Measured, AskError> {
         if timeline.frames.iter().any(|frame| frame.stale) {
-            return Err(Halt::view_failed());
+            return Err(AskError::view_failed());
         }
         let tag = format!("{:09}", fastrand::u32(..1_000_000_000));
         let mut requests = Vec::new();

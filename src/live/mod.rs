@@ -17,6 +17,7 @@ mod measure;
 mod retry;
 mod scripted;
 mod steps;
+mod tool_loop;
 mod transfer;
 mod trial;
 
@@ -27,11 +28,11 @@ use crate::base::{Problem, Rule};
 pub use budget::Spent;
 pub use caller::ModelCaller;
 pub use client::{Client, ClientOptions};
-pub use conversation::{Conversation, Equipment, Happening, too_many_rounds};
+pub use conversation::{Conversation, ConversationContext, ConversationEvent};
 pub use cues::{Cue, cues_of};
 pub use measure::{Measured, median};
-pub use scripted::ScriptedTools;
 pub use steps::ModelReply;
+pub use tool_loop::{AfterReply, ToolLoop};
 pub use trial::Trial;
 
 /// What happens while a model is being asked.
@@ -45,24 +46,24 @@ pub enum AskEvent {
 
 /// Why there is no reply.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Halt {
+pub enum AskError {
     Cancelled,
     Failed(Box<Problem>),
 }
 
-impl Halt {
-    fn view_failed() -> Halt {
+impl AskError {
+    fn view_failed() -> AskError {
         let message = "the view failed to render, so the model was not asked";
         Problem::new(Rule::RenderFailed, message).into()
     }
 
-    fn model_failed(message: impl Into<String>) -> Halt {
+    fn model_failed(message: impl Into<String>) -> AskError {
         Problem::new(Rule::ModelFailed, message).into()
     }
 }
 
-impl From<Problem> for Halt {
-    fn from(problem: Problem) -> Halt {
-        Halt::Failed(Box::new(problem))
+impl From<Problem> for AskError {
+    fn from(problem: Problem) -> AskError {
+        AskError::Failed(Box::new(problem))
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use crate::script::{Action, Http, Script, Step, ToolCall};
 
+/// A call's scripted tool steps, and which of them have been used.
 #[derive(Clone, Debug, Default)]
 pub struct ScriptedTools(Vec<Scripted>);
 

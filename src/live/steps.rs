@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{AskEvent, Client, Halt};
+use super::{AskError, AskEvent, Client};
 use crate::api::{Fingerprinter, Reply, ReplyCall, Request, Stop, ToolNames};
 use crate::base::{Object, Problem, Rule, limits, words};
 use crate::billing::Ledger;
@@ -38,16 +38,16 @@ impl Client {
         step: usize,
         cancel: &Cancel,
         on_event: &mut dyn FnMut(AskEvent),
-    ) -> Result<ModelReply, Halt> {
+    ) -> Result<ModelReply, AskError> {
         if timeline.frames[step].stale {
-            return Err(Halt::view_failed());
+            return Err(AskError::view_failed());
         }
         let dialect = &ledger.model.dialect;
         let request = Request::after(timeline, step, dialect, ledger.layout);
         let (reply, recorded) = self.send(&request, &ledger.model, cancel, on_event)?;
         if reply.calls.len() > limits::CALLS_IN_A_REPLY {
             let most = limits::CALLS_IN_A_REPLY;
-            return Err(Halt::model_failed(format!(
+            return Err(AskError::model_failed(format!(
                 "the reply is over the limit of {most} tool calls"
             )));
         }

@@ -1,7 +1,7 @@
 //! A call that expects something of the model, and one run of it against fresh replies.
 
 use super::golden::GoldenChecks;
-use super::{AskEvent, Conversation, Equipment, Halt, Happening, cues_of};
+use super::{AskError, AskEvent, Conversation, ConversationContext, ConversationEvent, cues_of};
 use crate::base::{Problem, Rule};
 use crate::script::{Expect, Script};
 
@@ -17,6 +17,7 @@ const OF_THE_MODEL: [Rule; 8] = [
     Rule::UnfinishedReply,
 ];
 
+/// A call with only its expectations of the model, ready to be run against fresh replies.
 pub struct Trial {
     source: Script,
     golden: GoldenChecks,
@@ -57,20 +58,20 @@ impl Trial {
     /// Plays the call once, and gives its problems. It has passed if none is an error.
     pub fn run(
         &self,
-        equipment: Equipment,
+        context: ConversationContext,
         on_event: &mut dyn FnMut(AskEvent),
-    ) -> Result<Vec<Problem>, Halt> {
-        equipment.simulator.start_afresh();
-        let mut conversation = Conversation::open(equipment, &self.source)?;
-        let mut listener = |happening: Happening| {
-            if let Happening::Asking(event) = happening {
+    ) -> Result<Vec<Problem>, AskError> {
+        context.simulator.start_afresh();
+        let mut conversation = Conversation::open(context, &self.source)?;
+        let mut listener = |event: ConversationEvent| {
+            if let ConversationEvent::Asking(event) = event {
                 on_event(event);
             }
         };
         for cue in cues_of(&self.source) {
             match conversation.follow(cue, &mut listener) {
                 // A view that the model's replies broke fails this run, and no other.
-                Err(Halt::Failed(problem)) if problem.rule == Rule::RenderFailed => {
+                Err(AskError::Failed(problem)) if problem.rule == Rule::RenderFailed => {
                     return Ok(problems_of(&conversation));
                 }
                 followed => followed?,

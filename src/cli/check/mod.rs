@@ -24,7 +24,7 @@ use crate::check::{CHECK_DATE, Simulator};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::files::project::{self, CallRef};
-use crate::live::Halt;
+use crate::live::AskError;
 use crate::script::{ReplyExpect, Script};
 
 #[derive(clap::Args)]
@@ -67,7 +67,7 @@ pub fn run(args: &CheckArgs) -> Outcome {
         Format::Github => print::github(&checked)?,
     }
     if checked.live.as_ref().is_some_and(|live| live.was_cancelled) {
-        return asking::halted(Halt::Cancelled);
+        return asking::halted(AskError::Cancelled);
     }
     if checked.could_not_run {
         return Err(Problem::usage("not everything could be checked").into());

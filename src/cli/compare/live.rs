@@ -11,7 +11,7 @@ use crate::call::Timeline;
 use crate::cli::live::asking;
 use crate::cli::output::{BOLD, DIM, GREEN};
 use crate::cli::progress::Progress;
-use crate::live::{Client, Halt, Measured};
+use crate::live::{AskError, Client, Measured};
 
 pub struct Measurements {
     /// `model at address`
@@ -20,7 +20,7 @@ pub struct Measurements {
     layouts: Vec<(Ledger, Measured)>,
     spent: String,
     /// Why the rest were not.
-    pub halt: Option<Halt>,
+    pub halt: Option<AskError>,
 }
 
 impl Measurements {

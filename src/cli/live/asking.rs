@@ -13,7 +13,7 @@ use crate::billing::{Model, Wishes};
 use crate::cli::diagnostic::Printer;
 use crate::cli::output::{self, DIM, Outcome, Verdict};
 use crate::host::Cancel;
-use crate::live::{AskEvent, Client, ClientOptions, Halt};
+use crate::live::{AskError, AskEvent, Client, ClientOptions};
 
 /// What a shell reports for a command that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
@@ -30,6 +30,7 @@ pub struct BodyArgs {
     effort: Option<Effort>,
 }
 
+/// The flags that say where a model is asked, and for how much.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Asking a model")]
 pub struct AskArgs {
@@ -136,13 +137,15 @@ pub fn cancel_on_interrupt() -> Cancel {
 }
 
 /// How a command ends that had to stop asking. Call it last, once the agent's processes have been dropped.
-pub fn halted(halt: Halt) -> Outcome {
+pub fn halted(halt: AskError) -> Outcome {
     match halt {
-        Halt::Cancelled => std::process::exit(INTERRUPTED),
-        Halt::Failed(problem) if matches!(problem.rule, Rule::OverBudget | Rule::RenderFailed) => {
+        AskError::Cancelled => std::process::exit(INTERRUPTED),
+        AskError::Failed(problem)
+            if matches!(problem.rule, Rule::OverBudget | Rule::RenderFailed) =>
+        {
             Printer::default().print(&mut output::stderr(), &problem, None)?;
             Ok(Verdict::FoundErrors)
         }
-        Halt::Failed(problem) => Err((*problem).into()),
+        AskError::Failed(problem) => Err((*problem).into()),
     }
 }

@@ -10,9 +10,10 @@ use super::destination::Destination;
 use super::printing::Dialogue;
 use crate::base::{Problem, limits};
 use crate::host::Cancel;
-use crate::live::{Client, Conversation, Cue, Halt, ModelCaller, cues_of};
+use crate::live::{AskError, Client, Conversation, Cue, ModelCaller, cues_of};
 use crate::script::{Action, Script};
 
+/// Where the caller's turns come from.
 pub enum Caller {
     Written,
     Typing,
@@ -31,7 +32,7 @@ pub struct PrintedConversation<'a> {
 
 impl PrintedConversation<'_> {
     /// Goes on until the caller has no more to say.
-    pub fn hold(&mut self, caller: &Caller, source: &Script) -> Result<(), Halt> {
+    pub fn hold(&mut self, caller: &Caller, source: &Script) -> Result<(), AskError> {
         match caller {
             Caller::Written => cues_of(source)
                 .into_iter()
@@ -49,7 +50,7 @@ impl PrintedConversation<'_> {
         }
     }
 
-    fn with_typing_caller(&mut self) -> Result<(), Halt> {
+    fn with_typing_caller(&mut self) -> Result<(), AskError> {
         let lines = lines_of_input();
         let is_person = io::stdin().is_terminal();
         loop {
@@ -67,7 +68,7 @@ impl PrintedConversation<'_> {
         }
     }
 
-    fn with_model_caller(&mut self, caller: &ModelCaller, turns: u16) -> Result<(), Halt> {
+    fn with_model_caller(&mut self, caller: &ModelCaller, turns: u16) -> Result<(), AskError> {
         for _ in 0..turns {
             let call = &self.conversation.script;
             let turn = caller.next_turn(call, self.client, self.cancel, &mut show_waiting)?;
@@ -82,19 +83,19 @@ impl PrintedConversation<'_> {
         Ok(())
     }
 
-    fn say(&mut self, caller: String) -> Result<(), Halt> {
+    fn say(&mut self, caller: String) -> Result<(), AskError> {
         self.play(Action::Caller { caller })
     }
 
-    fn play(&mut self, action: Action) -> Result<(), Halt> {
+    fn play(&mut self, action: Action) -> Result<(), AskError> {
         let steps = vec![action.into()];
         self.conversation
-            .play(steps, &mut |happening| self.dialogue.show(happening))
+            .play(steps, &mut |event| self.dialogue.show(event))
     }
 
-    fn follow(&mut self, cue: Cue) -> Result<(), Halt> {
+    fn follow(&mut self, cue: Cue) -> Result<(), AskError> {
         self.conversation
-            .follow(cue, &mut |happening| self.dialogue.show(happening))?;
+            .follow(cue, &mut |event| self.dialogue.show(event))?;
         // Replies cost money, so each turn is saved, in case the process is killed.
         let keeps_turns = self
             .destination
@@ -136,7 +137,7 @@ fn lines_of_input() -> Receiver<Result<String, Problem>> {
 fn next_line(
     lines: &Receiver<Result<String, Problem>>,
     cancel: &Cancel,
-) -> Result<Option<String>, Halt> {
+) -> Result<Option<String>, AskError> {
     while !cancel.is_set() {
         match lines.recv_timeout(Duration::from_millis(20)) {
             Ok(line) => return Ok(Some(line?)),
@@ -144,5 +145,5 @@ fn next_line(
             Err(RecvTimeoutError::Timeout) => {}
         }
     }
-    Err(Halt::Cancelled)
+    Err(AskError::Cancelled)
 }

@@ -14,7 +14,7 @@ use crate::base::Problem;
 use crate::billing::{Counter, Terms, Wishes};
 use crate::check::Simulator;
 use crate::files::config::Config;
-use crate::live::{Client, Conversation, Equipment, Halt, ModelCaller};
+use crate::live::{AskError, Client, Conversation, ConversationContext, ModelCaller};
 use crate::script::Script;
 use asking::AskArgs;
 use callers::{Caller, PrintedConversation};
@@ -60,7 +60,7 @@ pub fn run(args: &LiveArgs) -> Outcome {
     converse(args).or_else(asking::halted)
 }
 
-fn converse(args: &LiveArgs) -> Result<Verdict, Halt> {
+fn converse(args: &LiveArgs) -> Result<Verdict, AskError> {
     std::thread::spawn(Counter::load_tokenizer);
     // All that can be refused is, before any of the agent's code has run or anything is spent.
     let agent = args.play.one_agent(&args.agent)?;
@@ -86,7 +86,7 @@ fn converse(args: &LiveArgs) -> Result<Verdict, Halt> {
 
     let cancel = asking::cancel_on_interrupt();
     let mut simulator = Simulator::new(agent, args.play.host_options());
-    let equipment = Equipment {
+    let equipment = ConversationContext {
         simulator: &mut simulator,
         options: &args.play.play_options(),
         wishes: &wishes,
@@ -109,7 +109,7 @@ fn converse(args: &LiveArgs) -> Result<Verdict, Halt> {
     talk.dialogue.close(client.spent(), saved_to);
     if args.json {
         let json = run::as_json(timeline, talk.conversation.ledger(), review);
-        output::print_json(&json).map_err(|failure| Halt::Failed(failure.0))?;
+        output::print_json(&json).map_err(|failure| AskError::Failed(failure.0))?;
     }
     diagnostic::report(timeline, review);
     saved?;

@@ -8,7 +8,7 @@ use crate::base::words::{self, grouped_if_known};
 use crate::billing::{Bill, Model, dollars};
 use crate::check::Simulation;
 use crate::cli::output::{self, BLUE, BOLD, DIM, GREEN, MAGENTA, RED};
-use crate::live::{AskEvent, Happening, Spent};
+use crate::live::{AskEvent, ConversationEvent, Spent};
 use crate::prompt::Item;
 use crate::script::{Kind, Recorded};
 
@@ -16,6 +16,7 @@ use crate::script::{Kind, Recorded};
 const INDENT: &str = "         ";
 const WIDEST_RESULT: usize = 100;
 
+/// The printer of a live call.
 pub struct Dialogue {
     /// With `--json` nothing is printed here but remarks, on standard error.
     out: Option<Box<dyn Write>>,
@@ -41,11 +42,11 @@ impl Dialogue {
         self.has_invited = true;
     }
 
-    pub fn show(&mut self, happening: Happening) {
-        match happening {
-            Happening::Asking(AskEvent::Words(words)) => self.speak(&words),
-            Happening::Asking(waiting) => show_waiting(waiting),
-            Happening::Played { simulation, first } => {
+    pub fn show(&mut self, event: ConversationEvent) {
+        match event {
+            ConversationEvent::Asking(AskEvent::Words(words)) => self.speak(&words),
+            ConversationEvent::Asking(waiting) => show_waiting(waiting),
+            ConversationEvent::Played { simulation, first } => {
                 self.end_line();
                 for step in first..simulation.timeline.frames.len() {
                     self.show_step(simulation, step);

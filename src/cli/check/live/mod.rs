@@ -18,7 +18,7 @@ use crate::cli::progress::Progress;
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::host::Cancel;
-use crate::live::{Client, Equipment, Halt, Trial};
+use crate::live::{AskError, Client, ConversationContext, Trial};
 
 const SANDBOXED_JOBS: u16 = 4;
 
@@ -55,7 +55,7 @@ struct Runs {
     /// For each call, the problems of each run that came to an end.
     ended: Mutex<Vec<Vec<Vec<Problem>>>>,
     /// The first reason to stop. No run starts after it.
-    halt: Mutex<Option<Halt>>,
+    halt: Mutex<Option<AskError>>,
     cancel: Cancel,
     progress: Progress,
     done: AtomicUsize,
@@ -156,7 +156,7 @@ impl<'a> LiveCheck<'a> {
             let call = &self.calls[index];
             simulator.take_if(|simulator| simulator.agent().file != call.agent.file);
             let new = || Simulator::new(call.agent.clone(), self.args.play.host_options());
-            let equipment = Equipment {
+            let equipment = ConversationContext {
                 simulator: simulator.get_or_insert_with(new),
                 options: &options,
                 wishes: &wishes,
@@ -167,7 +167,7 @@ impl<'a> LiveCheck<'a> {
             match call.trial.run(equipment, &mut show) {
                 Ok(problems) => lock(&runs.ended)[index].push(problems),
                 // The rest of the check has reported an agent that does not load, and others may.
-                Err(Halt::Failed(problem)) if problem.rule == Rule::LoadFailed => {}
+                Err(AskError::Failed(problem)) if problem.rule == Rule::LoadFailed => {}
                 Err(halt) => drop(lock(&runs.halt).get_or_insert(halt)),
             }
             runs.progress
@@ -199,11 +199,11 @@ impl<'a> LiveCheck<'a> {
         }
         let halt = lock(&runs.halt).take();
         match &halt {
-            Some(Halt::Failed(problem)) if problem.rule == Rule::OverBudget => {
+            Some(AskError::Failed(problem)) if problem.rule == Rule::OverBudget => {
                 checked.add(Problem::clone(problem).into());
             }
-            Some(Halt::Failed(problem)) => checked.cannot_run(Problem::clone(problem)),
-            Some(Halt::Cancelled) | None => {}
+            Some(AskError::Failed(problem)) => checked.cannot_run(Problem::clone(problem)),
+            Some(AskError::Cancelled) | None => {}
         }
         let spent = self.client.spent();
         checked.live = Some(LiveResults {

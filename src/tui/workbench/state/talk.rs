@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use crate::base::{Problem, Rule};
-use crate::live::{AskEvent, Client, Halt, ModelReply, ScriptedTools};
+use crate::live::{AskError, AskEvent, Client, ModelReply, ToolLoop};
 use crate::script::{Script, Step};
 use crate::tui::dialogs::TextBox;
 use crate::tui::keymap::Binding;
@@ -35,8 +35,7 @@ pub struct PendingReply {
     pub phase: Phase,
     /// The call as it was when last looked at, to tell whether an edit has touched what is being answered.
     pub call: Arc<Script>,
-    pub scripted: ScriptedTools,
-    pub requests_made: usize,
+    pub tool_loop: ToolLoop,
 }
 
 pub enum Phase {
@@ -49,7 +48,7 @@ pub enum Phase {
 
 /// A request that is under way. Dropping it stops the request.
 pub struct StreamingReply {
-    pub task: Task<Result<ModelReply, Halt>>,
+    pub task: Task<Result<ModelReply, AskError>>,
     pub progress: mpsc::Receiver<AskEvent>,
     pub words: String,
     /// When the request will be tried again, and why it failed.

@@ -6,22 +6,22 @@ use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use super::editing;
-use crate::base::limits;
-use crate::live::{self, AskEvent, Halt, ModelReply, ScriptedTools};
+use crate::live::{AfterReply, AskError, AskEvent, ModelReply, ToolLoop};
 use crate::script::Step;
 use crate::tui::shell::Task;
 use crate::tui::workbench::state::{PendingReply, Phase, StreamingReply, Workbench};
 
 /// With an `old` reply, the new one is shown beside it and not put in the call.
 pub fn begin(bench: &mut Workbench, after: usize, old: Vec<Step>) {
+    let mut tool_loop = ToolLoop::new(&bench.call.script);
+    tool_loop.start_turn(after);
     bench.talk.trouble = None;
     bench.talk.asking = Some(PendingReply {
         after,
         old,
         phase: Phase::Playing,
         call: bench.call.script.clone(),
-        scripted: ScriptedTools::of(&bench.call.script),
-        requests_made: 0,
+        tool_loop,
     });
 }
 
@@ -41,8 +41,8 @@ pub fn go_on(bench: &mut Workbench) {
         Phase::Playing => send(bench, &mut asking),
         Phase::Streaming(incoming) => match take_in(incoming) {
             None => {}
-            Some(Err(Halt::Cancelled)) => return,
-            Some(Err(Halt::Failed(problem))) => {
+            Some(Err(AskError::Cancelled)) => return,
+            Some(Err(AskError::Failed(problem))) => {
                 bench.talk.trouble = Some(*problem);
                 return;
             }
@@ -89,7 +89,6 @@ fn send(bench: &Workbench, asking: &mut PendingReply) {
             }),
         )
     });
-    asking.requests_made += 1;
     asking.phase = Phase::Streaming(StreamingReply {
         task,
         progress,
@@ -99,7 +98,7 @@ fn send(bench: &Workbench, asking: &mut PendingReply) {
 }
 
 /// Takes in the words that have come, and gives the outcome if there is one yet.
-fn take_in(incoming: &mut StreamingReply) -> Option<Result<ModelReply, Halt>> {
+fn take_in(incoming: &mut StreamingReply) -> Option<Result<ModelReply, AskError>> {
     for progress in incoming.progress.try_iter() {
         match progress {
             AskEvent::Words(words) => incoming.words.push_str(&words),
@@ -129,8 +128,7 @@ pub fn keep_new(bench: &mut Workbench) {
 
 /// It takes the old reply's place, if there is one. After tool calls, the model is asked again.
 fn put_in_the_call(bench: &mut Workbench, mut asking: PendingReply, mut answer: ModelReply) {
-    asking.scripted.answer(&mut answer.steps, asking.after);
-    let calls_tools = answer.calls_tools();
+    let next = asking.tool_loop.take(&mut answer);
     let replaced = asking.after..asking.after + asking.old.len();
     let last_new = asking.after + answer.steps.len();
     let cursor = if bench.cursor > replaced.end {
@@ -142,19 +140,24 @@ fn put_in_the_call(bench: &mut Workbench, mut asking: PendingReply, mut answer: 
         bench.cursor
     };
     bench.talk.trouble = answer.warning;
-    bench.talk.knows_of_no_price = bench.talk.client.spent().unpriced_requests > 0;
-    if !editing::splice(bench, replaced, answer.steps, cursor) || !calls_tools {
+    let notice = bench
+        .ledger()
+        .and_then(|ledger| bench.talk.client.notice(&ledger.model));
+    bench.talk.knows_of_no_price = notice.is_some();
+    if !editing::splice(bench, replaced, answer.steps, cursor) {
         return;
     }
-    if asking.requests_made >= limits::TOOL_ROUNDS {
-        bench.talk.trouble = Some(live::too_many_rounds());
-        return;
+    match next {
+        AfterReply::TurnEnds => {}
+        AfterReply::GiveUp(problem) => bench.talk.trouble = Some(problem),
+        AfterReply::AskAgain => {
+            bench.talk.asking = Some(PendingReply {
+                after: last_new,
+                old: Vec::new(),
+                phase: Phase::Playing,
+                call: bench.call.script.clone(),
+                ..asking
+            });
+        }
     }
-    bench.talk.asking = Some(PendingReply {
-        after: last_new,
-        old: Vec::new(),
-        phase: Phase::Playing,
-        call: bench.call.script.clone(),
-        ..asking
-    });
 }
