@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
 
-use super::git::Commit;
+use super::commit::Commit;
 use super::mirror::Mirror;
 use crate::base::{Problem, words};
 use crate::billing::Wishes;
@@ -19,6 +19,7 @@ use crate::host::{Cancel, HostOptions};
 /// The share of lines that a renamed agent's file keeps, which is git's own default.
 const LEAST_ALIKE: f32 = 0.5;
 
+/// The side of a comparison that is read from git.
 pub struct Base {
     mirror: Mirror,
     hosts: HostOptions,
@@ -38,6 +39,11 @@ impl Base {
     pub fn open(folder: &Path, revision: &str, hosts: HostOptions) -> Result<Base, Problem> {
         let mirror = Mirror::new(Commit::find(folder, revision)?).map_err(cannot_lay_out)?;
         Ok(Base { mirror, hosts })
+    }
+
+    /// The commit that is compared, if it is not the revision's own.
+    pub fn merge_base(&self) -> Option<&str> {
+        self.mirror.commit.merge_base.as_deref()
     }
 
     /// What this agent was then: in the same folder, or else under another name. `None` if it is new.
@@ -109,18 +115,31 @@ impl Base {
         }
     }
 
+    /// Where the base's version of one of today's files can be read. Nothing is there if it had none.
+    pub fn version_of(&mut self, today: &Path) -> Result<PathBuf, Problem> {
+        self.mirror.reach(today).map_err(cannot_lay_out)?;
+        Ok(self.mirror.path_of(today))
+    }
+
+    /// Why the base's version of this file, of either side's, is not known.
+    pub fn gap_at(&self, file: &Path) -> Option<String> {
+        let today = self.mirror.today_of(file);
+        self.mirror.gap_at(&today)
+    }
+
+    /// Whether git has no version of the file, so that both sides read today's.
+    pub fn shares(&self, today: &Path) -> bool {
+        let behind = self.mirror.path_of(today).canonicalize();
+        behind.is_ok_and(|behind| behind.is_file() && self.mirror.today_of(&behind) == behind)
+    }
+
     /// Files that the base read from the checkout although they have changed, as happens with a
     /// package that is installed by its absolute path.
     pub fn read_as_today(&mut self, timeline: &Timeline) -> Vec<PathBuf> {
-        let commit = &mut self.mirror.commit;
-        let root = commit.root.clone();
         let mut files = timeline.files.clone();
         files.retain(|file| {
-            let then = file
-                .strip_prefix(&root)
-                .ok()
-                .and_then(|relative| commit.read(relative).ok());
-            then.is_some_and(|then| std::fs::read(file).is_ok_and(|now| now != then))
+            self.mirror.today_of(file) == *file
+                && self.version_of(file).is_ok_and(|then| differ(&then, file))
         });
         files
     }
@@ -184,6 +203,14 @@ impl BaseAgent {
 pub fn slug_of(agent_file: &Path) -> String {
     let folder = agent_file.parent().and_then(Path::file_name);
     words::printable(&folder.unwrap_or_default().to_string_lossy()).into_owned()
+}
+
+/// Whether two files hold other bytes, or only one of them is there.
+pub fn differ(one: &Path, other: &Path) -> bool {
+    let size = |file: &Path| Some(file.metadata().ok().filter(|is| is.is_file())?.len());
+    let is_same_file = || one.canonicalize().ok() == other.canonicalize().ok();
+    let has_same_bytes = || std::fs::read(one).ok() == std::fs::read(other).ok();
+    size(one) != size(other) || (size(one).is_some() && !is_same_file() && !has_same_bytes())
 }
 
 fn cannot_lay_out(error: io::Error) -> Problem {

@@ -1,12 +1,15 @@
 //! One agent's calls before and after: the changes, the bills, and the static cache.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::base::{Base, BaseAgent, slug_of};
-use crate::base::{Problem, words};
+use super::gates::BothSides;
+use super::source;
+use crate::base::Problem;
 use crate::billing::{Layout, Ledger, Model, Totals, Wishes, per_1000};
 use crate::call::{Frame, PlayOptions, Timeline};
 use crate::check::changes::{Change, Changes, Reading, Topic};
@@ -15,6 +18,7 @@ use crate::files::agent::AgentFile;
 use crate::host::Cancel;
 use crate::script::BlockName;
 
+/// What has become of one agent since the base.
 pub struct Comparison {
     pub agent: String,
     /// The agent's file, or where it was.
@@ -22,6 +26,7 @@ pub struct Comparison {
     /// Its file at the base, if it was there.
     pub base_file: Option<PathBuf>,
     pub status: Status,
+    /// Those that the calls show come first, and then the edits that none does.
     pub changes: Vec<Change>,
     pub before: Option<CallsBill>,
     pub after: Option<CallsBill>,
@@ -29,10 +34,13 @@ pub struct Comparison {
     pub static_cache_lost: bool,
     /// The base was given the states that today's hooks and tools left.
     pub shares_outcomes: bool,
-    /// What the reader should know before trusting the rest, in sentences.
+    /// What could not be compared, in sentences. With any of these, no cost is known to be within a limit.
+    pub gaps: BTreeSet<String>,
+    /// What else the reader should know before trusting the rest, in sentences.
     pub caveats: Vec<String>,
 }
 
+/// Which of the two sides have the agent.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
     Compared,
@@ -66,6 +74,9 @@ pub fn compare(
     let mut comparison = Comparison::of(&agent.file, Status::Added);
     comparison.after = CallsBill::of(calls.iter().map(|(_, today)| today));
     let Some(mut then) = base.counterpart(agent) else {
+        if let Some(gap) = base.gap_at(&agent.file) {
+            comparison.status = Status::BaseFailed(Problem::usage(gap));
+        }
         return comparison;
     };
     comparison.base_file = Some(then.file.clone());
@@ -74,7 +85,7 @@ pub fn compare(
     } else {
         Status::Renamed { from: then.slug() }
     };
-    if let Err(problem) = comparison.play_base(base, &mut then, calls, options, wishes) {
+    if let Err(problem) = comparison.play_base(base, &mut then, agent, calls, options, wishes) {
         comparison.status = Status::BaseFailed(problem);
     }
     comparison
@@ -92,8 +103,14 @@ impl Comparison {
             after: None,
             static_cache_lost: false,
             shares_outcomes: false,
+            gaps: BTreeSet::new(),
             caveats: Vec::new(),
         }
+    }
+
+    /// Whether all that the agent reads was compared.
+    pub fn is_complete(&self) -> bool {
+        self.gaps.is_empty() && !matches!(self.status, Status::BaseFailed(_))
     }
 
     /// By how many percent the cost has risen, or the tokens where a model has no price.
@@ -114,7 +131,8 @@ impl Comparison {
     fn play_base(
         &mut self,
         base: &mut Base,
-        agent: &mut BaseAgent,
+        base_agent: &mut BaseAgent,
+        agent: &AgentFile,
         calls: &[(String, Simulation)],
         options: &PlayOptions,
         wishes: &Wishes,
@@ -122,7 +140,7 @@ impl Comparison {
         let mut earlier = Vec::new();
         for (_, today) in calls {
             earlier.push(base.simulate(
-                agent,
+                base_agent,
                 &today.timeline,
                 options,
                 Some(wishes),
@@ -131,12 +149,16 @@ impl Comparison {
         }
         self.before = CallsBill::of(earlier.iter());
 
+        let mut topics = Topic::ALL.to_vec();
+        topics.retain(|topic| *topic != Topic::OpenTools);
         let mut changes = Changes::default();
+        let mut sides: Vec<BothSides> = Vec::new();
         for ((name, today), then) in calls.iter().zip(&earlier) {
             let masks = &today.timeline.config.masks.0;
             let [before, after] =
                 [then, today].map(|side| Reading::of(&side.timeline).masked(masks));
-            changes.add_call(name, &before, &after, &Topic::ALL);
+            changes.add_call(name, &before, &after, &topics);
+            sides.push((name.as_str(), [&*then.timeline, &*today.timeline]));
             self.shares_outcomes |= !today.timeline.outcomes.is_empty();
             self.static_cache_lost |= loses_static_cache(then, today);
             self.note_failed_views(name, "at the base", &then.timeline);
@@ -149,22 +171,15 @@ impl Comparison {
                 .find(|(name, _)| *name == change.showings[0].call);
             change.source = first.and_then(|(_, today)| source_of_change(change, &today.timeline));
         }
-        for file in earlier
-            .first()
-            .map(|then| base.read_as_today(&then.timeline))
-            .unwrap_or_default()
-        {
-            self.caveats.push(format!(
-                "The base read today's {}, so what changed in that file does not show.",
-                words::shown_path(&file)
-            ));
-        }
+        let files = source::files_of(agent, sides.iter().map(|(_, [_, today])| *today));
+        self.add_gates_and_edits(base, &files, &sides)?;
+        self.note_gaps(base, &files, &sides);
         Ok(())
     }
 
     fn note_failed_views(&mut self, call: &str, when: &str, timeline: &Timeline) {
         if let Some(step) = timeline.frames.iter().position(|frame| frame.stale) {
-            self.caveats.push(format!("The view fails {when} at step {step} of {call}, so an earlier view stands in for it."));
+            self.gaps.insert(format!("The view fails {when} at step {step} of {call}, so an earlier view stands in for it."));
         }
     }
 }

@@ -4,7 +4,7 @@
 //! link to today's, and is filled from the commit when a file in it turns out to be read. What git
 //! does not track, such as installed packages, stays a link to today's.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io;
@@ -14,17 +14,20 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::git::{Commit, TreeEntry};
+use super::commit::{Commit, TreeEntry};
 
 /// Installed packages, which are shared with today's whether or not git is told to ignore them.
 const INSTALLED: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
 
+/// The base's files on disk, for a host to load.
 pub struct Mirror {
     pub commit: Commit,
     /// Stands for `/`, so that folders keep their names and `..` leads where it does today.
     top: PathBuf,
     /// The folders that hold the commit's own files, by their paths from its root.
     filled: BTreeSet<PathBuf>,
+    /// The files that have been through git's filters, each with why that failed, if it did.
+    checked_out: BTreeMap<PathBuf, Option<String>>,
     _folder: TempDir,
 }
 
@@ -35,6 +38,7 @@ impl Mirror {
             commit,
             top: folder.path().canonicalize()?,
             filled: BTreeSet::new(),
+            checked_out: BTreeMap::new(),
             _folder: folder,
         };
         mirror.fill(Path::new(""))?;
@@ -72,7 +76,44 @@ impl Mirror {
                 has_changed = true;
             }
         }
+        has_changed |= self.check_out(relative)?;
+        // A link may lead into a folder that still stands for today's.
+        if let Ok(behind) = self.path_of(&today).canonicalize()
+            && self.today_of(&behind) != today
+            && self.today_of(&behind).starts_with(&self.commit.root)
+        {
+            has_changed |= self.reach(&behind)?;
+        }
         Ok(has_changed)
+    }
+
+    /// Why the mirror does not have the base's version of a file that was reached.
+    pub fn gap_at(&self, today: &Path) -> Option<String> {
+        let behind = self.path_of(today).canonicalize();
+        let today = behind.map_or(today.to_owned(), |behind| self.today_of(&behind));
+        let relative = today.strip_prefix(&self.commit.root).ok()?;
+        let failure = self.checked_out.get(relative).cloned().flatten();
+        failure.or_else(|| self.commit.missing_submodule(relative))
+    }
+
+    /// Filters can be slow or fetch, so only a file that is read goes through them. True if that changed it.
+    fn check_out(&mut self, relative: &Path) -> io::Result<bool> {
+        let is_a_file = matches!(self.commit.entry(relative), Some(TreeEntry::File(_)));
+        if !is_a_file || self.checked_out.contains_key(relative) {
+            return Ok(false);
+        }
+        let today = self.commit.root.join(relative);
+        let (contents, failure) = match self.commit.checked_out(relative) {
+            Ok(contents) => (contents, None),
+            // What git stores is no text of the author's, so today's stands in.
+            Err(failure) => (fs::read(&today).unwrap_or_default(), Some(failure)),
+        };
+        self.checked_out.insert(relative.to_owned(), failure);
+        let mirrored = self.path_of(&today);
+        if fs::read(&mirrored)? == contents {
+            return Ok(false);
+        }
+        fs::write(mirrored, contents).map(|()| true)
     }
 
     /// Writes the whole commit. True if some of it was still missing.
@@ -104,12 +145,19 @@ impl Mirror {
             }
             let (path, place) = (folder.join(name), mirrored.join(name));
             match entry {
-                TreeEntry::File { .. } => self.commit.copy(&path, &mut fs::File::create(place)?)?,
-                TreeEntry::Link { .. } => {
-                    symlink(OsStr::from_bytes(&self.commit.read(&path)?), place)?
+                TreeEntry::File(_) => self.commit.copy(&path, &mut fs::File::create(place)?)?,
+                TreeEntry::Link(_) => {
+                    let target = PathBuf::from(OsStr::from_bytes(&self.commit.read(&path)?));
+                    if target.starts_with(&self.commit.root) {
+                        symlink(self.path_of(&target), place)?;
+                    } else {
+                        symlink(target, place)?;
+                    }
                 }
                 TreeEntry::Folder if !today.join(name).is_dir() => self.fill(&path)?,
-                TreeEntry::Folder | TreeEntry::Submodule => symlink(today.join(name), place)?,
+                TreeEntry::Folder | TreeEntry::MissingSubmodule => {
+                    symlink(today.join(name), place)?
+                }
             }
         }
         for name in untracked_on_purpose(&today, |name| entries.contains_key(name)) {
@@ -161,6 +209,11 @@ impl Mirror {
         fs::create_dir_all(mirrored.with_file_name(""))?;
         symlink(today, mirrored).map(|()| true)
     }
+}
+
+pub fn is_installed(file: &Path) -> bool {
+    let is_for_packages = |name: &OsStr| name == "node_modules" || name == "site-packages";
+    file.iter().any(is_for_packages)
 }
 
 /// What is in today's folder because it is installed or ignored. Anything else that the commit

@@ -2,6 +2,7 @@
 
 use super::{CallsBill, Comparison, Status};
 use crate::base::words::{self, counted};
+use crate::check::changes::Change;
 
 /// One figure on both sides.
 pub struct FigureRow {
@@ -12,9 +13,20 @@ pub struct FigureRow {
 
 /// What became of the agent and of its cost, such as `2 changes, $41.20 → $41.90 per 1,000 calls (+1.7%)`.
 pub fn headline(agent: &Comparison, base: &str) -> String {
-    let changes = match agent.changes.len() {
-        0 => "no change to the prompt".to_owned(),
-        count => counted(count, "change"),
+    let edits = agent.changes.iter().filter(|change| change.is_edit());
+    let edits = edits.count();
+    let changes = match (agent.changes.len() - edits, edits) {
+        (0, 0) if !agent.is_complete() || !agent.caveats.is_empty() => {
+            "not all of it could be compared".to_owned()
+        }
+        (0, 0) => "no change to the prompt".to_owned(),
+        (0, edits) => format!("{} that no call shows", counted(edits, "edit")),
+        (shown, 0) => counted(shown, "change"),
+        (shown, edits) => format!(
+            "{} and {} in the source",
+            counted(shown, "change"),
+            counted(edits, "more edit")
+        ),
     };
     let what = match &agent.status {
         Status::Compared => changes,
@@ -95,20 +107,33 @@ pub fn remarks(agent: &Comparison, base: &str) -> Vec<String> {
         remarks.push(
             "Deploying this empties the static cache, so the next calls write it again.".to_owned(),
         );
-    } else if !agent.changes.is_empty() {
+    } else if agent.is_complete() && agent.changes.iter().any(|change| !change.is_edit()) {
         remarks.push("Deploying this keeps the static cache.".to_owned());
     }
-    if agent.shares_outcomes {
-        remarks.push(
-            "Hooks and tools ran on today's side only, so a change inside one does not show."
-                .to_owned(),
-        );
-    }
-    remarks.extend(agent.caveats.iter().cloned());
+    remarks.extend(caveats(agent));
     remarks
 }
 
+/// What limits the comparison.
+pub fn caveats(agent: &Comparison) -> Vec<String> {
+    let mut caveats = Vec::from_iter(agent.gaps.iter().chain(&agent.caveats).cloned());
+    if agent.changes.iter().any(Change::is_edit) {
+        let mut sentence = "The figures leave out the edits that no call shows.".to_owned();
+        if agent.shares_outcomes {
+            sentence += " Hooks and tools ran on today's side only.";
+        }
+        caveats.push(sentence + " `cutline explore` finds calls for the view's other lines.");
+    }
+    caveats
+}
+
+/// Why the agent fails `--max-increase`, if it does.
 pub fn past_the_limit(agent: &Comparison, max_increase: Option<f64>) -> Option<String> {
+    if !agent.is_complete() {
+        return max_increase.map(|limit| {
+            format!("Not all could be compared, so the rise may be past the limit of {limit}%.")
+        });
+    }
     let (increase, limit) = agent.increase().zip(max_increase)?;
     let of = if increase.is_finite() { "of " } else { "" };
     let rise = percent(increase);

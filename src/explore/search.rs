@@ -111,7 +111,7 @@ impl<'s, 'v> LineSearch<'s, 'v> {
     }
 
     fn aim(&mut self) -> Option<Candidate> {
-        if self.repeats > MOST_REPEATS || self.kept.is_empty() {
+        if self.repeats > MOST_REPEATS {
             return None;
         }
         let (line, aim) = self.rng.choice(&self.aims)?;
@@ -123,9 +123,11 @@ impl<'s, 'v> LineSearch<'s, 'v> {
                 .min()
                 .unwrap_or(u32::MAX)
         };
-        let some = (0..3).map(|_| &self.kept[self.rng.usize(..self.kept.len())]);
-        let (start, _) = some.min_by_key(|(_, sight)| distance(sight))?;
-        let candidate = aim.change(start.clone(), self.space, &mut self.rng);
+        let some = (0..3).filter_map(|_| self.rng.choice(&self.kept));
+        let nearest = some.min_by_key(|(_, sight)| distance(sight));
+        // Until something has rendered, there is only the opening to start from.
+        let start = nearest.map(|(start, _)| start.clone()).unwrap_or_default();
+        let candidate = aim.change(start, self.space, &mut self.rng);
         let is_repeat = self.viewer.has_seen(&candidate) || self.hangs.is_sure_to_hang(&candidate);
         self.repeats = if is_repeat { self.repeats + 1 } else { 0 };
         Some(candidate)

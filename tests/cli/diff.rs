@@ -1,5 +1,8 @@
 //! `cutline diff`, in repositories that the tests make.
 
+mod edits;
+mod repositories;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -312,6 +315,7 @@ fn a_missing_base_is_refused_and_a_broken_one_is_named() {
         "does not load at HEAD",
         "At HEAD: agents/desk/agent.tsx:2: syntax error",
     ]);
+    project.run(&["diff", "--max-increase", "5"]).exits(1);
 
     let url = format!("file://{}", project.path("").display());
     git::run(

@@ -160,3 +160,16 @@ fn an_agent_that_does_not_load_is_refused() {
         .run(&["explore", "."])
         .is_refused(&["agent.tsx:", "load-failed"]);
 }
+
+#[test]
+fn it_aims_at_a_line_when_the_opening_renders_nothing() {
+    let explored = Project::tsx(
+        "known = false; gold = false;
+         render() { return <>{this.known && this.gold && <p>Both.</p>}</>; }",
+    )
+    .explore(&[]);
+    assert_eq!(
+        call_for(&explored, 3),
+        json!({"steps": [{"set": {"known": true, "gold": true}}]})
+    );
+}

@@ -12,6 +12,7 @@ const TIME_ALLOWED: Duration = Duration::from_secs(1);
 /// How many added lines are tried as the new wording of a removed one.
 const LINES_TRIED: usize = 8;
 
+/// One step in two readings, of which one may lack it.
 pub struct StepPair<'r> {
     /// The step's number now. A step that is gone has the number of the one that follows it.
     pub index: usize,
@@ -19,6 +20,7 @@ pub struct StepPair<'r> {
     pub after: Option<&'r StepReading>,
 }
 
+/// A line that was removed, added or reworded.
 #[derive(Clone, Copy)]
 pub struct LinePair<'l> {
     pub before: Option<&'l Line>,

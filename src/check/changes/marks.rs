@@ -6,6 +6,7 @@ use crate::prompt::diff::{DiffLine, LineChange, diff};
 /// The characters that are kept on each side of a changed word in a long line.
 const CONTEXT: usize = 80;
 
+/// One line of a change, as it is printed.
 pub struct MarkedLine {
     pub change: LineChange,
     /// The line in stretches, each with whether it is a changed one.

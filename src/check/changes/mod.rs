@@ -8,15 +8,17 @@ mod alignment;
 mod marks;
 mod reading;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use self::alignment::{LinePair, differing_lines, paired_steps};
+use self::alignment::paired_steps;
+pub use self::alignment::{LinePair, differing_lines};
 pub use self::marks::marked_lines;
 pub use self::reading::{Line, Reading, StepReading, Topic};
 use crate::base::{Place, words};
 use crate::prompt::diff::diff;
 
+/// Neighbouring lines that differ between two versions of a prompt.
 #[derive(Clone, Debug)]
 pub struct Change {
     pub topic: Topic,
@@ -24,8 +26,11 @@ pub struct Change {
     pub before: String,
     pub after: String,
     pub source: Option<Place>,
+    /// Every line of the author's that took part in it, on either side.
+    pub places: BTreeSet<Place>,
     /// Its first line in the transcript of its first call, if it was held against one.
     pub kept_at: Option<u32>,
+    /// Empty for an edit that no call shows, whose lines are those of the source.
     pub showings: Vec<Showing>,
     /// It first showed on the line after the change before it.
     follows_the_last: bool,
@@ -106,11 +111,12 @@ impl Changes {
                 Some(last) if change.follows_the_last && last.showings == change.showings => {
                     append_line(&mut last.before, &change.before);
                     append_line(&mut last.after, &change.after);
+                    last.places.extend(change.places);
                 }
                 _ => changes.push(change),
             }
         }
-        changes.sort_by_key(|change| Topic::ALL.iter().position(|topic| *topic == change.topic));
+        changes.sort_by_key(|change| change.topic.position());
         changes
     }
 
@@ -140,6 +146,9 @@ impl Changes {
                     let follows_the_last = last.is_some_and(|last| last + 1 == index);
                     self.found.push(Change::of(topic, pair, follows_the_last));
                 }
+                let places = pair.before.into_iter().chain(pair.after);
+                let places = places.flat_map(|line| line.places.iter().cloned());
+                self.found[index].places.extend(places);
                 self.found[index].shows_at(call, steps.clone());
                 last = Some(index);
             }
@@ -148,6 +157,19 @@ impl Changes {
 }
 
 impl Change {
+    pub fn new(topic: Topic) -> Change {
+        Change {
+            topic,
+            before: String::new(),
+            after: String::new(),
+            source: None,
+            places: BTreeSet::new(),
+            kept_at: None,
+            showings: Vec::new(),
+            follows_the_last: false,
+        }
+    }
+
     fn of(topic: Topic, pair: LinePair, follows_the_last: bool) -> Change {
         // A blank line must not look like no line.
         let text = |line: Option<&Line>| match line {
@@ -156,17 +178,16 @@ impl Change {
             None => String::new(),
         };
         Change {
-            topic,
             before: text(pair.before),
             after: text(pair.after),
             source: pair.after.and_then(|line| line.source.clone()),
             kept_at: pair.before.and_then(|line| line.kept_at),
-            showings: Vec::new(),
             follows_the_last,
+            ..Change::new(topic)
         }
     }
 
-    fn shows_at(&mut self, call: &str, steps: Range<usize>) {
+    pub fn shows_at(&mut self, call: &str, steps: Range<usize>) {
         match self.showings.last_mut() {
             Some(last) if last.call == call && last.steps.end >= steps.start => {
                 last.steps.end = steps.end
@@ -176,6 +197,11 @@ impl Change {
                 steps,
             }),
         }
+    }
+
+    /// Whether it is an edit to the source that no call shows.
+    pub fn is_edit(&self) -> bool {
+        self.showings.is_empty()
     }
 
     pub fn calls(&self) -> usize {
@@ -188,6 +214,9 @@ impl Change {
     pub fn steps_in_words(&self) -> String {
         const MOST_CALLS: usize = 4;
         const MOST_RUNS: usize = 5;
+        if self.is_edit() {
+            return "the source, and traced to no call".to_owned();
+        }
         let mut calls = Vec::new();
         for runs in self
             .showings

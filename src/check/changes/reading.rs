@@ -18,11 +18,13 @@ use crate::script::BlockName;
 const MASKED: &str = "•••";
 const WIDEST_TITLE: usize = 80;
 
+/// What the model reads in one call, step by step.
 #[derive(Clone, Debug, Default)]
 pub struct Reading {
     pub steps: Vec<StepReading>,
 }
 
+/// What is new to the model at one step.
 #[derive(Clone, Debug, Default)]
 pub struct StepReading {
     /// The step's kind and gist, such as `tool findSlots`.
@@ -39,13 +41,18 @@ pub enum Topic {
     /// One line, with the tools that are open.
     OpenTools,
     History,
+    /// The agent's code or data, where it is not known what part of a prompt that makes.
+    Source,
 }
 
+/// One line of a prompt or of a source file, without what steers a terminal.
 #[derive(Clone, Debug, Default)]
 pub struct Line {
     pub text: String,
     /// The author's line that made it.
     pub source: Option<Place>,
+    /// Every line of the author's that took part in it.
+    pub places: Vec<Place>,
     /// The bytes that were put in from the state, where that is known.
     pub values: Vec<Range<usize>>,
     /// Its line in a transcript, if it was read from one.
@@ -71,7 +78,13 @@ impl Topic {
             Topic::Block(name) => name.into(),
             Topic::OpenTools => BlockName::Tools.into(),
             Topic::History => "history",
+            Topic::Source => "source",
         }
+    }
+
+    /// Its place in a request.
+    pub fn position(self) -> Option<usize> {
+        Topic::ALL.iter().position(|topic| *topic == self)
     }
 }
 
@@ -107,7 +120,7 @@ impl Reading {
 }
 
 impl Line {
-    fn new(text: &str, source: Option<Place>) -> Line {
+    pub fn new(text: &str, source: Option<Place>) -> Line {
         Line {
             text: words::printable(text).trim_end().to_owned(),
             source,
@@ -166,6 +179,8 @@ fn block_lines(block: &Arc<Text>) -> Vec<Line> {
         let spans = block.spans_in(range.clone());
         let source = spans.iter().find_map(|span| span.place.clone());
         let mut line = Line::new(&block.text[range.clone()], source);
+        line.places = spans.iter().filter_map(|span| span.place.clone()).collect();
+        line.places.dedup();
         // Once a character has been made printable, the offsets no longer hold.
         if line.text == block.text[range.clone()] {
             for value in spans.iter().filter(|span| span.kind != PieceKind::Literal) {

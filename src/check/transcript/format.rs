@@ -16,7 +16,7 @@ pub fn write(reading: &Reading) -> String {
         for (topic, text) in &step.topics {
             match topic {
                 // The open tools come first, and their heading serves the block too.
-                Topic::Block(BlockName::Tools) => {}
+                Topic::Block(BlockName::Tools) | Topic::Source => {}
                 Topic::Definitions | Topic::History => lines.push(format!("-- {}", topic.part())),
                 Topic::Block(_) | Topic::OpenTools => {
                     lines.push(format!("-- {} resent", topic.part()))

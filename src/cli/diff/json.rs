@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use super::DiffReport;
-use crate::check::changes::Change;
+use crate::check::changes::{Change, Topic};
 use crate::cli::output::JSON_VERSION;
-use crate::diff::{Comparison, Status};
+use crate::diff::{Comparison, Status, summary};
 
 pub fn of(report: &DiffReport) -> Value {
     let agents: Vec<_> = report.agents.iter().map(agent).collect();
-    json!({ "version": JSON_VERSION, "base": report.base, "agents": agents })
+    json!({ "version": JSON_VERSION, "base": report.base, "merge_base": report.merge_base, "agents": agents })
 }
 
 fn agent(comparison: &Comparison) -> Value {
@@ -20,17 +20,21 @@ fn agent(comparison: &Comparison) -> Value {
         Status::Renamed { from } => ("renamed", Some(from), None),
         Status::BaseFailed(problem) => ("base-failed", None, Some(problem)),
     };
+    let changes = comparison.changes.iter();
+    let (edits, changes): (Vec<_>, Vec<_>) = changes.partition(|one| one.topic == Topic::Source);
     json!({
         "agent": comparison.agent,
         "status": status,
         "renamed_from": renamed_from,
         "base_problem": base_problem,
-        "changes": comparison.changes.iter().map(change).collect::<Value>(),
+        "changes": changes.into_iter().map(change).collect::<Value>(),
+        "source_edits": edits.into_iter().map(change).collect::<Value>(),
+        "complete": comparison.is_complete(),
         "before": comparison.before,
         "after": comparison.after,
         "increase": comparison.increase(),
         "static_cache_lost": comparison.static_cache_lost,
-        "caveats": comparison.caveats,
+        "caveats": summary::caveats(comparison),
     })
 }
 

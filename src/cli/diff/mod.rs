@@ -24,10 +24,10 @@ pub struct DiffArgs {
     /// An agent's file or folder, or a project with several agents
     #[arg(default_value = ".")]
     path: PathBuf,
-    /// The git revision to compare with
+    /// The git revision to compare with. If it has gone on since your branch left it, their merge base is taken
     #[arg(long, value_name = "REV", default_value = "HEAD")]
     base: String,
-    /// Exit with 1 if an agent's cost rises by more than this
+    /// Exit with 1 if an agent's cost rises by more than this, or could not be compared
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     max_increase: Option<f64>,
     #[command(flatten)]
@@ -41,6 +41,7 @@ pub struct DiffArgs {
 /// All that is printed, in whichever format.
 struct DiffReport<'f> {
     base: &'f str,
+    merge_base: Option<&'f str>,
     agents: &'f [Comparison],
     max_increase: Option<f64>,
 }
@@ -82,6 +83,7 @@ pub fn run(args: &DiffArgs) -> Outcome {
 
     let report = DiffReport {
         base: &args.base,
+        merge_base: base.merge_base(),
         agents: &comparisons,
         max_increase: args.max_increase,
     };

@@ -13,6 +13,9 @@ use crate::diff::{Comparison, Status, summary};
 
 pub fn text(report: &DiffReport) -> io::Result<()> {
     let mut out = output::stdout();
+    if let Some(sentence) = merge_base(report) {
+        writeln!(out, "{DIM}{}{DIM:#}\n", words::printable(&sentence))?;
+    }
     for (index, agent) in report.agents.iter().enumerate() {
         if index > 0 {
             writeln!(out)?;
@@ -89,6 +92,9 @@ pub fn markdown(report: &DiffReport) -> io::Result<()> {
             words::counted(count, "other agent")
         )),
     }
+    if let Some(sentence) = merge_base(report) {
+        comment.add(&markdown::escaped(&sentence));
+    }
     for agent in changed.iter().filter(|agent| agent.before.is_some()) {
         let changes = agent.changes.iter().map(|change| {
             let place = place_of(change)
@@ -121,10 +127,10 @@ pub fn github(report: &DiffReport) -> io::Result<()> {
         let mut lines = vec![summary::headline(agent, report.base)];
         lines.extend(summary::remarks(agent, report.base));
         lines.extend(verdict.clone());
-        let severity = match agent.status {
-            _ if verdict.is_some() => Severity::Error,
-            Status::BaseFailed(_) => Severity::Warning,
-            _ => Severity::Note,
+        let severity = match verdict {
+            Some(_) => Severity::Error,
+            None if !agent.is_complete() => Severity::Warning,
+            None => Severity::Note,
         };
         let file = Some(agent.file.clone());
         writeln!(
@@ -164,10 +170,17 @@ pub fn github(report: &DiffReport) -> io::Result<()> {
     Ok(())
 }
 
+fn merge_base(report: &DiffReport) -> Option<String> {
+    let (commit, base) = (report.merge_base?, report.base);
+    Some(format!(
+        "The base is {commit:.10}, where this branch left {base}."
+    ))
+}
+
 fn is_news(agent: &Comparison) -> bool {
     let is_same =
         agent.changes.is_empty() && !agent.static_cache_lost && summary::rows(agent).is_empty();
-    agent.status != Status::Compared || !is_same || !agent.caveats.is_empty()
+    agent.status != Status::Compared || !is_same || !summary::caveats(agent).is_empty()
 }
 
 fn table(agent: &Comparison, base: &str) -> Option<String> {

@@ -111,7 +111,7 @@ fn start_comparing(bench: &Workbench, scene: &Scene) -> Option<Task<Comparison>>
 
 fn about_the_call(comparison: &Comparison) -> Vec<Passage<'static>> {
     let headline = format!("The whole call: {}", summary::headline(comparison, BASE));
-    let style = if comparison.static_cache_lost {
+    let style = if comparison.static_cache_lost || !comparison.is_complete() {
         theme::WARNING
     } else {
         theme::FAINT
@@ -132,13 +132,14 @@ fn changes_at(comparison: &Comparison, step: usize) -> Vec<Passage<'static>> {
             .iter()
             .any(|showing| showing.steps.contains(&step))
     };
-    let (here, elsewhere): (Vec<_>, Vec<_>) = comparison.changes.iter().partition(shows_here);
+    let (edits, shown): (Vec<_>, Vec<_>) = comparison.changes.iter().partition(|one| one.is_edit());
+    let (here, elsewhere): (Vec<_>, Vec<_>) = shown.into_iter().partition(shows_here);
     let mut passages = Vec::new();
     for change in &here {
         passages.extend([Passage::default(), heading(change)]);
         passages.extend(marked(change));
     }
-    if here.is_empty() && matches!(comparison.status, Status::Compared | Status::Renamed { .. }) {
+    if here.is_empty() && comparison.is_complete() && comparison.status != Status::Added {
         let same = Passage::new("Nothing new differs at this step.", theme::FAINT);
         passages.extend([Passage::default(), same.after("✓ ", theme::GOOD)]);
     }
@@ -151,6 +152,14 @@ fn changes_at(comparison: &Comparison, step: usize) -> Vec<Passage<'static>> {
     for change in elsewhere {
         passages
             .push(heading(change).then(&format!("  in {}", change.steps_in_words()), theme::FAINT));
+    }
+    if !edits.is_empty() {
+        let title = Passage::new("In the source, and traced to no step", theme::STRONG);
+        passages.extend([Passage::default(), title]);
+    }
+    for edit in edits {
+        passages.push(heading(edit));
+        passages.extend(marked(edit));
     }
     passages
 }

@@ -29,3 +29,15 @@ fn a_saved_change_shows_against_the_last_commit() {
 fn with_no_repository_it_says_so() {
     wait_for(Bench::new().press("D"), "no git repository");
 }
+
+#[test]
+fn an_edit_that_the_call_does_not_render_shows_as_its_source() {
+    let mut bench = Bench::after(git::commit_all);
+    wait_for(bench.press("D"), "no change to the prompt");
+    bench.save(
+        "agent.tsx",
+        ["Offer every time", "Offer each time"],
+        "1 edit that no call shows",
+    );
+    bench.shows("Offer each time");
+}
