@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use imbl::Vector;
 
-use super::asking::{Asking, Move, requests_among};
+use super::asking::{Asking, Move};
 use super::cache::{Cache, Quote, Sent};
 use super::ledger::Entry;
 use super::meter::Meter;
@@ -17,7 +17,7 @@ use super::weigh_plan::PlanWeigher;
 use super::weighed::{WeighedRequest, tokens};
 use super::{Bill, Counter, Ledger, Part, Terms, Totals};
 use crate::api::{Arranger, Fingerprinter, Role};
-use crate::call::{Frame, Timeline};
+use crate::call::{Frame, OtherCalls, Timeline};
 use crate::host::protocol::Description;
 use crate::prompt::Item;
 
@@ -34,8 +34,7 @@ struct Books {
     weigher: PlanWeigher,
     fingerprinter: Fingerprinter,
     cache: Cache,
-    /// The step whose static region a warm start put in the cache.
-    warmed_from: Option<usize>,
+    other_calls: Arc<OtherCalls>,
     last_sent: Option<Sent>,
     /// As it stands after the settled steps.
     asking: Asking,
@@ -62,9 +61,7 @@ impl Biller {
             model: &terms.model,
             counter,
         };
-        let books = self
-            .0
-            .get_or_insert_with(|| Books::open(timeline, terms, &mut meter));
+        let books = self.0.get_or_insert_with(|| Books::open(timeline, terms));
         while books.settled.len() + 1 < timeline.frames.len() {
             books.settle_next(timeline, &mut meter);
         }
@@ -73,42 +70,28 @@ impl Biller {
 }
 
 impl Books {
-    fn open(timeline: &Timeline, terms: &Terms, meter: &mut Meter) -> Books {
-        let mut books = Books {
+    fn open(timeline: &Timeline, terms: &Terms) -> Books {
+        Books {
             agent: timeline.agent.clone(),
             terms: terms.clone(),
             arranger: Arranger::new(timeline, &terms.model.dialect, terms.layout),
             weigher: PlanWeigher::default(),
             fingerprinter: Fingerprinter::default(),
             cache: Cache::new(&terms.model),
-            warmed_from: terms.warm.then(|| first_request(timeline)),
+            other_calls: timeline.other_calls.clone(),
             last_sent: None,
             asking: Asking::default(),
             settled: Vector::new(),
             newest_request: None,
             earlier_totals: Totals::none(),
             next_is_outdated: false,
-        };
-        if let Some(step) = books.warmed_from {
-            let frame = &timeline.frames[step];
-            let plan = books.arranger.static_region(frame);
-            let request = books.weigher.weigh(&plan, &books.arranger, meter);
-            let quote = books.cache.quote(&request, frame.elapsed, meter);
-            books.last_sent = Some(books.cache.send(request, frame.elapsed, &quote));
         }
-        books
     }
 
     fn can_go_on_to(&self, timeline: &Timeline, terms: &Terms) -> bool {
-        // Until a request has been sent, an added step may move the first one.
-        let is_warmed_alike = || {
-            let first = || first_request(timeline);
-            self.newest_request.is_some() || self.warmed_from.is_none_or(|step| step == first())
-        };
         Arc::ptr_eq(&self.agent, &timeline.agent)
             && self.settled.len() < timeline.frames.len()
             && self.terms == *terms
-            && is_warmed_alike()
     }
 
     /// Bills the first step that is not settled, which has a step after it.
@@ -156,9 +139,26 @@ impl Books {
         entry.bill.set_output(meter.model, Some(output));
     }
 
-    /// What a request after this frame would come to. The cache stays as it is.
+    /// On warm terms, another call has just sent its static region, whenever this one is about to ask.
+    fn send_another_calls(&mut self, frame: &Frame, meter: &mut Meter) -> Option<Sent> {
+        if !self.terms.warm {
+            return None;
+        }
+        let theirs = Frame {
+            blocks: self.other_calls.blocks_beside(frame)?,
+            open_tools: frame.open_tools.clone(),
+            ..Frame::default()
+        };
+        let plan = self.arranger.static_region(&theirs);
+        let request = self.weigher.weigh(&plan, &self.arranger, meter);
+        let quote = self.cache.quote(&request, frame.elapsed, meter);
+        Some(self.cache.send(request, frame.elapsed, &quote))
+    }
+
+    /// What a request after this frame would come to. It leaves nothing in the cache.
     fn forecast(&mut self, frame: &Frame, meter: &mut Meter) -> (Entry, WeighedRequest, Quote) {
         let model = meter.model;
+        let another_calls = self.send_another_calls(frame, meter);
         let plan = self.arranger.plan(frame);
         let request = self.weigher.weigh(&plan, &self.arranger, meter);
         let quote = self.cache.quote(&request, frame.elapsed, meter);
@@ -170,7 +170,7 @@ impl Books {
             naming: Naming::Parts,
             partial: false,
         };
-        let miss = inquiry.miss(self.last_sent.as_ref(), meter);
+        let miss = inquiry.miss(self.last_sent.as_ref().or(another_calls.as_ref()), meter);
         let mut bill = Bill::new(model, &request, &quote, miss);
         bill.set_output(model, Some(0));
         let static_tokens = request.tokens_at(request.start_of(Section::Messages));
@@ -210,12 +210,6 @@ impl Books {
             steps,
         }
     }
-}
-
-/// The step that has the first request, or 0 if none has one.
-fn first_request(timeline: &Timeline) -> usize {
-    let mut requests = requests_among(timeline.frames.iter().map(Move::of));
-    requests.position(|asks| asks).unwrap_or(0)
 }
 
 /// What the model has to write for this item: what it weighs in the next request, without a message's framing.

@@ -13,7 +13,7 @@ use crate::script::Recorded;
 pub struct Ledger {
     pub model: Arc<Model>,
     pub layout: Layout,
-    /// An earlier call is taken to have left the static region cached.
+    /// Other calls are taken to keep the static region cached, as far as they share it.
     pub warm: bool,
     pub totals: Totals,
     /// The call has no replies in it, so a real one would cost more.

@@ -1,4 +1,4 @@
-//! From the cost of one call to the cost of a month of them.
+//! How many calls a month has, and so how near they come to each other.
 //!
 //! A call is cheaper when an earlier one has left the static region cached, and how often that is
 //! so depends on how many calls there are.
@@ -31,11 +31,5 @@ impl Volume {
         let calls_a_second = self.calls_a_month as f64 / (DAYS_A_MONTH * self.hours_a_day * 3600.0);
         // When calls come at random, the gaps between them are exponentially distributed.
         1.0 - (-calls_a_second * model.lifetime).exp()
-    }
-
-    /// Dollars a month, from what one call costs when it starts cold and when it starts warm.
-    pub fn monthly(&self, model: &Model, cold: Option<f64>, warm: Option<f64>) -> Option<f64> {
-        let share = self.warm_share(model);
-        Some(self.calls_a_month as f64 * (share * warm? + (1.0 - share) * cold?))
     }
 }

@@ -6,6 +6,8 @@
 //! that act on real systems.
 
 mod arguments;
+pub mod cause;
+mod other_calls;
 mod play;
 mod player;
 mod reasons;
@@ -21,7 +23,9 @@ mod timeline;
 mod tool;
 
 pub use arguments::check_argument;
+pub use other_calls::{OtherCalls, Prober};
 pub use player::{FileListener, PlayOptions, Player};
 pub use recording::Outcomes;
+pub use render::unstable;
 pub use state::State;
 pub use timeline::{Frame, LogLine, Timeline};

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
+use super::cause::declaration_of;
 use super::recording::Start;
 use super::render::Renderer;
 use super::session::Session;
 use super::{Frame, LogLine, PlayOptions, Timeline};
-use crate::base::{Object, Problem, Rule, words};
+use crate::base::{Object, Place, Problem, Rule, words};
 use crate::files::agent::{AgentFile, Language};
 use crate::host::protocol::{Answer, Hook, HostRequest, Speaker};
 use crate::host::{Cancel, CannedResponse};
@@ -42,10 +43,18 @@ impl Play {
         session: Session,
         agent: AgentFile,
         options: PlayOptions,
-        timeline: Timeline,
+        mut timeline: Timeline,
         composer: Composer,
         state: Object,
     ) -> Play {
+        timeline.agent_file.clone_from(&agent.file);
+        timeline.knowledge_place = match &timeline.knowledge_file {
+            Some(page) => Some(Place {
+                file: page.as_path().into(),
+                line: 1,
+            }),
+            None => declaration_of(BlockName::Knowledge, &agent.file),
+        };
         let script = timeline.script.clone();
         let (channel, medium) = script.opening.channel_and_medium();
         let mut frame = Frame {

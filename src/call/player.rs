@@ -56,6 +56,7 @@ pub struct Player {
     inputs: Snapshot,
     changed_data: BTreeSet<PathBuf>,
     on_load: Option<FileListener>,
+    later: Option<f64>,
 }
 
 impl Player {
@@ -70,6 +71,7 @@ impl Player {
             inputs: Snapshot::default(),
             changed_data: BTreeSet::new(),
             on_load: None,
+            later: None,
         }
     }
 
@@ -85,6 +87,17 @@ impl Player {
     /// From now on, the listener hears of the agent's files once it has loaded, and before any view or tool runs.
     pub fn on_load(&mut self, listener: FileListener) {
         self.on_load = Some(listener);
+    }
+
+    /// Whether no file of the last play has changed since.
+    pub fn is_current(&self) -> bool {
+        self.inputs.is_current()
+    }
+
+    /// Makes the next plays open as if the clock were this many seconds on, and with other chance.
+    pub fn open_later(&mut self, seconds: f64) {
+        self.open = None;
+        self.later = Some(seconds);
     }
 
     /// Starts the next play's process ahead of time.
@@ -291,7 +304,10 @@ impl Player {
     fn load_request(&self, script: &Script, options: &PlayOptions) -> Load {
         let today = options.today.unwrap_or_else(crate::base::today);
         let timeout = self.launcher.borrow().options.timeout;
-        Load::of(&self.agent, &script.opening, today, timeout)
+        Load {
+            later: self.later,
+            ..Load::of(&self.agent, &script.opening, today, timeout)
+        }
     }
 }
 

@@ -1,19 +1,20 @@
 //! Renders the prompt again during a play, and keeps the old view when that fails.
 //!
 //! Two kinds of render are extra, and leave no trace in the call: one with the clock moved on, which
-//! finds a view that reads the time, and one for each channel, which the workbench can show.
+//! finds a block that reads the time, and one for each channel, which the workbench can show.
 
 use std::sync::Arc;
 
 use super::State;
+use super::cause::place_of_difference;
 use super::play::Play;
 use crate::base::{Problem, Rule, limits};
 use crate::host::protocol::{Answer, ChannelRules, Fault, FaultKind, HostBlocks, Render};
-use crate::prompt::{Blocks, Composer, Text};
+use crate::prompt::{Blocks, Composer};
 use crate::script::{BlockName, Channel, Kind, Medium};
 
 /// Far enough on that the year, the month, the weekday, the part of the day and the minute all differ.
-const LATER_SECONDS: f64 = ((403.0 * 24.0 + 9.0) * 60.0 + 37.0) * 60.0 + 11.0;
+pub const LATER_SECONDS: f64 = ((403.0 * 24.0 + 9.0) * 60.0 + 37.0) * 60.0 + 11.0;
 
 /// What a play remembers from one render to the next.
 pub struct Renderer {
@@ -100,9 +101,10 @@ impl Play {
 
     /// Renders a new state once more, as if much later, and warns if the text differs.
     fn check_stability(&mut self, now: &HostBlocks) {
-        let view = self.frame.blocks[BlockName::View].clone();
+        let blocks = &self.frame.blocks;
         let was_checked = self.timeline.frames.back().is_some_and(|before| {
-            before.state == self.frame.state && Arc::ptr_eq(&before.blocks[BlockName::View], &view)
+            let is_same = |name: BlockName| Arc::ptr_eq(&before.blocks[name], &blocks[name]);
+            before.state == self.frame.state && BlockName::ALL.into_iter().all(is_same)
         });
         if !self.options.probe || self.renderer.is_unstable || was_checked {
             return;
@@ -111,26 +113,33 @@ impl Play {
             later: Some(LATER_SECONDS),
             ..Render::default()
         };
-        let Ok(later) = blocks_of(self.session.render_aside(much_later)) else {
+        let mut answer = self.session.render_aside(much_later);
+        let rules = answer.channel_rules.take();
+        let rules = rules.as_ref().unwrap_or(&self.renderer.channel_rules);
+        let Ok(later) = blocks_of(answer) else {
             return;
         };
-        if later.texts().eq(now.texts()) {
+        if later.texts().eq(now.texts()) && *rules == self.renderer.channel_rules {
             return;
         }
-        self.renderer.is_unstable = true;
-
-        let later_view = Text::mapped(&later.view);
-        let bytes = view.text.bytes().zip(later_view.text.bytes());
-        let first_difference = bytes.take_while(|(now, later)| now == later).count();
-        let place = view
-            .place_at(first_difference)
-            .or(later_view.place_at(first_difference));
-        let message = "the same state renders differently a second time, or at another time";
-        let problem = Problem::new(Rule::UnstableRender, message)
-            .hint("read the clock or chance in a hook or a tool, and keep the value in the state")
-            .or_at(place)
-            .or_at(self.timeline.agent.view.as_ref());
-        self.report(problem);
+        let on = (self.frame.channel, self.frame.medium);
+        let later = self
+            .renderer
+            .composer
+            .compose(blocks, Some(&later), on, rules);
+        for name in BlockName::ALL {
+            if blocks[name].same_words(&later[name]) {
+                continue;
+            }
+            self.renderer.is_unstable = true;
+            let texts = [&*blocks[name], &*later[name]];
+            let files = self.session.files.union(&self.session.views);
+            let place = place_of_difference(name, texts, &self.agent.file, files);
+            let problem = unstable(name.into())
+                .or_at(place.as_ref())
+                .or_at(self.timeline.agent.view.as_ref());
+            self.session.problems.push(problem);
+        }
     }
 
     fn render_every_channel(&mut self) {
@@ -171,6 +180,19 @@ impl Play {
             .composer
             .compose(last, Some(&rendered), (channel, medium), &rules))
     }
+}
+
+/// The warning for a block, or for the definitions, that reads the clock or chance.
+pub fn unstable(part: &str) -> Problem {
+    if part == <&str>::from(BlockName::View) {
+        let message = "the same state renders differently a second time, or at another time";
+        return Problem::new(Rule::UnstableRender, message)
+            .hint("read the clock or chance in a hook or a tool, and keep the value in the state");
+    }
+    let message =
+        format!("`{part}` holds the clock or chance, and the cache is lost whenever that changes");
+    Problem::new(Rule::UnstableRender, message)
+        .hint("read it in a hook, keep the value in the state, and show that in the view")
 }
 
 fn blocks_of(answer: Answer) -> Result<HostBlocks, Fault> {

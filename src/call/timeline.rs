@@ -7,8 +7,8 @@ use std::sync::Arc;
 use imbl::Vector;
 use jiff::civil::Date;
 
-use super::{Outcomes, State};
-use crate::base::Problem;
+use super::{OtherCalls, Outcomes, State};
+use crate::base::{Place, Problem};
 use crate::files::config::Config;
 use crate::host::protocol::Description;
 use crate::prompt::{Blocks, History, Item};
@@ -18,6 +18,7 @@ use crate::script::{BlockName, Channel, Kind, Medium, Script};
 #[derive(Clone, Debug, Default)]
 pub struct Timeline {
     pub agent: Arc<Description>,
+    pub agent_file: PathBuf,
     pub script: Arc<Script>,
     pub config: Arc<Config>,
     pub today: Date,
@@ -27,11 +28,15 @@ pub struct Timeline {
     pub files: Vec<PathBuf>,
     /// The file that the knowledge page came from, if it came from one.
     pub knowledge_file: Option<PathBuf>,
+    /// Where the page is written or declared, or where it would be.
+    pub knowledge_place: Option<Place>,
     /// Data files that changed while the call played. A tool may have written them, or else the
     /// frames show what they held before.
     pub changed_data: Vec<PathBuf>,
     /// What hooks and tools outside the sandbox came to.
     pub outcomes: Outcomes,
+    /// How far the agent's other calls share this one's static region.
+    pub other_calls: Arc<OtherCalls>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -22,6 +22,7 @@ pub fn find(timeline: &Timeline, ledger: Option<&Ledger>) -> Vec<(usize, Problem
         model.name
     );
     let problem = Problem::new(Rule::BelowMinimum, message)
-        .hint("a longer knowledge page can make a call cheaper");
+        .hint("a longer knowledge page can make a call cheaper")
+        .or_at(timeline.knowledge_place.as_ref());
     vec![(0, problem.or_at(timeline.agent.view.as_ref()))]
 }

@@ -21,6 +21,7 @@ const CALL_RULES: &[CallRule] = &[
     replies::find,
     below_minimum::find,
     outdated_reply::find,
+    static_changed::between_calls,
 ];
 
 /// The problems of each step.
@@ -94,7 +95,8 @@ impl Reviewer {
             }
             let mut in_block = bad_text::find(block, name, prose);
             in_block.extend(self.outside.find(block, name, index));
-            if name == BlockName::View {
+            // A stale view was written for other gates.
+            if name == BlockName::View && !frame.stale {
                 in_block.extend(tool_names::find(block, &timeline.agent, &frame.open_tools));
             }
             let in_block: Vec<_> = in_block

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::review::{Review, Reviewer};
 use crate::base::Problem;
 use crate::billing::{Biller, Counter, Ledger, Terms, Wishes};
-use crate::call::{FileListener, Outcomes, PlayOptions, Player, Timeline};
+use crate::call::{FileListener, Outcomes, PlayOptions, Player, Prober, Timeline};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::host::{Cancel, HostOptions};
@@ -24,6 +24,9 @@ pub struct Simulation {
 /// Simulates calls on one agent. Keep it between calls: it does only the work that is new.
 pub struct Simulator {
     player: Player,
+    hosts: HostOptions,
+    /// Made when it is first needed, as it starts processes of its own.
+    prober: Option<Prober>,
     /// The token counts so far, for billing the same call on other terms.
     pub counter: Counter,
     biller: Biller,
@@ -33,7 +36,9 @@ pub struct Simulator {
 impl Simulator {
     pub fn new(agent: AgentFile, hosts: HostOptions) -> Simulator {
         Simulator {
-            player: Player::new(agent, hosts),
+            player: Player::new(agent, hosts.clone()),
+            hosts,
+            prober: None,
             counter: Counter::default(),
             biller: Biller::default(),
             reviewer: Reviewer::default(),
@@ -42,8 +47,21 @@ impl Simulator {
 
     /// Without `wishes` nothing is billed, and the tokenizer is not loaded. The problem is one that
     /// kept the call from opening; those of its steps are in the review.
+    ///
+    /// The agent is opened for other calls too only if the bill is a warm one, as that would slow each save.
     pub fn simulate(
         &mut self,
+        script: Arc<Script>,
+        options: &PlayOptions,
+        wishes: Option<&Wishes>,
+        cancel: &Cancel,
+    ) -> Result<Simulation, Problem> {
+        self.simulate_among(false, script, options, wishes, cancel)
+    }
+
+    fn simulate_among(
+        &mut self,
+        probes_other_calls: bool,
         script: Arc<Script>,
         options: &PlayOptions,
         wishes: Option<&Wishes>,
@@ -57,7 +75,15 @@ impl Simulator {
             )?),
             None => None,
         };
-        let timeline = Arc::new(self.player.play(script, options, cancel)?);
+        let mut timeline = self.player.play(script, options, cancel)?;
+        let is_warm = terms.as_ref().is_some_and(|terms| terms.warm);
+        // A view that hangs at the opening would hang at each of the others.
+        if (probes_other_calls || is_warm) && !timeline.frames[0].stale {
+            let player = || Player::new(self.player.agent().clone(), self.hosts.clone());
+            let prober = self.prober.get_or_insert_with(|| Prober::new(player()));
+            timeline.other_calls = prober.other_calls(&timeline, options, cancel);
+        }
+        let timeline = Arc::new(timeline);
         let ledger = terms.map(|terms| self.biller.bill(&timeline, &terms, &mut self.counter));
         let mut review = self.reviewer.review(&timeline, ledger.as_ref());
         for problems in &mut review.steps {
@@ -78,7 +104,8 @@ impl Simulator {
         wishes: &Wishes,
     ) -> Result<Simulation, Problem> {
         self.start_afresh();
-        self.simulate(Arc::new(script), options, Some(wishes), &Cancel::default())
+        let (script, cancel) = (Arc::new(script), Cancel::default());
+        self.simulate_among(options.probe, script, options, Some(wishes), &cancel)
     }
 
     pub fn agent(&self) -> &AgentFile {

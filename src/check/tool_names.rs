@@ -29,10 +29,10 @@ pub fn find(view: &Text, agent: &Description, open_tools: &[String]) -> Vec<Prob
 fn problem_with(word: &str, agent: &Description, open_tools: &[String]) -> Option<Problem> {
     match agent.tool(word) {
         Some(tool) if open_tools.contains(&tool.name) => None,
-        // A view may well say what comes next, so this is only a note.
         Some(_) => {
             let message = format!("the view names `{word}` while that tool is closed");
-            Some(Problem::new(Rule::MissingTool, message).as_note())
+            let hint = "a model that calls it gets an error: show this text only while the tool is open, or open the tool";
+            Some(Problem::new(Rule::MissingTool, message).hint(hint))
         }
         None => {
             let hint = format!("did you mean `{}`?", near_miss(word, agent)?);

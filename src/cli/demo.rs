@@ -9,7 +9,7 @@ use super::args::{BillArgs, CallArgs, PlayArgs, calls_a_month, hours_a_day};
 use super::output::{Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::Problem;
-use crate::billing::{Catalog, Volume, requests_of};
+use crate::billing::{Catalog, Volume, keep_traffic, requests_of};
 use crate::files::agent::AgentFile;
 use crate::files::embedded::{FIRST_SAMPLE, SAMPLES, TOUR, unpack};
 use crate::files::project::{self, CallRef};
@@ -78,7 +78,25 @@ pub fn run(args: DemoArgs) -> Outcome {
         model_for_too_short =
             Some(Catalog::new(&billed.timeline.config)?.find(MODEL_WITH_A_HIGH_MINIMUM)?);
     }
+    // Playing more than the one call, once, is harmless only in the sandbox.
+    let is_sandboxed = agent.is_sandboxed();
+    let mut traffic = Vec::new();
+    if is_sandboxed && args.agent.is_some() && args.call.is_none() {
+        let scripts = project::calls(&agent).into_iter();
+        let mut scripts: Vec<_> = scripts.filter_map(|(_, script)| script.ok()).collect();
+        keep_traffic(&mut scripts, |script| script);
+        let options = call_args.play.play_options();
+        for script in scripts {
+            traffic.push(
+                chosen
+                    .simulator
+                    .simulate_afresh(script, &options, &wishes)?
+                    .timeline,
+            );
+        }
+    }
     let setup = TourSetup {
+        traffic,
         timeline: billed.timeline,
         ledger: billed.ledger,
         review: billed.review,
@@ -90,9 +108,8 @@ pub fn run(args: DemoArgs) -> Outcome {
     };
     let mut tour = Tour::new(&setup, &mut chosen.simulator.counter, args.auto);
 
-    // The workbench plays the call for itself, which is harmless only in the sandbox.
-    let is_sandboxed = chosen.simulator.agent().is_sandboxed();
     drop(chosen);
+    // The workbench plays the call for itself.
     let workbench = is_sandboxed.then(|| Setup {
         agents: vec![agent.clone()],
         first: Some((agent, Some(call))),

@@ -70,14 +70,14 @@ impl Chosen {
     }
 
     pub fn bill(&mut self, wishes: &Wishes) -> Result<Billed, Problem> {
-        let script = self.script.clone();
+        let script = Script::clone(&self.script);
         let Simulation {
             timeline,
             ledger,
             review,
         } = self
             .simulator
-            .simulate(script, &self.options, Some(wishes), &Cancel::default())?;
+            .simulate_afresh(script, &self.options, wishes)?;
         let ledger = ledger.expect("a bill was asked for");
         Ok(Billed {
             timeline,

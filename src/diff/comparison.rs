@@ -10,7 +10,7 @@ use super::base::{Base, BaseAgent, slug_of};
 use super::gates::BothSides;
 use super::source;
 use crate::base::Problem;
-use crate::billing::{Layout, Ledger, Model, Totals, Wishes, per_1000};
+use crate::billing::{Figures, Layout, Ledger, Model, Totals, Wishes, keep_traffic};
 use crate::call::{Frame, PlayOptions, Timeline};
 use crate::check::changes::{Change, Changes, Reading, Topic};
 use crate::check::{Simulation, source_of_change};
@@ -50,7 +50,7 @@ pub enum Status {
     BaseFailed(Problem),
 }
 
-/// The bill of all of an agent's calls on one side.
+/// The bill of an agent's traffic on one side.
 #[derive(Serialize)]
 pub struct CallsBill {
     #[serde(serialize_with = "name_of")]
@@ -186,18 +186,19 @@ impl Comparison {
 
 impl CallsBill {
     fn of<'s>(calls: impl Iterator<Item = &'s Simulation>) -> Option<CallsBill> {
-        let ledgers: Vec<&Ledger> = calls.filter_map(|call| call.ledger.as_ref()).collect();
+        let mut calls: Vec<_> = calls.collect();
+        keep_traffic(&mut calls, |call| &call.timeline.script);
+        let ledgers: Vec<_> = calls
+            .iter()
+            .filter_map(|call| call.ledger.clone())
+            .collect();
         let first = ledgers.first()?;
-        let totals = Ledger::sum(ledgers.iter().copied());
-        let cost_all_per_1000 = totals
-            .cost_all
-            .map(|cost| per_1000(cost) / ledgers.len() as f64);
         Some(CallsBill {
             model: first.model.clone(),
             layout: first.layout,
             calls: ledgers.len(),
-            totals,
-            cost_all_per_1000,
+            totals: Ledger::sum(&ledgers),
+            cost_all_per_1000: Figures::mean(ledgers).cost_all_per_1000,
         })
     }
 }

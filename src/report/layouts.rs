@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::measure::{Bar, Measure};
-use crate::billing::{Counter, Layout, Ledger, Rank, Totals, rank};
+use crate::billing::{Counter, Layout, Ledger, ModelCosts, Rank, Totals, rank};
 use crate::call::Timeline;
 
 #[derive(Serialize)]
@@ -27,24 +27,24 @@ pub fn compare(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> V
     let model = &ledger.model;
     let measure = Measure::of(model);
     let mut rows = Vec::new();
-    for layout in Layout::ALL {
-        let cold = Ledger::of(timeline, model, layout, false, counter);
-        let warm = Ledger::of(timeline, model, layout, true, counter);
-        let shown = if ledger.warm { &warm } else { &cold };
+    for costs in ModelCosts::of(&[timeline], model.clone(), counter).layouts {
+        let layout = costs.layout;
+        let shown = &costs.chosen(ledger.warm).ledgers[0];
+        let (cold, warm) = (&costs.cold, &costs.warm);
         let (title, about) = in_plain_words(layout);
         rows.push(LayoutRow {
             layout,
             title,
             about,
-            idle: shown.idle_layout,
+            idle: costs.does_not_apply,
             bar: Bar::of(
                 shown.steps.iter().filter_map(|entry| entry.request()),
                 model,
             ),
             cold_cost: measure.cost(&cold.totals),
             warm_cost: measure.cost(&warm.totals),
-            cold: cold.totals,
-            warm: warm.totals,
+            cold: cold.totals.clone(),
+            warm: warm.totals.clone(),
             verdict: None,
             is_cheapest: false,
         });

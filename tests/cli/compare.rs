@@ -1,3 +1,5 @@
+mod traffic;
+
 use crate::support::{Project, Ran};
 
 const AGENT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample-agents/vet-clinic");

@@ -109,7 +109,7 @@ fn rules_on_text(spelling: &Spelling) {
         ),
         (print(spelling.clock), Some("0 warning unstable-render")),
         ("Use book_slots.".to_owned(), Some("0 warning missing-tool")),
-        ("Use book_slot.".to_owned(), Some("0 note missing-tool")),
+        ("Use book_slot.".to_owned(), Some("0 warning missing-tool")),
         ("Book a slot in snake_case.".to_owned(), None),
     ];
     for (line, problem) in cases {

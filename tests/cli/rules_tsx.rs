@@ -221,7 +221,7 @@ fn a_static_block_may_change_only_with_the_channel() {
         members,
         json!([{"channel": "whatsapp"}, {"set": {"plain": true}}]),
     );
-    assert_eq!(found, ["2 warning static-changed agent.tsx:1"]);
+    assert_eq!(found, ["2 warning static-changed agent.tsx:2"]);
 }
 
 #[test]
@@ -271,7 +271,7 @@ fn a_write_in_place_is_unseen_unless_a_field_is_assigned_too() {
 }
 
 #[test]
-fn a_near_miss_of_a_tools_name_is_a_warning_and_a_closed_tool_a_note() {
+fn a_near_miss_of_a_tools_name_and_a_closed_tool_are_warnings() {
     let naming = |words: &str| {
         let tools = "stage = 'a'; /** 1 */ @tool({}) freeSlots() {} /** 2 */ @tool({ stage: 'b' }) bookSlot() {}";
         problems(
@@ -282,7 +282,7 @@ fn a_near_miss_of_a_tools_name_is_a_warning_and_a_closed_tool_a_note() {
     for wrong in ["freeSlot", "free_slots"] {
         assert_eq!(naming(wrong), ["0 warning missing-tool agent.tsx:3"]);
     }
-    assert_eq!(naming("bookSlot"), ["0 note missing-tool agent.tsx:3"]);
+    assert_eq!(naming("bookSlot"), ["0 warning missing-tool agent.tsx:3"]);
     assert_eq!(
         naming("freeSlots, free slots, an iPhone or snake_case"),
         NONE

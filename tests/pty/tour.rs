@@ -62,6 +62,19 @@ fn the_tour_needs_no_files_and_no_other_program() {
 }
 
 #[test]
+fn with_no_call_named_the_month_is_that_of_all_the_agents_calls() {
+    let folder = Folder::with_sample("parcel-desk");
+    let flags = ["parcel-desk", "--model", "gpt-5.4", "--calls", "3,000"];
+    let compared = piped(&folder, &[&["compare", "--json"][..], &flags].concat());
+    let compared: serde_json::Value = serde_json::from_slice(&compared.stdout).unwrap();
+    let monthly = &compared["models"][0]["layouts"][0]["monthly"];
+
+    let mut terminal = folder.open(&[&["demo"][..], &flags].concat());
+    terminal.shows("1 of ").press(END).shows("from the mean of");
+    terminal.shows(&format!("costs ${:.2}.", monthly.as_f64().unwrap()));
+}
+
+#[test]
 fn a_team_s_own_tour_ends_on_the_monthly_cost_that_compare_gives() {
     let folder = Folder::with_sample("parcel-desk");
     let flags = [

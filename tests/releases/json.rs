@@ -16,6 +16,18 @@ const DOLLARS: [&str; 3] = ["cost", "cost_uncached", "cost_per_1000"];
 /// The share of a request by which a corrected count may move a predicted figure.
 const TOLERANCE: f64 = 0.1;
 
+/// Figures that a release got wrong, and that CHANGELOG.md says were corrected. A warm call used to lose its static
+/// region at a pause or a new channel. It may now read more and cost less, and never the other way.
+fn is_a_correction(path: &str, key: &str, then: &Value, now: &Value) -> bool {
+    let (then, now) = (number(then), number(now));
+    path.contains("/warm/")
+        && match key {
+            "read" => now > then,
+            "written" | "cost" | "cost_per_1000" | "cost_all" | "cost_all_per_1000" => now < then,
+            _ => false,
+        }
+}
+
 /// `models` is the `[models]` table of the project's settings.
 pub fn broken_promises(then: &Value, now: &Value, models: &toml::Value) -> Vec<String> {
     let model = now["model"]
@@ -67,6 +79,11 @@ impl Comparison<'_> {
                 self.broken.push(format!("{path} is gone"));
                 continue;
             };
+            let has_moved =
+                then["rule"] == "below-minimum" && ["file", "line"].contains(&key.as_str());
+            if has_moved || is_a_correction(&path, key, old, new) {
+                continue;
+            }
             if SENTENCES.contains(&key.as_str()) {
                 self.require(
                     new.is_string() || (old.is_null() && new.is_null()),
@@ -116,6 +133,12 @@ impl Comparison<'_> {
     /// For a list that may grow. Its entries are told apart by these keys.
     fn find_each(&mut self, path: &str, then: &[Value], now: &[Value], keys: &[&str]) {
         for old in then {
+            // This note has moved from the view to the knowledge page.
+            let keys = if old["rule"] == "below-minimum" {
+                &keys[..1]
+            } else {
+                keys
+            };
             match now
                 .iter()
                 .find(|new| keys.iter().all(|key| old[key] == new[key]))

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module Cutline
-  # The real clock, which a render can move on to find out whether a view reads it.
+  # The real clock, which a load or a render can move on, to find out whether the prompt reads it.
   module Clock
     # Time.now and DateTime.now.
     module Now

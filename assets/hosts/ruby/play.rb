@@ -61,7 +61,7 @@ module Cutline
       file, root, slug = request.values_at("file", "root", "slug")
       @fallback = Place.new(file)
       Sources.watching_data(root) do
-        blueprint = Blueprint.load(file)
+        blueprint = Clock.later(request["later"]) { Blueprint.load(file) }
         @fallback = blueprint.place
         template = ViewFinder.new(blueprint, file, slug).find
         agent = Plain.of(blueprint.describe(root).merge(template&.describe || {}))

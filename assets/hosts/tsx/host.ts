@@ -76,8 +76,10 @@ const handlers = {
   restore: assign,
   gates: () => void (stateForGates = reading()),
 
-  load({ call: facts, http = [] }: { call: CallFacts; http?: HttpEntry[] }): void {
+  load({ call: facts, http = [], later = 0 }: { call: CallFacts; http?: HttpEntry[]; later?: number }): void {
     openCall(facts);
+    clock.now += later * 1000;
+    clock.seed ^= Math.imul(later, 0x9e3779b1);
     entries.ofCall = http;
   },
 

@@ -6,10 +6,9 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
-use super::costs::{LayoutCosts, ModelCosts};
-use super::layouts::{print_legend, print_tie_rule};
+use super::layouts::{STATIC_DIFFERS, print_legend, print_tie_rule};
 use crate::base::words;
-use crate::billing::{DAYS_A_MONTH, Layout, Model, Rank, Volume, rank};
+use crate::billing::{DAYS_A_MONTH, Layout, LayoutCosts, ModelCosts, Rank, Volume, rank};
 use crate::cli::output::{BOLD, DIM, GREEN};
 
 const WIDEST_NAME: usize = 32;
@@ -28,8 +27,8 @@ impl<'c> Grid<'c> {
             volume,
             ranks: Vec::new(),
         };
-        let ranked = grid.cells().map(|(model, cell)| {
-            grid.monthly(model, cell)
+        let ranked = grid.cells().map(|(costs, cell)| {
+            grid.monthly(costs, cell)
                 .filter(|_| cell.does_not_apply.is_none())
         });
         grid.ranks = rank(&ranked.collect::<Vec<_>>());
@@ -42,7 +41,7 @@ impl<'c> Grid<'c> {
                 json!({
                     "layout": cell.layout,
                     "applies": cell.does_not_apply.is_none(),
-                    "monthly": self.monthly(&costs.model, cell),
+                    "monthly": self.monthly(costs, cell),
                     "rank": rank.map(Rank::name),
                     "cold": cell.cold,
                     "warm": cell.warm,
@@ -51,7 +50,7 @@ impl<'c> Grid<'c> {
             json!({
                 "model": costs.model.name,
                 "price_date": costs.model.price_date,
-                "warm_share": self.volume.warm_share(&costs.model),
+                "warm_share": costs.warm_share(self.volume),
                 "layouts": layouts.collect::<Value>(),
             })
         });
@@ -62,14 +61,14 @@ impl<'c> Grid<'c> {
         let calls = words::counted(self.volume.calls_a_month as usize, "call");
         writeln!(out, "What {calls} a month cost, input and output:\n")?;
         self.print_table(out)?;
-        if let Some(((model, cell), _)) = self
+        if let Some(((costs, cell), _)) = self
             .cells()
             .zip(&self.ranks)
             .find(|(_, rank)| **rank == Some(Rank::Cheapest))
         {
             let (name, cost) = (
-                words::printable(&model.name),
-                model.cost(self.monthly(model, cell)),
+                words::printable(&costs.model.name),
+                self.figure(costs, cell),
             );
             writeln!(
                 out,
@@ -96,7 +95,7 @@ impl<'c> Grid<'c> {
         let name_width = names.max().unwrap_or(0).clamp("model".len(), WIDEST_NAME);
         let figures = self
             .cells()
-            .map(|(model, cell)| self.figure(model, cell).width());
+            .map(|(costs, cell)| self.figure(costs, cell).width());
         let figure_width = figures.max().unwrap_or(0);
         let width_of = |layout: Layout| layout.to_string().len().max(figure_width);
 
@@ -106,7 +105,7 @@ impl<'c> Grid<'c> {
         }
         writeln!(out, "{DIM:#}")?;
         for (costs, ranks) in self.rows() {
-            let warm = self.volume.warm_share(&costs.model) * 100.0;
+            let warm = costs.warm_share(self.volume) * 100.0;
             write!(
                 out,
                 "{} {warm:>4.0}%",
@@ -118,7 +117,7 @@ impl<'c> Grid<'c> {
                     Some(Rank::Tie(_)) => (GREEN, '='),
                     _ => (anstyle::Style::new(), ' '),
                 };
-                let figure = self.figure(&costs.model, cell);
+                let figure = self.figure(costs, cell);
                 write!(
                     out,
                     " {style}{figure:>0$}{mark}{style:#}",
@@ -135,7 +134,7 @@ impl<'c> Grid<'c> {
         let dates: BTreeSet<_> = models().map(|model| model.price_date.as_str()).collect();
         let mut assumptions = vec![
             format!("Calls come at random, {} hours a day, {DAYS_A_MONTH} days a month.", self.volume.hours_a_day),
-            "A call is warm if another came within the cache's lifetime, and then reads its static region.".to_owned(),
+            "A call is warm if another came within the cache's lifetime. It then reads the static region, after a pause too.".to_owned(),
             "Every model gives the replies in the call files. Tokens spent on thinking would come on top.".to_owned(),
             format!("Prices are those of {}, with no discount.", Vec::from_iter(dates).join(" and ")),
         ];
@@ -149,7 +148,9 @@ impl<'c> Grid<'c> {
                 "{name} caches nothing under {minimum} tokens, and the static region is shorter."
             ));
         }
-        for (model, cell) in self.cells() {
+        for (costs, cell) in self.cells() {
+            let model = &costs.model;
+            remarks.extend(costs.static_differs.then(|| STATIC_DIFFERS.to_owned()));
             remarks.extend(
                 cell.does_not_apply
                     .map(|why| format!("{} does not apply: {why}.", cell.layout)),
@@ -172,21 +173,20 @@ impl<'c> Grid<'c> {
         self.models.iter().zip(self.ranks.chunks(Layout::ALL.len()))
     }
 
-    fn cells(&self) -> impl Iterator<Item = (&'c Model, &'c LayoutCosts)> + use<'c> {
+    fn cells(&self) -> impl Iterator<Item = (&'c ModelCosts, &'c LayoutCosts)> + use<'c> {
         self.models
             .iter()
-            .flat_map(|costs| costs.layouts.iter().map(|cell| (&*costs.model, cell)))
+            .flat_map(|costs| costs.layouts.iter().map(move |cell| (costs, cell)))
     }
 
-    fn monthly(&self, model: &Model, cell: &LayoutCosts) -> Option<f64> {
-        self.volume
-            .monthly(model, cell.cold.totals.cost_all, cell.warm.totals.cost_all)
+    fn monthly(&self, costs: &ModelCosts, cell: &LayoutCosts) -> Option<f64> {
+        costs.monthly(cell, self.volume, |call| call.cost_all)
     }
 
-    fn figure(&self, model: &Model, cell: &LayoutCosts) -> String {
+    fn figure(&self, costs: &ModelCosts, cell: &LayoutCosts) -> String {
         match cell.does_not_apply {
             Some(_) => "-".to_owned(),
-            None => model.cost(self.monthly(model, cell)),
+            None => costs.model.cost(self.monthly(costs, cell)),
         }
     }
 }

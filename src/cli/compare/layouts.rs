@@ -4,10 +4,12 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::costs::{Figures, LayoutCosts, ModelCosts};
 use crate::base::words;
-use crate::billing::{Layout, NEAR_TIE_PERCENT, Rank, rank};
+use crate::billing::{Figures, Layout, LayoutCosts, ModelCosts, NEAR_TIE_PERCENT, Rank, rank};
 use crate::cli::output::{DIM, GREEN};
+
+pub const STATIC_DIFFERS: &str =
+    "This static region differs from call to call, so none reads past the first difference.";
 
 #[derive(Serialize)]
 pub struct LayoutJson<'c> {
@@ -113,8 +115,11 @@ pub fn print(out: &mut impl Write, costs: &ModelCosts, warm: bool) -> io::Result
     }
     writeln!(
         out,
-        "A warm call finds the static region cached by an earlier one."
+        "A warm call finds the static region kept cached by other calls."
     )?;
+    if costs.static_differs {
+        writeln!(out, "{STATIC_DIFFERS}")?;
+    }
     print_tie_rule(out, &ranks)?;
     if let Some(caveat) = model.caveat() {
         writeln!(out, "{}", words::printable(caveat))?;

@@ -1,6 +1,5 @@
 //! `cutline compare`
 
-mod costs;
 mod grid;
 mod layouts;
 mod live;
@@ -11,7 +10,6 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use self::costs::ModelCosts;
 use self::grid::Grid;
 use self::live::Measurements;
 use super::args::{PlayArgs, calls_a_month, hours_a_day};
@@ -19,7 +17,9 @@ use super::live::asking::{self, AskArgs};
 use super::output::{self, BOLD, DIM, JSON_VERSION, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::{Problem, words};
-use crate::billing::{Counter, Model, Terms, Volume, Wishes};
+use crate::billing::{
+    Counter, Model, ModelCosts, Terms, Volume, Wishes, keep_traffic, requests_of,
+};
 use crate::check::Simulator;
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
@@ -30,7 +30,7 @@ use crate::script::Script;
 pub struct CompareArgs {
     /// An agent's file or folder
     agent: PathBuf,
-    /// A call file or a golden, or the name of one of the agent's [default: the mean of its calls]
+    /// A call file or a golden, or the name of one of the agent's [default: the mean of its calls that have a reply]
     call: Option<PathBuf>,
     /// The case of a golden that holds several, from 0
     #[arg(long, value_name = "N", default_value_t = 0, requires = "call")]
@@ -38,7 +38,7 @@ pub struct CompareArgs {
     /// The model whose cache and prices to use [default: claude-sonnet-5-5]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
-    /// Assume that an earlier call left the static region cached
+    /// Assume that other calls keep the static region cached
     #[arg(long)]
     warm: bool,
     /// Print what a month costs on each of these models, in each layout
@@ -87,10 +87,7 @@ pub fn run(args: &CompareArgs) -> Outcome {
     for script in scripts {
         simulations.push(simulator.simulate_afresh(script, &options, &wishes)?);
     }
-    let calls: Vec<_> = simulations
-        .iter()
-        .map(|call| call.timeline.clone())
-        .collect();
+    let calls: Vec<_> = simulations.iter().map(|call| &*call.timeline).collect();
     let costs = models
         .into_iter()
         .map(|model| ModelCosts::of(&calls, model, &mut simulator.counter));
@@ -99,7 +96,7 @@ pub fn run(args: &CompareArgs) -> Outcome {
 
     let model = &costs[0].model;
     let measured = asked
-        .map(|asked| Measurements::take(asked, &client, &calls[0], model, &mut simulator.counter));
+        .map(|asked| Measurements::take(asked, &client, calls[0], model, &mut simulator.counter));
     drop(simulator);
 
     if args.json {
@@ -164,11 +161,8 @@ impl CompareArgs {
         }
         let scripts = project::calls(agent).into_iter().map(|(_, script)| script);
         let mut scripts = scripts.collect::<Result<Vec<_>, _>>()?;
-        scripts.retain(|script| !script.steps.is_empty());
-        // A golden has no replies, so it would pull the mean down.
-        if scripts.iter().any(|script| !script.is_golden()) {
-            scripts.retain(|script| !script.is_golden());
-        }
+        scripts.retain(|script| requests_of(script).contains(&true));
+        keep_traffic(&mut scripts, |script| script);
         if scripts.is_empty() {
             let problem = Problem::bad_file(
                 &agent.file,

@@ -98,6 +98,13 @@ pub struct Load {
     /// The `http` entries of the whole call.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub http: Vec<CannedResponse>,
+    /// Load as if the clock were this many seconds on, and with other chance.
+    #[serde(
+        default,
+        deserialize_with = "optional_seconds",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub later: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,6 +129,7 @@ impl Load {
             timeout: timeout.as_secs_f64(),
             call: CallFacts::of(opening, today),
             http: CannedResponse::all_of(&opening.http),
+            later: None,
         }
     }
 }

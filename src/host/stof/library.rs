@@ -40,6 +40,8 @@ pub struct SimulatedCall {
     pub collapse: Option<String>,
     /// The channel and the time that the render at hand pretends to.
     pub aside: Render,
+    /// The seconds by which the whole call pretends to be later.
+    pub later: f64,
     /// The render at hand has not printed, or read the clock or chance, so another would do just the same.
     pub is_repeatable: bool,
     printed: String,
@@ -54,6 +56,7 @@ impl SimulatedCall {
             recalled: RecalledFacts::default(),
             collapse: None,
             aside: Render::default(),
+            later: 0.0,
             is_repeatable: true,
             printed: String::new(),
         }
@@ -246,11 +249,12 @@ fn install_printing(graph: &mut Graph, shared: &Arc<Mutex<SimulatedCall>>) {
 fn install_clock(graph: &mut Graph, shared: &Arc<Mutex<SimulatedCall>>) {
     let call = shared.clone();
     let shift = native(move |env, _| {
-        lock(&call).is_repeatable = false;
+        let mut call = lock(&call);
+        call.is_repeatable = false;
         if let Some(time) = env.stack.last()
             && let Val::Num(Num::Units(amount, units)) = &mut *time.val.write()
         {
-            *amount += lock(&call).aside.later.unwrap_or_default()
+            *amount += (call.later + call.aside.later.unwrap_or_default())
                 * if *units == Units::Nanoseconds {
                     1e9
                 } else {

@@ -76,6 +76,7 @@ impl Host for StofHost {
 impl Loaded {
     fn start(blank: Graph, load: &Load, answer: &mut Answer) -> Result<Loaded, Fault> {
         let call = Arc::new(Mutex::new(SimulatedCall::new(&load.call)));
+        lock(&call).later = load.later.unwrap_or_default();
         let agent = Agent::load(blank, load, &call, answer);
         answer.printed = lock(&call).take_printed();
         let agent = agent?;

@@ -7,7 +7,8 @@ use ratatui::layout::Rect;
 
 use super::billed_call::BilledCall;
 use crate::base::words::{counted, grouped};
-use crate::billing::{Counter, Layout, Ledger, Model, Totals, Volume};
+use crate::billing::{Counter, LayoutCosts, ModelCosts, Volume};
+use crate::call::Timeline;
 use crate::tui::slide::meters::{self, CostMeter};
 use crate::tui::theme;
 use crate::tui::widgets::{Passage, chrome};
@@ -16,35 +17,29 @@ pub const TITLE: &str = "A month of such calls";
 
 pub struct Month {
     volume: Volume,
-    model: Arc<Model>,
-    /// The layouts that apply to the call. The tour's own comes first.
-    layouts: Vec<OneCall>,
+    /// Its layouts are those that apply to the call, and the tour's own comes first.
+    costs: ModelCosts,
     /// Why the real cost would be higher or other, if it would.
     doubt: Option<&'static str>,
 }
 
-struct OneCall {
-    layout: Layout,
-    cold: Totals,
-    warm: Totals,
-}
-
 impl Month {
-    pub fn of(call: BilledCall, volume: Volume, counter: &mut Counter) -> Month {
+    pub fn of(
+        call: BilledCall,
+        traffic: &[Arc<Timeline>],
+        volume: Volume,
+        counter: &mut Counter,
+    ) -> Month {
         let model = &call.ledger.model;
-        let mut layouts = Vec::new();
-        for layout in Layout::ALL {
-            let [cold, warm] =
-                [false, true].map(|warm| Ledger::of(call.timeline(), model, layout, warm, counter));
-            if cold.idle_layout.is_none() || layout == call.ledger.layout {
-                layouts.push(OneCall {
-                    layout,
-                    cold: cold.totals,
-                    warm: warm.totals,
-                });
-            }
+        let mut calls: Vec<_> = traffic.iter().map(Arc::as_ref).collect();
+        if calls.is_empty() {
+            calls.push(call.timeline());
         }
-        layouts.sort_by_key(|one| one.layout != call.ledger.layout);
+        let mut costs = ModelCosts::of(&calls, model.clone(), counter);
+        let is_the_tours = |row: &LayoutCosts| row.layout == call.ledger.layout;
+        let layouts = &mut costs.layouts;
+        layouts.retain(|row| row.does_not_apply.is_none() || is_the_tours(row));
+        layouts.sort_by_key(|row| !is_the_tours(row));
         let doubt = if call.scene.review.has_errors() {
             Some("The call has errors, so a working one may cost otherwise.")
         } else if call.ledger.lower_bound {
@@ -56,8 +51,7 @@ impl Month {
         };
         Month {
             volume,
-            model: model.clone(),
-            layouts,
+            costs,
             doubt,
         }
     }
@@ -70,33 +64,33 @@ impl Month {
         self.volume.calls_a_month = (self.volume.calls_a_month / 10).max(1);
     }
 
-    fn cost(&self, one: &OneCall) -> Option<f64> {
-        let whole = |totals: &Totals| totals.cost_all.or(totals.cost);
-        self.volume
-            .monthly(&self.model, whole(&one.cold), whole(&one.warm))
+    fn cost(&self, row: &LayoutCosts) -> Option<f64> {
+        self.costs
+            .monthly(row, self.volume, |call| call.cost_all.or(call.cost))
     }
 
     fn cost_uncached(&self) -> Option<f64> {
-        let totals = &self.layouts[0].cold;
+        let totals = &self.costs.layouts[0].cold.totals;
         let one_call = totals.cost_uncached? + totals.cost_output.unwrap_or(0.0);
         Some(one_call * self.volume.calls_a_month as f64)
     }
 
     pub fn caption(&self) -> String {
         let calls = counted(self.volume.calls_a_month as usize, "call");
-        let (Some(cost), Some(uncached)) = (self.cost(&self.layouts[0]), self.cost_uncached())
+        let (Some(cost), Some(uncached)) =
+            (self.cost(&self.costs.layouts[0]), self.cost_uncached())
         else {
             return format!(
                 "{} has no price, so this is how many tokens a month of {calls} would not read from the cache. \
                  Give it one in cutline.toml to see dollars.",
-                self.model.name
+                self.costs.model.name
             );
         };
         format!(
             "At {calls} a month, this agent costs {}. With no cache it would cost {}. To keep the bill low, put \
              what never changes first, and what changes last.",
-            self.model.cost(Some(cost)),
-            self.model.cost(Some(uncached))
+            self.costs.model.cost(Some(cost)),
+            self.costs.model.cost(Some(uncached))
         )
     }
 
@@ -105,26 +99,29 @@ impl Month {
             "{} a month",
             counted(self.volume.calls_a_month as usize, "call")
         );
-        let mut inside =
-            chrome::padded(chrome::frame(buffer, area, &calls, "in each layout", false));
+        let basis = match self.costs.layouts[0].cold.ledgers.len() {
+            1 => "from one call".to_owned(),
+            calls => format!("from the mean of {calls} calls"),
+        };
+        let about = format!("in each layout, {basis}");
+        let mut inside = chrome::padded(chrome::frame(buffer, area, &calls, &about, false));
         let terms = format!(
             "Calls come at random over {} hours a day, so {:.0}% find the cache warm.",
             self.volume.hours_a_day,
-            self.volume.warm_share(&self.model) * 100.0
+            self.costs.warm_share(self.volume) * 100.0
         );
         let mut remarks = vec![
             Passage::new(terms, theme::PLAIN),
-            Passage::new(self.model.price_label(), theme::FAINT),
+            Passage::new(self.costs.model.price_label(), theme::FAINT),
         ];
         remarks.extend(self.doubt.map(|doubt| Passage::new(doubt, theme::WARNING)));
         chrome::prose_below(buffer, &mut inside, &remarks, 4);
 
         let mut all = Vec::new();
-        for one in &self.layouts {
-            let new_tokens = |totals: &Totals| Some((totals.total - totals.read) as f64);
-            let tokens =
-                self.volume
-                    .monthly(&self.model, new_tokens(&one.cold), new_tokens(&one.warm));
+        for one in &self.costs.layouts {
+            let tokens = self.costs.monthly(one, self.volume, |call| {
+                Some((call.total - call.read) as f64)
+            });
             let mut meter = self.meter(
                 &one.layout.to_string(),
                 self.cost(one),
@@ -134,7 +131,8 @@ impl Month {
             meter.stands_out = all.is_empty();
             all.push(meter);
         }
-        let tokens = self.layouts[0].cold.total as f64 * self.volume.calls_a_month as f64;
+        let tokens =
+            self.costs.layouts[0].cold.totals.total as f64 * self.volume.calls_a_month as f64;
         let mut uncached = self.meter("no cache", self.cost_uncached(), tokens);
         uncached.about = "every token at the full price";
         all.push(uncached);
@@ -143,7 +141,7 @@ impl Month {
 
     fn meter(&self, label: &str, cost: Option<f64>, tokens: f64) -> CostMeter {
         match cost {
-            Some(cost) => CostMeter::new(label, cost, self.model.cost(Some(cost))),
+            Some(cost) => CostMeter::new(label, cost, self.costs.model.cost(Some(cost))),
             None => CostMeter::new(label, tokens, format!("≈{} tokens", grouped(tokens as u64))),
         }
     }

@@ -18,6 +18,8 @@ pub struct TourSetup {
     pub ledger: Ledger,
     pub review: Review,
     pub volume: Volume,
+    /// The calls whose mean the month is worked out from. With none, it is from the tour's own.
+    pub traffic: Vec<Arc<Timeline>>,
     /// A model with a high minimum, to show a prompt that is too short where the call's own model cannot.
     pub model_for_too_short: Option<Arc<Model>>,
 }
@@ -51,7 +53,12 @@ impl TourSetup {
         }
         stops.extend(self.too_short_on_another_model(counter));
         stops.extend(Race::of(call, counter).map(Box::new).map(TourStop::Race));
-        stops.push(TourStop::Month(Month::of(call, self.volume, counter)));
+        stops.push(TourStop::Month(Month::of(
+            call,
+            &self.traffic,
+            self.volume,
+            counter,
+        )));
         stops
     }
 

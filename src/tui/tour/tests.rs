@@ -37,6 +37,7 @@ fn tour_of(agent: &str, call: &str, wishes: Wishes, small_model: Option<&str>) -
                 calls_a_month: 10_000,
                 hours_a_day: 24.0,
             },
+            traffic: Vec::new(),
             model_for_too_short: small_model.map(|name| catalog.find(name).unwrap()),
         };
         (setup, simulator.counter)

@@ -278,7 +278,7 @@ fn a_reply_is_outdated_once_the_prompt_that_it_answered_has_changed() {
         "agent.tsx",
         tsx("", &DESK.replace("Help reader", "Serve reader")),
     );
-    assert_eq!(outdated(&[]), ["5", "6", "8"]);
+    assert_eq!(outdated(&[]), ["5"]);
     project.write("agent.tsx", tsx("", DESK));
     project.write(
         "out.json",

@@ -64,7 +64,7 @@ fn static_changed_spares_a_channel_switch() {
     );
     assert_eq!(
         check(&source, json!([{"set": {"name": "b"}}])),
-        ["warning static-changed 3"]
+        ["warning static-changed 4"]
     );
     assert_eq!(check(&source, json!([{"channel": "web"}])), NONE);
 }

@@ -1,4 +1,4 @@
-"""Moves the clock for one render, to find a view that reads it."""
+"""Moves the clock for one load or render, to find a prompt that reads it."""
 
 import contextlib
 import datetime
@@ -27,6 +27,10 @@ class _StandIn(type):
 
     def __instancecheck__(cls, value: object) -> bool:
         return isinstance(value, cls.__bases__[0])
+
+    def __get_pydantic_core_schema__(cls, _source: object, handler: Any) -> Any:
+        """A class that is loaded meanwhile may give a field or a parameter this type."""
+        return handler.generate_schema(cls.__bases__[0])
 
 
 def _stand_in(real: type, **readers: Callable[..., object]) -> type:

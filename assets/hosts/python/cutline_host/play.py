@@ -84,8 +84,9 @@ class Play:
         self._subject = Place(str(file))
         journal.files[str(file)] = None
         sources.enter_project(str(file.parent), str(Path(request["root"]).resolve()))
-        # The SDK follows links, and names the agent after the folder that it ends in.
-        self.open(load_served(Served(file, file.parent.name)), request["call"])
+        with clock.ahead_by(request["later"]) if "later" in request else contextlib.nullcontext():
+            # The SDK follows links, and names the agent after the folder that it ends in.
+            self.open(load_served(Served(file, file.parent.name)), request["call"])
 
     def _op_turn(self, request: Message) -> None:
         self.instance.call.add_turn(request["who"], request["text"])
