@@ -81,7 +81,7 @@ function showBlock(name: BlockName, moment: Moment): void {
   const above = [
     name === "tools" && gates(moment),
     name === "view" && step.stale && aside("Stale: the view failed to render, so this is an earlier one."),
-    resent?.text_changed && resent.edits.length === 0 && aside("The change is in text that is masked."),
+    resent?.text_changed && resent.edits.length === 0 && aside("The change is inside a blank."),
   ];
   const plain = edits.length === 0 && !above.some(Boolean) ? now.lines[name] : undefined;
   const isShown = plain !== undefined && plainlyShown.get(name) === plain;

@@ -64,7 +64,10 @@ impl Play {
         };
         frame.state = frame.state.followed_by(state);
         let mut play = Play {
-            start: Start::default().then(&(script.opening.as_played(), &options.remembered)),
+            start: Start::default().then(&(
+                script.opening.as_played(timeline.today),
+                &options.remembered,
+            )),
             session,
             agent,
             options,
@@ -127,9 +130,14 @@ impl Play {
     pub fn can_go_on_to(&self, script: &Script, options: &PlayOptions) -> bool {
         let ours = &self.timeline.script;
         let played = &ours.steps[..self.steps_played()];
+        // A play that named no date keeps its own past midnight.
+        let today = match ours.opening.today {
+            Some(_) => options.today.unwrap_or_else(crate::base::today),
+            None => self.timeline.today,
+        };
         let is_alike = |(old, new): (&Step, &Step)| old.plays_like(new);
         *options == self.options
-            && script.opening.as_played() == ours.opening.as_played()
+            && script.opening.as_played(today) == ours.opening.as_played(today)
             && script.is_golden() == ours.is_golden()
             && script.steps.len() >= played.len()
             && played.iter().zip(&script.steps).all(is_alike)

@@ -13,7 +13,7 @@ use super::progress::Progress;
 use crate::base::{Place, Problem, limits, words};
 use crate::explore::{DEFAULT_TRIES, Exploration, ExploreOptions, Explorer, FoundLine, News};
 use crate::files::call_file::spaced;
-use crate::files::read::io_problem;
+use crate::files::save::OutputFile;
 use crate::host::Cancel;
 use crate::script::Script;
 
@@ -90,22 +90,9 @@ pub fn run(args: &ExploreArgs) -> Outcome {
 
 /// Writes `explored.json`, or the first of `explored-2.json` and so on that is free.
 fn save_as_new(folder: &Path, call: &Script) -> Result<PathBuf, Problem> {
-    let failed = |error: io::Error| io_problem(folder, "cannot write a call in it", &error);
-    std::fs::create_dir_all(folder).map_err(failed)?;
-    let mut path = folder.join("explored.json");
-    for number in 2.. {
-        match std::fs::File::create_new(&path) {
-            Ok(_) => break,
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                path = folder.join(format!("explored-{number}.json"));
-            }
-            Err(error) => return Err(failed(error)),
-        }
-    }
-    // The name is ours now. If the call cannot be written whole, no empty file stays behind.
-    let saved = crate::files::save::save(&path, &call.to_json());
-    saved.inspect_err(|_| drop(std::fs::remove_file(&path)))?;
-    Ok(path)
+    let mut file = OutputFile::new(&folder.join("explored.json"));
+    file.write_here_or_beside(&call.derived().to_json())?;
+    Ok(file.path().to_owned())
 }
 
 struct Explored<'e> {

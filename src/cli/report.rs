@@ -1,4 +1,4 @@
-//! `cutline report`: writes a call as a page, and says what it masked.
+//! `cutline report`: writes a call as a page, and says how much of its text that holds.
 
 use std::io::Write;
 use std::os::unix::fs::MetadataExt;
@@ -8,8 +8,12 @@ use super::args::{BillArgs, CallArgs};
 use super::output::{self, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::base::{Problem, words};
-use crate::files::save::save;
-use crate::report::{MaskSummary, Report};
+use crate::files::save::OutputFile;
+use crate::report::{Disclosure, Report, is_untouched_page};
+
+const ABOUT_BLANKS: &str =
+    "The page holds only the agent's own text and the figures. The rest is blank.
+To show it all, write \"made_up\": true in a call that holds no real person, or pass --with-pii.";
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
@@ -18,7 +22,10 @@ pub struct ReportArgs {
     /// The file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Mask nothing: show the values that are marked pii, phone numbers and e-mail addresses
+    /// Write over the file even if it is not a page as cutline left it
+    #[arg(long)]
+    force: bool,
+    /// Show all of the call's text: its turns, arguments, results and state
     #[arg(long)]
     with_pii: bool,
     #[command(flatten)]
@@ -33,7 +40,15 @@ pub fn run(args: &ReportArgs) -> Outcome {
         &args.output,
         &[call.simulator.files(), call_file.into_iter().collect()].concat(),
     )?;
-    if args.output.exists() && !call.simulator.agent().is_sandboxed() {
+    let may_replace = |file: &[u8]| args.force || is_untouched_page(file);
+    let Some(mut file) = OutputFile::taking(&args.output, may_replace)? else {
+        let why = "this is not a page as cutline left it, so it was not written over";
+        let problem = Problem::bad_file(&args.output, None, why);
+        return Err(problem
+            .hint("give -o another name, or write over it with --force")
+            .into());
+    };
+    if args.force && args.output.exists() && !call.simulator.agent().is_sandboxed() {
         may_write(&args.output, &call.rehearse()?.timeline.files)?;
     }
     let open::Billed {
@@ -43,35 +58,35 @@ pub fn run(args: &ReportArgs) -> Outcome {
     } = call.bill(&args.bill.wishes())?;
     may_write(&args.output, &timeline.files)?;
 
+    let (disclosure, about) = if timeline.script.opening.made_up {
+        (
+            Disclosure::MadeUp,
+            "The call says that it is made up, so the page shows all of its text.",
+        )
+    } else if args.with_pii {
+        (
+            Disclosure::WithPii,
+            "The page shows all of the call's text, so take care where you send it.",
+        )
+    } else {
+        (Disclosure::AuthoredOnly, ABOUT_BLANKS)
+    };
     let report = Report {
         title: &call.title,
         timeline: &timeline,
         ledger: &ledger,
         review: &review,
-        with_pii: args.with_pii,
+        disclosure,
     };
-    let page = report.write(&mut call.simulator.counter)?;
-    save(&args.output, &page.html)?;
+    file.write(report.html(&mut call.simulator.counter)?)?;
 
     diagnostic::report(&timeline, &review);
     let _ = writeln!(
         output::stderr(),
-        "wrote {}\n{}",
-        words::shown_path(&args.output),
-        about_masking(page.masked.as_ref())
+        "wrote {}\n{about}",
+        words::shown_path(&args.output)
     );
     Ok(Verdict::of(review.has_errors()))
-}
-
-fn about_masking(masked: Option<&MaskSummary>) -> String {
-    let Some(masked) = masked else {
-        return "Nothing is masked, so take care where you send it.".to_owned();
-    };
-    format!(
-        "{}\nMasking can miss, so read the page before you send it. It knows the number words of {}.",
-        masked.what_was_masked(),
-        MaskSummary::languages()
-    )
 }
 
 fn may_write(output: &Path, inputs: &[PathBuf]) -> Result<(), Problem> {

@@ -1,7 +1,6 @@
 //! The samples and starters that travel inside the binary. Agents run from disk, so these are written out first.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
@@ -9,6 +8,7 @@ use include_dir::{Dir, include_dir};
 
 use super::agent::{AgentFile, Language};
 use super::read::io_problem;
+use super::save::OutputFile;
 use crate::base::Problem;
 
 pub static SAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/sample-agents");
@@ -31,10 +31,16 @@ pub fn unpacked_samples() -> Result<PathBuf, Problem> {
 pub fn unpack(source: &'static Dir, folder: &Path) -> Result<(), Problem> {
     files_of(source)
         .into_iter()
-        .try_for_each(|(path, bytes)| write_new(&folder.join(path), bytes))
+        .map(|(path, bytes)| (folder.join(path), bytes))
+        .filter(|(path, _)| !path.exists())
+        .try_for_each(|(path, bytes)| match OutputFile::new(&path).write(bytes) {
+            // Another cutline is unpacking them too.
+            Err(_) if path.exists() => Ok(()),
+            written => written,
+        })
 }
 
-/// Writes a starter agent, and gives its files. If any of them exists, nothing is written.
+/// Writes a starter agent, and gives its files. It writes all of them or none, and none if any exists.
 pub fn write_starter(language: Language, folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     let name: &str = language.into();
     fs::create_dir_all(folder)
@@ -58,8 +64,14 @@ pub fn write_starter(language: Language, folder: &Path) -> Result<Vec<PathBuf>, 
         let problem = Problem::bad_file(taken, None, "it exists already, so nothing was written");
         return Err(problem.hint("name a new folder"));
     }
-    for (path, bytes) in &files {
-        write_new(path, bytes)?;
+    for (index, (path, bytes)) in files.iter().enumerate() {
+        if let Err(problem) = OutputFile::new(path).write(bytes) {
+            // Half a starter would refuse the next try.
+            for written in &paths[..index] {
+                let _ = fs::remove_file(written);
+            }
+            return Err(problem);
+        }
     }
     Ok(paths)
 }
@@ -73,13 +85,4 @@ fn files_of(folder: &'static Dir) -> Vec<(&'static Path, &'static [u8])> {
             .flat_map(files_of),
     )
     .collect()
-}
-
-fn write_new(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
-    let written =
-        fs::create_dir_all(path.with_file_name("")).and_then(|()| match File::create_new(path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
-            file => file?.write_all(bytes),
-        });
-    written.map_err(|error| io_problem(path, "cannot write it", &error))
 }

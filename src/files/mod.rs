@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod call_file;
 pub mod config;
+pub mod draft;
 pub mod embedded;
 pub mod project;
 pub mod read;

@@ -36,6 +36,8 @@ pub struct Conversation<'a> {
 /// What a conversation tells its listener as it goes.
 pub enum ConversationEvent<'a> {
     Asking(AskEvent),
+    /// The call with a reply that has just come, and has yet to be played.
+    Answered(&'a Script),
     /// The steps from `first` to the simulation's end have been played.
     Played {
         simulation: &'a Simulation,
@@ -109,7 +111,11 @@ impl<'a> Conversation<'a> {
             return Err(Problem::usage(limits::too_many_steps()).into());
         }
         let first = self.script.steps.len() + 1;
+        let is_reply = steps.iter().any(|step| step.live.is_some());
         self.script.steps.extend(steps);
+        if is_reply {
+            listener(ConversationEvent::Answered(&self.script));
+        }
         self.simulation = self.context.simulate(&self.script)?;
         let simulation = &self.simulation;
         listener(ConversationEvent::Played { simulation, first });

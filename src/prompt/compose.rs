@@ -19,8 +19,8 @@ const SPOKEN: &str = include_str!("../../assets/wording/spoken.txt");
 const WEB: &str = include_str!("../../assets/wording/web.txt");
 const WHATSAPP: &str = include_str!("../../assets/wording/whatsapp.txt");
 
-/// Cutline's own notes on how to write on each channel.
-pub const CHANNEL_NOTES: [&str; 3] = [SPOKEN, WEB, WHATSAPP];
+/// All that cutline itself may put in an identity.
+pub const BUILT_IN_WORDING: [&str; 5] = [RULES, PROTOCOLS, SPOKEN, WEB, WHATSAPP];
 
 pub struct Composer {
     /// `None` where the host writes `identity` and `tools`.

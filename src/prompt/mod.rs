@@ -12,7 +12,7 @@ pub mod page;
 mod text;
 
 pub use blocks::Blocks;
-pub use compose::{CHANNEL_NOTES, Composer};
+pub use compose::{BUILT_IN_WORDING, Composer};
 pub use history::{History, Item, ModelTurn, ToolUse, Turn, result_text};
 pub use knowledge::Knowledge;
-pub use text::Text;
+pub use text::{Span, Text};

@@ -1,10 +1,13 @@
 //! Fills the templates in `assets/report/`, which escape all that they are given.
 
+use std::hash::Hasher;
+
 use include_dir::{Dir, include_dir};
-use minijinja::{Environment, UndefinedBehavior, Value, context};
+use minijinja::{Environment, HtmlEscape, UndefinedBehavior, Value, context};
 use serde_json::{Value as Json, json};
 
-use super::mask::{Mask, Summary};
+use super::blank::BLANK_WORD;
+use super::mask::Mask;
 use super::page::{Page, Report};
 use crate::base::{Problem, words};
 use crate::billing::Counter;
@@ -24,21 +27,12 @@ const SCRIPTS: [&str; 7] = [
     "main.ts",
 ];
 
-pub struct WrittenPage {
-    pub html: String,
-    /// `None` where personal data is shown.
-    pub masked: Option<Summary>,
-}
-
 impl Report<'_> {
-    pub fn write(&self, counter: &mut Counter) -> Result<WrittenPage, Problem> {
-        let mask = Mask::new(self.timeline, self.with_pii)?;
+    pub fn html(&self, counter: &mut Counter) -> Result<String, Problem> {
+        let mask = Mask::new(self.timeline, self.disclosure);
         let page = Page::of(self, &mask, counter)?;
-        let masked = mask.summary();
         let context = context! {
             page => template_value(json!(page)),
-            masked => masked.as_ref().map(Summary::what_was_masked),
-            languages => Summary::languages(),
             style => Value::from_safe_string(STYLES.into_iter().filter_map(asset).collect()),
             script => Value::from_safe_string(script()),
             version => env!("CARGO_PKG_VERSION"),
@@ -50,6 +44,7 @@ impl Report<'_> {
         templates.add_filter("cost", move |sum: Option<f64>| model.cost(sum));
         let model = self.ledger.model.clone();
         templates.add_filter("tokens", move |count: u64| model.tokens(count));
+        templates.add_filter("with_bars", with_bars);
         templates.add_filter("counted", |number: usize, noun: &str| {
             words::counted(number, noun)
         });
@@ -58,8 +53,27 @@ impl Report<'_> {
             .and_then(|template| template.render(context));
         let html =
             html.map_err(|error| Problem::usage(format!("cannot make the page: {error}")))?;
-        Ok(WrittenPage { html, masked })
+        Ok(format!("{html}{}", seal(html.as_bytes())))
     }
+}
+
+/// Whether the file is a page as cutline wrote it, with nobody's edits in it.
+pub fn is_untouched_page(file: &[u8]) -> bool {
+    let (page, last_line) = file.split_at(file.len().saturating_sub(seal(&[]).len()));
+    last_line == seal(page).as_bytes()
+}
+
+fn seal(page: &[u8]) -> String {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(page);
+    format!("\n<!-- cutline report {:016x} -->\n", hasher.finish())
+}
+
+/// Escapes the text, and marks each blank in it to be drawn as a bar.
+fn with_bars(text: &str) -> Value {
+    let escaped = HtmlEscape(text).to_string();
+    let bars = escaped.replace(BLANK_WORD, &format!("<s>{BLANK_WORD}</s>"));
+    Value::from_safe_string(bars.replace("</s> <s>", " "))
 }
 
 /// An inline script cannot import, so the modules become one. Each import must be on a line of its own.

@@ -3,15 +3,19 @@
 //! `page` gathers what the page knows, from `step`, `request`, `recorded` and `layouts`. All of users'
 //! text passes through `mask` on the way. `html` then fills the templates in `assets/report/`.
 
+mod authored;
+mod blank;
 mod edit;
 mod html;
 mod layouts;
 mod mask;
 mod measure;
 mod page;
+mod problem;
 mod recorded;
 mod request;
 mod step;
 
-pub use mask::Summary as MaskSummary;
+pub use html::is_untouched_page;
+pub use mask::Disclosure;
 pub use page::Report;

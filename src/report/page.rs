@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::blank::BLANK_WORD;
 use super::layouts::{self, LayoutRow};
-use super::mask::{MASK, Mask};
+use super::mask::{Disclosure, Mask};
 use super::measure::Measure;
 use super::recorded::{Answered, BilledBesidePredicted};
 use super::step::{StepOnPage, steps};
@@ -18,7 +19,7 @@ pub struct Report<'r> {
     pub timeline: &'r Timeline,
     pub ledger: &'r Ledger,
     pub review: &'r Review,
-    pub with_pii: bool,
+    pub disclosure: Disclosure,
 }
 
 #[derive(Serialize)]
@@ -32,8 +33,8 @@ pub struct Page {
     warm: bool,
     lower_bound: bool,
     assumptions: Vec<String>,
-    is_masked: bool,
-    mask: &'static str,
+    disclosure: Disclosure,
+    blank: &'static str,
     totals: Totals,
     measure: Measure,
     /// The figure that the page leads with, and the same with no cache.
@@ -55,14 +56,14 @@ impl Page {
         let model = &ledger.model;
         let measure = Measure::of(model);
         let catalog = Catalog::new(&timeline.config)?;
-        let answered = Answered::new(timeline, ledger, &catalog);
+        let answered = Answered::new(timeline, ledger, &catalog, mask);
 
         let (items, read_at_each_step) = timeline.all_items();
         let steps = steps(report, &read_at_each_step, &answered, mask);
         // A call file may be named after its caller.
         let title = match report.title.split_once(" · ") {
-            Some((agent, call)) => format!("{} · {}", words::printable(agent), mask.speech(call)),
-            None => mask.speech(report.title),
+            Some((agent, _)) if !mask.shows_all() => words::printable(agent).into_owned(),
+            _ => mask.text(report.title),
         };
         let tools = timeline.agent.tools.iter();
         Ok(Page {
@@ -74,8 +75,8 @@ impl Page {
             warm: ledger.warm,
             lower_bound: ledger.lower_bound,
             assumptions: model.assumptions(),
-            is_masked: !report.with_pii,
-            mask: MASK,
+            disclosure: report.disclosure,
+            blank: BLANK_WORD,
             totals: ledger.totals.clone(),
             measure,
             cost: measure.cost(&ledger.totals),

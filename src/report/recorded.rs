@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::mask::Mask;
 use crate::base::words;
 use crate::billing::{Bill, Catalog, Ledger, Totals, dollars};
 use crate::call::Timeline;
@@ -32,14 +33,21 @@ pub struct Answered<'a> {
     timeline: &'a Timeline,
     ledger: &'a Ledger,
     catalog: &'a Catalog,
+    mask: &'a Mask<'a>,
 }
 
 impl<'a> Answered<'a> {
-    pub fn new(timeline: &'a Timeline, ledger: &'a Ledger, catalog: &'a Catalog) -> Self {
+    pub fn new(
+        timeline: &'a Timeline,
+        ledger: &'a Ledger,
+        catalog: &'a Catalog,
+        mask: &'a Mask,
+    ) -> Self {
         Answered {
             timeline,
             ledger,
             catalog,
+            mask,
         }
     }
 
@@ -120,10 +128,15 @@ impl<'a> Answered<'a> {
                 .find(name)
                 .is_ok_and(|found| found.name == model.name)
         };
+        // The id of a tuned model, or of a deployment, names its owner.
+        let shown = names.iter().map(|name| match self.catalog.known(name) {
+            Some(known) if !self.mask.shows_all() => known.name.clone(),
+            _ => self.mask.text(name),
+        });
         BilledBesidePredicted {
             requests: replies.len(),
             is_other_model: !names.iter().all(|name| is_predicted(name)),
-            answered_by: words::clip(&Vec::from_iter(names).join(", "), 120),
+            answered_by: words::clip(&Vec::from_iter(shown).join(", "), 120),
             rows,
         }
     }

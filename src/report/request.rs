@@ -73,8 +73,8 @@ impl RequestOnPage {
             miss: bill.miss.as_ref().map(|miss| MissOnPage {
                 cause: miss.cause,
                 sentence: miss.sentence(),
-                before: miss.before.as_deref().map(|text| mask.quote(text)),
-                after: miss.after.as_deref().map(|text| mask.quote(text)),
+                before: mask.aside(miss.before.as_deref()),
+                after: mask.aside(miss.after.as_deref()),
             }),
             premium: premium(bill, model),
             recorded: None,

@@ -7,9 +7,10 @@ use serde::Serialize;
 use super::edit::{BlockEdit, edits};
 use super::mask::Mask;
 use super::page::Report;
+use super::problem::ProblemOnPage;
 use super::recorded::Answered;
 use super::request::RequestOnPage;
-use crate::base::{Problem, Rule, Severity, words};
+use crate::base::words;
 use crate::call::{State, Timeline};
 use crate::script::{Action, BlockName, Channel, Kind, Medium};
 
@@ -51,15 +52,6 @@ struct Resent {
     edits: Vec<BlockEdit>,
 }
 
-#[derive(Serialize)]
-struct ProblemOnPage {
-    rule: Rule,
-    severity: Severity,
-    message: String,
-    hint: Option<String>,
-    place: Option<String>,
-}
-
 /// `histories` has, for each step, the items of the page's history that the model reads.
 pub fn steps(
     report: &Report,
@@ -94,7 +86,7 @@ pub fn steps(
             kind: frame.kind,
             happening: happening(frame.kind),
             gist: action.map(|action| gist(action, mask)).unwrap_or_default(),
-            note: timeline.script.note_of(index).map(|note| mask.speech(note)),
+            note: timeline.script.note_of(index).map(|note| mask.text(note)),
             same_reply: frame.same_reply,
             outdated: entry.outdated,
             channel: frame.channel,
@@ -107,7 +99,7 @@ pub fn steps(
             stale: frame.stale,
             request,
             problems: problems
-                .map(|problem| problem_on_page(problem, mask))
+                .map(|problem| ProblemOnPage::new(problem, mask))
                 .collect(),
         });
     }
@@ -136,9 +128,12 @@ fn gist(action: &Action, mask: &Mask) -> String {
     let gist = action.gist();
     let masked = match action {
         Action::Tool(_) => mask.tool_name(&gist),
-        // These are names and figures of the author's.
-        Action::Channel { .. } | Action::Set { .. } | Action::Wait { .. } => gist,
-        _ => mask.speech(&gist),
+        Action::Event { .. } => mask.event_name(&gist),
+        Action::Set { set } => {
+            Vec::from_iter(set.keys().map(|name| mask.field_name(name))).join(", ")
+        }
+        Action::Channel { .. } | Action::Wait { .. } => gist,
+        _ => mask.text(&gist),
     };
     words::clip(&masked, GIST_CELLS)
 }
@@ -169,7 +164,11 @@ fn resent(
         *shown = masked;
     }
     // A reason has only the names of tools and fields.
-    let why = timeline.why_resent(index, block).unwrap_or_default();
+    let mut why = timeline.why_resent(index, block).unwrap_or_default();
+    let mut fields = timeline.frames[index].state.fields();
+    if fields.any(|(name, _)| why.contains(name) && !mask.shows_field(name)) {
+        why = "the state changed".to_owned();
+    }
     Resent {
         block,
         why: words::printable(&why).into_owned(),
@@ -186,27 +185,11 @@ fn changed_fields(timeline: &Timeline, index: usize, mask: &Mask) -> Vec<(String
         .map_or(&empty, |before| &before.state);
     let mut fields = Vec::new();
     for name in now.differences_from(before) {
-        let value = now.get(name).map(|value| mask.field(name, value));
+        let value = now.get(name).map(|value| mask.field_value(name, value));
         fields.push((
-            words::printable(name).into_owned(),
+            mask.field_name(name),
             value.map(|value| words::clip(&value, VALUE_CELLS)),
         ));
     }
     fields
-}
-
-fn problem_on_page(problem: &Problem, mask: &Mask) -> ProblemOnPage {
-    // The folders of the writer's machine are nothing to the reader.
-    let name = problem.file.as_ref().and_then(|file| file.file_name());
-    let mut place = name.map(|name| mask.speech(&name.to_string_lossy()));
-    if let (Some(place), Some(line)) = (&mut place, problem.line) {
-        place.push_str(&format!(":{line}"));
-    }
-    ProblemOnPage {
-        rule: problem.rule,
-        severity: problem.severity,
-        message: mask.text(&problem.message),
-        hint: problem.hint.as_deref().map(|hint| mask.text(hint)),
-        place,
-    }
 }

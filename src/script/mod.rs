@@ -36,6 +36,9 @@ pub struct Opening {
     /// Where an editor finds this schema.
     #[serde(rename = "$schema", skip_serializing_if = "Option::is_none")]
     pub schema: Option<String>,
+    /// The call holds no real person, so its report shows all of its text.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub made_up: bool,
     /// A caption for step 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -72,10 +75,13 @@ pub struct Opening {
 }
 
 impl Opening {
-    /// The opening without what only people and checks read.
-    pub fn as_played(&self) -> Opening {
+    /// The opening without what only people and checks read. To name the date that the call is played on
+    /// anyway changes nothing, so that pinning it runs no tool again.
+    pub fn as_played(&self, today: Date) -> Opening {
         Opening {
             schema: None,
+            made_up: false,
+            today: self.today.or(Some(today)),
             note: None,
             expect: None,
             ..self.clone()
@@ -121,6 +127,13 @@ pub struct Then {
 }
 
 impl Script {
+    /// The call as it goes into another file. Only a person can say that a file holds nobody real.
+    pub fn derived(&self) -> Script {
+        let mut script = self.clone();
+        script.opening.made_up = false;
+        script
+    }
+
     pub fn is_golden(&self) -> bool {
         self.origin.golden.is_some()
     }

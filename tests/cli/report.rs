@@ -1,6 +1,6 @@
+mod blanks;
 mod browser;
 mod chromium;
-mod pii;
 mod screens;
 
 use std::fs;
@@ -52,7 +52,7 @@ fn knowledge(lines: usize) -> String {
 }
 
 fn bakery(steps: Value) -> Project {
-    let call = json!({ "steps": steps }).to_string();
+    let call = json!({ "made_up": true, "steps": steps }).to_string();
     Project::with(&[
         ("agent.tsx", AGENT),
         ("knowledge.md", &knowledge(80)),
@@ -356,7 +356,7 @@ fn the_files_that_it_is_made_from_are_never_written_over() {
     std::os::unix::fs::symlink("agent.tsx", project.path("link.html")).unwrap();
     for name in ["agent.tsx", "./call.json", "knowledge.md", "link.html"] {
         let before = fs::read(project.path(name)).unwrap();
-        let ran = command(&project, "report", &["-o", name]);
+        let ran = command(&project, "report", &["-o", name, "--force"]);
         assert!(
             ran.code == Some(2) && ran.stderr.contains("not written over"),
             "{name}: {}",
@@ -369,6 +369,19 @@ fn the_files_that_it_is_made_from_are_never_written_over() {
             .stderr
             .contains("it is a folder")
     );
+}
+
+#[test]
+fn only_a_page_that_nobody_has_changed_is_replaced_without_force() {
+    let project = bakery(an_order());
+    let edited = report(&project, &[]).replace("One call", "Our call");
+    for text in [edited.as_str(), r#"{"steps": []}"#] {
+        project.write("page.html", text);
+        command(&project, "report", &["-o", "page.html"]).is_refused(&["page.html", "--force"]);
+        assert_eq!(project.read("page.html").as_deref(), Some(text));
+    }
+    let forced = report(&project, &["--force"]);
+    assert_ne!(report(&project, &["--warm"]), forced);
 }
 
 #[test]

@@ -72,6 +72,19 @@ fn python() {
 }
 
 #[test]
+fn new_that_runs_out_of_room_leaves_nothing_in_the_way_of_the_next_try() {
+    let project = Project::with(&[]);
+    // The first files fit under this limit, and the SDK's types do not.
+    let limited = std::process::Command::new("sh")
+        .args(["-c", "trap '' XFSZ; ulimit -f 4; exec \"$0\" new desk"])
+        .arg(env!("CARGO_BIN_EXE_cutline"))
+        .current_dir(project.path("."))
+        .output();
+    crate::support::Ran::from(limited.unwrap()).is_refused(&["pinecall.d.ts", "too large"]);
+    project.run(&["new", "desk"]).exits(0);
+}
+
+#[test]
 fn new_overwrites_nothing() {
     let project = Project::with(&[("desk/knowledge.md", "Mine."), ("other/agent.rb", "")]);
     project

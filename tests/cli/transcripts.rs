@@ -231,3 +231,31 @@ render() { return <>
         ]
     );
 }
+
+#[test]
+fn update_keeps_the_transcript_of_a_call_that_fails() {
+    for (old, new) in [
+        ("this.name = name;", "(null as any).down;"),
+        ("name = '';", "name = ''; onCall() { (null as any).down; }"),
+    ] {
+        let project = desk();
+        let good = project.read("calls/Ana.transcript.txt");
+        edit(&project, "agent.tsx", old, new);
+        edit(&project, "agent.tsx", "two", "three");
+        project.run(&["check", "--update"]).exits(1);
+        assert_eq!(project.read("calls/Ana.transcript.txt"), good);
+    }
+}
+
+#[test]
+fn update_replaces_only_a_transcript_that_it_knows() {
+    let project = desk();
+    for text in ["What Ana really said", "cutline transcript, version 99\n"] {
+        project.write("calls/Ana.transcript.txt", text);
+        project.run(&["check", "--update"]).exits(2);
+        assert_eq!(
+            project.read("calls/Ana.transcript.txt").as_deref(),
+            Some(text)
+        );
+    }
+}

@@ -32,6 +32,16 @@ pub fn write(reading: &Reading) -> String {
     lines.join("\n") + "\n"
 }
 
+/// Whether the file has the heading of a transcript, in a version up to ours. A merge may have left marks above it.
+pub fn is_known(file: &[u8]) -> bool {
+    let (text, ..) = encoding_rs::UTF_8.decode(file);
+    let mut lines = text.lines().map(str::trim_end);
+    lines
+        .find(|line| !line.is_empty() && !line.starts_with("<<<<<<<"))
+        .and_then(|line| line.strip_prefix(HEADER)?.parse::<u32>().ok())
+        .is_some_and(|version| version <= VERSION)
+}
+
 /// The reading that a transcript holds, and the version of its format.
 pub fn read(path: &Path, text: &str) -> Result<(Reading, u32), Problem> {
     let unreadable = |number: u32, cause: String| {
@@ -44,7 +54,10 @@ pub fn read(path: &Path, text: &str) -> Result<(Reading, u32), Problem> {
     let version = lines
         .next()
         .and_then(|(_, line)| line.strip_prefix(HEADER)?.parse().ok());
-    let version = version.ok_or_else(|| unreadable(1, "this is not a transcript".to_owned()))?;
+    let version = version.ok_or_else(|| {
+        Problem::bad_file(path, Some(1), "this is not a transcript")
+            .hint("move it away, and `cutline check --update` writes one")
+    })?;
     if version > VERSION {
         let message =
             format!("this transcript is of version {version}, and the newest known is {VERSION}");

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use super::changes::{Change, Changes, Reading, Topic, marked_lines};
 use super::source::source_of_change;
 use crate::base::{Place, Problem, Rule, limits, words};
-use crate::call::Timeline;
+use crate::call::{Frame, Timeline};
 use crate::files::agent::{AgentFile, Language};
 use crate::files::project::CallRef;
 use crate::files::read::read_text;
-use crate::files::save::save;
+use crate::files::save::OutputFile;
 
 const MOST_DIFF_LINES: usize = 40;
 
@@ -26,8 +26,9 @@ pub fn path_of(call: &CallRef) -> PathBuf {
 
 /// Writes the call's transcript, unless the one at the path says the same. True if it wrote.
 pub fn update(path: &Path, timeline: &Timeline) -> Result<bool, Problem> {
-    // A stale view is not what the model would read, so it never replaces a good transcript.
-    if timeline.frames.iter().any(|frame| frame.stale) {
+    // What a step that failed leaves is not what the model would read, so it never replaces a good transcript.
+    let has_failed = |frame: &Frame| frame.stale || frame.problems.iter().any(Problem::is_error);
+    if timeline.frames.iter().any(has_failed) {
         return Ok(false);
     }
     let text = format::write(&Reading::of(timeline).masked(&timeline.config.masks.0));
@@ -36,7 +37,11 @@ pub fn update(path: &Path, timeline: &Timeline) -> Result<bool, Problem> {
     {
         return Ok(false);
     }
-    save(path, &text).map(|()| true)
+    let Some(mut file) = OutputFile::taking(path, format::is_known)? else {
+        let message = "this is no transcript that this cutline knows, so it was not written over";
+        return Err(Problem::bad_file(path, None, message).hint("move it away, or delete it"));
+    };
+    file.write(&text).map(|()| true)
 }
 
 /// Holds the calls of one agent against their transcripts.

@@ -10,7 +10,7 @@ use super::destination::Destination;
 use super::printing::Dialogue;
 use crate::base::{Problem, limits};
 use crate::host::Cancel;
-use crate::live::{AskError, Client, Conversation, Cue, ModelCaller, cues_of};
+use crate::live::{AskError, Client, Conversation, ConversationEvent, Cue, ModelCaller, cues_of};
 use crate::script::{Action, Script};
 
 /// Where the caller's turns come from.
@@ -43,11 +43,18 @@ impl PrintedConversation<'_> {
     }
 
     /// Writes the call so far, and says where if it did.
-    pub fn save(&self, is_whole: bool) -> Result<Option<PathBuf>, Problem> {
-        match &self.destination {
-            Some(destination) => destination.save(&self.conversation, is_whole),
+    pub fn save(&mut self, is_whole: bool) -> Result<Option<PathBuf>, Problem> {
+        let reached = (!is_whole).then(|| self.reached());
+        match &mut self.destination {
+            Some(destination) => destination.save(&self.conversation.script, reached),
             None => Ok(None),
         }
+    }
+
+    /// The last step of the source that was played.
+    fn reached(&self) -> usize {
+        let last = self.conversation.source_steps.last();
+        last.map_or(0, |(number, _)| *number)
     }
 
     fn with_typing_caller(&mut self) -> Result<(), AskError> {
@@ -94,16 +101,17 @@ impl PrintedConversation<'_> {
     }
 
     fn follow(&mut self, cue: Cue) -> Result<(), AskError> {
-        self.conversation
-            .follow(cue, &mut |event| self.dialogue.show(event))?;
-        // Replies cost money, so each turn is saved, in case the process is killed.
-        let keeps_turns = self
-            .destination
-            .as_ref()
-            .is_some_and(Destination::is_a_file);
-        if matches!(cue, Cue::Answer { .. }) && keeps_turns {
-            self.save(false)?;
-        }
+        let reached = self.reached();
+        let mut file = self.destination.as_mut().filter(|file| file.is_a_file());
+        let mut saved = Ok(None);
+        self.conversation.follow(cue, &mut |event| {
+            // Replies cost money, so each is saved before its tools run, in case the process is killed.
+            if let (ConversationEvent::Answered(script), Some(file)) = (&event, &mut file) {
+                saved = file.save(script, Some(reached));
+            }
+            self.dialogue.show(event);
+        })?;
+        saved?;
         Ok(())
     }
 }

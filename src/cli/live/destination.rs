@@ -1,15 +1,17 @@
 //! The call file that `cutline live -o` writes.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::base::Problem;
+use crate::base::{Problem, words};
+use crate::cli::output;
+use crate::files::call_file;
 use crate::files::read::io_problem;
-use crate::files::{call_file, save};
-use crate::live::Conversation;
-use crate::script::Script;
+use crate::files::save::OutputFile;
+use crate::script::{Script, Step};
 
 pub struct Destination {
-    path: PathBuf,
+    file: OutputFile,
     existed: bool,
     /// The call that is being played, if this is its own file.
     own_source: Option<Script>,
@@ -23,9 +25,9 @@ impl Destination {
         if path.is_dir() {
             return Err(refuse("this is a folder").hint("name a file, such as calls/first.json"));
         }
-        if existed && !force {
+        let Some(file) = OutputFile::taking(path, |_| force)? else {
             return Err(refuse("this file exists").hint("write over it with --force"));
-        }
+        };
         let source_file = source.origin.file.as_ref();
         let source_file = source_file.and_then(|file| file.canonicalize().ok());
         let is_source = existed && source_file == path.canonicalize().ok() && path.is_file();
@@ -35,7 +37,8 @@ impl Destination {
             );
         }
         let destination = Destination {
-            path: path.to_owned(),
+            // A call of the project's keeps the readers that it has.
+            file: if is_source { file } else { file.private() },
             existed,
             own_source: is_source.then(|| source.clone()),
         };
@@ -47,45 +50,58 @@ impl Destination {
 
     /// A pipe or a device can be written only once.
     pub fn is_a_file(&self) -> bool {
-        self.path.is_file() || !self.path.exists()
+        self.file.path().is_file() || !self.file.path().exists()
     }
 
     /// Says where it wrote, if it did. A call with no reply in it replaces no file.
+    ///
+    /// `reached` is the last step of the source that was played, if the call is not over.
     pub fn save(
-        &self,
-        conversation: &Conversation,
-        is_whole: bool,
+        &mut self,
+        script: &Script,
+        reached: Option<usize>,
     ) -> Result<Option<PathBuf>, Problem> {
-        let mut script = conversation.script.clone();
         let has_a_reply = script.steps.iter().any(|step| step.live.is_some());
         if script.steps.is_empty() || (self.existed && !has_a_reply) {
             return Ok(None);
         }
-        match &self.own_source {
-            Some(source) => {
-                if !is_whole {
-                    keep_the_rest(&mut script, source, conversation);
-                }
-                call_file::save(&self.path, &script)?;
+        if let Some(source) = &self.own_source {
+            let mut script = script.clone();
+            if let Some(reached) = reached {
+                keep_the_rest(&mut script, &source.steps[reached..]);
             }
-            None => save::save(&self.path, &script.to_json())?,
+            match call_file::save(&mut self.file, &script) {
+                Err(_) if self.file.has_changed() => {
+                    self.own_source = None;
+                    self.file = OutputFile::new(self.file.path()).private();
+                }
+                saved => return saved.map(|_| Some(self.file.path().to_owned())),
+            }
         }
-        Ok(Some(self.path.clone()))
+        let wanted = self.file.path().to_owned();
+        self.file
+            .write_here_or_beside(&script.derived().to_json())?;
+        if self.file.path() != wanted {
+            let _ = writeln!(
+                output::stderr(),
+                "{} was changed meanwhile, so the call goes to {}",
+                words::shown_path(&wanted),
+                words::shown_path(self.file.path())
+            );
+        }
+        Ok(Some(self.file.path().to_owned()))
     }
 }
 
 /// Adds the source's steps that were not reached, so that a call that stops half way loses nothing of its own file.
-fn keep_the_rest(script: &mut Script, source: &Script, conversation: &Conversation) {
-    let reached = conversation
-        .source_steps
-        .last()
-        .map_or(0, |(number, _)| *number);
+fn keep_the_rest(script: &mut Script, rest: &[Step]) {
     let is_answered = script
         .steps
         .last()
         .is_some_and(|last| last.action.kind().is_the_models());
-    let rest = source.steps[reached..].iter();
-    let rest = rest.skip_while(|step| is_answered && step.action.kind().is_the_models());
+    let rest = rest
+        .iter()
+        .skip_while(|step| is_answered && step.action.kind().is_the_models());
     script.steps.extend(rest.cloned());
 }
 

@@ -46,6 +46,7 @@ impl Dialogue {
         match event {
             ConversationEvent::Asking(AskEvent::Words(words)) => self.speak(&words),
             ConversationEvent::Asking(waiting) => show_waiting(waiting),
+            ConversationEvent::Answered(_) => {}
             ConversationEvent::Played { simulation, first } => {
                 self.end_line();
                 for step in first..simulation.timeline.frames.len() {

@@ -6,13 +6,15 @@ use super::CallFile;
 use super::edit::edited;
 use crate::base::{Problem, limits};
 use crate::files::read::with_plain_line_ends;
+use crate::files::save::OutputFile;
 use crate::script::Script;
 
 /// Writes the call, and gives the file as it would now be read.
 ///
 /// In a file that is there already, only the bytes of what changed differ afterwards. A file that
 /// cannot be read as a call is never written over.
-pub fn save(path: &Path, script: &Script) -> Result<CallFile, Problem> {
+pub fn save(output: &mut OutputFile, script: &Script) -> Result<CallFile, Problem> {
+    let path = output.path();
     let has_contents = path
         .metadata()
         .is_ok_and(|file| file.is_file() && file.len() > 0);
@@ -28,7 +30,7 @@ pub fn save(path: &Path, script: &Script) -> Result<CallFile, Problem> {
     }
     // Reading it first gives the steps their new lines, and proves that the file will open.
     let file = read_back(path, &text)?;
-    crate::files::save::save(path, &text)?;
+    output.write(&text)?;
     Ok(file)
 }
 

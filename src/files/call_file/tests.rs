@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::CallFile;
 use crate::base::Object;
+use crate::files::save::OutputFile;
 use crate::script::{
     Action, BlockName, Channel, Chunk, Expect, Medium, Opening, Script, Step, ToolCall,
 };
@@ -146,6 +147,7 @@ impl Random {
             from: self.maybe(Self::text),
             today: self
                 .maybe(|random| jiff::civil::date(random.0.i16(1..9999), random.0.i8(1..=12), 28)),
+            made_up: self.0.bool(),
             resumed: self.0.bool(),
             contact: self.present(),
             metadata: self.present(),
@@ -214,7 +216,7 @@ fn saved_after(text: impl AsRef<[u8]>, change: impl FnOnce(&mut Script)) -> Stri
     std::fs::write(&file, text).unwrap();
     let mut script = CallFile::case(file.path(), 0).unwrap();
     change(&mut script);
-    super::save(file.path(), &script).unwrap();
+    super::save(&mut OutputFile::replacing(file.path()).unwrap(), &script).unwrap();
     assert_eq!(CallFile::case(file.path(), 0).unwrap(), script);
     std::fs::read_to_string(&file).unwrap()
 }
@@ -280,7 +282,13 @@ fn a_file_that_cannot_be_read_is_never_written_over() {
         b"{\"input\": [\"a golden\"]}",
     ] {
         std::fs::write(&file, bytes).unwrap();
-        assert!(super::save(file.path(), &Script::default()).is_err());
+        assert!(
+            super::save(
+                &mut OutputFile::replacing(file.path()).unwrap(),
+                &Script::default()
+            )
+            .is_err()
+        );
         assert_eq!(std::fs::read(&file).unwrap(), bytes);
     }
 }

@@ -66,8 +66,18 @@ impl Origins {
     pub fn add_parts_of(&self, prompt: &Prompt, is_memory: bool, parts: &mut Vec<TextRun>) {
         let tag = prompt.tag.as_deref().filter(|tag| !tag.is_empty());
         let is_memory = is_memory || tag == Some("memory");
-        let markup =
-            |around: &str| tag.map(|tag| part(tag.len() + around.len(), PieceKind::Literal, None));
+        // A tag may be worked out from the state, like any other text.
+        let mut name = prompt
+            .tag
+            .iter()
+            .flat_map(|tag| self.parts_of_text(tag, None));
+        let is_literal = name.all(|part| part.kind == PieceKind::Literal);
+        let kind = if is_literal {
+            PieceKind::Literal
+        } else {
+            PieceKind::Value
+        };
+        let markup = |around: &str| tag.map(|tag| part(tag.len() + around.len(), kind, None));
         parts.extend(markup("<>"));
         parts.extend(self.parts_of_text(&prompt.text, None).into_iter().map(
             |part| match part.kind {

@@ -11,7 +11,7 @@ use ratatui::layout::{Position, Rect};
 use super::modes::{self, OpenMode};
 use super::panes::{self, BlockDiffs, Canvas};
 use super::state::{KEEP_NEW, KEEP_OLD, Setup, Workbench};
-use super::update::{keys, messages, mouse, opening, talking};
+use super::update::{drafts, keys, messages, mouse, opening, playing, talking};
 use super::worker::{Mailbox, WorkerMessage};
 use crate::base::words;
 use crate::script::Kind;
@@ -144,6 +144,8 @@ impl Screen for WorkbenchScreen {
 
     fn catch_up(&mut self) {
         messages::take(&mut self.bench, self.inbox.try_iter().collect());
+        playing::follow_held_reload(&mut self.bench);
+        drafts::keep_up(&mut self.bench);
         self.mode.catch_up(&mut self.bench);
     }
 
@@ -163,12 +165,11 @@ impl Screen for WorkbenchScreen {
 /// However the workbench ends, even by a panic, unsaved steps are kept.
 impl Drop for WorkbenchScreen {
     fn drop(&mut self) {
-        // A unit test has no home folder of its own to write to.
-        if !cfg!(test)
-            && let Some(path) = self.bench.call.rescue()
-        {
-            let path = words::shown_path(&path);
-            let _ = writeln!(std::io::stderr(), "The unsaved call is kept in {path}");
-        }
+        let said = match drafts::rescue(&mut self.bench) {
+            Ok(None) => return,
+            Ok(Some(path)) => format!("The unsaved call is kept in {}", words::shown_path(&path)),
+            Err(problem) => format!("The unsaved call could not be kept: {problem}"),
+        };
+        let _ = writeln!(std::io::stderr(), "{said}");
     }
 }

@@ -4,6 +4,7 @@ mod apis;
 mod checks;
 mod faults;
 mod forms;
+mod saving;
 #[expect(dead_code, reason = "the workbench's tests use the rest")]
 #[path = "../../stand_in/mod.rs"]
 mod stand_in;

@@ -76,7 +76,8 @@ class Tracer:
         if self._count > MOST_PIECES:
             return text
         for part in parts:
-            self.latest += part.pieces if isinstance(part, Traced) else self._recover(part) or [piece(part, None)]
+            known = part.pieces if isinstance(part, Traced) else self._recover(part)
+            self.latest += known or [piece(part, None, "value")]
         traced = self._joined[_letters(text)] = _traced(text, self.latest)
         return traced
 

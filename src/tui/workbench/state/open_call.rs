@@ -1,17 +1,18 @@
 //! The open call: its steps as the user has them, how to take a change back, and what is on disk.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use etcetera::BaseStrategy;
+use jiff::civil::Date;
 
 use crate::base::{Problem, limits};
 use crate::files::call_file::{self, CallFile};
+use crate::files::draft::{Base, Draft};
 use crate::files::project::CallRef;
 use crate::files::read::read_text;
-use crate::files::save::save;
+use crate::files::save::OutputFile;
 use crate::script::{Opening, Origin, Script, Step};
 
 const MOST_UNDOS: usize = 200;
@@ -24,6 +25,11 @@ pub struct OpenCall {
     /// Why the file cannot be read now.
     pub unreadable: Option<Problem>,
     pub is_unsaved: bool,
+    /// The file may have changed while a form was open, and has yet to be read again.
+    pub is_reload_held: bool,
+    pub draft: Option<Draft>,
+    /// The call when the draft was last seen to, and whether a new reply stood beside it.
+    pub drafted: (Arc<Script>, bool),
     /// The call as it was last read or written, and the file's text then.
     saved: Arc<Script>,
     saved_text: Option<String>,
@@ -79,6 +85,21 @@ impl OpenCall {
     pub fn own_file(&self) -> Option<&Path> {
         let file = self.file.as_ref()?;
         (!self.script.is_golden()).then_some(&file.path)
+    }
+
+    pub fn base(&self) -> Option<Base<'_>> {
+        self.own_file().zip(self.saved_text.as_deref())
+    }
+
+    pub fn has_unsaved_replies(&self) -> bool {
+        let replies = |script: &Script| -> Vec<_> {
+            let lives = script.steps.iter().filter_map(|step| step.live.as_ref());
+            lives.map(Arc::as_ptr).collect()
+        };
+        let saved: HashSet<_> = replies(&self.saved).into_iter().collect();
+        replies(&self.script)
+            .iter()
+            .any(|reply| !saved.contains(reply))
     }
 
     pub fn changed_on_disk(&self) -> bool {
@@ -153,6 +174,33 @@ impl OpenCall {
         });
     }
 
+    /// Gives a call that names no date this one, as a part of the last change.
+    pub fn pin_date(&mut self, today: Date) {
+        let mut script = Script::clone(&self.script);
+        script.opening.today.get_or_insert(today);
+        self.set(Arc::new(script));
+    }
+
+    /// Takes a draft's steps as one change to the call.
+    pub fn restore(&mut self, draft: Draft, script: Script) {
+        self.draft = Some(draft);
+        self.change(Patch {
+            opening: Opening {
+                made_up: self.script.opening.made_up,
+                ..script.opening
+            },
+            replaced: 0..self.script.steps.len(),
+            steps: script.steps,
+            cursor: 0,
+        });
+    }
+
+    pub fn remove_draft(&mut self) {
+        if let Some(draft) = self.draft.take() {
+            draft.remove();
+        }
+    }
+
     fn change(&mut self, patch: Patch) {
         let cursor = patch.cursor;
         let way_back = self.apply(patch, cursor);
@@ -207,26 +255,17 @@ impl OpenCall {
         }
     }
 
+    /// The call's own file is replaced as it stands, so ask first if it has changed. Any other must be new.
     pub fn save_to(&mut self, path: PathBuf) -> Result<(), Problem> {
-        let (script, text) = call_file::save(&path, &self.script)?.into_case(&path, 0)?;
+        let saved = if self.own_file() == Some(&path) {
+            call_file::save(&mut OutputFile::replacing(&path)?, &self.script)
+        } else {
+            call_file::save(&mut OutputFile::new(&path), &self.script.derived())
+        };
+        let (script, text) = saved?.into_case(&path, 0)?;
         self.file = Some(CallRef { path, case: 0 });
         self.take_as_saved(script, text);
+        self.remove_draft();
         Ok(())
-    }
-
-    /// Keeps unsaved steps in the user's own folder, when the workbench ends with no chance to ask.
-    pub fn rescue(&self) -> Option<PathBuf> {
-        if !self.is_unsaved {
-            return None;
-        }
-        let folders = etcetera::choose_base_strategy().ok()?;
-        let name = format!(
-            "cutline/unsaved/{}-{}.json",
-            jiff::Timestamp::now().as_second(),
-            std::process::id()
-        );
-        let path = folders.state_dir().unwrap_or(folders.data_dir()).join(name);
-        save(&path, &self.script.to_json()).ok()?;
-        Some(path)
     }
 }

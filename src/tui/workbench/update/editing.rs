@@ -105,6 +105,7 @@ pub fn pin(bench: &mut Workbench) {
         return bench.complain("this step has no fresh outcome to pin");
     };
     let outcome = outcome_of(&scene.timeline, at);
+    let today = scene.timeline.today;
     let is_pinned = bench.call.script.expect_of(at) == Some(&outcome);
     let expect = (!is_pinned).then_some(outcome);
     if at == 0 {
@@ -115,6 +116,9 @@ pub fn pin(bench: &mut Workbench) {
     if is_pinned {
         bench.say(format!("Step {at} expects nothing now."));
     } else {
+        // `check` plays a call that names no date on another one.
+        bench.call.pin_date(today);
+        playing::play(bench);
         let save = KeyAction::Save.key();
         bench.say(format!(
             "Pinned step {at}. Save with {save}, and `cutline check` holds the agent to it."

@@ -5,6 +5,7 @@ mod asking;
 pub mod choosing;
 pub mod copying;
 pub mod cursor;
+pub mod drafts;
 pub mod editing;
 pub mod keys;
 pub mod looking;

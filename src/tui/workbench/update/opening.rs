@@ -1,6 +1,6 @@
 //! Opens agents and calls, and quits.
 
-use super::{cursor, playing, saving};
+use super::{cursor, drafts, playing, saving};
 use crate::base::{Problem, words};
 use crate::files::agent::AgentFile;
 use crate::files::project::{self, CallRef};
@@ -23,9 +23,10 @@ pub fn open_agent(bench: &mut Workbench, agent: AgentFile, call: Option<CallRef>
     bench.drawn = Drawn::default();
     bench.source.path = None;
     open_call(bench, OpenCall::open(call), 0);
+    drafts::offer(bench);
 }
 
-fn open_call(bench: &mut Workbench, call: OpenCall, cursor: usize) {
+pub fn open_call(bench: &mut Workbench, call: OpenCall, cursor: usize) {
     bench.call = call;
     bench.talk.asking = None;
     bench.talk.trouble = None;
@@ -44,7 +45,7 @@ pub fn new_call(bench: &mut Workbench) {
 pub fn fork(bench: &mut Workbench) {
     let fork_here = |bench: &mut Workbench| {
         let at = bench.cursor;
-        let mut fork = Script::clone(&bench.call.script);
+        let mut fork = bench.call.script.derived();
         fork.steps.truncate(at);
         open_call(bench, OpenCall::unnamed(fork), at);
         bench.say(format!(
@@ -61,11 +62,7 @@ pub fn quit(bench: &mut Workbench) {
         bench.effect = Some(Effect::Quit);
         return;
     }
-    let leave = |bench: &mut Workbench| {
-        // Steps that were discarded are not to be rescued.
-        bench.call.is_unsaved = false;
-        bench.effect = Some(Effect::Quit);
-    };
+    let leave = |bench: &mut Workbench| bench.effect = Some(Effect::Quit);
     saving::leave_call(bench, then(leave));
 }
 

@@ -34,12 +34,30 @@ pub fn follow_files(bench: &mut Workbench) {
     if let Some(agent) = bench.agent.take() {
         bench.agent = Some(bench.hosts.apply_to(agent.with_configured_runtime()));
     }
-    bench.call.reload();
+    bench.call.is_reload_held = is_call_in_hand(bench);
+    if !bench.call.is_reload_held {
+        bench.call.reload();
+    }
     if bench.call.is_unsaved && bench.call.changed_on_disk() {
         bench.say("The call's file changed on disk. Your unsaved steps are kept.");
     }
     bench.cursor = bench.cursor.min(bench.call.script.steps.len());
     play(bench);
+}
+
+/// A form, or a choice between two replies, is about a step by its number, which a reload may give to another.
+fn is_call_in_hand(bench: &Workbench) -> bool {
+    bench.dialog.is_some() || bench.talk.is_choosing()
+}
+
+/// Takes in a change to the call's file that had to wait.
+pub fn follow_held_reload(bench: &mut Workbench) {
+    if bench.call.is_reload_held && !is_call_in_hand(bench) {
+        bench.call.is_reload_held = false;
+        if bench.call.changed_on_disk() || bench.call.unreadable.is_some() {
+            follow_files(bench);
+        }
+    }
 }
 
 pub fn run_again(bench: &mut Workbench) {

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::{cursor, playing};
 use crate::base::words;
+use crate::files::call_file::CallFile;
 use crate::tui::dialogs::{Dialog, Form, FormField, Question, Sequel, then};
 use crate::tui::workbench::state::Workbench;
 
@@ -21,8 +22,16 @@ pub fn leave_call(bench: &mut Workbench, next: Sequel<Workbench>) {
     let text = format!("“{}” has changes that are not saved.", bench.call.name());
     let question = Question::new(LEAVING, text)
         .choice('s', "save", before(&next, save))
-        .choice('d', "discard", next);
+        .choice('d', "discard", before(&next, discard));
     bench.dialog = Some(Dialog::Question(question));
+}
+
+fn discard(bench: &mut Workbench, next: Sequel<Workbench>) {
+    // What was discarded is not to be rescued.
+    bench.talk.asking = None;
+    bench.call.is_unsaved = false;
+    bench.call.remove_draft();
+    next(bench);
 }
 
 pub fn is_asking_before_leaving(bench: &Workbench) -> bool {
@@ -43,7 +52,7 @@ pub fn save(bench: &mut Workbench, next: Sequel<Workbench>) {
         return ask_for_a_name(bench, next);
     };
     // A file that cannot be read needs no question, as `write` refuses it.
-    if !bench.call.changed_on_disk() || bench.call.unreadable.is_some() {
+    if !bench.call.changed_on_disk() || CallFile::read(&path).is_err() {
         return write(bench, path, next);
     }
     let text = format!(

@@ -105,12 +105,11 @@ fn send_line(bench: &mut Workbench, words: String) {
 }
 
 /// On another day a view that names the date would differ, and every reply would be outdated.
-/// Outside the sandbox this is left to the user, as a new opening runs every hook and tool again.
 fn pin_the_date(bench: &mut Workbench) {
     let Some(today) = bench.scene().map(|scene| scene.timeline.today) else {
         return;
     };
-    if bench.call.script.opening.today.is_none() && bench.is_sandboxed() {
+    if bench.call.script.opening.today.is_none() {
         let cursor = bench.cursor;
         editing::change_opening(bench, |opening| opening.today = Some(today));
         bench.cursor = cursor;
