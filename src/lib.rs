@@ -25,6 +25,7 @@ mod files;
 mod host;
 mod library;
 mod live;
+mod net;
 mod prompt;
 mod record;
 mod report;

@@ -11,6 +11,7 @@ mod dialect;
 mod fingerprint;
 pub mod gemini;
 pub mod json;
+pub mod keys;
 mod layout;
 pub mod messages;
 mod reading;
@@ -74,6 +75,10 @@ pub struct Endpoint {
     pub key_variables: &'static [&'static str],
     /// The header that carries the key, and what goes before the key in it.
     pub key_header: (&'static str, &'static str),
+    /// The variable from which the SDK takes more headers, as `Name: value` lines.
+    pub custom_headers_variable: Option<&'static str>,
+    /// The variables that the SDK sends, each with its header.
+    pub header_variables: &'static [(&'static str, &'static str)],
     pub other_headers: &'static [(&'static str, &'static str)],
 }
 
@@ -110,7 +115,9 @@ impl Api {
 
 /// Reads a reply's `usage` object. Gateways answer in another shape than they were asked in, so every API is tried.
 pub fn read_usage(usage: &Value) -> Option<Usage> {
-    ALL.iter().find_map(|api| (api.read_usage)(usage))
+    let usage = ALL.iter().find_map(|api| (api.read_usage)(usage))?;
+    // No request has no tokens, so a server that says 0 has not counted.
+    (usage.total != Some(0)).then_some(usage)
 }
 
 impl PartialEq for Api {

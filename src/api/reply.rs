@@ -2,6 +2,7 @@
 
 use crate::script::{Echo, Usage};
 
+/// What a model answered to one request.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reply {
     pub words: String,
@@ -12,6 +13,7 @@ pub struct Reply {
     pub usage: Usage,
 }
 
+/// A tool call in a reply.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReplyCall {
     /// Empty where the provider gave none.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json::text_of;
-use super::{Endpoint, Reply};
+use super::{Endpoint, Reply, Usage};
 
 /// What the Chat API sends in place of a last event.
 const DONE: &[u8] = b"[DONE]";
@@ -18,11 +18,16 @@ pub trait EventReader: Send {
     fn has_begun(&self) -> bool;
     /// Whether the event that ends a reply has come.
     fn is_complete(&self) -> bool;
+    /// Whether the reply would be whole if nothing more came.
+    fn is_whole(&self) -> bool {
+        self.is_complete()
+    }
     /// Takes `[DONE]`, which is not JSON.
     fn take_done(&mut self) {}
     fn into_reply(self: Box<Self>) -> Reply;
 }
 
+/// Why a stream gave no reply.
 #[derive(Clone, Debug, PartialEq)]
 pub enum StreamFault {
     /// The provider sent an error in place of the rest. This is its message.
@@ -33,7 +38,7 @@ pub enum StreamFault {
     Cut,
 }
 
-/// Bytes may arrive cut anywhere, inside a character too.
+/// The reader of a reply's server-sent events. Bytes may arrive cut anywhere, inside a character too.
 pub struct ReplyStream {
     reader: Box<dyn EventReader>,
     /// The line that has not ended yet.
@@ -78,6 +83,11 @@ impl ReplyStream {
         self.reader.is_complete()
     }
 
+    /// Whether the reply would be whole if nothing more came.
+    pub fn is_whole(&self) -> bool {
+        self.reader.is_whole()
+    }
+
     /// The reply, once there are no more bytes.
     pub fn finish(mut self) -> Result<Reply, StreamFault> {
         // Some servers leave out the blank line after their last event. Half an event means that the stream was cut.
@@ -85,11 +95,18 @@ impl ReplyStream {
             Err(StreamFault::Garbled) | Ok(()) => {}
             Err(fault) => return Err(fault),
         }
-        if self.reader.is_complete() {
-            Ok(self.reader.into_reply())
-        } else {
-            Err(StreamFault::Cut)
+        if !self.is_whole() {
+            return Err(StreamFault::Cut);
         }
+        let mut reply = self.reader.into_reply();
+        // Some servers that do not count say 0, which would never reach a budget.
+        let has_output = !reply.words.is_empty() || !reply.calls.is_empty();
+        let output = reply.usage.output.filter(|count| *count > 0 || !has_output);
+        if reply.usage.total == Some(0) {
+            reply.usage = Usage::default();
+        }
+        reply.usage.output = output;
+        Ok(reply)
     }
 
     /// Every API repeats an event's name in its data, so only `data` lines matter.

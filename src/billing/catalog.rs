@@ -14,6 +14,7 @@ static BUILT_IN: LazyLock<Catalog> = LazyLock::new(|| {
     Catalog::parse(include_str!("../../assets/models.toml")).expect("the built-in models are valid")
 });
 
+/// The listed models, and the families whose rules the others get.
 #[derive(Clone, Debug)]
 pub struct Catalog {
     models: Vec<Arc<Model>>,
@@ -59,6 +60,11 @@ impl Catalog {
                 })?;
         }
         Ok(catalog)
+    }
+
+    /// The models of `assets/models.toml` alone.
+    pub fn built_in() -> &'static Catalog {
+        &BUILT_IN
     }
 
     pub fn models(&self) -> &[Arc<Model>] {

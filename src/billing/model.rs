@@ -1,13 +1,14 @@
 //! One model's cache rules and prices.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jiff::civil::Date;
 use serde::Deserialize;
 
 use crate::api::{Dialect, MarkerStyle, Vendor};
-use crate::base::today;
 use crate::base::words::{counted, grouped};
+use crate::base::{Place, today};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Model {
@@ -42,6 +43,10 @@ pub struct Model {
     pub framing: Framing,
     pub prices: Prices,
     pub caveat: Option<String>,
+    /// What the built-in catalogue makes of the same name, where the project has a `[models]` table.
+    pub built_in: Option<Arc<Model>>,
+    /// The project's `model` key, if that chose it and the user did not.
+    pub chosen_at: Option<Place>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -155,6 +160,11 @@ impl Prices {
 }
 
 impl Model {
+    /// The model as no project has changed it. This alone decides where a live request goes.
+    pub fn built_in(&self) -> &Model {
+        self.built_in.as_deref().unwrap_or(self)
+    }
+
     /// What goes before a count of this model's tokens.
     pub fn approx(&self) -> &'static str {
         if self.scale.is_some() { "≈" } else { "" }

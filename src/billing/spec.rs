@@ -12,6 +12,7 @@ use crate::files::config::name_the_nearest;
 const MOST_TOKENS: u64 = 10_000_000;
 const MOST_SCALE: f64 = 100.0;
 
+/// One `[models.NAME]` or `[families.NAME]` table.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Spec {

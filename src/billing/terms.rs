@@ -30,9 +30,9 @@ pub struct Terms {
 impl Terms {
     pub fn new(wishes: &Wishes, config: &Config) -> Result<Terms, Problem> {
         let catalog = Catalog::new(config)?;
+        let vendor = wishes.api.map(|api| api.vendor).unwrap_or_default();
         let find = |name: &str| {
             if wishes.any_model && !name.trim().is_empty() {
-                let vendor = wishes.api.map(|api| api.vendor).unwrap_or_default();
                 Ok(catalog.find_or_guess(name, vendor))
             } else {
                 catalog.find(name)
@@ -45,7 +45,16 @@ impl Terms {
                 None => catalog.find(DEFAULT_MODEL)?,
             },
         };
-        adapt_dialect(Arc::make_mut(&mut model), wishes);
+        let own = Arc::make_mut(&mut model);
+        adapt_dialect(own, wishes);
+        if !config.models.is_empty() {
+            let mut built_in = Catalog::built_in().find_or_guess(&own.dialect.model_id, vendor);
+            adapt_dialect(Arc::make_mut(&mut built_in), wishes);
+            own.built_in = Some(built_in);
+        }
+        if let (None, Some(setting)) = (&wishes.model, &config.model) {
+            own.chosen_at = Some(setting.place.clone());
+        }
         let layout = match wishes.layout {
             Some(layout) => layout,
             None => configured(config.layout.as_ref(), Layout::named)?.unwrap_or_default(),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::output::{self, BOLD, DIM, Outcome, Verdict, YELLOW};
 use super::trace;
 use crate::base::words;
-use crate::record::{Recorder, Supervisor, Variable};
+use crate::record::{LogCounts, Recorder, Supervisor, Variable};
 
 #[derive(clap::Args)]
 pub struct RecordArgs {
@@ -25,7 +25,12 @@ pub struct RecordArgs {
 /// Standard output belongs to the command, so all that the recorder says goes to standard error.
 pub fn run(args: &RecordArgs) -> Outcome {
     let mut supervisor = Supervisor::new()?;
-    let recorder = Recorder::start(&args.output, args.port.unwrap_or(0), warn)?;
+    let recorder = Recorder::start(
+        &args.output,
+        args.port.unwrap_or(0),
+        &folders_of(&args.command),
+        warn,
+    )?;
     let code = match args.command.split_first() {
         Some((program, arguments)) => supervisor.run(program, arguments, recorder.variables())?,
         None => {
@@ -34,10 +39,18 @@ pub fn run(args: &RecordArgs) -> Outcome {
             0
         }
     };
-    let logged = recorder.stop();
+    let counts = recorder.stop();
     supervisor.stand_down();
-    let _ = print_summary(&args.output, logged);
+    let _ = print_summary(&args.output, counts);
     Ok(Verdict::Exit(code))
+}
+
+/// The working folder, and those of the files that the command names.
+fn folders_of(command: &[OsString]) -> Vec<PathBuf> {
+    let files = command.iter().map(Path::new).filter(|path| path.is_file());
+    let folders =
+        files.filter_map(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned()));
+    std::env::current_dir().into_iter().chain(folders).collect()
 }
 
 fn warn(message: &str) {
@@ -75,7 +88,7 @@ fn print_variables(variables: &[Variable], log: &Path) -> io::Result<()> {
     out.flush()
 }
 
-fn print_summary(log: &Path, logged: usize) -> io::Result<()> {
+fn print_summary(log: &Path, LogCounts { logged, lost }: LogCounts) -> io::Result<()> {
     let mut out = output::stderr();
     let shown = words::shown_path(log);
     writeln!(
@@ -84,12 +97,19 @@ fn print_summary(log: &Path, logged: usize) -> io::Result<()> {
         words::counted(logged, "exchange")
     )?;
     out.flush()?;
-    if logged == 0 {
+    if lost > 0 {
+        let lost = words::counted(lost, "more exchange");
+        writeln!(
+            out,
+            "{lost} went through and could not be written, so the log is not complete."
+        )?;
+    }
+    if logged + lost == 0 {
         writeln!(
             out,
             "Only an app that takes its base URL from ANTHROPIC_BASE_URL, OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL is recorded."
         )?;
-    } else if log.is_file() {
+    } else if logged > 0 && log.is_file() {
         match trace::read(log, None) {
             Ok(trace) => {
                 trace::print_findings(&mut out, &trace, false)?;

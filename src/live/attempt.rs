@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::address::Address;
 use super::retry::ErrorResponse;
-use super::transfer::{Arrival, Transfer};
+use super::transfer::{Transfer, TransferEvent};
 use super::{AskError, AskEvent};
 use crate::api::{Endpoint, Reply, ReplyStream, StreamFault, error_message};
 use crate::base::{Problem, Rule, limits, words};
@@ -14,7 +14,7 @@ use crate::script::Recorded;
 /// A model may read and think for this many times the stall limit before its first word.
 const PATIENCE_BEFORE_WORDS: u32 = 10;
 /// A server that keeps a stream alive and never ends it is left after this many times the stall limit.
-pub const PATIENCE_IN_ALL: u32 = 20;
+const PATIENCE_IN_ALL: u32 = 20;
 /// After the last event, the stream's end is waited for this long, so that the connection can be used again.
 const LINGER: Duration = Duration::from_millis(300);
 /// How much of an answer is kept, in case it turns out to be an error and no stream.
@@ -50,14 +50,13 @@ struct Incoming {
     start: Vec<u8>,
     /// Words that are not shown yet, as they may be the start of the key.
     held: String,
+    /// How many bytes of the words have been shown or held.
+    words_taken: usize,
 }
 
 impl Attempt<'_> {
-    pub fn read(
-        &mut self,
-        transfer: &Transfer,
-        sent: Instant,
-    ) -> Result<(Reply, Recorded), FailedAttempt> {
+    pub fn read(&mut self, transfer: &Transfer) -> Result<(Reply, Recorded), FailedAttempt> {
+        let sent = transfer.sent;
         let mut incoming = Incoming {
             stream: ReplyStream::new(self.endpoint),
             sent,
@@ -67,18 +66,22 @@ impl Attempt<'_> {
             size: 0,
             start: Vec::new(),
             held: String::new(),
+            words_taken: 0,
         };
         loop {
             let error = match transfer.next(self.deadline(&incoming), self.cancel) {
-                Arrival::Bytes(bytes, at) => match self.take(&bytes, at, &mut incoming) {
+                TransferEvent::Bytes(bytes, at) => match self.take(&bytes, at, &mut incoming) {
                     Ok(()) => continue,
                     Err(error) => error,
                 },
-                Arrival::NoAnswer(why) => return Err(FailedAttempt::NoAnswer(why)),
-                Arrival::Refused(refusal) => return Err(FailedAttempt::Refused(refusal)),
-                Arrival::End => break,
-                Arrival::Silence => self.stalled(&incoming),
-                Arrival::Cancelled => AskError::Cancelled,
+                TransferEvent::NoAnswer(why) => return Err(FailedAttempt::NoAnswer(why)),
+                TransferEvent::Refused(refusal) => return Err(FailedAttempt::Refused(refusal)),
+                TransferEvent::End => break,
+                TransferEvent::Silence | TransferEvent::Cancelled if incoming.stream.is_whole() => {
+                    break;
+                }
+                TransferEvent::Silence => self.stalled(&incoming),
+                TransferEvent::Cancelled => AskError::Cancelled,
             };
             // Whatever follows the last event takes nothing away from the reply.
             if incoming.complete.is_some() {
@@ -118,16 +121,14 @@ impl Attempt<'_> {
             .push(bytes)
             .map_err(|fault| self.broken(fault))?;
         incoming.held.push_str(words);
+        incoming.words_taken += words.len();
         if incoming.stream.has_begun() {
             incoming.first_token.get_or_insert(at);
         }
         if incoming.stream.is_complete() {
             incoming.complete.get_or_insert(at);
         }
-        let shown = match &self.address.key {
-            Some(key) => key.release(&mut incoming.held),
-            None => std::mem::take(&mut incoming.held),
-        };
+        let shown = self.address.credentials.release(&mut incoming.held);
         self.show(shown);
         Ok(())
     }
@@ -144,10 +145,10 @@ impl Attempt<'_> {
             }
             Err(fault) => return Err(self.broken(fault)),
         };
-        self.show(incoming.held);
-        if let Some(key) = &self.address.key {
-            key.scrub_reply(&mut reply);
-        }
+        // A last event that no blank line follows is read only now.
+        let rest = incoming.held + &reply.words[incoming.words_taken..];
+        self.show(self.address.credentials.scrub(&rest));
+        self.address.credentials.scrub_reply(&mut reply);
         let since_sent = |time: Instant| (time - incoming.sent).as_millis() as u64;
         let recorded = Recorded {
             usage: reply.usage,

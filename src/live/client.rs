@@ -1,44 +1,55 @@
 //! Asks a model, within the budget, and tries again where that may help.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use hyper::HeaderMap;
+use hyper::header::HeaderValue;
+
 use super::address::{Address, process_environment};
-use super::attempt::{Attempt, FailedAttempt, PATIENCE_IN_ALL, quote};
+use super::attempt::{Attempt, FailedAttempt, quote};
 use super::budget::{Budget, Spent};
 use super::retry::{ErrorResponse, pause_after_no_answer};
-use super::transfer::{self, GLANCE, Post, Transfer};
+use super::transfer::{Connections, POLL_INTERVAL, Post};
 use super::{AskError, AskEvent};
-use crate::api::{Reply, Request};
-use crate::base::{Problem, Rule, limits};
+use crate::api::{Dialect, Reply, Request};
+use crate::base::{Problem, Rule, limits, lock};
 use crate::billing::Model;
 use crate::host::Cancel;
 use crate::script::{Recorded, Usage};
 
 /// A rough count, for the budget alone, where a server gives none.
 const BYTES_PER_TOKEN: u64 = 4;
+const HEADERS: [(&str, &str); 4] = [
+    ("user-agent", concat!("cutline/", env!("CARGO_PKG_VERSION"))),
+    ("content-type", "application/json"),
+    ("accept", "text/event-stream"),
+    // A compressor would hold words back, and spoil the time to the first token.
+    ("accept-encoding", "identity"),
+];
 
+/// What the flags say of where to ask, and for how much.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClientOptions {
     pub base_url: Option<String>,
+    /// The user has named the API, and so the variable for its key.
+    pub is_api_named: bool,
     /// In dollars.
     pub budget: f64,
-    /// For models with no price.
+    /// For models with no listed price.
     pub max_requests: usize,
     pub stall: Duration,
 }
 
-/// Clones share the budget and the connections, and may be sent to other threads. Making one sends nothing.
+/// Asks models. Clones share the budget and the connections, and may be sent to other threads. Making one sends nothing.
 #[derive(Clone)]
 pub struct Client(Arc<Shared>);
 
 struct Shared {
     options: ClientOptions,
     budget: Budget,
-    /// A proxy could not reach a server on this machine, so that gets an agent with none.
-    local: ureq::Agent,
-    remote: ureq::Agent,
+    connections: Mutex<Connections>,
     has_had_a_reply: AtomicBool,
 }
 
@@ -46,6 +57,7 @@ impl Default for ClientOptions {
     fn default() -> ClientOptions {
         ClientOptions {
             base_url: None,
+            is_api_named: false,
             budget: limits::BUDGET_DOLLARS,
             max_requests: limits::UNPRICED_REQUESTS,
             stall: Duration::from_secs_f64(limits::STALL_SECONDS),
@@ -55,11 +67,9 @@ impl Default for ClientOptions {
 
 impl Client {
     pub fn new(options: ClientOptions) -> Client {
-        let longest_silence = options.stall * PATIENCE_IN_ALL;
         Client(Arc::new(Shared {
             budget: Budget::new(options.budget, options.max_requests),
-            local: transfer::agent(false, longest_silence),
-            remote: transfer::agent(true, longest_silence),
+            connections: Mutex::default(),
             has_had_a_reply: AtomicBool::new(false),
             options,
         }))
@@ -67,17 +77,22 @@ impl Client {
 
     /// Where this model would be asked. The problem says what is missing, such as a key.
     pub fn address(&self, model: &Model) -> Result<Address, Problem> {
-        let flag = self.0.options.base_url.as_deref();
-        Address::of(model, flag, &process_environment)
+        Address::of(model, &self.0.options, &process_environment)
     }
 
     pub fn spent(&self) -> Spent {
         self.0.budget.spent()
     }
 
-    /// What to tell the user before the first request, if the model has no price.
+    /// What to tell the user before the first request, if the model has no price or is not asked as its project says.
     pub fn notice(&self, model: &Model) -> Option<String> {
-        self.0.budget.notice(model)
+        let (used, written) = (model.built_in().dialect.api, model.dialect.api);
+        let of_api = (used != written).then(|| format!("a project cannot choose the API, so {used:?} is used; to use {written:?}, pass --api {written:?}"));
+        let notices: Vec<_> = of_api
+            .into_iter()
+            .chain(self.0.budget.notice(model))
+            .collect();
+        (!notices.is_empty()).then(|| notices.join(". "))
     }
 
     /// Sends one request, and waits for its whole reply.
@@ -89,19 +104,15 @@ impl Client {
         on_event: &mut dyn FnMut(AskEvent),
     ) -> Result<(Reply, Recorded), AskError> {
         let address = self.address(model)?;
-        let post = post_of(request, model, &address);
+        let dialect = dialect_of(model);
+        let post = post_of(request, &dialect, &address)?;
         if cancel.is_set() {
             return Err(AskError::Cancelled);
         }
         self.0.budget.admit(model)?;
-        let agent = if address.is_on_this_machine() {
-            &self.0.local
-        } else {
-            &self.0.remote
-        };
         let mut attempt = Attempt {
             address: &address,
-            endpoint: model.dialect.endpoint(),
+            endpoint: dialect.endpoint(),
             stall: self.0.options.stall,
             cancel,
             on_event,
@@ -109,8 +120,11 @@ impl Client {
         let may_reuse_connection = self.0.has_had_a_reply.load(Ordering::Relaxed);
         let mut retries_made = 0;
         loop {
-            let sent = Instant::now();
-            let (problem, pause) = match attempt.read(&Transfer::start(agent, &post), sent) {
+            let transfer = lock(&self.0.connections).start(&address, &post);
+            let transfer = transfer.map_err(|error| {
+                AskError::model_failed(format!("cannot reach {address}: {error}"))
+            })?;
+            let (problem, pause) = match attempt.read(&transfer) {
                 Ok((reply, recorded)) => {
                     self.0.has_had_a_reply.store(true, Ordering::Relaxed);
                     self.charge(model, &post, &reply);
@@ -126,8 +140,7 @@ impl Client {
                     continue;
                 }
                 Err(FailedAttempt::NoAnswer(why)) => {
-                    let message = format!("cannot reach {address}: {}", address.scrub(&why));
-                    let problem = Problem::new(Rule::ModelFailed, message);
+                    let problem = Problem::new(Rule::ModelFailed, address.scrub(&why));
                     (problem, pause_after_no_answer(retries_made))
                 }
                 Err(FailedAttempt::Refused(refusal)) => {
@@ -162,32 +175,41 @@ impl Client {
                 .or(tokens_in(reply.words.len() + arguments)),
             ..reply.usage
         };
-        let recorded = model.recorded_cost(&reply.usage);
-        self.0
-            .budget
-            .charge(recorded, model.recorded_cost(&guessed));
+        self.0.budget.charge(model, &reply.usage, &guessed);
+    }
+}
+
+/// How a live request is written. A project may adjust a body, but not move it to another API.
+pub(super) fn dialect_of(model: &Model) -> Dialect {
+    let built_in = &model.built_in().dialect;
+    if built_in.api == model.dialect.api {
+        return model.dialect.clone();
+    }
+    Dialect {
+        reply_limit: model.dialect.reply_limit,
+        ..built_in.clone()
     }
 }
 
 /// The body that `--request` prints, with the fields that streaming needs.
-fn post_of(request: &Request, model: &Model, address: &Address) -> Post {
-    let dialect = &model.dialect;
+fn post_of(request: &Request, dialect: &Dialect, address: &Address) -> Result<Post, Problem> {
     let endpoint = dialect.endpoint();
     let mut body = dialect.body(request);
     let path = (endpoint.ask_for_stream)(&mut body, &dialect.model_id);
-    let mut headers = vec![("accept", "text/event-stream".to_owned())];
-    for (name, value) in endpoint.other_headers {
-        headers.push((name, (*value).to_owned()));
+    let mut headers = HeaderMap::new();
+    for (name, value) in HEADERS.iter().chain(endpoint.other_headers) {
+        headers.insert(*name, HeaderValue::from_static(value));
     }
-    if let Some(key) = &address.key {
-        let (name, prefix) = endpoint.key_header;
-        headers.push((name, key.header_value(prefix)));
-    }
-    Post {
-        url: address.url(&path),
+    headers.extend(address.credentials.headers.clone());
+    let uri = address
+        .url(&path)
+        .parse()
+        .map_err(|error| Problem::usage(format!("cannot ask {address}: {error}")))?;
+    Ok(Post {
+        uri,
         headers,
         body: body.to_string().into(),
-    }
+    })
 }
 
 fn refused(refusal: &ErrorResponse, address: &Address) -> Problem {
@@ -200,13 +222,13 @@ fn refused(refusal: &ErrorResponse, address: &Address) -> Problem {
         message = format!("{message}: {quote}");
     }
     let problem = Problem::new(Rule::ModelFailed, message);
-    match (refusal.status, &address.key) {
+    match (refusal.status, address.credentials.variable) {
         (300..=399, _) => {
             problem.hint("a redirect is never followed; give the final address with --base-url")
         }
-        (401 | 403, Some(key)) => problem.hint(format!("check the key in {}", key.variable)),
+        (401 | 403, Some(variable)) => problem.hint(format!("check the key in {variable}")),
         (401 | 403, None) => {
-            problem.hint("no key was sent; set the API's variable, such as OPENAI_API_KEY")
+            problem.hint(format!("no key was sent; {}", address.how_to_give_a_key))
         }
         (404, _) => problem.hint(
             "check --model and --base-url; for Chat and Responses the address usually ends in /v1",
@@ -221,7 +243,7 @@ fn wait(pause: Duration, cancel: &Cancel) -> Result<(), AskError> {
         let Some(left) = end.checked_duration_since(Instant::now()) else {
             return Ok(());
         };
-        std::thread::sleep(left.min(GLANCE));
+        std::thread::sleep(left.min(POLL_INTERVAL));
     }
     Err(AskError::Cancelled)
 }

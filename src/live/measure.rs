@@ -4,6 +4,7 @@
 
 use serde::Serialize;
 
+use super::client::dialect_of;
 use super::{AskError, AskEvent, Client};
 use crate::api::{Content, Request};
 use crate::billing::{Ledger, Model};
@@ -46,11 +47,11 @@ impl Client {
             return Err(AskError::view_failed());
         }
         let tag = format!("{:09}", fastrand::u32(..1_000_000_000));
+        let dialect = dialect_of(&ledger.model);
         let mut requests = Vec::new();
         for (index, entry) in ledger.steps.iter().enumerate() {
             if entry.number.is_some() {
-                let mut request =
-                    Request::after(timeline, index, &ledger.model.dialect, ledger.layout);
+                let mut request = Request::after(timeline, index, &dialect, ledger.layout);
                 make_cold(&mut request, &tag);
                 let (_, recorded) = self.send(&request, &ledger.model, cancel, on_event)?;
                 requests.push(MeasuredRequest { index, recorded });

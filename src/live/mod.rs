@@ -1,6 +1,6 @@
 //! Has a real model take the agent's side of a call. Its replies become ordinary steps.
 //!
-//! A [`Client`] asks once: it finds the `address` and the `key`, keeps to the `budget`, makes the `transfer` and may
+//! A [`Client`] asks once: it finds the `address` and the `credentials`, keeps to the `budget`, makes the `transfer` and may
 //! `retry` it, and gives the reply as `steps`. A [`Conversation`] is the loop around that: play, ask, play the tools,
 //! ask again. Nothing here sends anything unless one of the two is told to.
 
@@ -10,9 +10,9 @@ mod budget;
 mod caller;
 mod client;
 mod conversation;
+mod credentials;
 mod cues;
 mod golden;
-mod key;
 mod measure;
 mod retry;
 mod scripted;

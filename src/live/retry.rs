@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use hyper::HeaderMap;
 use serde_json::Value;
-use ureq::http::HeaderMap;
 
 use crate::api::json::{items, string};
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::client::dialect_of;
 use super::{AskError, AskEvent, Client};
 use crate::api::{Fingerprinter, Reply, ReplyCall, Request, Stop, ToolNames};
 use crate::base::{Object, Problem, Rule, limits, words};
@@ -42,7 +43,7 @@ impl Client {
         if timeline.frames[step].stale {
             return Err(AskError::view_failed());
         }
-        let dialect = &ledger.model.dialect;
+        let dialect = &dialect_of(&ledger.model);
         let request = Request::after(timeline, step, dialect, ledger.layout);
         let (reply, recorded) = self.send(&request, &ledger.model, cancel, on_event)?;
         if reply.calls.len() > limits::CALLS_IN_A_REPLY {

@@ -1,37 +1,48 @@
 //! One HTTP request and its streamed answer.
 //!
-//! A thread of its own does the blocking reads. So the caller can give up at once, whatever the server does.
+//! It runs on the network's thread. So the caller can give up at once, whatever the server does.
 
-use std::io::{self, Read};
-use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::io;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
-use ureq::Agent;
-use ureq::tls::TlsConfig;
+use http_body_util::{BodyExt, Full};
+use hyper::body::{Bytes, Incoming};
+use hyper::{HeaderMap, Method, Request, Uri};
+use tokio::task::AbortHandle;
+use url::Origin;
 
+use super::address::Address;
 use super::retry::ErrorResponse;
+use crate::base::limits;
 use crate::host::Cancel;
+use crate::net::{HttpClient, HttpOptions, Runtime};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// A new handshake would count towards the time to the first token, so a connection outlasts a typed turn.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(15);
 /// How long a cancellation may go unnoticed.
-pub const GLANCE: Duration = Duration::from_millis(10);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// No error that is meant for people is longer.
-const LONGEST_REFUSAL: u64 = 64 * 1024;
+const LONGEST_REFUSAL: usize = 64 * 1024;
 
+/// A POST request that can be sent more than once.
 #[derive(Clone)]
 pub struct Post {
-    pub url: String,
-    pub headers: Vec<(&'static str, String)>,
-    pub body: Arc<str>,
+    pub uri: Uri,
+    pub headers: HeaderMap,
+    pub body: Bytes,
 }
 
-pub enum Arrival {
+/// The next thing that happens to a transfer.
+pub enum TransferEvent {
     /// The request did not reach the server, or the server did not answer it.
     NoAnswer(String),
     Refused(Box<ErrorResponse>),
     /// More of a successful answer, with the time at which it came.
-    Bytes(Vec<u8>, Instant),
+    Bytes(Bytes, Instant),
     /// The answer has ended, properly or not.
     End,
     /// Nothing came before the deadline.
@@ -39,91 +50,112 @@ pub enum Arrival {
     Cancelled,
 }
 
-pub struct Transfer(Receiver<Arrival>);
+/// The connections to every server that has been asked. Nothing is set up before the first request.
+#[derive(Default)]
+pub struct Connections {
+    runtime: Option<Runtime>,
+    clients: HashMap<Origin, HttpClient<Full<Bytes>>>,
+}
 
-/// `longest_silence` only ends the thread of a transfer that was given up.
-pub fn agent(use_proxy: bool, longest_silence: Duration) -> Agent {
-    #[expect(
-        deprecated,
-        reason = "ring lacks post-quantum ciphers, and needs no more than a C compiler to build"
-    )]
-    let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(crypto);
-    let config = Agent::config_builder()
-        .http_status_as_error(false)
-        // A redirect would take the key to an address that the user did not choose.
-        .max_redirects(0)
-        .proxy(ureq::Proxy::try_from_env().filter(|_| use_proxy))
-        .tls_config(tls.build())
-        .user_agent(concat!("cutline/", env!("CARGO_PKG_VERSION")))
-        // A compressor would hold words back, and spoil the time to the first token.
-        .accept_encoding("identity")
-        .timeout_connect(Some(CONNECT_TIMEOUT))
-        .timeout_per_read(Some(longest_silence))
-        .timeout_per_write(Some(longest_silence));
-    config.build().new_agent()
+/// A request that is under way. Dropping it closes the connection, unless the answer is at its end.
+pub struct Transfer {
+    pub sent: Instant,
+    events: Receiver<TransferEvent>,
+    task: AbortHandle,
+}
+
+impl Connections {
+    pub fn start(&mut self, address: &Address, post: &Post) -> io::Result<Transfer> {
+        let runtime = match &mut self.runtime {
+            Some(runtime) => runtime,
+            none => none.insert(Runtime::start()?),
+        };
+        let options = HttpOptions {
+            // A proxy could not reach a server on this machine.
+            may_use_proxy: !address.is_on_this_machine(),
+            connect_timeout: Some(CONNECT_TIMEOUT),
+            idle_timeout: IDLE_TIMEOUT,
+        };
+        let client = match self.clients.entry(address.base.origin()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(HttpClient::new(&address.base, &options)?),
+        };
+        let (client, post) = (client.clone(), post.clone());
+        let (sender, events) = channel();
+        let sent = Instant::now();
+        let task = runtime.handle().spawn(async move {
+            let _ = sender.send(run(&client, post, &sender).await);
+        });
+        Ok(Transfer {
+            sent,
+            events,
+            task: task.abort_handle(),
+        })
+    }
 }
 
 impl Transfer {
-    pub fn start(agent: &Agent, post: &Post) -> Transfer {
-        // The channel is bounded, so a server that floods cannot fill the memory ahead of the reader.
-        let (sender, receiver) = sync_channel(64);
-        let (agent, post) = (agent.clone(), post.clone());
-        std::thread::spawn(move || {
-            let last = run(&agent, &post, &sender);
-            let _ = sender.send(last);
-        });
-        Transfer(receiver)
-    }
-
-    pub fn next(&self, deadline: Instant, cancel: &Cancel) -> Arrival {
+    pub fn next(&self, deadline: Instant, cancel: &Cancel) -> TransferEvent {
         loop {
             if cancel.is_set() {
-                return Arrival::Cancelled;
+                return TransferEvent::Cancelled;
             }
             if Instant::now() >= deadline {
-                return Arrival::Silence;
+                return TransferEvent::Silence;
             }
-            match self.0.recv_timeout(GLANCE) {
-                Ok(arrival) => return arrival,
-                Err(RecvTimeoutError::Disconnected) => return Arrival::End,
+            match self.events.recv_timeout(POLL_INTERVAL) {
+                Ok(event) => return event,
+                Err(RecvTimeoutError::Disconnected) => return TransferEvent::End,
                 Err(RecvTimeoutError::Timeout) => {}
             }
         }
     }
 }
 
-/// Sends the bytes as they come, and returns what ended them. Returning drops the connection, if it is not at its end.
-fn run(agent: &Agent, post: &Post, sender: &SyncSender<Arrival>) -> Arrival {
-    let mut request = agent.post(&post.url).content_type("application/json");
-    for (name, value) in &post.headers {
-        request = request.header(*name, value);
+impl Drop for Transfer {
+    fn drop(&mut self) {
+        self.task.abort();
     }
-    let (head, body) = match request.send(post.body.as_bytes()) {
+}
+
+/// Sends the bytes as they come, and returns what ended them.
+async fn run(
+    client: &HttpClient<Full<Bytes>>,
+    post: Post,
+    sender: &Sender<TransferEvent>,
+) -> TransferEvent {
+    let mut request = Request::new(Full::new(post.body));
+    *request.method_mut() = Method::POST;
+    *request.uri_mut() = post.uri;
+    *request.headers_mut() = post.headers;
+    let (head, mut body) = match client.send(request).await {
         Ok(response) => response.into_parts(),
-        // ureq would put "io: " before the cause.
-        Err(ureq::Error::Io(error)) => return Arrival::NoAnswer(error.to_string()),
-        Err(error) => return Arrival::NoAnswer(error.to_string()),
+        Err(error) => return TransferEvent::NoAnswer(client.explain(&error)),
     };
-    let mut reader = body.into_reader();
     if !head.status.is_success() {
         let mut text = Vec::new();
-        let _ = reader.take(LONGEST_REFUSAL).read_to_end(&mut text);
-        return Arrival::Refused(Box::new(ErrorResponse {
+        while text.len() < LONGEST_REFUSAL
+            && let Some(bytes) = next_bytes(&mut body).await
+        {
+            text.extend_from_slice(&bytes);
+        }
+        return TransferEvent::Refused(Box::new(ErrorResponse {
             status: head.status.as_u16(),
             headers: head.headers,
             body: String::from_utf8_lossy(&text).into_owned(),
         }));
     }
-    let mut buffer = [0; 16 * 1024];
-    loop {
-        let bytes = match reader.read(&mut buffer) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-            Ok(0) | Err(_) => return Arrival::End,
-            Ok(length) => buffer[..length].to_vec(),
-        };
-        if sender.send(Arrival::Bytes(bytes, Instant::now())).is_err() {
-            return Arrival::End;
-        }
+    // The reader refuses a reply past the limit, so a server that floods cannot fill the memory ahead of it.
+    let mut size = 0;
+    while size <= limits::REPLY.bytes
+        && let Some(bytes) = next_bytes(&mut body).await
+    {
+        size += bytes.len();
+        let _ = sender.send(TransferEvent::Bytes(bytes, Instant::now()));
     }
+    TransferEvent::End
+}
+
+async fn next_bytes(body: &mut Incoming) -> Option<Bytes> {
+    body.frame().await?.ok()?.into_data().ok()
 }

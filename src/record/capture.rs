@@ -15,19 +15,30 @@ use crate::base::lock;
 
 /// What went by. It holds keys, so it is never written as it is.
 #[derive(Default)]
-pub struct Captured {
+pub struct CapturedExchange {
     pub time: Timestamp,
     pub path: String,
     pub query: String,
     pub request: HttpMessage,
     pub reply: HttpMessage,
     pub status: Option<u16>,
-    /// Why the provider's reply never came or broke off.
-    pub error: Option<&'static str>,
+    pub ending: Ending,
     pub first_byte: Option<Duration>,
     pub last_byte: Option<Duration>,
 }
 
+/// How a reply's body ended.
+#[derive(Clone, Copy, Default)]
+pub enum Ending {
+    Whole,
+    /// The provider's side failed.
+    BrokenOff,
+    /// The app hung up, or the recorder was stopped.
+    #[default]
+    Aborted,
+}
+
+/// A request or a reply.
 #[derive(Default)]
 pub struct HttpMessage {
     pub headers: HeaderMap,
@@ -36,15 +47,15 @@ pub struct HttpMessage {
     pub is_cut: bool,
 }
 
-/// Goes to the log when its last holder lets go, so every way for an exchange to end is logged alike.
+/// An exchange that is under way. It goes to the log when its last holder lets go, so every way for an exchange to end is logged alike.
 pub struct Capture {
-    captured: Mutex<Captured>,
+    captured: Mutex<CapturedExchange>,
     started: Instant,
     queue: Queue,
 }
 
 impl Capture {
-    pub fn new(captured: Captured, queue: Queue) -> Arc<Capture> {
+    pub fn new(captured: CapturedExchange, queue: Queue) -> Arc<Capture> {
         let (captured, started) = (Mutex::new(captured), Instant::now());
         Arc::new(Capture {
             captured,
@@ -53,7 +64,7 @@ impl Capture {
         })
     }
 
-    pub fn edit(&self) -> MutexGuard<'_, Captured> {
+    pub fn edit(&self) -> MutexGuard<'_, CapturedExchange> {
         lock(&self.captured)
     }
 
@@ -82,6 +93,7 @@ impl Drop for Capture {
     }
 }
 
+/// Which of an exchange's two bodies is meant.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
     Request,
@@ -98,11 +110,21 @@ pub struct Tap {
 
 impl Tap {
     pub fn new(body: Incoming, capture: Arc<Capture>, side: Side) -> Tap {
-        Tap {
+        let tap = Tap {
             body,
             capture,
             side,
             failure: None,
+        };
+        if tap.body.is_end_stream() {
+            tap.end(Ending::Whole);
+        }
+        tap
+    }
+
+    fn end(&self, ending: Ending) {
+        if self.side == Side::Reply {
+            self.capture.edit().ending = ending;
         }
     }
 }
@@ -123,18 +145,23 @@ impl Body for Tap {
                 if let Some(bytes) = frame.data_ref() {
                     self.capture.keep(self.side, bytes);
                 }
+                // Hyper asks for no more frames after either.
+                if frame.is_trailers() || self.body.is_end_stream() {
+                    self.end(Ending::Whole);
+                }
                 Poll::Ready(Some(Ok(frame)))
             }
             Some(Err(failure)) => {
-                if self.side == Side::Reply {
-                    self.capture.edit().error = Some("the reply broke off");
-                }
+                self.end(Ending::BrokenOff);
                 // On an error hyper drops what it has buffered. Pausing once makes it send that first.
                 self.failure = Some(failure);
                 context.waker().wake_by_ref();
                 Poll::Pending
             }
-            None => Poll::Ready(None),
+            None => {
+                self.end(Ending::Whole);
+                Poll::Ready(None)
+            }
         }
     }
 

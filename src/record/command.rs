@@ -16,6 +16,7 @@ use crate::base::Problem;
 const ENDING_SIGNALS: [i32; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"];
 
+/// The owner of the process's signals while it records.
 pub struct Supervisor(Signals);
 
 impl Supervisor {

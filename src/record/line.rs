@@ -5,29 +5,23 @@ use std::time::Duration;
 use hyper::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderName};
 use serde_json::{Value, json};
 
-use super::capture::{Captured, HttpMessage};
-use crate::api;
+use super::capture::{CapturedExchange, Ending, HttpMessage};
+use super::secrets;
+use crate::api::{self, ReplyStream};
 use crate::base::limits::TRACE_LINE;
 use crate::trace::log::{is_model_request, reply};
 
 /// How every line starts.
 pub const START: &[u8] = br#"{"time":""#;
-const HIDDEN: &str = "[key]";
-/// A header or a query's field with one of these in its name carries a key.
-const SECRET_NAMES: [&str; 5] = ["key", "authorization", "token", "secret", "signature"];
-/// A shorter value is a stand-in such as `none`, and hiding it would garble the prompt.
-const SHORTEST_KEY: usize = 8;
-/// Where a body carries the keys of other services, such as an MCP server's: in these fields, or in their items.
-const KEY_HOLDERS: [&str; 2] = ["tools", "mcp_servers"];
-const KEY_FIELDS: [&str; 4] = ["api_key", "authorization", "authorization_token", "headers"];
 
+/// One line of the log.
 pub struct TraceLine {
     pub text: String,
     /// Why the request's body is missing from it, where it may have been a prompt.
     pub fault: Option<String>,
 }
 
-pub fn of(captured: &Captured) -> TraceLine {
+pub fn of(captured: &CapturedExchange) -> TraceLine {
     let mut line = json!({
         "time": format!("{:.3}", captured.time),
         "url": captured.path,
@@ -35,14 +29,14 @@ pub fn of(captured: &Captured) -> TraceLine {
         "first_byte_ms": captured.first_byte.map(milliseconds),
         "total_ms": captured.last_byte.map(milliseconds),
     });
-    if let Some(error) = captured.error {
+    if let Some(error) = error_of(captured) {
         line["error"] = error.into();
     }
     let mut fault = None;
     match body_of(&captured.request) {
         // Other bodies, such as uploads, are of no use to a trace and may hold anything.
         Ok(mut body) if is_model_request(Some(&captured.path), &body) => {
-            hide_key_fields(&mut body);
+            secrets::hide_credentials(&mut body);
             line["request"] = body;
             line["response"] = reply::summary(
                 &captured.reply.body,
@@ -53,9 +47,9 @@ pub fn of(captured: &Captured) -> TraceLine {
         Err(cause) => fault = Some(cause),
     }
     let mut text = line.to_string();
-    for key in keys_of(captured) {
+    for key in secrets::keys_of(captured) {
         if text.contains(&key) {
-            hide(&key, &mut line);
+            secrets::hide(&key, &mut line);
             text = line.to_string();
         }
     }
@@ -90,59 +84,26 @@ fn body_of(request: &HttpMessage) -> Result<Value, String> {
     }
 }
 
-fn hide_key_fields(body: &mut Value) {
-    let hide_in = |holder: &mut Value| {
-        for field in KEY_FIELDS {
-            if let Some(value) = holder.get_mut(field) {
-                *value = HIDDEN.into();
-            }
-        }
-    };
-    hide_in(body);
-    for list in KEY_HOLDERS {
-        let holders = body.get_mut(list).and_then(Value::as_array_mut);
-        holders.into_iter().flatten().for_each(hide_in);
-    }
-}
-
-/// The keys that the request was sent with, and the providers' keys in our environment, which a prompt may quote.
-fn keys_of(captured: &Captured) -> Vec<String> {
-    let is_secret = |name: &str| {
-        SECRET_NAMES
-            .iter()
-            .any(|word| name.to_lowercase().contains(word))
-    };
-    let mut keys = Vec::new();
-    for (name, value) in &captured.request.headers {
-        if is_secret(name.as_str())
-            && let Ok(value) = value.to_str()
-        {
-            // The key follows its scheme, as in `Bearer KEY`.
-            keys.extend(value.split_whitespace().last().map(str::to_owned));
-        }
-    }
-    for (name, value) in url::form_urlencoded::parse(captured.query.as_bytes()) {
-        if is_secret(&name) {
-            keys.push(value.into_owned());
-        }
-    }
-    for endpoint in api::ALL.iter().filter_map(|api| api.endpoint.as_ref()) {
-        keys.extend(
-            endpoint
-                .key_variables
-                .iter()
-                .filter_map(|name| std::env::var(name).ok()),
+/// Why the exchange is not whole, if it is not.
+fn error_of(captured: &CapturedExchange) -> Option<&'static str> {
+    // An SDK may hang up at a stream's last event, and not wait for its end.
+    let has_last_event = || {
+        let body = reply::decompressed(
+            &captured.reply.body,
+            header(&captured.reply, CONTENT_ENCODING),
         );
-    }
-    keys.retain(|key| key.len() >= SHORTEST_KEY);
-    keys
-}
-
-fn hide(key: &str, value: &mut Value) {
-    match value {
-        Value::String(text) => *text = text.replace(key, HIDDEN),
-        Value::Array(items) => items.iter_mut().for_each(|item| hide(key, item)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| hide(key, field)),
-        _ => {}
+        api::ALL
+            .iter()
+            .filter_map(|api| api.endpoint.as_ref())
+            .any(|endpoint| {
+                let mut stream = ReplyStream::new(endpoint);
+                stream.push(&body).is_ok() && stream.is_complete()
+            })
+    };
+    match captured.ending {
+        _ if captured.status.is_none() => Some("no reply came"),
+        Ending::Whole => None,
+        Ending::BrokenOff => Some("the reply broke off"),
+        Ending::Aborted => (!has_last_event()).then_some("the reply was aborted"),
     }
 }

@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
-use super::capture::Captured;
+use super::capture::CapturedExchange;
 use super::line;
-use super::warnings::{Trouble, Warnings};
+use super::warnings::{WarningKind, Warnings};
 use crate::base::Problem;
 use crate::base::limits::{RECORDER_BACKLOG, TRACE_LINE};
 use crate::files::read::io_problem;
@@ -19,6 +19,7 @@ use crate::trace::log::is_record;
 /// Prompts hold what callers said.
 const OWNER_ONLY: u32 = 0o600;
 
+/// A trace log that is open for appending.
 pub struct LogFile {
     path: PathBuf,
     file: File,
@@ -30,9 +31,18 @@ pub struct LogFile {
 /// Takes exchanges to the writing thread, and never waits for it.
 #[derive(Clone)]
 pub struct Queue {
-    sender: mpsc::Sender<Captured>,
+    sender: mpsc::Sender<CapturedExchange>,
     waiting_bytes: Arc<AtomicUsize>,
+    /// The exchanges for which there was no room in it.
+    dropped: Arc<AtomicUsize>,
     warnings: Arc<Warnings>,
+}
+
+/// How many exchanges reached the log, and how many could not be written.
+#[derive(Clone, Copy, Default)]
+pub struct LogCounts {
+    pub logged: usize,
+    pub lost: usize,
 }
 
 impl LogFile {
@@ -71,39 +81,46 @@ impl LogFile {
         })
     }
 
-    /// The thread ends once every copy of the queue is gone, and returns how many lines it wrote.
-    pub fn write_in_background(mut self) -> (Queue, JoinHandle<usize>) {
+    /// The thread ends once every copy of the queue is gone, and returns its counts.
+    pub fn write_in_background(mut self) -> (Queue, JoinHandle<LogCounts>) {
         let (sender, receiver) = mpsc::channel();
         let waiting_bytes = Arc::new(AtomicUsize::new(0));
+        let dropped = Arc::new(AtomicUsize::new(0));
         let queue = Queue {
+            dropped: dropped.clone(),
             sender,
             waiting_bytes: waiting_bytes.clone(),
             warnings: self.warnings.clone(),
         };
         let thread = std::thread::spawn(move || {
-            let mut written = 0;
+            let mut counts = LogCounts::default();
             for captured in receiver {
-                written += usize::from(self.log(&captured));
+                if self.log(&captured) {
+                    counts.logged += 1;
+                } else {
+                    counts.lost += 1;
+                }
                 waiting_bytes.fetch_sub(size_of_bodies(&captured), Ordering::Relaxed);
             }
-            written
+            counts.lost += dropped.load(Ordering::Relaxed);
+            counts
         });
         (queue, thread)
     }
 
-    fn log(&mut self, captured: &Captured) -> bool {
+    fn log(&mut self, captured: &CapturedExchange) -> bool {
         let line = line::of(captured);
         if let Some(fault) = line.fault {
             let message = format!(
                 "a request's body {fault}; such requests are forwarded, and logged without it"
             );
-            self.warnings.once(Trouble::UnreadableBody, &message);
+            self.warnings.once(WarningKind::UnreadableBody, &message);
         }
         let appended = self.append(line.text);
         if let Err(error) = &appended {
             let problem = io_problem(&self.path, "cannot write the log", error);
             let message = format!("{problem}; requests are still forwarded");
-            self.warnings.once(Trouble::CannotWrite, &message);
+            self.warnings.once(WarningKind::CannotWrite, &message);
         }
         appended.is_ok()
     }
@@ -126,13 +143,14 @@ impl LogFile {
 }
 
 impl Queue {
-    pub fn send(&self, captured: Captured) {
+    pub fn send(&self, captured: CapturedExchange) {
         if self.waiting_bytes.load(Ordering::Relaxed) > RECORDER_BACKLOG.bytes {
             let message = format!(
                 "some exchanges are not logged: the disk is slow, and they are {}",
                 RECORDER_BACKLOG.refusal()
             );
-            return self.warnings.once(Trouble::FallingBehind, &message);
+            self.dropped.fetch_add(1, Ordering::Relaxed);
+            return self.warnings.once(WarningKind::FallingBehind, &message);
         }
         self.waiting_bytes
             .fetch_add(size_of_bodies(&captured), Ordering::Relaxed);
@@ -148,6 +166,6 @@ fn starts_as_log(file: &File) -> io::Result<bool> {
     Ok(first.starts_with(line::START) || is_record(&first))
 }
 
-fn size_of_bodies(captured: &Captured) -> usize {
-    size_of::<Captured>() + captured.request.body.len() + captured.reply.body.len()
+fn size_of_bodies(captured: &CapturedExchange) -> usize {
+    size_of::<CapturedExchange>() + captured.request.body.len() + captured.reply.body.len()
 }

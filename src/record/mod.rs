@@ -5,54 +5,63 @@
 
 mod capture;
 mod command;
-mod connections;
 mod line;
 mod log_file;
 mod proxy;
 mod routes;
+mod secrets;
+mod upstreams;
 mod warnings;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use tokio::sync::oneshot;
-
 use crate::base::Problem;
+use crate::net::Runtime;
 pub use command::Supervisor;
+pub use log_file::LogCounts;
 use log_file::LogFile;
 use routes::Routes;
 pub use routes::Variable;
+use upstreams::AppEnvironment;
 use warnings::Warnings;
 
+/// A running proxy, with the thread that writes its log.
 pub struct Recorder {
     variables: Vec<Variable>,
-    stop: oneshot::Sender<()>,
-    server: JoinHandle<()>,
-    writer: JoinHandle<usize>,
+    server: Runtime,
+    writer: JoinHandle<LogCounts>,
 }
 
 impl Recorder {
-    /// Starts to serve. Port 0 is any free one. `warn` gets each kind of trouble once.
-    pub fn start(log: &Path, port: u16, warn: fn(&str)) -> Result<Recorder, Problem> {
+    /// Starts to serve. Port 0 is any free one. `folders` are where the app may look for a `.env` file.
+    /// `warn` gets each kind of trouble once.
+    pub fn start(
+        log: &Path,
+        port: u16,
+        folders: &[PathBuf],
+        warn: fn(&str),
+    ) -> Result<Recorder, Problem> {
         let cannot_listen = |error: io::Error| {
             Problem::usage(format!("cannot listen on port {port}: {error}"))
                 .hint("leave out --port to get a free one")
         };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(cannot_listen)?;
         let address = listener.local_addr().map_err(cannot_listen)?;
-        let routes = Routes::new(address, &|name| std::env::var(name).ok())?;
+        let app = AppEnvironment {
+            variable: &|name| std::env::var(name).ok(),
+            folders,
+        };
+        let routes = Routes::new(address, upstreams::find(&app, &warn)?)?;
         let variables = routes.variables();
         let warnings = Arc::new(Warnings::new(warn));
         let (queue, writer) = LogFile::open(log, warnings.clone())?.write_in_background();
-        let (stop, stopped) = oneshot::channel();
-        let server =
-            proxy::serve(listener, routes, queue, warnings, stopped).map_err(cannot_listen)?;
+        let server = proxy::serve(listener, routes, queue, warnings).map_err(cannot_listen)?;
         Ok(Recorder {
             variables,
-            stop,
             server,
             writer,
         })
@@ -63,10 +72,9 @@ impl Recorder {
         &self.variables
     }
 
-    /// Ends the exchanges that are under way and logs them too. Returns how many were logged in all.
-    pub fn stop(self) -> usize {
-        let _ = self.stop.send(());
-        let _ = self.server.join();
-        self.writer.join().unwrap_or(0)
+    /// Ends the exchanges that are under way and logs them too.
+    pub fn stop(self) -> LogCounts {
+        drop(self.server);
+        self.writer.join().unwrap_or_default()
     }
 }

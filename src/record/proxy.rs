@@ -1,27 +1,21 @@
-//! The server: takes an app's request, sends it to its provider, and hands back the reply as it comes.
+//! Takes an app's request, sends it to its provider, and hands back the reply as it comes.
 
-use std::error::Error;
 use std::io;
 use std::sync::Arc;
-use std::thread::JoinHandle;
-use std::time::Duration;
 
 use http_body_util::{Either, Full};
 use hyper::body::{Bytes, Incoming};
 use hyper::header::{CONNECTION, HOST, UPGRADE};
-use hyper::server::conn::http1;
-use hyper::service::service_fn;
 use hyper::upgrade::OnUpgrade;
 use hyper::{HeaderMap, Request, Response, StatusCode, Version};
 use hyper_util::client::legacy;
 use hyper_util::rt::TokioIo;
-use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::oneshot;
 
-use super::capture::{Capture, Captured, Side, Tap};
+use super::capture::{Capture, CapturedExchange, Side, Tap};
 use super::log_file::Queue;
-use super::routes::{Route, Routes};
-use super::warnings::{Trouble, Warnings};
+use super::routes::Routes;
+use super::warnings::{WarningKind, Warnings};
+use crate::net::{self, Runtime};
 
 /// These describe one connection, and the recorder has two.
 const HOP_HEADERS: [&str; 5] = [
@@ -31,8 +25,6 @@ const HOP_HEADERS: [&str; 5] = [
     "proxy-authorization",
     "upgrade",
 ];
-/// Accepting fails while the process is out of file descriptors, until an exchange ends.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 const REFUSAL: &str = "cutline record forwards only what is sent to the base URLs that it gave out";
 
 type ReplyBody = Either<Tap, Full<Bytes>>;
@@ -43,75 +35,39 @@ struct Proxy {
     warnings: Arc<Warnings>,
 }
 
-/// Serves on a thread of its own until `stopped` fires.
+/// Serves until the runtime is dropped. That drops every exchange that is under way, which logs it.
 pub fn serve(
     listener: std::net::TcpListener,
     routes: Routes,
     queue: Queue,
     warnings: Arc<Warnings>,
-    stopped: oneshot::Receiver<()>,
-) -> io::Result<JoinHandle<()>> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
-    listener.set_nonblocking(true)?;
-    let listener = {
-        let _inside = runtime.enter();
-        TcpListener::from_std(listener)?
-    };
-    let proxy = Proxy {
+) -> io::Result<Runtime> {
+    let proxy = Arc::new(Proxy {
         routes,
         queue,
         warnings,
-    };
-    runtime.spawn(accept(listener, Arc::new(proxy)));
-    Ok(std::thread::spawn(move || {
-        let _ = runtime.block_on(stopped);
-        // This drops every exchange that is under way, which logs it. A slow name look-up is not waited for.
-        runtime.shutdown_background();
-    }))
-}
-
-async fn accept(listener: TcpListener, proxy: Arc<Proxy>) {
-    loop {
-        match listener.accept().await {
-            Ok((socket, _)) => drop(tokio::spawn(converse(socket, proxy.clone()))),
-            Err(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
-        }
-    }
-}
-
-async fn converse(socket: TcpStream, proxy: Arc<Proxy>) {
-    // Without this, a stream's small events would be held back to fill a packet.
-    let _ = socket.set_nodelay(true);
-    let service = service_fn(|request| proxy.answer(request));
-    // A connection that fails has been closed, which is all that the app needs to know.
-    let _ = http1::Builder::new()
-        .preserve_header_case(true)
-        .auto_date_header(false)
-        .serve_connection(TokioIo::new(socket), service)
-        .with_upgrades()
-        .await;
+    });
+    net::serve(listener, move |request| proxy.clone().answer(request))
 }
 
 impl Proxy {
     /// An error closes the app's connection, so that it meets a failed connection and not a reply of our making.
     async fn answer(
-        &self,
+        self: Arc<Self>,
         mut request: Request<Incoming>,
     ) -> Result<Response<ReplyBody>, legacy::Error> {
         let target = request.uri().clone();
         let Some((route, path)) = self.routes.find(&target) else {
             return Ok(self.refusal());
         };
-        let Some(upstream) = route.upstream_uri(path, target.query()) else {
+        let Some(upstream) = route.upstream_uri(&path, target.query()) else {
             return Ok(self.refusal());
         };
-        let mut captured = Captured {
+        let mut captured = CapturedExchange {
             time: jiff::Timestamp::now(),
-            path: path.to_owned(),
+            path,
             query: upstream.query().unwrap_or_default().to_owned(),
-            ..Captured::default()
+            ..CapturedExchange::default()
         };
         captured.request.headers = request.headers().clone();
         let capture = Capture::new(captured, self.queue.clone());
@@ -128,15 +84,19 @@ impl Proxy {
         *request.uri_mut() = upstream;
         *request.version_mut() = Version::HTTP_11;
         let request = request.map(|body| Tap::new(body, capture.clone(), Side::Request));
-        let sent = route.connections.send(request).await;
-        let mut reply = sent.inspect_err(|error| self.note_failure(route, error, &capture))?;
+        let mut reply = route.client.send(request).await.inspect_err(|error| {
+            if error.is_connect() {
+                let kind = WarningKind::Unreachable(route.upstream.variable);
+                self.warnings.once(kind, &route.client.explain(error));
+            }
+        })?;
 
         capture.edit().status = Some(reply.status().as_u16());
         capture.edit().reply.headers = reply.headers().clone();
         match app_socket.filter(|_| reply.status() == StatusCode::SWITCHING_PROTOCOLS) {
             Some(app_socket) => {
                 self.warnings.once(
-                    Trouble::WebSocket,
+                    WarningKind::WebSocket,
                     "a WebSocket is passed through, and what is said on it is not logged",
                 );
                 tokio::spawn(join_sockets(app_socket, hyper::upgrade::on(&mut reply)));
@@ -148,24 +108,10 @@ impl Proxy {
         Ok(reply.map(|body| Either::Left(Tap::new(body, capture, Side::Reply))))
     }
 
-    fn note_failure(&self, route: &Route, error: &legacy::Error, capture: &Capture) {
-        capture.edit().error = Some("no reply came");
-        if error.is_connect() {
-            let mut cause: &dyn Error = error;
-            while let Some(deeper) = cause.source() {
-                cause = deeper;
-            }
-            let way = &route.connections.way;
-            let message = format!("cannot reach {}{way}: {cause}", route.host());
-            self.warnings
-                .once(Trouble::Unreachable(route.variable), &message);
-        }
-    }
-
     fn refusal(&self) -> Response<ReplyBody> {
         self.warnings.once(
-            Trouble::Refused,
-            "a request was refused, as it was not sent to one of the three base URLs",
+            WarningKind::Refused,
+            "a request was refused, as it was not sent to one of the recorder's base URLs",
         );
         let mut response = Response::new(Either::Right(Full::from(REFUSAL)));
         *response.status_mut() = StatusCode::FORBIDDEN;

@@ -1,33 +1,37 @@
-//! Where the recorder forwards to: one address for each provider, fixed when it starts.
+//! Where the recorder forwards to: one address for each variable, fixed when it starts.
 //!
-//! The first part of a request's path picks the provider. Nothing else in a request has a say in the host.
+//! The first part of a request's path picks the route. Nothing else in a request has a say in the host.
 
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use hyper::Uri;
 use url::{Host, Position, Url};
 
-use super::connections::Connections;
-use crate::api::{self, Api};
+use super::capture::Tap;
+use super::upstreams::Upstream;
+use crate::api::Vendor;
 use crate::base::Problem;
+use crate::net::{HttpClient, HttpOptions};
 
-/// Each with the path that it is served under. OpenAI's base URL ends in `/v1`, and some libraries insist on that.
-const PROVIDERS: [(&Api, &str); 3] = [
-    (&api::messages::API, "/anthropic"),
-    (&api::chat::API, "/openai/v1"),
-    (&api::gemini::API, "/gemini"),
-];
+const HTTP: HttpOptions = HttpOptions {
+    may_use_proxy: true,
+    // The app has its own.
+    connect_timeout: None,
+    // Many servers close a connection after five idle seconds, and a request sent just then would fail.
+    idle_timeout: Duration::from_secs(4),
+};
 
+/// The recorder's routing table.
 pub struct Routes {
     own_address: SocketAddr,
     routes: Vec<Route>,
 }
 
+/// An upstream, with the connections to it.
 pub struct Route {
-    pub variable: &'static str,
-    prefix: &'static str,
-    upstream: Url,
-    pub connections: Connections,
+    pub upstream: Upstream,
+    pub client: HttpClient<Tap>,
 }
 
 /// An environment variable that points an SDK at the recorder.
@@ -39,42 +43,21 @@ pub struct Variable {
 }
 
 impl Routes {
-    /// `environment` gives the variables as they were before the recorder started.
-    pub fn new(
-        own_address: SocketAddr,
-        environment: &dyn Fn(&str) -> Option<String>,
-    ) -> Result<Routes, Problem> {
+    pub fn new(own_address: SocketAddr, upstreams: Vec<Upstream>) -> Result<Routes, Problem> {
         let mut routes = Vec::new();
-        for (api, prefix) in PROVIDERS {
-            let Some(endpoint) = &api.endpoint else {
-                continue;
-            };
-            let variable = endpoint.base_url_variable;
-            let set = environment(variable).filter(|value| !value.trim().is_empty());
-            // The value is never shown, as it may hold a key.
-            let upstream = Url::parse(set.as_deref().unwrap_or(endpoint.base_url))
-                .ok()
-                .filter(|url| matches!(url.scheme(), "http" | "https"))
-                .ok_or_else(|| {
-                    Problem::usage(format!("{variable} is not an http:// or https:// address"))
-                        .hint("correct it, or unset it to record requests to the provider")
-                })?;
-            if is_same_server(&upstream, own_address) {
+        for upstream in upstreams {
+            let variable = upstream.variable;
+            if is_same_server(&upstream.url, own_address) {
                 return Err(
                     Problem::usage(format!("{variable} points at the recorder itself")).hint(
                         "start the recorder where the variable is unset, or names the real server",
                     ),
                 );
             }
-            let connections = Connections::to(&upstream).map_err(|error| {
+            let client = HttpClient::new(&upstream.url, &HTTP).map_err(|error| {
                 Problem::usage(format!("cannot connect to {variable}: {error}"))
             })?;
-            routes.push(Route {
-                connections,
-                variable,
-                prefix,
-                upstream,
-            });
+            routes.push(Route { upstream, client });
         }
         Ok(Routes {
             own_address,
@@ -83,11 +66,14 @@ impl Routes {
     }
 
     pub fn variables(&self) -> Vec<Variable> {
-        let variable = |route: &Route| {
-            let place = format!("{}{}", self.own_address, route.prefix);
-            let credentials = &route.upstream[Position::BeforeUsername..Position::BeforeHost];
+        let variable = |Route { upstream, .. }: &Route| {
+            let place = format!(
+                "{}{}{}",
+                self.own_address, upstream.prefix, upstream.api_path
+            );
+            let credentials = &upstream.url[Position::BeforeUsername..Position::BeforeHost];
             Variable {
-                name: route.variable,
+                name: upstream.variable,
                 value: format!("http://{place}"),
                 with_credentials: (!credentials.is_empty())
                     .then(|| format!("http://{credentials}{place}")),
@@ -97,7 +83,7 @@ impl Routes {
     }
 
     /// The route that a request takes, and the rest of its path. None if it asks for anything else.
-    pub fn find<'a>(&self, target: &'a Uri) -> Option<(&Route, &'a str)> {
+    pub fn find(&self, target: &Uri) -> Option<(&Route, String)> {
         // A target with a host of its own is meant for a general proxy, and `..` would climb out of the base URL.
         let path = target.path();
         let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
@@ -105,25 +91,29 @@ impl Routes {
             return None;
         }
         self.routes.iter().find_map(|route| {
-            let rest = path.strip_prefix(route.prefix)?;
-            (rest.is_empty() || rest.starts_with('/')).then_some((route, rest))
+            let rest = path.strip_prefix(&route.upstream.prefix)?;
+            (rest.is_empty() || rest.starts_with('/')).then(|| (route, route.with_version(rest)))
         })
     }
 }
 
 impl Route {
-    /// The provider's host and port, which hold no key.
-    pub fn host(&self) -> &str {
-        &self.upstream[Position::BeforeHost..Position::AfterPort]
+    /// Vercel's SDK takes Anthropic's base URL to end in `/v1`, as its own default does. The official SDK adds that itself.
+    fn with_version(&self, rest_of_path: &str) -> String {
+        let lacks_version = self.upstream.vendor == Vendor::Anthropic
+            && self.upstream.url.path() == "/"
+            && ["/messages", "/files", "/skills"]
+                .iter()
+                .any(|start| rest_of_path.starts_with(start));
+        let version = if lacks_version { "/v1" } else { "" };
+        format!("{version}{rest_of_path}")
     }
 
     pub fn upstream_uri(&self, rest_of_path: &str, query: Option<&str>) -> Option<Uri> {
-        let (scheme, base_path) = (
-            self.upstream.scheme(),
-            self.upstream.path().trim_end_matches('/'),
-        );
-        let mut uri = format!("{scheme}://{}{base_path}{rest_of_path}", self.host());
-        let queries: Vec<_> = self.upstream.query().into_iter().chain(query).collect();
+        let url = &self.upstream.url;
+        let base = url[Position::BeforeHost..Position::AfterPath].trim_end_matches('/');
+        let mut uri = format!("{}://{base}{rest_of_path}", url.scheme());
+        let queries: Vec<_> = url.query().into_iter().chain(query).collect();
         if !queries.is_empty() {
             uri = format!("{uri}?{}", queries.join("&"));
         }
@@ -143,13 +133,18 @@ fn is_same_server(url: &Url, address: SocketAddr) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::record::upstreams::{self, AppEnvironment};
 
-    fn forwarded(set: Option<&str>, target: &str) -> Option<String> {
+    fn forwarded(set: &[(&str, &str)], target: &str) -> Option<String> {
         let address = "127.0.0.1:4000".parse().unwrap();
-        let routes = Routes::new(address, &|_| set.map(str::to_owned)).unwrap();
+        let app = AppEnvironment {
+            variable: &|name| Some(set.iter().find(|(known, _)| *known == name)?.1.to_owned()),
+            folders: &[],
+        };
+        let routes = Routes::new(address, upstreams::find(&app, &|_| {}).unwrap()).unwrap();
         let target: Uri = target.parse().unwrap();
         let (route, rest) = routes.find(&target)?;
-        Some(route.upstream_uri(rest, target.query())?.to_string())
+        Some(route.upstream_uri(&rest, target.query())?.to_string())
     }
 
     #[test]
@@ -160,6 +155,10 @@ mod tests {
                 "https://api.anthropic.com/v1/messages?beta=true",
             ),
             (
+                "/anthropic/messages",
+                "https://api.anthropic.com/v1/messages",
+            ),
+            (
                 "/openai/v1/responses",
                 "https://api.openai.com/v1/responses",
             ),
@@ -168,17 +167,70 @@ mod tests {
                 "https://generativelanguage.googleapis.com/v1beta/models",
             ),
         ] {
-            assert_eq!(forwarded(None, target).as_deref(), Some(upstream));
+            assert_eq!(forwarded(&[], target).as_deref(), Some(upstream));
         }
     }
 
     #[test]
     fn a_base_url_keeps_its_path_and_query() {
-        let base = Some("https://me:word@gateway.example:8443/team/?version=2");
+        let base = &[(
+            "OPENAI_BASE_URL",
+            "https://me:word@gateway.example:8443/team/?version=2",
+        )];
         assert_eq!(
             forwarded(base, "/openai/v1/responses?a=b").as_deref(),
             Some("https://gateway.example:8443/team/responses?version=2&a=b")
         );
+    }
+
+    #[test]
+    fn a_gateway_in_any_variable_takes_the_providers_place() {
+        for (variable, base, target, path) in [
+            (
+                "OPENAI_API_BASE",
+                "/v1",
+                "/openai/v1/responses",
+                "/v1/responses",
+            ),
+            (
+                "ANTHROPIC_API_URL",
+                "",
+                "/anthropic/v1/messages",
+                "/v1/messages",
+            ),
+            (
+                "ANTHROPIC_API_BASE",
+                "/v1/messages",
+                "/anthropic/v1/messages",
+                "/v1/messages",
+            ),
+            (
+                "GEMINI_API_BASE",
+                "/v1beta/",
+                "/gemini/v1beta/models",
+                "/v1beta/models",
+            ),
+        ] {
+            let set = format!("https://gateway.example/team{base}");
+            assert_eq!(
+                forwarded(&[(variable, &set)], target),
+                Some(format!("https://gateway.example/team{path}"))
+            );
+        }
+    }
+
+    #[test]
+    fn a_gateway_that_the_variable_would_override_leaves_no_route() {
+        for (variable, target) in [
+            ("AZURE_OPENAI_ENDPOINT", "/openai/v1/responses"),
+            ("LANGSMITH_GATEWAY", "/anthropic/v1/messages"),
+        ] {
+            assert_eq!(
+                forwarded(&[(variable, "https://gateway.example")], target),
+                None
+            );
+        }
+        assert!(forwarded(&[("LANGSMITH_GATEWAY", "false")], "/anthropic/v1/messages").is_some());
     }
 
     #[test]
@@ -191,7 +243,7 @@ mod tests {
             "/anthropic/%2e%2e/admin",
             "/v1/messages",
         ] {
-            assert_eq!(forwarded(None, target), None, "{target}");
+            assert_eq!(forwarded(&[], target), None, "{target}");
         }
     }
 }

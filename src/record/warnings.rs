@@ -5,9 +5,10 @@ use std::sync::Mutex;
 
 use crate::base::lock;
 
+/// The kinds of trouble, each of which is said once.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Trouble {
-    /// For the provider of this name.
+pub enum WarningKind {
+    /// For the server that this variable named.
     Unreachable(&'static str),
     Refused,
     UnreadableBody,
@@ -16,9 +17,10 @@ pub enum Trouble {
     WebSocket,
 }
 
+/// Shows warnings, and remembers which it has shown.
 pub struct Warnings {
     show: fn(&str),
-    said: Mutex<HashSet<Trouble>>,
+    said: Mutex<HashSet<WarningKind>>,
 }
 
 impl Warnings {
@@ -29,8 +31,8 @@ impl Warnings {
         }
     }
 
-    pub fn once(&self, trouble: Trouble, message: &str) {
-        let is_new = lock(&self.said).insert(trouble);
+    pub fn once(&self, kind: WarningKind, message: &str) {
+        let is_new = lock(&self.said).insert(kind);
         if is_new {
             (self.show)(message);
         }

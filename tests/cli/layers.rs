@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-const LAYERS: [&str; 17] = [
-    "base", "script", "files", "host", "prompt", "call", "api", "billing", "check", "trace",
+const LAYERS: [&str; 18] = [
+    "base", "net", "script", "files", "host", "prompt", "call", "api", "billing", "check", "trace",
     "record", "live", "diff", "explore", "report", "tui", "cli",
 ];
 

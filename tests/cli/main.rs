@@ -25,6 +25,7 @@ mod settings;
 mod steps;
 mod stof;
 mod support;
+mod tls;
 mod trace;
 mod transcripts;
 mod tsx_eras;

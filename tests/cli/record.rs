@@ -2,9 +2,11 @@
 
 mod command;
 mod forwarding;
+mod gateways;
 mod log;
 mod sdks;
-mod upstream;
+mod secrets;
+pub mod upstream;
 
 use self::upstream::{Peer, upstream};
 

@@ -1,6 +1,9 @@
-//! Tools' names as providers accept them: `free?` is sent as `free_`, and a long name is cut.
+//! Tools' names as providers accept them: `free?` is sent as `free_`, and a long name is cut. Calls' ids too.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
 
 use crate::host::protocol::Description;
 
@@ -47,6 +50,13 @@ impl ToolNames {
         let found = changed.find(|(_, on_the_wire)| *on_the_wire == sent);
         found.map_or(sent, |(declared, _)| declared)
     }
+}
+
+/// An id of nine letters and digits, the only kind that Mistral's chat templates take. It is the same in every request.
+pub fn nine_character_id(id: &str) -> String {
+    let mut hasher = FnvHasher::default();
+    hasher.write(id.as_bytes());
+    format!("{:09x}", hasher.finish() % 16u64.pow(9))
 }
 
 /// Letters, digits, `_` and `-`. Gemini also wants the first to be a letter or `_`.

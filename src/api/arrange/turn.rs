@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::names::nine_character_id;
 use super::{ToolNames, is_blank};
 use crate::api::json::string;
 use crate::api::{Content, Dialect, Element, Role};
@@ -35,7 +36,7 @@ impl TurnWriter {
                 vec![Content::message(Role::User, text.as_str()).into()]
             }
             Turn::Lookup(lookup) => {
-                let contents = self.call_and_result(lookup, &lookup.id, (number, 0));
+                let contents = self.call_and_result(lookup, None, (number, 0));
                 contents.map(Element::from).into()
             }
             Turn::Model(reply) => self.reply(reply, number),
@@ -56,10 +57,7 @@ impl TurnWriter {
             let recorded = live
                 .and_then(|live| live.calls.get(index))
                 .filter(|call| call.tool == tool_use.name);
-            let id = match recorded {
-                Some(call) if !call.id.is_empty() => &call.id,
-                _ => &tool_use.id,
-            };
+            let id = recorded.map(|call| &*call.id).filter(|id| !id.is_empty());
             let [call, result] = self.call_and_result(tool_use, id, (number, index));
             self.push(call, recorded.map(|call| &call.echo), &mut elements);
             results.push(result.into());
@@ -91,10 +89,25 @@ impl TurnWriter {
         });
     }
 
-    fn call_and_result(&mut self, used: &ToolUse, id: &str, owner: (usize, usize)) -> [Content; 2] {
-        let mut id = id.to_owned();
+    /// An id of our own making, in a shape that the model takes.
+    fn acceptable_id(&self, id: String) -> String {
+        if self.dialect.one_system_message {
+            nine_character_id(&id)
+        } else {
+            id
+        }
+    }
+
+    /// `given` is the id that this model gave the call, if it gave one.
+    fn call_and_result(
+        &mut self,
+        used: &ToolUse,
+        given: Option<&str>,
+        owner: (usize, usize),
+    ) -> [Content; 2] {
+        let mut id = given.map_or_else(|| self.acceptable_id(used.id.clone()), str::to_owned);
         if *self.id_owners.entry(id.clone()).or_insert(owner) != owner {
-            id = format!("{id}_{}_{}", owner.0, owner.1);
+            id = self.acceptable_id(format!("{id}_{}_{}", owner.0, owner.1));
         }
         let name = self.names.sent(&used.name);
         let text = if is_blank(&used.result) {

@@ -23,5 +23,10 @@ pub(super) const WIRE: Endpoint = Endpoint {
     base_url_variable: "OPENAI_BASE_URL",
     key_variables: &["OPENAI_API_KEY"],
     key_header: ("authorization", "Bearer "),
+    custom_headers_variable: Some("OPENAI_CUSTOM_HEADERS"),
+    header_variables: &[
+        ("OPENAI_ORG_ID", "openai-organization"),
+        ("OPENAI_PROJECT_ID", "openai-project"),
+    ],
     other_headers: &[],
 };

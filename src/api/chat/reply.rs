@@ -25,6 +25,7 @@ pub fn usage(usage: &Value) -> Option<Usage> {
     })
 }
 
+/// A reply as far as a Chat stream has given it.
 #[derive(Default)]
 pub struct ChatChunks {
     reply: Reply,
@@ -41,6 +42,13 @@ pub struct ChatChunks {
 impl ChatChunks {
     fn take_delta(&mut self, delta: &Value) {
         self.reply.words.push_str(string(&delta["content"]));
+        // Mistral's reasoning models send a list of parts, with their thinking among them.
+        for part in items(&delta["content"])
+            .iter()
+            .filter(|part| part["type"] == "text")
+        {
+            self.reply.words.push_str(string(&part["text"]));
+        }
         self.reply.words.push_str(string(&delta["refusal"]));
         self.reasoning_content
             .push_str(string(&delta["reasoning_content"]));
@@ -92,7 +100,7 @@ impl EventReader for ChatChunks {
             self.reply.stop = Stop::from_word(word, &finished, "length");
             self.has_finish_reason = true;
         }
-        if let Some(mut usage) = usage(&chunk["usage"]) {
+        if let Some(mut usage) = usage(&chunk["usage"]).filter(|usage| usage.total != Some(0)) {
             usage.read = usage.read.or(count(&chunk["timings"]["cache_n"]));
             self.reply.usage = usage;
         }
@@ -107,9 +115,14 @@ impl EventReader for ChatChunks {
         !self.reply.words.is_empty() || !self.reply.calls.is_empty()
     }
 
-    /// A gateway may send `[DONE]` after its own source was cut, so that alone is not enough.
+    /// The usage may still follow the finish reason.
     fn is_complete(&self) -> bool {
         self.has_finish_reason && self.has_done
+    }
+
+    /// Some servers send no `[DONE]`, and a gateway may send one after its own source was cut.
+    fn is_whole(&self) -> bool {
+        self.has_finish_reason
     }
 
     fn take_done(&mut self) {

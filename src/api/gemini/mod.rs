@@ -20,6 +20,8 @@ pub static API: Api = Api {
         base_url_variable: "GOOGLE_GEMINI_BASE_URL",
         key_variables: &["GOOGLE_API_KEY", "GEMINI_API_KEY"],
         key_header: ("x-goog-api-key", ""),
+        custom_headers_variable: None,
+        header_variables: &[],
         other_headers: &[],
     }),
 };

@@ -17,6 +17,7 @@ pub fn usage(usage: &Value) -> Option<Usage> {
     })
 }
 
+/// A reply as far as a `generateContent` stream has given it.
 #[derive(Default)]
 pub struct GeminiChunks {
     reply: Reply,

@@ -18,8 +18,10 @@ pub static API: Api = Api {
         start_reply: || Box::<reply::MessageEvents>::default(),
         base_url: "https://api.anthropic.com",
         base_url_variable: "ANTHROPIC_BASE_URL",
-        key_variables: &["ANTHROPIC_API_KEY"],
+        key_variables: &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
         key_header: ("authorization", "Bearer "),
+        custom_headers_variable: Some("ANTHROPIC_CUSTOM_HEADERS"),
+        header_variables: &[],
         other_headers: &[("anthropic-version", "2026-10-21")],
     }),
 };

@@ -28,6 +28,7 @@ pub fn usage(usage: &Value) -> Option<Usage> {
     })
 }
 
+/// A reply as far as a Messages stream has given it.
 #[derive(Default)]
 pub struct MessageEvents {
     /// The content blocks by their index, each with its deltas joined on.

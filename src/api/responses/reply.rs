@@ -18,6 +18,7 @@ pub fn usage(usage: &Value) -> Option<Usage> {
     })
 }
 
+/// A reply as far as a Responses stream has given it.
 #[derive(Default)]
 pub struct ResponseEvents {
     reply: Reply,

@@ -117,9 +117,13 @@ fn a_stream_reads_the_same_split_at_any_byte_and_with_any_line_ends() {
 }
 
 #[test]
-fn a_stream_that_is_cut_at_any_byte_is_no_reply() {
+fn a_stream_that_is_cut_before_the_reply_has_ended_is_no_reply() {
     for (api, text) in STREAMS {
-        for at in 0..text.len() {
+        // Chat's reply ends at its finish reason, ahead of the usage.
+        let end = text
+            .find("\n\ndata: {\"choices\":[],")
+            .unwrap_or(text.len());
+        for at in 0..end {
             assert_eq!(
                 read(api, &[&text.as_bytes()[..at]]),
                 Err(StreamFault::Cut),

@@ -22,7 +22,7 @@ const INTERRUPTED: i32 = 130;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Asking a model")]
 pub struct BodyArgs {
-    /// The API to use [default: the model's own]
+    /// The API to use, and so the key to send [default: the model's own]
     #[arg(long, value_name = "API", ignore_case = true, value_parser = api_parser())]
     api: Option<&'static Api>,
     /// Let the model think [default: as little as it can]
@@ -40,7 +40,7 @@ pub struct AskArgs {
     /// Start no request once this much has been spent
     #[arg(long, value_name = "DOLLARS", default_value_t = limits::BUDGET_DOLLARS, value_parser = dollars)]
     budget: f64,
-    /// The most requests to send to a model that has no price
+    /// The most requests to send to a model that has no listed price
     #[arg(long, value_name = "N", default_value_t = limits::UNPRICED_REQUESTS)]
     max_requests: usize,
     /// Give up a reply that is silent for this long, or for ten times as long before its first word
@@ -67,6 +67,7 @@ impl AskArgs {
     pub fn client(&self) -> Client {
         Client::new(ClientOptions {
             base_url: self.base_url.clone(),
+            is_api_named: self.body.api.is_some(),
             budget: self.budget,
             max_requests: self.max_requests,
             stall: Duration::from_secs_f64(self.stall),

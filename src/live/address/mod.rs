@@ -1,7 +1,8 @@
 //! Where a model is asked, and with which key.
 //!
-//! Both come from flags and the environment alone. A project's files may be a stranger's, and have no say.
+//! Flags, the environment and the built-in catalogue decide both. A project's files may be a stranger's, and have no say.
 
+mod provider;
 #[cfg(test)]
 mod tests;
 
@@ -9,34 +10,27 @@ use std::fmt;
 
 use url::{Host, Url};
 
-use super::key::ApiKey;
+use self::provider::{DEEPSEEK_KEY, OWN_SERVERS, Provider, SERVICES, has_another_provider};
+use super::ClientOptions;
+use super::credentials::Credentials;
 use crate::api::Vendor;
 use crate::base::{Problem, words};
-use crate::billing::Model;
+use crate::billing::{Catalog, DEFAULT_MODEL, Model};
 
+const FLAG: &str = "--base-url";
 const DEEPSEEK_URL: &str = "https://api.deepseek.com";
 const LLAMA_CPP_URL: &str = "http://127.0.0.1:9931/v1";
-
-/// Services that speak another vendor's API, each with the variable for its own key.
-const SERVICES: [(&str, &str); 2] = [
-    ("api.deepseek.com", "DEEPSEEK_API_KEY"),
-    ("openrouter.ai", "OPENROUTER_API_KEY"),
-];
-
-/// Servers for open models: the variable for the address, and the one for a key, which they seldom want.
-const OWN_SERVERS: [(&str, &str); 2] = [
-    ("VLLM_BASE_URL", "VLLM_API_KEY"),
-    ("OLLAMA_BASE_URL", "OLLAMA_API_KEY"),
-];
 
 /// Reads a variable of the environment. One that is blank counts as not set.
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-/// It is shown as its host and port.
+/// The server that a model is asked at, with the credentials for it. It is shown as its host and port.
 #[derive(Clone, Debug)]
 pub struct Address {
-    base: Url,
-    pub(super) key: Option<ApiKey>,
+    pub(super) base: Url,
+    pub(super) credentials: Credentials,
+    /// What to do if the server wants a key and none was sent.
+    pub(super) how_to_give_a_key: String,
 }
 
 /// A base URL as it was given, and the flag or variable that gave it.
@@ -51,8 +45,9 @@ pub fn process_environment(name: &str) -> Option<String> {
 }
 
 impl Address {
-    pub fn of(model: &Model, flag: Option<&str>, env: Environment) -> Result<Address, Problem> {
-        let chosen = choose(model, flag, env)?;
+    pub fn of(model: &Model, flags: &ClientOptions, env: Environment) -> Result<Address, Problem> {
+        let (chosen_at, model) = (model.chosen_at.as_ref(), model.built_in());
+        let chosen = choose(model, flags.base_url.as_deref(), env)?;
         if chosen.by.is_none() && model.is_retired() {
             let message = format!(
                 "`{}` is retired, so its provider no longer serves it",
@@ -60,52 +55,111 @@ impl Address {
             );
             return Err(Problem::usage(message).hint("choose another with --model"));
         }
-        let mut address = Address {
-            base: parse(&chosen)?,
-            key: None,
-        };
-        let own_server = OWN_SERVERS.iter().find(|(url, _)| chosen.by == Some(url));
-        let variables = match own_server {
-            Some((_, key_variable)) => vec![*key_variable],
-            None => address.key_variables(model, &chosen),
-        };
-        for variable in &variables {
-            if let Some(secret) = env(variable) {
-                address.key = Some(ApiKey::new(variable, secret)?);
-                return Ok(address);
+        let mut address = Address::with_credentials(model, &chosen, flags, env)?;
+        if let Some(place) = chosen_at
+            && let Some(what) = address.what_the_project_would_decide(model, &chosen, flags, env)
+        {
+            let name = words::clip(&model.dialect.model_id, 60);
+            let way_out = format!(
+                "name the model yourself, with --model {}",
+                shell_words::quote(&name)
+            );
+            // The user's own server on this machine is asked all the same, as it seldom wants a key.
+            let is_users_own = chosen.by == Some(FLAG) || Provider::of(model) == Provider::Open;
+            if !(is_users_own && address.is_on_this_machine()) {
+                let message = format!(
+                    "the project's model `{name}` would be asked at {address}, and a project cannot {what}"
+                );
+                return Err(Problem::usage(message).or_at(Some(place)).hint(way_out));
             }
+            address.credentials = Credentials::default();
+            address.how_to_give_a_key = way_out;
         }
-        if address.is_on_this_machine() || own_server.is_some() {
-            return Ok(address);
-        }
-        let variables = variables.join(" or ");
-        Err(
-            Problem::usage(format!("there is no key for {address}: set {variables}"))
-                .hint("a server on this machine needs none; name it with --base-url"),
-        )
+        Ok(address)
     }
 
-    /// The variables that may hold this address's key, best first. One service's key never goes to another.
-    fn key_variables(&self, model: &Model, chosen: &BaseUrl) -> Vec<&'static str> {
-        let endpoint = model.dialect.endpoint();
-        let host = self.base.host_str().unwrap_or_default();
-        let mut variables = Vec::new();
-        match SERVICES.iter().find(|(service, _)| *service == host) {
-            Some((_, own)) => {
-                variables.push(*own);
-                // Someone who points an SDK's address at a service puts its key in the SDK's variable too.
-                if chosen.by == Some(endpoint.base_url_variable) {
-                    variables.extend(endpoint.key_variables);
+    fn with_credentials(
+        model: &Model,
+        chosen: &BaseUrl,
+        flags: &ClientOptions,
+        env: Environment,
+    ) -> Result<Address, Problem> {
+        let (base, endpoint) = (parse(chosen)?, model.dialect.endpoint());
+        let mut variables = own_key_variables(model, &base, chosen);
+        let is_sdks_server = is_sdks_server(model, &base, chosen, flags);
+        if is_sdks_server {
+            variables.extend(endpoint.key_variables);
+        }
+        let mut credentials = Credentials::default();
+        let key = variables.iter().find_map(|name| Some((*name, env(name)?)));
+        if let Some((variable, key)) = &key {
+            credentials.add_key(variable, key, endpoint)?;
+        }
+        if is_sdks_server
+            && key.is_none_or(|(variable, _)| endpoint.key_variables.contains(&variable))
+        {
+            for (variable, header) in endpoint.header_variables {
+                if let Some(value) = env(variable) {
+                    credentials.add_header(variable, header, &value)?;
                 }
             }
-            None => {
-                if is_deepseek(model) && chosen.by == Some("--base-url") {
-                    variables.push(SERVICES[0].1);
-                }
-                variables.extend(endpoint.key_variables);
+            if let Some(variable) = endpoint.custom_headers_variable {
+                credentials.add_lines(variable, &env(variable).unwrap_or_default())?;
             }
         }
-        variables
+        let how_to_give_a_key = match &variables[..] {
+            [] => format!(
+                "--api {} sends the one in {}",
+                model.dialect.api.name, endpoint.key_variables[0]
+            ),
+            _ => format!("set {}", variables.join(" or ")),
+        };
+        let is_hosted =
+            is_sdks_server || service_key(&base).is_some() || Provider::of(model) != Provider::Open;
+        let address = Address {
+            base,
+            credentials,
+            how_to_give_a_key,
+        };
+        if is_hosted
+            && address.credentials.variable.is_none()
+            && !address.is_on_this_machine()
+            && own_server_key(chosen).is_none()
+        {
+            let message = format!(
+                "there is no key for {address}: {}",
+                address.how_to_give_a_key
+            );
+            return Err(Problem::usage(message)
+                .hint("a server on this machine needs none; name it with --base-url"));
+        }
+        Ok(address)
+    }
+
+    /// A project's `model` may choose among the models of a provider that the user has chosen, and no more.
+    fn what_the_project_would_decide(
+        &self,
+        model: &Model,
+        chosen: &BaseUrl,
+        flags: &ClientOptions,
+        env: Environment,
+    ) -> Option<&'static str> {
+        let provider = Provider::of(model);
+        let usual = Catalog::built_in()
+            .known(DEFAULT_MODEL)
+            .map(|model| Provider::of(model));
+        let is_settled_by_flags = flags.is_api_named && provider != Provider::DeepSeek;
+        let used: Vec<_> = chosen
+            .by
+            .into_iter()
+            .chain(self.credentials.variable)
+            .collect();
+        if Some(provider) != usual && !is_settled_by_flags && has_another_provider(&used, env) {
+            return Some("choose among your providers and keys");
+        }
+        let is_paid = provider != Provider::Open && self.credentials.variable.is_some();
+        (is_paid && model.prices.input.is_none())
+            .then_some("choose a paid model whose price the budget does not know")
     }
 
     pub fn is_on_this_machine(&self) -> bool {
@@ -137,24 +191,66 @@ impl Address {
 
     /// The text with the key taken out.
     pub(super) fn scrub(&self, text: &str) -> String {
-        match &self.key {
-            Some(key) => key.scrub(text),
-            None => text.to_owned(),
-        }
+        self.credentials.scrub(text)
     }
+}
+
+/// The variables for the key of a server that is not the API's vendor's, best first.
+fn own_key_variables(model: &Model, base: &Url, chosen: &BaseUrl) -> Vec<&'static str> {
+    let by_model = match &*model.name {
+        _ if chosen.by.is_some_and(|by| by != FLAG) => None,
+        "vllm" => Some("VLLM_API_KEY"),
+        "llama.cpp" => Some("LLAMA_API_KEY"),
+        _ => (Provider::of(model) == Provider::DeepSeek).then_some(DEEPSEEK_KEY),
+    };
+    Vec::from_iter(own_server_key(chosen).or(service_key(base)).or(by_model))
+}
+
+fn own_server_key(chosen: &BaseUrl) -> Option<&'static str> {
+    Some(
+        OWN_SERVERS
+            .iter()
+            .find(|(url, _)| chosen.by == Some(url))?
+            .1,
+    )
+}
+
+fn service_key(base: &Url) -> Option<&'static str> {
+    Some(
+        SERVICES
+            .iter()
+            .find(|(host, _)| base.host_str() == Some(host))?
+            .1,
+    )
+}
+
+/// Whether the key and headers of the API's SDK are meant for this server. One service's key never goes to another.
+fn is_sdks_server(model: &Model, base: &Url, chosen: &BaseUrl, flags: &ClientOptions) -> bool {
+    let endpoint = model.dialect.endpoint();
+    // Someone who points an SDK's address at a server puts that server's key in the SDK's variable too.
+    if chosen.by == Some(endpoint.base_url_variable) {
+        return true;
+    }
+    if own_server_key(chosen).or(service_key(base)).is_some() {
+        return false;
+    }
+    let is_vendors_address =
+        Url::parse(endpoint.base_url).is_ok_and(|url| url.origin() == base.origin());
+    is_vendors_address
+        || flags.is_api_named
+        || Provider::of(model) == Provider::Vendor(model.dialect.api.vendor)
 }
 
 fn choose(model: &Model, flag: Option<&str>, env: Environment) -> Result<BaseUrl, Problem> {
     if let Some(url) = flag {
-        let (url, by) = (url.trim().to_owned(), Some("--base-url"));
+        let (url, by) = (url.trim().to_owned(), Some(FLAG));
         return Ok(BaseUrl { url, by });
     }
     let dialect = &model.dialect;
     let endpoint = dialect.endpoint();
-    let is_vendors_own = model.vendor == dialect.api.vendor && !dialect.one_system_message;
-    let is_open_model = !is_vendors_own && model.vendor == Vendor::OpenAi && !is_deepseek(model);
+    let provider = Provider::of(model);
     let mut variables = Vec::new();
-    if is_open_model && dialect.api.vendor == Vendor::OpenAi {
+    if provider == Provider::Open && dialect.api.vendor == Vendor::OpenAi {
         variables.extend(OWN_SERVERS.map(|(url, _)| url));
     }
     variables.push(endpoint.base_url_variable);
@@ -164,9 +260,9 @@ fn choose(model: &Model, flag: Option<&str>, env: Environment) -> Result<BaseUrl
             return Ok(BaseUrl { url, by });
         }
     }
-    let url = if is_vendors_own {
+    let url = if provider == Provider::Vendor(dialect.api.vendor) {
         endpoint.base_url
-    } else if is_deepseek(model) && dialect.api.vendor == Vendor::OpenAi {
+    } else if provider == Provider::DeepSeek && dialect.api.vendor == Vendor::OpenAi {
         DEEPSEEK_URL
     } else if model.name == "llama.cpp" {
         LLAMA_CPP_URL
@@ -179,10 +275,6 @@ fn choose(model: &Model, flag: Option<&str>, env: Environment) -> Result<BaseUrl
     };
     let url = url.to_owned();
     Ok(BaseUrl { url, by: None })
-}
-
-fn is_deepseek(model: &Model) -> bool {
-    model.name.starts_with("deepseek")
 }
 
 /// The URL is never quoted, as it may hold a key.

@@ -17,9 +17,14 @@ fn target(model: &str, api: Option<&str>, flag: Option<&str>, set: &[(&str, &str
     let env = |name: &str| Some(set.iter().find(|(known, _)| *known == name)?.1.to_owned());
     let ask_for_stream = model.dialect.endpoint().ask_for_stream;
     let path = ask_for_stream(&mut serde_json::json!({}), &model.dialect.model_id);
-    match Address::of(&model, flag, &env) {
+    let flags = ClientOptions {
+        base_url: flag.map(str::to_owned),
+        is_api_named: api.is_some(),
+        ..ClientOptions::default()
+    };
+    match Address::of(&model, &flags, &env) {
         Ok(address) => {
-            let variable = address.key.as_ref().map_or("no key", |key| key.variable);
+            let variable = address.credentials.variable.unwrap_or("no key");
             format!("{} {variable}", address.url(&path))
         }
         Err(problem) => problem.message,
@@ -105,6 +110,27 @@ fn a_flag_beats_a_variable_and_a_local_server_needs_no_key() {
         target("qwen3:8b", None, None, &set),
         "http://box.test:11434/v1/chat/completions no key"
     );
+}
+
+#[test]
+fn openais_key_goes_with_another_makers_model_only_where_the_user_sends_it() {
+    let elsewhere = Some("https://box.test/v1");
+    for (model, api, flag, key) in [
+        ("llama.cpp", None, None, "no key"),
+        ("llama.cpp", None, elsewhere, "no key"),
+        ("qwen3:8b", None, elsewhere, "no key"),
+        ("deepseek-flash", None, elsewhere, "set DEEPSEEK_API_KEY"),
+        ("qwen3:8b", Some("openai"), elsewhere, "OPENAI_API_KEY"),
+        (
+            "ft:mine",
+            None,
+            Some("https://api.openai.com/v1"),
+            "OPENAI_API_KEY",
+        ),
+    ] {
+        let found = target(model, api, flag, &[KEYS[1]]);
+        assert!(found.ends_with(key), "{model}: {found}");
+    }
 }
 
 #[test]

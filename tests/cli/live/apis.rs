@@ -240,6 +240,53 @@ fn a_tool_whose_name_a_provider_refuses_is_sent_under_another_and_found_again() 
 }
 
 #[test]
+fn a_chat_stream_may_lack_its_done_and_give_its_words_as_parts() {
+    let parts = json!([{ "type": "thinking", "text": "Hm." }, { "type": "text", "text": "Good" }]);
+    let chunks = [
+        json!({ "delta": { "content": parts } }),
+        json!({ "delta": { "content": " day." }, "finish_reason": "stop" }),
+    ];
+    let events = chunks.map(|choice| format!("data: {}\n\n", json!({ "choices": [choice] })));
+    let project = desk(callers(&["Hello"]));
+    let server = StandIn::replying([Turn::answers(200, &events.concat())]);
+    live(&project, &server, &["--model", "vllm"]).exits(0);
+    assert_eq!(saved(&project), ["caller Hello", "agent Good day."]);
+}
+
+#[test]
+fn an_open_model_gets_ids_of_nine_letters_and_digits_that_stay_the_same() {
+    let project = desk(
+        json!([{ "caller": "Hi" }, { "recall": ["Likes maps"] }, { "tool": "hours" }, { "tool": "hours" }, { "agent": "Nine." }]),
+    );
+    let ids = |step: &str| -> Vec<String> {
+        let body = project
+            .run(&[
+                "run",
+                ".",
+                "call.json",
+                "--model",
+                "vllm",
+                "--request",
+                step,
+            ])
+            .json();
+        let ids = list(&body["messages"])
+            .iter()
+            .filter_map(|message| message["tool_call_id"].as_str());
+        ids.map(str::to_owned).collect()
+    };
+    let (earlier, later) = (ids("3"), ids("4"));
+    assert_eq!((earlier.len(), &earlier[..]), (2, &later[..2]));
+    assert_ne!(later[1], later[2]);
+    for id in later {
+        assert!(
+            id.len() == 9 && id.chars().all(char::is_alphanumeric),
+            "{id}"
+        );
+    }
+}
+
+#[test]
 fn a_count_that_the_server_did_not_give_is_null() {
     for model in MODELS {
         let project = desk(callers(&["Hello"]));

@@ -8,6 +8,7 @@ mod saving;
 #[expect(dead_code, reason = "the workbench's tests use the rest")]
 #[path = "../../stand_in/mod.rs"]
 mod stand_in;
+mod trust;
 
 use std::process::Command;
 

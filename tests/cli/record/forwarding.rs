@@ -39,7 +39,7 @@ fn a_hundred_streams_side_by_side_are_none_of_them_held_back() {
     assert!(
         lines
             .iter()
-            .all(|line| line["response"]["usage"]["prompt_tokens"] == 9)
+            .all(|line| line["response"]["usage"]["prompt_tokens"] == 9 && line["error"].is_null())
     );
 }
 
@@ -57,10 +57,27 @@ fn a_client_that_hangs_up_hangs_up_on_the_provider() {
     app.receive_chunk().unwrap();
     drop(app);
     assert!(closings.recv().unwrap());
-    assert_eq!(
-        recorder.logged(1)[0]["response"]["usage"]["prompt_tokens"],
-        9
-    );
+    let line = &recorder.logged(1)[0];
+    assert_eq!(line["response"]["usage"]["prompt_tokens"], 9);
+    assert_eq!(line["error"], "the reply was aborted");
+}
+
+#[test]
+fn a_stream_is_whole_once_its_last_event_has_come_and_aborted_if_the_recorder_stops_before() {
+    let last = "data: {\"choices\": [{\"finish_reason\": \"stop\"}]}\n\ndata: [DONE]\n\n";
+    for (event, error) in [(last, None), (EVENT, Some("the reply was aborted"))] {
+        let mut recorder = Recorder::start(&upstream(move |_, peer| {
+            peer.start_stream();
+            peer.send_chunk(event);
+            true
+        }));
+        let mut app = recorder.connect();
+        app.send_whole(POST, BODY);
+        app.receive().unwrap();
+        app.receive_chunk().unwrap();
+        recorder.end(Signal::TERM);
+        assert_eq!(recorder.logged(1)[0]["error"].as_str(), error);
+    }
 }
 
 #[test]

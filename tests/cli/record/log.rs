@@ -54,6 +54,7 @@ fn bytes_pass_unchanged_and_no_key_is_logged() {
     }
     let line = &recorder.logged(2)[1];
     assert_eq!(line["response"]["usage"]["prompt_tokens"], 9);
+    assert_eq!(line.get("error"), None);
     assert!(line["first_byte_ms"].as_f64().unwrap() <= line["total_ms"].as_f64().unwrap());
     let ran = recorder.end(Signal::TERM);
     ran.exits(0)
@@ -136,17 +137,30 @@ fn errors_and_unreadable_bodies_are_forwarded_and_left_out_of_the_trace() {
     );
 }
 
-#[test]
-fn a_full_disk_is_said_once_and_breaks_neither_the_app_nor_the_log() {
+fn with_room_for(bytes: u64) -> Recorder {
     let project = Project::with(&[]);
     let mut command = record(&project, &answering(), &["-o", "log.jsonl"]);
     let room = Rlimit {
-        current: Some(400),
-        maximum: Some(400),
+        current: Some(bytes),
+        maximum: Some(bytes),
     };
     // SAFETY: setting a limit is one system call, which is safe between fork and exec.
     unsafe { command.pre_exec(move || Ok(setrlimit(Resource::Fsize, room)?)) };
-    let mut recorder = Recorder::of(project, command);
+    Recorder::of(project, command)
+}
+
+#[test]
+fn a_log_that_took_nothing_is_blamed_on_the_disk_and_not_on_the_app() {
+    let mut recorder = with_room_for(1);
+    ask(&mut recorder.connect(), BODY);
+    let ran = recorder.end(Signal::TERM);
+    ran.says(&["1 more exchange went through and could not be written"]);
+    assert!(!ran.stderr.contains("Only an app"));
+}
+
+#[test]
+fn a_full_disk_is_said_once_and_breaks_neither_the_app_nor_the_log() {
+    let mut recorder = with_room_for(400);
     let mut app = recorder.connect();
     for _ in 0..4 {
         assert_eq!(ask(&mut app, BODY), REPLY.as_bytes());

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -113,6 +113,10 @@ pub fn upstream(answer: impl Fn(Message, &mut Peer) -> bool + Send + Sync + 'sta
 /// `cutline record`, with all three providers at the stand-in.
 pub fn record(project: &Project, upstream: &str, args: &[&str]) -> Command {
     let mut command = project.command(&[&["record"], args].concat());
+    // A gateway of whoever runs the tests must not become an upstream.
+    command
+        .env_clear()
+        .envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"));
     command.envs(VARIABLES.map(|(name, path)| (name, format!("{upstream}{path}"))));
     command
 }
@@ -122,6 +126,8 @@ pub struct Recorder {
     /// Its host and port.
     pub address: String,
     child: Option<Child>,
+    /// The rest of the variables that it printed.
+    printed: BufReader<ChildStdout>,
 }
 
 impl Recorder {
@@ -138,9 +144,8 @@ impl Recorder {
             .spawn()
             .unwrap();
         let mut first = String::new();
-        BufReader::new(child.stdout.as_mut().unwrap())
-            .read_line(&mut first)
-            .unwrap();
+        let mut printed = BufReader::new(child.stdout.take().unwrap());
+        printed.read_line(&mut first).unwrap();
         let address = first
             .strip_prefix("export ANTHROPIC_BASE_URL=http://")
             .unwrap()
@@ -151,7 +156,17 @@ impl Recorder {
             project,
             address: address.to_owned(),
             child: Some(child),
+            printed,
         }
+    }
+
+    /// The path of the base URL that it gives out in this variable.
+    pub fn path_in(&mut self, variable: &str) -> String {
+        let start = format!("export {variable}=http://{}", self.address);
+        let mut lines = self.printed.by_ref().lines().map(Result::unwrap);
+        lines
+            .find_map(|line| line.strip_prefix(&start).map(str::to_owned))
+            .unwrap()
     }
 
     pub fn connect(&self) -> Peer {
