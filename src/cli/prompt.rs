@@ -31,7 +31,7 @@ pub struct PromptArgs {
     /// The call's channel [default: phone]
     #[arg(long, ignore_case = true)]
     channel: Option<Channel>,
-    /// The call's medium [default: text on WhatsApp, else voice]
+    /// The call's medium [default: voice on the phone and the web, else text]
     #[arg(long, ignore_case = true)]
     medium: Option<Medium>,
     /// A fact that memory has recalled. May be repeated

@@ -11,16 +11,18 @@ use super::blocks::paragraphs;
 use super::{Blocks, Text};
 use crate::files::config::Wording;
 use crate::host::protocol::{ChannelRules, Description, HostBlocks, Piece, Rendered};
-use crate::script::{BlockName, Channel, Medium};
+use crate::script::{BlockName, CHANNEL_RULES, Channel, Medium};
 
 const RULES: &str = include_str!("../../assets/wording/rules.txt");
 const PROTOCOLS: &str = include_str!("../../assets/wording/protocols.txt");
-const SPOKEN: &str = include_str!("../../assets/wording/spoken.txt");
-const WEB: &str = include_str!("../../assets/wording/web.txt");
-const WHATSAPP: &str = include_str!("../../assets/wording/whatsapp.txt");
+const SPOKEN: &str = CHANNEL_RULES[0].1;
+const WEB: &str = CHANNEL_RULES[1].1;
+const WHATSAPP: &str = CHANNEL_RULES[2].1;
+const SMS: &str = CHANNEL_RULES[3].1;
+const EMAIL: &str = CHANNEL_RULES[4].1;
 
 /// All that cutline itself may put in an identity.
-pub const BUILT_IN_WORDING: [&str; 5] = [RULES, PROTOCOLS, SPOKEN, WEB, WHATSAPP];
+pub const BUILT_IN_WORDING: [&str; 7] = [RULES, PROTOCOLS, SPOKEN, WEB, WHATSAPP, SMS, EMAIL];
 
 pub struct Composer {
     /// `None` where the host writes `identity` and `tools`.
@@ -143,6 +145,8 @@ impl OurWording {
         // As in Pinecall, a phone call gets the spoken note even when its medium is text.
         let (key, configured, built_in) = match (channel, medium) {
             (Channel::Whatsapp, _) => ("whatsapp", &self.wording.whatsapp, WHATSAPP),
+            (Channel::Sms, _) => ("sms", &None, SMS),
+            (Channel::Email, _) => ("email", &None, EMAIL),
             (Channel::Web, Medium::Text) => ("chat", &self.wording.web, WEB),
             _ => ("voice", &self.wording.spoken, SPOKEN),
         };

@@ -30,6 +30,10 @@ pub enum Channel {
     Web,
     /// WhatsApp
     Whatsapp,
+    /// Text messages
+    Sms,
+    /// Email
+    Email,
 }
 
 /// Whether a call is spoken or written.
@@ -59,8 +63,20 @@ pub enum Medium {
     Text,
 }
 
+/// Cutline's own notes on how to write on each channel, under the keys of an agent's `channelRules`.
+pub const CHANNEL_RULES: [(&str, &str); 5] = [
+    ("voice", include_str!("../../assets/wording/spoken.txt")),
+    ("chat", include_str!("../../assets/wording/web.txt")),
+    (
+        "whatsapp",
+        include_str!("../../assets/wording/whatsapp.txt"),
+    ),
+    ("sms", include_str!("../../assets/wording/sms.txt")),
+    ("email", include_str!("../../assets/wording/email.txt")),
+];
+
 impl Channel {
-    /// The four ways in which a caller meets an agent, with their names.
+    /// The four ways of meeting an agent that every Pinecall release has, with their names.
     pub(crate) const EVERY: [(Channel, Medium, &str); 4] = [
         (Channel::Phone, Medium::Voice, "phone"),
         (Channel::Web, Medium::Voice, "web voice"),
@@ -69,10 +85,9 @@ impl Channel {
     ];
 
     pub(crate) fn medium_or_default(self, medium: Option<Medium>) -> Medium {
-        medium.unwrap_or(if self == Channel::Whatsapp {
-            Medium::Text
-        } else {
-            Medium::Voice
+        medium.unwrap_or(match self {
+            Channel::Phone | Channel::Web => Medium::Voice,
+            Channel::Whatsapp | Channel::Sms | Channel::Email => Medium::Text,
         })
     }
 }

@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use block_name::BlockName;
-pub use channel::{Channel, Medium};
+pub use channel::{CHANNEL_RULES, Channel, Medium};
 pub use http::{Http, HttpAnswer, HttpEntry};
 pub use live::{Echo, Live, LiveCall, Recorded, Usage};
 pub use step::{Action, Chunk, Expect, Kind, ReplyExpect, Step, ToolCall, WrittenAt};
@@ -45,7 +45,7 @@ pub struct Opening {
     /// The default is phone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub channel: Option<Channel>,
-    /// The default is text on WhatsApp and voice elsewhere.
+    /// The default is voice on the phone and the web, and text elsewhere.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub medium: Option<Medium>,
     /// The caller's number.

@@ -13,7 +13,9 @@ declare module "@pinecall/agents" {
   /** The type of the `stage` field: the stages that the agent can be in. */
   export type Stages<Names extends string> = Names;
 
-  export type Channel = "phone" | "web" | "whatsapp";
+  export type Channel = "phone" | "web" | "whatsapp" | "sms" | "email";
+  /** The usual note for each channel, to build your own `channelRules` on. */
+  export const CHANNEL_RULES: Record<"voice" | "chat" | "whatsapp" | "sms" | "email", string>;
   export type Medium = "voice" | "text";
 
   /** The call as a hook is given it. */

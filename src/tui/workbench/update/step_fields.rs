@@ -27,7 +27,7 @@ pub fn meaning(kind: Kind) -> &'static str {
 
 pub fn of_opening() -> Vec<FormField> {
     vec![
-        FormField::text("channel", "phone, web or whatsapp"),
+        FormField::text("channel", "phone, web, whatsapp, sms or email"),
         FormField::text("medium", "voice or text"),
         FormField::text("from", "the caller's number"),
         FormField::text("today", "YYYY-MM-DD"),
@@ -58,7 +58,7 @@ pub fn of_step(kind: Kind, step: &Value) -> Vec<FormField> {
         Kind::Claim => vec![main("the page's code")],
         Kind::Collapse => vec![main("the sentence that stands for the call so far")],
         Kind::Channel => vec![
-            main("phone, web or whatsapp"),
+            main("phone, web, whatsapp, sms or email"),
             FormField::text("medium", "voice or text"),
         ],
         Kind::Event => vec![
