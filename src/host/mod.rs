@@ -8,6 +8,7 @@ mod interpreter;
 mod launcher;
 mod memory;
 mod node;
+mod outside;
 mod process;
 pub mod protocol;
 mod serve;

@@ -13,7 +13,7 @@ use super::built_in::BuiltIn;
 use super::process::{CACHE_FD, SOCKET_FD};
 use super::protocol::{Answer, Fault};
 use super::tsx::PackageCache;
-use super::{STACK_BYTES, memory, on_a_deep_stack};
+use super::{STACK_BYTES, memory, on_a_deep_stack, outside};
 use crate::base::limits;
 
 /// The hidden first argument that makes the binary a host.
@@ -39,6 +39,7 @@ pub fn serve(arguments: impl Iterator<Item = OsString>) -> io::Result<()> {
     // SAFETY: cutline starts this process with its socket on this descriptor, and nothing else here uses it.
     let mut socket = unsafe { UnixStream::from_raw_fd(SOCKET_FD) };
     fcntl_setfd(&socket, FdFlags::CLOEXEC)?;
+    outside::ask_through(socket.try_clone()?);
     on_a_deep_stack(|| {
         let mut host = built_in.start(package_cache());
         for line in BufReader::new(socket.try_clone()?).lines() {

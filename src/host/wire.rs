@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::Cancel;
 use super::process::Process;
 use super::protocol::{Answer, HostRequest};
+use super::{Cancel, outside};
 use crate::base::limits;
 
 /// How much of what an agent prints during one answer is kept.
@@ -61,10 +61,20 @@ impl Wire {
         patience: Duration,
         cancel: &Cancel,
     ) -> Result<Answer, Silence> {
-        let mut line =
-            serde_json::to_vec(request).map_err(|error| Silence::Garbled(error.to_string()))?;
-        line.push(b'\n');
-        self.exchange(&line, Instant::now() + patience, cancel)
+        let mut deadline = Instant::now() + patience;
+        let mut line = serde_json::to_vec(request);
+        loop {
+            let mut unsent = line.map_err(|error| Silence::Garbled(error.to_string()))?;
+            unsent.push(b'\n');
+            let answer = self.exchange(&unsent, deadline, cancel)?;
+            let Some(question) = &answer.question else {
+                return Ok(answer);
+            };
+            // The sandbox cannot look at its own time limit while it waits.
+            let asked = Instant::now();
+            line = serde_json::to_vec(&outside::reply_to(question));
+            deadline += asked.elapsed();
+        }
     }
 
     /// Sends `unsent`, and gives the next line that is not blank.

@@ -212,3 +212,15 @@ fn a_tool_that_asks_a_task_is_told_to_script_its_step() {
     assert_eq!(ran.problems(), ["1 error tool-failed agent.tsx:3"]);
     ran.says(&["`this.ask`", "script this step"]);
 }
+
+#[test]
+fn an_agents_note_may_build_on_the_usual_one() {
+    let agent = crate::support::tsx(
+        "import { CHANNEL_RULES } from '@pinecall/agents';",
+        "channelRules = { sms: `${CHANNEL_RULES.sms} Sign it.` }; render() { return this.call.medium; }",
+    );
+    let ran = Project::with(&[("agent.tsx", &agent)]).prompt(&["--channel", "sms"]);
+    ran.exits(0)
+        .prints(&["links out in full. Sign it.", "──\ntext"]);
+    assert!(!ran.stderr.contains("unknown-api"), "{}", ran.stderr);
+}

@@ -4,6 +4,7 @@ mod http;
 mod imports;
 mod node;
 mod packages;
+mod stand_ins;
 mod web;
 mod zod;
 

@@ -103,14 +103,15 @@ fn text_made_from_a_package_at_load_does_not_reach_the_view_unnoticed() {
         Project::with(&[("agent.tsx", &agent)])
             .play(json!([]))
             .problems(),
-        ["0 warning bad-text agent.tsx:2"]
+        ["0 error render-failed agent.tsx:1"]
     );
 }
 
 #[test]
 fn the_sandbox_shows_no_other_file_and_no_environment() {
-    let project =
-        Project::viewing("JSON.stringify([process.env, typeof std, typeof os, typeof Deno])");
+    let project = Project::viewing(
+        "JSON.stringify([process.env.DESK_OTHER, typeof std, typeof os, typeof Deno])",
+    );
     let output = project
         .command(&["prompt", ".", "--block", "view"])
         .env("DESK_KEY", "private")
@@ -118,7 +119,7 @@ fn the_sandbox_shows_no_other_file_and_no_environment() {
         .unwrap();
     assert_eq!(
         output.stdout,
-        b"[{},\"undefined\",\"undefined\",\"undefined\"]\n"
+        b"[null,\"undefined\",\"undefined\",\"undefined\"]\n"
     );
 
     project.write("notes.txt", "export default 'private';");

@@ -2,7 +2,7 @@
 
 import { Agent, DeclarationRefused } from "./agent.ts";
 import { classFactsOf, CONFIG_FIELDS, type Declared, declaredOn, type ToolOptions } from "./decorators.ts";
-import { absenceOf } from "./inert.ts";
+import { absenceOf, known } from "./inert.ts";
 import { notice } from "./journal.ts";
 
 export type Instance = Agent & Record<string, unknown>;
@@ -165,7 +165,7 @@ export class Loaded {
     };
     const canAssign = (name: string) =>
       this.#layers.some(({ prototype }) => Object.getOwnPropertyDescriptor(prototype, name)?.set);
-    const knowledge = this.setting("knowledge");
+    const knowledge = known(this.setting("knowledge"));
     const events = this.setting("events");
     const facts = (this.#viewLayer() ?? this.#layers[0])?.facts;
     return {

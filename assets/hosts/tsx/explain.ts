@@ -1,8 +1,7 @@
 // Says what a thrown value means: a refusal that the author meant, or broken code.
 
 import { UnauthoredWrite } from "./agent.ts";
-import { NotServed, USE_NODE } from "./inert.ts";
-import { withdrawNotice } from "./journal.ts";
+import { NotServed, takeLimit, USE_NODE } from "./inert.ts";
 import { plain, shown } from "./plain.ts";
 
 /** Node's globals that the sandbox leaves undefined, so that a package can tell that they are missing. */
@@ -22,7 +21,9 @@ export function isBug(thrown: unknown): boolean {
 }
 
 /** As JSON, for `Thrown` in `src/host/tsx/engine.rs`. */
-export function explain(thrown: unknown): string {
+export function explain(last: unknown): string {
+  // The agent may have caught one of the sandbox's failures, and thrown something else for it.
+  const thrown = takeLimit() ?? last;
   if (!(thrown instanceof Error)) return JSON.stringify({ message: plain(shown(thrown)), isMeant: true });
   const isExhausted = thrown.name === "InternalError" || thrown.message.includes("call stack size");
   const isBroken = isBug(thrown) || isExhausted;
@@ -33,9 +34,7 @@ export function explain(thrown: unknown): string {
   if (typeof hint === "string") remarks.hint = hint;
 
   let { message } = thrown;
-  if (thrown instanceof NotServed) {
-    withdrawNotice(message);
-  } else if (isBroken) {
+  if (isBroken && !(thrown instanceof NotServed)) {
     if (ONLY_ON_NODE.test(message)) remarks.hint = USE_NODE;
     // Node's `fetch` says only that it failed, and keeps the reason here.
     const cause = thrown.cause instanceof Error ? ` (${thrown.cause.message})` : "";

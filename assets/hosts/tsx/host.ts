@@ -7,9 +7,9 @@ import { clock, fireTimer, skipTo, timerTimeIn } from "./clock.ts";
 import { Loaded } from "./describe.ts";
 import { isBug } from "./explain.ts";
 import { entries, type HttpEntry } from "./http.ts";
-import { loading } from "./inert.ts";
-import { takeJournal } from "./journal.ts";
-import { plain } from "./plain.ts";
+import { inert, known, knownTruth, loading, takeLimit } from "./inert.ts";
+import { notice, takeJournal } from "./journal.ts";
+import { knownPlain, plain } from "./plain.ts";
 import { RecalledFacts } from "./recalled.ts";
 import { flatten } from "./tree.ts";
 
@@ -50,6 +50,11 @@ function reading(): Fields {
     } catch {
       // A getter may be meant for a later stage. The view that reads it too early reports the throw.
       fields[name] = undefined;
+    }
+    const limit = takeLimit();
+    if (limit) {
+      fields[name] = inert({ what: `\`${name}\``, why: limit.message });
+      notice("sandbox-limit", limit.message, { hint: limit.hint, stack: limit.stack });
     }
   }
   return fields;
@@ -119,7 +124,7 @@ const handlers = {
       const value = Object.hasOwn(args, key) ? args[key] : undefined;
       return tool?.options.params ? native.lazy("zod.ts").withDefaults(value, schema) : value;
     });
-    return JSON.stringify(plain(await run(name, ...given)) ?? null);
+    return JSON.stringify(knownPlain(await run(name, ...given)) ?? null);
   },
 
   render({ channel, medium, later }: Elsewhere): void {
@@ -141,7 +146,7 @@ export function instantiate(module: { default?: unknown }): string {
   loaded = new Loaded(module.default);
   writes.isState = (name) => loaded.isState(name);
   loading.now = false;
-  return JSON.stringify(plain(loaded.description()));
+  return JSON.stringify(knownPlain(loaded.description()));
 }
 
 export function viewTree(): string {
@@ -149,18 +154,18 @@ export function viewTree(): string {
 }
 
 export function stage(): string {
-  const current = loaded.tools.some(({ stages }) => stages.length) ? loaded.agent.stage : undefined;
+  const current = loaded.tools.some(({ stages }) => stages.length) ? known(loaded.agent.stage) : undefined;
   return typeof current === "string" ? current.toWellFormed() : "";
 }
 
 export function gateAgrees(name: string): string {
-  return JSON.stringify(Boolean(loaded.tool(name)?.options.when?.(stateForGates)));
+  return JSON.stringify(Boolean(knownTruth(loaded.tool(name)?.options.when?.(stateForGates))));
 }
 
 /** As JSON. cutline picks the note for the channel. */
 export function channelRules(): string {
-  const rules = loaded.setting("channelRules") ?? true;
-  if (typeof rules === "object") return JSON.stringify(plain({ ...rules }));
+  const rules = known(loaded.setting("channelRules")) ?? true;
+  if (typeof rules === "object") return JSON.stringify(knownPlain({ ...rules }));
   return JSON.stringify(typeof rules === "string" ? rules.toWellFormed() : Boolean(rules));
 }
 

@@ -5,11 +5,12 @@ interface Details {
   /** With no place given, it is the innermost line of the user's that is running. */
   file?: string;
   line?: number;
+  stack?: string;
   import?: [importer: string, specifier: string, name: string];
 }
 
 interface Notice extends Details {
-  rule: "unknown-api" | "intl-differs" | "sandbox-limit" | "vague-parameter";
+  rule: "unknown-api" | "sandbox-limit" | "vague-parameter";
   message: string;
   stack: string;
 }
@@ -39,10 +40,5 @@ export function did(line: string): void {
 
 export function notice(rule: Notice["rule"], message: string, details: Details = {}): void {
   if (journal.notices.length >= MOST_LINES || journal.notices.some((known) => known.message === message)) return;
-  journal.notices.push({ ...details, rule, message, stack: new Error().stack ?? "" });
-}
-
-/** Takes back a notice that turned out to be the request's failure, so that it is not said twice. */
-export function withdrawNotice(message: string): void {
-  journal.notices = journal.notices.filter((known) => known.message !== message);
+  journal.notices.push({ ...details, rule, message, stack: details.stack ?? new Error().stack ?? "" });
 }

@@ -1,6 +1,7 @@
 // Calls a view's components, and flattens what they return into a list that `src/host/tsx/tree.rs` reads back.
 // The list is flat because JSON may not nest as deeply as a view may.
 
+import { known } from "./inert.ts";
 import { Element, type Source } from "./views.ts";
 
 type Token = string | boolean | null | unknown[];
@@ -17,7 +18,7 @@ let room = 0;
 let handed: { children: unknown; source: Source | undefined }[] = [];
 
 function textOf(value: unknown): string {
-  const text = String(value).slice(0, room);
+  const text = known(String(value)).slice(0, room);
   room -= text.length;
   // Half an emoji, as `slice` can leave, is no UTF-8.
   return text.toWellFormed();

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -36,8 +36,7 @@ pub struct NodeProcess {
 
 impl NodeProcess {
     pub fn start(folder: &Path) -> Result<NodeProcess, Fault> {
-        let named = std::env::var_os("CUTLINE_NODE").filter(|name| !name.is_empty());
-        let program = from_any_folder(Path::new(&named.unwrap_or("node".into())));
+        let program = node_program();
         check_version(&program, folder)?;
         NodeProcess::spawn(&program, folder).map_err(|error| cannot_run(&program, &error))
     }
@@ -121,6 +120,11 @@ impl Drop for NodeProcess {
     fn drop(&mut self) {
         self.end();
     }
+}
+
+pub fn node_program() -> PathBuf {
+    let named = std::env::var_os("CUTLINE_NODE").filter(|name| !name.is_empty());
+    from_any_folder(Path::new(&named.unwrap_or("node".into())))
 }
 
 /// Copies Node's standard error to ours, up to a stack trace that `interrupt` asked for.

@@ -41,11 +41,24 @@ pub struct Answer {
     /// The render read neither the clock nor chance, so there is no need to try it at another time.
     pub repeatable: bool,
 
+    /// This is no answer yet: the TSX sandbox waits for a reply.
+    pub question: Option<Question>,
+
     pub pid: Option<i32>,
     pub exited: Option<String>,
 
     /// What the agent printed. cutline adds what came through the process's own descriptors.
     pub printed: Vec<String>,
+}
+
+/// What the TSX sandbox asks cutline while it works on a request.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Question {
+    /// A locale call for Node, as JSON.
+    Locale(String),
+    /// Whether this variable is set. Its value is never told.
+    Variable(String),
 }
 
 impl From<Fault> for Answer {
@@ -91,7 +104,7 @@ pub enum ChannelRules {
     /// Whether to keep cutline's note.
     Ours(bool),
     Own(String),
-    /// A note, or `false`, under `voice`, `chat` or `whatsapp`.
+    /// A note, or `false`, under `voice`, `chat`, `whatsapp`, `sms` or `email`.
     ByChannel(Object),
 }
 

@@ -105,6 +105,9 @@ pub struct Load {
         skip_serializing_if = "Option::is_none"
     )]
     pub later: Option<f64>,
+    /// Texts to take in place of what these files hold now: the views as they were before a save.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub earlier_texts: BTreeMap<PathBuf, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,6 +133,7 @@ impl Load {
             call: CallFacts::of(opening, today),
             http: CannedResponse::all_of(&opening.http),
             later: None,
+            earlier_texts: BTreeMap::new(),
         }
     }
 }

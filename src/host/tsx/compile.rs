@@ -14,9 +14,10 @@ use oxc::transformer::{HelperLoaderMode, JsxOptions, TransformOptions, Transform
 
 use super::classes::{self, ClassFacts};
 use super::imports::imported_names;
-use super::landmarks;
 use super::outline::Outline;
 use super::sites::Sites;
+use super::{conditions, landmarks};
+use crate::files::agent::Runtime;
 use crate::files::read::{Lines, line_at};
 use crate::host::protocol::Fault;
 
@@ -54,6 +55,7 @@ impl Compiled {
 pub fn compile(
     file: &Arc<Path>,
     source: &str,
+    runtime: Runtime,
     classes: &mut Vec<ClassFacts>,
 ) -> Result<(String, Compiled), Fault> {
     let refuse = |diagnostics: &Diagnostics| match diagnostics.errors().next() {
@@ -96,12 +98,13 @@ pub fn compile(
         .build(&program);
     refuse(&semantic.diagnostics)?;
     let scoping = semantic.semantic.into_scoping();
-    refuse(
-        &Transformer::new(&allocator, file, &options())
-            .build_with_scoping(scoping, &mut program)
-            .diagnostics,
-    )?;
+    let transformed =
+        Transformer::new(&allocator, file, &options()).build_with_scoping(scoping, &mut program);
+    refuse(&transformed.diagnostics)?;
     landmarks::add(&mut program, &allocator);
+    if runtime == Runtime::Sandbox {
+        conditions::guard(&mut program, &allocator, &transformed.scoping);
+    }
 
     let with_map = CodegenOptions {
         source_map_path: Some(file.to_path_buf()),

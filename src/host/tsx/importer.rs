@@ -53,6 +53,9 @@ pub struct Imported {
     pub finder: ImportFinder,
     /// Why the latest import failed, with more of a place than an exception could carry.
     pub fault: Option<Fault>,
+    /// Texts to compile in place of what these files hold now.
+    pub earlier_texts: BTreeMap<PathBuf, String>,
+    runtime: Runtime,
     made_up: BTreeMap<String, MadeUp>,
     /// The files of packages that are compiled as the user's own are, such as a workspace's.
     of_packages: BTreeSet<String>,
@@ -79,6 +82,8 @@ impl Importer {
             classes: Vec::new(),
             finder: ImportFinder::new(runtime),
             fault: None,
+            earlier_texts: BTreeMap::new(),
+            runtime,
             made_up: BTreeMap::new(),
             of_packages: BTreeSet::new(),
             resolved: Vec::new(),
@@ -190,11 +195,14 @@ impl Imported {
             return our_javascript(ours).ok_or_else(|| Fault::new(format!("cannot import {ours}")));
         }
         let file: Arc<Path> = Path::new(name).into();
-        let source = read_text(&file, limits::SOURCE)?;
+        let source = match self.earlier_texts.get(&*file) {
+            Some(text) => text.clone(),
+            None => read_text(&file, limits::SOURCE)?,
+        };
         if has_extension(&file, &["json"]) {
             return Ok(stand_in::for_json(&source).map_err(|error| json_problem(&file, &error))?);
         }
-        let (code, mut compiled) = compile(&file, &source, &mut self.classes)?;
+        let (code, mut compiled) = compile(&file, &source, self.runtime, &mut self.classes)?;
         compiled.is_of_a_package = self.of_packages.contains(name) || is_installed(&file);
         self.modules.add(name, compiled);
         Ok(code)

@@ -3,6 +3,7 @@
 
 mod classes;
 mod compile;
+mod conditions;
 mod engine;
 mod field_types;
 mod importer;
@@ -148,6 +149,7 @@ impl<E: Engine> TsxHost<E> {
     fn load(&mut self, load: &Load, request: &str) -> Result<Description, Fault> {
         self.timeout = Duration::from_secs_f64(load.timeout);
         self.agent_file.clone_from(&load.file);
+        self.engine.importer().0.borrow_mut().earlier_texts = load.earlier_texts.clone();
         let json = self.engine.load(request, &load.file, self.timeout)?;
         let modules = &self.engine.importer().0.borrow().modules;
         Ok(Description {

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use crate::script::CHANNEL_RULES;
+
 /// A JSON file with more keys than this is a table to look things up in, not a module.
 const MOST_JSON_EXPORTS: usize = 1000;
 
@@ -15,7 +17,14 @@ pub fn for_sdk(importer: &str, specifier: &str, names: &BTreeSet<String>) -> Str
         // The SDK's `z` is zod's, so it is the project's own zod if there is one.
         source += "export {z} from 'zod';";
     }
-    let others = names.iter().filter(|name| *name != "z");
+    let notes = CHANNEL_RULES.map(|(key, note)| (key.to_owned(), json!(note.trim())));
+    source += &format!(
+        "export const CHANNEL_RULES = {};",
+        Value::Object(notes.into_iter().collect())
+    );
+    let others = names
+        .iter()
+        .filter(|name| !["z", "CHANNEL_RULES"].contains(&name.as_str()));
     source
         + &exports(others, |name| {
             format!("sdk[{name}] ?? sdk.standInFor({name}, {import})")
@@ -45,7 +54,7 @@ pub fn for_package(
     });
     // The names that `await import(…)` takes cannot be read ahead, so `then` hands it the whole stand-in.
     format!(
-        "import {{fromPackage}} from './sandbox/packages.ts'; {named} \
+        "import {{fromPackage, noteImport}} from './sandbox/packages.ts'; noteImport({package}); {named} \
          export const then = (resolve) => resolve(fromPackage({package}, 'default', {reason}));"
     )
 }

@@ -98,7 +98,7 @@ fn what_only_node_has_is_named_with_its_line_even_if_the_agent_catches_it() {
         ran.problems(),
         [
             "1 error tool-failed agent.tsx:2",
-            "2 note sandbox-limit agent.tsx:3"
+            "2 error tool-failed agent.tsx:3"
         ]
     );
     ran.says(&["FormData", "Buffer is not available"]);

@@ -1,7 +1,7 @@
 // `fetch` with its classes. Nothing is sent: the call's `http` entries are the only source of answers.
 
 import { answerFor, logRequest, responseParts } from "../http.ts";
-import { inert, isInert, loading, NotServed } from "../inert.ts";
+import { inert, isInert, known, loading, NotServed } from "../inert.ts";
 import type { AbortSignal } from "./abort.ts";
 import { type Bytes, bytesOf, TextDecoder, TextEncoder } from "./encoding.ts";
 import { byName, type Pair, Pairs, type PairsInit, pairsOf, text } from "./pairs.ts";
@@ -114,7 +114,7 @@ export class Request extends Message {
 
 function unusableAddress(address: string): TypeError {
   const error = new TypeError(`Failed to parse URL from ${address}`);
-  const hint = "process.env is empty in the sandbox: give the address a default, or run the agent on Node with --node";
+  const hint = "a variable in it may not be set: give the address a default, or set it and use --node";
   return address.startsWith("undefined") ? Object.assign(error, { hint }) : error;
 }
 
@@ -168,7 +168,7 @@ function respond(request: Request): Response {
 }
 
 export async function fetch(input: unknown, init?: RequestInit): Promise<unknown> {
-  if (!loading.now) return respond(new Request(input, init));
+  if (!loading.now) return respond(new Request(known(input), init));
   // Like a package, a request at the top of a module must not stop the view from rendering.
   const isAddress = input instanceof Request || (!isInert(input) && nativeWeb.resolveUrl(text(input), undefined));
   const request = isAddress ? new Request(input, init) : undefined;

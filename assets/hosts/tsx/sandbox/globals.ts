@@ -2,8 +2,10 @@
 
 import { cancel, randomUUID, setTimeout, timerTimeIn } from "../clock.ts";
 import { print } from "../globals.ts";
-import { inert, isInert } from "../inert.ts";
+import { inert, isInert, known, knownTruth } from "../inert.ts";
 import { journal, write } from "../journal.ts";
+import { env, loadEnvFile } from "./env.ts";
+import "./locales.ts";
 
 // `JSON.parse(readFileSync(…))` at the top of a module must not stop the view from rendering.
 const parse = JSON.parse;
@@ -12,9 +14,9 @@ JSON.parse = (text, reviver) => (isInert(text) ? text : parse(text, reviver));
 const stream = { write: (text: unknown) => write(journal.printed, String(text).replace(/\n$/, "")) };
 
 export const process = {
-  env: {},
+  env,
+  loadEnvFile,
   argv: [],
-  cwd: () => "/",
   stdout: stream,
   stderr: stream,
   nextTick: (callback: () => void) => void Promise.resolve().then(callback),
@@ -28,7 +30,9 @@ function getRandomValues(numbers: Uint8Array): Uint8Array {
 
 export const crypto = { randomUUID, getRandomValues };
 
-const NODE_ONLY = "only Node has it";
+function onlyOnNode(what: string, served?: Record<string, unknown>): unknown {
+  return inert({ what, why: "only Node has it", is: "object" }, served);
+}
 
 Object.assign(globalThis, {
   global: globalThis,
@@ -36,10 +40,14 @@ Object.assign(globalThis, {
   performance: { now: () => timerTimeIn(0) },
   setImmediate: (callback: () => void, ...args: unknown[]) => setTimeout(callback, 0, ...args),
   clearImmediate: cancel,
-  process: inert({ what: "this part of `process`", why: NODE_ONLY }, process),
-  crypto: inert({ what: "this part of `crypto`", why: NODE_ONLY }, crypto),
-  Buffer: inert({ what: "Buffer", why: NODE_ONLY }),
-  require: inert({ what: "require", why: NODE_ONLY }),
+  process: onlyOnNode("this part of `process`", process),
+  crypto: onlyOnNode("this part of `crypto`", crypto),
+  Buffer: onlyOnNode("Buffer"),
+  require: onlyOnNode("require"),
+  // `src/host/tsx/conditions.rs` makes the user's code call these.
+  cutlineTruth: knownTruth,
+  cutlineKnown: known,
+  cutlineOnlyOnNode: onlyOnNode,
 });
 
 function loadOnUse(module: keyof LazyModules, ...names: string[]): void {
@@ -59,18 +67,3 @@ loadOnUse("sandbox/encoding.ts", "TextDecoder", "TextEncoder");
 loadOnUse("sandbox/fetch.ts", "fetch", "Headers", "Request", "Response");
 loadOnUse("sandbox/intl.ts", "Intl");
 loadOnUse("sandbox/url.ts", "URL", "URLSearchParams");
-
-function localise(prototype: object, method: string, ours: keyof LazyModules["sandbox/intl.ts"]["methods"]): void {
-  Reflect.set(prototype, method, function (this: unknown, ...args: unknown[]) {
-    return Reflect.apply(native.lazy("sandbox/intl.ts").methods[ours], undefined, [this, ...args]);
-  });
-}
-
-localise(String.prototype, "localeCompare", "compare");
-localise(String.prototype, "toLocaleUpperCase", "upper");
-localise(String.prototype, "toLocaleLowerCase", "lower");
-localise(Number.prototype, "toLocaleString", "number");
-localise(BigInt.prototype, "toLocaleString", "number");
-localise(Date.prototype, "toLocaleString", "dateAndTime");
-localise(Date.prototype, "toLocaleDateString", "date");
-localise(Date.prototype, "toLocaleTimeString", "time");

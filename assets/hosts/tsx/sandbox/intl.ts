@@ -1,132 +1,94 @@
-// Locale calls give Node's text where it is known here, and otherwise raise `intl-differs`.
+// `Intl`, with the classes and members that the user's Node has. Each call is answered there.
 
-import { notice } from "../journal.ts";
+import { askNode } from "./ask.ts";
 
-type Locales = string | string[] | undefined;
-type Options = Record<string, unknown>;
-
-const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
-const MONTHS = "January February March April May June July August September October November December".split(" ");
-
-function localeOf(locales: Locales): string {
-  return [locales].flat()[0] ?? "en-US";
+/** The names of a class's functions and getters, or of those of `Intl` itself. */
+interface Shape {
+  statics: string[];
+  methods: string[];
+  getters: string[];
 }
 
-function isAmerican(locales: Locales): boolean {
-  return ["en", "en-US"].includes(localeOf(locales));
+interface Segment {
+  index: number;
+  input: string;
 }
 
-function only(options: Options, ...keys: string[]): boolean {
-  return Object.keys(options).every((key) => options[key] === undefined || keys.includes(key));
+function shapeOf(name: string | null): Shape {
+  return askNode("`Intl`", "shape", name).value as Shape;
 }
 
-function differs<T>(call: string, locales: Locales, options: Options, text: T): T {
-  const given = Object.keys(options).length ? `, ${JSON.stringify(options)}` : "";
-  const message = `Node may give other text for ${call}("${localeOf(locales)}"${given})`;
-  notice("intl-differs", message, { hint: "--node gives the exact text" });
-  return text;
+function callStatic(name: string | null, method: string) {
+  return (...args: unknown[]) => askNode("`Intl`", "static", name, method, args).value;
 }
 
-function compare(left: unknown, right: unknown, locales?: Locales, options: Options = {}): number {
-  const sensitivity = String(options.sensitivity ?? "variant");
-  const [a, b] = [String(left).toWellFormed(), String(right).toWellFormed()];
-  const order = nativeWeb.collate(a, b, localeOf(locales), sensitivity, Boolean(options.numeric));
-  if (order !== undefined && only(options, "sensitivity", "numeric")) return order;
-  return differs("localeCompare", locales, options, order ?? Number(a > b) - Number(a < b));
-}
-
-function changeCase(method: "toUpperCase" | "toLowerCase") {
-  return (text: string, locales?: Locales): string => {
-    const changed = String(text)[method]();
-    const hasOwnRules = /^(tr|az|lt|el|hy)\b/i.test(localeOf(locales));
-    return hasOwnRules ? differs(method.replace("to", "toLocale"), locales, {}, changed) : changed;
+function segments(parts: Segment[], input: string): object {
+  for (const part of parts) part.input = input;
+  return {
+    [Symbol.iterator]: () => parts.values(),
+    containing: (index = 0) => (index < input.length ? parts.findLast((part) => part.index <= index) : undefined),
   };
 }
 
-function number(value: number | bigint, locales?: Locales, options: Options = {}): string {
-  const isMoney = options.style === "currency";
-  const least = Number(options.minimumFractionDigits ?? (isMoney ? 2 : 0));
-  const most = Number(options.maximumFractionDigits ?? Math.max(least, isMoney ? 2 : 3));
-  const written = String(value).replace("-", "");
-  const decimals = written.split(".")[1]?.length ?? 0;
-  const [whole = "", fraction = ""] = (decimals > most ? Number(written).toFixed(most) : written).split(".");
-  const kept = fraction.replace(/0+$/, "").padEnd(Math.min(least, most), "0");
-  const symbol = isMoney ? { USD: "$", EUR: "€", GBP: "£" }[String(options.currency)] : "";
-  const sign = value < 0 || Object.is(value, -0) ? "-" : "";
-  const text = sign + (symbol ?? "") + whole.replace(/\B(?=(\d{3})+$)/g, ",") + (kept && `.${kept}`);
-  // `toFixed` and Node round an exact half differently.
-  const isPlain = /^[\d.]+$/.test(written) && !(decimals === most + 1 && written.endsWith("5"));
-  const digits = ["minimumFractionDigits", "maximumFractionDigits"];
-  const isKnown = symbol !== undefined && only(options, ...digits, ...(isMoney ? ["style", "currency"] : []));
-  return isAmerican(locales) && isPlain && isKnown ? text : differs("toLocaleString", locales, options, text);
+const settingsOf = new WeakMap<object, unknown[]>();
+
+/** Calls a formatter's member, or reads it if there are no arguments. */
+function use(name: string, formatter: object, member: string, args: unknown[] | null): unknown {
+  // Node would take the real time, and not the call's.
+  const isNow = name === "DateTimeFormat" && /^format(ToParts)?$/.test(member) && args && args[0] === undefined;
+  const reply = askNode("`Intl`", "member", name, settingsOf.get(formatter), member, isNow ? [Date.now()] : args);
+  // `format` and `compare` are getters, which give a function that is bound to its formatter.
+  if (reply.isFunction) return (...later: unknown[]) => use(name, formatter, member, later.slice(0, arity(member)));
+  if (reply.locale) return Reflect.construct(Reflect.get(Intl, "Locale"), [reply.locale]);
+  return member === "segment" ? segments(reply.value as Segment[], String(args?.[0])) : reply.value;
 }
 
-function named(name: string | undefined, width: unknown): string | undefined {
-  return { long: name, short: name?.slice(0, 3) }[String(width)];
+/** `list.map(formatter.format)` also passes the whole list, which need not travel each time. */
+function arity(getter: string): number {
+  return getter === "compare" ? 2 : 1;
 }
 
-function date(day: Date, locales?: Locales, options: Options = {}): string {
-  if (Number.isNaN(day.getTime())) return "Invalid Date";
-  const weekday = named(WEEKDAYS[day.getDay()], options.weekday);
-  const month = named(MONTHS[day.getMonth()], options.month);
-  const isUtc = (options.timeZone ?? "UTC") === "UTC";
-  let text = `${day.getMonth() + 1}/${day.getDate()}/${day.getFullYear()}`;
-  let isKnown = only(options, "timeZone");
-  if (month && options.day === "numeric") {
-    const year = options.year === "numeric" && day.getFullYear();
-    text = [weekday, `${month} ${day.getDate()}`, year].filter(Boolean).join(", ");
-    isKnown = only(options, "timeZone", "month", "day", weekday ? "weekday" : "", year ? "year" : "");
-  } else if (weekday ?? month) {
-    text = weekday ?? month ?? text;
-    isKnown = only(options, "timeZone", weekday ? "weekday" : "month");
+function classNamed(name: string): object {
+  function Formatter(...settings: unknown[]): object {
+    askNode("`Intl`", "new", name, settings);
+    const made = Object.create((new.target ?? Formatter).prototype);
+    // The agent may go on to change its options.
+    const copy = (setting: unknown) => (setting?.constructor === Object ? { ...setting } : setting);
+    settingsOf.set(made, settings.map(copy));
+    return made;
   }
-  const isSame = isAmerican(locales) && isUtc && isKnown && day.getFullYear() > 1600;
-  return isSame ? text : differs("toLocaleDateString", locales, options, text);
-}
-
-// Node's releases disagree on the space before "PM", so a time is never certain.
-function time(day: Date, locales?: Locales, options: Options = {}): string {
-  return differs("toLocaleTimeString", locales, options, day.toTimeString().slice(0, options.minute ? 5 : 8));
-}
-
-function dateAndTime(day: Date, locales?: Locales, options: Options = {}): string {
-  return differs("toLocaleString", locales, options, day.toUTCString().slice(0, 22));
-}
-
-export const methods = {
-  compare,
-  number,
-  date,
-  time,
-  dateAndTime,
-  upper: changeCase("toUpperCase"),
-  lower: changeCase("toLowerCase"),
-};
-
-function formatter(name: string, locales: Locales, options: Options): object {
-  const unknown = (...args: unknown[]) => differs(`Intl.${name}`, locales, options, args.flat().join(", "));
-  const known: Record<string, Options | undefined> = {
-    Collator: { compare: (left: string, right: string) => compare(left, right, locales, options) },
-    NumberFormat: { format: (value: number) => number(value, locales, options) },
-    DateTimeFormat: { format: (day: Date | number = Date.now()) => date(new Date(day), locales, options) },
-  };
-  const own: Options = {
-    ...known[name],
-    formatToParts: (value: unknown) => [{ type: "literal", value: unknown(value) }],
-    resolvedOptions: () =>
-      differs(`Intl.${name}`, locales, options, { locale: localeOf(locales), timeZone: "UTC", ...options }),
-  };
-  return new Proxy(own, {
-    get: (_own, key: string) => (key === "then" ? undefined : (own[key] ?? unknown)),
-  });
-}
-
-export const Intl = new Proxy(
-  {},
-  {
-    get: (_target, name) =>
-      function (locales?: Locales, options: Options = {}) {
-        return formatter(String(name), locales, options);
+  const { statics, methods, getters } = shapeOf(name);
+  const define = (member: PropertyKey, descriptor: PropertyDescriptor & ThisType<object>) =>
+    Object.defineProperty(Formatter.prototype, member, { ...descriptor, configurable: true });
+  for (const method of statics) Reflect.set(Formatter, method, callStatic(name, method));
+  for (const method of methods) {
+    define(method, {
+      writable: true,
+      value(...args: unknown[]) {
+        return use(name, this, method, args);
       },
-  },
+    });
+  }
+  for (const getter of getters) {
+    define(getter, {
+      get() {
+        return use(name, this, getter, null);
+      },
+    });
+  }
+  define(Symbol.toStringTag, { value: `Intl.${name}` });
+  return Formatter;
+}
+
+function has(made: object, name: PropertyKey): boolean {
+  if (typeof name === "string" && !(name in made) && shapeOf(null).statics.includes(name)) {
+    Reflect.set(made, name, /^[A-Z]/.test(name) ? classNamed(name) : callStatic(null, name));
+  }
+  return name in made;
+}
+
+/** It is filled as it is used, so that code which only looks whether there is an `Intl` needs no Node. */
+export const Intl: object = new Proxy(
+  {},
+  { has, get: (made, name) => (has(made, name) ? Reflect.get(made, name) : undefined) },
 );

@@ -2,6 +2,7 @@
 
 interface LazyModules {
   "sandbox/abort.ts": typeof import("./abort.ts");
+  "sandbox/ask.ts": typeof import("./ask.ts");
   "sandbox/clone.ts": typeof import("./clone.ts");
   "sandbox/encoding.ts": typeof import("./encoding.ts");
   "sandbox/fetch.ts": typeof import("./fetch.ts");
@@ -11,9 +12,12 @@ interface LazyModules {
 
 type Decode = (bytes: number[], isLast: boolean) => [text: string, isMalformed: boolean];
 
-/** None of these reaches a file, the environment or the network. */
+/** None of these gives the text of a file or a variable, or reaches the network. */
 declare const nativeWeb: {
-  collate(left: string, right: string, locale: string, sensitivity: string, numeric: boolean): number | undefined;
+  /** Both are JSON. */
+  askNode(call: string): string;
+  /** `false` for an empty variable, and `undefined` for one that is not set. */
+  isVariableFilled(name: string, withEnvFiles: boolean): boolean | undefined;
   encode(text: string): Uint8Array;
   encodingNamed(label: string): string | undefined;
   decoder(encoding: string, keepsMark: boolean): Decode;

@@ -2,6 +2,7 @@
 
 import { sleep } from "../clock.ts";
 import { type Absence, inert } from "../inert.ts";
+import { loadEnvFile } from "./env.ts";
 import { crypto, process } from "./globals.ts";
 
 type Exports = Record<string, unknown>;
@@ -18,6 +19,11 @@ const SERVED: Record<string, (() => Exports) | undefined> = {
   url: () => globalsNamed("URL", "URLSearchParams"),
   util: () => globalsNamed("TextDecoder", "TextEncoder"),
 };
+
+/** dotenv and its like are CommonJS, so they never run here, and their variables would seem not to be set. */
+export function noteImport(specifier: string): void {
+  if (specifier.includes("dotenv")) loadEnvFile();
+}
 
 export function fromPackage(specifier: string, name: string, reason: Omit<Absence, "what">): unknown {
   const served = SERVED[specifier.replace(/^node:/, "")]?.() ?? {};

@@ -1,6 +1,6 @@
 // `URL` and `URLSearchParams`. Rust's `url` crate, which follows the same standard as Node, does the parsing.
 
-import { inert, loading } from "../inert.ts";
+import { inert, known, loading } from "../inert.ts";
 import { byName, type Pair, Pairs, type PairsInit, pairsOf, text } from "./pairs.ts";
 
 /** Where parameters keep their query. Those of a URL keep it in the URL, so that the two always agree. */
@@ -95,9 +95,14 @@ export class URL {
     if (href !== undefined) {
       this.#href = href;
     } else if (loading.now) {
-      // The address most likely comes from `process.env`, which is empty here, and the view may not need it.
-      return inert({ what: "this URL", why: `it was made from "${text(base ?? input)}" when the agent loaded` }) as URL;
+      // The address most likely comes from `process.env`, whose values are not known here, and the view may not need it.
+      return inert({
+        what: "this URL",
+        why: `it was made from "${text(base ?? input)}" when the agent loaded`,
+        is: "object",
+      }) as URL;
     } else {
+      known(text(base ?? input));
       throw new TypeError("Invalid URL");
     }
   }

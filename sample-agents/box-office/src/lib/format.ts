@@ -1,10 +1,11 @@
-const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
-const calendar = new Intl.DateTimeFormat("en-US", { weekday: "long", month: "long", day: "numeric", timeZone: "UTC" });
+const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
+const MONTHS = "January February March April May June July August September October November December".split(" ");
 
 export function money(cents: number): string {
-  return dollars.format(cents / 100);
+  return `$${(cents / 100).toFixed(2)}`;
 }
 
 export function spokenDay(day: string): string {
-  return calendar.format(new Date(day));
+  const date = new Date(day);
+  return `${WEEKDAYS[date.getUTCDay()]}, ${MONTHS[date.getUTCMonth()]} ${date.getUTCDate()}`;
 }

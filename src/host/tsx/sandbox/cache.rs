@@ -1,5 +1,5 @@
 //! Keeps packages' compiled modules from one play to the next, so that a save reads and compiles only the
-//! user's own files.
+//! user's own files. Node's answers to locale calls are kept with them.
 //!
 //! Each play has a process of its own. They share one file with no name, which the launcher holds open and
 //! which is gone with it. It is a list of records that only grows: a file that changes gets a new key.
@@ -24,7 +24,7 @@ pub struct PackageCache {
     records: HashMap<Key, Rc<[u8]>>,
 }
 
-/// Stands for one thing about one file as it is now.
+/// Stands for one thing about one file as it is now, or for one question.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key(u64);
 
@@ -35,6 +35,10 @@ impl Key {
         Some(Key(checksum(
             format!("{what} {} {version:?}", file.display()).as_bytes(),
         )))
+    }
+
+    pub fn of_text(text: &str) -> Key {
+        Key(checksum(text.as_bytes()))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rquickjs::loader::{self, ImportAttributes};
@@ -30,6 +30,8 @@ pub struct Packages {
     pub set_aside: BTreeMap<String, String>,
     /// The folder of the project's zod, once that has been imported.
     pub zod: Option<String>,
+    /// The project's folder, where a package such as dotenv would look for `.env`.
+    pub root: PathBuf,
 }
 
 #[derive(Clone)]

@@ -20,7 +20,7 @@ use super::engine::{Engine, ExportCall};
 use super::importer::Importer;
 use super::resolve::package_folder;
 use crate::base::words;
-use crate::host::protocol::{Fault, FaultKind};
+use crate::host::protocol::{Fault, FaultKind, HostRequest};
 
 pub struct Sandbox {
     quickjs: QuickJs,
@@ -40,7 +40,9 @@ impl Sandbox {
     fn try_to_load(&self, request: &str, file: &Path, limit: Duration) -> Result<String, Fault> {
         self.quickjs.run(limit, |js| {
             js.call::<Value>("handle", (request,))?;
-            js.call("instantiate", (js.import(&file.to_string_lossy())?,))
+            let description = js.call("instantiate", (js.import(&file.to_string_lossy())?,))?;
+            js.call::<()>("throwCaughtLimit", ())?;
+            Ok(description)
         })
     }
 
@@ -91,9 +93,12 @@ impl Sandbox {
 
 impl Engine for Sandbox {
     /// A client that is made at the top of a module often throws for want of its key, as
-    /// `process.env` is empty. The view seldom needs it, so its package then becomes a stand-in.
+    /// no variable has a value here. The view seldom needs it, so its package then becomes a stand-in.
     fn load(&mut self, request: &str, file: &Path, limit: Duration) -> Result<String, Fault> {
         let started = Instant::now();
+        if let Ok(HostRequest::Load(load)) = serde_json::from_str(request) {
+            self.packages.borrow_mut().root = load.root;
+        }
         let mut outcome = self.try_to_load(request, file, limit);
         let mut thrown_by: Vec<(String, Fault)> = Vec::new();
         while let Err(fault) = &outcome
@@ -117,6 +122,7 @@ impl Engine for Sandbox {
             if call.leftovers {
                 js.run_leftovers()?;
             }
+            js.call::<()>("throwCaughtLimit", ())?;
             Ok(result.get::<Option<String>>()?.unwrap_or_default())
         })
     }

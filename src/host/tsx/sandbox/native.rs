@@ -1,19 +1,25 @@
 //! The few functions that our runtime takes from Rust in the sandbox. `native.d.ts` declares them.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
 
-use icu_collator::options::{CaseLevel, CollatorOptions, Strength};
-use icu_collator::preferences::CollationNumericOrdering;
-use icu_collator::{CollatorBorrowed, CollatorPreferences};
-use icu_locale_core::Locale;
 use rquickjs::{Ctx, Function, Module, Object, Result, Value};
 
+use super::cache::Key;
+use super::loader::Packages;
 use super::web;
-use crate::base::words;
+use crate::base::{limits, words};
+use crate::files::read::read_text;
+use crate::host::outside;
+use crate::host::protocol::Question;
 use crate::host::tsx::importer::{Importer, OURS};
 
-pub fn install<'js>(ctx: &Ctx<'js>, importer: Importer) -> Result<()> {
+pub fn install<'js>(
+    ctx: &Ctx<'js>,
+    importer: Importer,
+    packages: Rc<RefCell<Packages>>,
+) -> Result<()> {
     let native = Object::new(ctx.clone())?;
     let class_facts =
         move |id: usize| serde_json::to_string(&importer.0.borrow().classes.get(id)).ok();
@@ -23,19 +29,17 @@ pub fn install<'js>(ctx: &Ctx<'js>, importer: Importer) -> Result<()> {
         Function::new(ctx.clone(), |text: String| words::folded(&text)),
     )?;
 
-    let collators = RefCell::new(HashMap::new());
-    let collate =
-        move |left: String, right: String, locale: String, sensitivity: String, numeric: bool| {
-            let mut collators = collators.borrow_mut();
-            let known = collators
-                .entry((locale, sensitivity, numeric))
-                .or_insert_with_key(|key| collator(&key.0, &key.1, key.2));
-            known
-                .as_ref()
-                .map(|collator| collator.compare(&left, &right) as i32)
-        };
     let native_web = web::functions(ctx)?;
-    native_web.set("collate", Function::new(ctx.clone(), collate))?;
+    let root = packages.clone();
+    let is_filled = move |name: String, with_env_files: bool| {
+        let own = outside::ask(Question::Variable(name.clone()));
+        let in_a_file = || with_env_files && is_in_env_file(&root.borrow().root, &name);
+        let own = own.ok().map(|value| !value.is_empty());
+        own.or_else(|| in_a_file().then_some(true))
+    };
+    native_web.set("isVariableFilled", Function::new(ctx.clone(), is_filled))?;
+    let ask_node = move |call: String| ask_node(call, &mut packages.borrow_mut());
+    native_web.set("askNode", Function::new(ctx.clone(), ask_node))?;
     ctx.globals().set("nativeWeb", native_web)?;
 
     let lazy = |ctx: Ctx<'js>, name: String| -> Result<Object<'js>> {
@@ -76,18 +80,28 @@ pub fn evaluate_ours<'js>(ctx: &Ctx<'js>, name: &str) -> Result<Object<'js>> {
     module.get("all")
 }
 
-/// The same CLDR collation that Node uses.
-fn collator(locale: &str, sensitivity: &str, numeric: bool) -> Option<CollatorBorrowed<'static>> {
-    let mut preferences = CollatorPreferences::from(&locale.parse::<Locale>().ok()?);
-    if numeric {
-        preferences.numeric_ordering = Some(CollationNumericOrdering::True);
+/// Answers are kept beside the compiled packages, so that a save asks nothing twice.
+fn ask_node(call: String, packages: &mut Packages) -> String {
+    let key = Key::of_text(&call);
+    if let Some(answer) = packages.cache.get(key) {
+        return String::from_utf8_lossy(&answer).into_owned();
     }
-    let mut options = CollatorOptions::default();
-    options.case_level = (sensitivity == "case").then_some(CaseLevel::On);
-    options.strength = Some(match sensitivity {
-        "base" | "case" => Strength::Primary,
-        "accent" => Strength::Secondary,
-        _ => Strength::Tertiary,
-    });
-    CollatorBorrowed::try_new(preferences, options).ok()
+    match outside::ask(Question::Locale(call)) {
+        Ok(answer) => {
+            packages.cache.put(key, answer.as_bytes());
+            answer
+        }
+        Err(why) => serde_json::json!({ "refused": why }).to_string(),
+    }
+}
+
+fn is_in_env_file(root: &Path, name: &str) -> bool {
+    let sets_it = |line: &str| {
+        let before = line.split_once('=').map(|(before, _)| before);
+        before.is_some_and(|before| before.trim().trim_start_matches("export ") == name)
+    };
+    [".env", ".env.local", ".env.development", ".env.production"]
+        .iter()
+        .filter_map(|file| read_text(&root.join(file), limits::SOURCE).ok())
+        .any(|text| text.lines().any(sets_it))
 }

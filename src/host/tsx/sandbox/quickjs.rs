@@ -74,13 +74,13 @@ impl QuickJs {
         let deadline = Deadline(Rc::new(Cell::new(Instant::now())));
         let loader = Loader {
             importer: importer.clone(),
-            packages,
+            packages: packages.clone(),
             deadline: deadline.clone(),
         };
         runtime.set_loader(loader.clone(), loader);
         let context = Context::full(&runtime)?;
         let exports = context.with(|ctx| -> Result<_> {
-            native::install(&ctx, importer.clone())?;
+            native::install(&ctx, importer.clone(), packages)?;
             let exports = native::evaluate_ours(&ctx, "sandbox/main.ts")?;
             Ok(Persistent::save(&ctx, exports))
         })?;
