@@ -38,7 +38,7 @@ module Cutline
 
     def meant?
       case @error
-      when Pinecall::UnauthoredWrite, Pinecall::DeclarationRefused, *MISTAKES then false
+      when NotPlayed, Pinecall::UnauthoredWrite, Pinecall::DeclarationRefused, *MISTAKES then false
       when ArgumentError then !MISCALL.match?(own_words)
       else @error.is_a?(StandardError)
       end
@@ -53,12 +53,15 @@ module Cutline
       when LoadError then missing_library
       when SystemExit then "the agent called `exit` with status #{@error.status}"
       when SystemStackError then "endless recursion: the stack is too deep"
-      else "#{own_words} (#{@error.class})"
+      else "#{without_data(own_words)} (#{@error.class})"
       end
     end
 
     # Ruby 3.1 appends suggestions and a code frame to the message.
     def own_words = Text.utf8(@error.message.to_s).lines.first.to_s.chomp
+
+    # Before 3.3, Ruby prints the whole hash that lacks a method, personal data included.
+    def without_data(words) = words.sub(/\A(undefined method \S+ for) .*(Hash.*|\})\z/, "\\1 a Hash")
 
     def missing_library
       path = @error.path or return own_words
@@ -81,11 +84,17 @@ module Cutline
     def name_hint
       case (receiver = @error.receiver)
       when Record then Text.nearest(@error.name, receiver.to_a.map(&:first))
+      when Hash then key_hint(receiver)
       when nil then "the value before `.#{@error.name}` is nil here"
       else suggestion
       end
     rescue ArgumentError # One raised by hand has no receiver.
       nil
+    end
+
+    def key_hint(hash)
+      key = hash.keys.find { |each| each.to_s == @error.name.to_s }
+      key ? "a Hash is read with a key, as in `[#{key.inspect}]`" : Text.nearest(@error.name, hash.keys)
     end
 
     def suggestion

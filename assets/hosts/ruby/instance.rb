@@ -34,7 +34,8 @@ module Cutline
       store.writing do
         fields.each do |name, value|
           value = field_types.build(name.to_sym, value) if typed
-          store.write(name.to_sym, Record.from_json(value))
+          kind = @opening_values[name.to_sym].is_a?(Hash) ? JsonHash : Record
+          store.write(name.to_sym, kind.from_json(value))
         end
       end
     end
@@ -42,7 +43,7 @@ module Cutline
     def suppose(request)
       @call = store.call = Pinecall::Call.new(request["call"])
       call.page_claim = request["claimed"]
-      call.memory.add(request["facts"])
+      call.memory.recall(request["facts"])
       store.values.replace(@opening_values)
       set(request["fields"], typed: request["typed"])
     end
@@ -71,7 +72,7 @@ module Cutline
       when "memory" then [[recall_operation(request)], call]
       when "event"
         about = hook.parameters.dig(2, 1).to_s.end_with?("call") ? call : Record[source: "app", seq: @events += 1]
-        [request["event"], Record.from_json(request["data"] || {}), about, call]
+        [request["event"], JsonHash.from_json(request["data"] || {}), about, call]
       else [call]
       end
     end

@@ -49,6 +49,9 @@ end
 
 # The host refuses a declaration with the SDK's own error.
 module Cutline
+  # What only a real call can do.
+  class NotPlayed < Pinecall::Error; end
+
   def self.refuse(message, place = nil, hint = nil)
     raise Pinecall::DeclarationRefused.new(message).at(place, hint)
   end

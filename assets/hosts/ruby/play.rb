@@ -60,6 +60,7 @@ module Cutline
     def on_load(request)
       file, root, slug = request.values_at("file", "root", "slug")
       @fallback = Place.new(file)
+      Sources.earlier_texts = request["earlier_texts"]
       Sources.watching_data(root) do
         blueprint = Clock.later(request["later"]) { Blueprint.load(file) }
         @fallback = blueprint.place
@@ -75,7 +76,7 @@ module Cutline
       call.turns << Record[who:, text:, speech_id: nil, interrupted: false, at: Time.now.to_f]
     end
 
-    def on_recall(request) = call.memory.add(request["facts"])
+    def on_recall(request) = call.memory.recall(request["facts"])
     def on_search(request) = call.knowledge.chunks = request["chunks"]
     def on_claim(request) = call.page_claim = request["code"]
     def on_hook(request) = @instance.run_hook(request)

@@ -1,23 +1,15 @@
 # frozen_string_literal: true
 
 module Cutline
-  # A Hash that also reads as an object. JSON cannot say whether `patient` was a Hash or a Struct in the live agent,
-  # nor whether its keys were symbols, so every way of asking works.
-  class Record < Hash
+  # A Hash that also reads as an object. It stands for one of the SDK's own objects, or for a value that a call file
+  # sets, where JSON cannot say whether `patient` is a Hash or a Struct in the live agent.
+  class Record < JsonHash
     COPY_DEPTH = 200
     # Ruby itself calls these, so data cannot take their place.
     RESERVED = /\A(to_\w+|hash|inspect|dup|clone|freeze|object_id)\z/
 
     class << self
-      def from_json(value)
-        case value
-        when Hash then self[value.map { |key, item| [key.to_sym, from_json(item)] }]
-        when Array then value.map { |item| from_json(item) }
-        else value
-        end
-      end
-
-      # A copy with a Record for each plain Hash. Views read copies, so `list.shift` in one leaves the state alone.
+      # Views read copies, so `list.shift` in one leaves the state alone.
       def copy(value, copies = {}.compare_by_identity, depth = 0)
         return value if depth > COPY_DEPTH
 
@@ -33,8 +25,8 @@ module Cutline
       def copy_collection(value, copies, depth)
         if value.instance_of?(Array)
           (copies[value] = value.dup).map! { |item| copy(item, copies, depth + 1) }
-        elsif value.instance_of?(Hash) || value.instance_of?(self)
-          (copies[value] = new.replace(value)).transform_values! { |item| copy(item, copies, depth + 1) }
+        elsif [Hash, JsonHash, self].include?(value.class)
+          (copies[value] = value.class.new.replace(value)).transform_values! { |item| copy(item, copies, depth + 1) }
         else
           value
         end
@@ -49,23 +41,7 @@ module Cutline
       ruby2_keywords(name)
     end
 
-    def [](key) = super(own_form(key))
-    def key?(key) = super(own_form(key))
-    def fetch(*args, &) = args.empty? ? self[:fetch] : super(own_form(args.first), *args.drop(1), &)
-    def dig(*keys) = keys.empty? ? self[:dig] : super(own_form(keys.first), *keys.drop(1))
-
-    def []=(key, value)
-      super(own_form(key), value)
-    end
-
     private
-
-    def own_form(key)
-      return key if include?(key)
-
-      other = key.is_a?(Symbol) ? key.name : (key.to_sym if key.is_a?(String) && key.valid_encoding?)
-      other && include?(other) ? other : key
-    end
 
     def method_missing(name, *args)
       return self[name] if args.empty? && key?(name)

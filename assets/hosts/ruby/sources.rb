@@ -29,6 +29,9 @@ module Cutline
     end
 
     class << self
+      # Texts to take in place of what these files hold now.
+      attr_accessor :earlier_texts
+
       def install
         folders = RbConfig::CONFIG.values_at("rubylibdir", "rubyarchdir", "sitedir", "sitearchdir", "vendordir",
                                              "vendorarchdir")
@@ -65,7 +68,7 @@ module Cutline
         start = File.binread(path, BOM.bytesize).to_s
         # Ruby takes the first NUL of UTF-16 for the end of the file, and would blame whatever came before it.
         Cutline.refuse("this file is not UTF-8 text", Place.new(Text.utf8(path), 1), "save it as UTF-8") if start["\0"]
-        return unless start == BOM.b
+        return unless start == BOM.b || earlier_texts&.key?(path)
 
         RubyVM::InstructionSequence.compile(read(path), path, File.realpath(path))
       end
@@ -73,8 +76,8 @@ module Cutline
       # The text as a clean file would hold it. IO's reader is used because File's is watched.
       def read(path)
         check_size(path)
-        bytes = IO.binread(path) # rubocop:disable Security/IoMethods
-        bytes.gsub("\r\n", "\n").force_encoding(Encoding::UTF_8).delete_prefix(BOM)
+        bytes = earlier_texts&.[](path)&.b || IO.binread(path) # rubocop:disable Security/IoMethods
+        bytes.gsub(/\r\n?/, "\n").force_encoding(Encoding::UTF_8).delete_prefix(BOM)
       end
 
       private

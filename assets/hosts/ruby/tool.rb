@@ -42,7 +42,7 @@ module Cutline
     end
 
     def run(agent, args)
-      args = Record.from_json(args).to_a.to_h
+      args = JsonHash.from_json(args).to_a.to_h
       unknown = (args.keys - keywords).first unless @parameters.assoc(:keyrest)
       raise Pinecall::ToolFailed.new("#{name} has no argument `#{unknown}`").at(place) if unknown
 

@@ -11,7 +11,7 @@ class StateTest < HostTest
       state :list, []
       tool doc: "Runs."
       def run(who:)
-        self.name, self.same = who.first_name, 1
+        self.name, self.same = who[:first_name], 1
         list << 1
         say "One moment."
         log :seen, n: 1

@@ -23,16 +23,32 @@ class ViewTest < HostTest
     ERB
     ask("claim", code: "4821")
 
-    assert_equal "phone voice +15550100 2026-03-03 4821 true\na\nb\n2 2 0 true", text
+    assert_equal "phone  +15550100  4821 true\na\nb\n2 2 0 true", text
   end
 
-  def test_remembers_accumulates_and_ignores_case_and_unicode_form
+  def test_remembers_keeps_the_latest_recall_and_ignores_case_and_unicode_form
     agent(view: '<%= ["médico", "STRASSE", "cat", " "].map { remembers?(_1) }.join(" ") %>')
     assert_equal "false false false false", text
 
     ask("recall", facts: ["Su ME\u0301DICO es Vidal"])
+    assert_equal "true false false false", text
     ask("recall", facts: ["Lives on Hauptstraße"])
-    assert_equal "true true false false", text
+    assert_equal "false true false false", text
+  end
+
+  def test_a_hash_has_no_reader_for_its_keys
+    agent("state :guest, { name: 'Ana' }", view: "<%= guest.name %>")
+    [{}, { guest: { name: "Bea" } }].each do |fields|
+      set(**fields)
+      fault = assert_fault(ask("render"), "name", at: "views/desk.erb:1")
+      assert_includes fault[:hint], "[:name]"
+      refute_match(/Ana|Bea/, fault[:message])
+    end
+  end
+
+  def test_a_carriage_return_alone_ends_a_line
+    agent(view: "one\r<% if false -%>\rnever\r<% end -%>\rtwo\r")
+    assert_equal "one\ntwo", text
   end
 
   def test_the_text_is_tidied
@@ -70,7 +86,7 @@ class ViewTest < HostTest
 
   def test_values_that_are_no_text_are_marked
     agent("state :a, { b: nil }", view: <<~ERB)
-      <%= a.b %><%= a[:b] %><%= "x" if a.b %><%= a %><%= [1] %><%= Object.new %><%= 0.0 / 0 %><%= each_line([a]) %>
+      <%= a[:c] %><%= a[:b] %><%= "x" if a[:b] %><%= a %><%= [1] %><%= Object.new %><%= 0.0 / 0 %><%= each_line([a]) %>
       <%= 1.5 %><%= :word %>
     ERB
 
@@ -112,12 +128,12 @@ class ViewTest < HostTest
   end
 
   def test_a_render_leaves_no_trace
-    agent("state :list, [1, 2]", view: "<%= call[:channel] %> <%= call[:medium] %> <%= list.shift %>")
+    agent("state :list, [1, 2]", view: "<%= call[:channel] %> <%= list.shift %>")
 
-    assert_equal "web text 1", text(channel: "web", medium: "text")
-    assert_equal "phone voice 1", text
+    assert_equal "web 1", text(channel: "web", medium: "text")
+    assert_equal "phone 1", text
     ask("channel", channel: "whatsapp", medium: "text")
-    assert_equal "whatsapp text 1", text
+    assert_equal "whatsapp 1", text
   end
 
   def test_later_moves_every_clock_for_one_render

@@ -5,7 +5,7 @@ import os
 from pinecall import Agent, _config, _doc, blocks
 from pinecall._tools import Declared
 
-from . import places
+from . import newer, places
 from .pieces import piece
 from .plain import plain
 from .wire import Message
@@ -35,6 +35,7 @@ class Description:
         }
 
     def static_blocks(self, agent: Agent) -> Message:
+        newer.check_channel(agent.call.channel)
         identity = blocks.identity(agent, agent.call.line())
         own = self._doc if identity.startswith(self._doc) else ""
         tools = blocks.tools(agent)

@@ -40,6 +40,10 @@ UNKNOWN_OPTION = re.compile(r"@tool takes no |(\w+)[\w.]*\(\) got an unexpected 
 Frames = list[tuple[FrameType, int]]
 
 
+class NotPlayed(Refusal):
+    """What only a real call can do."""
+
+
 def fault(error: BaseException, fallback: Place | None, *, in_tool: bool = False) -> Message:
     if isinstance(error, CannotServe) and error.__cause__:
         error = error.__cause__
@@ -116,6 +120,8 @@ def _is_sdk(module: str | None) -> bool:
 
 
 def _hint(error: BaseException, frames: Frames) -> str | None:
+    if isinstance(error, NotPlayed):
+        return 'script this step with "result" and "set"'
     if isinstance(error, jinja2.UndefinedError):
         return _undefined_hint(error, frames)
     if isinstance(error, AttributeError) and error.name:

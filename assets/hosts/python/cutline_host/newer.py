@@ -8,13 +8,13 @@ import traceback
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn, get_args
 
 import pinecall
 from pinecall import _tools
 
 from . import journal, places
-from .faults import UPGRADE, nearest
+from .faults import UPGRADE, NotPlayed, nearest
 
 # Options of `@tool` that Pinecall's other SDKs have. None bears on the prompt. Any other is a mistake, as in Ruby.
 LATER_TOOL_OPTIONS = ("announce", "quiet", "delayed", "delayed_after", "failed", "shows")
@@ -66,10 +66,23 @@ def note(name: str, known: Sequence[str] = (), outcome: str = "cutline ignores i
         journal.notices.append(notice)
 
 
+def check_channel(channel: str) -> None:
+    """The SDK would give a channel that it lacks the note of a phone call."""
+    known = get_args(getattr(sys.modules.get("pinecall.wire._names"), "Channel", None))
+    if channel not in ("phone", "web", "whatsapp", *known):
+        raise places.Refusal(f"pinecall {pinecall.__version__} has no channel `{channel}`, and {UPGRADE}")
+
+
 def accept_newer_names() -> None:
     _accept_any_name(pinecall)
     sys.meta_path.append(MissingModules())
     vars(pinecall)["tool"] = _without_later_options(pinecall.tool)
+    pinecall.Agent.ask = _ask  # type: ignore[attr-defined]
+
+
+def _ask(*_arguments: object, **_options: object) -> NoReturn:
+    """Pinecall hands the call to a task until it has its answer. Only a model could hold that conversation."""
+    raise NotPlayed("`self.ask` hands the call to a task, and tasks are not played here")
 
 
 def _accept_any_name(module: ModuleType) -> None:

@@ -83,6 +83,7 @@ class Play:
         file = Path(request["file"]).resolve()
         self._subject = Place(str(file))
         journal.files[str(file)] = None
+        sources.earlier_texts.update(request.get("earlier_texts", {}))
         sources.enter_project(str(file.parent), str(Path(request["root"]).resolve()))
         with clock.ahead_by(request["later"]) if "later" in request else contextlib.nullcontext():
             # The SDK follows links, and names the agent after the folder that it ends in.

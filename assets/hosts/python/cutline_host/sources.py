@@ -17,9 +17,13 @@ folders: list[str] = []
 written: set[str] = set()
 # The names of the user's own modules.
 modules: list[str] = []
+# Texts to take in place of what these files hold now.
+earlier_texts: dict[str, str] = {}
 
 
 def read(file: str) -> bytes:
+    if file in earlier_texts:
+        return earlier_texts[file].encode()
     with open(file, "rb") as source:
         data = source.read(SOURCE_LIMIT + 1)
     if len(data) > SOURCE_LIMIT:

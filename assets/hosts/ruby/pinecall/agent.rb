@@ -21,6 +21,12 @@ module Pinecall
     def remembers?(words) = call? && call.memory.holds?(words)
     def log(name, data = nil) = Cutline::Journal.log(:log, name, data)
 
+    # Pinecall hands the call to a task until it has its answer. Only a model could hold that conversation.
+    def ask(*, **)
+      error = Cutline::NotPlayed.new("`ask` hands the call to a task, and tasks are not played here")
+      raise error.at(nil, 'script this step with "result" and "set"')
+    end
+
     # No earlier call is on record, so there is never a snapshot to give.
     def last(contact = nil) = Cutline::Journal.log(:last, contact)
 

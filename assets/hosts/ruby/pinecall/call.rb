@@ -48,25 +48,17 @@ module Pinecall
       end
     end
 
-    # What the recall steps have brought so far.
+    # What the latest recall step brought. The SDK forgets earlier ones.
     class Memory
       def initialize
         @facts = []
-        # How many facts are known not to hold some words. A view asks the same at every render, and reading all the
-        # facts each time would make a long call quadratic.
-        @searched = Hash.new(0)
       end
 
-      def add(facts) = @facts.concat(facts.map { |fact| Cutline::Text.fold(fact) })
+      def recall(facts) = @facts = facts.map { |fact| Cutline::Text.fold(fact) }
 
       def holds?(words)
         wanted = Cutline::Text.fold(words.to_s).strip
-        return false if wanted.empty?
-
-        index = @searched[wanted]
-        index += 1 while index < @facts.size && !@facts[index].include?(wanted)
-        @searched[wanted] = index
-        index < @facts.size
+        !wanted.empty? && @facts.any? { |fact| fact.include?(wanted) }
       end
     end
 
@@ -74,12 +66,12 @@ module Pinecall
     attr_reader :from, :contact, :metadata, :shared, :today, :resumed, :history, :room, :knowledge, :memory
 
     def initialize(facts)
-      facts = Cutline::Record.from_json(facts)
+      facts = Cutline::JsonHash.from_json(facts)
       @channel, @medium, @from, @today, @resumed = facts.values_at(:channel, :medium, :from, :today, :resumed)
       @contact = facts[:contact_id]
       @contact_details = facts[:contact] if facts[:contact].is_a?(Hash)
-      @metadata = facts[:metadata] || Cutline::Record.new
-      @shared = facts[:shared] || Cutline::Record.new
+      @metadata = facts[:metadata] || Cutline::JsonHash.new
+      @shared = facts[:shared] || Cutline::JsonHash.new
       @room = Room.new([Participant.new(@from || "caller", "caller")])
       @history = History.new
       @knowledge = Knowledge.new

@@ -67,10 +67,7 @@ module Cutline
       def state = @__reading
       def resumed = @__store.call.resumed
       def remembers?(words) = @__store.call.memory.holds?(words)
-
-      def call
-        Record.copy(%i[channel medium from claimed today].to_h { |key| [key, @__store.call.public_send(key)] })
-      end
+      def call = Record.copy(%i[channel from claimed].to_h { |key| [key, @__store.call.public_send(key)] })
 
       def each_line(items)
         lines = Array(items).map { |item| [item, Text.utf8(item.to_s).strip] }

@@ -11,7 +11,7 @@ module Cutline
     def self.read(path) = new(Sources.read(path), Place.new(path, 1))
 
     def self.inline(source, declared_at)
-      source = Text.utf8(source.to_s).gsub("\r\n", "\n").delete_prefix(Sources::BOM)
+      source = Text.utf8(source.to_s).gsub(/\r\n?/, "\n").delete_prefix(Sources::BOM)
       body = Outline.of(declared_at.file).heredoc_of(source, declared_at.line)
       return new(source, declared_at, own_lines: false) unless body
 
