@@ -12,7 +12,11 @@ mod play;
 mod player;
 mod reasons;
 mod recording;
+mod rehearsal;
 mod render;
+mod restored;
+#[cfg(test)]
+mod restored_tests;
 mod session;
 mod set;
 mod snapshot;
@@ -29,3 +33,4 @@ pub use recording::Outcomes;
 pub use render::unstable;
 pub use state::State;
 pub use timeline::{Frame, LogLine, Timeline};
+pub use tool::is_supplied_by_pinecall;

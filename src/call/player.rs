@@ -1,7 +1,7 @@
 //! Plays calls on one agent, and does no more work for the next than has changed since the last.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use jiff::civil::Date;
 use super::Timeline;
 use super::play::Play;
 use super::recording::{Outcomes, Recording};
+use super::rehearsal::{Views, is_a_copy};
 use super::session::Session;
 use super::snapshot::Snapshot;
 use crate::base::{Problem, Rule};
@@ -50,8 +51,12 @@ pub struct Player {
     agent: AgentFile,
     launcher: Rc<RefCell<Launcher>>,
     /// The last play. Its host waits for another step.
-    open: Option<Play>,
-    recording: Rc<RefCell<Recording>>,
+    pub(super) open: Option<Play>,
+    pub(super) recording: Rc<RefCell<Recording>>,
+    /// For a rehearsal: the views as they were before a save.
+    earlier_texts: BTreeMap<PathBuf, String>,
+    /// The agent whose outcomes this one replays, to rehearse them on.
+    lender: Option<Box<Player>>,
     /// Every file that the last play read or looked for.
     inputs: Snapshot,
     changed_data: BTreeSet<PathBuf>,
@@ -63,9 +68,15 @@ impl Player {
     pub fn new(agent: AgentFile, options: HostOptions) -> Player {
         let mut launcher = Launcher::new(agent.clone(), options);
         launcher.warm_up();
+        Player::with_launcher(agent, Rc::new(RefCell::new(launcher)))
+    }
+
+    fn with_launcher(agent: AgentFile, launcher: Rc<RefCell<Launcher>>) -> Player {
         Player {
             agent,
-            launcher: Rc::new(RefCell::new(launcher)),
+            launcher,
+            earlier_texts: BTreeMap::new(),
+            lender: None,
             open: None,
             recording: Rc::default(),
             inputs: Snapshot::default(),
@@ -140,7 +151,7 @@ impl Player {
             Some(play) => play,
             None => self.open(&script, options, cancel, started)?,
         };
-        play.timeline.script = script.clone();
+        let shorter = std::mem::replace(&mut play.timeline.script, script.clone());
         for step in &script.steps[play.steps_played()..] {
             if cancel.is_set() {
                 break;
@@ -148,10 +159,22 @@ impl Player {
             play.step(step, cancel);
         }
         self.note_files(&play.session, started);
+        if play.session.has_run_code && play.session.recording.is_some() {
+            let today = Some(play.timeline.today);
+            let calls = &mut self.recording.borrow_mut().unrehearsed;
+            calls.retain(|(known, _)| !Arc::ptr_eq(known, &shorter));
+            calls.push((
+                script.clone(),
+                PlayOptions {
+                    today,
+                    ..options.clone()
+                },
+            ));
+        }
 
         let timeline = Timeline {
             files: self.files(),
-            outcomes: self.recording.borrow().outcomes.clone(),
+            outcomes: self.recording.borrow().lend(&self.agent),
             changed_data: self.changed_data.iter().cloned().collect(),
             ..play.timeline.clone()
         };
@@ -178,6 +201,7 @@ impl Player {
         // that looks old, and never one that looks new.
         let mut known: BTreeSet<PathBuf> = self.inputs.files().cloned().collect();
         known.extend(self.recording.borrow().code.files().cloned());
+        known.extend(self.recording.borrow().views.files().cloned());
         known.insert(self.agent.file.clone());
         let before_load = Snapshot::of(known);
         self.inputs = Snapshot::of(Config::candidates(self.agent.folder()));
@@ -185,6 +209,7 @@ impl Player {
         self.inputs.set(&self.agent.file, own_file);
         let config = Config::nearest(self.agent.folder())?;
 
+        self.rehearse_on_the_lender(script, options, cancel);
         let load = self.load_request(script, options);
         let today = load.call.today;
         let mut session = Session::new(self.launcher.clone(), load, cancel);
@@ -209,6 +234,19 @@ impl Player {
             .follow(&before_load, inline_view)
         {
             self.changed_data.clear();
+        }
+        let views = Views::between(&self.recording.borrow().views, &before_load);
+        if !self.recording.borrow().is_borrowed {
+            self.recording.borrow_mut().has_other_sources = matches!(views, Views::Gone);
+        }
+        if let Views::Saved(earlier_texts) = views {
+            if !self.recording.borrow().unrehearsed.is_empty() {
+                // An interpreter serves one host at a time.
+                drop(session);
+                self.rehearse_with(earlier_texts, cancel)?;
+                return self.open(script, options, cancel, started);
+            }
+            self.recording.borrow_mut().forget_renders();
         }
         if options.run_code && !self.agent.is_sandboxed() {
             session.recording = Some(self.recording.clone());
@@ -254,6 +292,46 @@ impl Player {
         ))
     }
 
+    /// Rehearses the calls in which code has run, with the views as they were then.
+    fn rehearse_with(
+        &self,
+        earlier_texts: BTreeMap<PathBuf, String>,
+        cancel: &Cancel,
+    ) -> Result<(), Problem> {
+        let mut earlier = Player::with_launcher(self.agent.clone(), self.launcher.clone());
+        earlier.earlier_texts = earlier_texts;
+        let mut recording = self.recording.borrow_mut();
+        for (script, options) in recording.unrehearsed.clone() {
+            earlier.rehearse(&mut recording, &script, &options, cancel);
+        }
+        if cancel.is_set() {
+            return Err(Problem::usage("the play was cancelled"));
+        }
+        recording.forget_renders();
+        Ok(())
+    }
+
+    /// Outcomes that were borrowed from other sources are rehearsed on those.
+    fn rehearse_on_the_lender(
+        &mut self,
+        script: &Arc<Script>,
+        options: &PlayOptions,
+        cancel: &Cancel,
+    ) {
+        let mut recording = self.recording.borrow_mut();
+        let Some((agent, sources)) = recording.outcomes.source.take() else {
+            return;
+        };
+        recording.has_other_sources = !is_a_copy(&sources, &agent.file, &self.agent.file);
+        if recording.has_other_sources && !recording.outcomes.is_empty() {
+            let hosts = self.launcher.borrow().options.clone();
+            let lender = self
+                .lender
+                .get_or_insert_with(|| Box::new(Player::new(agent, hosts)));
+            lender.rehearse(&mut recording, script, options, cancel);
+        }
+    }
+
     /// Takes in the files that the host has read since `started`.
     fn note_files(&mut self, session: &Session, started: SystemTime) {
         let mut recording = self.recording.borrow_mut();
@@ -284,6 +362,17 @@ impl Player {
                     .set(file, self.inputs.get(file).cloned().flatten());
             }
         }
+        let inline_view = recording.inline_view.as_ref().map(|view| view.file.clone());
+        for file in session.views.iter().chain(&inline_view) {
+            if session.recording.is_some()
+                && !recording.is_borrowed
+                && recording.views.get(file).is_none()
+            {
+                recording
+                    .views
+                    .set(file, self.inputs.get(file).cloned().flatten());
+            }
+        }
         if session.recording.is_some() && recording.code.get(&self.agent.file).is_none() {
             recording.code.set(
                 &self.agent.file,
@@ -306,6 +395,7 @@ impl Player {
         let timeout = self.launcher.borrow().options.timeout;
         Load {
             later: self.later,
+            earlier_texts: self.earlier_texts.clone(),
             ..Load::of(&self.agent, &script.opening, today, timeout)
         }
     }

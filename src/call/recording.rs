@@ -6,11 +6,15 @@
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::PlayOptions;
 use super::snapshot::{Contents, Snapshot};
+use crate::files::agent::AgentFile;
 use crate::host::protocol::{Answer, LineRange};
+use crate::script::Script;
 
 /// A hash of how a call opens and of every step up to one of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,15 +28,39 @@ impl Start {
     }
 }
 
-/// A step runs at most one hook or tool, so its start is enough of a key.
-pub type Outcomes = imbl::HashMap<Start, Answer>;
+/// What a play leaves for others to replay. Cloning shares it.
+#[derive(Clone, Debug, Default)]
+pub struct Outcomes {
+    /// A step runs at most one hook or tool, so its start is enough of a key.
+    pub(super) answers: imbl::HashMap<Start, Answer>,
+    /// What the views rendered after each step.
+    pub(super) renders: imbl::HashMap<Start, Arc<Answer>>,
+    /// The steps whose restored state renders differently from the played one.
+    pub(super) lost: imbl::HashSet<Start>,
+    /// The agent that was played, with its code and views. Only a timeline's copy has it.
+    pub(super) source: Option<(AgentFile, Snapshot)>,
+}
+
+impl Outcomes {
+    pub fn is_empty(&self) -> bool {
+        self.answers.is_empty()
+    }
+}
 
 #[derive(Default)]
 pub struct Recording {
     /// The agent's code and data when the outcomes came about. Views are not among them.
     pub code: Snapshot,
-    inline_view: Option<LineRange>,
+    /// The views that the outcomes' renders are of.
+    pub views: Snapshot,
+    pub inline_view: Option<LineRange>,
     pub outcomes: Outcomes,
+    /// The calls in which code has run since the views were last saved. Each is rehearsed at the next save.
+    pub unrehearsed: Vec<(Arc<Script>, PlayOptions)>,
+    /// The play at hand has other code or views than the outcomes' renders.
+    pub has_other_sources: bool,
+    /// A view reads the clock or chance.
+    pub is_unstable: bool,
     /// The outcomes are those of other code, and what is not among them must not run.
     pub is_borrowed: bool,
     /// The `confirm` tools that have run, each with which of its uses in the call that was. This
@@ -73,7 +101,27 @@ impl Recording {
 
     pub fn forget_outcomes(&mut self) {
         self.code = Snapshot::default();
-        self.outcomes.clear();
+        self.outcomes = Outcomes::default();
+        self.is_unstable = false;
+        self.forget_renders();
+    }
+
+    pub fn forget_renders(&mut self) {
+        self.views = Snapshot::default();
+        self.outcomes.renders.clear();
+        self.unrehearsed.clear();
+    }
+
+    /// The outcomes, for another copy of this agent to replay.
+    pub fn lend(&self, agent: &AgentFile) -> Outcomes {
+        let mut sources = self.code.clone();
+        for file in self.views.files() {
+            sources.set(file, self.views.get(file).cloned().flatten());
+        }
+        Outcomes {
+            source: Some((agent.clone(), sources)),
+            ..self.outcomes.clone()
+        }
     }
 }
 

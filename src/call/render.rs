@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::State;
 use super::cause::place_of_difference;
 use super::play::Play;
+use super::restored::Trust;
 use crate::base::{Problem, Rule, limits};
 use crate::host::protocol::{Answer, ChannelRules, Fault, FaultKind, HostBlocks, Render};
 use crate::prompt::{Blocks, Composer};
@@ -40,7 +41,7 @@ impl Renderer {
 
 impl Play {
     pub fn render(&mut self) {
-        let mut answer = match self.renderer.hung.take() {
+        let answer = match self.renderer.hung.take() {
             // Only a turn has been added, so the view would hang again, and each try costs a timeout.
             Some((state, fault))
                 if state == self.frame.state && self.frame.kind == Kind::Caller =>
@@ -49,11 +50,16 @@ impl Play {
             }
             _ => self.session.render(),
         };
+        let (mut answer, is_fresh) = match self.hold_against_the_played(answer) {
+            Trust::Fresh(answer) => (answer, true),
+            Trust::Stale(answer) => (answer.unwrap_or_default(), false),
+        };
+        let to_keep = self.session.recording.is_some().then(|| answer.clone());
         self.take_all_but_blocks(&mut answer);
-        let is_repeatable = answer.repeatable;
+        let is_repeatable = answer.repeatable || self.session.has_lost_state;
         let rendered = blocks_of(answer);
 
-        self.frame.stale = rendered.is_err();
+        self.frame.stale = rendered.is_err() || !is_fresh;
         self.frame.blocks = self.renderer.composer.compose(
             &self.frame.blocks,
             rendered.as_ref().ok(),
@@ -61,6 +67,7 @@ impl Play {
             &self.renderer.channel_rules,
         );
         match rendered {
+            _ if !is_fresh => self.report(self.lost_state()),
             Ok(_) if is_repeatable => {}
             Ok(rendered) => self.check_stability(&rendered),
             Err(fault) => {
@@ -69,6 +76,9 @@ impl Play {
                 }
                 self.report(self.render_problem(fault));
             }
+        }
+        if let Some(answer) = to_keep.filter(|_| !self.frame.stale) {
+            self.keep_render(answer, self.renderer.is_unstable);
         }
         if self.options.every_channel {
             self.render_every_channel();
@@ -164,6 +174,9 @@ impl Play {
         medium: Medium,
         last: Option<&Blocks>,
     ) -> Result<Blocks, Problem> {
+        if self.session.has_lost_state {
+            return Err(self.lost_state());
+        }
         let mut answer = self.session.render_aside(Render {
             channel: Some(channel),
             medium: Some(medium),

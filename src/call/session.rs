@@ -4,6 +4,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -30,6 +31,17 @@ pub struct Session {
     /// What a new process must be told to catch up.
     told: Vec<HostRequest>,
     restore: Option<HostRequest>,
+    /// A hash of the last render, and how much had been told by then, while the state has not changed since.
+    last_render: Option<(u64, usize)>,
+
+    /// A hook or a tool has really run.
+    pub has_run_code: bool,
+    /// The host's state came from another process.
+    pub is_restored: bool,
+    /// That state has been seen to render differently, so every later one is in doubt.
+    pub has_lost_state: bool,
+    /// The derived fields that came out differently at the latest restore.
+    pub drifted_fields: Vec<String>,
 
     /// Time lost to failures. Views and tools have a budget each, so that a broken view never
     /// stops a tool.
@@ -59,6 +71,11 @@ impl Session {
             first_state: Object::new(),
             told: Vec::new(),
             restore: None,
+            last_render: None,
+            has_run_code: false,
+            is_restored: false,
+            has_lost_state: false,
+            drifted_fields: Vec::new(),
             lost_rendering: Duration::ZERO,
             lost_running: Duration::ZERO,
             recording: None,
@@ -145,17 +162,19 @@ impl Session {
             self.heed(&Cancel::default());
         }
         let answer = self.ask(request);
+        self.has_run_code = true;
         self.record(start, &answer);
         self.take_in(answer)
     }
 
     pub fn has_run(&self, start: Start) -> bool {
         let recording = self.recording.as_ref();
-        recording.is_some_and(|recording| recording.borrow().outcomes.contains_key(&start))
+        recording.is_some_and(|recording| recording.borrow().outcomes.answers.contains_key(&start))
     }
 
     pub fn render(&mut self) -> Answer {
         let answer = self.ask(&HostRequest::Render(Render::default()));
+        self.last_render = text_hash(&answer).map(|hash| (hash, self.told.len()));
         self.take_in(answer)
     }
 
@@ -177,6 +196,7 @@ impl Session {
             .as_ref()?
             .borrow()
             .outcomes
+            .answers
             .get(&start)
             .cloned()
     }
@@ -186,6 +206,7 @@ impl Session {
             recording
                 .borrow_mut()
                 .outcomes
+                .answers
                 .insert(start, outcome.clone());
         }
     }
@@ -208,6 +229,14 @@ impl Session {
         }
         if let Some(restore) = self.restore_request(&outcome) {
             let restored = self.ask(&restore);
+            self.is_restored = true;
+            if !self.only_replays()
+                && let Some((then, now)) = outcome.state.as_ref().zip(restored.state.as_ref())
+            {
+                self.drifted_fields.clone_from(&self.derived_fields);
+                self.drifted_fields
+                    .retain(|name| then.get(name) != now.get(name));
+            }
             outcome.error = outcome.error.or(restored.error);
         }
         self.take_in(outcome)
@@ -255,7 +284,21 @@ impl Session {
             .as_mut()
             .ok_or_else(|| Fault::new("the agent's process has ended"))?;
         if needs_new_host {
-            for request in self.told.iter().chain(&self.restore) {
+            self.is_restored |= self.restore.is_some();
+            let mut untold = &self.told[..];
+            if let Some((restore, (hash, count))) = self.restore.as_ref().zip(self.last_render) {
+                for request in untold[..count].iter().chain([restore]) {
+                    host.ask(request);
+                }
+                untold = &untold[count..];
+                // A render at a given time evaluates no gate, and a gate may be what ended the last process.
+                let again = host.ask(&HostRequest::Render(Render {
+                    later: Some(0.0),
+                    ..Render::default()
+                }));
+                self.has_lost_state |= text_hash(&again) != Some(hash);
+            }
+            for request in untold.iter().chain(&self.restore) {
                 host.ask(request);
             }
         }
@@ -305,8 +348,22 @@ impl Session {
         }
         let is_load = answer.agent.is_some();
         if !is_load && let Some(restore) = self.restore_request(&answer) {
+            if self.restore.as_ref() != Some(&restore) {
+                self.last_render = None;
+            }
             self.restore = Some(restore);
         }
         answer
     }
+}
+
+fn text_hash(render: &Answer) -> Option<u64> {
+    let mut hasher = DefaultHasher::new();
+    let texts = render
+        .blocks
+        .as_ref()
+        .filter(|_| render.error.is_none())?
+        .texts();
+    texts.for_each(|text| text.hash(&mut hasher));
+    Some(hasher.finish())
 }

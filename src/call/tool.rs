@@ -222,7 +222,7 @@ impl Play {
 }
 
 /// Pinecall's runtime offers the model these tools beside the agent's own, so a golden may expect them.
-fn is_supplied_by_pinecall(name: &str) -> bool {
+pub fn is_supplied_by_pinecall(name: &str) -> bool {
     ["recall", "search", "end_call", "current_date"].contains(&name)
         || name.starts_with("transfer_to_")
 }

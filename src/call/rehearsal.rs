@@ -1,0 +1,74 @@
+//! Finds the steps whose state cannot be restored, before another view is rendered on them. The call is replayed with
+//! the sources that it was played with, and `restored.rs` compares the renders. No hook and no tool runs.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::recording::Recording;
+use super::snapshot::Snapshot;
+use super::{PlayOptions, Player};
+use crate::files::read::with_plain_line_ends;
+use crate::host::Cancel;
+use crate::script::Script;
+
+/// What has become of the views since the recording's renders were made.
+pub enum Views {
+    Same,
+    /// With the texts that they had.
+    Saved(BTreeMap<PathBuf, String>),
+    /// One is missing, as it is in the middle of some editors' saves.
+    Gone,
+}
+
+impl Views {
+    pub fn between(before: &Snapshot, now: &Snapshot) -> Views {
+        let changed: Vec<_> = before
+            .files()
+            .filter(|file| before.get(file) != now.get(file))
+            .collect();
+        if changed.is_empty() {
+            return Views::Same;
+        }
+        if changed.iter().any(|file| now.get(file) == Some(&None)) {
+            return Views::Gone;
+        }
+        let earlier = changed.into_iter().filter_map(|file| {
+            let (text, ..) = encoding_rs::UTF_8.decode(before.get(file)?.as_ref()?);
+            Some((file.clone(), with_plain_line_ends(&text)))
+        });
+        Views::Saved(earlier.collect())
+    }
+}
+
+impl Player {
+    /// Replays the script on this player's agent, and marks in `recording` the steps that came out differently.
+    pub(super) fn rehearse(
+        &mut self,
+        recording: &mut Recording,
+        script: &Arc<Script>,
+        options: &PlayOptions,
+        cancel: &Cancel,
+    ) {
+        self.run_nothing_but_replay(&recording.outcomes);
+        self.recording.borrow_mut().confirmed = recording.confirmed.clone();
+        let options = PlayOptions {
+            probe: false,
+            every_channel: false,
+            ..options.clone()
+        };
+        if let Ok(timeline) = self.play(script.clone(), &options, cancel) {
+            recording.outcomes.lost = timeline.outcomes.lost;
+        }
+        self.open = None;
+    }
+}
+
+/// Whether the files of the agent in `theirs` hold the same as those around a copy of it, `ours`.
+pub fn is_a_copy(sources: &Snapshot, theirs: &Path, ours: &Path) -> bool {
+    sources.files().all(|file| {
+        let mut folders = theirs.ancestors().zip(ours.ancestors()).skip(1);
+        let copy = folders.find_map(|(from, to)| Some(to.join(file.strip_prefix(from).ok()?)));
+        copy.is_some_and(|copy| Snapshot::of([copy.clone()]).get(&copy) == sources.get(file))
+    })
+}
