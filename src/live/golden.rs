@@ -3,11 +3,15 @@
 //! Pinecall's format keeps growing, so both are read leniently. Whatever needs a judge, a real call or a newer cutline
 //! is listed as not checked, and never passes.
 
+use std::sync::OnceLock;
+
 use serde_json::Value;
 
 use crate::api::json::{items, string};
 use crate::base::{Place, Problem, Rule, words};
+use crate::call::is_supplied_by_pinecall;
 use crate::check::{Replies, holds};
+use crate::host::protocol::Description;
 use crate::script::{Golden, Kind, ReplyExpect, Script, Step};
 
 /// What a golden asks, as far as it can be checked here.
@@ -16,7 +20,9 @@ pub struct GoldenChecks {
     whole_call: ReplyExpect,
     turns: Vec<TurnChecks>,
     /// The keys that are not checked, each once.
-    pub not_checked: Vec<String>,
+    not_checked: Vec<String>,
+    /// The tools that it names and that only a real call offers. They are known once an agent has loaded.
+    not_offered: OnceLock<Vec<String>>,
 }
 
 struct TurnChecks {
@@ -51,6 +57,30 @@ impl GoldenChecks {
         checks
     }
 
+    pub fn not_checked(&self) -> Vec<String> {
+        let tools = self.not_offered.get().into_iter().flatten();
+        self.not_checked.iter().chain(tools).cloned().collect()
+    }
+
+    fn not_offered_by(&self, agent: &Description) -> &[String] {
+        self.not_offered.get_or_init(|| {
+            let of_turns = self.turns.iter().map(|turn| &turn.replies);
+            let listed = of_turns
+                .chain([&self.whole_call])
+                .flat_map(|expect| expect.tools.iter().chain(&expect.not_tools));
+            let in_order = self
+                .turns
+                .iter()
+                .flat_map(|turn| &turn.calls)
+                .map(|(name, _)| name);
+            let mut names: Vec<String> = listed.chain(in_order).cloned().collect();
+            names.retain(|name| is_supplied_by_pinecall(name) && agent.tool(name).is_none());
+            names.sort();
+            names.dedup();
+            names
+        })
+    }
+
     /// Whether there is anything to ask a model for.
     pub fn is_empty(&self) -> bool {
         let is_empty = |turn: &TurnChecks| {
@@ -62,6 +92,7 @@ impl GoldenChecks {
     /// `played` is the golden with the model's replies. `source_steps` pairs the golden's steps with its steps.
     pub fn unmet(
         &self,
+        agent: &Description,
         source: &Script,
         played: &[Step],
         source_steps: &[(usize, usize)],
@@ -73,15 +104,24 @@ impl GoldenChecks {
                 problems.push(problem.or_at(place.as_ref()));
             }
         };
+        let not_offered = self.not_offered_by(agent);
         let all = Replies::among(played.iter());
-        report(all.unmet(&self.whole_call), &all, source.place_of(0));
+        report(
+            all.unmet(&without(not_offered, &self.whole_call)),
+            &all,
+            source.place_of(0),
+        );
         for turn in &self.turns {
             let found = source_steps.iter().find(|(number, _)| *number == turn.step);
             let later = found.map_or(&[][..], |(_, here)| &played[*here..]);
             let is_in_turn =
                 |step: &&Step| !matches!(step.action.kind(), Kind::Caller | Kind::Event);
             let replies = Replies::among(later.iter().take_while(is_in_turn));
-            report(turn.unmet(&replies), &replies, source.place_of(turn.step));
+            report(
+                turn.unmet(&replies, not_offered),
+                &replies,
+                source.place_of(turn.step),
+            );
         }
         problems
     }
@@ -108,11 +148,16 @@ impl TurnChecks {
         }
     }
 
-    fn unmet(&self, replies: &Replies) -> Vec<String> {
-        let mut unmet = replies.unmet(&self.replies);
+    fn unmet(&self, replies: &Replies, not_offered: &[String]) -> Vec<String> {
+        let mut unmet = replies.unmet(&without(not_offered, &self.replies));
+        let calls: Vec<_> = self
+            .calls
+            .iter()
+            .filter(|(name, _)| !not_offered.contains(name))
+            .collect();
         let mut rest = &replies.calls[..];
         let mut matched = 0;
-        for (name, wanted) in &self.calls {
+        for (name, wanted) in &calls {
             let found = rest.iter().position(|call| {
                 call.name == *name && (wanted.is_null() || holds(&call.args.clone().into(), wanted))
             });
@@ -130,12 +175,18 @@ impl TurnChecks {
             }
             unmet.push(message);
         }
-        if self.no_other_call && replies.calls.len() > self.calls.len() {
-            let other = if self.calls.is_empty() { "" } else { " other" };
+        if self.no_other_call && replies.calls.len() > calls.len() {
+            let other = if calls.is_empty() { "" } else { " other" };
             unmet.push(format!("expected no{other} tool to be called"));
         }
         unmet
     }
+}
+
+fn without(tools: &[String], expect: &ReplyExpect) -> ReplyExpect {
+    let mut expect = expect.clone();
+    expect.tools.retain(|name| !tools.contains(name));
+    expect
 }
 
 fn read_phrases(object: &Value, expect: &mut ReplyExpect, not_checked: &mut Vec<String>) {

@@ -51,8 +51,8 @@ impl Trial {
     }
 
     /// The keys of a golden that need a judge or a real call.
-    pub fn not_checked(&self) -> &[String] {
-        &self.golden.not_checked
+    pub fn not_checked(&self) -> Vec<String> {
+        self.golden.not_checked()
     }
 
     /// Plays the call once, and gives its problems. It has passed if none is an error.
@@ -79,10 +79,12 @@ impl Trial {
         }
         let mut problems = problems_of(&conversation);
         let played = &conversation.script.steps;
-        problems.extend(
-            self.golden
-                .unmet(&self.source, played, &conversation.source_steps),
-        );
+        problems.extend(self.golden.unmet(
+            &conversation.simulation.timeline.agent,
+            &self.source,
+            played,
+            &conversation.source_steps,
+        ));
         Ok(problems)
     }
 }

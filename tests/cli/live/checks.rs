@@ -243,6 +243,19 @@ fn a_goldens_expect_and_then_are_checked_and_what_needs_a_judge_is_listed() {
 }
 
 #[test]
+fn a_tool_that_only_a_real_call_offers_is_not_checked() {
+    let golden = json!({
+        "turns": [{ "say": "My fine?", "then": [{ "tool": "transfer_to_fines" }, { "no_tool": "hours" }] }],
+        "expect": { "tools": ["transfer_to_fines", "end_call"] },
+    });
+    let project = with_call("test/goldens/fine.json", golden);
+    let server = StandIn::replying([Turn::says("One moment.")]);
+    let ran = ask(&project, &server, &["check", "--live"]);
+    ran.exits(0)
+        .prints(&["not checked: end_call, transfer_to_fines"]);
+}
+
+#[test]
 fn a_golden_that_only_a_judge_could_check_is_not_asked_and_not_passed() {
     let project = with_call(
         "test/goldens/polite.json",

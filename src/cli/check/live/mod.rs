@@ -194,7 +194,7 @@ impl<'a> LiveCheck<'a> {
                 passed: passed.count(),
                 runs: ended.len(),
                 repeat: self.repeats_of(call),
-                not_checked: call.trial.not_checked().to_vec(),
+                not_checked: call.trial.not_checked(),
             });
         }
         let halt = lock(&runs.halt).take();
