@@ -45,6 +45,10 @@ impl Outcomes {
     pub fn is_empty(&self) -> bool {
         self.answers.is_empty()
     }
+
+    pub fn has_lost_state(&self) -> bool {
+        !self.lost.is_empty()
+    }
 }
 
 #[derive(Default)]

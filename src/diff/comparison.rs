@@ -179,6 +179,10 @@ impl Comparison {
 
     fn note_failed_views(&mut self, call: &str, when: &str, timeline: &Timeline) {
         if let Some(step) = timeline.frames.iter().position(|frame| frame.stale) {
+            if timeline.outcomes.has_lost_state() {
+                self.gaps.insert(format!("From step {step} of {call} the view reads what a hook or tool kept outside the agent's fields, so it could not be compared."));
+                return;
+            }
             self.gaps.insert(format!("The view fails {when} at step {step} of {call}, so an earlier view stands in for it."));
         }
     }

@@ -26,7 +26,7 @@ const RUBY_MEMBERS: &str = "stage :a, :b
 state :items, []
 state :fact, ''
 state :pet
-state :owner, { name: 'Ana' }
+state :owner, Struct.new(:name).new('Ana')
 def on_memory(ops, _call) = self.fact = ops.first[:facts].first[:text]
 def on_end(_call) = raise('No.')
 tool doc: 'Breaks.'
