@@ -43,7 +43,7 @@ impl Aim {
                 .iter()
                 .any(|dimension| dimension.shape.has_part(part_for(name)))
         };
-        clauses.retain(|clause| clause.chains.iter().any(|chain| is_known(chain.last())));
+        clauses.retain(|clause| clause.paths.iter().any(|path| is_known(path.last())));
         clauses.truncate(MOST_CLAUSES);
         Aim(clauses)
     }
@@ -56,9 +56,9 @@ impl Aim {
             } else {
                 CHANCE_IF_FAR
             };
-            for chain in &clause.chains {
+            for path in &clause.paths {
                 if rng.f32() < chance {
-                    candidate = act_on(&chain.names, &clause.constants, candidate, space, rng);
+                    candidate = act_on(&path.names, &clause.constants, candidate, space, rng);
                 }
             }
         }
@@ -80,28 +80,26 @@ fn part_for(name: &str) -> &str {
     if name == "medium" { "channel" } else { name }
 }
 
-/// Gives a new value to the part that a chain of names ends in.
+/// Gives a new value to the part that a path of names ends in.
 fn act_on(
-    chain: &[String],
+    path: &[String],
     constants: &[Value],
     candidate: Candidate,
     space: &Space,
     rng: &mut Rng,
 ) -> Candidate {
-    let part = part_for(chain.last().map_or("", String::as_str));
+    let part = part_for(path.last().map_or("", String::as_str));
     let mut owners: Vec<usize> = (0..space.dimensions.len())
         .filter(|index| space.dimensions[*index].shape.has_part(part))
         .collect();
     // `held.day` is about `held`, although `slots` has a `day` too.
-    let is_in_chain = |index: &usize| match &space.dimensions[*index].kind {
-        DimensionKind::Field(field) => chain
-            .iter()
-            .any(|name| name.trim_end_matches("[]") == field),
+    let is_in_path = |index: &usize| match &space.dimensions[*index].kind {
+        DimensionKind::Field(field) => path.iter().any(|name| name.trim_end_matches("[]") == field),
         DimensionKind::Fact => constants.contains(&space.dimensions[*index].shape.example()),
         _ => false,
     };
-    if owners.iter().any(is_in_chain) {
-        owners.retain(is_in_chain);
+    if owners.iter().any(is_in_path) {
+        owners.retain(is_in_path);
     }
     let Some(index) = rng.choice(owners) else {
         return candidate;

@@ -6,13 +6,13 @@
 use std::sync::Arc;
 
 use super::FoundLine;
-use super::confirm::{Rehearsal, block_with};
+use super::confirm::{DryRun, block_with};
 use super::recipe::has_set;
 use crate::base::Severity;
 use crate::call::Timeline;
 use crate::script::{Opening, Script};
 
-pub fn fewest_calls(findings: &[&FoundLine], rehearsal: &mut Rehearsal) -> Vec<Script> {
+pub fn fewest_calls(findings: &[&FoundLine], dry_run: &mut DryRun) -> Vec<Script> {
     let mut pending = findings.to_vec();
     // What cannot be undone comes last.
     pending.sort_by_key(|finding| {
@@ -27,20 +27,18 @@ pub fn fewest_calls(findings: &[&FoundLine], rehearsal: &mut Rehearsal) -> Vec<S
             opening: shared_opening(&pending),
             ..Script::default()
         };
-        let Some(opened) = rehearsal.play(&empty) else {
+        let Some(opened) = dry_run.play(&empty) else {
             break;
         };
         let mut timeline = opened.timeline;
         let before = pending.len();
-        pending.retain(
-            |finding| match with_finding(&timeline, finding, rehearsal) {
-                Some(longer) => {
-                    timeline = longer;
-                    false
-                }
-                None => true,
-            },
-        );
+        pending.retain(|finding| match with_finding(&timeline, finding, dry_run) {
+            Some(longer) => {
+                timeline = longer;
+                false
+            }
+            None => true,
+        });
         if pending.len() < before {
             calls.push((*timeline.script).clone());
         } else {
@@ -68,7 +66,7 @@ fn shared_opening(findings: &[&FoundLine]) -> Opening {
 fn with_finding(
     timeline: &Arc<Timeline>,
     finding: &FoundLine,
-    rehearsal: &mut Rehearsal,
+    dry_run: &mut DryRun,
 ) -> Option<Arc<Timeline>> {
     let last = timeline.frames.len() - 1;
     if is_sure_to_show(timeline, finding) {
@@ -78,10 +76,10 @@ fn with_finding(
     script
         .steps
         .extend(finding.recipe.steps_after(timeline, last));
-    let played = rehearsal.play(&script)?;
+    let played = dry_run.play(&script)?;
     block_with(&finding.line, &played.timeline)?;
 
-    let alone = rehearsal.play(&finding.recipe.call)?.review;
+    let alone = dry_run.play(&finding.recipe.call)?.review;
     let mut added = played.review.steps[last + 1..].iter().flatten();
     let is_acceptable = added.all(|problem| {
         problem.severity == Severity::Note

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::existing::ExistingCalls;
+use super::renderer::RenderOutcome;
 use super::search::{LineSearch, is_same_place, shows_as_well_as};
 use super::space::{CallSetup, Candidate};
-use super::viewer::Sight;
 use super::{Breakage, FoundLine, Recipe};
 use crate::base::{Place, Problem, Rule, Severity};
 use crate::call::{PlayOptions, Timeline};
@@ -17,7 +17,7 @@ use crate::script::{BlockName, Script};
 const ONLY_SET: &str = "this state was set, which does not prove that a caller can reach it";
 
 /// Plays calls with no hook and no tool.
-pub struct Rehearsal<'a> {
+pub struct DryRun<'a> {
     pub simulator: &'a mut Simulator,
     pub options: &'a PlayOptions,
     pub cancel: &'a Cancel,
@@ -25,9 +25,9 @@ pub struct Rehearsal<'a> {
     played: HashMap<String, Simulation>,
 }
 
-impl<'a> Rehearsal<'a> {
+impl<'a> DryRun<'a> {
     pub fn new(simulator: &'a mut Simulator, options: &'a PlayOptions, cancel: &'a Cancel) -> Self {
-        Rehearsal {
+        DryRun {
             simulator,
             options,
             cancel,
@@ -65,20 +65,20 @@ pub fn block_with(line: &Place, timeline: &Timeline) -> Option<BlockName> {
 pub fn finding(
     line: &Place,
     search: &mut LineSearch,
-    rehearsal: &mut Rehearsal,
+    dry_run: &mut DryRun,
     existing: &ExistingCalls,
     opened: &Arc<Timeline>,
 ) -> Option<FoundLine> {
     let space = search.space;
     let candidate = search.best.get(line)?.candidate.clone();
-    let sight = search.viewer.see(space, &candidate);
-    let still_shows = shows_as_well_as(line, &sight);
+    let outcome = search.renderer.see(space, &candidate);
+    let still_shows = shows_as_well_as(line, &outcome);
     let candidate = search.shrinker(&still_shows).trim(candidate);
     let candidate = search
-        .shrinker(&|sight| sight.lines.contains(line))
+        .shrinker(&|outcome| outcome.lines.contains(line))
         .pin(candidate);
     let recipe = Recipe::new(plainest_setup(&candidate, search), opened);
-    let timeline = rehearsal.play(&recipe.call)?.timeline;
+    let timeline = dry_run.play(&recipe.call)?.timeline;
     let block = block_with(line, &timeline)?;
 
     let mut unsure = candidate;
@@ -95,7 +95,7 @@ pub fn finding(
 /// Each way in which the view breaks, once, with its smallest call.
 pub fn breakages(
     search: &mut LineSearch,
-    rehearsal: &mut Rehearsal,
+    dry_run: &mut DryRun,
     opened: &Arc<Timeline>,
 ) -> Vec<Breakage> {
     let mut suspects: Vec<(Option<Problem>, Candidate)> = Vec::new();
@@ -115,16 +115,16 @@ pub fn breakages(
         if problem.as_ref().is_some_and(is_known) || rests_on_a_guess(&candidate, search) {
             continue;
         }
-        let still_shows = |sight: &Sight| match &problem {
-            Some(problem) => sight
+        let still_shows = |outcome: &RenderOutcome| match &problem {
+            Some(problem) => outcome
                 .problems
                 .iter()
                 .any(|other| is_same_place(other, problem)),
-            None => sight.was_costly,
+            None => outcome.was_costly,
         };
         let candidate = search.shrinker(&still_shows).pin(candidate);
         let recipe = Recipe::new(plainest_setup(&candidate, search), opened);
-        let Some(played) = rehearsal.play(&recipe.call) else {
+        let Some(played) = dry_run.play(&recipe.call) else {
             continue;
         };
 
@@ -163,10 +163,10 @@ fn rests_on_a_guess(candidate: &Candidate, search: &mut LineSearch) -> bool {
         let mut that_need_it = shown.iter().filter(|other| other.contains_key(index));
         let mut serves = || {
             that_need_it.any(|other| {
-                let sight = search
-                    .viewer
+                let outcome = search
+                    .renderer
                     .see(space, &space.with(other, *index, value.clone()));
-                sight.has_rendered && search.is_clean(&sight)
+                outcome.has_rendered && search.is_clean(&outcome)
             })
         };
         dimension.is_guessed && !is_plain && !(dimension.shape.is_first_guess(value) && serves())
@@ -175,10 +175,10 @@ fn rests_on_a_guess(candidate: &Candidate, search: &mut LineSearch) -> bool {
 
 /// Leaves `typed` out of the call where plain JSON comes to the same.
 fn plainest_setup(candidate: &Candidate, search: &mut LineSearch) -> CallSetup {
-    let typed = search.viewer.see(search.space, candidate);
+    let typed = search.renderer.see(search.space, candidate);
     let mut setup = search.space.setup(candidate);
     setup.typed = false;
-    let plain = search.viewer.look_at(&setup);
+    let plain = search.renderer.look_at(&setup);
     let same_problems = plain.problems == typed.problems || (plain.was_costly && typed.was_costly);
     setup.typed = plain.text != typed.text || !same_problems;
     setup

@@ -12,6 +12,7 @@ use crate::script::{Action, BlockName};
 /// A long call passes through thousands of states, and each is only a starting point.
 const MOST_STATES: usize = 200;
 
+/// What was seen in playing the agent's own calls.
 #[derive(Default)]
 pub struct ExistingCalls {
     /// For each line that a call renders, the fields that the call had set by then.

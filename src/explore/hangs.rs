@@ -7,6 +7,7 @@ use super::space::Candidate;
 /// A dimension that has failed this often to end a hang is taken to have nothing to do with it.
 const STRIKES: usize = 2;
 
+/// The candidates that are known to loop or crash.
 #[derive(Default)]
 pub struct Hangs(Vec<Hang>);
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::clues::{Clues, NameUse, Sign, items_of, keep};
+use super::clues::{Clues, NameUse, TypeHint, items_of, keep};
 use super::examples;
 use super::numbers::{is_in_bounds, lengths_near, neighbours};
 use super::shape::{Member, Scalar, Shape};
@@ -11,6 +11,7 @@ use super::shape::{Member, Scalar, Shape};
 const DEEPEST: usize = 5;
 const MOST_PARTS: usize = 200;
 
+/// Builds the shape of one field.
 pub struct Inference<'a> {
     clues: &'a Clues,
     /// The field's whole schema, which holds what a `$ref` points to.
@@ -86,13 +87,14 @@ impl<'a> Inference<'a> {
                 .chain(&usage.constants)
                 .chain(&usage.inherited)
         };
-        let kinds: &[&str] = match usage.sign {
-            Some(Sign::Text) => &["string"],
+        let kinds: &[&str] = match usage.hint {
+            Some(TypeHint::Date) => return Some(self.date(name)),
+            Some(TypeHint::Text) => &["string"],
             // A text has a length too.
-            Some(Sign::List) if known().any(Value::is_string) => &["array", "string"],
-            Some(Sign::List) => &["array"],
+            Some(TypeHint::List) if known().any(Value::is_string) => &["array", "string"],
+            Some(TypeHint::List) => &["array"],
             _ if !usage.members.is_empty() => &["object"],
-            Some(Sign::Number) => &["integer"],
+            Some(TypeHint::Number) => &["integer"],
             None => match known().next() {
                 Some(Value::Number(_)) => &["integer", "string"],
                 Some(Value::Bool(_)) => &["boolean"],
@@ -134,6 +136,20 @@ impl<'a> Inference<'a> {
                 .cloned(),
         );
         open_scalar(name, likely, unlikely)
+    }
+
+    /// A `typed` step makes a date or a time of the text. One with the hour serves for both.
+    fn date(&self, name: &str) -> Shape {
+        let is_a_day = examples::text_by_name(name).is_some_and(|text| text == examples::DATE);
+        let mut formats = ["date-time", "date"];
+        if is_a_day {
+            formats.reverse();
+        }
+        Shape::Guess(
+            formats
+                .map(|format| self.formatted_text(name, format))
+                .into(),
+        )
     }
 
     /// Any other text would be outside the type, so only those that are known to fit are tried.

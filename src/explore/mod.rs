@@ -2,12 +2,11 @@
 //!
 //! `clues` reads the agent's text, and `infer` makes a `Shape` for each field from its type and the
 //! clues. The fields and the call's own facts are the dimensions of a `Space`. `search` renders
-//! candidates in that space through a `Viewer`, and `shrink` makes each find small. `confirm` plays it
+//! candidates in that space through a `Renderer`, and `shrink` makes each find small. `confirm` plays it
 //! as a call before it is reported, and `combine` joins the calls for saving.
 //!
 //! Nothing here knows a language, and nothing runs a hook or a tool unless `run_calls` asks for it.
 
-mod agenda;
 mod aim;
 mod clues;
 mod combine;
@@ -18,11 +17,12 @@ mod hangs;
 mod infer;
 mod numbers;
 mod recipe;
+mod renderer;
 mod search;
 mod shape;
 mod shrink;
 mod space;
-mod viewer;
+mod worklist;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -30,12 +30,12 @@ use std::sync::Arc;
 
 use self::aim::Aim;
 use self::clues::Clues;
-use self::confirm::Rehearsal;
+use self::confirm::DryRun;
 use self::existing::ExistingCalls;
 pub use self::recipe::Recipe;
+use self::renderer::Renderer;
 use self::search::LineSearch;
 use self::space::Space;
-use self::viewer::Viewer;
 use crate::base::{Place, Problem, limits};
 use crate::call::{PlayOptions, Timeline};
 use crate::check::{CHECK_DATE, Simulator};
@@ -52,6 +52,7 @@ const SOURCE_ENDINGS: [&str; 11] = [
     "ts", "tsx", "mts", "js", "jsx", "mjs", "rb", "erb", "py", "jinja", "stof",
 ];
 
+/// How far a search may go, and what it may run.
 #[derive(Clone, Debug)]
 pub struct ExploreOptions {
     /// The search stops once it has rendered this many candidates.
@@ -91,6 +92,7 @@ pub struct Breakage {
     pub recipe: Recipe,
 }
 
+/// All that one search found.
 #[derive(Clone, Debug, Default)]
 pub struct Exploration {
     pub view_lines: usize,
@@ -106,6 +108,7 @@ pub struct Exploration {
     pub has_skipped_code: bool,
 }
 
+/// Searches the view of one agent.
 pub struct Explorer {
     simulator: Simulator,
     hosts: HostOptions,
@@ -146,11 +149,11 @@ impl Explorer {
         let existing = self.play_existing_calls(cancel, &mut unread)?;
 
         let agent = self.simulator.agent().clone();
-        let mut viewer = Viewer::start(&agent, self.hosts.clone(), &opened, cancel)?;
+        let mut renderer = Renderer::start(&agent, self.hosts.clone(), &opened, cancel)?;
         let derived = opened.agent.fields.iter().filter(|field| field.derived);
         let derived: Vec<&str> = derived.map(|field| field.name.as_str()).collect();
         let clues = clues_of(&opened, &existing, &derived);
-        let space = Space::of(&opened, &viewer.field_types(), &clues);
+        let space = Space::of(&opened, &renderer.field_types(), &clues);
         let aims = lines
             .iter()
             .map(|line| (line.clone(), Aim::at(line, &clues, &space, &derived)));
@@ -158,19 +161,18 @@ impl Explorer {
             .states
             .iter()
             .map(|state| space.candidate_of(state));
-        let mut search = LineSearch::new(&space, viewer, aims.collect(), seeds.collect());
+        let mut search = LineSearch::new(&space, renderer, aims.collect(), seeds.collect());
 
-        let mut rehearsal = Rehearsal::new(&mut self.simulator, &self.only_rendering, cancel);
+        let mut dry_run = DryRun::new(&mut self.simulator, &self.only_rendering, cancel);
         let mut findings = BTreeMap::new();
         let mut confirm = |line: Place, search: &mut LineSearch, tell: &mut dyn FnMut(News)| {
-            if let Some(finding) =
-                confirm::finding(&line, search, &mut rehearsal, &existing, &opened)
+            if let Some(finding) = confirm::finding(&line, search, &mut dry_run, &existing, &opened)
             {
                 tell(News::Found(Box::new(finding.clone())));
                 findings.insert(line, finding);
             }
         };
-        while search.viewer.tries() <= search.bound(self.options.tries) && !cancel.is_set() {
+        while search.renderer.tries() <= search.bound(self.options.tries) && !cancel.is_set() {
             let Some(improved) = search.advance() else {
                 break;
             };
@@ -179,7 +181,7 @@ impl Explorer {
                     confirm(line, &mut search, tell);
                 }
             }
-            tell(News::Tried(search.viewer.tries()));
+            tell(News::Tried(search.renderer.tries()));
         }
         // A line that has bad text beside it waits, in case a better candidate turns up.
         for (line, _) in search
@@ -196,10 +198,10 @@ impl Explorer {
         Ok(Exploration {
             view_lines: lines.len(),
             unreached: lines.iter().filter(is_unreached).cloned().collect(),
-            breakages: confirm::breakages(&mut search, &mut rehearsal, &opened),
+            breakages: confirm::breakages(&mut search, &mut dry_run, &opened),
             findings: findings.into_values().collect(),
             unread,
-            tries: search.viewer.tries(),
+            tries: search.renderer.tries(),
             has_skipped_code: existing.has_skipped_code,
         })
     }
@@ -209,7 +211,7 @@ impl Explorer {
         let never = Cancel::default();
         combine::fewest_calls(
             findings,
-            &mut Rehearsal::new(&mut self.simulator, &self.only_rendering, &never),
+            &mut DryRun::new(&mut self.simulator, &self.only_rendering, &never),
         )
     }
 

@@ -7,6 +7,7 @@ use crate::call::Timeline;
 use crate::host::protocol::Description;
 use crate::script::{Action, Opening, Script, Step};
 
+/// The way to a state that the search found.
 #[derive(Clone, Debug)]
 pub struct Recipe {
     /// The smallest call that ends in the setup.

@@ -8,12 +8,12 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use super::agenda::Agenda;
 use super::aim::Aim;
 use super::hangs::Hangs;
+use super::renderer::{RenderOutcome, Renderer};
 use super::shrink::Shrinker;
 use super::space::{Candidate, Space};
-use super::viewer::{Sight, Viewer};
+use super::worklist::Worklist;
 use crate::base::{Place, Problem};
 
 /// Any number would do. It is fixed so that the same files give the same answer.
@@ -23,20 +23,21 @@ const MOST_REPEATS: usize = 500;
 /// One line can fail with a new message for each value, which teaches nothing after the first few.
 const MOST_FAILURES_A_LINE: usize = 4;
 
+/// The state of one search for candidates that render each line.
 pub struct LineSearch<'s, 'v> {
     pub space: &'s Space,
-    pub viewer: Viewer<'v>,
+    pub renderer: Renderer<'v>,
     /// Every line of the view that has no clean candidate yet.
     aims: BTreeMap<Place, Aim>,
     /// The best candidate so far for each line that has rendered.
-    pub best: BTreeMap<Place, Shown>,
+    pub best: BTreeMap<Place, Witness>,
     view_lines: BTreeSet<Place>,
     /// Each problem that was met, with the first candidate that had it.
     pub failures: Vec<(Problem, Candidate)>,
     pub hangs: Hangs,
 
-    kept: Vec<(Candidate, Rc<Sight>)>,
-    agenda: Agenda,
+    kept: Vec<(Candidate, Rc<RenderOutcome>)>,
+    worklist: Worklist,
     /// How many candidates had been rendered when the last line was reached.
     all_reached_at: Option<usize>,
     /// The bad text that the opening has, which no candidate is blamed for.
@@ -45,8 +46,9 @@ pub struct LineSearch<'s, 'v> {
     rng: Rng,
 }
 
+/// A candidate that renders a line.
 #[derive(Clone)]
-pub struct Shown {
+pub struct Witness {
     pub candidate: Candidate,
     /// It renders the line with no bad text beside it.
     pub is_clean: bool,
@@ -56,12 +58,12 @@ impl<'s, 'v> LineSearch<'s, 'v> {
     /// `seeds` are candidates that are worth a try, such as the states of existing calls.
     pub fn new(
         space: &'s Space,
-        mut viewer: Viewer<'v>,
+        mut renderer: Renderer<'v>,
         aims: BTreeMap<Place, Aim>,
         seeds: Vec<Candidate>,
     ) -> Self {
         let opening = Candidate::new();
-        let unavoidable = viewer
+        let unavoidable = renderer
             .see(space, &opening)
             .problems
             .iter()
@@ -69,14 +71,14 @@ impl<'s, 'v> LineSearch<'s, 'v> {
             .collect();
         LineSearch {
             space,
-            viewer,
+            renderer,
             view_lines: aims.keys().cloned().collect(),
             aims,
             best: BTreeMap::new(),
             failures: Vec::new(),
             hangs: Hangs::default(),
             kept: Vec::new(),
-            agenda: Agenda::new(space, seeds),
+            worklist: Worklist::new(space, seeds),
             all_reached_at: None,
             unavoidable,
             repeats: 0,
@@ -95,7 +97,7 @@ impl<'s, 'v> LineSearch<'s, 'v> {
 
     /// Tries one or two more candidates, and gives the lines that now have a better one. `None` when it is over.
     pub fn advance(&mut self) -> Option<Vec<Place>> {
-        let due = self.agenda.take_next();
+        let due = self.worklist.take_next(self.space);
         let aimed = self.aim();
         if due.is_none() && aimed.is_none() {
             return None;
@@ -105,7 +107,7 @@ impl<'s, 'v> LineSearch<'s, 'v> {
             .flat_map(|candidate| self.attempt(candidate))
             .collect();
         if self.aims.is_empty() {
-            self.all_reached_at.get_or_insert(self.viewer.tries());
+            self.all_reached_at.get_or_insert(self.renderer.tries());
         }
         Some(improved)
     }
@@ -116,19 +118,20 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         }
         let (line, aim) = self.rng.choice(&self.aims)?;
         // What renders a line nearby has passed the conditions that the two share.
-        let distance = |sight: &Sight| {
-            let same_file = sight.lines.iter().filter(|other| other.file == line.file);
+        let distance = |outcome: &RenderOutcome| {
+            let same_file = outcome.lines.iter().filter(|other| other.file == line.file);
             same_file
                 .map(|other| other.line.abs_diff(line.line))
                 .min()
                 .unwrap_or(u32::MAX)
         };
         let some = (0..3).filter_map(|_| self.rng.choice(&self.kept));
-        let nearest = some.min_by_key(|(_, sight)| distance(sight));
+        let nearest = some.min_by_key(|(_, outcome)| distance(outcome));
         // Until something has rendered, there is only the opening to start from.
         let start = nearest.map(|(start, _)| start.clone()).unwrap_or_default();
         let candidate = aim.change(start, self.space, &mut self.rng);
-        let is_repeat = self.viewer.has_seen(&candidate) || self.hangs.is_sure_to_hang(&candidate);
+        let is_repeat =
+            self.renderer.has_seen(&candidate) || self.hangs.is_sure_to_hang(&candidate);
         self.repeats = if is_repeat { self.repeats + 1 } else { 0 };
         Some(candidate)
     }
@@ -137,54 +140,54 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         if self.hangs.is_sure_to_hang(&candidate) {
             return Vec::new();
         }
-        let is_new = !self.viewer.has_seen(&candidate);
-        let sight = self.viewer.see(self.space, &candidate);
-        let holds_a_known_hang = is_new && self.hangs.note(&candidate, sight.was_costly);
-        if sight.was_costly {
+        let is_new = !self.renderer.has_seen(&candidate);
+        let outcome = self.renderer.see(self.space, &candidate);
+        let holds_a_known_hang = is_new && self.hangs.note(&candidate, outcome.was_costly);
+        if outcome.was_costly {
             if !holds_a_known_hang {
                 self.note_hang(candidate);
             }
             return Vec::new();
         }
-        for problem in &sight.problems {
+        for problem in &outcome.problems {
             self.note_failure(problem, &candidate);
         }
-        let is_clean = self.is_clean(&sight);
+        let is_clean = self.is_clean(&outcome);
         let mut improved = Vec::new();
-        for line in sight.lines.iter() {
+        for line in outcome.lines.iter() {
             let is_better = self.best.get(line).is_none_or(|best| {
                 (is_clean && !best.is_clean)
                     || (is_clean == best.is_clean && candidate.len() < best.candidate.len())
             });
             if is_better && self.view_lines.contains(line) {
-                self.note_line(line, &candidate, &sight);
+                self.note_line(line, &candidate, &outcome);
                 improved.push(line.clone());
             }
         }
         improved
     }
 
-    pub fn is_clean(&self, sight: &Sight) -> bool {
-        sight
+    pub fn is_clean(&self, outcome: &RenderOutcome) -> bool {
+        outcome
             .problems
             .iter()
             .all(|problem| self.unavoidable.contains(problem))
     }
 
-    fn note_line(&mut self, line: &Place, candidate: &Candidate, sight: &Sight) {
+    fn note_line(&mut self, line: &Place, candidate: &Candidate, outcome: &RenderOutcome) {
         // Where bad text can be left out, it is, even if the opening has it too.
         let candidate = self
-            .shrinker(&shows_as_well_as(line, sight))
+            .shrinker(&shows_as_well_as(line, outcome))
             .shrink(candidate.clone());
-        let sight = self.viewer.see(self.space, &candidate);
-        let is_clean = self.is_clean(&sight);
+        let outcome = self.renderer.see(self.space, &candidate);
+        let is_clean = self.is_clean(&outcome);
         if is_clean {
             self.aims.remove(line);
         }
         self.keep(&candidate);
         self.best.insert(
             line.clone(),
-            Shown {
+            Witness {
                 candidate,
                 is_clean,
             },
@@ -204,14 +207,16 @@ impl<'s, 'v> LineSearch<'s, 'v> {
             return;
         }
         let candidate = self
-            .shrinker(&|sight| sight.problems.contains(problem))
+            .shrinker(&|outcome| outcome.problems.contains(problem))
             .shrink(candidate.clone());
         self.keep(&candidate);
         self.failures.push((problem.clone(), candidate));
     }
 
     fn note_hang(&mut self, candidate: Candidate) {
-        let cause = self.shrinker(&|sight| sight.was_costly).shrink(candidate);
+        let cause = self
+            .shrinker(&|outcome| outcome.was_costly)
+            .shrink(candidate);
         if !self.hangs.causes().any(|known| *known == cause) {
             self.keep(&cause);
             self.hangs.add(cause);
@@ -223,28 +228,34 @@ impl<'s, 'v> LineSearch<'s, 'v> {
             return;
         }
         self.kept
-            .push((candidate.clone(), self.viewer.see(self.space, candidate)));
-        self.agenda.add_changes_to(candidate, self.space);
+            .push((candidate.clone(), self.renderer.see(self.space, candidate)));
+        self.worklist.add_changes_to(candidate, self.space);
         self.repeats = 0;
     }
 
-    pub fn shrinker<'a>(&'a mut self, still_shows: &'a dyn Fn(&Sight) -> bool) -> Shrinker<'a, 'v> {
+    pub fn shrinker<'a>(
+        &'a mut self,
+        still_shows: &'a dyn Fn(&RenderOutcome) -> bool,
+    ) -> Shrinker<'a, 'v> {
         Shrinker {
             space: self.space,
-            viewer: &mut self.viewer,
+            renderer: &mut self.renderer,
             still_shows,
         }
     }
 }
 
-/// A test for sights that render the line, and have no problem that this one lacks.
-pub fn shows_as_well_as<'a>(line: &'a Place, sight: &'a Sight) -> impl Fn(&Sight) -> bool + 'a {
+/// A test for outcomes that render the line, and have no problem that this one lacks.
+pub fn shows_as_well_as<'a>(
+    line: &'a Place,
+    outcome: &'a RenderOutcome,
+) -> impl Fn(&RenderOutcome) -> bool + 'a {
     move |other| {
         other.lines.contains(line)
             && other
                 .problems
                 .iter()
-                .all(|problem| sight.problems.contains(problem))
+                .all(|problem| outcome.problems.contains(problem))
     }
 }
 

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::base::Object;
 
+/// The type of a value, with examples of each of its parts.
 #[derive(Clone, Debug)]
 pub enum Shape {
     Scalar(Scalar),
@@ -23,6 +24,7 @@ pub enum Shape {
     Guess(Vec<Shape>),
 }
 
+/// A text, a number or a flag, with the values to try.
 #[derive(Clone, Debug)]
 pub struct Scalar {
     pub name: String,
@@ -34,6 +36,7 @@ pub struct Scalar {
     pub is_closed: bool,
 }
 
+/// One key of an object.
 #[derive(Clone, Debug)]
 pub struct Member {
     pub name: String,

@@ -3,19 +3,20 @@
 use serde_json::Value;
 
 use super::examples;
+use super::renderer::{RenderOutcome, Renderer};
 use super::shape::{Breadth, Shape};
 use super::space::{Candidate, Space};
-use super::viewer::{Sight, Viewer};
 
 /// How many other values of a dimension are tried, to learn whether a line depends on it.
 const VALUES_TO_LEARN_FROM: usize = 4;
 const CHOICES_TO_LEARN_FROM: usize = 12;
 
+/// Simplifies candidates for as long as they pass one test.
 pub struct Shrinker<'s, 'v> {
     pub space: &'s Space,
-    pub viewer: &'s mut Viewer<'v>,
-    /// Whether a sight still shows what the candidate was found for.
-    pub still_shows: &'s dyn Fn(&Sight) -> bool,
+    pub renderer: &'s mut Renderer<'v>,
+    /// Whether an outcome still shows what the candidate was found for.
+    pub still_shows: &'s dyn Fn(&RenderOutcome) -> bool,
 }
 
 impl Shrinker<'_, '_> {
@@ -24,13 +25,7 @@ impl Shrinker<'_, '_> {
         loop {
             let before = candidate.clone();
             // A field may be needed only because of another, so the last ones go first and all are tried again.
-            for index in before.keys().rev() {
-                let mut without = candidate.clone();
-                without.remove(index);
-                if self.works(&without) {
-                    candidate = without;
-                }
-            }
+            self.leave_out(&Vec::from_iter(before.keys().copied()), &mut candidate);
             if candidate == before {
                 break;
             }
@@ -45,7 +40,7 @@ impl Shrinker<'_, '_> {
 
     /// Drops the guessed members that make no difference to the text, and makes flags of those that are only tested.
     pub fn trim(&mut self, mut candidate: Candidate) -> Candidate {
-        let text = self.viewer.see(self.space, &candidate).text;
+        let text = self.renderer.see(self.space, &candidate).text;
         for index in candidate.clone().into_keys() {
             if !self.space.dimensions[index].is_guessed || candidate[&index].is_string() {
                 continue;
@@ -55,7 +50,7 @@ impl Shrinker<'_, '_> {
             while let Some(value) = trimmed_values(&candidate[&index]).into_iter().nth(kept) {
                 let mut trimmed = candidate.clone();
                 trimmed.insert(index, value);
-                if self.works(&trimmed) && self.viewer.see(self.space, &trimmed).text == text {
+                if self.works(&trimmed) && self.renderer.see(self.space, &trimmed).text == text {
                     candidate = trimmed;
                 } else {
                     kept += 1;
@@ -67,6 +62,9 @@ impl Shrinker<'_, '_> {
 
     /// States each opening value that is needed, where a hook or the calendar could change it.
     pub fn pin(&mut self, candidate: Candidate) -> Candidate {
+        if !self.space.dimensions.iter().any(|one| one.is_unsure) {
+            return candidate;
+        }
         // Another stage often fails for want of other fields, which says nothing of this line.
         let mut filled_in = self.space.filled_in();
         filled_in.extend(candidate.clone());
@@ -94,11 +92,11 @@ impl Shrinker<'_, '_> {
                 let mut changed = starts
                     .iter()
                     .map(|start| self.space.with(start, index, other.value.clone()));
-                let mut sights = changed
+                let mut outcomes = changed
                     .by_ref()
-                    .map(|changed| self.viewer.see(self.space, &changed));
-                match sights.find(|sight| sight.has_rendered || (self.still_shows)(sight)) {
-                    Some(sight) => !(self.still_shows)(&sight),
+                    .map(|changed| self.renderer.see(self.space, &changed));
+                match outcomes.find(|outcome| outcome.has_rendered || (self.still_shows)(outcome)) {
+                    Some(outcome) => !(self.still_shows)(&outcome),
                     None => starts.len() == 1,
                 }
             });
@@ -109,8 +107,21 @@ impl Shrinker<'_, '_> {
         pinned
     }
 
+    /// Leaves out as many of these dimensions as it can. Most are not needed, so it tries them by halves.
+    fn leave_out(&mut self, dimensions: &[usize], candidate: &mut Candidate) {
+        let mut without = candidate.clone();
+        without.retain(|index, _| dimensions.binary_search(index).is_err());
+        if self.works(&without) {
+            *candidate = without;
+        } else if dimensions.len() > 1 {
+            let (first, last) = dimensions.split_at(dimensions.len() / 2);
+            self.leave_out(last, candidate);
+            self.leave_out(first, candidate);
+        }
+    }
+
     fn works(&mut self, candidate: &Candidate) -> bool {
-        (self.still_shows)(&self.viewer.see(self.space, candidate))
+        (self.still_shows)(&self.renderer.see(self.space, candidate))
     }
 
     fn plainer(&mut self, candidate: &Candidate, index: usize) -> Option<Candidate> {

@@ -33,6 +33,7 @@ pub struct Dimension {
     pub is_unsure: bool,
 }
 
+/// Which field or which fact of the call a dimension is.
 #[derive(Clone, Debug, PartialEq)]
 pub enum DimensionKind {
     Field(String),
@@ -49,6 +50,7 @@ pub enum DimensionKind {
 /// The value of each dimension that is set, by its place in the space.
 pub type Candidate = BTreeMap<usize, Value>;
 
+/// The dimensions of one agent.
 pub struct Space {
     pub dimensions: Vec<Dimension>,
 }

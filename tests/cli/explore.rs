@@ -173,3 +173,14 @@ fn it_aims_at_a_line_when_the_opening_renders_nothing() {
         json!({"steps": [{"set": {"known": true, "gold": true}}]})
     );
 }
+
+#[test]
+fn many_fields_take_a_few_states_each() {
+    let members = String::from_iter((0..40).map(|n| format!("f{n} = '';")));
+    let view = String::from_iter((0..40).map(|n| format!("\n{{this.f{n} && <p>Line {n}.</p>}}")));
+    let project = Project::tsx(&format!("{members} render() {{ return <>{view}</>; }}"));
+    let explored = project.explore(&["--tries", "200"]);
+    assert_eq!(list(&explored["found"]).len(), 40);
+    let tries = explored["tries"].as_u64().unwrap();
+    assert!(tries <= 240, "{tries}");
+}

@@ -31,14 +31,14 @@ pub struct Change {
     /// Its first line in the transcript of its first call, if it was held against one.
     pub kept_at: Option<u32>,
     /// Empty for an edit that no call shows, whose lines are those of the source.
-    pub showings: Vec<Showing>,
+    pub showings: Vec<StepRange>,
     /// It first showed on the line after the change before it.
     follows_the_last: bool,
 }
 
 /// A run of steps of one call.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Showing {
+pub struct StepRange {
     pub call: String,
     pub steps: Range<usize>,
 }
@@ -192,7 +192,7 @@ impl Change {
             Some(last) if last.call == call && last.steps.end >= steps.start => {
                 last.steps.end = steps.end
             }
-            _ => self.showings.push(Showing {
+            _ => self.showings.push(StepRange {
                 call: call.to_owned(),
                 steps,
             }),
@@ -223,7 +223,11 @@ impl Change {
             .chunk_by(|one, next| one.call == next.call)
             .take(MOST_CALLS)
         {
-            let mut numbers: Vec<_> = runs.iter().take(MOST_RUNS).map(Showing::numbers).collect();
+            let mut numbers: Vec<_> = runs
+                .iter()
+                .take(MOST_RUNS)
+                .map(StepRange::numbers)
+                .collect();
             if runs.len() > MOST_RUNS {
                 numbers.push("…".to_owned());
             }
@@ -248,7 +252,7 @@ impl Change {
     }
 }
 
-impl Showing {
+impl StepRange {
     fn numbers(&self) -> String {
         match self.steps.len() {
             1 => self.steps.start.to_string(),

@@ -3,8 +3,10 @@
 //! Clues are kept by name, whatever object the name is read from: all that is learnt about `day`
 //! serves `held.day` and `slots[0].day` alike.
 
+mod access;
+mod clauses;
+mod declarations;
 mod names;
-mod reading;
 mod tokens;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,9 +14,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+pub use self::access::{TypeHint, items_of};
+pub use self::clauses::Clause;
+use self::declarations::function_in;
 use self::names::Names;
-use self::reading::definition_of;
-pub use self::reading::{Clause, Sign, items_of};
 use self::tokens::{Token, tokens_of};
 use crate::base::Place;
 
@@ -23,6 +26,7 @@ const MOST_VALUES: usize = 64;
 /// How far above a line its conditions are looked for.
 const LINES_ABOVE: usize = 40;
 
+/// What the agent's source and calls say of each name in them.
 #[derive(Default)]
 pub struct Clues {
     usages: BTreeMap<String, NameUse>,
@@ -38,7 +42,7 @@ pub struct Clues {
 #[derive(Clone, Default)]
 pub struct NameUse {
     pub members: Vec<String>,
-    pub sign: Option<Sign>,
+    pub hint: Option<TypeHint>,
     /// The constants that it is compared with, tested for or given.
     pub constants: Vec<Value>,
     /// The numbers that a field which is worked out from it is compared with.
@@ -89,7 +93,7 @@ impl Clues {
         match value {
             Value::Null => {}
             Value::Array(items) => {
-                usage.sign = Some(Sign::List);
+                usage.hint = Some(TypeHint::List);
                 items
                     .iter()
                     .for_each(|item| self.learn(&items_of(name), item));
@@ -167,26 +171,26 @@ impl Clues {
         for constant in &clause.constants {
             keep(&mut self.constants, constant);
         }
-        for chain in &clause.chains {
-            for pair in chain.names.windows(2) {
+        for path in &clause.paths {
+            for pair in path.names.windows(2) {
                 let owner = self.usages.entry(pair[0].clone()).or_default();
                 if pair[1] == items_of(&pair[0]) {
-                    owner.sign = Some(Sign::List);
+                    owner.hint = Some(TypeHint::List);
                 } else {
                     keep(&mut owner.members, &pair[1]);
                 }
             }
-            if let Some(list) = chain.names[0].strip_suffix("[]") {
-                self.usages.entry(list.to_owned()).or_default().sign = Some(Sign::List);
+            if let Some(list) = path.names[0].strip_suffix("[]") {
+                self.usages.entry(list.to_owned()).or_default().hint = Some(TypeHint::List);
             }
-            let usage = self.usages.entry(chain.last().to_owned()).or_default();
-            // A text has a length too, so any other sign is the better one.
-            if usage.sign.is_none() || chain.sign == Some(Sign::Text) {
-                usage.sign = chain.sign;
+            let usage = self.usages.entry(path.last().to_owned()).or_default();
+            // A text has a length too, so any other hint is the better one.
+            if usage.hint.is_none() || matches!(path.hint, Some(TypeHint::Text | TypeHint::Date)) {
+                usage.hint = path.hint;
             }
             for constant in &clause.constants {
                 keep(
-                    if chain.is_counted {
+                    if path.is_counted {
                         &mut usage.lengths
                     } else {
                         &mut usage.constants
@@ -204,7 +208,7 @@ impl Clues {
             .map(|line| line.find(|character: char| !character.is_whitespace()))
             .collect();
         for (start, line) in tokens.iter().enumerate() {
-            let Some(name) = definition_of(line) else {
+            let Some(name) = function_in(line) else {
                 continue;
             };
             let is_inside = |indent: &&Option<usize>| indent.is_none() || **indent > indents[start];

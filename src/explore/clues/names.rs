@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::MOST_VALUES;
-use super::reading::{Clause, bindings_of, clauses_of, items_of, variable_made_from_a_list};
+use super::access::items_of;
+use super::clauses::{Clause, clauses_of};
+use super::declarations::{Alias, aliases_in, variable_made_from_a_list};
 use super::tokens::Token;
 
 /// In a field, these would pass for bad text that the view made.
@@ -21,8 +23,8 @@ pub struct Names {
 
 impl Names {
     pub fn read(&mut self, line: &[Token]) {
-        for (variable, meaning) in bindings_of(line) {
-            self.variables.entry(variable).or_default().insert(meaning);
+        for Alias { variable, target } in aliases_in(line) {
+            self.variables.entry(variable).or_default().insert(target);
         }
         let name = line
             .iter()
@@ -59,14 +61,14 @@ impl Names {
                         .is_some_and(|first| words.contains(&first))
                 };
                 if opens_with(&["case", "when"]) && !clause.constants.is_empty() {
-                    clause.chains.clone_from(&subject);
+                    clause.paths.clone_from(&subject);
                 } else if opens_with(&["switch", "case", "match"]) {
-                    subject.clone_from(&clause.chains);
+                    subject.clone_from(&clause.paths);
                 }
-                for chain in &mut clause.chains {
-                    if matches!(&chain.names[..], [name] if made_from_lists.contains(name.as_str()))
+                for path in &mut clause.paths {
+                    if matches!(&path.names[..], [name] if made_from_lists.contains(name.as_str()))
                     {
-                        chain.sign = None;
+                        path.hint = None;
                     }
                 }
                 self.resolve(clause);
@@ -78,22 +80,22 @@ impl Names {
 
     /// Adds what the clause's variables and named constants stand for.
     fn resolve(&self, clause: &mut Clause) {
-        for chain in clause.chains.clone() {
+        for path in clause.paths.clone() {
             clause.constants.extend(
                 self.constants
-                    .get(chain.last())
+                    .get(path.last())
                     .into_iter()
                     .flatten()
                     .cloned(),
             );
-            for meaning in self.variables.get(&chain.names[0]).into_iter().flatten() {
-                let mut resolved = chain.clone();
+            for meaning in self.variables.get(&path.names[0]).into_iter().flatten() {
+                let mut resolved = path.clone();
                 resolved.names[0].clone_from(meaning);
                 // The name of an item follows from that of its list.
-                if resolved.names.get(1) == Some(&items_of(&chain.names[0])) {
+                if resolved.names.get(1) == Some(&items_of(&path.names[0])) {
                     resolved.names[1] = items_of(meaning);
                 }
-                clause.chains.push(resolved);
+                clause.paths.push(resolved);
             }
         }
         clause

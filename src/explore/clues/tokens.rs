@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
+/// A word, a read, a constant or a mark, in any of the languages.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
     Word(String),

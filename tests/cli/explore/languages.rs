@@ -217,3 +217,32 @@ fn the_facts_that_stof_reads_through_functions_are_varied() {
         json!({"metadata": {"plan": "gold"}, "steps": []})
     );
 }
+
+fn finds_the_lines_with_dates(project: &Project, lines: usize) {
+    let explored = project.explore(&[]);
+    assert_eq!(explored["unreached"], json!([]));
+    assert_eq!(explored["problems"], json!([]));
+    assert_eq!(list(&explored["found"]).len(), lines);
+    let played = project.play(explored["found"][0]["call"].clone());
+    let view = &played.exits(0).each("/texts/view")[1];
+    assert_eq!(view, "Leaves on Tuesday at 10:30.");
+}
+
+#[test]
+#[ignore = "needs Ruby"]
+fn ruby_gets_the_dates_and_times_that_its_view_formats() {
+    let view = r#"<% if trip %>Leaves on <%= trip.date.strftime("%A") %> at <%= trip[:at].strftime("%H:%M") %>.<% end %>
+<% stops.each do |stop| %>Stops at <%= stop.strftime("%H") %>.<% end %>
+<% if due.sunday? %>Closed.<% end %>"#;
+    let members = "state :trip\nstate :stops, []\nstate :due, Date.new(2026, 3, 4)";
+    finds_the_lines_with_dates(&Project::ruby(members, view), 3);
+}
+
+#[test]
+#[ignore = "needs Python with pinecall"]
+fn python_gets_dates_inside_a_bare_dict() {
+    let view = r#"{% if trip %}Leaves on {{ trip.date.strftime("%A") }} at {{ trip["at"].strftime("%H:%M") }}.{% endif %}
+{% for stop in stops %}Stops at {{ stop.strftime("%H") }}.{% endfor %}"#;
+    let members = "trip: dict | None = None\nstops: list = []";
+    finds_the_lines_with_dates(&Project::python(members, view), 2);
+}

@@ -25,7 +25,7 @@ const PATIENCE_IN_RENDERS: u32 = 20;
 
 /// What one candidate came to.
 #[derive(Debug, Default)]
-pub struct Sight {
+pub struct RenderOutcome {
     pub has_rendered: bool,
     pub lines: BTreeSet<Place>,
     /// A hash of the text.
@@ -36,17 +36,18 @@ pub struct Sight {
     pub was_costly: bool,
 }
 
-pub struct Viewer<'a> {
+/// Renders candidates, and remembers what each came to.
+pub struct Renderer<'a> {
     agent: &'a AgentFile,
     launcher: Launcher,
     host: Option<Box<dyn Host>>,
     cancel: &'a Cancel,
     prose: Prose<'a>,
     patience: Duration,
-    seen: HashMap<Candidate, Rc<Sight>>,
+    seen: HashMap<Candidate, Rc<RenderOutcome>>,
 }
 
-impl<'a> Viewer<'a> {
+impl<'a> Renderer<'a> {
     /// `opened` is an empty call on the agent.
     pub fn start(
         agent: &'a AgentFile,
@@ -55,7 +56,7 @@ impl<'a> Viewer<'a> {
         cancel: &'a Cancel,
     ) -> Result<Self, Problem> {
         let full_patience = hosts.timeout;
-        let mut viewer = Viewer {
+        let mut renderer = Renderer {
             agent,
             launcher: Launcher::new(agent.clone(), hosts),
             host: None,
@@ -65,15 +66,15 @@ impl<'a> Viewer<'a> {
             seen: HashMap::new(),
         };
         let failed = |fault: Fault| fault.into_problem(Rule::LoadFailed);
-        viewer.suppose(&CallSetup::default()).map_err(failed)?;
+        renderer.suppose(&CallSetup::default()).map_err(failed)?;
         let started = Instant::now();
-        if !viewer.look_at(&CallSetup::default()).was_costly {
-            viewer.patience = started.elapsed() * PATIENCE_IN_RENDERS;
+        if !renderer.look_at(&CallSetup::default()).was_costly {
+            renderer.patience = started.elapsed() * PATIENCE_IN_RENDERS;
         } else {
-            viewer.patience = LEAST_PATIENCE;
+            renderer.patience = LEAST_PATIENCE;
         }
-        viewer.patience = viewer.patience.max(LEAST_PATIENCE).min(full_patience);
-        Ok(viewer)
+        renderer.patience = renderer.patience.max(LEAST_PATIENCE).min(full_patience);
+        Ok(renderer)
     }
 
     /// A JSON schema for each field that declares its type.
@@ -92,19 +93,19 @@ impl<'a> Viewer<'a> {
         self.seen.contains_key(candidate)
     }
 
-    pub fn see(&mut self, space: &Space, candidate: &Candidate) -> Rc<Sight> {
-        if let Some(sight) = self.seen.get(candidate) {
-            return sight.clone();
+    pub fn see(&mut self, space: &Space, candidate: &Candidate) -> Rc<RenderOutcome> {
+        if let Some(outcome) = self.seen.get(candidate) {
+            return outcome.clone();
         }
-        let sight = Rc::new(self.look_at(&space.setup(candidate)));
-        self.seen.insert(candidate.clone(), sight.clone());
-        sight
+        let outcome = Rc::new(self.look_at(&space.setup(candidate)));
+        self.seen.insert(candidate.clone(), outcome.clone());
+        outcome
     }
 
     /// Values that the agent refuses to take show nothing, and are no problem of its view.
-    pub fn look_at(&mut self, setup: &CallSetup) -> Sight {
+    pub fn look_at(&mut self, setup: &CallSetup) -> RenderOutcome {
         if self.cancel.is_set() {
-            return Sight::default();
+            return RenderOutcome::default();
         }
         let mut outcome = self.render(setup);
         // A busy machine can use up a short wait too, and must not change what the search finds.
@@ -116,15 +117,15 @@ impl<'a> Viewer<'a> {
             outcome = self.render(setup);
         }
         let Ok(answer) = outcome else {
-            return Sight::default();
+            return RenderOutcome::default();
         };
         match answer.error {
-            Some(fault) => Sight {
+            Some(fault) => RenderOutcome {
                 was_costly: fault.kind == FaultKind::Timeout
                     || self.host.as_ref().is_none_or(|host| !host.is_alive())
                     || fault.message.contains("out of memory"),
                 problems: vec![fault.into_problem(Rule::RenderFailed)],
-                ..Sight::default()
+                ..RenderOutcome::default()
             },
             None => self.read(&answer.blocks.unwrap_or_default()),
         }
@@ -142,10 +143,10 @@ impl<'a> Viewer<'a> {
         })))
     }
 
-    fn read(&mut self, blocks: &HostBlocks) -> Sight {
-        let mut sight = Sight {
+    fn read(&mut self, blocks: &HostBlocks) -> RenderOutcome {
+        let mut outcome = RenderOutcome {
             has_rendered: true,
-            ..Sight::default()
+            ..RenderOutcome::default()
         };
         let mut hasher = DefaultHasher::new();
         // A Stof view writes the static blocks too.
@@ -160,13 +161,13 @@ impl<'a> Viewer<'a> {
                 continue;
             };
             text.text.hash(&mut hasher);
-            sight.lines.extend(text.places().cloned());
-            sight
+            outcome.lines.extend(text.places().cloned());
+            outcome
                 .problems
                 .extend(bad_text::find(&text, name, &mut self.prose));
         }
-        sight.text = hasher.finish();
-        sight
+        outcome.text = hasher.finish();
+        outcome
     }
 
     fn suppose(&mut self, setup: &CallSetup) -> Result<(), Fault> {

@@ -1,40 +1,57 @@
 //! The single changes that wait to be tried, with those first that most often show something.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
+
+use serde_json::Value;
 
 use super::shape::Breadth;
 use super::space::{Candidate, DimensionKind, Space};
 
-#[derive(Default)]
-pub struct Agenda {
-    /// The candidates to start from.
-    starts: VecDeque<Candidate>,
-    /// Any plain change to the opening. Then taking away or emptying what a candidate needs, and
-    /// the other stages and choices in it.
-    soon: VecDeque<Candidate>,
-    /// Choices in what it does not need.
-    later: VecDeque<Candidate>,
-    /// Other texts and numbers.
-    last: VecDeque<Candidate>,
+/// A candidate that is built only when its turn comes, as most never get one.
+enum Pending {
+    Whole(Candidate),
+    /// Another, with a new value for one dimension.
+    Changed(Rc<Candidate>, usize, Value),
 }
 
-impl Agenda {
-    pub fn new(space: &Space, seeds: Vec<Candidate>) -> Agenda {
+/// The candidates that wait to be rendered.
+#[derive(Default)]
+pub struct Worklist {
+    /// The candidates to start from.
+    starts: VecDeque<Pending>,
+    /// Any plain change to the opening. Then taking away or emptying what a candidate needs, and
+    /// the other stages and choices in it.
+    soon: VecDeque<Pending>,
+    /// Choices in what it does not need.
+    later: VecDeque<Pending>,
+    /// Other texts and numbers.
+    last: VecDeque<Pending>,
+}
+
+impl Worklist {
+    pub fn new(space: &Space, seeds: Vec<Candidate>) -> Worklist {
         let opening = Candidate::new();
-        let mut agenda = Agenda::default();
-        agenda.starts.extend([opening.clone(), space.filled_in()]);
-        agenda.add_changes_to(&opening, space);
-        agenda.soon.extend(seeds);
-        agenda.add_changes_to(&space.filled_in(), space);
-        agenda
+        let mut worklist = Worklist::default();
+        worklist
+            .starts
+            .extend([opening.clone(), space.filled_in()].map(Pending::Whole));
+        worklist.add_changes_to(&opening, space);
+        worklist.soon.extend(seeds.into_iter().map(Pending::Whole));
+        worklist.add_changes_to(&space.filled_in(), space);
+        worklist
     }
 
     pub fn add_changes_to(&mut self, candidate: &Candidate, space: &Space) {
+        let shared = Rc::new(candidate.clone());
         for (index, dimension) in space.dimensions.iter().enumerate() {
             let is_needed = candidate.contains_key(&index);
             if is_needed {
-                self.soon
-                    .push_back(space.with(candidate, index, dimension.opening.clone()));
+                self.soon.push_back(Pending::Changed(
+                    shared.clone(),
+                    index,
+                    dimension.opening.clone(),
+                ));
             }
             let variations = dimension
                 .shape
@@ -60,18 +77,21 @@ impl Agenda {
                 } else {
                     &mut self.later
                 };
-                queue.push_back(space.with(candidate, index, variation.value));
+                queue.push_back(Pending::Changed(shared.clone(), index, variation.value));
             }
         }
     }
 
-    pub fn take_next(&mut self) -> Option<Candidate> {
+    pub fn take_next(&mut self, space: &Space) -> Option<Candidate> {
         let queues = [
             &mut self.starts,
             &mut self.soon,
             &mut self.later,
             &mut self.last,
         ];
-        queues.into_iter().find_map(VecDeque::pop_front)
+        Some(match queues.into_iter().find_map(VecDeque::pop_front)? {
+            Pending::Whole(candidate) => candidate,
+            Pending::Changed(candidate, index, value) => space.with(&candidate, index, value),
+        })
     }
 }
