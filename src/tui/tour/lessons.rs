@@ -218,11 +218,15 @@ fn long_pause(call: BilledCall) -> Option<Lesson> {
         CostMeter::new("the pause", pause, duration(pause)).standing_out(),
         CostMeter::new("the cache lasts", lifetime, duration(lifetime)),
     ];
+    let lost = match call.bill(step).read {
+        0 => "the whole prompt",
+        _ => "all that other calls do not keep cached",
+    };
     Some(Lesson {
         title: "A long pause",
         caption: format!(
-            "No request comes for {}. Nothing that was cached has changed, but the cache has run out, so the \
-             whole prompt is billed anew.",
+            "No request comes for {}. Nothing that was cached has changed, but the cache has run out, so \
+             {lost} is billed anew.",
             duration(pause)
         ),
         step,

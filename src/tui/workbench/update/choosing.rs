@@ -147,7 +147,7 @@ pub fn show_costs(bench: &mut Workbench) {
 pub fn toggle_warm(bench: &mut Workbench) {
     bench.wishes.warm = !bench.wishes.warm;
     if bench.wishes.warm {
-        bench.say("Warm: an earlier call left the static region cached.");
+        bench.say("Warm: other calls keep the static region cached.");
     } else {
         bench.say("Cold: nothing is cached when the call opens.");
     }
