@@ -12,7 +12,7 @@ use jiff::civil::Date;
 use super::Timeline;
 use super::play::Play;
 use super::recording::{Outcomes, Recording};
-use super::rehearsal::{Views, is_a_copy};
+use super::rehearsal::Views;
 use super::session::Session;
 use super::snapshot::Snapshot;
 use crate::base::{Problem, Rule};
@@ -48,15 +48,15 @@ pub struct PlayOptions {
 pub type FileListener = Box<dyn Fn(&[PathBuf], SystemTime)>;
 
 pub struct Player {
-    agent: AgentFile,
-    launcher: Rc<RefCell<Launcher>>,
+    pub(super) agent: AgentFile,
+    pub(super) launcher: Rc<RefCell<Launcher>>,
     /// The last play. Its host waits for another step.
     pub(super) open: Option<Play>,
     pub(super) recording: Rc<RefCell<Recording>>,
     /// For a rehearsal: the views as they were before a save.
-    earlier_texts: BTreeMap<PathBuf, String>,
+    pub(super) earlier_texts: BTreeMap<PathBuf, String>,
     /// The agent whose outcomes this one replays, to rehearse them on.
-    lender: Option<Box<Player>>,
+    pub(super) lender: Option<Box<Player>>,
     /// Every file that the last play read or looked for.
     inputs: Snapshot,
     changed_data: BTreeSet<PathBuf>,
@@ -71,7 +71,7 @@ impl Player {
         Player::with_launcher(agent, Rc::new(RefCell::new(launcher)))
     }
 
-    fn with_launcher(agent: AgentFile, launcher: Rc<RefCell<Launcher>>) -> Player {
+    pub(super) fn with_launcher(agent: AgentFile, launcher: Rc<RefCell<Launcher>>) -> Player {
         Player {
             agent,
             launcher,
@@ -290,46 +290,6 @@ impl Player {
             composer,
             state,
         ))
-    }
-
-    /// Rehearses the calls in which code has run, with the views as they were then.
-    fn rehearse_with(
-        &self,
-        earlier_texts: BTreeMap<PathBuf, String>,
-        cancel: &Cancel,
-    ) -> Result<(), Problem> {
-        let mut earlier = Player::with_launcher(self.agent.clone(), self.launcher.clone());
-        earlier.earlier_texts = earlier_texts;
-        let mut recording = self.recording.borrow_mut();
-        for (script, options) in recording.unrehearsed.clone() {
-            earlier.rehearse(&mut recording, &script, &options, cancel);
-        }
-        if cancel.is_set() {
-            return Err(Problem::usage("the play was cancelled"));
-        }
-        recording.forget_renders();
-        Ok(())
-    }
-
-    /// Outcomes that were borrowed from other sources are rehearsed on those.
-    fn rehearse_on_the_lender(
-        &mut self,
-        script: &Arc<Script>,
-        options: &PlayOptions,
-        cancel: &Cancel,
-    ) {
-        let mut recording = self.recording.borrow_mut();
-        let Some((agent, sources)) = recording.outcomes.source.take() else {
-            return;
-        };
-        recording.has_other_sources = !is_a_copy(&sources, &agent.file, &self.agent.file);
-        if recording.has_other_sources && !recording.outcomes.is_empty() {
-            let hosts = self.launcher.borrow().options.clone();
-            let lender = self
-                .lender
-                .get_or_insert_with(|| Box::new(Player::new(agent, hosts)));
-            lender.rehearse(&mut recording, script, options, cancel);
-        }
     }
 
     /// Takes in the files that the host has read since `started`.

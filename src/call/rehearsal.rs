@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::recording::Recording;
 use super::snapshot::Snapshot;
 use super::{PlayOptions, Player};
+use crate::base::Problem;
 use crate::files::read::with_plain_line_ends;
 use crate::host::Cancel;
 use crate::script::Script;
@@ -42,8 +43,48 @@ impl Views {
 }
 
 impl Player {
+    /// Rehearses the calls in which code has run, with the views as they were then.
+    pub(super) fn rehearse_with(
+        &self,
+        earlier_texts: BTreeMap<PathBuf, String>,
+        cancel: &Cancel,
+    ) -> Result<(), Problem> {
+        let mut earlier = Player::with_launcher(self.agent.clone(), self.launcher.clone());
+        earlier.earlier_texts = earlier_texts;
+        let mut recording = self.recording.borrow_mut();
+        for (script, options) in recording.unrehearsed.clone() {
+            earlier.rehearse(&mut recording, &script, &options, cancel);
+        }
+        if cancel.is_set() {
+            return Err(Problem::usage("the play was cancelled"));
+        }
+        recording.forget_renders();
+        Ok(())
+    }
+
+    /// Outcomes that were borrowed from other sources are rehearsed on those.
+    pub(super) fn rehearse_on_the_lender(
+        &mut self,
+        script: &Arc<Script>,
+        options: &PlayOptions,
+        cancel: &Cancel,
+    ) {
+        let mut recording = self.recording.borrow_mut();
+        let Some((agent, sources)) = recording.outcomes.source.take() else {
+            return;
+        };
+        recording.has_other_sources = !is_a_copy(&sources, &agent.file, &self.agent.file);
+        if recording.has_other_sources && !recording.outcomes.is_empty() {
+            let hosts = self.launcher.borrow().options.clone();
+            let lender = self
+                .lender
+                .get_or_insert_with(|| Box::new(Player::new(agent, hosts)));
+            lender.rehearse(&mut recording, script, options, cancel);
+        }
+    }
+
     /// Replays the script on this player's agent, and marks in `recording` the steps that came out differently.
-    pub(super) fn rehearse(
+    fn rehearse(
         &mut self,
         recording: &mut Recording,
         script: &Arc<Script>,
@@ -65,7 +106,7 @@ impl Player {
 }
 
 /// Whether the files of the agent in `theirs` hold the same as those around a copy of it, `ours`.
-pub fn is_a_copy(sources: &Snapshot, theirs: &Path, ours: &Path) -> bool {
+fn is_a_copy(sources: &Snapshot, theirs: &Path, ours: &Path) -> bool {
     sources.files().all(|file| {
         let mut folders = theirs.ancestors().zip(ours.ancestors()).skip(1);
         let copy = folders.find_map(|(from, to)| Some(to.join(file.strip_prefix(from).ok()?)));
