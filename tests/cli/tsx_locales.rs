@@ -89,6 +89,10 @@ fn the_sandbox_and_node_agree() {
         "new Date(NaN).toLocaleDateString() + 'a'.localeCompare('\\ud800')",
         "['March 3', '3/4/26', '2026-3-3 9:00', 'Room 2', '10am', '2026-02-31', '2026-13-01'].map((text) => +new Date(text))",
         "[Date.parse('Tue, 3 Mar 2026 6:30 PM PST'), Date.parse('2026-03-03T09:30-08:00'), day.constructor === day.constructor]",
+        "[...'badcabdbca'].map((key, n) => key + n).sort((a, b) => (a[0] > b[0] ? 1 : -1))",
+        "Array.from({ length: 63 }, (_, n) => [(n * 7) % 5, n]).toSorted((a, b) => (a[0] < b[0] ? -1 : 1))",
+        "[3, undefined, 1, 2].sort((a, b) => a > b) + [1, 2, 3, 4, 5].sort(() => Math.random() - 0.5)",
+        "Array.from({ length: 99 }, (_, n) => n).sort((a, b) => (a % 7) - (b % 7))",
         "[day.toDateString(), day.toTimeString(), day.toUTCString(), new Date('2026-03-03T09:30')]",
     ];
     let sandboxed = evaluate(&expressions, &[]);

@@ -38,6 +38,7 @@ fn a_value_that_only_node_knows_fails_at_load_or_in_the_view() {
         "({ name: 'Usual.', ...settings }).name",
         "[...readdirSync('.')].length",
         "process.cwd()",
+        "Array.from({ length: 70 }, (_, n) => n).sort((a, b) => (a % 2 > b % 2 ? 1 : -1)).join()",
         "process.env.DESK_NAME ?? 'our desk'",
         "String(process.env.DESK_NAME === 'Harbour')",
         "String(Object.keys(process.env).length)",

@@ -6,6 +6,7 @@ import { inert, isInert, known, knownTruth } from "../inert.ts";
 import { journal, write } from "../journal.ts";
 import { env, loadEnvFile } from "./env.ts";
 import "./locales.ts";
+import "./sort.ts";
 
 // `JSON.parse(readFileSync(…))` at the top of a module must not stop the view from rendering.
 const parse = JSON.parse;
