@@ -193,3 +193,30 @@ fn parse(variable: &str, value: &str) -> Result<Url, Problem> {
                 .hint("correct it, or unset it to record requests to the provider")
         })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+
+    #[test]
+    fn a_variable_that_a_dotenv_file_sets_is_left_for_the_app_to_load() {
+        let project = tempfile::tempdir().unwrap();
+        let text = "# GEMINI_API_BASE=https://old.example\nANTHROPIC_BASE_URL=\"\"\nexport OPENAI_API_BASE='https://gateway.example/SECRET'";
+        std::fs::write(project.path().join(".env"), text).unwrap();
+        let app = AppEnvironment {
+            variable: &|_| None,
+            folders: &[project.path().join("src")],
+        };
+        let notes = RefCell::new(String::new());
+        let upstreams = find(&app, &|note| notes.borrow_mut().push_str(note)).unwrap();
+        let variables: Vec<_> = upstreams.iter().map(|upstream| upstream.variable).collect();
+        assert_eq!(variables, ["ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"]);
+        let notes = notes.into_inner();
+        assert!(
+            notes.contains(".env:3 sets OPENAI_API_BASE") && !notes.contains("SECRET"),
+            "{notes}"
+        );
+    }
+}
