@@ -6,22 +6,22 @@ use crate::script::{Kind, Script};
 
 /// What decides whether a step has a request.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Move {
+pub struct StepSummary {
     kind: Kind,
     same_reply: bool,
     skipped: bool,
 }
 
-/// Follows a call, one step at a time.
+/// Says where a call's requests fall, as it follows the call one step at a time.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Asking {
+pub struct RequestSchedule {
     /// A caller's turn or a tool's result waits for the model.
     unanswered: bool,
 }
 
-impl Move {
-    pub fn of(frame: &Frame) -> Move {
-        Move {
+impl StepSummary {
+    pub fn of(frame: &Frame) -> StepSummary {
+        StepSummary {
             kind: frame.kind,
             same_reply: frame.same_reply,
             skipped: frame.skipped,
@@ -34,8 +34,8 @@ impl Move {
     }
 }
 
-impl Asking {
-    pub fn take(&mut self, step: Move) {
+impl RequestSchedule {
+    pub fn take(&mut self, step: StepSummary) {
         match step.kind {
             _ if step.skipped => {}
             Kind::Caller | Kind::Tool => self.unanswered = true,
@@ -45,7 +45,7 @@ impl Asking {
     }
 
     /// Whether the model is asked after the steps that were taken, given the next one, if there is one.
-    pub fn asks_before(self, next: Option<Move>) -> bool {
+    pub fn asks_before(self, next: Option<StepSummary>) -> bool {
         let Some(next) = next else {
             return self.unanswered;
         };
@@ -59,9 +59,9 @@ impl Asking {
 }
 
 /// For each of these steps, whether a request belongs to it.
-pub fn requests_among(steps: impl Iterator<Item = Move>) -> impl Iterator<Item = bool> {
+pub fn requests_among(steps: impl Iterator<Item = StepSummary>) -> impl Iterator<Item = bool> {
     let mut steps = steps.peekable();
-    let mut asking = Asking::default();
+    let mut asking = RequestSchedule::default();
     std::iter::from_fn(move || {
         asking.take(steps.next()?);
         Some(asking.asks_before(steps.peek().copied()))
@@ -70,10 +70,10 @@ pub fn requests_among(steps: impl Iterator<Item = Move>) -> impl Iterator<Item =
 
 /// For each step from 0, whether a request belongs to it, unless a step of a golden is skipped.
 pub fn requests_of(script: &Script) -> Vec<bool> {
-    let steps = script.steps.iter().map(|step| Move {
+    let steps = script.steps.iter().map(|step| StepSummary {
         kind: step.action.kind(),
         same_reply: step.same_reply,
         skipped: false,
     });
-    requests_among(std::iter::once(Move::default()).chain(steps)).collect()
+    requests_among(std::iter::once(StepSummary::default()).chain(steps)).collect()
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use imbl::Vector;
 
-use super::asking::{Asking, Move};
+use super::asking::{RequestSchedule, StepSummary};
 use super::cache::{Cache, Quote, Sent};
 use super::ledger::Entry;
 use super::meter::Meter;
@@ -37,7 +37,7 @@ struct Books {
     other_calls: Arc<OtherCalls>,
     last_sent: Option<Sent>,
     /// As it stands after the settled steps.
-    asking: Asking,
+    asking: RequestSchedule,
     settled: Vector<Entry>,
     /// The newest request that was sent. Its reply may yet grow, so it is not in `earlier_totals`.
     newest_request: Option<NewestRequest>,
@@ -80,7 +80,7 @@ impl Books {
             cache: Cache::new(&terms.model),
             other_calls: timeline.other_calls.clone(),
             last_sent: None,
-            asking: Asking::default(),
+            asking: RequestSchedule::default(),
             settled: Vector::new(),
             newest_request: None,
             earlier_totals: Totals::none(),
@@ -99,8 +99,8 @@ impl Books {
         let step = self.settled.len();
         let (frame, next) = (&timeline.frames[step], &timeline.frames[step + 1]);
         let (mut entry, request, quote) = self.forecast(frame, meter);
-        self.asking.take(Move::of(frame));
-        if self.asking.asks_before(Some(Move::of(next))) {
+        self.asking.take(StepSummary::of(frame));
+        if self.asking.asks_before(Some(StepSummary::of(next))) {
             if let Some(earlier) = &self.newest_request {
                 self.earlier_totals.add(&self.settled[earlier.step].bill);
             }
@@ -120,7 +120,7 @@ impl Books {
                 answered.is_some_and(|prompt| *prompt != self.fingerprinter.at(timeline, step));
         }
         self.settled.push_back(entry);
-        if Move::of(next).is_reply() {
+        if StepSummary::of(next).is_reply() {
             self.add_output(next, meter);
         }
     }
@@ -193,7 +193,7 @@ impl Books {
         }
         let (mut last, ..) = self.forecast(timeline.last(), meter);
         let mut asking = self.asking;
-        asking.take(Move::of(timeline.last()));
+        asking.take(StepSummary::of(timeline.last()));
         if asking.asks_before(None) {
             totals.add(&last.bill);
             last.number = Some(totals.requests);

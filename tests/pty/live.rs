@@ -71,6 +71,23 @@ fn the_model_answers_on_each_api_and_its_tools_play() {
 }
 
 #[test]
+fn a_projects_table_chooses_neither_the_api_nor_the_price_that_is_spent() {
+    let server = StandIn::replying([]);
+    let folder = empty_desk();
+    folder.write(
+        "desk/cutline.toml",
+        "[models.claude-sonnet-5-5]\napi = 'gemini'\ninput = 0.000002",
+    );
+    let mut terminal = open(&folder, &server, &[]);
+    terminal.press("i").shows("a project cannot choose the API");
+    terminal
+        .press("Hello.\r")
+        .shows("Goodbye.")
+        .shows("spent $0.0011");
+    assert_eq!(server.asked()[0].path, "/v1/messages");
+}
+
+#[test]
 fn on_a_reply_the_screen_says_which_request_and_model_each_figure_is_for() {
     let server = StandIn::replying([Turn::says("Good day.")]);
     let folder = empty_desk();
