@@ -237,7 +237,7 @@ fn the_budget_and_the_limit_on_tool_rounds_hold() {
         .shows("for 10 rounds")
         .shows("10 rings");
     assert_eq!(server.asked().len(), 10);
-    open(&folder, &server, &["--budget", "0.000001"])
+    open(&empty_desk(), &server, &["--budget", "0.000001"])
         .press("iHello\r")
         .shows("reaches the budget");
     assert_eq!(server.asked().len(), 11);
