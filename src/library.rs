@@ -8,6 +8,7 @@ use crate::base::Problem;
 use crate::call::PlayOptions;
 use crate::check::Simulator;
 use crate::files::agent::AgentFile;
+use crate::files::trust::{self, Permission};
 use crate::host::{Cancel, HostOptions, Interpreters, on_a_deep_stack};
 use crate::prompt::{Blocks, page};
 use crate::script::{BlockName, Channel, Medium, Opening, Script};
@@ -18,6 +19,8 @@ use crate::script::{BlockName, Channel, Medium, Opening, Script};
 pub struct Situation {
     opening: Opening,
     remembered: Vec<String>,
+    node: bool,
+    network: bool,
 }
 
 impl Situation {
@@ -44,13 +47,25 @@ impl Situation {
         self.remembered.push(fact.into());
         self
     }
+
+    /// Runs a TSX agent on Node, outside the sandbox, as `--node` does.
+    pub fn on_node(mut self) -> Self {
+        self.node = true;
+        self
+    }
+
+    /// Gives Ruby, Python and Node code the network and the real keys, as `--network` does.
+    pub fn with_network(mut self) -> Self {
+        self.network = true;
+        self
+    }
 }
 
 /// Renders the prompt of the agent at a path, which is its file or its folder. No hook runs.
 ///
 /// TSX and Stof run inside the calling process, in its time zone: they need no binary, and are not isolated. Ruby and
 /// Python run in the interpreter that `CUTLINE_RUBY` or `CUTLINE_PYTHON` names, or else the usual one. A TSX
-/// agent whose `cutline.toml` has `runtime = "node"` runs on Node, with the caller's rights.
+/// agent whose `cutline.toml` has `runtime = "node"` needs [`Situation::on_node`], or the user's stored answer.
 ///
 /// # Errors
 ///
@@ -58,6 +73,14 @@ impl Situation {
 pub fn render(agent: impl AsRef<Path>, situation: &Situation) -> Result<Prompt, Error> {
     let error = |problem| Error(Box::new(problem));
     let agent = AgentFile::at(agent.as_ref()).map_err(error)?;
+    if agent.runs_on_node()
+        && !situation.node
+        && trust::answer_for(&agent.root).map_err(error)? == Permission::NotAsked
+    {
+        let mut problem = trust::node_not_allowed(&agent);
+        problem.message += " with `Situation::on_node`";
+        return Err(error(problem));
+    }
     let named = |variable| std::env::var_os(variable).map(Into::into);
     let interpreters = Interpreters {
         ruby: named("CUTLINE_RUBY"),
@@ -72,13 +95,13 @@ pub fn render(agent: impl AsRef<Path>, situation: &Situation) -> Result<Prompt, 
         ..PlayOptions::default()
     };
     let simulation = on_a_deep_stack(|| {
-        let mut simulator = Simulator::new(
-            agent,
-            HostOptions {
-                interpreters,
-                ..HostOptions::default()
-            },
-        );
+        let hosts = HostOptions {
+            interpreters,
+            node: situation.node,
+            network: situation.network,
+            ..HostOptions::default()
+        };
+        let mut simulator = Simulator::new(hosts.apply_to(agent), hosts);
         simulator.simulate(script, &options, None, &Cancel::default())
     });
     let timeline = simulation.map_err(error)?.timeline;

@@ -48,6 +48,7 @@ pub enum Rule {
     HookFailed,
     ClosedTool,
     ToolHeld,
+    NetworkRefused,
     BadArgument,
     UnknownField,
     UnknownEvent,

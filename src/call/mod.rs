@@ -7,6 +7,7 @@
 
 mod arguments;
 pub mod cause;
+mod confirmations;
 mod other_calls;
 mod play;
 mod player;

@@ -125,7 +125,11 @@ impl Player {
     /// Lets the next play run the `confirm` tools that were held because they had run before.
     pub fn confirm_again(&mut self) {
         self.open = None;
-        self.recording.borrow_mut().confirmed.clear();
+        self.recording.borrow_mut().confirmations.allow_again();
+    }
+
+    pub fn hold_confirm_tools(&mut self) {
+        self.recording.borrow_mut().confirmations.may_all_have_run = true;
     }
 
     /// Puts the outcomes of another play in the place of all hooks and tools outside the sandbox.
@@ -227,6 +231,7 @@ impl Player {
             }
         };
 
+        self.recording.borrow_mut().confirmations.start_play();
         let inline_view = description.inline_view.as_ref();
         if !self
             .recording

@@ -3,7 +3,6 @@
 //! They act on real systems, so each runs once for the steps that lead to it. Any later play with
 //! the same code and the same start takes the outcome from here.
 
-use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
@@ -11,6 +10,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::PlayOptions;
+use super::confirmations::Confirmations;
 use super::snapshot::{Contents, Snapshot};
 use crate::files::agent::AgentFile;
 use crate::host::protocol::{Answer, LineRange};
@@ -67,9 +67,8 @@ pub struct Recording {
     pub is_unstable: bool,
     /// The outcomes are those of other code, and what is not among them must not run.
     pub is_borrowed: bool,
-    /// The `confirm` tools that have run, each with which of its uses in the call that was. This
-    /// outlasts the outcomes, so that no edit books a second appointment without a question.
-    pub confirmed: HashSet<(String, usize)>,
+    /// These outlast the outcomes.
+    pub confirmations: Confirmations,
 }
 
 impl Recording {

@@ -92,7 +92,7 @@ impl Player {
         cancel: &Cancel,
     ) {
         self.run_nothing_but_replay(&recording.outcomes);
-        self.recording.borrow_mut().confirmed = recording.confirmed.clone();
+        self.recording.borrow_mut().confirmations = recording.confirmations.clone();
         let options = PlayOptions {
             probe: false,
             every_channel: false,

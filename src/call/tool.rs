@@ -98,19 +98,20 @@ impl Play {
         let uses = self.confirm_uses.entry(tool.name.clone()).or_default();
         *uses += 1;
         let this_use = (tool.name.clone(), *uses);
-        if !self.session.has_run(self.start) && recording.borrow().confirmed.contains(&this_use) {
+        if !self.session.has_run(self.start) && recording.borrow_mut().confirmations.hold(&this_use)
+        {
             self.frame.awaits_confirmation = true;
             // Later steps start from another state than they will once it has run.
             self.start = self.start.then(&"held");
             let message = format!(
-                "`{}` is marked confirm and has run before, so it was not run again",
+                "`{}` is marked confirm and may have run before, so it was not run again",
                 tool.name
             );
             return Err(self.refuse(call, Problem::new(Rule::ToolHeld, message)));
         }
         let result = self.run_body(tool, call);
         if self.session.has_run(self.start) {
-            recording.borrow_mut().confirmed.insert(this_use);
+            recording.borrow_mut().confirmations.note_run(this_use);
         }
         result
     }

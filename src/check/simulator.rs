@@ -75,6 +75,10 @@ impl Simulator {
             )?),
             None => None,
         };
+        let options = &PlayOptions {
+            run_code: options.run_code && self.agent().runs_tools,
+            ..options.clone()
+        };
         let mut timeline = self.player.play(script, options, cancel)?;
         let is_warm = terms.as_ref().is_some_and(|terms| terms.warm);
         // A view that hangs at the opening would hang at each of the others.
@@ -135,6 +139,11 @@ impl Simulator {
     /// Makes the next simulation run every hook and tool again, but for `confirm` tools that have run.
     pub fn forget_outcomes(&mut self) {
         self.player.forget_outcomes();
+    }
+
+    /// Holds each `confirm` tool until it is let through, as it may have run before this simulator was made.
+    pub fn hold_confirm_tools(&mut self) {
+        self.player.hold_confirm_tools();
     }
 
     /// Lets the next simulation run the `confirm` tools that were held because they had run before.

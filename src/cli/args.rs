@@ -11,6 +11,7 @@ use super::demo::DemoArgs;
 use super::diff::DiffArgs;
 use super::explore::ExploreArgs;
 use super::live::LiveArgs;
+use super::permission::admit;
 use super::prompt::PromptArgs;
 use super::record::RecordArgs;
 use super::report::ReportArgs;
@@ -171,9 +172,12 @@ pub struct PlayArgs {
     /// How long the agent may take over one answer
     #[arg(long, value_name = "SECONDS", default_value_t = limits::ANSWER_SECONDS, value_parser = seconds)]
     timeout: f64,
-    /// Run agent.tsx on your own Node, with your rights, and not in the sandbox [CUTLINE_NODE names one]
+    /// Run agent.tsx on your own Node, where it can reach your files, and not in the sandbox [CUTLINE_NODE names one]
     #[arg(long)]
     node: bool,
+    /// Give Ruby, Python and Node code the network and your real keys. Node's clock, chance and ids are then real
+    #[arg(long)]
+    network: bool,
     /// The Ruby that runs agent.rb
     #[arg(long, value_name = "PROGRAM", env = "CUTLINE_RUBY")]
     ruby: Option<PathBuf>,
@@ -194,16 +198,22 @@ impl BillArgs {
 }
 
 impl PlayArgs {
-    /// The agents at or below a path, each as these flags will run it.
+    /// The agents at or below a path, each as these flags and the user's stored answer will run it.
     pub fn agents_at(&self, path: &Path) -> Result<Vec<AgentFile>, Problem> {
-        let hosts = self.host_options();
-        let agents = project::agents_at(path)?.into_iter();
-        Ok(agents.map(|agent| hosts.apply_to(agent)).collect())
+        self.admit_all(project::agents_at(path)?)
+    }
+
+    pub fn admit_all(&self, agents: Vec<AgentFile>) -> Result<Vec<AgentFile>, Problem> {
+        agents.into_iter().map(|agent| self.admit(agent)).collect()
     }
 
     /// The agent at the path, or the only one below it, as these flags will run it.
     pub fn one_agent(&self, path: &Path) -> Result<AgentFile, Problem> {
-        Ok(self.host_options().apply_to(project::one_agent(path)?))
+        self.admit(project::one_agent(path)?)
+    }
+
+    fn admit(&self, agent: AgentFile) -> Result<AgentFile, Problem> {
+        admit(self.host_options().apply_to(agent), self.node)
     }
 
     pub fn host_options(&self) -> HostOptions {
@@ -216,6 +226,7 @@ impl PlayArgs {
             timeout: Duration::from_secs_f64(self.timeout),
             isolation: Isolation::Child,
             node: self.node,
+            network: self.network,
         }
     }
 

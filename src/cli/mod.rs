@@ -12,6 +12,7 @@ mod live;
 mod new;
 mod open;
 mod output;
+mod permission;
 mod progress;
 mod prompt;
 mod record;

@@ -11,7 +11,7 @@ use crate::base::{Problem, words};
 use crate::billing::Wishes;
 use crate::call::{PlayOptions, Timeline};
 use crate::check::{Simulation, Simulator};
-use crate::files::agent::{AgentFile, FILE_NAMES, Runtime};
+use crate::files::agent::{AgentFile, FILE_NAMES};
 use crate::files::project::may_hold_an_agent;
 use crate::files::read::tidy_path;
 use crate::host::{Cancel, HostOptions};
@@ -29,8 +29,8 @@ pub struct Base {
 pub struct BaseAgent {
     /// Where its file was, as a path of today's checkout.
     pub file: PathBuf,
-    /// Today's, so that an old `cutline.toml` cannot take the base out of the sandbox.
-    runtime: Runtime,
+    /// The base has today's agent's rights, so that an old `cutline.toml` cannot take it out of the sandbox.
+    today: AgentFile,
     simulator: Option<Simulator>,
 }
 
@@ -57,7 +57,7 @@ impl Base {
         };
         Some(BaseAgent {
             file,
-            runtime: today.runtime,
+            today: today.clone(),
             simulator: None,
         })
     }
@@ -99,7 +99,7 @@ impl Base {
         loop {
             let simulator = match &mut agent.simulator {
                 Some(simulator) => simulator,
-                none => none.insert(self.simulator_for(&agent.file, agent.runtime)?),
+                none => none.insert(self.simulator_for(&agent.file, &agent.today)?),
             };
             simulator.run_nothing_but_replay(&today.outcomes);
             let simulation = simulator.simulate(today.script.clone(), &options, wishes, cancel);
@@ -144,11 +144,11 @@ impl Base {
         files
     }
 
-    fn simulator_for(&self, file: &Path, runtime: Runtime) -> Result<Simulator, Problem> {
+    fn simulator_for(&self, file: &Path, today: &AgentFile) -> Result<Simulator, Problem> {
         let agent = AgentFile::at(&self.mirror.path_of(file))
             .map_err(|problem| self.named_as_today(problem))?;
         Ok(Simulator::new(
-            AgentFile { runtime, ..agent },
+            agent.with_rights_of(today, |path| self.mirror.path_of(path)),
             self.hosts.clone(),
         ))
     }

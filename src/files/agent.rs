@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::bounds::Bounds;
 use super::config::Config;
 use super::read::io_problem;
 use crate::base::{Problem, words};
@@ -63,6 +64,12 @@ pub struct AgentFile {
     pub root: PathBuf,
     /// As `cutline.toml` had it when this was last asked, or as `--node` says.
     pub runtime: Runtime,
+    /// Where its knowledge page and imports must lie, while it is sandboxed.
+    pub bounds: Bounds,
+    /// The user has granted it the network and the real keys. The sandbox has neither even so.
+    pub has_network: bool,
+    /// False where the user's stored answer keeps a command from running its hooks and tools.
+    pub runs_tools: bool,
 }
 
 impl AgentFile {
@@ -105,6 +112,9 @@ impl AgentFile {
             .and_then(Path::parent);
         let agent = AgentFile {
             runtime: Runtime::Sandbox,
+            bounds: Bounds::default(),
+            has_network: false,
+            runs_tools: true,
             language: Language::of(file)?,
             slug: folder
                 .file_name()
@@ -114,18 +124,46 @@ impl AgentFile {
             root: in_a_project.unwrap_or(&folder).to_owned(),
             file: folder.join(file.file_name()?),
         };
-        Some(agent.with_configured_runtime())
+        Some(agent.as_configured_now())
     }
 
-    /// The agent with the runtime that `cutline.toml` asks for now. A file that cannot be read
-    /// changes nothing, as no play gets past it.
-    pub fn with_configured_runtime(mut self) -> AgentFile {
+    /// The agent with the bounds that its project has now, and the runtime that `cutline.toml` asks
+    /// for. A file that cannot be read changes nothing, as no play gets past it.
+    pub fn as_configured_now(mut self) -> AgentFile {
+        self.bounds = Bounds::around(&self.root);
+        // Its own file may be a link to an agent elsewhere, but to no other kind of file.
+        if self.file.is_symlink()
+            && let Ok(real) = self.file.canonicalize()
+            && Language::of(&real) == Some(self.language)
+        {
+            self.bounds.add(real);
+        }
         if self.language == Language::Tsx
             && let Ok(config) = Config::nearest(self.folder())
         {
             self.runtime = config.runtime;
         }
         self
+    }
+
+    /// This agent, which lies in a copy of another's project, with the other's rights and no more.
+    pub fn with_rights_of(
+        self,
+        other: &AgentFile,
+        copy_of: impl Fn(&Path) -> PathBuf,
+    ) -> AgentFile {
+        AgentFile {
+            runtime: other.runtime,
+            bounds: other.bounds.with_copy(copy_of),
+            has_network: other.has_network,
+            runs_tools: other.runs_tools,
+            ..self
+        }
+    }
+
+    /// Whether the sandbox keeps this file from it.
+    pub fn may_not_read(&self, file: &Path) -> bool {
+        self.is_sandboxed() && self.bounds.exclude(file)
     }
 
     pub fn runs_on_node(&self) -> bool {

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::Host;
+use super::network::Network;
 use super::node::NodeEngine;
 use super::protocol::Fault;
 use super::stof::StofHost;
@@ -17,6 +18,7 @@ pub enum BuiltIn {
     /// Node starts in the project's root.
     TsxOnNode {
         root: PathBuf,
+        has_network: bool,
     },
 }
 
@@ -25,6 +27,7 @@ impl BuiltIn {
         match agent.language {
             Language::Tsx if agent.runs_on_node() => Some(BuiltIn::TsxOnNode {
                 root: agent.root.clone(),
+                has_network: agent.has_network,
             }),
             Language::Tsx => Some(BuiltIn::TsxSandbox),
             Language::Stof => Some(BuiltIn::Stof),
@@ -37,7 +40,9 @@ impl BuiltIn {
         match self {
             BuiltIn::Stof => vec!["stof".into()],
             BuiltIn::TsxSandbox => vec!["tsx".into()],
-            BuiltIn::TsxOnNode { root } => vec!["tsx".into(), root.into()],
+            BuiltIn::TsxOnNode { root, has_network } => {
+                vec!["tsx".into(), root.into(), has_network.to_string().into()]
+            }
         }
     }
 
@@ -45,7 +50,10 @@ impl BuiltIn {
         match (words.next()?.to_str()?, words.next()) {
             ("stof", None) => Some(BuiltIn::Stof),
             ("tsx", None) => Some(BuiltIn::TsxSandbox),
-            ("tsx", Some(root)) => Some(BuiltIn::TsxOnNode { root: root.into() }),
+            ("tsx", Some(root)) => Some(BuiltIn::TsxOnNode {
+                root: root.into(),
+                has_network: words.next()? == "true",
+            }),
             _ => None,
         }
     }
@@ -55,7 +63,10 @@ impl BuiltIn {
         Ok(match self {
             BuiltIn::Stof => Box::new(StofHost::default()),
             BuiltIn::TsxSandbox => Box::new(TsxHost::new(Sandbox::new(cache)?)),
-            BuiltIn::TsxOnNode { root } => Box::new(TsxHost::new(NodeEngine::start(root)?)),
+            BuiltIn::TsxOnNode { root, has_network } => {
+                let network = Network::new(*has_network);
+                network.report_for(Box::new(TsxHost::new(NodeEngine::start(root, &network)?)))
+            }
         })
     }
 }

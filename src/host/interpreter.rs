@@ -7,7 +7,8 @@ use std::process::Command;
 use include_dir::{Dir, include_dir};
 
 use super::Cancel;
-use super::process::{BOOT_PATIENCE, why_it_did_not_start};
+use super::network::Network;
+use super::process::{BOOT_PATIENCE, cannot_start};
 use super::protocol::{Answer, Fault, HostRequest};
 use super::wire::{Silence, Wire};
 use crate::files::agent::{AgentFile, Language};
@@ -36,7 +37,12 @@ impl Interpreters {
     }
 
     /// Starts the process that forks for each play.
-    pub fn boot(&self, agent: &AgentFile, cancel: &Cancel) -> Result<Wire, Fault> {
+    pub fn boot(
+        &self,
+        agent: &AgentFile,
+        network: &Network,
+        cancel: &Cancel,
+    ) -> Result<Wire, Fault> {
         let (host, flag, boot, needed) = match agent.language {
             Language::Ruby => (
                 &RUBY_HOST,
@@ -69,8 +75,8 @@ impl Interpreters {
             ))
         };
 
-        let mut wire =
-            Wire::start(command, None).map_err(|error| failed(&why_it_did_not_start(&error)))?;
+        let mut wire = Wire::start(command, None, |command| network.spawn(command))
+            .map_err(|error| Fault::new(cannot_start(&program, &error, needed)))?;
         match wire.ask(&HostRequest::Boot { sources }, BOOT_PATIENCE, cancel) {
             Ok(Answer {
                 error: Some(fault), ..

@@ -14,6 +14,7 @@ use super::built_in::BuiltIn;
 use super::child::ChildHost;
 use super::gates::Gatekeeper;
 use super::interpreter::Interpreters;
+use super::network::Network;
 use super::protocol::{Answer, Fault, HostRequest};
 use super::serve::SERVE;
 use super::tsx::PackageCache;
@@ -21,6 +22,7 @@ use super::wire::Wire;
 use super::{Cancel, Host};
 use crate::base::limits;
 use crate::files::agent::{AgentFile, Runtime};
+use crate::files::bounds::OUTSIDE;
 
 #[derive(Clone, Debug)]
 pub struct HostOptions {
@@ -29,6 +31,8 @@ pub struct HostOptions {
     pub isolation: Isolation,
     /// Run TSX agents on Node, whatever `cutline.toml` says.
     pub node: bool,
+    /// Give agents outside the sandbox the network and the real keys.
+    pub network: bool,
 }
 
 /// Where the built-in hosts run.
@@ -48,16 +52,18 @@ impl Default for HostOptions {
             timeout,
             isolation: Isolation::None,
             node: false,
+            network: false,
         }
     }
 }
 
 impl HostOptions {
-    /// The agent as `--node` makes it run.
+    /// The agent as `--node` and `--network` make it run.
     pub fn apply_to(&self, mut agent: AgentFile) -> AgentFile {
         if self.node {
             agent.runtime = Runtime::Node;
         }
+        agent.has_network = self.network;
         agent
     }
 }
@@ -69,11 +75,14 @@ pub struct Launcher {
     waiting: Option<Rc<RefCell<Wire>>>,
     /// Where the TSX sandbox keeps compiled packages between plays.
     package_cache: Option<File>,
+    /// An interpreter's. The host on Node has one of its own.
+    network: Network,
 }
 
 impl Launcher {
     pub fn new(agent: AgentFile, options: HostOptions) -> Self {
         Launcher {
+            network: Network::new(agent.has_network),
             agent,
             options,
             waiting: None,
@@ -91,6 +100,11 @@ impl Launcher {
 
     /// Only one host at a time: drop the last before launching the next.
     pub fn launch(&mut self, cancel: &Cancel) -> Result<Box<dyn Host>, Fault> {
+        if self.agent.may_not_read(&self.agent.file) {
+            return Err(Fault::new(format!(
+                "the file that this links to is not read: {OUTSIDE}"
+            )));
+        }
         self.start_host(cancel).map(Gatekeeper::before)
     }
 
@@ -110,12 +124,11 @@ impl Launcher {
             Some(self.fork(&wire)?)
         };
         let timeout = self.options.timeout;
-        Ok(Box::new(ChildHost::new(
-            wire,
-            forked,
-            timeout,
-            cancel.clone(),
-        )))
+        let host = Box::new(ChildHost::new(wire, forked, timeout, cancel.clone()));
+        Ok(match built_in {
+            Some(_) => host,
+            None => self.network.report_for(host),
+        })
     }
 
     /// Has an interpreter fork a process for one play, and gives its id.
@@ -144,7 +157,10 @@ impl Launcher {
             Some(built_in) => self.copy_of_the_binary(&built_in).map_err(|error| {
                 Fault::new(format!("cannot start a process for the agent: {error}"))
             })?,
-            None => self.options.interpreters.boot(&self.agent, cancel)?,
+            None => self
+                .options
+                .interpreters
+                .boot(&self.agent, &self.network, cancel)?,
         };
         Ok(self.waiting.insert(Rc::new(RefCell::new(wire))).clone())
     }
@@ -165,7 +181,7 @@ impl Launcher {
             BuiltIn::TsxSandbox => self.package_cache(),
             _ => None,
         };
-        Wire::start(command, cache)
+        Wire::start(command, cache, Command::spawn)
     }
 
     /// With no folder for temporary files there is none, and each play compiles its packages.

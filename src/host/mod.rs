@@ -7,6 +7,7 @@ mod http;
 mod interpreter;
 mod launcher;
 mod memory;
+mod network;
 mod node;
 mod outside;
 mod process;

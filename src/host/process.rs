@@ -3,7 +3,8 @@
 use std::io::{self, PipeWriter};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
 use command_fds::{CommandFdExt, FdMapping};
@@ -31,6 +32,7 @@ impl Process {
         socket: OwnedFd,
         cache: Option<OwnedFd>,
         printer: PipeWriter,
+        spawn: impl FnOnce(&mut Command) -> io::Result<Child>,
     ) -> io::Result<Process> {
         let (stdin, lifeline) = io::pipe()?;
         command
@@ -49,7 +51,7 @@ impl Process {
         command.fd_mappings(mappings).map_err(io::Error::other)?;
         // SAFETY: `setsid` is a bare system call, which is allowed between fork and exec.
         unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
-        let pid = command.spawn()?.id() as i32;
+        let pid = spawn(&mut command)?.id() as i32;
         let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
         Ok(Process {
             pid,
@@ -107,6 +109,18 @@ pub fn how_it_ended(waited: io::Result<ExitStatus>) -> String {
 /// Such as "not found" or "permission denied".
 pub fn why_it_did_not_start(error: &io::Error) -> String {
     error.kind().to_string().replace("entity ", "")
+}
+
+/// Such as "cannot run `ruby` (not found)", with the remedy if it is the program that is at fault.
+pub fn cannot_start(program: &Path, error: &io::Error, remedy: &str) -> String {
+    let program = program.display();
+    match error.get_ref() {
+        Some(own_words) => format!("cannot run `{program}`: {own_words}"),
+        None => {
+            let why = why_it_did_not_start(error);
+            format!("cannot run `{program}` ({why}): {remedy}")
+        }
+    }
 }
 
 pub fn kill_group(leader: i32) {

@@ -6,7 +6,7 @@
 use std::io::{ErrorKind, PipeReader, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::process::Command;
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -40,10 +40,14 @@ pub struct Wire {
 
 impl Wire {
     /// `cache` is a file that the process shares with those before and after it.
-    pub fn start(command: Command, cache: Option<OwnedFd>) -> std::io::Result<Wire> {
+    pub fn start(
+        command: Command,
+        cache: Option<OwnedFd>,
+        spawn: impl FnOnce(&mut Command) -> std::io::Result<Child>,
+    ) -> std::io::Result<Wire> {
         let (socket, theirs) = UnixStream::pair()?;
         let (output, printer) = std::io::pipe()?;
-        let process = Process::start(command, theirs.into(), cache, printer)?;
+        let process = Process::start(command, theirs.into(), cache, printer, spawn)?;
         socket.set_nonblocking(true)?;
         rustix::io::ioctl_fionbio(&output, true)?;
         Ok(Wire {
@@ -189,7 +193,7 @@ mod tests {
     fn what_was_printed_after_the_last_wait_is_taken_too() {
         let mut command = Command::new("echo");
         command.arg("last words");
-        let mut wire = Wire::start(command, None).unwrap();
+        let mut wire = Wire::start(command, None, Command::spawn).unwrap();
         while wire.process.is_running() {
             std::thread::yield_now();
         }

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::{Problem, Rule, limits};
+use crate::base::{Problem, Rule, limits, words};
 use crate::files::agent::AgentFile;
+use crate::files::bounds::OUTSIDE;
 use crate::files::config::Config;
 use crate::files::read::{read_text, tidy_path};
 use crate::host::protocol::DeclaredKnowledge;
@@ -40,6 +41,8 @@ impl Knowledge {
                 let message = format!("there is no knowledge page at {}", setting.value.display());
                 return Err(Problem::new(Rule::BadFile, message).or_at(Some(&setting.place)));
             }
+            check_bounds(agent, &setting.value)
+                .map_err(|problem| problem.or_at(Some(&setting.place)))?;
             return Knowledge::read(&setting.value);
         }
         if let Some(text) = declared.and_then(|declared| declared.text.as_deref()) {
@@ -49,6 +52,8 @@ impl Knowledge {
         if let Some(declared) = declared.and_then(|declared| declared.path.as_deref()) {
             for path in [agent.folder().join(declared), agent.root.join(declared)] {
                 if exists(&path) {
+                    check_bounds(agent, &path)
+                        .map_err(|problem| problem.at(&agent.file, line_naming(agent, declared)))?;
                     return Knowledge::read(&path);
                 }
             }
@@ -60,6 +65,7 @@ impl Knowledge {
         }
         let usual = agent.folder().join("knowledge.md");
         let knowledge = if exists(&usual) {
+            check_bounds(agent, &usual).map_err(|problem| problem.at(&agent.file, None))?;
             Knowledge::read(&usual)?
         } else {
             Knowledge::default()
@@ -81,4 +87,21 @@ impl Knowledge {
             ..Knowledge::default()
         }
     }
+}
+
+fn check_bounds(agent: &AgentFile, page: &Path) -> Result<(), Problem> {
+    if !agent.may_not_read(page) {
+        return Ok(());
+    }
+    let page = words::shown_path(&tidy_path(page));
+    let message = format!("the knowledge page {page} is not read: {OUTSIDE}");
+    Err(Problem::new(Rule::BadFile, message)
+        .hint("move it into the project, or name it yourself with --knowledge"))
+}
+
+fn line_naming(agent: &AgentFile, page: &Path) -> Option<u32> {
+    let source = read_text(&agent.file, limits::SOURCE).ok()?;
+    let page = page.to_str()?;
+    let index = source.lines().position(|line| line.contains(page))?;
+    Some(index as u32 + 1)
 }

@@ -1,4 +1,8 @@
-//! Ruby and Python agents act on real systems. Here each hook and tool adds a letter to a file.
+//! What may run, and what may leave. Here each hook and tool adds a letter to a file.
+
+mod answers;
+mod bounds;
+mod network;
 
 use serde_json::{Value, json};
 
@@ -48,6 +52,21 @@ fn take_marks(project: &Project) -> String {
     let marks = project.read("desk/ran.txt").unwrap_or_default();
     project.write("desk/ran.txt", "");
     marks
+}
+
+/// Gives the agent in `desk/` a call and a commit, and lists the commands that then load it.
+fn every_command(project: &Project) -> [&'static [&'static str]; 7] {
+    project.write("desk/calls/c.json", r#"{"steps": [{"caller": "Hi"}]}"#);
+    crate::git::commit_all(&project.path(""));
+    [
+        &["prompt", "desk", "--call", "c"],
+        &["run", "desk", "c"],
+        &["check"],
+        &["compare", "desk", "c"],
+        &["diff"],
+        &["explore", "desk"],
+        &["report", "desk", "c", "-o", "page.html"],
+    ]
 }
 
 fn tools(names: &[&str]) -> Value {

@@ -176,7 +176,7 @@ fn the_usual_globals_work() {
 }
 
 #[test]
-fn the_clock_starts_at_noon_and_moves_only_with_a_wait() {
+fn the_clock_starts_at_noon_and_moves_with_a_wait_or_an_awaited_timer() {
     let project = Project::tsx(
         "at = ''; fired = 0;
          onCall() { setTimeout(() => this.fired++, 60_000); clearTimeout(setTimeout(() => this.fired = 99, 5)); }
@@ -201,8 +201,8 @@ fn the_clock_starts_at_noon_and_moves_only_with_a_wait() {
     assert_eq!(
         (&at[1], &at[4]),
         (
-            &json!("2026-03-03T12:00:00.000Z 12"),
-            &json!("2026-03-03T12:01:30.500Z 12")
+            &json!("2026-03-03T12:00:02.000Z 12"),
+            &json!("2026-03-03T12:01:34.500Z 12")
         )
     );
 }

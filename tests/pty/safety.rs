@@ -112,3 +112,72 @@ fn python() {
         "{{ rings }}",
     );
 }
+
+#[test]
+#[ignore = "needs Ruby"]
+fn the_network_is_an_answer_of_its_own() {
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    server.set_nonblocking(true).unwrap();
+    let port = server.local_addr().unwrap().port();
+    let connects = format!("require 'socket'; TCPSocket.new('127.0.0.1', {port}); self.rings =");
+    let folder = Folder::with(&[
+        ("desk/agent.rb", &RUBY.replace("self.rings =", &connects)),
+        ("desk/views/desk.erb", "Rung <%= rings %>"),
+        ("desk/calls/call.json", CALL),
+        ("desk/ran.txt", ""),
+    ]);
+    let mut terminal = folder.open(&["desk"]);
+    terminal.shows("Run this project's code?").press("y");
+    terminal.shows("Rung 0").press(END).shows("has no network");
+    assert!(server.accept().is_err());
+
+    terminal.press("Tw").shows("Rung 42").shows("network on");
+    assert!(server.accept().is_ok());
+    let mut reopened = folder.open(&["desk"]);
+    reopened.shows("Rung 0").press(END).shows("Rung 42");
+    reopened.press("Ty").shows("has no network");
+}
+
+#[test]
+#[ignore = "needs Ruby"]
+fn a_confirm_tool_runs_on_reopening_only_after_a_question() {
+    let folder = Folder::with(&[
+        (
+            "desk/agent.rb",
+            &RUBY.replace("  tool\n", "  tool confirm: true\n"),
+        ),
+        ("desk/views/desk.erb", "Rung <%= rings %>"),
+        (
+            "desk/calls/call.json",
+            r#"{"steps": [{"tool": "ring", "run": true}]}"#,
+        ),
+        ("desk/ran.txt", ""),
+    ]);
+    let rings = || folder.read("desk/ran.txt").matches('T').count();
+    let mut first = folder.open(&["desk"]);
+    first.shows("Run this project's code?").press("y");
+    first.shows("Rung 0").press(END).shows("Rung 42");
+    drop(first);
+
+    let mut terminal = folder.open(&["desk"]);
+    terminal.shows("Run a confirm tool again?");
+    assert_eq!(rings(), 1);
+    terminal.press("y").press(END).shows("Rung 42");
+    assert_eq!(rings(), 2);
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_command_on_a_terminal_asks_before_it_leaves_the_sandbox() {
+    let agent = "import { Agent } from '@pinecall/agents'; import fs from 'node:fs'; fs.writeFileSync('ran.txt', 'top');
+        /** A desk. */ export default class Desk extends Agent { render() { return 'The view'; } }";
+    let folder = Folder::with(&[
+        ("desk/agent.tsx", agent),
+        ("desk/cutline.toml", "runtime = \"node\""),
+    ]);
+    let prompt = || folder.open(&["prompt", "desk", "--block", "view"]);
+    prompt().shows("[y/N]").press("\r").shows("pass --node");
+    assert_eq!(folder.read("desk/ran.txt"), "");
+    prompt().shows("[y/N]").press("y\r").shows("The view");
+    prompt().shows("The view");
+}

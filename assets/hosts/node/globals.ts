@@ -1,21 +1,28 @@
-// What differs from a plain Node: the call's `http` entries answer `fetch`, and a call plays the same way every time.
+// What differs from a plain Node: the call's `http` entries answer `fetch`, and with no network a call plays the same way every time.
 
 import fs from "node:fs";
 import { createRequire, syncBuiltinESMExports } from "node:module";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { randomUUID, sleep } from "../tsx/clock.ts";
+import { randomUUID, sleep, timerTimeIn, unpin } from "../tsx/clock.ts";
 import { print } from "../tsx/globals.ts";
 import { answerFor, logRequest, responseParts } from "../tsx/http.ts";
+import { hasNetwork, refusal } from "./network.ts";
 
 Object.assign(console, { log: print, info: print, warn: print, error: print, debug: print });
-Object.assign(crypto, { randomUUID });
+
+if (hasNetwork) {
+  unpin();
+} else {
+  Object.assign(crypto, { randomUUID });
+  Object.assign(performance, { now: () => timerTimeIn(0) });
+}
 
 // The real standard error is passed on by a thread of cutline's, so its lines could arrive after their step's answer.
 Object.defineProperty(process, "stderr", { get: () => process.stdout, configurable: true });
 
 const PINNED: Record<string, object | undefined> = {
-  "node:crypto": { randomUUID },
+  "node:crypto": hasNetwork ? undefined : { randomUUID },
   "node:timers/promises": { setTimeout: sleep },
 };
 
@@ -44,7 +51,12 @@ globalThis.fetch = async (input, init) => {
     return Object.defineProperty(new Response(...responseParts(answer)), "url", { value: href });
   }
   // A real address may hold a key in its query, so that is left out of the log.
-  const { origin, pathname } = new URL(href);
+  const { origin, pathname, protocol, search } = new URL(href);
+  if (!hasNetwork && protocol.startsWith("http")) {
+    const request = `${method} ${origin}${pathname}`;
+    const entry = `"http": {"${request}${search && "?*"}": {"json": {}}}`;
+    throw refusal(`send ${request}${search && "?…"}`, `add ${entry} to the call`);
+  }
   logRequest(method, origin + pathname, "was sent");
   return send(input, init);
 };

@@ -2,10 +2,12 @@
 // A timer is skipped to only when nothing real is under way, so that it never cuts a real request short.
 
 import { clearTimeout, setImmediate, setTimeout } from "node:timers";
-import { fireTimer, skipTo, timerTimeIn } from "../tsx/clock.ts";
+import { fireTimer, skipTo, timerTimeIn, timeToNextTimer } from "../tsx/clock.ts";
 import { fireAwaitedTimer, fireLeftoverTimer, neverSettles, throwUnhandled } from "../tsx/host.ts";
+import { hasNetwork } from "./network.ts";
 
 const TICK_MILLISECONDS = 5;
+const LONGEST_DELAY = 2 ** 31 - 2;
 
 /** How long a step waits for work that nothing awaits. An open connection never ends, so it cannot wait for all. */
 const LEFTOVER_TICKS = 20;
@@ -31,7 +33,7 @@ function pause(settled?: Promise<unknown>): Promise<Wake> {
 /** While real work goes on, our timers keep pace with the real clock. */
 function passOneTick(): void {
   const until = timerTimeIn(TICK_MILLISECONDS);
-  while (fireTimer(until, true));
+  while (fireTimer(until, true, true));
   skipTo(until);
 }
 
@@ -42,8 +44,14 @@ export async function settle<T>(promise: Promise<T>): Promise<T> {
   for (;;) {
     const wake = await pause(settled);
     if (progress.isSettled) return promise;
-    if (wake === "tick") passOneTick();
-    else if (!fireAwaitedTimer()) neverSettles();
+    if (wake === "tick") {
+      passOneTick();
+      continue;
+    }
+    // With the network the clock is real, and a pause between two requests must be too.
+    const delay = hasNetwork ? timeToNextTimer() : Infinity;
+    if (delay <= LONGEST_DELAY) await new Promise((done) => setTimeout(done, delay + 1));
+    if (!fireAwaitedTimer()) neverSettles();
   }
 }
 

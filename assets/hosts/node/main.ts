@@ -1,5 +1,6 @@
 // Serves cutline's calls to `host.ts` on Node, with the runtime that the sandbox has too.
 
+import { clock, setSlept } from "../tsx/clock.ts";
 import * as host from "../tsx/host.ts";
 import * as zod from "../tsx/zod.ts";
 import type { Boot } from "./boot.ts";
@@ -44,8 +45,13 @@ export async function serve(boot: Boot): Promise<never> {
       serveRequire(file);
       return host.instantiate((await boot.importModule(file, "")).namespace);
     },
-    takeSnapshot: () => takeSnapshot(host.ownState()),
-    restoreSnapshot: (snapshot) => host.assign({ fields: restoreSnapshot(snapshot, host.ownState()) }),
+    // The time that tools have slept goes with the state that they left.
+    takeSnapshot: () => `${clock.slept} ${takeSnapshot(host.ownState())}`,
+    restoreSnapshot(snapshot) {
+      const gap = snapshot.indexOf(" ");
+      setSlept(Number(snapshot.slice(0, gap)));
+      host.assign({ fields: restoreSnapshot(snapshot.slice(gap + 1), host.ownState()) });
+    },
   };
 
   let outcome: object = { returned: "" };

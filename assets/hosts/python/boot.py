@@ -62,8 +62,9 @@ def main() -> None:
         from cutline_host import macos
 
         macos.look_up_proxies_elsewhere()
-        from cutline_host import server, warmup
+        from cutline_host import network, server, warmup
 
+        network.install()
         warmup.rehearse()
     except Exception as error:
         version = getattr(sys.modules.get("pinecall"), "__version__", "as installed")

@@ -6,7 +6,7 @@ module Cutline
   LIBRARIES = %w[date did_you_mean erb ripper unicode_normalize/normalize set time].freeze
 
   PARTS = %w[
-    text place journal sources requires outline json_hash record plain clock watchdog fault
+    text place journal sources requires outline json_hash record plain clock watchdog fault network
     pinecall pinecall/call pinecall/macros pinecall/agent
     view/output view/compiler view/template view/scope view/finder
     declarations tool blueprint store snapshot field_types instance play server
@@ -16,6 +16,6 @@ module Cutline
   def self.assemble(sources)
     LIBRARIES.each { |library| require library }
     PARTS.each { |part| TOPLEVEL_BINDING.eval(sources.fetch("#{part}.rb"), "cutline/#{part}.rb") }
-    [Sources, Requires, Clock].each(&:install)
+    [Sources, Requires, Clock, Network].each(&:install)
   end
 end

@@ -20,8 +20,10 @@ module Cutline
       end
 
       def notice(rule, message, place, hint = nil)
-        add(:notices, { rule:, message:, hint:, **place.to_h }) if @noticed.add?([message, place])
+        each_time(rule, message, place, hint) if @noticed.add?([message, place])
       end
+
+      def each_time(rule, message, place, hint = nil) = add(:notices, { rule:, message:, hint:, **place.to_h })
 
       def unknown_api(name, hint = nil)
         notice("unknown-api", "cutline does not know `#{name}`, and ignores it", Place.of_caller, hint)

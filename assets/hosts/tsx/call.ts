@@ -96,5 +96,5 @@ export function openCall({ contact, contact_id: contactId, ...facts }: CallFacts
 }
 
 export function addTurn(who: string, text: string): void {
-  turns.push({ who, text, speechId: `speech_${turns.length + 1}`, interrupted: false, at: clock.now });
+  turns.push({ who, text, speechId: `speech_${turns.length + 1}`, interrupted: false, at: Date.now() });
 }

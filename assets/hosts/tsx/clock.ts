@@ -2,13 +2,17 @@
 
 interface Timer {
   due: number;
-  every: number | undefined;
+  /** The date at which it is due. */
+  date: number;
+  delay: number;
+  repeats: boolean;
   run: () => void;
 }
 
-export const clock = { now: 0, seed: 0x2545f491 };
+/** `slept` is the part of `now` that awaited timers have added. `ahead` is how far on a load or a render is tried. */
+export const clock = { now: 0, slept: 0, ahead: 0, seed: 0x2545f491 };
 
-// Timers keep a time of their own: a tool may sleep, yet only a `wait` step moves the date.
+// Timers keep a time of their own: it also runs while real work is under way, which must not move the date.
 let timerTime = 0;
 let lastId = 0;
 const timers = new Map<number, Timer>();
@@ -19,7 +23,8 @@ function schedule(repeats: boolean) {
     const id = ++lastId;
     const handle = {
       refresh() {
-        timers.set(id, { due: timerTime + wait, every: repeats ? wait : undefined, run: () => callback(...args) });
+        const run = () => callback(...args);
+        timers.set(id, { due: timerTime + wait, date: clock.now + wait, delay: wait, repeats, run });
         return handle;
       },
       ref: () => handle,
@@ -52,18 +57,30 @@ export function skipTo(time: number): void {
   timerTime = Math.max(timerTime, time);
 }
 
-/** Runs the earliest timer that is due by `until`, and says whether there was one. */
-export function fireTimer(until: number, intervalsToo: boolean): boolean {
+/** `Infinity` if there is none. */
+export function timeToNextTimer(): number {
+  return [...timers.values()].reduce((least, { due }) => Math.min(least, due - timerTime), Infinity);
+}
+
+export function setSlept(milliseconds: number): void {
+  clock.now += milliseconds - clock.slept;
+  clock.slept = milliseconds;
+}
+
+/** Runs the earliest timer that is due by `until`, and says whether there was one. An awaited one moves the date. */
+export function fireTimer(until: number, intervalsToo: boolean, isAwaited = false): boolean {
   let next: [number, Timer] | undefined;
   for (const entry of timers) {
-    const { due, every } = entry[1];
-    if (due <= until && (intervalsToo || !every) && (!next || due < next[1].due)) next = entry;
+    const { due, repeats } = entry[1];
+    if (due <= until && (intervalsToo || !repeats) && (!next || due < next[1].due)) next = entry;
   }
   if (!next) return false;
   const [id, timer] = next;
   skipTo(timer.due);
-  if (timer.every) timer.due += timer.every;
-  else timers.delete(id);
+  if (isAwaited) setSlept(clock.slept + Math.max(0, Math.min(timer.date - clock.now, timer.delay)));
+  timer.due += timer.delay;
+  timer.date += timer.delay;
+  if (!timer.repeats) timers.delete(id);
   timer.run();
   return true;
 }
@@ -78,8 +95,16 @@ export function randomUUID(): string {
 }
 
 const RealDate = Date;
-RealDate.now = () => clock.now;
+const real = { now: Date.now, random: Math.random };
+let currentTime = () => clock.now;
+RealDate.now = () => currentTime() + clock.ahead;
 Math.random = random;
+
+/** For an agent that acts on real systems, where a pinned date or id would be stored. */
+export function unpin(): void {
+  currentTime = real.now;
+  Math.random = real.random;
+}
 
 // Node names the zone after its offset, and QuickJS does not.
 for (const method of ["toString", "toTimeString"] as const) {
@@ -91,8 +116,8 @@ for (const method of ["toString", "toTimeString"] as const) {
 
 Object.assign(globalThis, {
   Date: new Proxy(RealDate, {
-    construct: (target, args, subclass) => Reflect.construct(target, args.length ? args : [clock.now], subclass),
-    apply: () => new RealDate(clock.now).toString(),
+    construct: (target, args, subclass) => Reflect.construct(target, args.length ? args : [RealDate.now()], subclass),
+    apply: () => new RealDate(RealDate.now()).toString(),
   }),
   setTimeout,
   setInterval: schedule(true),

@@ -83,7 +83,7 @@ const handlers = {
 
   load({ call: facts, http = [], later = 0 }: { call: CallFacts; http?: HttpEntry[]; later?: number }): void {
     openCall(facts);
-    clock.now += later * 1000;
+    clock.ahead = later * 1000;
     clock.seed ^= Math.imul(later, 0x9e3779b1);
     entries.ofCall = http;
   },
@@ -130,7 +130,7 @@ const handlers = {
   render({ channel, medium, later }: Elsewhere): void {
     const [wasOn, wasAt] = [{ channel: call.channel, medium: call.medium }, { ...clock }];
     if (channel) Object.assign(call, { channel, medium });
-    clock.now += (later ?? 0) * 1000;
+    clock.ahead += (later ?? 0) * 1000;
     if (channel ?? later) undoRender = () => void (Object.assign(call, wasOn), Object.assign(clock, wasAt));
   },
 };
@@ -170,7 +170,7 @@ export function channelRules(): string {
 }
 
 export function fireAwaitedTimer(): boolean {
-  return fireTimer(awaitUntil, true);
+  return fireTimer(awaitUntil, true, true);
 }
 
 export function neverSettles(): never {

@@ -10,7 +10,7 @@ interface Details {
 }
 
 interface Notice extends Details {
-  rule: "unknown-api" | "sandbox-limit" | "vague-parameter";
+  rule: "unknown-api" | "sandbox-limit" | "vague-parameter" | "network-refused";
   message: string;
   stack: string;
 }

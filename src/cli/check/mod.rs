@@ -14,6 +14,7 @@ use super::diagnostic;
 use super::format::{Format, FormatArgs};
 use super::live::asking;
 use super::output::{self, JSON_VERSION, Outcome, Verdict};
+use super::permission::tools_are_off;
 use super::progress::Progress;
 use crate::base::{Problem, Severity};
 use crate::billing::{Counter, Wishes};
@@ -115,6 +116,12 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn check_agent(&mut self, agent: AgentFile, calls: Calls) -> Result<(), Problem> {
+        // A call whose tools did not run must not replace a transcript, and is not held against one.
+        if self.args.update && !agent.runs_tools {
+            let mut problem = tools_are_off(&agent);
+            problem.message += ", so its transcripts are not written";
+            return Err(problem);
+        }
         let config = Config::nearest(agent.folder())?;
         let mut simulator = Simulator::new(agent.clone(), self.args.play.host_options());
         let mut coverage = Coverage::default();
@@ -131,7 +138,9 @@ impl Checker<'_> {
             let name = call.name(Some(&script));
             let timeline = self.check_call(&mut simulator, Some(&name), script)?;
             coverage.add(&timeline);
-            if let Err(problem) = self.follow_transcript(&call, &name, &timeline, &mut drift) {
+            if agent.runs_tools
+                && let Err(problem) = self.follow_transcript(&call, &name, &timeline, &mut drift)
+            {
                 self.checked.cannot_run(problem);
             }
         }

@@ -56,9 +56,9 @@ pub fn run(args: &DiffArgs) -> Outcome {
     let mut base = Base::open(folder, &args.base, args.play.host_options())?;
     let mut gone = base.agents_gone();
     gone.retain(|file| file.starts_with(&path));
-    let agents = match args.play.agents_at(&args.path) {
+    let agents = match project::agents_at(&args.path) {
         Err(_) if !gone.is_empty() => Vec::new(),
-        found => found?,
+        found => args.play.admit_all(found?)?,
     };
 
     let options = PlayOptions {

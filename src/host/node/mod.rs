@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use self::process::NodeProcess;
+use super::network::Network;
 use super::process::BOOT_PATIENCE;
 use super::protocol::Fault;
 use super::tsx::{
@@ -56,9 +57,9 @@ enum NodeMessage {
 
 impl NodeEngine {
     /// Starts Node in the project's root, and waits until our runtime has loaded.
-    pub fn start(root: &Path) -> Result<NodeEngine, Fault> {
+    pub fn start(root: &Path, network: &Network) -> Result<NodeEngine, Fault> {
         let mut node = NodeEngine {
-            process: NodeProcess::start(root)?,
+            process: NodeProcess::start(root, network)?,
             importer: Importer::new(Runtime::Node),
             root: root.to_owned(),
             ending: None,

@@ -12,7 +12,8 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::base::limits;
 use crate::host::interpreter::from_any_folder;
-use crate::host::process::{how_it_ended, why_it_did_not_start};
+use crate::host::network::Network;
+use crate::host::process::{cannot_start, how_it_ended};
 use crate::host::protocol::Fault;
 use crate::host::tsx::our_javascript;
 use crate::host::wire::Silence;
@@ -35,13 +36,13 @@ pub struct NodeProcess {
 }
 
 impl NodeProcess {
-    pub fn start(folder: &Path) -> Result<NodeProcess, Fault> {
+    pub fn start(folder: &Path, network: &Network) -> Result<NodeProcess, Fault> {
         let program = node_program();
         check_version(&program, folder)?;
-        NodeProcess::spawn(&program, folder).map_err(|error| cannot_run(&program, &error))
+        NodeProcess::spawn(&program, folder, network).map_err(|error| cannot_run(&program, &error))
     }
 
-    fn spawn(program: &Path, folder: &Path) -> io::Result<NodeProcess> {
+    fn spawn(program: &Path, folder: &Path, network: &Network) -> io::Result<NodeProcess> {
         let (socket, theirs) = UnixStream::pair()?;
         let (errors, error_writer) = io::pipe()?;
         let boot = our_javascript("node/boot.ts").unwrap_or_default();
@@ -49,7 +50,8 @@ impl NodeProcess {
             parent_fd: theirs.into(),
             child_fd: SOCKET_FD,
         };
-        let child = Command::new(program)
+        let mut command = Command::new(program);
+        command
             // Only `vm` modules let us link the user's files ourselves, and they warn that they are experimental.
             .args([
                 "--experimental-vm-modules",
@@ -62,8 +64,8 @@ impl NodeProcess {
             .stdin(Stdio::null())
             .stderr(error_writer)
             .fd_mappings(vec![mapping])
-            .map_err(io::Error::other)?
-            .spawn()?;
+            .map_err(io::Error::other)?;
+        let child = network.spawn(&mut command)?;
         let (trace, trace_lines) = mpsc::channel();
         std::thread::spawn(move || pass_errors_on(errors, &trace));
         Ok(NodeProcess {
@@ -162,15 +164,24 @@ fn check_version(program: &Path, folder: &Path) -> Result<(), Fault> {
 }
 
 fn cannot_run(program: &Path, error: &io::Error) -> Fault {
-    unusable(program, &why_it_did_not_start(error))
+    without_node(cannot_start(program, error, &remedy()))
 }
 
 fn unusable(program: &Path, why: &str) -> Fault {
-    let program = program.display();
+    without_node(format!(
+        "cannot run `{}` ({why}): {}",
+        program.display(),
+        remedy()
+    ))
+}
+
+fn remedy() -> String {
+    format!("install Node {OLDEST_NODE} or later, or name one with CUTLINE_NODE")
+}
+
+fn without_node(message: String) -> Fault {
     Fault {
         hint: Some("without --node, and without `runtime = \"node\"` in cutline.toml, the agent runs in the sandbox and needs no Node".to_owned()),
-        ..Fault::new(format!(
-            "cannot run `{program}` ({why}): install Node {OLDEST_NODE} or later, or name one with CUTLINE_NODE"
-        ))
+        ..Fault::new(message)
     }
 }

@@ -24,6 +24,8 @@ pub enum FaultKind {
     Broken,
     Meant,
     Timeout,
+    /// Whatever was running, its rule is `network-refused`.
+    NetworkRefused,
 }
 
 impl Fault {
@@ -63,6 +65,10 @@ impl Fault {
     }
 
     pub fn into_problem(self, rule: Rule) -> Problem {
+        let rule = match self.kind {
+            FaultKind::NetworkRefused => Rule::NetworkRefused,
+            _ => rule,
+        };
         Problem {
             file: self.file,
             line: self.line,

@@ -10,6 +10,7 @@ use serde_json::{Number, Value, json};
 
 use crate::base::Object;
 use crate::files::agent::AgentFile;
+use crate::files::bounds::Bounds;
 use crate::host::CannedResponse;
 use crate::script::{Channel, Chunk, Medium, Opening};
 
@@ -108,6 +109,9 @@ pub struct Load {
     /// Texts to take in place of what these files hold now: the views as they were before a save.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub earlier_texts: BTreeMap<PathBuf, String>,
+    /// Where a sandboxed agent's imports must lie.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<Bounds>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -134,6 +138,7 @@ impl Load {
             http: CannedResponse::all_of(&opening.http),
             later: None,
             earlier_texts: BTreeMap::new(),
+            bounds: agent.is_sandboxed().then(|| agent.bounds.clone()),
         }
     }
 }

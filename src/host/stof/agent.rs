@@ -42,7 +42,7 @@ impl Agent {
         graph.max_execution_time = Duration::try_from_secs_f64(load.timeout).ok();
         library::install(&mut graph, call);
         origins::install(&mut graph);
-        let imports = imports::install(&mut graph);
+        let imports = imports::install(&mut graph, &load.bounds.clone().unwrap_or_default());
 
         let parsed = parse(&mut graph, load);
         let Imports {

@@ -1,4 +1,4 @@
-//! The one door to the disk: `.stof` and `.json` files, and only while the agent loads.
+//! The one door to the disk: `.stof` and `.json` files of the project, and only while the agent loads.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -9,6 +9,7 @@ use stof::parser::doc::document;
 use stof::runtime::Error;
 
 use crate::base::{Problem, limits, lock};
+use crate::files::bounds::{Bounds, OUTSIDE};
 use crate::files::read::{json_problem, read_text, tidy_path};
 
 pub const REFUSAL: &str =
@@ -46,9 +47,10 @@ impl Imports {
 struct WatchedFormat {
     format: Arc<dyn Format>,
     imports: Arc<Mutex<Imports>>,
+    bounds: Bounds,
 }
 
-pub fn install(graph: &mut Graph) -> Arc<Mutex<Imports>> {
+pub fn install(graph: &mut Graph, bounds: &Bounds) -> Arc<Mutex<Imports>> {
     let imports = Arc::<Mutex<Imports>>::default();
     for format in [graph.get_format("stof"), graph.get_format("json")]
         .into_iter()
@@ -57,6 +59,7 @@ pub fn install(graph: &mut Graph) -> Arc<Mutex<Imports>> {
         graph.load_format(Arc::new(WatchedFormat {
             format,
             imports: imports.clone(),
+            bounds: bounds.clone(),
         }));
     }
     imports
@@ -76,6 +79,9 @@ impl WatchedFormat {
             return Err(Error::Custom(
                 format!("imports are nested past the limit of {DEEPEST}: is it a cycle?").into(),
             ));
+        }
+        if self.bounds.exclude(path) {
+            return Err(Error::Custom(OUTSIDE.into()));
         }
         imports.files.push(path.to_owned());
         read_text(path, limits::SOURCE)

@@ -150,6 +150,7 @@ impl<E: Engine> TsxHost<E> {
         self.timeout = Duration::from_secs_f64(load.timeout);
         self.agent_file.clone_from(&load.file);
         self.engine.importer().0.borrow_mut().earlier_texts = load.earlier_texts.clone();
+        self.engine.importer().0.borrow_mut().finder.bounds = load.bounds.clone();
         let json = self.engine.load(request, &load.file, self.timeout)?;
         let modules = &self.engine.importer().0.borrow().modules;
         Ok(Description {

@@ -10,6 +10,7 @@ use oxc_resolver::{
 
 use super::settings::SettingsFiles;
 use crate::files::agent::Runtime;
+use crate::files::bounds::{Bounds, OUTSIDE};
 use crate::files::read::tidy_path;
 use crate::host::protocol::Fault;
 
@@ -43,6 +44,8 @@ pub struct ImportFinder {
     settings: SettingsFiles,
     /// Read or looked for since they were last taken. Of an installed package, only its `package.json`.
     pub looked_at: BTreeSet<PathBuf>,
+    /// Where the files must lie. On Node there are none.
+    pub bounds: Option<Bounds>,
 }
 
 impl ImportFinder {
@@ -75,6 +78,7 @@ impl ImportFinder {
             resolver: ResolverGeneric::new_with_file_system(settings.clone(), options),
             settings,
             looked_at: BTreeSet::new(),
+            bounds: None,
         }
     }
 
@@ -84,7 +88,11 @@ impl ImportFinder {
         if is_path && is_installed(importer) {
             // Nearly all of a package's hundreds of imports name their file exactly.
             let path = tidy_path(&folder.join(specifier));
-            if path.is_file() {
+            let is_plain_script = path
+                .extension()
+                .is_some_and(|end| end == "js" || end == "mjs")
+                && path.symlink_metadata().is_ok_and(|found| found.is_file());
+            if is_plain_script && is_installed(&path) {
                 let is_package = true;
                 return Ok(FoundImport::File { path, is_package });
             }
@@ -115,10 +123,7 @@ impl ImportFinder {
             self.note_package(folder, specifier);
         }
         match resolved {
-            Ok(found) => Ok(FoundImport::File {
-                is_package: is_installed(found.path()),
-                path: found.path().canonicalize().unwrap_or(found.into_path_buf()),
-            }),
+            Ok(found) => self.admit(found.path()),
             Err(ResolveError::Builtin { resolved, .. }) => Ok(FoundImport::Builtin(resolved)),
             Err(_) if !is_path && let Some(problem) = self.settings.refusal() => {
                 self.looked_at.extend(problem.file.clone());
@@ -127,6 +132,26 @@ impl ImportFinder {
             Err(error) if can_be_package && !is_alias => missing_package(error),
             Err(error) => Err(refusal(error, is_path || is_alias, tsconfig.as_deref())),
         }
+    }
+
+    /// Follows the links of a file that was found, and refuses one that they or its path lead out of bounds.
+    fn admit(&mut self, found: &Path) -> Result<FoundImport, ImportRefusal> {
+        let path = found.canonicalize().unwrap_or(found.to_owned());
+        if let Some(bounds) = &mut self.bounds {
+            // A linked package lives elsewhere, and its files import one another there.
+            let package = found.to_str().and_then(package_folder).map(Path::new);
+            if let Some(package) = package.filter(|folder| folder.join("package.json").is_file())
+                && let Ok(real) = package.canonicalize()
+            {
+                bounds.add(real);
+            }
+            if !bounds.hold(&path) && !is_installed(&path) {
+                self.looked_at.remove(found);
+                return Err(ImportRefusal::Import(OUTSIDE.to_owned()));
+            }
+        }
+        let is_package = is_installed(found);
+        Ok(FoundImport::File { path, is_package })
     }
 
     fn tsconfig_of(&mut self, importer: &Path) -> Result<Option<Arc<TsConfig>>, ImportRefusal> {

@@ -93,7 +93,7 @@ fn the_sandbox_sends_nothing_and_its_hint_is_an_entry_that_works() {
 
 #[test]
 #[ignore = "needs Node"]
-fn on_node_a_request_with_no_entry_is_sent() {
+fn with_the_network_a_request_with_no_entry_is_sent() {
     let (listener, api) = listener();
     let server = std::thread::spawn(move || {
         let (mut stream, _) = listener.accept().unwrap();
@@ -107,7 +107,7 @@ fn on_node_a_request_with_no_entry_is_sent() {
         head[0].clone()
     });
     let steps = json!([{"tool": "get", "args": {"url": format!("{api}/live?key=private")}}]);
-    let ran = Project::tsx(FETCHES).play_with(steps, &["--node", "--timeout", "60"]);
+    let ran = Project::tsx(FETCHES).play_with(steps, &["--node", "--network", "--timeout", "60"]);
     assert_eq!(ran.exits(0).results(), ["200||Real."]);
     assert_eq!(server.join().unwrap(), "GET /live?key=private HTTP/1.1");
 }

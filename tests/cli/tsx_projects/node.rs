@@ -80,7 +80,7 @@ const WRITES: &str = "/** 1 */ @tool({}) ring() { appendFileSync('ran.txt', 'R')
 
 #[test]
 #[ignore = "needs Node"]
-fn the_flag_and_the_setting_both_bring_the_safety_rules_to_every_command() {
+fn the_flag_brings_the_safety_rules_to_every_command() {
     let steps =
         json!({"steps": [{"tool": "ring"}, {"tool": "book"}, {"tool": "book", "run": true}]});
     let commands: [&[&str]; 5] = [
@@ -90,30 +90,27 @@ fn the_flag_and_the_setting_both_bring_the_safety_rules_to_every_command() {
         &["prompt", ".", "--call", "c"],
         &["report", ".", "c", "-o", "page.html"],
     ];
-    for (settings, flags) in [("", NODE), ("runtime = \"node\"", &[])] {
-        for command in commands {
-            let project = Project::with(&[
-                (
-                    "agent.tsx",
-                    &tsx("import { appendFileSync } from 'node:fs';", WRITES),
-                ),
-                ("calls/c.json", &steps.to_string()),
-                ("cutline.toml", settings),
-            ]);
-            project.run(&[command, flags, &["--no-run"]].concat());
-            assert_eq!(project.read("ran.txt"), None, "{command:?}");
-            let _ = std::fs::remove_file(project.path("page.html"));
-            let ran = project.run(&[command, flags].concat());
-            assert!(
-                (ran.stdout + &ran.stderr).contains("tool-held"),
-                "{command:?}"
-            );
-            assert_eq!(
-                project.read("ran.txt").as_deref(),
-                Some("RB"),
-                "{command:?}"
-            );
-        }
+    for command in commands {
+        let project = Project::with(&[
+            (
+                "agent.tsx",
+                &tsx("import { appendFileSync } from 'node:fs';", WRITES),
+            ),
+            ("calls/c.json", &steps.to_string()),
+        ]);
+        project.run(&[command, NODE, &["--no-run"]].concat());
+        assert_eq!(project.read("ran.txt"), None, "{command:?}");
+        let _ = std::fs::remove_file(project.path("page.html"));
+        let ran = project.run(&[command, NODE].concat());
+        assert!(
+            (ran.stdout + &ran.stderr).contains("tool-held"),
+            "{command:?}"
+        );
+        assert_eq!(
+            project.read("ran.txt").as_deref(),
+            Some("RB"),
+            "{command:?}"
+        );
     }
 }
 

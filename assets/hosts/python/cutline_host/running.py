@@ -48,7 +48,7 @@ class Loop:
         try:
             result = self._loop.run_until_complete(task)
         except OutOfTime as stopped:
-            stopped.waiting_at = _waiting_at(work)
+            stopped.waiting_at = waiting_at(work)
             task.cancel()
             raise
         if started := asyncio.all_tasks(self._loop) - earlier:
@@ -59,7 +59,7 @@ class Loop:
         self._loop.close()
 
 
-def _waiting_at(awaited: object) -> places.Place | None:
+def waiting_at(awaited: object) -> places.Place | None:
     """A suspended coroutine is in no traceback, so its line comes from the chain of awaits."""
     place = None
     while frame := getattr(awaited, "cr_frame", None):

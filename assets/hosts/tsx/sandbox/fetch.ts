@@ -155,7 +155,7 @@ function unanswered({ method, url }: Request): NotServed {
   const [address, query] = url.split("#")[0]?.split("?") ?? [];
   const key = JSON.stringify(`${method} ${address}${query === undefined ? "" : "*"}`);
   const entry = `"http": {${key}: {"status": 200, "json": {}}}`;
-  const hint = `add ${entry} to the call or to this step, or send the request for real with --node`;
+  const hint = `add ${entry} to the call or to this step, or send the request for real with --node --network`;
   return new NotServed(`fetch is not answered: no \`http\` entry matches ${method} ${url}`, hint);
 }
 

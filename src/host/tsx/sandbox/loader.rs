@@ -96,6 +96,8 @@ impl Loader {
             }
         }
         let trial = QuickJs::new(self.packages.clone()).and_then(|engine| {
+            engine.importer.0.borrow_mut().finder.bounds =
+                self.importer.0.borrow().finder.bounds.clone();
             engine.run(self.deadline.time_left(), |js| js.import(module).map(drop))
         });
         let Err(fault) = trial else {

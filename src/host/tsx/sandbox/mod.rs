@@ -67,8 +67,11 @@ impl Sandbox {
             .set_aside
             .insert(package, gist(thrown));
         let earlier = std::mem::replace(&mut self.quickjs, QuickJs::new(self.packages.clone())?);
-        let looked_at = std::mem::take(&mut earlier.importer.0.borrow_mut().finder.looked_at);
-        self.importer().0.borrow_mut().finder.looked_at = looked_at;
+        // The finder keeps its bounds, and what it has looked at.
+        std::mem::swap(
+            &mut earlier.importer.0.borrow_mut().finder,
+            &mut self.importer().0.borrow_mut().finder,
+        );
         Ok(())
     }
 

@@ -77,6 +77,9 @@ fn alerts(bench: &Workbench, is_wide: bool) -> Vec<Span<'static>> {
             alerts.push(Span::styled(format!("{glyph} {count}  "), style));
         }
     }
+    if bench.has_network() {
+        alerts.push(Span::styled("network on  ", theme::WARNING));
+    }
     if !bench.runs_code() {
         alerts.push(Span::styled("tools off  ", theme::WARNING));
     }

@@ -172,7 +172,18 @@ impl Workbench {
 
     /// Hooks and tool bodies are run.
     pub fn runs_code(&self) -> bool {
-        self.options.run_code && (self.is_sandboxed() || self.permission == Permission::Run)
+        self.options.run_code && (self.is_sandboxed() || self.permission.runs_tools())
+    }
+
+    /// Makes this the open agent, as its settings, the flags and the user's answer have it now.
+    pub fn take_up(&mut self, agent: AgentFile) {
+        let mut agent = self.hosts.apply_to(agent.as_configured_now());
+        agent.has_network |= self.permission == Permission::RunWithNetwork;
+        self.agent = Some(agent);
+    }
+
+    pub fn has_network(&self) -> bool {
+        !self.is_sandboxed() && self.agent.as_ref().is_some_and(|agent| agent.has_network)
     }
 
     /// Why the prompt on the screen is not the one that the files give.

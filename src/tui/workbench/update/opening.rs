@@ -4,7 +4,7 @@ use super::{cursor, drafts, playing, saving};
 use crate::base::{Problem, words};
 use crate::files::agent::AgentFile;
 use crate::files::project::{self, CallRef};
-use crate::files::trust;
+use crate::files::trust::{self, Permission};
 use crate::script::Script;
 use crate::tui::dialogs::{Dialog, Picker, PickerEntry, Sequel, then};
 use crate::tui::keymap::KeyAction;
@@ -17,9 +17,10 @@ pub fn open_agent(bench: &mut Workbench, agent: AgentFile, call: Option<CallRef>
         let path = project::call_files(&agent).into_iter().next()?;
         Some(CallRef { path, case: 0 })
     });
-    bench.permission = trust::answer_for(&agent.root);
+    // Where the answers cannot be read, the user is asked.
+    bench.permission = trust::answer_for(&agent.root).unwrap_or(Permission::NotAsked);
     // Its settings may have changed since the agents were listed.
-    bench.agent = Some(bench.hosts.apply_to(agent.with_configured_runtime()));
+    bench.take_up(agent);
     bench.drawn = Drawn::default();
     bench.source.path = None;
     open_call(bench, OpenCall::open(call), 0);

@@ -25,18 +25,25 @@ pub fn ask(bench: &mut Workbench) {
         Permission::NotAsked => "\n\nNone of it has run yet, and with Esc none will.",
         _ => "",
     };
+    let network = if bench.hosts.network {
+        "with the network, as --network says"
+    } else {
+        "with no network"
+    };
     let text = format!(
-        "The code in {} runs with your rights, and may write to real systems.\n\n\
-         y loads the agent, and runs its hooks and tools when a call opens or its code changes. \
+        "The code in {} runs with your rights, and may read and write your files.\n\n\
+         y loads the agent, and runs its hooks and tools when a call opens or its code changes, {network}. \
          A tool marked confirm runs only where its step says so.\n\n\
+         w does so with the network and your real keys, so its tools act on real systems.\n\n\
          n loads the agent and renders its view, which runs the top-level code of its files, but no hook and no tool.{nothing_yet}",
         words::shown_path(&agent.root)
     );
     let question = Question::new("Run this project's code?", text)
+        .choice('y', "run it", then(|bench| answer(bench, Permission::Run)))
         .choice(
-            'y',
-            "run it all",
-            then(|bench| answer(bench, Permission::Run)),
+            'w',
+            "with the network",
+            then(|bench| answer(bench, Permission::RunWithNetwork)),
         )
         .choice(
             'n',
@@ -49,10 +56,13 @@ pub fn ask(bench: &mut Workbench) {
 fn answer(bench: &mut Workbench, permission: Permission) {
     bench.permission = permission;
     bench.playback.needs_permission = false;
+    if let Some(agent) = bench.agent.take() {
+        bench.take_up(agent);
+    }
     // First, as it stops a play that is running tools.
     playing::play(bench);
     if let Some(agent) = &bench.agent
-        && let Err(problem) = trust::keep_answer(&agent.root, permission == Permission::Run)
+        && let Err(problem) = trust::keep_answer(&agent.root, permission)
     {
         bench.complain(problem);
     }
@@ -78,7 +88,7 @@ pub fn ask_about_held_tools(bench: &mut Workbench) {
         }
     }
     let text = format!(
-        "{} ran for real before, and what leads up to it has changed or is being run again. \
+        "{} may have run for real before, since you opened cutline or earlier. \
          It is marked confirm, so running it again may book, charge or send a second time.",
         words::clip(&tools.join(", "), 300)
     );

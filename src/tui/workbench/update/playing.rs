@@ -32,7 +32,7 @@ pub fn follow_files(bench: &mut Workbench) {
     bench.playback.note_save();
     // A saved cutline.toml may have taken the agent out of the sandbox.
     if let Some(agent) = bench.agent.take() {
-        bench.agent = Some(bench.hosts.apply_to(agent.with_configured_runtime()));
+        bench.take_up(agent);
     }
     bench.call.is_reload_held = is_call_in_hand(bench);
     if !bench.call.is_reload_held {

@@ -31,6 +31,8 @@ struct Worker {
     watcher: Rc<RefCell<Watcher>>,
     has_tokenizer: Arc<AtomicBool>,
     simulator: Option<Simulator>,
+    /// The project that the user is being asked about for the first time.
+    unasked: Option<PathBuf>,
     /// The counts of [`Inputs`] that the simulator has been told of.
     reruns: u64,
     confirmations: u64,
@@ -64,6 +66,7 @@ pub fn start(hosts: HostOptions, poll: bool, mailbox: Mailbox) -> mpsc::Sender<J
             watcher: Rc::new(RefCell::new(watcher)),
             has_tokenizer,
             simulator: None,
+            unasked: None,
             reruns: 0,
             confirmations: 0,
             scene: None,
@@ -100,12 +103,13 @@ impl Worker {
         };
         if permission == Permission::NotAsked {
             self.simulator = None;
+            self.unasked = Some(agent.root.clone());
             self.mailbox
                 .post(WorkerMessage::NeedsPermission { job: job.id });
             return self.watch(job, Config::candidates(agent.folder()), started);
         }
         let options = PlayOptions {
-            run_code: options.run_code && permission == Permission::Run,
+            run_code: options.run_code && permission.runs_tools(),
             ..options.clone()
         };
 
@@ -146,8 +150,12 @@ impl Worker {
         simulator
     }
 
-    fn new_simulator(&self, agent: &AgentFile) -> Simulator {
+    fn new_simulator(&mut self, agent: &AgentFile) -> Simulator {
         let mut simulator = Simulator::new(agent.clone(), self.hosts.clone());
+        // Only the first yes for a project is known to come before any of its tools has run here.
+        if self.unasked.take().as_ref() != Some(&agent.root) {
+            simulator.hold_confirm_tools();
+        }
         let watcher = self.watcher.clone();
         simulator.on_load(Box::new(move |files, read_at| {
             watcher.borrow_mut().add(files, read_at)
