@@ -11,8 +11,9 @@ use crate::host::protocol::PieceKind;
 pub type LinePart<'t> = (&'t str, PieceKind, u32);
 
 pub enum Slot {
-    /// Words between tags: how many stand on each line. JSX folds line breaks and entities, so words are what lasts.
-    Text(Vec<(u32, usize)>),
+    /// Words between tags: how many stand on each line, and their source. JSX folds line breaks and
+    /// entities, so words are what lasts.
+    Text(Vec<(u32, usize)>, String),
     Expression(Hole),
 }
 
@@ -41,7 +42,7 @@ impl Slot {
             JSXChild::ExpressionContainer(hole) => {
                 Some(Slot::of_expression(hole.expression.as_expression()?, lines))
             }
-            _ => Some(Slot::Text(Vec::new())),
+            _ => Some(Slot::Text(Vec::new(), String::new())),
         }
     }
 
@@ -54,7 +55,7 @@ impl Slot {
             .filter(|(_, words)| *words > 0)
             .collect();
         // The compiler drops white space that holds a line break.
-        (!words.is_empty() || !text.contains('\n')).then_some(Slot::Text(words))
+        (!words.is_empty() || !text.contains('\n')).then(|| Slot::Text(words, without_space(text)))
     }
 
     pub fn of_expression(expression: &Expression, lines: &Lines) -> Slot {
@@ -83,7 +84,7 @@ impl Slot {
     /// The lines of this slot that can put visible text in the view.
     pub fn view_lines(&self, in_sentence: bool) -> Vec<u32> {
         match self {
-            Slot::Text(words) => words.iter().map(|(line, _)| *line).collect(),
+            Slot::Text(words, _) => words.iter().map(|(line, _)| *line).collect(),
             Slot::Expression(hole) if !hole.literals.is_empty() => {
                 hole.literals.iter().flat_map(Literal::view_lines).collect()
             }
@@ -99,7 +100,8 @@ impl Slot {
     /// Divides the string among the lines that it is written on, if the author wrote it here.
     pub fn divide<'t>(&self, text: &'t str) -> Option<Vec<LinePart<'t>>> {
         let words = match self {
-            Slot::Text(words) => words,
+            // A spread child can push a value into the place of a text.
+            Slot::Text(words, source) => is_written_as(text, source).then_some(words)?,
             Slot::Expression(hole) => return Literal::divide_by_any(&hole.literals, text),
         };
         let ((last_line, _), earlier) = words.split_last()?;
@@ -197,6 +199,35 @@ impl Literal {
         }
         rest.is_empty().then_some(parts)
     }
+}
+
+fn without_space(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+/// Whether JSX makes this text of this source, in which each `&` or entity stands for at most one character.
+fn is_written_as(text: &str, source: &str) -> bool {
+    let text = without_space(text);
+    let mut rest = text.as_str();
+    let mut spare = 0;
+    for (index, mut part) in source.split('&').enumerate() {
+        if index > 0 {
+            spare += 1;
+            let after_name =
+                part.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '#');
+            part = after_name.strip_prefix(';').unwrap_or(part);
+        }
+        if part.is_empty() {
+            continue;
+        }
+        let mut starts = rest.char_indices().take(spare + 1).map(|(at, _)| at);
+        let Some(at) = starts.find(|at| rest[*at..].starts_with(part)) else {
+            return false;
+        };
+        rest = &rest[at + part.len()..];
+        spare = 0;
+    }
+    rest.chars().count() <= spare
 }
 
 fn by_line(text: &str, first: u32, breaks: Breaks) -> impl Iterator<Item = LinePart<'_>> {

@@ -154,6 +154,16 @@ fn what_a_class_works_out_from_the_call_is_blank_in_every_block() {
 }
 
 #[test]
+fn a_value_that_is_spread_into_the_place_of_a_text_is_blank() {
+    let project = Project::tsx(
+        "render() { return <><p>{...[' ', this.call.from]} and {...[]}</p><p>Q&amp;A &lt;&gt; R&D&nbsp;caf&eacute; &amp;</p></>; }",
+    );
+    let html = report(real_call(&project, json!({"from": "quill"})), &[]);
+    assert_no_trace(&html);
+    assert_has(&opening_block(&html, "view"), &["Q&A <> R&D\u{a0}café &"]);
+}
+
+#[test]
 fn a_stof_value_is_blank_in_a_static_block_and_as_a_tag() {
     let agent = "who: 'nobody'\nfn render() -> prompt {\n prompt('', '', prompt(`You serve ${self.who} well.`, 'role'), prompt('Be brief.', self.who))\n}";
     let project = Project::with(&[("agent.stof", agent)]);
