@@ -72,13 +72,10 @@ pub fn offer(bench: &mut Workbench) {
         Ok(script) => script,
         Err(problem) => return bench.complain(problem),
     };
-    let replies = script.steps.iter().filter(|step| step.live.is_some());
     let text = format!(
-        "The workbench ended before “{}” was saved. It has {}, with {} of a real model, and is kept in {}.",
+        "The workbench ended before “{}” was saved, and kept its {}. With Esc it is offered again next time.",
         base_of(bench, &draft).name(),
         words::counted(script.steps.len(), "step"),
-        words::counted(replies.count(), "answer"),
-        words::shown_path(draft.path()),
     );
     // Only one of the two answers is ever given.
     let to_restore = Rc::new(Cell::new(Some(draft)));
