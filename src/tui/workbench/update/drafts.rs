@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::opening;
+use super::{cursor, playing};
 use crate::base::{Problem, words};
 use crate::files::call_file::CallFile;
 use crate::files::draft::Draft;
@@ -111,6 +111,9 @@ fn restore(bench: &mut Workbench, draft: Draft, script: Script) {
     let mut call = base_of(bench, &draft);
     let last = script.steps.len();
     call.restore(draft, script);
-    opening::open_call(bench, call, last);
+    bench.call = call;
+    bench.playback.start_over();
+    cursor::go_to(bench, last);
+    playing::play(bench);
     bench.say(format!("Restored. {} saves it.", KeyAction::Save.key()));
 }
