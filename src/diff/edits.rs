@@ -218,7 +218,7 @@ fn as_change(edits: &[&Edit]) -> Option<Change> {
         file: first.file.path.as_path().into(),
         line: lines.next()?.source.as_ref()?.line,
     });
-    if may_be_quoted(&first.file.path) {
+    if may_be_quoted(first.file) {
         change.before = unindented(sides.clone().filter_map(|lines| lines.before));
         change.after = unindented(sides.filter_map(|lines| lines.after));
     } else {
@@ -241,9 +241,11 @@ pub fn whole_file(file: &Path) -> Change {
 const UNQUOTED: &str = "(this data file has changed)";
 
 /// Other files hold records and keys, which must not end up in a pull request's comment.
-fn may_be_quoted(file: &Path) -> bool {
+fn may_be_quoted(edited: &EditedFile) -> bool {
+    let file = &edited.path;
     match file.extension().and_then(|ending| ending.to_str()) {
-        Some("md" | "txt") => true,
+        // A new one may be a key that was never meant for git.
+        Some("md" | "txt") => !edited.before.lines.is_empty(),
         Some("toml") => file.ends_with("cutline.toml"),
         _ => comments::is_source(file),
     }

@@ -10,6 +10,7 @@ use super::shape::{Member, Scalar, Shape};
 /// A type may hold itself, so a shape stops at this depth, and at this many parts in all.
 const DEEPEST: usize = 5;
 const MOST_PARTS: usize = 200;
+const PARTS_OF_A_DATE: [&str; 6] = ["year", "month", "day", "hour", "min", "minute"];
 
 /// Builds the shape of one field.
 pub struct Inference<'a> {
@@ -87,15 +88,18 @@ impl<'a> Inference<'a> {
                 .chain(&usage.constants)
                 .chain(&usage.inherited)
         };
+        // A variable that holds a date in one place may hold an object in another.
+        let mut members = usage.members.iter();
+        let has_only_parts_of_a_date = members.all(|member| PARTS_OF_A_DATE.contains(&&**member));
         let kinds: &[&str] = match usage.hint {
-            Some(TypeHint::Date) => return Some(self.date(name)),
+            Some(TypeHint::Date) if has_only_parts_of_a_date => return Some(self.date(name)),
             Some(TypeHint::Text) => &["string"],
             // A text has a length too.
             Some(TypeHint::List) if known().any(Value::is_string) => &["array", "string"],
             Some(TypeHint::List) => &["array"],
             _ if !usage.members.is_empty() => &["object"],
             Some(TypeHint::Number) => &["integer"],
-            None => match known().next() {
+            None | Some(TypeHint::Date) => match known().next() {
                 Some(Value::Number(_)) => &["integer", "string"],
                 Some(Value::Bool(_)) => &["boolean"],
                 Some(_) => &["string", "array"],

@@ -233,9 +233,11 @@ fn finds_the_lines_with_dates(project: &Project, lines: usize) {
 fn ruby_gets_the_dates_and_times_that_its_view_formats() {
     let view = r#"<% if trip %>Leaves on <%= trip.date.strftime("%A") %> at <%= trip[:at].strftime("%H:%M") %>.<% end %>
 <% stops.each do |stop| %>Stops at <%= stop.strftime("%H") %>.<% end %>
-<% if due.sunday? %>Closed.<% end %>"#;
-    let members = "state :trip\nstate :stops, []\nstate :due, Date.new(2026, 3, 4)";
-    finds_the_lines_with_dates(&Project::ruby(members, view), 3);
+<% if due.sunday? %>Closed.<% end %>
+<% legs.each do |stop_over| %>Via <%= stop_over[:city] %>.<% end %>"#;
+    let members = "state :trip\nstate :stops, []\nstate :due, Date.new(2026, 3, 4)\nstate :legs, []\n\
+                   def weekday(stop_over) = stop_over.strftime('%A')";
+    finds_the_lines_with_dates(&Project::ruby(members, view), 4);
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 import contextlib
 import datetime
-import functools
 import re
 import sys
 import typing
@@ -19,6 +18,7 @@ LOOP = re.compile(r"for (\w+) in (?:\w+\.)*(\w+)")
 
 # An adapter takes a while to build, and a search sets the same fields thousands of times.
 _adapters: dict[tuple[type, str], TypeAdapter[object]] = {}
+_names_of_dates: dict[type, set[str]] = {}
 
 
 def schemas(cls: type[Agent]) -> Message:
@@ -32,12 +32,14 @@ def schemas(cls: type[Agent]) -> Message:
 
 def built(cls: type[Agent], fields: Message) -> Message:
     """The values as their annotations' types. One that does not fit stays JSON."""
+    if cls not in _names_of_dates:
+        _names_of_dates[cls] = _date_names(cls)
     values = dict(fields)
     for name, value in fields.items():
         with contextlib.suppress(Exception):
             values[name] = _adapter(cls, name).validate_python(value)
         if type(values[name]) in (dict, list):
-            values[name] = _with_dates(name, values[name], _date_names(cls))
+            values[name] = _with_dates(name, values[name], _names_of_dates[cls])
     return values
 
 
@@ -53,7 +55,6 @@ def _with_dates(name: str, value: object, date_names: set[str]) -> object:
     return value
 
 
-@functools.cache
 def _date_names(cls: type) -> set[str]:
     views = [str(vars(owner).get("view_template", "")) for owner in cls.__mro__]
     views += [sources.read_text(str(path)) for path in map(_view.beside, cls.__mro__) if path and path.is_file()]

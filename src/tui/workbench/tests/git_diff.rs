@@ -36,8 +36,8 @@ fn an_edit_that_the_call_does_not_render_shows_as_its_source() {
     wait_for(bench.press("D"), "no change to the prompt");
     bench.save(
         "agent.tsx",
-        ["Offer every time", "Offer each time"],
+        ["side door", "back door"],
         "1 edit that no call shows",
     );
-    bench.shows("Offer each time");
+    bench.shows("back");
 }
