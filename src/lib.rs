@@ -13,24 +13,24 @@
 //! ```
 #![warn(missing_docs)]
 
+mod agent;
 mod api;
 mod base;
 mod billing;
-mod call;
-mod check;
 mod cli;
 mod diff;
 mod explore;
 mod files;
-mod host;
 mod library;
 mod live;
+mod log;
 mod net;
-mod prompt;
 mod record;
 mod report;
+mod review;
 mod script;
-mod trace;
+mod simulate;
+mod timeline;
 mod tui;
 
 #[doc(hidden)]

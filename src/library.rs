@@ -4,14 +4,14 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::base::Problem;
-use crate::call::PlayOptions;
-use crate::check::Simulator;
+use crate::agent::call::PlayOptions;
+use crate::agent::host::{HostOptions, Interpreters, on_a_deep_stack};
+use crate::base::{Cancel, Problem};
 use crate::files::agent::AgentFile;
 use crate::files::trust::{self, Permission};
-use crate::host::{Cancel, HostOptions, Interpreters, on_a_deep_stack};
-use crate::prompt::{Blocks, page};
 use crate::script::{BlockName, Channel, Medium, Opening, Script};
+use crate::simulate::Simulator;
+use crate::timeline::{Blocks, page};
 
 /// What a prompt is rendered for. The default is a new phone call.
 #[derive(Clone, Debug, Default)]
@@ -133,7 +133,7 @@ pub struct Block<'p> {
 impl Prompt {
     /// One block's text, or `None` if no block has that name.
     pub fn block(&self, name: &str) -> Option<&str> {
-        Some(self.0.text(name.parse().ok()?))
+        Some(self.0.text(name.parse::<BlockName>().ok()?))
     }
 
     /// The blocks before the history, in send order.

@@ -2,17 +2,14 @@
 //!
 //! A [`Request`] is the same for every API. Each API's folder reads a logged body into one (`read`), writes a body from
 //! one (`write`), and reads the reply's stream and usage (`reply`). To add an API, give it a folder and list it in
-//! [`ALL`]. `arrange` makes a request of a simulated call's frame.
+//! [`ALL`].
 
-mod arrange;
 pub mod chat;
 mod converse;
 mod dialect;
-mod fingerprint;
 pub mod gemini;
 pub mod json;
 pub mod keys;
-mod layout;
 pub mod messages;
 mod reading;
 mod reply;
@@ -21,7 +18,7 @@ pub mod responses;
 mod settings;
 mod stream;
 #[cfg(test)]
-pub mod tests;
+mod tests;
 mod turns;
 mod writing;
 
@@ -30,17 +27,12 @@ use std::fmt;
 use serde_json::Value;
 
 use crate::base::words;
-pub use arrange::{Arranger, JOINT, Lane, Plan, Planned, ToolNames, request_body};
 pub use dialect::{Dialect, Effort, Thinking};
-pub use fingerprint::Fingerprinter;
-pub use layout::Layout;
 use reading::BodyReader;
-pub use reply::{Reply, ReplyCall, Stop};
+pub use reply::{Echo, Reply, ReplyCall, Stop, Usage};
 pub use request::{BodyPath, Content, Element, Marker, MarkerStyle, Request, Role};
 pub use settings::Settings;
 pub use stream::{ReplyStream, StreamFault, error_message};
-
-pub use crate::script::Usage;
 
 /// Every API. A logged body belongs to the first that recognises it, so the loosest shape comes last.
 pub const ALL: &[&Api] = &[

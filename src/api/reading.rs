@@ -66,6 +66,7 @@ impl BodyReader {
 
     /// A tool of the provider's own, whose description is not in the body.
     pub fn built_in_tool(&mut self, tool: &Value) {
+        self.request.settings.has_server_tool = true;
         let tool = self.element(Content::Opaque {
             role: Role::System,
             kind: "tool".to_owned(),

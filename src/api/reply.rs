@@ -1,6 +1,10 @@
 //! A model's whole reply, in no API's own shape.
 
-use crate::script::{Echo, Usage};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::Object;
 
 /// What a model answered to one request.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,6 +38,36 @@ pub enum Stop {
     Length,
     /// Anything else, in the provider's word: a refusal, a filter, a malformed call.
     Other(String),
+}
+
+/// The tokens that a provider reported. A count that it did not give is null, never 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Usage {
+    /// The whole input, with what was read and written.
+    pub total: Option<u64>,
+    pub read: Option<u64>,
+    pub written: Option<u64>,
+    /// The reply, with its thinking.
+    pub output: Option<u64>,
+}
+
+/// What a provider needs back with one part of its reply.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Echo {
+    /// Blocks that came just before the part, such as thinking.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ahead: Vec<Value>,
+    /// Fields of the part itself, such as a signature.
+    #[serde(skip_serializing_if = "Object::is_empty")]
+    pub fields: Object,
+}
+
+impl Echo {
+    pub fn is_empty(&self) -> bool {
+        self.ahead.is_empty() && self.fields.is_empty()
+    }
 }
 
 impl Stop {

@@ -18,6 +18,8 @@ pub struct Settings {
     pub forces_tool: bool,
     pub responses_api: bool,
     pub has_image: bool,
+    /// It has a tool that the provider runs itself, such as a web search.
+    pub has_server_tool: bool,
     /// The JSON Schema that the reply must fit.
     pub output_schema: Option<String>,
     /// The body stands for text that the provider keeps or writes, and leaves it out.
@@ -77,7 +79,7 @@ const STORED_CACHES: &[&str] = &[
 const FORCED_TOOLS: &[&str] = &["/toolConfig/toolChoice/any", "/toolConfig/toolChoice/tool"];
 
 impl Settings {
-    /// The reader of the body fills in `responses_api` and `has_image`.
+    /// The reader of the body fills in `responses_api`, `has_image` and `has_server_tool`.
     pub(super) fn of(body: &Value) -> Settings {
         let options = &body["prompt_cache_options"];
         let retention = &body["prompt_cache_retention"];
@@ -92,6 +94,7 @@ impl Settings {
                 || first_set(body, FORCED_TOOLS).is_some(),
             responses_api: false,
             has_image: false,
+            has_server_tool: false,
             output_schema: first_set(body, OUTPUT_SCHEMAS).map(Value::to_string),
             has_unseen_text: first_set(body, UNSEEN_TEXT).is_some()
                 || stored_cache.is_some()

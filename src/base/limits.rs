@@ -3,6 +3,8 @@
 pub const MB: usize = 1024 * 1024;
 
 pub const CALL_STEPS: usize = 20_000;
+/// Findings take a time that grows with the square of a call, so only this many of its first requests are looked at.
+pub const REQUESTS_WITH_FINDINGS: usize = 200;
 pub const EXPLORE_TRIES: u64 = 200_000;
 pub const HOST_MEMORY: usize = 512 * MB;
 pub const ANSWER_SECONDS: f64 = 5.0;

@@ -1,11 +1,14 @@
 //! What every layer needs: problems as data, the limits, and words for people.
 
+mod cancel;
+pub mod diff;
 pub mod limits;
 mod problem;
 pub mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use cancel::Cancel;
 pub use problem::{Place, Problem, Rule, Severity};
 
 /// A JSON object that keeps its keys in order.

@@ -76,6 +76,19 @@ pub enum Rule {
     OverBudget,
     Skipped,
     OldTranscript,
+    // These are found in requests, and come with a remedy and its price. So may `BadText` and `BelowMinimum`.
+    Clock,
+    ToolOrder,
+    ToolsChanged,
+    KeyOrder,
+    ContextFirst,
+    HistoryRewritten,
+    MarkerOnPassingText,
+    UnmarkedTail,
+    NoMarker,
+    OutOfReach,
+    Expired,
+    Setting,
 }
 
 impl Rule {
@@ -86,6 +99,10 @@ impl Rule {
             | UnknownModel | UnfinishedReply => Severity::Warning,
             NeverRendered | NeverOpen | BelowMinimum | UnknownApi | SandboxLimit
             | VagueParameter | NoView | OutdatedReply | Skipped | OldTranscript => Severity::Note,
+            Clock | ToolOrder | ToolsChanged | KeyOrder | ContextFirst | HistoryRewritten
+            | MarkerOnPassingText | UnmarkedTail | NoMarker | OutOfReach | Expired | Setting => {
+                Severity::Note
+            }
             _ => Severity::Error,
         }
     }
@@ -150,6 +167,13 @@ impl Problem {
             severity: Severity::Note,
             ..self.clone()
         }
+    }
+
+    pub fn place(&self) -> Option<Place> {
+        Some(Place {
+            file: self.file.as_deref()?.into(),
+            line: self.line?,
+        })
     }
 
     pub fn is_error(&self) -> bool {

@@ -1,6 +1,5 @@
 //! What one request comes to, and what many do.
 
-use std::fmt;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -8,33 +7,9 @@ use serde::Serialize;
 use super::cache::Quote;
 use super::weighed::WeighedRequest;
 use super::{Miss, Model};
+use crate::api::Usage;
 use crate::base::words::grouped;
-use crate::script::{BlockName, Usage};
-
-/// Whose tokens these are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Part {
-    /// The tools' schemas, and what the provider adds to explain them.
-    Definitions,
-    Block(BlockName),
-    History,
-}
-
-impl Part {
-    pub fn name(self) -> &'static str {
-        match self {
-            Part::Definitions => "definitions",
-            Part::Block(name) => name.into(),
-            Part::History => "history",
-        }
-    }
-}
-
-impl fmt::Display for Part {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(self.name())
-    }
-}
+use crate::timeline::Part;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Share {
@@ -140,6 +115,18 @@ impl Bill {
             written: cached - read,
             fresh: tokens.end - tokens.start - cached,
         }
+    }
+
+    /// Counts the tokens from here to the end as the tail's, and no longer as the history's.
+    pub fn split_off_tail(&mut self, start: u64) {
+        let mut shares = self.shares.to_vec();
+        let last = shares.pop_if(|last| last.part == Part::History);
+        if let Some(history) = last {
+            let from = self.total - history.total();
+            shares.push(self.share_of(Part::History, from..start.max(from)));
+            shares.push(self.share_of(Part::Tail, start.max(from)..self.total));
+        }
+        self.shares = shares.into();
     }
 
     fn share_out(&self, request: &WeighedRequest) -> Box<[Share]> {

@@ -8,13 +8,15 @@ use serde_json::{Value, json};
 use super::counter::paragraphs;
 use super::model::Model;
 use super::segment::{Section, Segment, SegmentKind, WEIGHT_OF_TOKEN};
-use super::{Counter, Part, listing};
+use super::{Counter, listing};
 use crate::api::json::{items, string};
-use crate::api::{JOINT, Role, Vendor};
+use crate::api::{Role, Vendor};
+use crate::timeline::{Item, JOINT, Part};
 
 /// The share of Anthropic's hidden tool prompt that was measured to come before the system text's end.
 const EARLY_TOOL_PROMPT_PERCENT: u64 = 37;
 
+/// A model, with the counter that its texts are counted on.
 pub struct Meter<'a> {
     pub model: &'a Model,
     pub counter: &'a mut Counter,
@@ -169,6 +171,18 @@ impl Meter<'_> {
             part,
             section,
             weight: tokens * WEIGHT_OF_TOKEN,
+        }
+    }
+
+    /// What the model has to write for this item: what it weighs in the next request, without a message's framing.
+    pub fn output(&mut self, item: &Item) -> u64 {
+        match item {
+            Item::Agent { text } => self.weigh(text).0,
+            Item::ToolCall { name, args, .. } => {
+                let call = self.call("", name, &json!(args).to_string());
+                call.weight - self.model.framing.message * WEIGHT_OF_TOKEN
+            }
+            _ => 0,
         }
     }
 

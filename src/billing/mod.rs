@@ -1,15 +1,14 @@
 //! What a provider bills: a request's tokens, its cache and its prices.
 //!
-//! A log's request (`weigh`) and a simulated call's plan (`weigh_plan`) both become a `WeighedRequest`, with the same
-//! `meter`. That is sent to a `cache`, and what the cache says of it becomes a `Bill`. The `biller` does this for each
-//! step of a call, and leaves a `Ledger`.
+//! The `biller` takes exchanges, whoever made them. It `weigh`s each request with its model's `meter` and sends it to that
+//! model's `cache`. What the cache says becomes a `Bill`, a `miss` is explained against the `closest` earlier request,
+//! and the entry goes in the `Ledger`.
 
-mod asking;
 mod bill;
 mod biller;
 pub mod cache;
 mod catalog;
-mod costs;
+mod closest;
 mod counter;
 mod ledger;
 mod listing;
@@ -23,21 +22,17 @@ mod terms;
 #[cfg(test)]
 pub mod tests;
 mod volume;
-pub mod weigh;
-mod weigh_plan;
+mod weigh;
 pub mod weighed;
 
-pub use crate::api::Layout;
-pub use asking::requests_of;
-pub use bill::{Bill, Part, Share, Totals, dollars, tidy};
+pub use bill::{Bill, Share, Totals, dollars, tidy};
 pub use biller::Biller;
 pub use catalog::{Catalog, DEFAULT_MODEL};
-pub use costs::{Figures, LayoutCosts, ModelCosts, keep_traffic};
 pub use counter::Counter;
-pub use ledger::Ledger;
+pub use ledger::{Entry, Ledger};
 pub use miss::{Cause, Miss};
-pub use model::{Model, Standing};
+pub use model::{AgainstMinimum, Model};
 pub use ranking::{NEAR_TIE_PERCENT, Rank, rank};
 pub use segment::Section;
-pub use terms::{Terms, Wishes};
+pub use terms::{BillingTerms, Overrides};
 pub use volume::{DAYS_A_MONTH, Volume, per_1000};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::civil::Date;
 use serde::Deserialize;
 
-use crate::api::{Dialect, MarkerStyle, Vendor};
+use crate::api::{Dialect, Marker, MarkerStyle, Vendor};
 use crate::base::words::{counted, grouped};
 use crate::base::{Place, today};
 
@@ -118,7 +118,7 @@ pub struct Surcharge {
 
 /// How a prefix compares with a model's minimum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum AgainstMinimum {
     Under,
     /// Within 10%, which is more than a count can be trusted to.
     TooClose,
@@ -175,13 +175,13 @@ impl Model {
         self.caveat.as_deref()
     }
 
-    pub fn standing(&self, tokens: u64) -> Standing {
+    pub fn against_minimum(&self, tokens: u64) -> AgainstMinimum {
         if tokens.abs_diff(self.minimum) <= self.minimum / 10 {
-            Standing::TooClose
+            AgainstMinimum::TooClose
         } else if tokens < self.minimum {
-            Standing::Under
+            AgainstMinimum::Under
         } else {
-            Standing::Over
+            AgainstMinimum::Over
         }
     }
 
@@ -270,6 +270,10 @@ impl Model {
 
     pub fn takes_markers(&self) -> bool {
         self.cache.marker_style().is_some()
+    }
+
+    pub fn obeys(&self, marker: Marker) -> bool {
+        self.cache.marker_style() == Some(marker.style)
     }
 
     pub fn lifetime_of(&self, long: bool) -> f64 {

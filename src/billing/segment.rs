@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::Part;
 use crate::api::Role;
+use crate::timeline::Part;
 
 /// Weights are thousandths of a token, so that scaled counts add up without rounding.
 pub const WEIGHT_OF_TOKEN: u64 = 1000;
@@ -100,19 +100,4 @@ impl Segment {
             other.fingerprint,
         ))
     }
-}
-
-/// The start that two texts share.
-pub fn shared_start<'a>(text: &'a str, other: &str) -> &'a str {
-    // Whole chunks are compared first, which is many times quicker on a long page.
-    let chunks = text
-        .as_bytes()
-        .chunks_exact(32)
-        .zip(other.as_bytes().chunks_exact(32));
-    let start = 32 * chunks.take_while(|(ours, theirs)| ours == theirs).count();
-    let bytes = text.as_bytes()[start..]
-        .iter()
-        .zip(&other.as_bytes()[start..]);
-    let end = start + bytes.take_while(|(ours, theirs)| ours == theirs).count();
-    &text[..text.floor_char_boundary(end)]
 }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{Catalog, DEFAULT_MODEL, Layout, Model, dollars};
+use super::{Catalog, DEFAULT_MODEL, Model, dollars};
 use crate::api::{Api, Effort, MarkerStyle, Thinking, Vendor, chat, responses};
 use crate::base::Problem;
 use crate::files::config::{Config, Setting};
+use crate::timeline::Layout;
 
 /// What flags and keys asked for. They beat `cutline.toml`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Wishes {
+pub struct Overrides {
     pub model: Option<String>,
     pub layout: Option<Layout>,
     pub warm: bool,
@@ -21,24 +22,24 @@ pub struct Wishes {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Terms {
+pub struct BillingTerms {
     pub model: Arc<Model>,
     pub layout: Layout,
     pub warm: bool,
 }
 
-impl Terms {
-    pub fn new(wishes: &Wishes, config: &Config) -> Result<Terms, Problem> {
+impl BillingTerms {
+    pub fn new(overrides: &Overrides, config: &Config) -> Result<BillingTerms, Problem> {
         let catalog = Catalog::new(config)?;
-        let vendor = wishes.api.map(|api| api.vendor).unwrap_or_default();
+        let vendor = overrides.api.map(|api| api.vendor).unwrap_or_default();
         let find = |name: &str| {
-            if wishes.any_model && !name.trim().is_empty() {
+            if overrides.any_model && !name.trim().is_empty() {
                 Ok(catalog.find_or_guess(name, vendor))
             } else {
                 catalog.find(name)
             }
         };
-        let mut model = match &wishes.model {
+        let mut model = match &overrides.model {
             Some(name) => find(name)?,
             None => match configured(config.model.as_ref(), find)? {
                 Some(model) => model,
@@ -46,37 +47,37 @@ impl Terms {
             },
         };
         let own = Arc::make_mut(&mut model);
-        adapt_dialect(own, wishes);
+        adapt_dialect(own, overrides);
         if !config.models.is_empty() {
             let mut built_in = Catalog::built_in().find_or_guess(&own.dialect.model_id, vendor);
-            adapt_dialect(Arc::make_mut(&mut built_in), wishes);
+            adapt_dialect(Arc::make_mut(&mut built_in), overrides);
             own.built_in = Some(built_in);
         }
-        if let (None, Some(setting)) = (&wishes.model, &config.model) {
+        if let (None, Some(setting)) = (&overrides.model, &config.model) {
             own.chosen_at = Some(setting.place.clone());
         }
-        let layout = match wishes.layout {
+        let layout = match overrides.layout {
             Some(layout) => layout,
             None => configured(config.layout.as_ref(), Layout::named)?.unwrap_or_default(),
         };
-        Ok(Terms {
+        Ok(BillingTerms {
             model,
             layout,
-            warm: wishes.warm,
+            warm: overrides.warm,
         })
     }
 }
 
 /// Makes the model's bodies follow `--api` and `--effort`.
-fn adapt_dialect(model: &mut Model, wishes: &Wishes) {
+fn adapt_dialect(model: &mut Model, overrides: &Overrides) {
     let dialect = &mut model.dialect;
-    dialect.effort = wishes.effort;
+    dialect.effort = overrides.effort;
     // While OpenAI's newer models reason, Chat refuses their tools.
     let is_openais_own = *dialect.api == chat::API && !dialect.one_system_message;
-    if is_openais_own && wishes.effort.is_some() && dialect.thinking != Thinking::Never {
+    if is_openais_own && overrides.effort.is_some() && dialect.thinking != Thinking::Never {
         dialect.api = &responses::API;
     }
-    let Some(api) = wishes.api else {
+    let Some(api) = overrides.api else {
         return;
     };
     dialect.api = api;

@@ -1,121 +1,144 @@
-//! Weighs a whole request, such as one that was read from a log.
+//! Weighs requests, one after another. Each element is weighed once, however many requests hold it.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Part;
 use super::meter::{Meter, Overhead};
 use super::model::{CacheKind, Model};
 use super::segment::{Section, Segment};
 use super::weighed::{Strip, WeighedRequest};
-use crate::api::{BodyPath, Content, Element, Marker, Request, Vendor};
-use crate::script::BlockName;
+use crate::api::{Content, Vendor};
+use crate::timeline::{ElementList, Part, SharedRequest, Stretch};
 
-const MOST_MARKERS: usize = 4;
-
-/// Each distinct segment of a log, kept once however many requests repeat it.
+/// The segments that one model's requests have had so far.
 #[derive(Default)]
-pub struct Pool(HashMap<(u64, u64, Section), Arc<Strip>>);
-
-impl Pool {
-    fn share(&mut self, segment: Segment) -> Arc<Strip> {
-        let key = (segment.fingerprint, segment.weight, segment.section);
-        let known = self.0.entry(key);
-        let strip = known.or_insert_with(|| Strip::of([segment.clone()]));
-        // Two definitions can read the same to the model and still differ as JSON.
-        if strip.segment(0).text == segment.text {
-            strip.clone()
-        } else {
-            Strip::of([segment])
-        }
-    }
+pub struct Weigher {
+    /// By a list's id and its place in a request, with the version of the list that was weighed.
+    lists: HashMap<(u64, Part, Section, bool), (Arc<ElementList>, Arc<Strip>)>,
+    /// By the id of the text before it, and the part that it counts toward.
+    joints: HashMap<(u64, Part), Arc<Strip>>,
+    /// What the provider adds, by its fingerprint.
+    hidden: HashMap<u64, Arc<Strip>>,
 }
 
-pub struct Weighed {
-    pub request: WeighedRequest,
-    /// For each segment, where the body has it.
-    pub paths: Vec<Option<BodyPath>>,
-}
-
-/// Each element becomes one segment, in order. The provider's own words add up to two more, of `SegmentKind::Hidden`.
-pub fn weigh(request: &Request, meter: &mut Meter, pool: &mut Pool) -> Result<Weighed, String> {
-    let model = meter.model;
-    let obeyed = |element: &Element| -> Option<Marker> {
-        let marker = element.marker?;
-        (Some(marker.style) == model.cache.marker_style()).then_some(marker)
-    };
-    let markers = request.elements().filter_map(obeyed).count();
-    if model.cache == CacheKind::Markers && markers > MOST_MARKERS {
-        return Err(format!(
-            "the request has {markers} cache markers, and the API refuses more than {MOST_MARKERS}"
-        ));
-    }
-    if request.elements().next().is_none() {
-        return Err("the request has no messages".to_owned());
-    }
-
-    let settings = &request.settings;
-    let overhead = overhead_of(request, model);
-    let mut weighed = WeighedRequest::default();
-    weighed.explicit_only = settings.explicit_only;
-    // From GPT-5.6, `prompt_cache_retention` has no bearing on the lifetime that is billed.
-    weighed.long = settings.long_lifetime || (settings.long_retention && !model.takes_markers());
-    weighed.skips_cache = settings.skips_cache && !model.takes_markers();
-    weighed.has_server_tool = request
-        .tools
-        .iter()
-        .any(|tool| matches!(tool.content, Content::Opaque { .. }));
-    weighed.stored_tokens = overhead.stored_tokens;
-    weighed.short = settings.short_lifetime;
-    weighed.reply_tokens = model.framing.reply;
-    // A log has no blocks, so all of its system text counts as `identity`.
-    let system_part = Part::Block(BlockName::Identity);
-    let comes_last = |element: &&Element| {
-        model.instructions_last
-            && element
-                .path
-                .is_some_and(|path| path.field == "instructions")
-    };
-    let (last, system): (Vec<_>, Vec<_>) = request.system.iter().partition(comes_last);
-    let mut paths = Vec::new();
-    for (section, part, elements) in [
-        (
-            Section::Definitions,
-            Part::Definitions,
-            request.tools.iter().collect(),
-        ),
-        (Section::System, system_part, system),
-        (
+impl Weigher {
+    /// Each element becomes one segment, in order. The provider's own words add up to two more.
+    pub fn weigh(&mut self, request: &SharedRequest, meter: &mut Meter) -> WeighedRequest {
+        let model = meter.model;
+        let mut weighed = self.weigh_static_region(request, meter);
+        self.push_hidden(meter.interlude(&overhead_of(request, model)), &mut weighed);
+        let late = request
+            .system
+            .iter()
+            .filter(|stretch| is_read_last(stretch, model));
+        self.push_all(
+            request.messages.iter().chain(late),
             Section::Messages,
-            Part::History,
-            request.messages.iter().chain(last).collect(),
-        ),
-    ] {
-        let hidden = match section {
-            Section::Definitions => meter.preamble(&overhead),
-            Section::System => None,
-            Section::Messages => meter.interlude(&overhead),
-        };
-        if let Some(hidden) = hidden {
-            weighed.push(&pool.share(hidden));
-            paths.push(None);
-        }
-        for element in elements {
-            let segment = segment_of(&element.content, part, section, meter);
-            weighed.push(&pool.share(segment));
-            paths.push(element.path);
-            if let Some(marker) = obeyed(element) {
-                weighed.mark(marker.long || settings.long_lifetime);
-            }
+            &mut weighed,
+            meter,
+        );
+        weighed.reply_tokens = model.framing.reply;
+        weighed
+    }
+
+    /// The prefix that ends with the system text.
+    pub fn weigh_static_region(
+        &mut self,
+        request: &SharedRequest,
+        meter: &mut Meter,
+    ) -> WeighedRequest {
+        let (model, settings) = (meter.model, &request.settings);
+        let overhead = overhead_of(request, model);
+        let mut weighed = WeighedRequest::default();
+        weighed.explicit_only = settings.explicit_only;
+        // From GPT-5.6, `prompt_cache_retention` has no bearing on the lifetime that is billed.
+        weighed.long =
+            settings.long_lifetime || (settings.long_retention && !model.takes_markers());
+        weighed.short = settings.short_lifetime;
+        weighed.skips_cache = settings.skips_cache && !model.takes_markers();
+        weighed.has_server_tool = settings.has_server_tool;
+        weighed.stored_tokens = overhead.stored_tokens;
+
+        self.push_hidden(meter.preamble(&overhead), &mut weighed);
+        self.push_all(
+            request.tools.iter(),
+            Section::Definitions,
+            &mut weighed,
+            meter,
+        );
+        let early = request
+            .system
+            .iter()
+            .filter(|stretch| !is_read_last(stretch, model));
+        self.push_all(early, Section::System, &mut weighed, meter);
+        weighed
+    }
+
+    fn push_hidden(&mut self, segment: Option<Segment>, weighed: &mut WeighedRequest) {
+        if let Some(segment) = segment {
+            let known = self.hidden.entry(segment.fingerprint);
+            weighed.push(known.or_insert_with(|| Strip::of([segment])), 0..1, None);
         }
     }
-    Ok(Weighed {
-        request: weighed,
-        paths,
-    })
+
+    fn push_all<'s>(
+        &mut self,
+        stretches: impl Iterator<Item = &'s Stretch>,
+        section: Section,
+        weighed: &mut WeighedRequest,
+        meter: &mut Meter,
+    ) {
+        let mut previous: Option<&Stretch> = None;
+        for stretch in stretches {
+            if let Some(before) = previous.filter(|_| stretch.is_joined)
+                && let Some(text) = before.text()
+            {
+                let known = self.joints.entry((before.list.id(), stretch.part));
+                let joint = known.or_insert_with(|| Strip::of([meter.joint(text, stretch.part)]));
+                weighed.push(joint, 0..1, None);
+            }
+            let strip = self.strip(stretch, section, meter);
+            weighed.push(strip, stretch.range.clone(), stretch.path);
+            if let Some(marker) = stretch.marker.filter(|marker| meter.model.obeys(*marker)) {
+                weighed.mark(marker.long || weighed.long);
+            }
+            previous = Some(stretch);
+        }
+    }
+
+    /// The stretch's whole list. Only the elements that it has gained are weighed.
+    fn strip(&mut self, stretch: &Stretch, section: Section, meter: &mut Meter) -> &Arc<Strip> {
+        let Stretch { list, part, .. } = stretch;
+        let known = self
+            .lists
+            .entry((list.id(), *part, section, stretch.is_joined));
+        let (weighed_list, strip) = known.or_insert_with(|| (list.clone(), Arc::default()));
+        let kept = list.shared_with(weighed_list).min(strip.len());
+        if kept < list.elements.len() {
+            let strip = Arc::make_mut(strip);
+            strip.truncate(kept);
+            for index in kept..list.elements.len() {
+                strip.push(match &list.elements[index].content {
+                    Content::Text { text, .. } if stretch.is_joined => {
+                        meter.continuation(text.clone(), *part)
+                    }
+                    content => segment_of(content, *part, section, meter),
+                });
+            }
+            *weighed_list = list.clone();
+        }
+        strip
+    }
 }
 
-pub fn segment_of(content: &Content, part: Part, section: Section, meter: &mut Meter) -> Segment {
+fn is_read_last(stretch: &Stretch, model: &Model) -> bool {
+    model.instructions_last
+        && stretch
+            .path
+            .is_some_and(|path| path.field == "instructions")
+}
+
+fn segment_of(content: &Content, part: Part, section: Section, meter: &mut Meter) -> Segment {
     match content {
         Content::Tool {
             name,
@@ -141,7 +164,7 @@ pub fn segment_of(content: &Content, part: Part, section: Section, meter: &mut M
 }
 
 /// Picks the settings that this model's cache heeds.
-fn overhead_of(request: &Request, model: &Model) -> Overhead {
+fn overhead_of(request: &SharedRequest, model: &Model) -> Overhead {
     let settings = &request.settings;
     let mut ahead_of_all = Vec::new();
     let mut ahead_of_messages = Vec::new();

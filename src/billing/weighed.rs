@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use imbl::Vector;
 
-use super::Part;
-use super::segment::{Section, Segment, WEIGHT_OF_TOKEN};
+use super::segment::{Section, Segment, SegmentKind, WEIGHT_OF_TOKEN};
+use crate::api::BodyPath;
+use crate::timeline::Part;
 
 /// The base of the rolling hash: any large odd number does.
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -83,6 +84,7 @@ struct Run {
     range: Range<usize>,
     /// The request up to this run.
     before: Sum,
+    path: Option<BodyPath>,
 }
 
 impl Run {
@@ -124,6 +126,7 @@ pub struct MarkedAt {
     pub long: bool,
 }
 
+/// A request as one model's cache sees it.
 #[derive(Clone, Debug, Default)]
 pub struct WeighedRequest {
     runs: Vec<Run>,
@@ -147,16 +150,14 @@ pub struct WeighedRequest {
 }
 
 impl WeighedRequest {
-    pub fn push(&mut self, strip: &Arc<Strip>) {
-        self.push_range(strip, 0..strip.len());
-    }
-
-    pub fn push_range(&mut self, strip: &Arc<Strip>, range: Range<usize>) {
+    /// `path` is where a logged body had these segments.
+    pub fn push(&mut self, strip: &Arc<Strip>, range: Range<usize>, path: Option<BodyPath>) {
         if !range.is_empty() {
             let run = Run {
                 strip: strip.clone(),
                 range,
                 before: self.sum,
+                path,
             };
             self.sum = run.sum_at(run.end());
             self.runs.push(run);
@@ -196,8 +197,21 @@ impl WeighedRequest {
         runs.flat_map(|run| run.range.clone().map(|index| run.strip.segment(index)))
     }
 
-    pub fn strips(&self) -> impl Iterator<Item = &Arc<Strip>> {
-        self.runs.iter().map(|run| &run.strip)
+    /// Each segment as a strip and its index there.
+    pub fn strips(&self) -> impl Iterator<Item = (&Arc<Strip>, usize)> {
+        let runs = self.runs.iter();
+        runs.flat_map(|run| run.range.clone().map(move |index| (&run.strip, index)))
+    }
+
+    /// Where a segment is, in words: its path in a logged body, or else its part.
+    pub fn place_of(&self, index: usize) -> String {
+        match self.run_holding(index) {
+            Some(Run {
+                path: Some(path), ..
+            }) => path.to_string(),
+            Some(run) if run.first().kind != SegmentKind::Hidden => run.first().part.to_string(),
+            _ => Section::Messages.to_string(),
+        }
     }
 
     /// The parts from first to last, each with the tokens up to its end. A part may come twice in a row.

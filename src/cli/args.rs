@@ -18,12 +18,13 @@ use super::report::ReportArgs;
 use super::run::RunArgs;
 use super::trace::TraceArgs;
 use super::workbench::WorkbenchArgs;
+use crate::agent::call::PlayOptions;
+use crate::agent::host::{HostOptions, Interpreters, Isolation};
 use crate::base::{Problem, limits};
-use crate::billing::{Layout, Volume, Wishes};
-use crate::call::PlayOptions;
+use crate::billing::{Overrides, Volume};
 use crate::files::agent::{AgentFile, Language};
 use crate::files::project;
-use crate::host::{HostOptions, Interpreters, Isolation};
+use crate::timeline::Layout;
 
 /// A workbench for agent prompts: step through a call, and see what is resent and what is billed.
 #[derive(Parser)]
@@ -155,7 +156,7 @@ pub struct BillArgs {
     /// How the prompt is laid out in a request [default: regions]
     #[arg(long, ignore_case = true)]
     layout: Option<Layout>,
-    /// Assume that an earlier call left the static region cached
+    /// Assume that other calls keep the static region cached
     #[arg(long)]
     warm: bool,
 }
@@ -187,12 +188,12 @@ pub struct PlayArgs {
 }
 
 impl BillArgs {
-    pub fn wishes(&self) -> Wishes {
-        Wishes {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
             model: self.model.clone(),
             layout: self.layout,
             warm: self.warm,
-            ..Wishes::default()
+            ..Overrides::default()
         }
     }
 }

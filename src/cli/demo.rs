@@ -8,13 +8,15 @@ use tempfile::TempDir;
 use super::args::{BillArgs, CallArgs, PlayArgs, calls_a_month, hours_a_day};
 use super::output::{Outcome, Verdict};
 use super::{diagnostic, open};
+use crate::agent::requests_of;
 use crate::base::Problem;
-use crate::billing::{Catalog, Volume, keep_traffic, requests_of};
+use crate::billing::{Catalog, Volume};
 use crate::files::agent::AgentFile;
 use crate::files::embedded::{FIRST_SAMPLE, SAMPLES, TOUR, unpack};
 use crate::files::project::{self, CallRef};
 use crate::live::{Client, ClientOptions};
 use crate::script::Script;
+use crate::simulate::keep_traffic;
 use crate::tui::{self, Setup, Tour, TourSetup, WorkbenchScreen};
 
 /// The sample's prompt is too short for this model to cache.
@@ -70,11 +72,11 @@ pub fn run(args: DemoArgs) -> Outcome {
     }
     tui::need_a_terminal("`cutline report AGENT CALL -o FILE` writes a page to share")?;
 
-    let wishes = args.bill.wishes();
-    let billed = chosen.bill(&wishes)?;
+    let overrides = args.bill.overrides();
+    let billed = chosen.bill(&overrides)?;
     diagnostic::report(&billed.timeline, &billed.review);
     let mut model_for_too_short = None;
-    if sample_folder.is_some() && wishes.model.is_none() {
+    if sample_folder.is_some() && overrides.model.is_none() {
         model_for_too_short =
             Some(Catalog::new(&billed.timeline.config)?.find(MODEL_WITH_A_HIGH_MINIMUM)?);
     }
@@ -90,7 +92,7 @@ pub fn run(args: DemoArgs) -> Outcome {
             traffic.push(
                 chosen
                     .simulator
-                    .simulate_afresh(script, &options, &wishes)?
+                    .simulate_afresh(script, &options, &overrides)?
                     .timeline,
             );
         }
@@ -115,7 +117,7 @@ pub fn run(args: DemoArgs) -> Outcome {
         first: Some((agent, Some(call))),
         hosts: call_args.play.host_options(),
         play: call_args.play.play_options(),
-        wishes,
+        overrides,
         poll: false,
         // The slide takes no keys, so it cannot ask a model.
         client: Client::new(ClientOptions::default()),

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::output::{self, BLUE, BOLD, DIM, RED, YELLOW};
 use crate::base::{Problem, Rule, Severity, limits, words};
-use crate::call::{LogLine, Timeline};
-use crate::check::Review;
 use crate::files::read::read_text;
+use crate::review::Review;
+use crate::timeline::{LogLine, Timeline};
 
 #[derive(Default)]
 pub struct Printer {

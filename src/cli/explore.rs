@@ -10,11 +10,10 @@ use super::args::PlayArgs;
 use super::diagnostic::Printer;
 use super::output::{self, BOLD, DIM, JSON_VERSION, Outcome, Verdict};
 use super::progress::Progress;
-use crate::base::{Place, Problem, limits, words};
+use crate::base::{Cancel, Place, Problem, limits, words};
 use crate::explore::{DEFAULT_TRIES, Exploration, ExploreOptions, Explorer, FoundLine, News};
 use crate::files::call_file::spaced;
 use crate::files::save::OutputFile;
-use crate::host::Cancel;
 use crate::script::Script;
 
 #[derive(clap::Args)]

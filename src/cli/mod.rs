@@ -7,6 +7,7 @@ mod demo;
 mod diagnostic;
 mod diff;
 mod explore;
+mod findings;
 mod format;
 mod live;
 mod new;
@@ -28,9 +29,9 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 use self::output::{Failure, Outcome, Verdict};
+use crate::agent::host;
 use crate::files::call_file::json_schema;
 use crate::files::embedded::SDK_TYPES;
-use crate::host;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {

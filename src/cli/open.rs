@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::args::CallArgs;
-use crate::base::Problem;
-use crate::billing::{Counter, Ledger, Wishes};
-use crate::call::{PlayOptions, Timeline};
-use crate::check::{Review, Simulation, Simulator};
+use crate::agent::call::PlayOptions;
+use crate::base::{Cancel, Problem};
+use crate::billing::{Counter, Ledger, Overrides};
 use crate::files::agent::AgentFile;
 use crate::files::call_file::CallFile;
 use crate::files::project::{self, CallRef};
 use crate::files::read::tidy_path;
-use crate::host::Cancel;
+use crate::review::Review;
 use crate::script::Script;
+use crate::simulate::{Simulation, Simulator};
+use crate::timeline::Timeline;
 
 /// The file as given, or else the agent's own call of that name.
 pub fn call_path(agent: &AgentFile, given: &Path) -> PathBuf {
@@ -69,15 +70,16 @@ impl Chosen {
         })
     }
 
-    pub fn bill(&mut self, wishes: &Wishes) -> Result<Billed, Problem> {
+    pub fn bill(&mut self, overrides: &Overrides) -> Result<Billed, Problem> {
         let script = Script::clone(&self.script);
         let Simulation {
             timeline,
             ledger,
             review,
+            ..
         } = self
             .simulator
-            .simulate_afresh(script, &self.options, wishes)?;
+            .simulate_afresh(script, &self.options, overrides)?;
         let ledger = ledger.expect("a bill was asked for");
         Ok(Billed {
             timeline,

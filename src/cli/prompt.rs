@@ -9,14 +9,13 @@ use serde_json::json;
 use super::args::PlayArgs;
 use super::output::{self, JSON_VERSION, Outcome, Verdict};
 use super::{diagnostic, open};
-use crate::base::{Problem, words};
-use crate::call::{PlayOptions, Timeline};
-use crate::check::{Simulation, Simulator};
+use crate::agent::call::PlayOptions;
+use crate::base::{Cancel, Problem, words};
 use crate::files::agent::{AgentFile, Language};
 use crate::files::call_file::CallFile;
-use crate::host::Cancel;
-use crate::prompt::page;
 use crate::script::{BlockName, Channel, Medium, Script};
+use crate::simulate::{Simulation, Simulator};
+use crate::timeline::{Timeline, page};
 
 #[derive(clap::Args)]
 pub struct PromptArgs {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::output::{self, BOLD, DIM, Outcome, Verdict, YELLOW};
 use super::trace;
 use crate::base::words;
-use crate::record::{LogCounts, Recorder, Supervisor, Variable};
+use crate::record::{LogCounts, RecordingProxy, Supervisor, Variable};
 
 #[derive(clap::Args)]
 pub struct RecordArgs {
@@ -25,7 +25,7 @@ pub struct RecordArgs {
 /// Standard output belongs to the command, so all that the recorder says goes to standard error.
 pub fn run(args: &RecordArgs) -> Outcome {
     let mut supervisor = Supervisor::new()?;
-    let recorder = Recorder::start(
+    let recorder = RecordingProxy::start(
         &args.output,
         args.port.unwrap_or(0),
         &folders_of(&args.command),

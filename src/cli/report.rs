@@ -55,7 +55,7 @@ pub fn run(args: &ReportArgs) -> Outcome {
         timeline,
         ledger,
         review,
-    } = call.bill(&args.bill.wishes())?;
+    } = call.bill(&args.bill.overrides())?;
     may_write(&args.output, &timeline.files)?;
 
     let (disclosure, about) = if timeline.script.opening.made_up {

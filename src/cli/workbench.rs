@@ -8,8 +8,9 @@ use super::args::{BillArgs, Cli, PlayArgs};
 use super::live::asking::AskArgs;
 use super::open::call_path;
 use super::output::{Outcome, Verdict};
+use super::trace;
 use crate::base::{Problem, words};
-use crate::billing::Terms;
+use crate::billing::BillingTerms;
 use crate::files::agent::AgentFile;
 use crate::files::call_file::CallFile;
 use crate::files::config::Config;
@@ -20,7 +21,7 @@ use crate::tui::{self, Setup, WorkbenchScreen};
 
 #[derive(clap::Args)]
 pub struct WorkbenchArgs {
-    /// An agent's file or folder, or a project with several agents
+    /// An agent's file or folder, a project with several agents, or a log of requests
     path: Option<PathBuf>,
     /// The call to open, by its name or its file
     #[arg(value_name = "CALL", conflicts_with = "call")]
@@ -46,6 +47,9 @@ pub struct WorkbenchArgs {
 const DEEPEST_GUESS: usize = 5;
 
 pub fn run(args: &WorkbenchArgs) -> Outcome {
+    if let Some(log) = args.path.as_deref().filter(|path| is_a_log(path)) {
+        return trace::without_quoting(trace::open(log, args.call_after_path.as_deref()));
+    }
     let (agents, mut first) = match &args.path {
         Some(path) => agents_at(path).map_err(|problem| with_nearest_command(problem, path))?,
         None => agents_nearby()?,
@@ -57,14 +61,14 @@ pub fn run(args: &WorkbenchArgs) -> Outcome {
     if let (None, Some(call)) = (&first, &call) {
         first = Some(owner_of(call, &agents)?);
     }
-    let wishes = args.ask.wishes(args.bill.wishes(), false);
+    let overrides = args.ask.overrides(args.bill.overrides(), false);
     // A mistyped model is refused here. What is wrong in a file is shown in the workbench, where a save mends it.
-    if wishes.model.is_some()
+    if overrides.model.is_some()
         && let Some(agent) = first.as_ref().or(agents.first())
         && let Ok(mut config) = Config::nearest(agent.folder())
     {
         config.layout = None;
-        Terms::new(&wishes, &config)?;
+        BillingTerms::new(&overrides, &config)?;
     }
     tui::need_a_terminal(
         "`cutline run AGENT CALL` prints a call's steps, and `cutline prompt AGENT` its prompt",
@@ -74,12 +78,17 @@ pub fn run(args: &WorkbenchArgs) -> Outcome {
         first: first.map(|agent| (agent, call)),
         hosts: args.play.host_options(),
         play: args.play.play_options(),
-        wishes,
+        overrides,
         poll: args.poll,
         client: args.ask.client(),
     };
     tui::run(|waker| WorkbenchScreen::new(setup, waker))?;
     Ok(Verdict::Fine)
+}
+
+/// Any file but an agent's is taken for a log, as logs have all sorts of names.
+pub fn is_a_log(path: &Path) -> bool {
+    path.exists() && !path.is_dir() && AgentFile::at(path).is_err()
 }
 
 /// Any word that is no command is taken for a path, so a mistyped command ends here.

@@ -7,14 +7,15 @@ use similar::TextDiff;
 
 use super::commit::Commit;
 use super::mirror::Mirror;
-use crate::base::{Problem, words};
-use crate::billing::Wishes;
-use crate::call::{PlayOptions, Timeline};
-use crate::check::{Simulation, Simulator};
+use crate::agent::call::PlayOptions;
+use crate::agent::host::HostOptions;
+use crate::base::{Cancel, Problem, words};
+use crate::billing::Overrides;
 use crate::files::agent::{AgentFile, FILE_NAMES};
 use crate::files::project::may_hold_an_agent;
 use crate::files::read::tidy_path;
-use crate::host::{Cancel, HostOptions};
+use crate::simulate::{Simulation, Simulator};
+use crate::timeline::Timeline;
 
 /// The share of lines that a renamed agent's file keeps, which is git's own default.
 const LEAST_ALIKE: f32 = 0.5;
@@ -75,16 +76,17 @@ impl Base {
             .collect()
     }
 
-    /// Plays the call of today's timeline. Outside the sandbox no hook and no tool runs: the base is
+    /// Plays today's call. Outside the sandbox no hook and no tool runs: the base is
     /// given the states that they left today.
     pub fn simulate(
         &mut self,
         agent: &mut BaseAgent,
-        today: &Timeline,
+        today: &Simulation,
         options: &PlayOptions,
-        wishes: Option<&Wishes>,
+        overrides: Option<&Overrides>,
         cancel: &Cancel,
     ) -> Result<Simulation, Problem> {
+        let (outcomes, today) = (&today.outcomes, &today.timeline);
         let mut options = options.clone();
         options.probe = false;
         options.today = Some(today.today);
@@ -101,8 +103,8 @@ impl Base {
                 Some(simulator) => simulator,
                 none => none.insert(self.simulator_for(&agent.file, &agent.today)?),
             };
-            simulator.run_nothing_but_replay(&today.outcomes);
-            let simulation = simulator.simulate(today.script.clone(), &options, wishes, cancel);
+            simulator.run_nothing_but_replay(outcomes);
+            let simulation = simulator.simulate(today.script.clone(), &options, overrides, cancel);
             let mut was_incomplete = self.reach(&simulator.files())?;
             if simulation.is_err() && !was_incomplete && !cancel.is_set() {
                 // A failed import does not always say where it looked.

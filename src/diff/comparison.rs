@@ -7,16 +7,16 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::base::{Base, BaseAgent, slug_of};
+use super::changes::{Change, Changes, Reading, Topic, source_of_change};
 use super::gates::BothSides;
 use super::source;
-use crate::base::Problem;
-use crate::billing::{Figures, Layout, Ledger, Model, Totals, Wishes, keep_traffic};
-use crate::call::{Frame, PlayOptions, Timeline};
-use crate::check::changes::{Change, Changes, Reading, Topic};
-use crate::check::{Simulation, source_of_change};
+use crate::agent::call::PlayOptions;
+use crate::base::{Cancel, Problem};
+use crate::billing::{Ledger, Model, Overrides, Totals};
 use crate::files::agent::AgentFile;
-use crate::host::Cancel;
 use crate::script::BlockName;
+use crate::simulate::{Figures, Simulation, keep_traffic};
+use crate::timeline::{Frame, Layout};
 
 /// What has become of one agent since the base.
 pub struct Comparison {
@@ -69,7 +69,7 @@ pub fn compare(
     agent: &AgentFile,
     calls: &[(String, Simulation)],
     options: &PlayOptions,
-    wishes: &Wishes,
+    overrides: &Overrides,
 ) -> Comparison {
     let mut comparison = Comparison::of(&agent.file, Status::Added);
     comparison.after = CallsBill::of(calls.iter().map(|(_, today)| today));
@@ -85,7 +85,7 @@ pub fn compare(
     } else {
         Status::Renamed { from: then.slug() }
     };
-    if let Err(problem) = comparison.play_base(base, &mut then, agent, calls, options, wishes) {
+    if let Err(problem) = comparison.play_base(base, &mut then, agent, calls, options, overrides) {
         comparison.status = Status::BaseFailed(problem);
     }
     comparison
@@ -135,15 +135,15 @@ impl Comparison {
         agent: &AgentFile,
         calls: &[(String, Simulation)],
         options: &PlayOptions,
-        wishes: &Wishes,
+        overrides: &Overrides,
     ) -> Result<(), Problem> {
         let mut earlier = Vec::new();
         for (_, today) in calls {
             earlier.push(base.simulate(
                 base_agent,
-                &today.timeline,
+                today,
                 options,
-                Some(wishes),
+                Some(overrides),
                 &Cancel::default(),
             )?);
         }
@@ -159,10 +159,10 @@ impl Comparison {
                 [then, today].map(|side| Reading::of(&side.timeline).masked(masks));
             changes.add_call(name, &before, &after, &topics);
             sides.push((name.as_str(), [&*then.timeline, &*today.timeline]));
-            self.shares_outcomes |= !today.timeline.outcomes.is_empty();
+            self.shares_outcomes |= !today.outcomes.is_empty();
             self.static_cache_lost |= loses_static_cache(then, today);
-            self.note_failed_views(name, "at the base", &then.timeline);
-            self.note_failed_views(name, "today", &today.timeline);
+            self.note_failed_views(name, "at the base", then);
+            self.note_failed_views(name, "today", today);
         }
         self.changes = changes.finish();
         for change in &mut self.changes {
@@ -177,9 +177,9 @@ impl Comparison {
         Ok(())
     }
 
-    fn note_failed_views(&mut self, call: &str, when: &str, timeline: &Timeline) {
-        if let Some(step) = timeline.frames.iter().position(|frame| frame.stale) {
-            if timeline.outcomes.has_lost_state() {
+    fn note_failed_views(&mut self, call: &str, when: &str, side: &Simulation) {
+        if let Some(step) = side.timeline.frames.iter().position(|frame| frame.stale) {
+            if side.outcomes.has_lost_state() {
                 self.gaps.insert(format!("From step {step} of {call} the view reads what a hook or tool kept outside the agent's fields, so it could not be compared."));
                 return;
             }
@@ -199,7 +199,7 @@ impl CallsBill {
         let first = ledgers.first()?;
         Some(CallsBill {
             model: first.model.clone(),
-            layout: first.layout,
+            layout: first.layout?,
             calls: ledgers.len(),
             totals: Ledger::sum(&ledgers),
             cost_all_per_1000: Figures::mean(ledgers).cost_all_per_1000,
@@ -212,7 +212,7 @@ fn loses_static_cache(then: &Simulation, today: &Simulation) -> bool {
     let terms = |side: &Simulation| {
         side.ledger
             .as_ref()
-            .map(|ledger| (ledger.model.name.clone(), ledger.layout))
+            .map(|ledger| (ledger.model.name.clone(), ledger.layout.unwrap_or_default()))
     };
     let definitions = |side: &Simulation| -> Vec<String> {
         let tools = side.timeline.agent.tools.iter();

@@ -6,10 +6,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use super::changes::{Change, Line, LinePair, Topic, differing_lines};
 use super::comments;
 use super::source::{Role, SourceFile, words_of};
 use crate::base::Place;
-use crate::check::changes::{Change, Line, LinePair, Topic, differing_lines};
 use crate::script::BlockName;
 
 /// A file that differs from the base's.

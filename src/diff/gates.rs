@@ -1,7 +1,7 @@
 //! The tools that are open at other steps than they were: one change for each tool.
 
-use crate::call::Timeline;
-use crate::check::changes::{Change, Topic};
+use super::changes::{Change, Topic};
+use crate::timeline::Timeline;
 
 /// One call's name, and its timelines at the base and today.
 pub type BothSides<'c> = (&'c str, [&'c Timeline; 2]);

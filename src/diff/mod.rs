@@ -6,6 +6,7 @@
 //! checkout, the index or the stash.
 
 mod base;
+pub mod changes;
 mod comments;
 mod commit;
 mod comparison;
@@ -16,6 +17,7 @@ mod git;
 mod mirror;
 mod source;
 pub mod summary;
+pub mod transcript;
 
 pub use base::Base;
 pub use comparison::{CallsBill, Comparison, Status, compare};

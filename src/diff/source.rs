@@ -4,13 +4,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::changes::Line;
 use super::comments;
 use crate::base::{Place, limits};
-use crate::call::Timeline;
-use crate::check::changes::Line;
 use crate::files::agent::AgentFile;
 use crate::files::read::read_text;
-use crate::host::protocol::{Description, Tool};
+use crate::timeline::{Description, Timeline, Tool};
 
 /// How far above a tool's name its gate may start.
 const LONGEST_GATE: usize = 12;

@@ -1,8 +1,8 @@
 //! A comparison in words, for every format of `cutline diff` and for the workbench.
 
+use super::changes::Change;
 use super::{CallsBill, Comparison, Status};
 use crate::base::words::{self, counted};
-use crate::check::changes::Change;
 
 /// One figure on both sides.
 pub struct FigureRow {

@@ -9,8 +9,8 @@ use super::FoundLine;
 use super::confirm::{DryRun, block_with};
 use super::recipe::has_set;
 use crate::base::Severity;
-use crate::call::Timeline;
 use crate::script::{Opening, Script};
+use crate::timeline::Timeline;
 
 pub fn fewest_calls(findings: &[&FoundLine], dry_run: &mut DryRun) -> Vec<Script> {
     let mut pending = findings.to_vec();

@@ -8,11 +8,11 @@ use super::renderer::RenderOutcome;
 use super::search::{LineSearch, is_same_place, shows_as_well_as};
 use super::space::{CallSetup, Candidate};
 use super::{Breakage, FoundLine, Recipe};
-use crate::base::{Place, Problem, Rule, Severity};
-use crate::call::{PlayOptions, Timeline};
-use crate::check::{Simulation, Simulator};
-use crate::host::Cancel;
+use crate::agent::call::PlayOptions;
+use crate::base::{Cancel, Place, Problem, Rule, Severity};
 use crate::script::{BlockName, Script};
+use crate::simulate::{Simulation, Simulator};
+use crate::timeline::Timeline;
 
 const ONLY_SET: &str = "this state was set, which does not prove that a caller can reach it";
 

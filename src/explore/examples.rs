@@ -4,7 +4,7 @@ use heck::ToSnakeCase;
 use jiff::civil::Date;
 use serde_json::{Value, json};
 
-use crate::check::CHECK_DATE;
+use crate::review::CHECK_DATE;
 
 /// The day after the one that `check` plays on.
 pub const DATE: &str = "2026-01-06";

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::clues::Clues;
 use super::space::CallSetup;
 use crate::base::{Object, Place};
-use crate::call::Timeline;
 use crate::script::{Action, BlockName};
+use crate::timeline::Timeline;
 
 /// A long call passes through thousands of states, and each is only a starting point.
 const MOST_STATES: usize = 200;

@@ -36,15 +36,16 @@ pub use self::recipe::Recipe;
 use self::renderer::Renderer;
 use self::search::LineSearch;
 use self::space::Space;
-use crate::base::{Place, Problem, limits};
-use crate::call::{PlayOptions, Timeline};
-use crate::check::{CHECK_DATE, Simulator};
+use crate::agent::call::PlayOptions;
+use crate::agent::host::{HostOptions, is_installed};
+use crate::base::{Cancel, Place, Problem, limits};
 use crate::files::agent::AgentFile;
 use crate::files::project;
 use crate::files::read::read_text;
-use crate::host::{Cancel, HostOptions, is_installed};
-use crate::prompt::Text;
+use crate::review::CHECK_DATE;
 use crate::script::{BlockName, Script};
+use crate::simulate::Simulator;
+use crate::timeline::{Text, Timeline};
 
 pub const DEFAULT_TRIES: usize = 3000;
 

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::space::CallSetup;
-use crate::call::Timeline;
-use crate::host::protocol::Description;
 use crate::script::{Action, Opening, Script, Step};
+use crate::timeline::{Description, Timeline};
 
 /// The way to a state that the search found.
 #[derive(Clone, Debug)]

@@ -6,17 +6,16 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::space::{CallSetup, Candidate, Space};
-use crate::base::{Object, Place, Problem, Rule};
-use crate::call::Timeline;
-use crate::check::CHECK_DATE;
-use crate::check::bad_text::{self, Prose};
-use crate::files::agent::AgentFile;
-use crate::host::protocol::{
+use crate::agent::host::protocol::{
     Answer, CallFacts, Fault, FaultKind, HostBlocks, HostRequest, Load, Render, Supposition,
 };
-use crate::host::{Cancel, Host, HostOptions, Launcher};
-use crate::prompt::Text;
+use crate::agent::host::{Host, HostOptions, Launcher};
+use crate::base::{Cancel, Object, Place, Problem, Rule};
+use crate::files::agent::AgentFile;
+use crate::review::bad_text::Prose;
+use crate::review::{CHECK_DATE, bad_text};
 use crate::script::{BlockName, Opening};
+use crate::timeline::{Text, Timeline};
 
 /// A search may meet a loop many times, so it waits less than a play does. What it reports is played again in full.
 const LEAST_PATIENCE: Duration = Duration::from_millis(300);

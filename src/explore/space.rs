@@ -9,9 +9,9 @@ use super::examples;
 use super::infer::{Inference, schema_like};
 use super::shape::Shape;
 use crate::base::Object;
-use crate::call::Timeline;
-use crate::check::CHECK_DATE;
+use crate::review::CHECK_DATE;
 use crate::script::{Channel, Medium, Opening};
+use crate::timeline::Timeline;
 
 /// The likelier first. A call that names none is a spoken phone call.
 const CHANNELS: [(Channel, Medium); 4] = [

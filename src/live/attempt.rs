@@ -7,9 +7,8 @@ use super::retry::ErrorResponse;
 use super::transfer::{Transfer, TransferEvent};
 use super::{AskError, AskEvent};
 use crate::api::{Endpoint, Reply, ReplyStream, StreamFault, error_message};
-use crate::base::{Problem, Rule, limits, words};
-use crate::host::Cancel;
-use crate::script::Recorded;
+use crate::base::{Cancel, Problem, Rule, limits, words};
+use crate::script::MeasuredUsage;
 
 /// A model may read and think for this many times the stall limit before its first word.
 const PATIENCE_BEFORE_WORDS: u32 = 10;
@@ -55,7 +54,7 @@ struct Incoming {
 }
 
 impl Attempt<'_> {
-    pub fn read(&mut self, transfer: &Transfer) -> Result<(Reply, Recorded), FailedAttempt> {
+    pub fn read(&mut self, transfer: &Transfer) -> Result<(Reply, MeasuredUsage), FailedAttempt> {
         let sent = transfer.sent;
         let mut incoming = Incoming {
             stream: ReplyStream::new(self.endpoint),
@@ -133,7 +132,7 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    fn finish(&mut self, incoming: Incoming) -> Result<(Reply, Recorded), AskError> {
+    fn finish(&mut self, incoming: Incoming) -> Result<(Reply, MeasuredUsage), AskError> {
         let start = String::from_utf8_lossy(&incoming.start);
         let mut reply = match incoming.stream.finish() {
             Ok(reply) => reply,
@@ -150,7 +149,7 @@ impl Attempt<'_> {
         self.show(self.address.credentials.scrub(&rest));
         self.address.credentials.scrub_reply(&mut reply);
         let since_sent = |time: Instant| (time - incoming.sent).as_millis() as u64;
-        let recorded = Recorded {
+        let recorded = MeasuredUsage {
             usage: reply.usage,
             first_token_ms: incoming.first_token.map(since_sent),
             total_ms: Some(since_sent(incoming.complete.unwrap_or(incoming.last_bytes))),

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Mutex;
 
+use crate::api::Usage;
 use crate::base::{Problem, Rule, lock, words};
 use crate::billing::{Model, dollars};
-use crate::script::Usage;
 
 /// The limits on what a command may spend, and what it has spent.
 pub struct Budget {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{AskError, AskEvent, Client};
 use crate::api::{Content, Element, Request, Role};
+use crate::base::Cancel;
 use crate::billing::Model;
-use crate::host::Cancel;
 use crate::script::{Action, Script};
 
 /// Words are used and not a tool, so that a model that cannot call tools can hang up too.

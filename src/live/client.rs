@@ -13,11 +13,10 @@ use super::budget::{Budget, Spent};
 use super::retry::{ErrorResponse, pause_after_no_answer};
 use super::transfer::{Connections, POLL_INTERVAL, Post};
 use super::{AskError, AskEvent};
-use crate::api::{Dialect, Reply, Request};
-use crate::base::{Problem, Rule, limits, lock};
+use crate::api::{Dialect, Reply, Request, Usage};
+use crate::base::{Cancel, Problem, Rule, limits, lock};
 use crate::billing::Model;
-use crate::host::Cancel;
-use crate::script::{Recorded, Usage};
+use crate::script::MeasuredUsage;
 
 /// A rough count, for the budget alone, where a server gives none.
 const BYTES_PER_TOKEN: u64 = 4;
@@ -102,7 +101,7 @@ impl Client {
         model: &Model,
         cancel: &Cancel,
         on_event: &mut dyn FnMut(AskEvent),
-    ) -> Result<(Reply, Recorded), AskError> {
+    ) -> Result<(Reply, MeasuredUsage), AskError> {
         let address = self.address(model)?;
         let dialect = dialect_of(model);
         let post = post_of(request, &dialect, &address)?;

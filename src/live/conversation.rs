@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use super::{AfterReply, AskError, AskEvent, Client, Cue, ToolLoop};
-use crate::base::{Problem, limits};
-use crate::billing::{Ledger, Wishes};
-use crate::call::PlayOptions;
-use crate::check::{Simulation, Simulator};
-use crate::host::Cancel;
+use crate::agent::call::PlayOptions;
+use crate::base::{Cancel, Problem, limits};
+use crate::billing::{Ledger, Overrides};
 use crate::script::{Script, Step};
+use crate::simulate::{Simulation, Simulator};
 
 /// What a conversation plays with and asks through.
 pub struct ConversationContext<'a> {
     pub simulator: &'a mut Simulator,
     pub options: &'a PlayOptions,
-    pub wishes: &'a Wishes,
+    pub overrides: &'a Overrides,
     pub client: &'a Client,
     pub cancel: &'a Cancel,
 }
@@ -51,9 +50,9 @@ pub type Listener<'a> = &'a mut dyn FnMut(ConversationEvent);
 impl ConversationContext<'_> {
     fn simulate(&mut self, script: &Script) -> Result<Simulation, AskError> {
         let script = Arc::new(script.clone());
-        let played = self
-            .simulator
-            .simulate(script, self.options, Some(self.wishes), self.cancel);
+        let played =
+            self.simulator
+                .simulate(script, self.options, Some(self.overrides), self.cancel);
         match played {
             Err(_) if self.cancel.is_set() => Err(AskError::Cancelled),
             played => Ok(played?),

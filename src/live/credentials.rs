@@ -8,9 +8,8 @@ use hyper::header::{HeaderName, HeaderValue};
 use serde_json::Value;
 
 use crate::api::keys::{self, HIDDEN};
-use crate::api::{Endpoint, Reply, Stop};
+use crate::api::{Echo, Endpoint, Reply, Stop};
 use crate::base::Problem;
-use crate::script::Echo;
 
 /// A key, and any other headers that the environment gives.
 #[derive(Clone, Default)]

@@ -7,12 +7,12 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
+use crate::agent::call::is_supplied_by_pinecall;
 use crate::api::json::{items, string};
 use crate::base::{Place, Problem, Rule, words};
-use crate::call::is_supplied_by_pinecall;
-use crate::check::{Replies, holds};
-use crate::host::protocol::Description;
+use crate::review::{Replies, holds};
 use crate::script::{Golden, Kind, ReplyExpect, Script, Step};
+use crate::timeline::Description;
 
 /// What a golden asks, as far as it can be checked here.
 #[derive(Default)]

@@ -6,18 +6,19 @@ use serde::Serialize;
 
 use super::client::dialect_of;
 use super::{AskError, AskEvent, Client};
-use crate::api::{Content, Request};
+use crate::agent::arrange::request_after;
+use crate::api::{Content, Request, Usage};
+use crate::base::Cancel;
 use crate::billing::{Ledger, Model};
-use crate::call::Timeline;
-use crate::host::Cancel;
-use crate::script::{Recorded, Usage};
+use crate::script::MeasuredUsage;
+use crate::timeline::Timeline;
 
 /// The recorded usage, cost and times of a call's requests in one layout.
 #[derive(Clone, Debug, Serialize)]
 pub struct Measured {
     /// The counts are sums, each null if any request's is. The times are medians.
     #[serde(flatten)]
-    pub whole: Recorded,
+    pub whole: MeasuredUsage,
     /// What the provider's counts come to: for the input, and with the replies.
     pub cost: Option<f64>,
     pub cost_all: Option<f64>,
@@ -30,7 +31,7 @@ pub struct MeasuredRequest {
     /// The step that the request belongs to.
     pub index: usize,
     #[serde(flatten)]
-    pub recorded: Recorded,
+    pub recorded: MeasuredUsage,
 }
 
 impl Client {
@@ -49,14 +50,13 @@ impl Client {
         let tag = format!("{:09}", fastrand::u32(..1_000_000_000));
         let dialect = dialect_of(&ledger.model);
         let mut requests = Vec::new();
-        for (index, entry) in ledger.steps.iter().enumerate() {
-            if entry.number.is_some() {
-                let mut request = Request::after(timeline, index, &dialect, ledger.layout);
-                make_cold(&mut request, &tag);
-                let (_, recorded) = self.send(&request, &ledger.model, cancel, on_event)?;
-                requests.push(MeasuredRequest { index, recorded });
-                on_reply();
-            }
+        for index in ledger.sent().map(|entry| entry.exchange.step) {
+            let mut request =
+                request_after(timeline, index, &dialect, ledger.layout.unwrap_or_default());
+            make_cold(&mut request, &tag);
+            let (_, recorded) = self.send(&request, &ledger.model, cancel, on_event)?;
+            requests.push(MeasuredRequest { index, recorded });
+            on_reply();
         }
         Ok(Measured::of(requests, &ledger.model))
     }
@@ -77,14 +77,14 @@ fn make_cold(request: &mut Request, tag: &str) {
 
 impl Measured {
     fn of(requests: Vec<MeasuredRequest>, model: &Model) -> Measured {
-        let all = |figure: fn(&Recorded) -> Option<u64>| -> Option<Vec<u64>> {
+        let all = |figure: fn(&MeasuredUsage) -> Option<u64>| -> Option<Vec<u64>> {
             requests
                 .iter()
                 .map(|request| figure(&request.recorded))
                 .collect()
         };
         let sum = |figure| Some(all(figure)?.into_iter().fold(0, u64::saturating_add));
-        let whole = Recorded {
+        let whole = MeasuredUsage {
             usage: Usage {
                 total: sum(|recorded| recorded.usage.total),
                 read: sum(|recorded| recorded.usage.read),

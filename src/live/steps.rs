@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::client::dialect_of;
 use super::{AskError, AskEvent, Client};
-use crate::api::{Fingerprinter, Reply, ReplyCall, Request, Stop, ToolNames};
-use crate::base::{Object, Problem, Rule, limits, words};
+use crate::agent::arrange::{ToolNames, request_after};
+use crate::api::{Reply, ReplyCall, Stop};
+use crate::base::{Cancel, Object, Problem, Rule, limits, words};
 use crate::billing::Ledger;
-use crate::call::Timeline;
-use crate::host::Cancel;
 use crate::script::{Action, Kind, Live, LiveCall, Step, ToolCall};
+use crate::timeline::{Fingerprinter, Timeline};
 
 /// One reply of the model.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +44,7 @@ impl Client {
             return Err(AskError::view_failed());
         }
         let dialect = &dialect_of(&ledger.model);
-        let request = Request::after(timeline, step, dialect, ledger.layout);
+        let request = request_after(timeline, step, dialect, ledger.layout.unwrap_or_default());
         let (reply, recorded) = self.send(&request, &ledger.model, cancel, on_event)?;
         if reply.calls.len() > limits::CALLS_IN_A_REPLY {
             let most = limits::CALLS_IN_A_REPLY;

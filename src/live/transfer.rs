@@ -16,8 +16,7 @@ use url::Origin;
 
 use super::address::Address;
 use super::retry::ErrorResponse;
-use crate::base::limits;
-use crate::host::Cancel;
+use crate::base::{Cancel, limits};
 use crate::net::{HttpClient, HttpOptions, Runtime};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);

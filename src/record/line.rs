@@ -9,7 +9,7 @@ use super::capture::{CapturedExchange, Ending, HttpMessage};
 use super::secrets;
 use crate::api::{self, ReplyStream};
 use crate::base::limits::TRACE_LINE;
-use crate::trace::log::{is_model_request, reply};
+use crate::log::records::{is_model_request, reply};
 
 /// How every line starts.
 pub const START: &[u8] = br#"{"time":""#;

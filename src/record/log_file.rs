@@ -14,7 +14,7 @@ use super::warnings::{WarningKind, Warnings};
 use crate::base::Problem;
 use crate::base::limits::{RECORDER_BACKLOG, TRACE_LINE};
 use crate::files::read::io_problem;
-use crate::trace::log::is_record;
+use crate::log::records::is_record;
 
 /// Prompts hold what callers said.
 const OWNER_ONLY: u32 = 0o600;

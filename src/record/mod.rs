@@ -30,13 +30,13 @@ use upstreams::AppEnvironment;
 use warnings::Warnings;
 
 /// A running proxy, with the thread that writes its log.
-pub struct Recorder {
+pub struct RecordingProxy {
     variables: Vec<Variable>,
     server: Runtime,
     writer: JoinHandle<LogCounts>,
 }
 
-impl Recorder {
+impl RecordingProxy {
     /// Starts to serve. Port 0 is any free one. `folders` are where the app may look for a `.env` file.
     /// `warn` gets each kind of trouble once.
     pub fn start(
@@ -44,7 +44,7 @@ impl Recorder {
         port: u16,
         folders: &[PathBuf],
         warn: fn(&str),
-    ) -> Result<Recorder, Problem> {
+    ) -> Result<RecordingProxy, Problem> {
         let cannot_listen = |error: io::Error| {
             Problem::usage(format!("cannot listen on port {port}: {error}"))
                 .hint("leave out --port to get a free one")
@@ -60,7 +60,7 @@ impl Recorder {
         let warnings = Arc::new(Warnings::new(warn));
         let (queue, writer) = LogFile::open(log, warnings.clone())?.write_in_background();
         let server = proxy::serve(listener, routes, queue, warnings).map_err(cannot_listen)?;
-        Ok(Recorder {
+        Ok(RecordingProxy {
             variables,
             server,
             writer,

@@ -8,12 +8,11 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use crate::agent::prompt::BUILT_IN_WORDING;
 use crate::base::limits;
-use crate::call::Timeline;
 use crate::files::read::read_text;
-use crate::host::protocol::{Description, PieceKind};
-use crate::prompt::{BUILT_IN_WORDING, Span, Text};
 use crate::script::BlockName;
+use crate::timeline::{Description, PieceKind, Span, Text, Timeline};
 
 const CODE: [&str; 14] = [
     "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "rb", "erb", "py", "jinja", "j2", "stof",

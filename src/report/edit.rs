@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::prompt::diff::{DiffLine, LineChange, diff};
+use crate::base::diff::{DiffLine, LineChange, diff};
 
 /// Anything shorter takes fewer bytes to repeat than to point at.
 const WORTH_COPYING: usize = 24;

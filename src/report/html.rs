@@ -9,9 +9,9 @@ use serde_json::{Value as Json, json};
 use super::blank::BLANK_WORD;
 use super::mask::Mask;
 use super::page::{Page, Report};
+use crate::agent::host::strip_types;
 use crate::base::{Problem, words};
 use crate::billing::Counter;
-use crate::host::strip_types;
 
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/report");
 

@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::measure::{Bar, Measure};
-use crate::billing::{Counter, Layout, Ledger, ModelCosts, Rank, Totals, rank};
-use crate::call::Timeline;
+use crate::billing::{Counter, Ledger, Rank, Totals, rank};
+use crate::simulate::ModelCosts;
+use crate::timeline::{Layout, Timeline};
 
 #[derive(Serialize)]
 pub struct LayoutRow {
@@ -37,10 +38,7 @@ pub fn compare(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> V
             title,
             about,
             idle: costs.does_not_apply,
-            bar: Bar::of(
-                shown.steps.iter().filter_map(|entry| entry.request()),
-                model,
-            ),
+            bar: Bar::of(shown.sent().map(|entry| &entry.bill), model),
             cold_cost: measure.cost(&cold.totals),
             warm_cost: measure.cost(&warm.totals),
             cold: cold.totals.clone(),

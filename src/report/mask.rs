@@ -9,9 +9,8 @@ use serde_json::Value;
 use super::authored::Authored;
 use super::blank::blanked;
 use crate::base::words;
-use crate::call::Timeline;
-use crate::prompt::{Item, Text};
 use crate::script::BlockName;
+use crate::timeline::{Item, Text, Timeline};
 
 /// How much of a call's text its page holds.
 #[derive(Clone, Copy, PartialEq, Serialize)]

@@ -9,9 +9,9 @@ use super::measure::Measure;
 use super::recorded::{Answered, BilledBesidePredicted};
 use super::step::{StepOnPage, steps};
 use crate::base::{Problem, words};
-use crate::billing::{Catalog, Counter, Layout, Ledger, Totals};
-use crate::call::Timeline;
-use crate::check::Review;
+use crate::billing::{Catalog, Counter, Ledger, Totals};
+use crate::review::Review;
+use crate::timeline::{Layout, Timeline};
 
 pub struct Report<'r> {
     /// `agent · call`
@@ -29,7 +29,7 @@ pub struct Page {
     price_label: String,
     /// What goes before an estimated count.
     approx: &'static str,
-    layout: Layout,
+    layout: Option<Layout>,
     warm: bool,
     lower_bound: bool,
     assumptions: Vec<String>,

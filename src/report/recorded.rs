@@ -10,9 +10,9 @@ use serde::Serialize;
 use super::mask::Mask;
 use crate::base::words;
 use crate::billing::{Bill, Catalog, Ledger, Totals, dollars};
-use crate::call::Timeline;
 use crate::live::median;
 use crate::script::Live;
+use crate::timeline::Timeline;
 
 const NOT_GIVEN: &str = "not given";
 
@@ -56,7 +56,7 @@ impl<'a> Answered<'a> {
     }
 
     pub fn in_all(&self) -> Option<BilledBesidePredicted> {
-        let replies: Vec<_> = (0..self.ledger.steps.len())
+        let replies: Vec<_> = (0..self.timeline.frames.len())
             .filter_map(|index| self.reply_to(index))
             .collect();
         (!replies.is_empty()).then(|| self.compare(&replies))
@@ -64,7 +64,7 @@ impl<'a> Answered<'a> {
 
     /// A request belongs to the step before its reply.
     fn reply_to(&self, index: usize) -> Option<(&'a Bill, &'a Live)> {
-        let bill = self.ledger.steps[index].request()?;
+        let bill = self.ledger.at(index).request()?;
         Some((bill, self.timeline.script.step(index + 1)?.live.as_ref()?))
     }
 

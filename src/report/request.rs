@@ -6,8 +6,9 @@ use super::mask::Mask;
 use super::measure::{Bar, Measure};
 use super::recorded::BilledBesidePredicted;
 use crate::base::words::percent;
-use crate::billing::{Bill, Cause, Model, Part, Totals};
+use crate::billing::{Bill, Cause, Model, Totals};
 use crate::script::BlockName;
+use crate::timeline::Part;
 
 const PARTS: [Part; 6] = [
     Part::Definitions,

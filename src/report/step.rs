@@ -11,8 +11,8 @@ use super::problem::ProblemOnPage;
 use super::recorded::Answered;
 use super::request::RequestOnPage;
 use crate::base::words;
-use crate::call::{State, Timeline};
 use crate::script::{Action, BlockName, Channel, Kind, Medium};
+use crate::timeline::{State, Timeline};
 
 /// Enough for any spoken turn. The history has the whole of a longer one.
 const GIST_CELLS: usize = 400;
@@ -64,7 +64,7 @@ pub fn steps(
     let mut shown: [String; 4] = Default::default();
     let mut steps = Vec::new();
     for (index, frame) in timeline.frames.iter().enumerate() {
-        let entry = &report.ledger.steps[index];
+        let entry = report.ledger.at(index);
         let request = entry.number.map(|number| {
             let mut request = RequestOnPage::new(number, &entry.bill, &report.ledger.model, mask);
             request.recorded = answered.at(index);
@@ -88,7 +88,7 @@ pub fn steps(
             gist: action.map(|action| gist(action, mask)).unwrap_or_default(),
             note: timeline.script.note_of(index).map(|note| mask.text(note)),
             same_reply: frame.same_reply,
-            outdated: entry.outdated,
+            outdated: frame.is_outdated,
             channel: frame.channel,
             medium: frame.medium,
             resent: resent_blocks,

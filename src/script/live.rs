@@ -2,9 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use crate::base::Object;
+use crate::api::{Echo, Usage};
 
 /// How a real model gave this reply. `cutline live` and the workbench write it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -28,30 +27,6 @@ pub struct Live {
     pub calls: Vec<LiveCall>,
 }
 
-/// The tokens that a provider reported. A count that it did not give is null, never 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Usage {
-    /// The whole input, with what was read and written.
-    pub total: Option<u64>,
-    pub read: Option<u64>,
-    pub written: Option<u64>,
-    /// The reply, with its thinking.
-    pub output: Option<u64>,
-}
-
-/// What a provider needs back with one part of its reply.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Echo {
-    /// Blocks that came just before the part, such as thinking.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub ahead: Vec<Value>,
-    /// Fields of the part itself, such as a signature.
-    #[serde(skip_serializing_if = "Object::is_empty")]
-    pub fields: Object,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct LiveCall {
@@ -65,7 +40,7 @@ pub struct LiveCall {
 
 /// What was measured of one request, as it stands beside the prediction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Recorded {
+pub struct MeasuredUsage {
     #[serde(flatten)]
     pub usage: Usage,
     pub first_token_ms: Option<u64>,
@@ -73,17 +48,11 @@ pub struct Recorded {
 }
 
 impl Live {
-    pub fn recorded(&self) -> Recorded {
-        Recorded {
+    pub fn recorded(&self) -> MeasuredUsage {
+        MeasuredUsage {
             usage: self.usage,
             first_token_ms: self.first_token_ms,
             total_ms: self.total_ms,
         }
-    }
-}
-
-impl Echo {
-    pub fn is_empty(&self) -> bool {
-        self.ahead.is_empty() && self.fields.is_empty()
     }
 }

@@ -18,7 +18,7 @@ use serde_json::Value;
 pub use block_name::BlockName;
 pub use channel::{CHANNEL_RULES, Channel, Medium};
 pub use http::{Http, HttpAnswer, HttpEntry};
-pub use live::{Echo, Live, LiveCall, Recorded, Usage};
+pub use live::{Live, LiveCall, MeasuredUsage};
 pub use step::{Action, Chunk, Expect, Kind, ReplyExpect, Step, ToolCall, WrittenAt};
 
 use crate::base::{Object, Place, Problem};

@@ -1,10 +1,10 @@
-//! The three screens: the workbench, the tour and the trace viewer.
+//! The two screens: the workbench, on a call or a log, and the tour.
 //!
 //! Each is a [`shell::Screen`], and the shell gives it the terminal, the footer, the help and `:`.
 //! Imports point one way, and tests/cli/layers.rs holds them to it:
 //!
 //! ```text
-//! theme, keymap ► widgets ► dialogs ► shell ► scene ► turns ► slide ► tour · trace · workbench
+//! theme, keymap ► widgets ► dialogs ► shell ► scene ► turns ► slide ► tour · workbench
 //! ```
 
 mod dialogs;
@@ -17,12 +17,10 @@ mod slide;
 mod testing;
 mod theme;
 mod tour;
-mod trace;
 mod turns;
 mod widgets;
 mod workbench;
 
 pub use shell::{need_a_terminal, run};
 pub use tour::{Tour, TourSetup};
-pub use trace::TraceViewer;
 pub use workbench::{Setup, WorkbenchScreen};

@@ -5,11 +5,14 @@ use std::sync::Arc;
 use imbl::Vector;
 
 use super::widgets::bill::BillRows;
+use crate::agent::call::Outcomes;
 use crate::base::Problem;
 use crate::billing::Ledger;
-use crate::call::Timeline;
-use crate::check::{Review, Simulation};
+use crate::review::Review;
+use crate::simulate::Simulation;
+use crate::timeline::Timeline;
 
+/// A simulation, ready to be drawn.
 pub struct Scene {
     pub timeline: Arc<Timeline>,
     /// `None` until the tokenizer has loaded.
@@ -17,8 +20,9 @@ pub struct Scene {
     pub review: Review,
     /// Each problem once, with its step, the gravest first.
     pub problems: Vec<(usize, Problem)>,
-    /// The steps that have a request.
+    /// The steps that have a request, in the order in which they were sent.
     pub requests: Vector<usize>,
+    pub outcomes: Outcomes,
     /// Every line of the log: its step, and its place in that step's.
     pub logged: Vector<(usize, usize)>,
     /// The steps whose `confirm` tool has run before, and is held until the user allows it again.
@@ -38,24 +42,29 @@ impl Scene {
             timeline,
             ledger,
             review,
+            outcomes,
         } = simulation;
         let mut problems = Vec::new();
         for (step, problem) in review.distinct() {
             problems.push((step, problem.clone()));
         }
         let mut scene = Scene {
+            // A call and a log both have one entry for each step.
+            requests: ledger
+                .as_ref()
+                .map(|ledger| ledger.requests.clone())
+                .unwrap_or_default(),
+            outcomes,
             timeline,
             ledger,
             review,
             problems,
-            requests: Vector::new(),
             logged: Vector::new(),
             held: Vector::new(),
             has_stale_frame: false,
         };
         let earlier = earlier.filter(|earlier| scene.timeline.continues(&earlier.timeline));
         scene.index_frames(earlier);
-        scene.index_requests(earlier.filter(|earlier| earlier.ledger.is_some()));
         scene
     }
 
@@ -77,36 +86,19 @@ impl Scene {
         }
     }
 
-    fn index_requests(&mut self, earlier: Option<&Scene>) {
-        let Some(ledger) = &self.ledger else { return };
-        // Whether a step has a request depends on the step after it, so the last one is looked at again.
-        let first_new = earlier.map_or(0, Scene::last_step);
-        if let Some(earlier) = earlier {
-            self.requests = earlier.requests.clone();
-            if self.requests.last() == Some(&first_new) {
-                self.requests.pop_back();
-            }
-        }
-        for step in first_new..ledger.steps.len() {
-            if ledger.steps[step].number.is_some() {
-                self.requests.push_back(step);
-            }
-        }
-    }
-
     pub fn last_step(&self) -> usize {
         self.timeline.frames.len() - 1
     }
 
-    /// The step of the last request before this step.
+    /// The step of the request that this step's is held against.
     pub fn request_before(&self, step: usize) -> Option<usize> {
-        let (Ok(place) | Err(place)) = self.requests.binary_search(&step);
-        Some(self.requests[place.checked_sub(1)?])
+        let ledger = self.ledger.as_ref()?;
+        Some(ledger.request(ledger.at(step).compared_with?).exchange.step)
     }
 
     pub fn bill_rows(&self, step: usize) -> Option<BillRows<'_>> {
         let ledger = self.ledger.as_ref()?;
-        let entry = &ledger.steps[step];
+        let entry = ledger.at(step);
         let is_stale = self.timeline.frames[step].stale;
         Some(BillRows {
             label: match entry.number {
@@ -114,10 +106,10 @@ impl Scene {
                 None => "forecast".to_owned(),
             },
             bill: &entry.bill,
-            model: &ledger.model,
+            model: &entry.model,
             caveat: is_stale
                 .then_some("the view failed to render, so these figures are not for it"),
-            is_lower_bound: ledger.lower_bound,
+            is_lower_bound: ledger.lower_bound || entry.exchange.is_partial,
         })
     }
 }

@@ -1,4 +1,4 @@
-//! `cutline trace --open` on a log that changes under it.
+//! The workbench on a log that changes under it.
 
 use crate::terminal::Folder;
 
@@ -18,7 +18,7 @@ fn a_trace_follows_its_log_as_it_grows_is_replaced_or_goes() {
             .open(folder.path("log.jsonl"));
         std::io::Write::write_all(&mut log.unwrap(), text.as_bytes()).unwrap();
     };
-    let mut terminal = folder.open(&["trace", "log.jsonl", "--open"]);
+    let mut terminal = folder.open(&["log.jsonl"]);
     terminal.shows("no request to a model yet");
     // A line that is still being written is no error.
     let second = request("09:15");
@@ -28,11 +28,11 @@ fn a_trace_follows_its_log_as_it_grows_is_replaced_or_goes() {
     terminal
         .shows("clock at instructions")
         .press("\r")
-        .shows("Requests · clock")
+        .shows("Conversation · clock")
         .shows("+ It is 09:15.");
     folder.write("log.jsonl", &request("10:00").repeat(3));
     terminal.shows("3 requests").shows("No findings");
     std::fs::remove_file(folder.path("log.jsonl")).unwrap();
-    terminal.shows("No longer up to date").press("q");
+    terminal.shows("cannot read it").press("q");
     assert_eq!(terminal.exit_code(), 0);
 }

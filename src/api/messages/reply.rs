@@ -6,9 +6,8 @@ use serde_json::Value;
 
 use crate::api::json::{count, string};
 use crate::api::stream::{EventReader, StreamFault};
-use crate::api::{Reply, ReplyCall, Stop, Usage};
+use crate::api::{Echo, Reply, ReplyCall, Stop, Usage};
 use crate::base::Object;
-use crate::script::Echo;
 
 /// Anthropic alone leaves the cached tokens out of `input_tokens`.
 pub fn usage(usage: &Value) -> Option<Usage> {

@@ -4,8 +4,7 @@ use serde_json::Value;
 
 use crate::api::json::{count, items, string, text_of};
 use crate::api::stream::{EventReader, StreamFault, error_message};
-use crate::api::{Reply, ReplyCall, Stop, Usage};
-use crate::script::Echo;
+use crate::api::{Echo, Reply, ReplyCall, Stop, Usage};
 
 /// Anthropic's usage has the same two counts, and no details.
 pub fn usage(usage: &Value) -> Option<Usage> {

@@ -13,6 +13,7 @@ pub use marked::{LOOK_BACK, blocks_between};
 use prefix::PrefixCache;
 pub use prefix::{neighbours, shared_tokens};
 
+/// What one model has cached.
 pub struct Cache {
     model: Arc<Model>,
     store: Store,
@@ -70,29 +71,27 @@ impl Cache {
         }
     }
 
-    pub fn send(
-        &mut self,
-        request: impl Into<Arc<WeighedRequest>>,
-        now: f64,
-        quote: &Quote,
-    ) -> Sent {
-        let request = request.into();
+    /// Keeps what the quote says that the request leaves cached.
+    pub fn send(&mut self, request: &Arc<WeighedRequest>, now: f64, quote: &Quote) -> Sent {
         let expires = match &mut self.store {
-            Store::Marked(store) => store.keep(&self.model, &request, now, quote),
-            Store::Prefix(store) => store.keep(&self.model, &request, now),
+            Store::Marked(store) => store.keep(&self.model, request, now, quote),
+            Store::Prefix(store) => store.keep(&self.model, request, now),
         };
-        let Quote {
-            cached,
-            cached_position,
-            ..
-        } = *quote;
+        Sent {
+            expires,
+            ..self.pass_over(request, now, quote)
+        }
+    }
+
+    /// The same, for a request that leaves nothing in the cache.
+    pub fn pass_over(&self, request: &Arc<WeighedRequest>, now: f64, quote: &Quote) -> Sent {
         Sent {
             model: self.model.clone(),
-            request,
+            request: request.clone(),
             time: now,
-            expires,
-            cached,
-            cached_position,
+            expires: now,
+            cached: quote.cached,
+            cached_position: quote.cached_position,
         }
     }
 }

@@ -6,9 +6,9 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::sync::Arc;
 
 use super::Quote;
+use crate::base::diff::shared_start;
 use crate::billing::meter::Meter;
 use crate::billing::model::{CacheKind, Model};
-use crate::billing::segment::shared_start;
 use crate::billing::weighed::{WeighedRequest, tokens};
 
 #[derive(Default)]

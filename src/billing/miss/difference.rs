@@ -1,6 +1,7 @@
 //! Two texts around the place where they first differ, short enough to show.
 
-use crate::billing::segment::{Segment, shared_start};
+use crate::base::diff::shared_start;
+use crate::billing::segment::Segment;
 
 /// The characters quoted ahead of a difference, and from it on.
 const QUOTED_AHEAD: usize = 24;

@@ -4,9 +4,9 @@
 //! nothing behind that could have been read.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
-use crate::billing::segment::{Section, Segment, SegmentKind, shared_start};
+use crate::base::diff::differing_middles;
+use crate::billing::segment::{Section, Segment, SegmentKind};
 use crate::billing::weighed::WeighedRequest;
 
 /// Unrelated turns may have this many bytes in common by chance, or as a template's frame.
@@ -158,19 +158,6 @@ pub fn common_segments<'a>(
         }
     }
     (count, bytes)
-}
-
-/// The bytes of each text that lie between the start and the end that the two share.
-pub fn differing_middles(ours: &str, theirs: &str) -> (Range<usize>, Range<usize>) {
-    let start = shared_start(ours, theirs).len();
-    let (our_rest, their_rest) = (&ours.as_bytes()[start..], &theirs.as_bytes()[start..]);
-    // Whole chunks are compared first, which is many times quicker on a long page.
-    let chunks = our_rest.rchunks_exact(32).zip(their_rest.rchunks_exact(32));
-    let mut end = 32 * chunks.take_while(|(ours, theirs)| ours == theirs).count();
-    let bytes = our_rest.iter().rev().zip(their_rest.iter().rev()).skip(end);
-    end += bytes.take_while(|(ours, theirs)| ours == theirs).count();
-    let end = ours.len() - ours.ceil_char_boundary(ours.len() - end);
-    (start..ours.len() - end, start..theirs.len() - end)
 }
 
 /// A text in the parts that an edit leaves whole.

@@ -9,10 +9,11 @@ use serde::Serialize;
 use super::Model;
 use super::cache::{LOOK_BACK, Quote, Sent, blocks_between, shared_tokens};
 use super::meter::Meter;
-use super::model::{CacheKind, Standing, duration};
+use super::model::{AgainstMinimum, CacheKind, duration};
 use super::segment::SegmentKind;
 use super::weighed::WeighedRequest;
 use crate::base::words::{clip, grouped};
+use crate::timeline::Exchange;
 pub use difference::{Difference, excerpt};
 use fork::{Fork, Relation, first_message};
 
@@ -70,25 +71,15 @@ impl Miss {
     }
 }
 
-/// A simulated call knows its blocks; a log has only the provider's sections.
-#[derive(Clone, Copy)]
-pub enum Naming {
-    Parts,
-    Sections,
-}
-
 /// A request and the cache's answer to it, to be held against an earlier request.
-pub struct Inquiry<'a> {
+pub struct MissFinder<'a> {
     pub model: &'a Model,
+    pub exchange: &'a Exchange,
     pub request: &'a WeighedRequest,
     pub quote: &'a Quote,
-    pub now: f64,
-    pub naming: Naming,
-    /// Some of the request could not be counted.
-    pub partial: bool,
 }
 
-impl Inquiry<'_> {
+impl MissFinder<'_> {
     pub fn miss(&self, earlier: Option<&Sent>, meter: &mut Meter) -> Option<Miss> {
         let read = self.quote.read;
         if read > 0 && earlier.is_none_or(|earlier| read >= earlier.cached) {
@@ -147,9 +138,9 @@ impl Inquiry<'_> {
 
     /// The place where two requests part, if what the earlier one has after it was never going to be read again.
     fn harmless_fork<'a>(&'a self, earlier: &'a Sent) -> Option<(Fork<'a>, Relation)> {
-        let is_log = matches!(self.naming, Naming::Sections);
-        // A simulated call is one conversation, and where it has markers, a marked view that moves is a real loss.
-        if (!is_log && self.model.takes_markers())
+        let is_captured = self.exchange.composed.is_none();
+        // A composed call is one conversation, and where it has markers, a marked view that moves is a real loss.
+        if (!is_captured && self.model.takes_markers())
             || self.request.shared_segments(&earlier.request)
                 < first_message(self.request).max(first_message(&earlier.request))
         {
@@ -158,7 +149,7 @@ impl Inquiry<'_> {
         let fork = Fork::of_messages(&earlier.request, self.request);
         match fork.relation(self.model.takes_markers()) {
             Relation::DropsTail => Some((fork, Relation::DropsTail)),
-            Relation::Branches if is_log => Some((fork, Relation::Branches)),
+            Relation::Branches if is_captured => Some((fork, Relation::Branches)),
             _ => None,
         }
     }
@@ -202,7 +193,7 @@ impl Inquiry<'_> {
             self.count(shared - self.quote.read),
             self.billed()
         );
-        if self.now > earlier.expires || !self.model.takes_markers() {
+        if self.exchange.time > earlier.expires || !self.model.takes_markers() {
             return Some(self.unchanged_and_unread(earlier, &loss));
         }
         let is_marked_by_hand = earlier.request.is_marked(earlier.cached_position - 1);
@@ -223,8 +214,8 @@ impl Inquiry<'_> {
     }
 
     fn unchanged_and_unread(&self, earlier: &Sent, loss: &str) -> Miss {
-        if self.now > earlier.expires {
-            let pause = duration(self.now - earlier.time);
+        if self.exchange.time > earlier.expires {
+            let pause = duration(self.exchange.time - earlier.time);
             let lifetime = duration(((earlier.expires - earlier.time) * 1000.0).round() / 1000.0);
             return Miss::new(
                 Cause::Expired,
@@ -261,9 +252,11 @@ impl Inquiry<'_> {
         } else {
             "request"
         };
-        let verdict = match self.model.standing(offered) {
-            _ if self.partial => "so it is counted as not cached, though the count is partial",
-            Standing::TooClose => "too close to call, and counted as not cached",
+        let verdict = match self.model.against_minimum(offered) {
+            _ if self.exchange.is_partial => {
+                "so it is counted as not cached, though the count is partial"
+            }
+            AgainstMinimum::TooClose => "too close to call, and counted as not cached",
             _ => "so nothing is cached",
         };
         let (tokens, minimum) = (self.count(offered), grouped(self.model.minimum));

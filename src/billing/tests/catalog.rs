@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::{catalog, model};
 use crate::base::Problem;
-use crate::billing::{Catalog, DEFAULT_MODEL, Layout, Model, Standing};
+use crate::billing::{AgainstMinimum, Catalog, DEFAULT_MODEL, Model};
 use crate::files::config::Config;
+use crate::timeline::Layout;
 
 fn configured(text: &str) -> Result<Catalog, Problem> {
     Catalog::new(&Config::parse(Path::new("cutline.toml"), text)?)
@@ -51,14 +52,17 @@ fn the_default_model_describes_itself() {
         model.assumptions()[1]
             .ends_with("$2.00 per million input tokens, $0.10 read from the cache, $2.50 written, and $10.00 per million output tokens.")
     );
-    assert_eq!([460, 461, 563, 564].map(|tokens| model.standing(tokens)), {
-        [
-            Standing::Under,
-            Standing::TooClose,
-            Standing::TooClose,
-            Standing::Over,
-        ]
-    });
+    assert_eq!(
+        [460, 461, 563, 564].map(|tokens| model.against_minimum(tokens)),
+        {
+            [
+                AgainstMinimum::Under,
+                AgainstMinimum::TooClose,
+                AgainstMinimum::TooClose,
+                AgainstMinimum::Over,
+            ]
+        }
+    );
 }
 
 #[test]

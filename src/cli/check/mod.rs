@@ -1,13 +1,13 @@
 //! `cutline check`
 
-mod findings;
+mod checked;
 mod live;
 mod print;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use self::findings::{AgentSummary, CallProblem, Checked};
+use self::checked::{AgentSummary, CallProblem, Checked};
 use self::live::{CheckLiveArgs, LiveCheck};
 use super::args::{BillArgs, PlayArgs};
 use super::diagnostic;
@@ -16,17 +16,20 @@ use super::live::asking;
 use super::output::{self, JSON_VERSION, Outcome, Verdict};
 use super::permission::tools_are_off;
 use super::progress::Progress;
+use crate::agent::call::PlayOptions;
 use crate::base::{Problem, Severity};
-use crate::billing::{Counter, Wishes};
-use crate::call::{PlayOptions, Timeline};
-use crate::check::coverage::Coverage;
-use crate::check::transcript::{self, DriftFinder};
-use crate::check::{CHECK_DATE, Simulator};
+use crate::billing::{Counter, Overrides};
+use crate::diff::transcript;
+use crate::diff::transcript::DriftFinder;
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::files::project::{self, CallRef};
 use crate::live::AskError;
+use crate::review::CHECK_DATE;
+use crate::review::coverage::Coverage;
 use crate::script::{ReplyExpect, Script};
+use crate::simulate::Simulator;
+use crate::timeline::Timeline;
 
 #[derive(clap::Args)]
 pub struct CheckArgs {
@@ -50,8 +53,10 @@ pub struct CheckArgs {
 }
 
 impl CheckArgs {
-    fn wishes(&self) -> Wishes {
-        self.live.ask.wishes(self.bill.wishes(), self.live.live)
+    fn overrides(&self) -> Overrides {
+        self.live
+            .ask
+            .overrides(self.bill.overrides(), self.live.live)
     }
 }
 
@@ -185,17 +190,17 @@ impl Checker<'_> {
             today: Some(CHECK_DATE),
             ..self.args.play.play_options()
         };
-        let simulation = simulator.simulate_afresh(script, &options, &self.args.wishes())?;
+        let simulation = simulator.simulate_afresh(script, &options, &self.args.overrides())?;
         // A workflow would obey a printed line that starts with `::`.
         if self.args.output.format != Format::Github {
             self.progress
                 .aside(|| diagnostic::pass_on_prints(&simulation.timeline));
         }
-        for (step, problem) in simulation.review.distinct() {
+        for (step, problem) in simulation.review.with_findings(simulation.ledger.as_ref()) {
             self.checked.add(CallProblem {
                 call: name.map(str::to_owned),
                 step: Some(step),
-                ..problem.clone().into()
+                ..problem.into()
             });
         }
         Ok(simulation.timeline)

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::findings::{CallProblem, Checked};
+use super::checked::{CallProblem, Checked};
 use crate::base::{Severity, words};
 use crate::cli::diagnostic::Printer;
 use crate::cli::format::github::Annotation;

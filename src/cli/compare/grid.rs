@@ -8,8 +8,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::layouts::{STATIC_DIFFERS, print_legend, print_tie_rule};
 use crate::base::words;
-use crate::billing::{DAYS_A_MONTH, Layout, LayoutCosts, ModelCosts, Rank, Volume, rank};
+use crate::billing::{DAYS_A_MONTH, Rank, Volume, rank};
 use crate::cli::output::{BOLD, DIM, GREEN};
+use crate::simulate::{LayoutCosts, ModelCosts};
+use crate::timeline::Layout;
 
 const WIDEST_NAME: usize = 32;
 

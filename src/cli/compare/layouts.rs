@@ -5,8 +5,10 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::base::words;
-use crate::billing::{Figures, Layout, LayoutCosts, ModelCosts, NEAR_TIE_PERCENT, Rank, rank};
+use crate::billing::{NEAR_TIE_PERCENT, Rank, rank};
 use crate::cli::output::{DIM, GREEN};
+use crate::simulate::{Figures, LayoutCosts, ModelCosts};
+use crate::timeline::Layout;
 
 pub const STATIC_DIFFERS: &str =
     "This static region differs from call to call, so none reads past the first difference.";

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::base::words::{self, grouped_if_known};
-use crate::billing::{Counter, Layout, Ledger, Model, dollars};
-use crate::call::Timeline;
+use crate::billing::{Counter, Ledger, Model, dollars};
 use crate::cli::live::asking;
 use crate::cli::output::{BOLD, DIM, GREEN};
 use crate::cli::progress::Progress;
 use crate::live::{AskError, Client, Measured};
+use crate::simulate::bill_again;
+use crate::timeline::{Layout, Timeline};
 
 pub struct Measurements {
     /// `model at address`
@@ -31,7 +32,7 @@ impl Measurements {
         model: &Arc<Model>,
         counter: &mut Counter,
     ) -> Measurements {
-        let ledgers = Layout::ALL.map(|layout| Ledger::of(timeline, model, layout, false, counter));
+        let ledgers = Layout::ALL.map(|layout| bill_again(timeline, model, layout, false, counter));
         let requests = ledgers.iter().map(|ledger| ledger.totals.requests).sum();
         asking::remark(&format!(
             "sending {} to {asked}",
@@ -114,7 +115,7 @@ impl Measurements {
                 format!("{} ms", grouped_if_known(whole.first_token_ms)),
             ];
             let figures = line(
-                &ledger.layout.to_string(),
+                &ledger.layout.unwrap_or_default().to_string(),
                 cells.each_ref().map(String::as_str),
             );
             if quickest.is_some() && whole.first_token_ms == quickest {

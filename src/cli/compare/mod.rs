@@ -16,15 +16,14 @@ use super::args::{PlayArgs, calls_a_month, hours_a_day};
 use super::live::asking::{self, AskArgs};
 use super::output::{self, BOLD, DIM, JSON_VERSION, Outcome, Verdict};
 use super::{diagnostic, open};
+use crate::agent::requests_of;
 use crate::base::{Problem, words};
-use crate::billing::{
-    Counter, Model, ModelCosts, Terms, Volume, Wishes, keep_traffic, requests_of,
-};
-use crate::check::Simulator;
+use crate::billing::{BillingTerms, Counter, Model, Overrides, Volume};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::files::project;
 use crate::script::Script;
+use crate::simulate::{ModelCosts, Simulator, keep_traffic};
 
 #[derive(clap::Args)]
 pub struct CompareArgs {
@@ -81,11 +80,11 @@ pub fn run(args: &CompareArgs) -> Outcome {
 
     // Each call is played once, and then billed on every model and layout.
     let mut simulator = Simulator::new(agent, args.play.host_options());
-    let wishes = args.wishes_for(args.names().swap_remove(0));
+    let overrides = args.wishes_for(args.names().swap_remove(0));
     let options = args.play.play_options();
     let mut simulations = Vec::new();
     for script in scripts {
-        simulations.push(simulator.simulate_afresh(script, &options, &wishes)?);
+        simulations.push(simulator.simulate_afresh(script, &options, &overrides)?);
     }
     let calls: Vec<_> = simulations.iter().map(|call| &*call.timeline).collect();
     let costs = models
@@ -135,13 +134,13 @@ impl CompareArgs {
         }
     }
 
-    fn wishes_for(&self, model: Option<String>) -> Wishes {
-        let wishes = Wishes {
+    fn wishes_for(&self, model: Option<String>) -> Overrides {
+        let overrides = Overrides {
             model,
             warm: self.warm,
-            ..Wishes::default()
+            ..Overrides::default()
         };
-        self.ask.wishes(wishes, self.live)
+        self.ask.overrides(overrides, self.live)
     }
 
     fn models_for(&self, agent: &AgentFile) -> Result<Vec<Arc<Model>>, Problem> {
@@ -149,7 +148,7 @@ impl CompareArgs {
         let terms = self
             .names()
             .into_iter()
-            .map(|name| Terms::new(&self.wishes_for(name), &config));
+            .map(|name| BillingTerms::new(&self.wishes_for(name), &config));
         terms.map(|terms| Ok(terms?.model)).collect()
     }
 

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::DiffReport;
-use crate::check::changes::{Change, Topic};
 use crate::cli::output::JSON_VERSION;
+use crate::diff::changes::{Change, Topic};
 use crate::diff::{Comparison, Status, summary};
 
 pub fn of(report: &DiffReport) -> Value {

@@ -9,15 +9,16 @@ use super::args::{BillArgs, PlayArgs};
 use super::format::{Format, FormatArgs};
 use super::output::{self, Outcome, Verdict};
 use super::progress::Progress;
+use crate::agent::call::PlayOptions;
 use crate::base::Problem;
 use crate::billing::Counter;
-use crate::call::PlayOptions;
-use crate::check::{CHECK_DATE, Simulation, Simulator};
 use crate::diff::{Base, Comparison, Status, compare, summary};
 use crate::files::agent::AgentFile;
 use crate::files::project;
 use crate::files::read::tidy_path;
+use crate::review::CHECK_DATE;
 use crate::script::Script;
+use crate::simulate::{Simulation, Simulator};
 
 #[derive(clap::Args)]
 pub struct DiffArgs {
@@ -71,7 +72,7 @@ pub fn run(args: &DiffArgs) -> Outcome {
     for agent in agents {
         progress.set(comparisons.len() as u64);
         let calls = play_today(&agent, args, &options)?;
-        let comparison = compare(&mut base, &agent, &calls, &options, &args.bill.wishes());
+        let comparison = compare(&mut base, &agent, &calls, &options, &args.bill.overrides());
         gone.retain(|file| Some(file) != comparison.base_file.as_ref());
         comparisons.push(comparison);
     }
@@ -115,10 +116,13 @@ fn play_today(
         scripts.push(("an empty call".to_owned(), Script::default()));
     }
     let mut simulator = Simulator::new(agent.clone(), args.play.host_options());
-    let wishes = args.bill.wishes();
+    let overrides = args.bill.overrides();
     let mut calls = Vec::new();
     for (name, script) in scripts {
-        calls.push((name, simulator.simulate_afresh(script, options, &wishes)?));
+        calls.push((
+            name,
+            simulator.simulate_afresh(script, options, &overrides)?,
+        ));
     }
     Ok(calls)
 }

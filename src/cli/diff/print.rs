@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use super::DiffReport;
 use crate::base::{Severity, words};
-use crate::check::changes::{Change, marked_lines};
 use crate::cli::format::github::Annotation;
 use crate::cli::format::markdown::{self, Comment, code};
 use crate::cli::format::terminal::write_change;
 use crate::cli::output::{self, BOLD, DIM, MAGENTA, RED};
+use crate::diff::changes::{Change, marked_lines};
 use crate::diff::{Comparison, Status, summary};
 
 pub fn text(report: &DiffReport) -> io::Result<()> {

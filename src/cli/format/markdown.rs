@@ -3,9 +3,9 @@
 //! Users' text goes into it only as HTML with every character that Markdown acts on escaped, so no
 //! backtick, tag or mention in a prompt is ever more than text.
 
+use crate::base::diff::LineChange;
 use crate::base::{Problem, words};
-use crate::check::changes::{Change, marked_lines};
-use crate::prompt::diff::LineChange;
+use crate::diff::changes::{Change, marked_lines};
 
 /// GitHub refuses a comment of more than 65,536 characters. This leaves room for the closing lines.
 const LONGEST_COMMENT: usize = 62_000;

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 
+use crate::base::diff::LineChange;
 use crate::base::words;
-use crate::check::changes::{Change, marked_lines};
 use crate::cli::output::{GREEN, RED};
-use crate::prompt::diff::LineChange;
+use crate::diff::changes::{Change, marked_lines};
 
 const MOST_LINES: usize = 200;
 

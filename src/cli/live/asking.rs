@@ -8,11 +8,10 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::api::{self, Api, Effort};
-use crate::base::{Problem, Rule, limits, words};
-use crate::billing::{Model, Wishes};
+use crate::base::{Cancel, Problem, Rule, limits, words};
+use crate::billing::{Model, Overrides};
 use crate::cli::diagnostic::Printer;
 use crate::cli::output::{self, DIM, Outcome, Verdict};
-use crate::host::Cancel;
 use crate::live::{AskError, AskEvent, Client, ClientOptions};
 
 /// What a shell reports for a command that Ctrl-C ended.
@@ -51,13 +50,13 @@ pub struct AskArgs {
 }
 
 impl BodyArgs {
-    pub fn wishes(&self, wishes: Wishes) -> Wishes {
-        Wishes {
+    pub fn overrides(&self, overrides: Overrides) -> Overrides {
+        Overrides {
             api: self.api,
             effort: self.effort,
             // With the API named, there is enough to write a body for a model that is not listed.
             any_model: self.api.is_some(),
-            ..wishes
+            ..overrides
         }
     }
 }
@@ -75,10 +74,10 @@ impl AskArgs {
     }
 
     /// With `will_ask`, or with a server named, a model that is not listed is accepted.
-    pub fn wishes(&self, wishes: Wishes, will_ask: bool) -> Wishes {
-        let mut wishes = self.body.wishes(wishes);
-        wishes.any_model |= will_ask || self.base_url.is_some();
-        wishes
+    pub fn overrides(&self, overrides: Overrides, will_ask: bool) -> Overrides {
+        let mut overrides = self.body.overrides(overrides);
+        overrides.any_model |= will_ask || self.base_url.is_some();
+        overrides
     }
 }
 

@@ -8,8 +8,7 @@ use std::time::Duration;
 use super::asking::show_waiting;
 use super::destination::Destination;
 use super::printing::Dialogue;
-use crate::base::{Problem, limits};
-use crate::host::Cancel;
+use crate::base::{Cancel, Problem, limits};
 use crate::live::{AskError, Client, Conversation, ConversationEvent, Cue, ModelCaller, cues_of};
 use crate::script::{Action, Script};
 

@@ -11,11 +11,11 @@ use super::args::{BillArgs, PlayArgs};
 use super::output::{self, Outcome, Verdict};
 use super::{diagnostic, open, run};
 use crate::base::Problem;
-use crate::billing::{Counter, Terms, Wishes};
-use crate::check::Simulator;
+use crate::billing::{BillingTerms, Counter, Overrides};
 use crate::files::config::Config;
 use crate::live::{AskError, Client, Conversation, ConversationContext, ModelCaller};
 use crate::script::Script;
+use crate::simulate::Simulator;
 use asking::AskArgs;
 use callers::{Caller, PrintedConversation};
 use destination::Destination;
@@ -76,20 +76,20 @@ fn converse(args: &LiveArgs) -> Result<Verdict, AskError> {
         None => None,
     };
     let config = Config::nearest(agent.folder())?;
-    let wishes = args.ask.wishes(args.bill.wishes(), true);
+    let overrides = args.ask.overrides(args.bill.overrides(), true);
     let client = args.ask.client();
     title.push(asking::announce(
         &client,
-        &Terms::new(&wishes, &config)?.model,
+        &BillingTerms::new(&overrides, &config)?.model,
     )?);
-    let caller = args.caller(&wishes, &config, &client)?;
+    let caller = args.caller(&overrides, &config, &client)?;
 
     let cancel = asking::cancel_on_interrupt();
     let mut simulator = Simulator::new(agent, args.play.host_options());
     let equipment = ConversationContext {
         simulator: &mut simulator,
         options: &args.play.play_options(),
-        wishes: &wishes,
+        overrides: &overrides,
         client: &client,
         cancel: &cancel,
     };
@@ -118,7 +118,12 @@ fn converse(args: &LiveArgs) -> Result<Verdict, AskError> {
 }
 
 impl LiveArgs {
-    fn caller(&self, wishes: &Wishes, config: &Config, client: &Client) -> Result<Caller, Problem> {
+    fn caller(
+        &self,
+        overrides: &Overrides,
+        config: &Config,
+        client: &Client,
+    ) -> Result<Caller, Problem> {
         let Some(goal) = &self.caller else {
             return Ok(match self.call {
                 Some(_) => Caller::Written,
@@ -130,13 +135,13 @@ impl LiveArgs {
                 "--caller needs a goal, such as 'move my visit to Friday'",
             ));
         }
-        let callers_wishes = Wishes {
-            model: self.caller_model.clone().or(wishes.model.clone()),
+        let callers_wishes = Overrides {
+            model: self.caller_model.clone().or(overrides.model.clone()),
             effort: None,
-            ..wishes.clone()
+            ..overrides.clone()
         };
-        let model = Terms::new(&callers_wishes, config)?.model;
-        if callers_wishes.model != wishes.model {
+        let model = BillingTerms::new(&callers_wishes, config)?.model;
+        if callers_wishes.model != overrides.model {
             asking::announce(client, &model)?;
         }
         let goal = goal.clone();

@@ -6,11 +6,11 @@ use std::path::Path;
 use super::asking::{remark, show_waiting};
 use crate::base::words::{self, grouped_if_known};
 use crate::billing::{Bill, Model, dollars};
-use crate::check::Simulation;
 use crate::cli::output::{self, BLUE, BOLD, DIM, GREEN, MAGENTA, RED};
 use crate::live::{AskEvent, ConversationEvent, Spent};
-use crate::prompt::Item;
-use crate::script::{Kind, Recorded};
+use crate::script::{Kind, MeasuredUsage};
+use crate::simulate::Simulation;
+use crate::timeline::Item;
 
 /// Lines after a speaker's first stand under it.
 const INDENT: &str = "         ";
@@ -53,9 +53,9 @@ impl Dialogue {
                     self.show_step(simulation, step);
                 }
                 if let Some(ledger) = &simulation.ledger
-                    && let Some(recorded) = &ledger.steps[first - 1].recorded
+                    && let Some(recorded) = &ledger.at(first - 1).exchange.recorded
                 {
-                    let figures = figures(recorded, &ledger.steps[first - 1].bill, &ledger.model);
+                    let figures = figures(recorded, &ledger.at(first - 1).bill, &ledger.model);
                     self.print(&format!("{INDENT}{DIM}{figures}{DIM:#}\n"));
                 }
             }
@@ -140,7 +140,7 @@ fn indented(text: &str) -> String {
 }
 
 /// `first token 412 ms · input 2,410 (predicted ≈2,395) · read 2,100 (≈2,100) · output 31 · $0.0012`
-fn figures(recorded: &Recorded, predicted: &Bill, model: &Model) -> String {
+fn figures(recorded: &MeasuredUsage, predicted: &Bill, model: &Model) -> String {
     let usage = &recorded.usage;
     let mut figures = vec![
         format!(

@@ -5,23 +5,25 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::base::Problem;
-use crate::billing::{Bill, Layout, Ledger, Totals};
-use crate::call::{State, Timeline};
-use crate::check::Review;
+use crate::billing::{Bill, Ledger, Totals};
+use crate::cli::findings::{self, FindingsJson};
 use crate::cli::output::JSON_VERSION;
-use crate::prompt::Item;
-use crate::script::{BlockName, Channel, Kind, Medium, Recorded};
+use crate::review::Review;
+use crate::script::{BlockName, Channel, Kind, MeasuredUsage, Medium};
+use crate::timeline::{Item, Layout, State, Timeline};
 
 #[derive(Serialize)]
 pub struct RunJson<'r> {
     version: u32,
     model: &'r str,
-    layout: Layout,
+    layout: Option<Layout>,
     warm: bool,
     price_date: String,
     lower_bound: bool,
     steps: Vec<StepJson<'r>>,
     totals: &'r Totals,
+    #[serde(flatten)]
+    findings: FindingsJson<'r>,
 }
 
 #[derive(Serialize)]
@@ -35,16 +37,19 @@ struct StepJson<'r> {
     resent: &'r [BlockName],
     texts: BTreeMap<BlockName, &'r str>,
     history: &'r [Item],
+    /// The first of `requests`.
     request: Option<RequestJson<'r>>,
+    requests: Vec<RequestJson<'r>>,
     problems: &'r [Problem],
     stale: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct RequestJson<'r> {
+    model: &'r str,
     #[serde(flatten)]
     predicted: &'r Bill,
-    recorded: Option<Recorded>,
+    recorded: Option<MeasuredUsage>,
 }
 
 pub fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Review) -> RunJson<'r> {
@@ -52,7 +57,12 @@ pub fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Revie
         let changed = BlockName::ALL
             .into_iter()
             .filter(|name| timeline.text_changed(index, *name));
-        let entry = &ledger.steps[index];
+        let sent = ledger.all_at(index).filter(|entry| entry.number.is_some());
+        let requests = Vec::from_iter(sent.map(|entry| RequestJson {
+            model: &entry.model.name,
+            predicted: &entry.bill,
+            recorded: entry.exchange.recorded,
+        }));
         StepJson {
             index,
             kind: frame.kind,
@@ -65,10 +75,8 @@ pub fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Revie
                 .map(|name| (name, frame.blocks.text(name)))
                 .collect(),
             history: timeline.added_at(index),
-            request: entry.request().map(|predicted| RequestJson {
-                predicted,
-                recorded: entry.recorded,
-            }),
+            request: requests.first().cloned(),
+            requests,
             problems: &review.steps[index],
             stale: frame.stale,
         }
@@ -82,5 +90,6 @@ pub fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Revie
         lower_bound: ledger.lower_bound,
         steps: steps.collect(),
         totals: &ledger.totals,
+        findings: findings::as_json(&review.findings),
     }
 }

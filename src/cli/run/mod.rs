@@ -1,6 +1,7 @@
 //! `cutline run`
 
 mod json;
+mod log;
 mod table;
 
 pub use self::json::as_json;
@@ -8,9 +9,8 @@ use super::args::{BillArgs, CallArgs};
 use super::live::asking::BodyArgs;
 use super::output::{self, Outcome, Verdict};
 use super::{diagnostic, open};
-use crate::api::request_body;
+use crate::agent::requests_of;
 use crate::base::Problem;
-use crate::billing::requests_of;
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -21,6 +21,9 @@ pub struct RunArgs {
     /// Print the body of this step's request, as the provider would get it
     #[arg(long, value_name = "N")]
     request: Option<usize>,
+    /// Print every request of the call, as a log for `cutline trace`
+    #[arg(long, conflicts_with_all = ["request", "json", "warm"])]
+    requests: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -30,7 +33,7 @@ pub struct RunArgs {
 
 pub fn run(args: &RunArgs) -> Outcome {
     let mut call = open::Chosen::read(&args.call)?;
-    let wishes = args.body.wishes(args.bill.wishes());
+    let overrides = args.body.overrides(args.bill.overrides());
     if let Some(step) = args.request
         && !call.simulator.agent().is_sandboxed()
     {
@@ -41,20 +44,16 @@ pub fn run(args: &RunArgs) -> Outcome {
         timeline,
         ledger,
         review,
-    } = call.bill(&wishes)?;
+    } = call.bill(&overrides)?;
     if let Some(step) = args.request {
-        let asks: Vec<_> = ledger
-            .steps
-            .iter()
-            .map(|entry| entry.request().is_some())
-            .collect();
-        has_a_request(&asks, step)?;
-        output::print_json(&request_body(
-            &timeline,
+        let has_one = |step| ledger.all_at(step).any(|entry| entry.number.is_some());
+        has_a_request(
+            &Vec::from_iter((0..timeline.frames.len()).map(has_one)),
             step,
-            &ledger.model.dialect,
-            ledger.layout,
-        ))?;
+        )?;
+        output::print_json(&ledger.at(step).body())?;
+    } else if args.requests {
+        log::print(&timeline, &ledger)?;
     } else if args.json {
         output::print_json(&as_json(&timeline, &ledger, &review))?;
     } else {

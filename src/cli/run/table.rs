@@ -4,9 +4,11 @@ use std::io::{self, Write};
 
 use crate::base::words::{self, grouped};
 use crate::billing::{Ledger, Model, Totals};
-use crate::call::{Frame, Timeline};
-use crate::check::Review;
+use crate::cli::findings;
 use crate::cli::output::{self, BOLD, DIM, GREEN, MAGENTA, RED};
+use crate::review::Review;
+use crate::review::findings::Finding;
+use crate::timeline::{Frame, Timeline};
 
 /// For a step's kind and gist.
 const STEP_WIDTH: usize = 28;
@@ -35,7 +37,7 @@ pub fn print(title: &str, timeline: &Timeline, ledger: &Ledger, review: &Review)
             out,
             "{index:>4}  {what} {MAGENTA}{resent:resent_width$}{MAGENTA:#}"
         )?;
-        if let Some(bill) = ledger.steps[index].request() {
+        if let Some(bill) = ledger.at(index).request() {
             write!(out, " {}", figures(&Totals::of([bill]), model))?;
             if let Some(miss) = &bill.miss {
                 write!(out, "  miss: {}", words::printable(&miss.sentence()))?;
@@ -64,6 +66,8 @@ pub fn print(title: &str, timeline: &Timeline, ledger: &Ledger, review: &Review)
     )?;
     let terms = ledger.terms_in_words();
     writeln!(out, "\n{DIM}{}{DIM:#}", words::printable(&terms))?;
+    let seen_in = |finding: &Finding| words::counted(finding.occurrences.len(), "request");
+    findings::print(&mut out, &review.findings, true, seen_in)?;
     out.flush()
 }
 

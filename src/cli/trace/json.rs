@@ -6,41 +6,28 @@ use serde::Serialize;
 
 use crate::api::Usage;
 use crate::base::Problem;
-use crate::billing::Bill;
+use crate::billing::{Bill, Entry};
+use crate::cli::findings::{self, FindingsJson};
 use crate::cli::output::JSON_VERSION;
-use crate::trace::log::{Loss, PassedOver};
-use crate::trace::{Finding, FindingKind, Trace, TraceTotals, Traced};
+use crate::log::LogTotals;
+use crate::log::records::{Loss, PassedOver};
+use crate::simulate::Trace;
 
 #[derive(Serialize)]
 pub struct TraceJson<'t> {
     version: u32,
-    findings: Vec<FindingJson<'t>>,
-    saving_together: Option<f64>,
+    #[serde(flatten)]
+    findings: FindingsJson<'t>,
     requests: Vec<RequestJson<'t>>,
-    totals: TraceTotals,
+    totals: LogTotals,
     passed_over: &'t BTreeMap<PassedOver, usize>,
     lost: Vec<LossJson>,
     problems: &'t [Problem],
 }
 
 #[derive(Serialize)]
-struct FindingJson<'t> {
-    kind: FindingKind,
-    requests: Vec<usize>,
-    #[serde(rename = "where")]
-    place: &'t str,
-    sentence: &'t str,
-    remedy: &'t str,
-    saving: Option<f64>,
-    saving_with_others: Option<f64>,
-    tokens_saved: Option<i64>,
-    before: Option<&'t str>,
-    after: Option<&'t str>,
-}
-
-#[derive(Serialize)]
 struct RequestJson<'t> {
-    line: u32,
+    line: Option<u32>,
     model: &'t str,
     price_date: &'t str,
     predicted: &'t Bill,
@@ -63,41 +50,24 @@ pub fn of(trace: &Trace) -> TraceJson<'_> {
     };
     TraceJson {
         version: JSON_VERSION,
-        findings: trace.findings.list.iter().map(finding).collect(),
-        saving_together: trace.findings.saving_together,
-        requests: trace.requests.iter().map(request).collect(),
-        totals: trace.totals(),
-        passed_over: &trace.passed_over,
-        lost: trace.lost.iter().map(loss).collect(),
-        problems: &trace.problems,
+        findings: findings::as_json(&trace.findings),
+        requests: trace.log.ledger.sent().map(request).collect(),
+        totals: trace.log.totals(),
+        passed_over: &trace.log.passed_over,
+        lost: trace.log.lost.iter().map(loss).collect(),
+        problems: &trace.log.problems,
     }
 }
 
-fn finding(finding: &Finding) -> FindingJson<'_> {
-    let difference = finding.sightings[0].difference.as_ref();
-    FindingJson {
-        kind: finding.kind,
-        requests: finding.requests().collect(),
-        place: &finding.place,
-        sentence: &finding.sentence,
-        remedy: &finding.remedy,
-        saving: finding.saving,
-        saving_with_others: finding.saving_with_others,
-        tokens_saved: finding.tokens_saved,
-        before: difference.map(|difference| &*difference.before),
-        after: difference.map(|difference| &*difference.after),
-    }
-}
-
-fn request(traced: &Traced) -> RequestJson<'_> {
+fn request(entry: &Entry) -> RequestJson<'_> {
     RequestJson {
-        line: traced.line,
-        model: &traced.model.name,
-        price_date: &traced.model.price_date,
-        predicted: &traced.predicted,
-        recorded: traced.recorded,
-        partial: traced.partial,
-        compared_with: traced.compared_with,
-        remark: traced.remark,
+        line: entry.exchange.line,
+        model: &entry.model.name,
+        price_date: &entry.model.price_date,
+        predicted: &entry.bill,
+        recorded: entry.usage(),
+        partial: entry.exchange.is_partial,
+        compared_with: entry.compared_with,
+        remark: entry.remark,
     }
 }

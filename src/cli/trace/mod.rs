@@ -14,9 +14,10 @@ use crate::base::{Problem, words};
 use crate::billing::{Catalog, Counter};
 use crate::files::config::Config;
 use crate::files::read::tidy_path;
-use crate::trace::log::Unfinished;
-use crate::trace::{LogReader, Trace};
-use crate::tui::{self, TraceViewer};
+use crate::log::LogReader;
+use crate::log::records::Unfinished;
+use crate::simulate::Trace;
+use crate::tui::{self, WorkbenchScreen};
 pub use text::print_findings;
 
 #[derive(clap::Args)]
@@ -40,8 +41,12 @@ pub struct TraceArgs {
 const MOST_PROBLEMS_SHOWN: usize = 50;
 
 pub fn run(args: &TraceArgs) -> Outcome {
-    match trace_and_print(args) {
-        // A refusal may name a line of the log too, which must not be quoted either.
+    without_quoting(trace_and_print(args))
+}
+
+/// A refusal may name a line of the log, which must not be quoted.
+pub fn without_quoting(outcome: Outcome) -> Outcome {
+    match outcome {
         Err(Failure(problem)) if problem.line.is_some() => {
             let _ = print_problems(&[*problem]);
             Ok(Verdict::Exit(2))
@@ -51,38 +56,48 @@ pub fn run(args: &TraceArgs) -> Outcome {
 }
 
 fn trace_and_print(args: &TraceArgs) -> Outcome {
-    let trace = if args.open {
-        tui::need_a_terminal("leave out --open to print the log's requests")?;
-        open(args)?
-    } else {
-        read(&args.log, args.results.as_deref())?
-    };
+    if args.open {
+        return open(&args.log, args.results.as_deref());
+    }
+    let trace = read(&args.log, args.results.as_deref())?;
     if args.json {
         output::print_json(&json::of(&trace))?;
-    } else if !args.open && !trace.requests.is_empty() {
+    } else if !trace.log.ledger.entries.is_empty() {
         text::print(&args.log, &trace, args.all)?;
     }
-    let _ = print_problems(&trace.problems);
-    Ok(Verdict::of(trace.problems.iter().any(Problem::is_error)))
+    report_problems(&trace)
+}
+
+pub fn report_problems(trace: &Trace) -> Outcome {
+    let _ = print_problems(&trace.log.problems);
+    Ok(Verdict::of(
+        trace.log.problems.iter().any(Problem::is_error),
+    ))
 }
 
 pub fn read(log: &Path, results: Option<&Path>) -> Result<Trace, Problem> {
-    let mut reader = start_reading(log, results, Unfinished::Report)?;
+    let reader = start_reading(log, results, Unfinished::Report)?;
     match reader.refusal() {
         Some(refusal) => Err(refusal),
-        None => Ok(reader.trace()),
+        None => Ok(Trace::of(&reader, &mut Counter::default())),
     }
 }
 
-/// Returns the trace as it was when the screen closed.
-fn open(args: &TraceArgs) -> Result<Trace, Problem> {
-    let mut reader = start_reading(&args.log, args.results.as_deref(), Unfinished::Await)?;
-    let trace = reader.trace();
+/// Opens the log in the workbench, and prints its problems as they were when the screen closed.
+pub fn open(log: &Path, results: Option<&Path>) -> Outcome {
+    let reader = start_reading(log, results, Unfinished::Await)?;
+    let mut counter = Counter::default();
+    let trace = Trace::of(&reader, &mut counter);
     // A log with no request yet may be one that is being recorded. One with nothing but errors is not.
-    if trace.requests.is_empty() && !trace.problems.is_empty() {
-        return reader.refusal().map_or(Ok(trace), Err);
+    if trace.log.ledger.entries.is_empty() && !trace.log.problems.is_empty() {
+        return match reader.refusal() {
+            Some(refusal) => Err(refusal.into()),
+            None => report_problems(&trace),
+        };
     }
-    Ok(tui::run(|waker| TraceViewer::following(reader, trace, waker))?.into_trace())
+    tui::need_a_terminal("`cutline trace LOG` prints a log's findings and requests")?;
+    let screen = tui::run(|waker| WorkbenchScreen::on_a_log(reader, counter, trace, waker))?;
+    report_problems(&screen.trace())
 }
 
 /// Reads a log with the models of the nearest `cutline.toml`: the log's own, or else the working folder's.

@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use crate::base::words::{self, counted, grouped};
+use crate::billing::Entry;
 use crate::cli::output::{DIM, YELLOW};
-use crate::trace::{Trace, Traced};
+use crate::simulate::Trace;
 
 /// More would push the findings off the screen.
 const MOST_ROWS_SHOWN: usize = 20;
@@ -16,16 +17,17 @@ struct Columns {
 }
 
 pub fn print(out: &mut impl Write, trace: &Trace, shows_all: bool) -> io::Result<()> {
-    let requests = &trace.requests;
-    let shown = &requests[..if shows_all {
+    let requests = &trace.log.ledger.requests;
+    let most = if shows_all {
         requests.len()
     } else {
-        requests.len().min(MOST_ROWS_SHOWN)
-    }];
-    let longest_name = shown.iter().map(|traced| traced.model.name.len()).max();
+        MOST_ROWS_SHOWN
+    };
+    let shown: Vec<&Entry> = trace.log.ledger.sent().take(most).collect();
+    let longest_name = shown.iter().map(|entry| entry.model.name.len()).max();
     let columns = Columns {
         model_width: longest_name.unwrap_or(0).clamp("model".len(), WIDEST_MODEL),
-        has_usage: shown.iter().any(|traced| traced.recorded.is_some()),
+        has_usage: shown.iter().any(|entry| entry.usage().is_some()),
     };
     if columns.has_usage {
         let indent = 6 + columns.model_width;
@@ -42,9 +44,9 @@ pub fn print(out: &mut impl Write, trace: &Trace, shows_all: bool) -> io::Result
         ["total", "read", "written", "output"],
     );
     writeln!(out, "{DIM}{heads}  miss{DIM:#}")?;
-    for traced in shown {
-        let row = columns.request(traced);
-        match miss_of(traced, trace) {
+    for entry in &shown {
+        let row = columns.request(entry);
+        match miss_of(entry, trace) {
             Some(miss) => writeln!(out, "{row}  {YELLOW}{miss}{YELLOW:#}")?,
             None => writeln!(out, "{}", row.trim_end())?,
         }
@@ -57,10 +59,10 @@ pub fn print(out: &mut impl Write, trace: &Trace, shows_all: bool) -> io::Result
 }
 
 impl Columns {
-    fn request(&self, traced: &Traced) -> String {
-        let (bill, model) = (&traced.predicted, &traced.model);
-        let total = model.tokens(bill.total) + if traced.partial { "+" } else { "" };
-        let predicted = match traced.markers_lost {
+    fn request(&self, entry: &Entry) -> String {
+        let (bill, model) = (&entry.bill, &entry.model);
+        let total = model.tokens(bill.total) + if entry.exchange.is_partial { "+" } else { "" };
+        let predicted = match entry.exchange.markers_lost {
             true => [total, "?".to_owned(), "?".to_owned(), "?".to_owned()],
             false => [
                 total,
@@ -69,13 +71,13 @@ impl Columns {
                 model.cost(bill.cost),
             ],
         };
-        let recorded = match traced.recorded {
+        let recorded = match entry.usage() {
             Some(usage) => {
                 [usage.total, usage.read, usage.written, usage.output].map(words::grouped_if_known)
             }
             None => Default::default(),
         };
-        self.row(&traced.line.to_string(), &model.name, predicted, recorded)
+        self.row(&line_of(entry), &model.name, predicted, recorded)
     }
 
     fn row<T: std::fmt::Display>(
@@ -96,13 +98,18 @@ impl Columns {
     }
 }
 
+fn line_of(entry: &Entry) -> String {
+    entry.exchange.line.unwrap_or_default().to_string()
+}
+
 /// The findings explain the misses, so a row only names its own.
-fn miss_of(traced: &Traced, trace: &Trace) -> Option<String> {
-    let miss = traced.predicted.miss.as_ref()?;
-    Some(match miss.at.zip(traced.compared_with) {
+fn miss_of(entry: &Entry, trace: &Trace) -> Option<String> {
+    let miss = entry.bill.miss.as_ref()?;
+    Some(match miss.at.zip(entry.compared_with) {
         Some((at, earlier)) => format!(
             "{} at {at} since line {}",
-            miss.cause, trace.requests[earlier].line
+            miss.cause,
+            line_of(trace.log.ledger.request(earlier))
         ),
         None => miss.cause.to_string(),
     })

@@ -7,12 +7,11 @@ use std::path::Path;
 use super::table;
 use crate::base::words::{self, counted, grouped, whole_percent};
 use crate::billing::dollars;
-use crate::cli::output::{self, BOLD, DIM, GREEN, RED, YELLOW};
-use crate::trace::log::Loss;
-use crate::trace::{Finding, Trace};
-
-const MOST_FINDINGS_SHOWN: usize = 6;
-const WIDEST_QUOTE: usize = 74;
+use crate::cli::findings;
+use crate::cli::output::{self, BOLD, DIM};
+use crate::log::records::Loss;
+use crate::review::findings::Finding;
+use crate::simulate::Trace;
 
 pub fn print(log: &Path, trace: &Trace, shows_all: bool) -> io::Result<()> {
     let mut out = output::stdout();
@@ -26,43 +25,22 @@ pub fn print(log: &Path, trace: &Trace, shows_all: bool) -> io::Result<()> {
 /// The totals and the findings, which `record` prints too.
 pub fn print_findings(out: &mut impl Write, trace: &Trace, shows_all: bool) -> io::Result<()> {
     print_totals(out, trace)?;
-    let findings = &trace.findings.list;
-    let shown = if shows_all {
-        findings.len()
-    } else {
-        MOST_FINDINGS_SHOWN
-    };
-    for (index, finding) in findings.iter().enumerate().take(shown) {
-        print_finding(out, trace, index + 1, finding)?;
-    }
-    if findings.is_empty() {
+    let lines = |finding: &Finding| trace.log.lines_in_words(finding.requests());
+    findings::print(out, &trace.findings, shows_all, lines)?;
+    if trace.findings.list.is_empty() {
         writeln!(
             out,
             "\nNo findings: nothing that this log shows is losing the cache."
-        )?;
-    } else if findings.len() > shown {
-        writeln!(
-            out,
-            "\n{}, which --all shows.",
-            counted(findings.len() - shown, "more finding")
-        )?;
-    }
-    if let Some(saving) = trace.findings.saving_together {
-        writeln!(
-            out,
-            "\n{BOLD}Together the remedies save {}{}.{BOLD:#}",
-            trace.approx(),
-            dollars(saving)
         )?;
     }
     writeln!(out)
 }
 
 fn print_totals(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
-    let totals = trace.totals();
-    let (predicted, approx) = (&totals.predicted, trace.approx());
+    let totals = trace.log.totals();
+    let (predicted, approx) = (&totals.predicted, trace.log.ledger.approx);
     let mut shares = Vec::new();
-    if !trace.lost.contains(&Loss::Markers) {
+    if !trace.log.lost.contains(&Loss::Markers) {
         let share = whole_percent(predicted.read, predicted.total);
         shares.push(format!("{share} predicted"));
     }
@@ -112,47 +90,9 @@ fn print_totals(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
     writeln!(out)
 }
 
-fn print_finding(
-    out: &mut impl Write,
-    trace: &Trace,
-    number: usize,
-    finding: &Finding,
-) -> io::Result<()> {
-    let worth = if finding.pays() { GREEN } else { DIM };
-    writeln!(
-        out,
-        "\n{BOLD}{number}.{BOLD:#} {YELLOW}{}{YELLOW:#} at {} · {} · {worth}{}{worth:#}",
-        finding.kind,
-        words::printable(&finding.place),
-        trace.lines_in_words(finding.requests()),
-        trace.verdict(finding),
-    )?;
-    writeln!(out, "   {}", words::printable(&finding.full_sentence()))?;
-    if let Some(difference) = &finding.sightings[0].difference {
-        for (sign, text, colour) in [
-            ('-', &difference.before, RED),
-            ('+', &difference.after, GREEN),
-        ] {
-            if !text.is_empty() {
-                // A line break is shown, since it may be the whole difference.
-                writeln!(
-                    out,
-                    "   {colour}{sign} {}{colour:#}",
-                    words::clip(&text.replace('\n', "↵"), WIDEST_QUOTE)
-                )?;
-            }
-        }
-    }
-    writeln!(
-        out,
-        "   {BOLD}Remedy:{BOLD:#} {}.",
-        words::printable(&finding.remedy)
-    )
-}
-
 fn print_footnotes(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
     let mut causes = BTreeMap::new();
-    for cause in trace.requests.iter().filter_map(|traced| traced.cause()) {
+    for cause in trace.log.ledger.sent().filter_map(|entry| entry.cause()) {
         *causes.entry(cause).or_insert(0) += 1;
     }
     let causes: Vec<_> = causes
@@ -168,22 +108,22 @@ fn print_footnotes(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
             causes.join(", ")
         }
     )?;
-    for caveat in trace.caveats() {
+    for caveat in trace.log.caveats() {
         writeln!(out, "{caveat}")?;
     }
     write!(out, "{DIM}")?;
-    if trace.requests.iter().any(|traced| traced.partial) {
+    if trace
+        .log
+        .ledger
+        .sent()
+        .any(|entry| entry.exchange.is_partial)
+    {
         writeln!(
             out,
             "+ marks a partial count: images and text that the provider keeps are left out"
         )?;
     }
-    let models: BTreeMap<_, _> = trace
-        .requests
-        .iter()
-        .map(|traced| (&traced.model.name, &traced.model))
-        .collect();
-    for model in models.values() {
+    for model in trace.log.ledger.models() {
         let prices = match model.prices.input {
             Some(_) => model.price_label(),
             None => format!("{}, no price", model.name),

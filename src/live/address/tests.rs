@@ -2,18 +2,20 @@
 
 use super::*;
 use crate::api::Api;
-use crate::billing::{Terms, Wishes};
+use crate::billing::{BillingTerms, Overrides};
 use crate::files::config::Config;
 
 /// Where a request would go and the variable that its key would come from, or else the refusal.
 fn target(model: &str, api: Option<&str>, flag: Option<&str>, set: &[(&str, &str)]) -> String {
-    let wishes = Wishes {
+    let overrides = Overrides {
         model: Some(model.to_owned()),
         api: api.map(|name| Api::named(name).unwrap()),
         any_model: true,
-        ..Wishes::default()
+        ..Overrides::default()
     };
-    let model = Terms::new(&wishes, &Config::default()).unwrap().model;
+    let model = BillingTerms::new(&overrides, &Config::default())
+        .unwrap()
+        .model;
     let env = |name: &str| Some(set.iter().find(|(known, _)| *known == name)?.1.to_owned());
     let ask_for_stream = model.dialect.endpoint().ask_for_stream;
     let path = ask_for_stream(&mut serde_json::json!({}), &model.dialect.model_id);

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::text_box::TextBox;
-use crate::call::check_argument;
+use crate::agent::call::check_argument;
 use crate::files::call_file::spaced;
 use crate::files::read::without_position;
 

@@ -5,8 +5,8 @@ use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 
-use crate::base::{Problem, Rule, words};
-use crate::host::{Cancel, on_a_deep_stack};
+use crate::agent::host::on_a_deep_stack;
+use crate::base::{Cancel, Problem, Rule, words};
 
 /// Wakes the event loop from another thread.
 #[derive(Clone)]

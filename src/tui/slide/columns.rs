@@ -38,7 +38,7 @@ pub fn requests_around(scene: &Scene, step: usize, width: u16) -> Vec<usize> {
 }
 
 pub fn tallest(ledger: &Ledger, steps: &[usize]) -> f64 {
-    let weights = steps.iter().map(|step| weight(&ledger.steps[*step].bill));
+    let weights = steps.iter().map(|step| weight(&ledger.at(*step).bill));
     weights.fold(f64::MIN_POSITIVE, f64::max)
 }
 
@@ -83,7 +83,7 @@ impl CostColumns<'_> {
     }
 
     fn draw_column(&self, buffer: &mut Buffer, column: Rect, step: usize) {
-        let bill = &self.ledger.steps[step].bill;
+        let bill = &self.ledger.at(step).bill;
         let price = main_price(split_of(bill)).unwrap_or(Price::Full);
         let style = if step > self.cursor {
             theme::FAINT

@@ -49,7 +49,7 @@ fn marks(scene: &Scene, step: usize, is_ahead: bool) -> Vec<Span<'static>> {
         marks.push(Span::styled(format!(" {glyph}"), style));
     }
     if let Some(ledger) = &scene.ledger
-        && let Some(request) = ledger.steps[step].request()
+        && let Some(request) = ledger.at(step).request()
     {
         let figure = match request.cost_all.or(request.cost) {
             Some(cost) => ledger.model.cost(Some(cost)),

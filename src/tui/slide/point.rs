@@ -5,10 +5,10 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::meters::{self, CostMeter};
+use crate::base::diff::{LineChange, diff};
 use crate::base::words::{cell, clip};
-use crate::call::Timeline;
-use crate::prompt::diff::{LineChange, diff};
 use crate::script::BlockName;
+use crate::timeline::Timeline;
 use crate::tui::scene::Scene;
 use crate::tui::theme;
 use crate::tui::widgets::Passage;

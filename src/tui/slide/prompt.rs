@@ -5,9 +5,9 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use crate::base::words::cell;
-use crate::billing::{Bill, Ledger, Model, Part, Share};
-use crate::call::Frame;
+use crate::billing::{Bill, Ledger, Model, Share};
 use crate::script::BlockName;
+use crate::timeline::{Frame, Part};
 use crate::tui::scene::Scene;
 use crate::tui::theme::{self, Price};
 use crate::tui::widgets::bill::{self, split_of_share};
@@ -28,7 +28,7 @@ pub fn height(rows_a_part: u16) -> u16 {
 }
 
 pub fn draw(buffer: &mut Buffer, area: Rect, scene: &Scene, ledger: &Ledger, step: usize) {
-    let entry = &ledger.steps[step];
+    let entry = ledger.at(step);
     let frame = &scene.timeline.frames[step];
     let (title, uncached) = title(entry.number, &entry.bill, &ledger.model);
     let mut inside = chrome::padded(chrome::frame(buffer, area, &title, &uncached, false));
@@ -140,11 +140,11 @@ impl PartRow {
         match self.share.part {
             _ if self.is_providers => "how to call a tool",
             Part::Definitions => "each tool's parameters",
-            Part::Block(BlockName::Identity) => "who it is, and its rules",
+            Part::Block(BlockName::Identity) | Part::System => "who it is, and its rules",
             Part::Block(BlockName::Knowledge) => "what it knows by heart",
             Part::Block(BlockName::Tools) => "what it can do",
             Part::History => "the call so far",
-            Part::Block(BlockName::View) => "what matters right now",
+            Part::Block(BlockName::View) | Part::Tail => "what matters right now",
         }
     }
 }

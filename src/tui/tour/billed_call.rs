@@ -1,7 +1,7 @@
 //! The questions that the tour's slides ask of a played call.
 
 use crate::billing::{Bill, Cause, Ledger, Model};
-use crate::call::Timeline;
+use crate::timeline::Timeline;
 use crate::tui::scene::Scene;
 use crate::tui::slide::Point;
 use crate::tui::slide::meters::CostMeter;
@@ -23,7 +23,7 @@ impl<'b> BilledCall<'b> {
     }
 
     pub fn bill(self, step: usize) -> &'b Bill {
-        &self.ledger.steps[step].bill
+        &self.ledger.at(step).bill
     }
 
     pub fn miss(self, step: usize) -> Option<Cause> {

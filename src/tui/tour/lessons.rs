@@ -5,10 +5,10 @@
 
 use super::billed_call::BilledCall;
 use crate::base::words::{clip, grouped, percent};
+use crate::billing::Cause;
 use crate::billing::model::duration;
-use crate::billing::{Cause, Part};
-use crate::prompt::Item;
 use crate::script::{BlockName, Kind};
+use crate::timeline::{Item, Part};
 use crate::tui::slide::Point;
 use crate::tui::slide::meters::CostMeter;
 

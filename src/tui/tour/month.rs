@@ -7,8 +7,9 @@ use ratatui::layout::Rect;
 
 use super::billed_call::BilledCall;
 use crate::base::words::{counted, grouped};
-use crate::billing::{Counter, LayoutCosts, ModelCosts, Volume};
-use crate::call::Timeline;
+use crate::billing::{Counter, Volume};
+use crate::simulate::{LayoutCosts, ModelCosts};
+use crate::timeline::Timeline;
 use crate::tui::slide::meters::{self, CostMeter};
 use crate::tui::theme;
 use crate::tui::widgets::{Passage, chrome};
@@ -36,7 +37,7 @@ impl Month {
             calls.push(call.timeline());
         }
         let mut costs = ModelCosts::of(&calls, model.clone(), counter);
-        let is_the_tours = |row: &LayoutCosts| row.layout == call.ledger.layout;
+        let is_the_tours = |row: &LayoutCosts| Some(row.layout) == call.ledger.layout;
         let layouts = &mut costs.layouts;
         layouts.retain(|row| row.does_not_apply.is_none() || is_the_tours(row));
         layouts.sort_by_key(|row| !is_the_tours(row));

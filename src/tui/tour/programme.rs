@@ -7,8 +7,9 @@ use super::lessons::{self, Lesson};
 use super::month::Month;
 use super::race::Race;
 use crate::billing::{Counter, Ledger, Model, Volume};
-use crate::call::Timeline;
-use crate::check::{Review, Simulation};
+use crate::review::Review;
+use crate::simulate::{Simulation, bill_again};
+use crate::timeline::Timeline;
 use crate::tui::scene::Scene;
 use crate::tui::shell::Screen;
 
@@ -39,6 +40,7 @@ impl TourSetup {
             timeline: self.timeline.clone(),
             ledger: Some(ledger.clone()),
             review: self.review.clone(),
+            outcomes: Default::default(),
         }))
     }
 
@@ -65,10 +67,10 @@ impl TourSetup {
     /// It shows the last request, as it follows the other lessons.
     fn too_short_on_another_model(&self, counter: &mut Counter) -> Option<TourStop> {
         let model = self.model_for_too_short.as_ref()?;
-        let ledger = Ledger::of(
+        let ledger = bill_again(
             &self.timeline,
             model,
-            self.ledger.layout,
+            self.ledger.layout?,
             self.ledger.warm,
             counter,
         );

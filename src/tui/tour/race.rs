@@ -6,7 +6,9 @@ use ratatui::text::Span;
 
 use super::billed_call::BilledCall;
 use crate::base::words::counted;
-use crate::billing::{Counter, Layout, Ledger, Rank, rank};
+use crate::billing::{Counter, Ledger, Rank, rank};
+use crate::simulate::bill_again;
+use crate::timeline::Layout;
 use crate::tui::scene::Scene;
 use crate::tui::slide::columns::{self, CostColumns, weight};
 use crate::tui::theme;
@@ -18,6 +20,7 @@ pub const CAPTION: &str = "The whole call, twice, with the same words. In the fi
                            second it is part of one prompt at the top, so each change to it spends the cache.";
 /// A longer call sends several requests in a lap.
 const MOST_LAPS: usize = 20;
+const LAYOUTS: [Layout; 2] = [Layout::Regions, Layout::OnePrompt];
 
 pub struct Race {
     lanes: [Ledger; 2],
@@ -27,8 +30,8 @@ impl Race {
     /// `None` where there is no price, or where the view's place makes no difference to this call.
     pub fn of(call: BilledCall, counter: &mut Counter) -> Option<Race> {
         let Ledger { model, warm, .. } = call.ledger;
-        let lanes = [Layout::Regions, Layout::OnePrompt]
-            .map(|layout| Ledger::of(call.timeline(), model, layout, *warm, counter));
+        let lanes =
+            LAYOUTS.map(|layout| bill_again(call.timeline(), model, layout, *warm, counter));
         let ranks = rank(&lanes.each_ref().map(|lane| lane.totals.cost));
         matches!(ranks[1], Some(Rank::Dearer(_))).then_some(Race { lanes })
     }
@@ -42,7 +45,7 @@ impl Race {
         let cursor = sent.checked_sub(1).map_or(0, |last| scene.requests[last]);
         let spent = self.lanes.each_ref().map(|lane| {
             let steps = scene.requests.iter().take(sent);
-            steps.fold(0.0, |sum, step| sum + weight(&lane.steps[*step].bill))
+            steps.fold(0.0, |sum, step| sum + weight(&lane.at(*step).bill))
         });
         let verdict = chrome::padded(chrome::take_bottom(&mut area, 2));
         self.draw_verdict(buffer, verdict, spent, sent);
@@ -54,9 +57,9 @@ impl Race {
             .each_ref()
             .map(|lane| columns::tallest(lane, &steps));
         let lane_height = area.height / 2;
-        for (ledger, spent) in self.lanes.iter().zip(spent) {
+        for ((ledger, spent), layout) in self.lanes.iter().zip(spent).zip(LAYOUTS) {
             let cost = ledger.model.cost(Some(spent * 1000.0));
-            let title = format!("{}: {cost} per 1,000 calls", ledger.layout);
+            let title = format!("{layout}: {cost} per 1,000 calls");
             let lane = take_top(&mut area, lane_height);
             let lane = chrome::frame(buffer, lane, &title, "each request's cost", false);
             let columns = CostColumns {
@@ -70,15 +73,15 @@ impl Race {
     }
 
     fn draw_verdict(&self, buffer: &mut Buffer, mut area: Rect, spent: [f64; 2], sent: usize) {
-        let [first, second] = &self.lanes;
+        let first = &self.lanes[0];
         let mut verdict = Vec::new();
         if spent[0] > 0.0 {
             let sentence = format!(
                 "After {}, {} costs {:.2} times what {} does.",
                 counted(sent, "request"),
-                second.layout,
+                LAYOUTS[1],
                 spent[1] / spent[0],
-                first.layout
+                LAYOUTS[0]
             );
             verdict.push(Span::styled(sentence, theme::STRONG));
         }

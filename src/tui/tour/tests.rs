@@ -3,18 +3,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{LAP, Tour, TourSetup, TourStop};
-use crate::billing::{Catalog, Layout, Volume, Wishes};
-use crate::call::PlayOptions;
-use crate::check::Simulator;
+use crate::agent::call::PlayOptions;
+use crate::agent::host::{HostOptions, on_a_deep_stack};
+use crate::base::Cancel;
+use crate::billing::{Catalog, Overrides, Volume};
 use crate::files::agent::AgentFile;
 use crate::files::call_file::CallFile;
-use crate::host::{Cancel, HostOptions, on_a_deep_stack};
+use crate::simulate::Simulator;
+use crate::timeline::Layout;
 use crate::tui::shell::{Screen, Shell};
 use crate::tui::testing::{key, random_event, text_of, whole_help};
 
 const SIZES: [(u16, u16); 3] = [(80, 24), (120, 35), (200, 50)];
 
-fn tour_of(agent: &str, call: &str, wishes: Wishes, small_model: Option<&str>) -> Shell<Tour> {
+fn tour_of(
+    agent: &str,
+    call: &str,
+    overrides: Overrides,
+    small_model: Option<&str>,
+) -> Shell<Tour> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let (setup, mut counter) = on_a_deep_stack(|| {
         let agent = AgentFile::at(&root.join("sample-agents").join(agent)).unwrap();
@@ -25,7 +32,7 @@ fn tour_of(agent: &str, call: &str, wishes: Wishes, small_model: Option<&str>) -
             ..PlayOptions::default()
         };
         let played = simulator
-            .simulate(script, &options, Some(&wishes), &Cancel::default())
+            .simulate(script, &options, Some(&overrides), &Cancel::default())
             .unwrap();
         assert!(!played.review.has_errors());
         let catalog = Catalog::new(&played.timeline.config).unwrap();
@@ -49,7 +56,7 @@ fn tour() -> Shell<Tour> {
     tour_of(
         "vet-clinic",
         "assets/tour/tour.json",
-        Wishes::default(),
+        Overrides::default(),
         Some("claude-haiku-4-5"),
     )
 }
@@ -187,7 +194,7 @@ fn the_slides_look_as_they_did() {
 #[test]
 fn a_slide_that_the_call_cannot_show_is_left_out() {
     let call = "sample-agents/vet-clinic/calls/ten-turns.json";
-    let shown = titles(tour_of("vet-clinic", call, Wishes::default(), None));
+    let shown = titles(tour_of("vet-clinic", call, Overrides::default(), None));
     for absent in ["A channel switch", "A long pause", "Too short to cache"] {
         assert!(!shown.contains(&absent), "{shown:?}");
     }
@@ -198,14 +205,14 @@ fn a_slide_that_the_call_cannot_show_is_left_out() {
 #[test]
 fn the_captions_follow_the_model_and_the_layout() {
     let captions = |model: &str, layout| {
-        let wishes = Wishes {
+        let overrides = Overrides {
             model: Some(model.to_owned()),
             layout: Some(layout),
-            ..Wishes::default()
+            ..Overrides::default()
         };
         let mut all = String::new();
         visit(
-            &mut tour_of("vet-clinic", "assets/tour/tour.json", wishes, None),
+            &mut tour_of("vet-clinic", "assets/tour/tour.json", overrides, None),
             |tour| {
                 all += &text_of(tour, (120, 35));
                 all += &tour.screen.title_and_caption().1;

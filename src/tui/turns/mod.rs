@@ -10,9 +10,8 @@ use ratatui::text::Span;
 
 use crate::base::words::{clip, grouped};
 use crate::billing::Ledger;
-use crate::call::Frame;
-use crate::prompt::Item;
 use crate::script::{Action, Kind, Script, Step};
+use crate::timeline::{Frame, Item};
 use crate::tui::scene::Scene;
 use crate::tui::theme;
 use crate::tui::widgets::Passage;
@@ -71,9 +70,9 @@ impl Turns<'_> {
         row = self.with_speaker(row, kind, speaker_style);
         let style = if is_ahead { theme::FAINT } else { theme::PLAIN };
         row = self.with_words(row, step, frame, style);
-        match played.and_then(|scene| scene.ledger.as_ref()) {
-            Some(ledger) if step.is_some_and(|step| step.live.is_some()) => {
-                self.with_bill(row, ledger, index)
+        match played.and_then(|scene| scene.ledger.as_ref()).zip(frame) {
+            Some((ledger, frame)) if step.is_some_and(|step| step.live.is_some()) => {
+                self.with_bill(row, ledger, frame, index)
             }
             _ => row,
         }
@@ -104,17 +103,22 @@ impl Turns<'_> {
         &self,
         mut row: Passage<'static>,
         ledger: &Ledger,
+        frame: &Frame,
         index: usize,
     ) -> Passage<'static> {
         let mut room = row.room(self.width);
         let mut separator = "\n";
-        if ledger.steps[index].outdated {
+        if frame.is_outdated {
             row = row.then("\noutdated", theme::WARNING);
             room = room.saturating_sub("outdated".len() + 3);
             separator = " · ";
         }
-        let request = &ledger.steps[index - 1];
-        let Some(billed) = request.recorded.and_then(|recorded| recorded.usage.total) else {
+        let request = ledger.at(index - 1);
+        let Some(billed) = request
+            .exchange
+            .recorded
+            .and_then(|recorded| recorded.usage.total)
+        else {
             return row;
         };
         let tokens = format!(

@@ -4,10 +4,12 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::bill::{self, BillRows, split_of};
+use super::chrome;
 use super::passage::Passage;
-use crate::base::words::{clip, grouped};
+use crate::api::Usage;
+use crate::base::words::{clip, grouped, grouped_if_known};
 use crate::billing::dollars;
-use crate::script::{Recorded, Usage};
+use crate::script::MeasuredUsage;
 use crate::tui::theme;
 
 /// Takes its rows from the bottom of the area. `other_model` is the one that answered, if it is not the predicted one.
@@ -15,7 +17,7 @@ pub fn draw(
     buffer: &mut Buffer,
     area: &mut Rect,
     predicted: &BillRows,
-    recorded: &Recorded,
+    recorded: &MeasuredUsage,
     other_model: Option<&str>,
 ) {
     let Usage {
@@ -86,6 +88,16 @@ pub fn draw(
         verdict.gutter.insert(0, "predicted ".into());
     }
     bill::draw_bars_and_words(buffer, area, bars, &[summary.clipped(true), verdict]);
+}
+
+/// For a request whose hits cannot be predicted.
+pub fn draw_alone(buffer: &mut Buffer, area: &mut Rect, recorded: Option<&MeasuredUsage>) {
+    let usage = recorded.map(|recorded| recorded.usage).unwrap_or_default();
+    let [total, read, written, output] =
+        [usage.total, usage.read, usage.written, usage.output].map(grouped_if_known);
+    let counts = format!("{total} in · {read} read · {written} written · {output} out");
+    let row = Passage::new(counts, theme::PLAIN).after(" billed     ", theme::STRONG);
+    chrome::prose_below(buffer, area, &[row], 1);
 }
 
 /// Makes each figure as wide as the one above or below it.

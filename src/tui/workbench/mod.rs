@@ -1,4 +1,4 @@
-//! The workbench: one agent, one call, and a cursor on its steps. Imports point one way:
+//! The workbench: one agent's call, or a log, and a cursor on its steps. Imports point one way:
 //!
 //! ```text
 //! worker ► state ► update · panes ► modes ► screen

@@ -10,12 +10,16 @@ use ratatui::layout::{Position, Rect};
 
 use super::modes::{self, OpenMode};
 use super::panes::{self, BlockDiffs, Canvas};
-use super::state::{KEEP_NEW, KEEP_OLD, Setup, Workbench};
-use super::update::{drafts, keys, messages, mouse, opening, playing, talking};
+use super::state::{KEEP_NEW, KEEP_OLD, OpenLog, Setup, Workbench};
+use super::update::{drafts, following, keys, messages, mouse, opening, playing, talking};
 use super::worker::{Mailbox, WorkerMessage};
 use crate::base::words;
+use crate::billing::Counter;
+use crate::live::Client;
+use crate::log::LogReader;
 use crate::script::Kind;
-use crate::tui::keymap::{self, Binding, KeyAction};
+use crate::simulate::{Follower, Trace};
+use crate::tui::keymap::{self, Binding, Group, KeyAction};
 use crate::tui::shell::{Effect, Screen, Waker};
 use crate::tui::widgets::Passage;
 use crate::tui::widgets::hints::Hint;
@@ -31,15 +35,56 @@ pub struct WorkbenchScreen {
 
 impl WorkbenchScreen {
     pub fn new(mut setup: Setup, waker: Waker) -> WorkbenchScreen {
-        let (sender, inbox) = mpsc::channel();
         let first = setup.first.take();
-        let mut bench = Workbench::new(setup, Mailbox { sender, waker });
+        let mut screen = WorkbenchScreen::empty(setup, waker);
         match first {
-            Some((agent, call)) => opening::open_agent(&mut bench, agent, call),
-            None => opening::pick(&mut bench),
+            Some((agent, call)) => opening::open_agent(&mut screen.bench, agent, call),
+            None => opening::pick(&mut screen.bench),
         }
+        screen
+    }
+
+    /// Shows what the reader has read, and whatever the log gains.
+    pub fn on_a_log(
+        reader: LogReader,
+        counter: Counter,
+        trace: Trace,
+        waker: Waker,
+    ) -> WorkbenchScreen {
+        let nothing_to_play = Setup {
+            agents: Vec::new(),
+            first: None,
+            hosts: Default::default(),
+            play: Default::default(),
+            overrides: Default::default(),
+            poll: false,
+            client: Client::new(Default::default()),
+        };
+        let mut screen = WorkbenchScreen::empty(nothing_to_play, waker.clone());
+        screen.bench.log = Some(OpenLog {
+            path: reader.path().to_owned(),
+            trace: Trace::default(),
+            cost: None,
+            follower: Follower::start(reader, counter, move || waker.wake()),
+        });
+        let simulation = trace.simulation();
+        following::show(&mut screen.bench, trace, simulation);
+        screen
+    }
+
+    /// The open log, as it was last read.
+    pub fn trace(mut self) -> Trace {
+        self.bench
+            .log
+            .take()
+            .map(|log| log.trace)
+            .unwrap_or_default()
+    }
+
+    fn empty(setup: Setup, waker: Waker) -> WorkbenchScreen {
+        let (sender, inbox) = mpsc::channel();
         WorkbenchScreen {
-            bench,
+            bench: Workbench::new(setup, Mailbox { sender, waker }),
             mode: modes::none_open(),
             inbox,
             diffs: BlockDiffs::default(),
@@ -60,7 +105,10 @@ impl Screen for WorkbenchScreen {
             action != KeyAction::Autoplay
         }));
         bindings.extend(modes::bindings());
-        bindings
+        match self.bench.log {
+            Some(_) => bindings.into_iter().filter_map(for_a_log).collect(),
+            None => bindings,
+        }
     }
 
     fn hints(&self) -> Vec<Hint> {
@@ -105,7 +153,7 @@ impl Screen for WorkbenchScreen {
         if talking::intercept(bench, event) {
             return true;
         }
-        if event.is_paste() {
+        if event.is_paste() && bench.log.is_none() {
             let key = KeyAction::Add(Kind::Caller).key();
             bench.say(format!("To paste a caller's turn, press {key} first."));
         }
@@ -114,7 +162,7 @@ impl Screen for WorkbenchScreen {
 
     fn act(&mut self, action: KeyAction) {
         let is_the_shells = matches!(action, KeyAction::Help | KeyAction::Commands);
-        if self.bench.agent.is_none() && !is_the_shells {
+        if self.bench.agent.is_none() && self.bench.log.is_none() && !is_the_shells {
             opening::pick(&mut self.bench);
         } else if !self.mode.act(&mut self.bench, action) {
             keys::act(&mut self.bench, action);
@@ -146,6 +194,7 @@ impl Screen for WorkbenchScreen {
         messages::take(&mut self.bench, self.inbox.try_iter().collect());
         playing::follow_held_reload(&mut self.bench);
         drafts::keep_up(&mut self.bench);
+        following::catch_up(&mut self.bench);
         self.mode.catch_up(&mut self.bench);
     }
 
@@ -160,6 +209,26 @@ impl Screen for WorkbenchScreen {
             .chain(self.bench.talk.next_tick())
             .min()
     }
+}
+
+/// A log is only read, so it has just the keys that move and look.
+fn for_a_log(binding: Binding) -> Option<Binding> {
+    use KeyAction::*;
+    let meaning = match binding.action {
+        Next => "next request",
+        Previous => "previous request",
+        First => "first request",
+        Last => "newest request, and new ones",
+        Choose => "step through the finding",
+        NextFile => "next conversation",
+        PreviousFile => "previous conversation",
+        CopyPane | Commands | Help | Suspend | Quit | Own("problems" | "chart" | "parts") => {
+            binding.meaning
+        }
+        _ if binding.group == Group::Move => binding.meaning,
+        _ => return None,
+    };
+    Some(Binding { meaning, ..binding })
 }
 
 /// However the workbench ends, even by a panic, unsaved steps are kept.

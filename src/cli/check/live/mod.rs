@@ -7,18 +7,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use self::results::LiveResults;
 use self::results::{CallResult, once_each};
-use super::findings::{CallProblem, Checked};
+use super::checked::{CallProblem, Checked};
 use super::{Calls, CheckArgs};
-use crate::base::{Problem, Rule, lock};
-use crate::billing::Terms;
-use crate::call::PlayOptions;
-use crate::check::{CHECK_DATE, Simulator};
+use crate::agent::call::PlayOptions;
+use crate::base::{Cancel, Problem, Rule, lock};
+use crate::billing::BillingTerms;
 use crate::cli::live::asking::{self, AskArgs};
 use crate::cli::progress::Progress;
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
-use crate::host::Cancel;
 use crate::live::{AskError, Client, ConversationContext, Trial};
+use crate::review::CHECK_DATE;
+use crate::simulate::Simulator;
 
 const SANDBOXED_JOBS: u16 = 4;
 
@@ -80,7 +80,8 @@ impl<'a> LiveCheck<'a> {
                 let trial = Trial::of(script);
                 if trial.needs_the_model() {
                     let model =
-                        Terms::new(&args.wishes(), &Config::nearest(agent.folder())?)?.model;
+                        BillingTerms::new(&args.overrides(), &Config::nearest(agent.folder())?)?
+                            .model;
                     if !announced.contains(&model) {
                         asking::remark(&format!(
                             "asking {}",
@@ -150,7 +151,7 @@ impl<'a> LiveCheck<'a> {
             today: Some(CHECK_DATE),
             ..self.args.play.play_options()
         };
-        let wishes = self.args.wishes();
+        let overrides = self.args.overrides();
         let mut simulator: Option<Simulator> = None;
         while let Some(index) = take().filter(|_| lock(&runs.halt).is_none()) {
             let call = &self.calls[index];
@@ -159,7 +160,7 @@ impl<'a> LiveCheck<'a> {
             let equipment = ConversationContext {
                 simulator: simulator.get_or_insert_with(new),
                 options: &options,
-                wishes: &wishes,
+                overrides: &overrides,
                 client: &self.client,
                 cancel: &runs.cancel,
             };

@@ -6,8 +6,7 @@ use std::sync::{Arc, Weak};
 use ratatui::layout::Rect;
 
 use super::mode::{Listing, Mode};
-use crate::api::request_body;
-use crate::prompt::diff::line_ranges;
+use crate::base::diff::line_ranges;
 use crate::tui::keymap::{Binding, KeyAction};
 use crate::tui::scene::Scene;
 use crate::tui::theme;
@@ -50,18 +49,13 @@ impl Mode for BodyMode {
             return;
         }
         self.made_for = (Arc::downgrade(scene), step);
-        self.which = match ledger.steps[step].number {
+        self.which = match ledger.at(step).number {
             Some(number) => format!(" · request {number}"),
             None => " · a forecast".to_owned(),
         };
-        self.aside = format!(
-            "{} · {} · ◆ is a cache marker",
-            ledger.model.name, ledger.layout
-        );
-        self.text = format!(
-            "{:#}",
-            request_body(&scene.timeline, step, &ledger.model.dialect, ledger.layout)
-        );
+        let layout = ledger.layout.unwrap_or_default();
+        self.aside = format!("{} · {layout} · ◆ is a cache marker", ledger.model.name);
+        self.text = format!("{:#}", ledger.at(step).body());
         self.lines = line_ranges(&self.text).collect();
     }
 

@@ -7,8 +7,8 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::mode::{Listing, Mode};
 use crate::base::Problem;
-use crate::prompt::Blocks;
 use crate::script::{BlockName, Channel};
+use crate::timeline::Blocks;
 use crate::tui::keymap::Binding;
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, Viewport, chrome};

@@ -24,9 +24,11 @@ impl Mode for CostChart {
         Room::Drawer
     }
 
-    fn hints(&self, _: &Workbench) -> Vec<Hint> {
+    fn hints(&self, bench: &Workbench) -> Vec<Hint> {
         let mut hints = vec![Hint::left_right("step")];
-        hints.extend([KeyAction::Model, KeyAction::Layout, KeyAction::Warm].map(Hint::of));
+        if bench.log.is_none() {
+            hints.extend([KeyAction::Model, KeyAction::Layout, KeyAction::Warm].map(Hint::of));
+        }
         hints
     }
 }

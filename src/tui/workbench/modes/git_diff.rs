@@ -5,11 +5,11 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 
 use super::mode::{Listing, Mode};
+use crate::base::diff::LineChange;
 use crate::base::{Problem, words};
-use crate::check::Simulation;
-use crate::check::changes::{Change, marked_lines};
+use crate::diff::changes::{Change, marked_lines};
 use crate::diff::{Base, Comparison, Status, compare, summary};
-use crate::prompt::diff::LineChange;
+use crate::simulate::Simulation;
 use crate::tui::keymap::Binding;
 use crate::tui::scene::Scene;
 use crate::tui::shell::Task;
@@ -93,10 +93,11 @@ fn start_comparing(bench: &Workbench, scene: &Scene) -> Option<Task<Comparison>>
         timeline: scene.timeline.clone(),
         ledger: scene.ledger.clone(),
         review: scene.review.clone(),
+        outcomes: scene.outcomes.clone(),
     };
     let mut options = bench.options.clone();
     options.run_code = bench.runs_code();
-    let (hosts, wishes) = (bench.hosts.clone(), bench.wishes.clone());
+    let (hosts, overrides) = (bench.hosts.clone(), bench.overrides.clone());
     Some(Task::start(&bench.waker, move |_| {
         let mut base = Base::open(agent.folder(), BASE, hosts)?;
         Ok(compare(
@@ -104,7 +105,7 @@ fn start_comparing(bench: &Workbench, scene: &Scene) -> Option<Task<Comparison>>
             &agent,
             &[("this call".to_owned(), today)],
             &options,
-            &wishes,
+            &overrides,
         ))
     }))
 }

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::mode::{Listing, Mode, Room};
-use crate::call::LogLine;
+use crate::timeline::LogLine;
 use crate::tui::keymap::Binding;
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, Viewport, chrome};

@@ -11,6 +11,7 @@ mod git_diff;
 mod log;
 mod mode;
 mod open;
+mod parts;
 mod presenter;
 mod problems;
 
@@ -20,6 +21,7 @@ use crate::tui::keymap::Binding;
 const MODES: &[Listing] = &[
     channels::LISTING,
     body::LISTING,
+    parts::LISTING,
     git_diff::LISTING,
     gallery::LISTING,
     problems::LISTING,

@@ -20,7 +20,11 @@ pub fn draw(bench: &Workbench, buffer: &mut Buffer, area: &mut Rect) {
     if bench.is_behind() {
         rows.caveat = Some("stale: these figures are for an earlier prompt");
     }
-    let Some(recorded) = &ledger.steps[step].recorded else {
+    let exchange = &ledger.at(step).exchange;
+    if exchange.markers_lost {
+        return recorded::draw_alone(buffer, area, exchange.recorded.as_ref());
+    }
+    let Some(recorded) = &exchange.recorded else {
         return rows.draw(buffer, area);
     };
     let answered_by = scene

@@ -1,4 +1,4 @@
-//! One block: a heading that says whether it was resent and how it is billed, and its diffed text.
+//! One text of the prompt: a heading that says whether it was resent and how it is billed, and its diffed text.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -9,11 +9,10 @@ use ratatui::text::Span;
 use super::block_diff::{BlockDiff, BlockRow, Texts};
 use super::canvas::Canvas;
 use super::heading::Heading;
+use crate::base::diff::{DiffLine, LineChange};
 use crate::base::words::counted;
-use crate::billing::Part;
-use crate::call::{Frame, Timeline};
-use crate::prompt::diff::{DiffLine, LineChange};
-use crate::script::BlockName;
+use crate::script::Kind;
+use crate::timeline::{Frame, Part, Timeline};
 use crate::tui::keymap::KeyAction;
 use crate::tui::scene::Scene;
 use crate::tui::theme;
@@ -21,7 +20,7 @@ use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
 use crate::tui::workbench::state::{Pane, Workbench};
 
 pub struct BlockPane<'b> {
-    name: BlockName,
+    name: Part,
     bench: &'b Workbench,
     scene: &'b Scene,
     step: usize,
@@ -40,11 +39,11 @@ struct Gate {
 
 impl<'b> BlockPane<'b> {
     /// `None` while there is no scene.
-    pub fn new(bench: &'b Workbench, canvas: &mut Canvas, name: BlockName) -> Option<Self> {
+    pub fn new(bench: &'b Workbench, canvas: &mut Canvas, name: Part) -> Option<Self> {
         let scene = bench.scene()?;
         let frame = bench.frame()?;
         let step = bench.step();
-        let is_unrendered = name == BlockName::View && frame.stale;
+        let is_unrendered = name == Part::VIEW && frame.stale;
         let text_in = |timeline: Option<&Timeline>| {
             Some(timeline?.frames.get(step)?.blocks[name].text.clone())
         };
@@ -53,7 +52,7 @@ impl<'b> BlockPane<'b> {
             now: frame.blocks[name].text.clone(),
             ..Texts::default()
         };
-        if frame.resent.contains(&name) {
+        if scene.timeline.is_resent(step, name) {
             texts.step_before = scene
                 .timeline
                 .before(step)
@@ -77,11 +76,11 @@ impl<'b> BlockPane<'b> {
     }
 
     fn is_resent(&self) -> bool {
-        self.frame.resent.contains(&self.name)
+        self.scene.timeline.is_resent(self.step, self.name)
     }
 
     fn is_focused(&self) -> bool {
-        self.bench.has_focus(Pane::Block(self.name))
+        self.bench.has_focus(Pane::Part(self.name))
     }
 
     /// The step or the last save changed its words.
@@ -91,12 +90,12 @@ impl<'b> BlockPane<'b> {
 
     /// How strong its claim is on rows that are scarce.
     pub fn weight(&self) -> u16 {
-        let is_resent_mid_call = self.step > 0 && self.is_resent();
+        let is_resent_mid_call = self.frame.kind != Kind::Open && self.is_resent();
         match self.name {
             _ if self.is_focused() => 24,
             _ if self.has_new_text() => 12,
             _ if is_resent_mid_call => 6,
-            BlockName::Tools => 3,
+            Part::TOOLS | Part::System => 3,
             _ => 1,
         }
     }
@@ -111,11 +110,11 @@ impl<'b> BlockPane<'b> {
         } else {
             Span::styled("kept ", theme::FAINT)
         };
-        let mut heading = Heading::new(Part::Block(self.name), self.is_focused(), fate);
+        let mut heading = Heading::new(self.name, self.is_focused(), fate);
         if !self.is_unrendered {
             heading.add_tokens(self.scene, self.step, self.was_in_the_last_request(), width);
         }
-        if self.step > 0
+        if self.frame.kind != Kind::Open
             && let Some(why) = self.scene.timeline.why_resent(self.step, self.name)
         {
             heading
@@ -148,7 +147,7 @@ impl<'b> BlockPane<'b> {
     }
 
     fn advice(&self) -> Option<Passage<'static>> {
-        if self.name != BlockName::Knowledge || !self.diff.rows.is_empty() {
+        if self.name != Part::KNOWLEDGE || !self.diff.rows.is_empty() {
             return None;
         }
         let advice = format!(
@@ -159,7 +158,7 @@ impl<'b> BlockPane<'b> {
     }
 
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, heading: &Heading, note_rows: u16) {
-        let pane = Pane::Block(self.name);
+        let pane = Pane::Part(self.name);
         canvas.drawn.places.push((pane, area));
         let below = heading.draw(canvas.buffer, area, note_rows);
         let rows_wanted = self.rows_wanted(below.width, below.height + 1);
@@ -204,7 +203,7 @@ impl<'b> BlockPane<'b> {
         if let Some(row) = self.diff.first_edit.or(self.diff.first_step_change) {
             return row;
         }
-        if self.name != BlockName::Tools || !self.is_resent() {
+        if self.name != Part::TOOLS || !self.is_resent() {
             return 0;
         }
         let opens_now = |line: &DiffLine| {
@@ -216,7 +215,7 @@ impl<'b> BlockPane<'b> {
 
     /// The gate of the tool that a line of the tools block names among its first words.
     fn gate_of(&self, line: &DiffLine) -> Option<Gate> {
-        if self.name != BlockName::Tools || line.change == LineChange::Removed {
+        if self.name != Part::TOOLS || line.change == LineChange::Removed {
             return None;
         }
         let timeline = &self.scene.timeline;
@@ -281,7 +280,10 @@ impl<'b> BlockPane<'b> {
         }
         // A row for each tool shows them all. The focus, or a change of text, shows a tool in full.
         passage.clipped(
-            gate.is_some() && !self.is_focused() && line.change == LineChange::Same && !is_edited,
+            (gate.is_some() || self.name == Part::Definitions)
+                && !self.is_focused()
+                && line.change == LineChange::Same
+                && !is_edited,
         )
     }
 }

@@ -1,11 +1,12 @@
 //! A block's lines, marked with what the step changed and, apart from that, what the last save changed.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::prompt::diff::{DiffLine, LineChange, diff, line_ranges};
-use crate::script::BlockName;
+use crate::base::diff::{DiffLine, LineChange, diff, line_ranges};
+use crate::timeline::Part;
 
 /// Lines that say nothing.
 const FILLERS: [&str; 3] = ["", "<tools>", "</tools>"];
@@ -37,12 +38,12 @@ pub enum BlockRow {
 
 /// The last diff of each block.
 #[derive(Default)]
-pub struct BlockDiffs([Rc<BlockDiff>; 4]);
+pub struct BlockDiffs(HashMap<Part, Rc<BlockDiff>>);
 
 impl BlockDiffs {
     /// Diffs again only when a text is another one, so that a long page costs nothing from step to step.
-    pub(super) fn of(&mut self, name: BlockName, texts: Texts) -> Rc<BlockDiff> {
-        let kept = &mut self.0[name as usize];
+    pub(super) fn of(&mut self, part: Part, texts: Texts) -> Rc<BlockDiff> {
+        let kept = self.0.entry(part).or_default();
         if kept.texts.addresses() != texts.addresses() {
             *kept = Rc::new(BlockDiff::of(texts));
         }

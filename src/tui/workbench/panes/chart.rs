@@ -21,7 +21,7 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
 
 pub fn draw_with_totals(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     let mut inside = chrome::frame(canvas.buffer, area, TITLE, &aside(bench), true);
-    if let Some(ledger) = bench.ledger() {
+    if let Some(ledger) = bench.ledger().filter(|_| bench.log.is_none()) {
         let Ledger { totals, model, .. } = ledger;
         let sum = format!(
             "{}, {} read from the cache: {} for the input (uncached {}), {} for the replies",
@@ -50,14 +50,17 @@ fn aside(bench: &Workbench) -> String {
     let Some(ledger) = bench.ledger() else {
         return String::new();
     };
-    format!("the call costs {}", whole_cost(ledger))
+    match &bench.log {
+        Some(log) => log.cost.clone().unwrap_or_default(),
+        None => format!("the call costs {}", whole_cost(ledger)),
+    }
 }
 
 fn draw_columns(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
-    let (Some(scene), Some(ledger)) = (bench.scene(), bench.ledger()) else {
+    let Some(ledger) = bench.ledger() else {
         return;
     };
-    if scene.requests.is_empty() {
+    if ledger.requests.is_empty() {
         return chrome::placeholder(
             canvas.buffer,
             area,
@@ -65,14 +68,17 @@ fn draw_columns(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
         );
     }
     let chart = Chart {
-        count: scene.requests.len(),
-        split: &|request| split_of(&ledger.steps[scene.requests[request]].bill),
-        current: scene.requests.binary_search(&bench.step()).ok(),
-        approx: ledger.model.approx(),
+        count: ledger.requests.len(),
+        split: &|request| match ledger.request(request) {
+            entry if entry.exchange.markers_lost => [0; 3],
+            entry => split_of(&entry.bill),
+        },
+        current: ledger.at(bench.step()).number.map(|number| number - 1),
+        approx: ledger.approx,
     };
     let mut columns = chart.draw(canvas.buffer, area);
     for (_, request) in &mut columns {
-        *request = scene.requests[*request];
+        *request = ledger.request(*request).exchange.step;
     }
     canvas.drawn.chart = (area, columns);
 }

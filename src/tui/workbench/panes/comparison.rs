@@ -71,10 +71,10 @@ pub fn draw(bench: &Workbench, buffer: &mut Buffer, area: &mut Rect) {
 
 fn about_old(bench: &Workbench, asking: &PendingReply) -> String {
     let first = asking.after + 1;
-    let is_outdated = bench
-        .ledger()
-        .and_then(|ledger| ledger.steps.get(first))
-        .is_some_and(|entry| entry.outdated);
+    let frame = bench
+        .scene()
+        .and_then(|scene| scene.timeline.frames.get(first));
+    let is_outdated = frame.is_some_and(|frame| frame.is_outdated);
     let origin = if is_outdated {
         "outdated".to_owned()
     } else {

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::canvas::Canvas;
-use super::talk;
+use super::{requests, talk};
 use crate::base::Severity;
 use crate::files::call_file::spaced;
 use crate::script::{BlockName, Kind};
@@ -16,6 +16,9 @@ use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
 use crate::tui::workbench::state::{Pane, Phase, Workbench};
 
 pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    if bench.log.is_some() {
+        return requests::draw(bench, canvas, area);
+    }
     let steps = bench.call.script.steps.len();
     let position = format!("{}/{steps}", bench.cursor);
     let mut inside = canvas.frame(Pane::Conversation, area, "Conversation", &position);

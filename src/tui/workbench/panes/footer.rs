@@ -5,6 +5,9 @@ use crate::tui::keymap::KeyAction;
 use crate::tui::widgets::hints::Hint;
 use crate::tui::workbench::state::{KEEP_NEW, KEEP_OLD, Pane, Workbench};
 
+/// Opens the request, part by part.
+pub const PARTS_KEY: &str = "B";
+
 const MOST_HINTS: usize = 5;
 
 /// `of_the_mode` are those of the open mode, if there is one.
@@ -58,6 +61,9 @@ fn of_talking(bench: &Workbench) -> Vec<Hint> {
 }
 
 fn of_the_panes(bench: &Workbench) -> Vec<Hint> {
+    if bench.log.is_some() {
+        return of_a_log(bench);
+    }
     if bench.agent.is_none() {
         return vec![Hint::of(KeyAction::Open)];
     }
@@ -78,6 +84,26 @@ fn of_the_panes(bench: &Workbench) -> Vec<Hint> {
     hints
 }
 
+fn of_a_log(bench: &Workbench) -> Vec<Hint> {
+    let mut hints = vec![Hint::left_right("request")];
+    if bench.is_narrowed {
+        hints.push(Hint::new(KeyAction::Back.key(), "all requests"));
+    } else if bench.focus == Pane::Findings {
+        hints.push(Hint::new(KeyAction::Choose.key(), "go to it"));
+    }
+    hints.extend([
+        Hint::of(KeyAction::FocusNext),
+        Hint::new(PARTS_KEY, "parts"),
+    ]);
+    if bench
+        .scene()
+        .is_some_and(|scene| scene.timeline.last().conversation > 0)
+    {
+        hints.push(Hint::new(KeyAction::NextFile.key(), "conversation"));
+    }
+    hints
+}
+
 fn of_the_focused_pane(bench: &Workbench) -> Vec<Hint> {
     let enter = |word| Hint::new(KeyAction::Choose.key(), word);
     let [edit, zoom, pane] = [KeyAction::Edit, KeyAction::Zoom, KeyAction::FocusNext].map(Hint::of);
@@ -94,9 +120,10 @@ fn of_the_focused_pane(bench: &Workbench) -> Vec<Hint> {
             Hint::of(KeyAction::Source),
             pane,
         ],
+        Pane::Findings => vec![enter("go to it"), edit, pane],
         Pane::Fields => vec![enter("edit the field"), pane, zoom],
         Pane::Source => vec![edit, enter("next render"), Hint::of(KeyAction::Coverage)],
         Pane::Rendered => vec![Hint::up_down("line"), edit, Hint::of(KeyAction::Coverage)],
-        Pane::Block(_) | Pane::History => vec![pane, zoom, edit],
+        Pane::Part(_) | Pane::History => vec![pane, zoom, edit],
     }
 }

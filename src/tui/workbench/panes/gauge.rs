@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::base::words::grouped;
-use crate::billing::Standing;
+use crate::billing::AgainstMinimum;
 use crate::tui::scene::Scene;
 use crate::tui::theme;
 use crate::tui::widgets::Passage;
@@ -14,22 +14,22 @@ pub fn rows(scene: &Scene, step: usize, width: u16) -> Vec<Passage<'static>> {
     let Some(ledger) = &scene.ledger else {
         return Vec::new();
     };
-    let entry = &ledger.steps[step];
-    let minimum = ledger.model.minimum;
-    let verdict = match entry.standing {
-        Standing::Over => return Vec::new(),
-        Standing::Under => "under the minimum, so not cached alone",
-        Standing::TooClose => "too close to the minimum to call",
+    let entry = ledger.at(step);
+    let minimum = entry.model.minimum;
+    let verdict = match entry.against_minimum() {
+        AgainstMinimum::Over => return Vec::new(),
+        AgainstMinimum::Under => "under the minimum, so not cached alone",
+        AgainstMinimum::TooClose => "too close to the minimum to call",
     };
     let figures = format!(
         " {} of {}",
-        ledger.model.tokens(entry.static_tokens),
+        entry.model.tokens(entry.static_tokens()),
         grouped(minimum)
     );
     let cells = usize::from(width)
         .saturating_sub(figures.width() + 2)
         .min(MOST_CELLS);
-    let full = cells.min((entry.static_tokens * cells as u64 / minimum.max(1)) as usize);
+    let full = cells.min((entry.static_tokens() * cells as u64 / minimum.max(1)) as usize);
     let bar = Passage::default()
         .after(" ", theme::PLAIN)
         .then(&"■".repeat(full), theme::WARNING)

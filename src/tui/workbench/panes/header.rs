@@ -44,6 +44,12 @@ fn facts(bench: &Workbench) -> Vec<String> {
         return Vec::new();
     };
     let mut facts = Vec::new();
+    if let (Some(log), Some(ledger)) = (&bench.log, &scene.ledger) {
+        facts.push(counted(ledger.requests.len(), "request"));
+        facts.extend(log.cost.clone());
+        facts.push(ledger.at(bench.step()).model.name.clone());
+        return facts;
+    }
     // The conversation, which says this otherwise, may be out of sight.
     if bench.mode.is_some() || bench.shows_source || bench.is_zoomed {
         facts.push(format!(
@@ -55,7 +61,8 @@ fn facts(bench: &Workbench) -> Vec<String> {
     facts.push(format!("{}/{}", frame.channel, frame.medium));
     facts.extend(frame.state.stage().map(|stage| format!("stage {stage}")));
     if let Some(ledger) = &scene.ledger {
-        facts.extend([ledger.layout.to_string(), ledger.model.name.clone()]);
+        facts.extend(ledger.layout.map(|layout| layout.to_string()));
+        facts.push(ledger.model.name.clone());
         if ledger.warm {
             facts.push("warm".to_owned());
         }
@@ -65,7 +72,7 @@ fn facts(bench: &Workbench) -> Vec<String> {
 
 fn alerts(bench: &Workbench, is_wide: bool) -> Vec<Span<'static>> {
     let mut alerts = Vec::new();
-    if bench.agent.is_none() {
+    if bench.agent.is_none() && bench.log.is_none() {
         return alerts;
     }
     let problems = bench.scene().map_or(&[][..], |scene| &scene.problems);
@@ -79,6 +86,11 @@ fn alerts(bench: &Workbench, is_wide: bool) -> Vec<Span<'static>> {
     }
     if bench.has_network() {
         alerts.push(Span::styled("network on  ", theme::WARNING));
+    }
+    if let Some(log) = &bench.log {
+        let is_following = log.follower.is_some() && bench.failure().is_none();
+        alerts.extend(is_following.then(|| Span::styled("● following ", theme::GOOD)));
+        return alerts;
     }
     if !bench.runs_code() {
         alerts.push(Span::styled("tools off  ", theme::WARNING));

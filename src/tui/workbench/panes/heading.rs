@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use crate::billing::Part;
+use crate::timeline::Part;
 use crate::tui::scene::Scene;
 use crate::tui::theme::{self, Price};
 use crate::tui::widgets::bill::{main_price, price_in_words, split_of_share};
@@ -45,12 +45,13 @@ impl Heading {
     /// `was_billed` says that the request before this one had the same text.
     pub fn add_tokens(&mut self, scene: &Scene, step: usize, was_billed: bool, width: u16) {
         let Some(ledger) = &scene.ledger else { return };
-        let share = ledger.steps[step].bill.share(self.part);
+        let entry = ledger.at(step);
+        let share = entry.bill.share(self.part);
         let split = split_of_share(share);
-        let Some(price) = main_price(split) else {
+        let Some(price) = main_price(split).filter(|_| !entry.exchange.markers_lost) else {
             return;
         };
-        let tokens = ledger.model.tokens(share.total());
+        let tokens = entry.model.tokens(share.total());
         let is_billed_again = was_billed && price != Price::Read;
         let glyph = price.glyph();
         if width >= WIDE {

@@ -6,8 +6,7 @@ use ratatui::text::Span;
 use super::canvas::Canvas;
 use super::heading::Heading;
 use crate::base::words::counted;
-use crate::billing::Part;
-use crate::prompt::{Item, Turn};
+use crate::timeline::{Item, Part, Turn};
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages};
 use crate::tui::workbench::state::{Pane, Workbench};
@@ -19,6 +18,11 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     canvas.drawn.places.push((Pane::History, area));
     let turns = frame.history.turns().len();
     let has_grown = !frame.added.is_empty();
+    let new_turns = if bench.log.is_some() {
+        frame.added.len()
+    } else {
+        usize::from(has_grown)
+    };
     let count = Span::styled(
         format!("{} ", counted(turns, "turn")),
         if has_grown {
@@ -32,7 +36,7 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
         heading.add_tokens(scene, bench.step(), false, area.width);
     }
     let below = heading.draw(canvas.buffer, area, 0);
-    let row = |index: usize| passage(frame.history.turn(index), has_grown && index + 1 == turns);
+    let row = |index: usize| passage(frame.history.turn(index), index + new_turns >= turns);
     canvas.scrolled(Pane::History, below, &Passages(turns, &row), Anchor::End);
 }
 

@@ -5,15 +5,18 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::Canvas;
 use super::{
-    banner, bill, chart, comparison, conversation, fields, header, regions, rendered, source, talk,
+    banner, bill, chart, comparison, conversation, fields, findings, header, regions, rendered,
+    requests, source, talk,
 };
-use crate::tui::widgets::chrome::{take_bottom, take_left, take_top};
+use crate::tui::widgets::chrome::{self, take_bottom, take_left, take_top};
 use crate::tui::workbench::state::{Pane, Workbench};
 
 /// From this width the conversation stands beside the prompt, and not above it.
 const TWO_COLUMNS: u16 = 70;
 /// From this width each region has a column of its own.
 const THREE_COLUMNS: u16 = 160;
+/// A log has no state to show, so it needs less.
+const THREE_COLUMNS_FOR_A_LOG: u16 = 110;
 /// From this width the conversation stays beside the source.
 const SOURCE_AND_CONVERSATION: u16 = 130;
 /// With fewer rows than this, the agent's state shows only while it has the focus.
@@ -34,18 +37,32 @@ pub fn draw_header_and_bill(bench: &Workbench, canvas: &mut Canvas, area: &mut R
 pub fn draw_notices_and_talk(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     talk::draw_line(bench, canvas, area);
     banner::draw(bench, canvas, area);
+    requests::draw_remarks(bench, canvas.buffer, area);
     comparison::draw(bench, canvas.buffer, area);
 }
 
-pub fn draw_middle(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
-    if bench.agent.is_none() || area.is_empty() {
+pub fn draw_middle(bench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
+    if bench.log.is_some() && bench.scene().is_none() {
+        let empty = "The log has no request to a model yet. They appear here as they are recorded.";
+        return chrome::placeholder(canvas.buffer, area, empty);
+    }
+    if !bench.shows_source && (!bench.is_zoomed || bench.focus == Pane::Findings) {
+        findings::draw(bench, canvas, &mut area);
+    }
+    if (bench.agent.is_none() && bench.log.is_none()) || area.is_empty() {
         return;
     }
     if bench.is_zoomed {
         draw_zoomed(bench, canvas, area);
     } else if bench.shows_source {
         draw_with_source(bench, canvas, area);
-    } else if area.width >= THREE_COLUMNS {
+    } else if area.width
+        >= if bench.log.is_some() {
+            THREE_COLUMNS_FOR_A_LOG
+        } else {
+            THREE_COLUMNS
+        }
+    {
         draw_in_three_columns(bench, canvas, area);
     } else {
         draw_in_two_parts(bench, canvas, area);
@@ -56,9 +73,10 @@ fn draw_zoomed(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     match bench.focus {
         Pane::Conversation => conversation::draw(bench, canvas, area),
         Pane::Fields => fields::draw(bench, canvas, area),
+        Pane::Findings => {}
         Pane::Source => source::draw(bench, canvas, area),
         Pane::Rendered => rendered::draw(bench, canvas, area),
-        Pane::Block(_) | Pane::History => regions::draw_focused_part(bench, canvas, area),
+        Pane::Part(_) | Pane::History => regions::draw_focused_part(bench, canvas, area),
     }
 }
 
@@ -77,7 +95,13 @@ fn draw_in_two_parts(bench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
 
 fn draw_in_three_columns(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     let [left, middle, mut right] = area.layout(&Layout::horizontal([Constraint::Fill(1); 3]));
-    if right.height >= ROOM_FOR_THE_CHART {
+    if right.height
+        >= if bench.log.is_some() {
+            ROOM_FOR_THE_STATE
+        } else {
+            ROOM_FOR_THE_CHART
+        }
+    {
         chart::draw(bench, canvas, take_bottom(&mut right, CHART_ROWS));
     }
     let state = take_state_rows(bench, &mut right);
@@ -88,6 +112,7 @@ fn draw_in_three_columns(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
 
 fn take_state_rows(bench: &Workbench, column: &mut Rect) -> Rect {
     let most = match bench.focus {
+        _ if bench.log.is_some() => 0,
         Pane::Fields => (column.height / 2).max(5),
         _ if column.height >= ROOM_FOR_THE_STATE => column.height * 3 / 10,
         _ => 0,

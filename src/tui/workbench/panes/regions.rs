@@ -7,7 +7,7 @@ use super::block::BlockPane;
 use super::canvas::Canvas;
 use super::heading::Heading;
 use super::{gauge, history};
-use crate::script::BlockName;
+use crate::timeline::Part;
 use crate::tui::keymap::KeyAction;
 use crate::tui::theme;
 use crate::tui::widgets::Passage;
@@ -26,8 +26,8 @@ enum Region {
 impl Region {
     fn of(pane: Pane) -> Option<Region> {
         match pane {
-            Pane::Block(BlockName::View) | Pane::History => Some(Region::Dynamic),
-            Pane::Block(_) => Some(Region::Static),
+            Pane::Part(part) if part.is_static() => Some(Region::Static),
+            Pane::Part(_) | Pane::History => Some(Region::Dynamic),
             _ => None,
         }
     }
@@ -35,7 +35,7 @@ impl Region {
 
 pub fn draw_side_by_side(bench: &Workbench, canvas: &mut Canvas, left: Rect, right: Rect) {
     let left = frame(bench, canvas, Region::Static, left);
-    draw_static(bench, canvas, left, &BlockName::STATIC);
+    draw_static(bench, canvas, left, static_parts(bench));
     let right = frame(bench, canvas, Region::Dynamic, right);
     draw_dynamic(bench, canvas, right);
 }
@@ -55,7 +55,7 @@ pub fn draw_stacked(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
         ..area
     };
     let upper = frame(bench, canvas, Region::Static, upper);
-    draw_static(bench, canvas, upper, &BlockName::STATIC);
+    draw_static(bench, canvas, upper, static_parts(bench));
     let inside = frame(bench, canvas, Region::Dynamic, lower);
     if !lower.is_empty() {
         canvas.buffer[(lower.x, lower.y)].set_symbol("├");
@@ -69,8 +69,8 @@ pub fn draw_focused_part(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     let region = Region::of(bench.focus).unwrap_or(Region::Dynamic);
     let inside = frame(bench, canvas, region, area);
     match bench.focus {
-        Pane::Block(BlockName::View) => draw_view(bench, canvas, inside),
-        Pane::Block(name) => draw_static(bench, canvas, inside, &[name]),
+        Pane::Part(part) if !part.is_static() => draw_view(bench, canvas, inside),
+        Pane::Part(name) => draw_static(bench, canvas, inside, &[name]),
         _ => history::draw(bench, canvas, inside),
     }
 }
@@ -130,14 +130,14 @@ fn rows_of_static(bench: &Workbench, canvas: &mut Canvas, width: u16, rows: u16)
     let usual = rows * 9 / 20;
     let (Some(scene), Some(view)) = (
         bench.scene(),
-        BlockPane::new(bench, canvas, BlockName::View),
+        BlockPane::new(bench, canvas, dynamic_part(bench)),
     ) else {
         return usual;
     };
     if Region::of(bench.focus) == Some(Region::Static) {
         return rows * 2 / 3;
     }
-    let blocks = static_blocks(bench, canvas, &BlockName::STATIC);
+    let blocks = static_blocks(bench, canvas, static_parts(bench));
     let mut least = chrome::prose_rows(&gauge::rows(scene, bench.step(), width), width, 2);
     for block in &blocks {
         least += 1 + block.heading(width).note_rows(width);
@@ -158,10 +158,22 @@ fn rows_of_static(bench: &Workbench, canvas: &mut Canvas, width: u16, rows: u16)
     ample.min(spare).max(least.min(rows / 2))
 }
 
+fn static_parts(bench: &Workbench) -> &'static [Part] {
+    bench
+        .scene()
+        .map_or(&[], |scene| scene.timeline.static_parts())
+}
+
+fn dynamic_part(bench: &Workbench) -> Part {
+    bench
+        .scene()
+        .map_or(Part::VIEW, |scene| scene.timeline.dynamic_part())
+}
+
 fn static_blocks<'b>(
     bench: &'b Workbench,
     canvas: &mut Canvas,
-    names: &[BlockName],
+    names: &[Part],
 ) -> Vec<BlockPane<'b>> {
     names
         .iter()
@@ -169,7 +181,7 @@ fn static_blocks<'b>(
         .collect()
 }
 
-fn draw_static(bench: &Workbench, canvas: &mut Canvas, mut area: Rect, names: &[BlockName]) {
+fn draw_static(bench: &Workbench, canvas: &mut Canvas, mut area: Rect, names: &[Part]) {
     let Some(scene) = bench.scene() else { return };
     let width = area.width;
     let count = names.len() as u16;
@@ -211,7 +223,13 @@ fn draw_static(bench: &Workbench, canvas: &mut Canvas, mut area: Rect, names: &[
 
 /// The conversation shows the turns already, so the history is one row until it has the focus.
 fn draw_dynamic(bench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
-    let rows = if bench.focus == Pane::History {
+    let has_no_tail = bench.log.is_some()
+        && bench
+            .frame()
+            .is_some_and(|frame| frame.blocks.text(Part::Tail).is_empty());
+    let rows = if has_no_tail {
+        area.height.saturating_sub(2).max(1)
+    } else if bench.focus == Pane::History {
         area.height * 3 / 5
     } else {
         1
@@ -223,7 +241,7 @@ fn draw_dynamic(bench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
 }
 
 fn draw_view(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
-    if let Some(view) = BlockPane::new(bench, canvas, BlockName::View) {
+    if let Some(view) = BlockPane::new(bench, canvas, dynamic_part(bench)) {
         let heading = view.heading(area.width);
         view.draw(canvas, area, &heading, heading.note_rows(area.width));
     }

@@ -5,10 +5,9 @@ use std::ops::Range;
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
-use crate::host::protocol::PieceKind;
-use crate::prompt::Text;
-use crate::prompt::diff::line_ranges;
+use crate::base::diff::line_ranges;
 use crate::script::BlockName;
+use crate::timeline::{PieceKind, Text};
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages};
 use crate::tui::workbench::state::{Pane, Workbench};

@@ -8,7 +8,7 @@ use ratatui::style::Style;
 
 use super::canvas::Canvas;
 use crate::base::{Place, Problem};
-use crate::check::coverage::Coverage;
+use crate::review::coverage::Coverage;
 use crate::script::BlockName;
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use ratatui::layout::{Position, Rect};
 
-use crate::script::BlockName;
+use crate::timeline::Part;
 use crate::tui::widgets::Viewport;
 
 /// What can have the focus.
@@ -14,7 +14,9 @@ pub enum Pane {
     Conversation,
     /// The agent's state.
     Fields,
-    Block(BlockName),
+    Findings,
+    /// One text of the prompt.
+    Part(Part),
     History,
     Source,
     /// The view, beside its source.
@@ -22,16 +24,6 @@ pub enum Pane {
 }
 
 impl Pane {
-    /// In the order in which Tab visits them.
-    pub const BESIDE_THE_REGIONS: [Pane; 7] = [
-        Pane::Conversation,
-        Pane::Fields,
-        Pane::Block(BlockName::Identity),
-        Pane::Block(BlockName::Knowledge),
-        Pane::Block(BlockName::Tools),
-        Pane::History,
-        Pane::Block(BlockName::View),
-    ];
     pub const BESIDE_THE_SOURCE: [Pane; 2] = [Pane::Source, Pane::Rendered];
 }
 
@@ -74,7 +66,7 @@ impl Drawn {
     /// Lets the panes that change with the step show what changed. A long page stays where it was scrolled to.
     pub fn follow_step(&mut self) {
         for (pane, viewport) in &mut self.viewports {
-            if *pane != Pane::Block(BlockName::Knowledge) {
+            if *pane != Pane::Part(Part::KNOWLEDGE) {
                 viewport.follow_anchor();
             }
         }

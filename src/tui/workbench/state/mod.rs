@@ -1,8 +1,9 @@
 //! All that the workbench knows. `update` changes it, and `panes` draws it.
 
 mod drawn;
+mod latest_play;
 mod open_call;
-mod playback;
+mod open_log;
 mod search;
 mod source_file;
 mod talk;
@@ -10,6 +11,7 @@ mod workbench;
 
 pub use drawn::{Drawn, Pane};
 pub use open_call::OpenCall;
+pub use open_log::OpenLog;
 pub use search::{Match, Search};
 pub use talk::{KEEP_NEW, KEEP_OLD, PendingReply, Phase, StreamingReply};
 pub use workbench::{Costing, Setup, Workbench};

@@ -1,6 +1,6 @@
 //! What is being searched for.
 
-use crate::script::BlockName;
+use crate::timeline::Part;
 
 #[derive(Default)]
 pub struct Search {
@@ -14,6 +14,6 @@ pub struct Search {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Match {
     pub step: usize,
-    /// A block and the byte that starts the line, or else the step itself.
-    pub line: Option<(BlockName, usize)>,
+    /// A part and the byte that starts the line, or else the step itself.
+    pub line: Option<(Part, usize)>,
 }

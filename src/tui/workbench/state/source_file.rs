@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
-use crate::prompt::diff::{LineChange, diff, line_ranges};
+use crate::base::diff::{LineChange, diff, line_ranges};
 use crate::tui::highlight::{self, Colours};
 use crate::tui::workbench::worker::{Mailbox, WorkerMessage};
 

@@ -5,32 +5,36 @@ use std::sync::Arc;
 use ratatui::style::Style;
 
 use super::drawn::{Drawn, Pane};
+use super::latest_play::LatestPlay;
 use super::open_call::OpenCall;
-use super::playback::Playback;
+use super::open_log::OpenLog;
 use super::search::Search;
 use super::source_file::SourceFile;
 use super::talk::Talk;
-use crate::base::{Place, Problem, Rule, Severity};
-use crate::billing::{Ledger, Wishes};
-use crate::call::{Frame, PlayOptions};
+use crate::agent::call::PlayOptions;
+use crate::agent::host::HostOptions;
+use crate::base::{Place, Problem, Rule, Severity, words};
+use crate::billing::{Ledger, Overrides};
 use crate::files::agent::AgentFile;
 use crate::files::project::CallRef;
 use crate::files::trust::Permission;
-use crate::host::HostOptions;
 use crate::live::Client;
+use crate::review::findings::{Finding, Occurrence};
+use crate::timeline::Frame;
 use crate::tui::dialogs::Dialog;
 use crate::tui::scene::Scene;
 use crate::tui::shell::{Effect, Task, Waker};
 use crate::tui::theme;
 use crate::tui::workbench::worker::{self, Mailbox};
 
+/// What the workbench starts with.
 pub struct Setup {
     pub agents: Vec<AgentFile>,
     /// The agent to open, with a call of its own or the one given. Without one, the user picks.
     pub first: Option<(AgentFile, Option<CallRef>)>,
     pub hosts: HostOptions,
     pub play: PlayOptions,
-    pub wishes: Wishes,
+    pub overrides: Overrides,
     pub poll: bool,
     pub client: Client,
 }
@@ -41,13 +45,17 @@ pub struct Workbench {
     /// The user's answer for the agent's project. It counts only while the agent is not sandboxed.
     pub permission: Permission,
     pub call: OpenCall,
+    /// With a log there is no agent, and the call is empty.
+    pub log: Option<OpenLog>,
     /// A step of the open call. The scene may lag behind the call for a moment.
     pub cursor: usize,
+    /// The cursor steps only through the requests of the selected finding.
+    pub is_narrowed: bool,
 
     pub hosts: HostOptions,
     pub options: PlayOptions,
-    pub wishes: Wishes,
-    pub playback: Playback,
+    pub overrides: Overrides,
+    pub playback: LatestPlay,
     pub talk: Talk,
     pub waker: Waker,
 
@@ -86,11 +94,13 @@ impl Workbench {
             agent: None,
             permission: Permission::NotAsked,
             call: OpenCall::default(),
+            log: None,
             cursor: 0,
+            is_narrowed: false,
             hosts: setup.hosts,
             options: setup.play,
-            wishes: setup.wishes,
-            playback: Playback::new(jobs),
+            overrides: setup.overrides,
+            playback: LatestPlay::new(jobs),
             talk: Talk::new(setup.client),
             waker: mailbox.waker.clone(),
             mode: None,
@@ -126,12 +136,44 @@ impl Workbench {
         Some(&self.scene()?.timeline.frames[self.step()])
     }
 
+    pub fn last_step(&self) -> usize {
+        match self.log {
+            Some(_) => self.scene().map_or(0, |scene| scene.last_step()),
+            None => self.call.script.steps.len(),
+        }
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        self.scene()
+            .map_or(&[], |scene| &scene.review.findings.list)
+    }
+
+    pub fn selected_finding(&self) -> Option<&Finding> {
+        let findings = self.findings();
+        findings
+            .get(self.drawn.selected(Pane::Findings))
+            .or(findings.last())
+    }
+
+    /// The finding that the cursor is narrowed to.
+    pub fn chosen_finding(&self) -> Option<&Finding> {
+        self.selected_finding().filter(|_| self.is_narrowed)
+    }
+
+    /// Where the chosen finding shows in the cursor's request.
+    pub fn occurrence(&self) -> Option<&Occurrence> {
+        let request = self.ledger()?.at(self.step()).number? - 1;
+        let occurrences = &self.chosen_finding()?.occurrences;
+        let found = occurrences.binary_search_by_key(&request, |occurrence| occurrence.request);
+        occurrences.get(found.ok()?)
+    }
+
     /// The step whose request the bill shows. On a real model's reply, the request that it answered says more than a forecast.
     pub fn billed_step(&self) -> usize {
         let step = self.step();
         let asked_at = self.call.start_of_reply(step).saturating_sub(1);
         let is_an_answer = self.ledger().is_some_and(|ledger| {
-            ledger.steps[step].number.is_none() && ledger.steps[asked_at].recorded.is_some()
+            ledger.at(step).number.is_none() && ledger.at(asked_at).exchange.recorded.is_some()
         });
         if is_an_answer { asked_at } else { step }
     }
@@ -143,8 +185,7 @@ impl Workbench {
 
     /// The cursor is on a real model's reply to a prompt that has changed since.
     pub fn is_on_an_outdated_reply(&self) -> bool {
-        self.ledger()
-            .is_some_and(|ledger| ledger.steps[self.step()].outdated)
+        self.frame().is_some_and(|frame| frame.is_outdated)
     }
 
     /// An open mode takes the focus from every pane.
@@ -160,9 +201,10 @@ impl Workbench {
     }
 
     pub fn title(&self) -> String {
-        match &self.agent {
-            Some(agent) => format!("{} · {}", agent.slug, self.call.name()),
-            None => "cutline".to_owned(),
+        match (&self.agent, &self.log) {
+            (Some(agent), _) => format!("{} · {}", agent.slug, self.call.name()),
+            (_, Some(log)) => words::shown_path(&log.path),
+            _ => "cutline".to_owned(),
         }
     }
 
@@ -221,7 +263,9 @@ impl Workbench {
                 return Some(failed);
             }
         }
-        let own = scene.review.steps[self.step()].iter();
+        let own = scene.review.steps[self.step()]
+            .iter()
+            .filter(|_| self.log.is_none());
         own.min_by_key(|problem| problem.severity)
             .filter(|problem| problem.severity != Severity::Note)
     }

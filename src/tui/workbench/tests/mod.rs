@@ -6,6 +6,7 @@ mod git;
 mod git_diff;
 mod keys;
 mod layout;
+mod log;
 mod looking;
 mod random;
 mod reruns;
@@ -21,11 +22,11 @@ use tempfile::TempDir;
 
 use super::state::Workbench;
 use super::{Setup, WorkbenchScreen};
-use crate::billing::Wishes;
-use crate::call::PlayOptions;
+use crate::agent::call::PlayOptions;
+use crate::agent::host::HostOptions;
+use crate::billing::Overrides;
 use crate::files::agent::AgentFile;
 use crate::files::embedded::{SAMPLES, unpack};
-use crate::host::HostOptions;
 use crate::live::{Client, ClientOptions};
 use crate::tui::shell::{Effect, Screen, Shell, Waker};
 use crate::tui::testing::{key, text_of};
@@ -63,13 +64,13 @@ impl Bench {
             probe: true,
             ..PlayOptions::default()
         };
-        let (hosts, wishes) = (HostOptions::default(), Wishes::default());
+        let (hosts, overrides) = (HostOptions::default(), Overrides::default());
         let setup = Setup {
             agents: vec![file.clone()],
             first: Some((file, None)),
             hosts,
             play,
-            wishes,
+            overrides,
             poll: false,
             // No test here asks a model, and with no budget none could.
             client: Client::new(ClientOptions {

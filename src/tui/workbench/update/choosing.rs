@@ -5,7 +5,9 @@
 use std::sync::Arc;
 
 use super::playing;
-use crate::billing::{Catalog, Counter, Layout, Ledger, Terms, Wishes};
+use crate::billing::{BillingTerms, Catalog, Counter, Overrides};
+use crate::simulate::bill_again;
+use crate::timeline::Layout;
 use crate::tui::dialogs::{Dialog, Picker, PickerEntry, then};
 use crate::tui::shell::Task;
 use crate::tui::widgets::bill::whole_cost;
@@ -15,7 +17,7 @@ struct Choice {
     label: String,
     detail: String,
     is_current: bool,
-    wishes: Wishes,
+    overrides: Overrides,
 }
 
 pub fn pick_model(bench: &mut Workbench) {
@@ -36,9 +38,9 @@ pub fn pick_model(bench: &mut Workbench) {
                 label: model.name.clone(),
                 detail: format!("{} · {}", model.summary(), model.price_date),
                 is_current,
-                wishes: Wishes {
+                overrides: Overrides {
                     model: Some(model.name.clone()),
-                    ..bench.wishes.clone()
+                    ..bench.overrides.clone()
                 },
             });
         }
@@ -47,14 +49,14 @@ pub fn pick_model(bench: &mut Workbench) {
 }
 
 pub fn pick_layout(bench: &mut Workbench) {
-    let current = bench.ledger().map(|ledger| ledger.layout);
+    let current = bench.ledger().and_then(|ledger| ledger.layout);
     let choices = Layout::ALL.map(|layout| Choice {
         label: layout.to_string(),
         detail: layout.about().to_owned(),
         is_current: Some(layout) == current,
-        wishes: Wishes {
+        overrides: Overrides {
             layout: Some(layout),
-            ..bench.wishes.clone()
+            ..bench.overrides.clone()
         },
     });
     pick(bench, "Layout", choices.into());
@@ -65,18 +67,21 @@ fn pick(bench: &mut Workbench, title: &'static str, choices: Vec<Choice>) {
     start_costing(
         bench,
         title,
-        choices.iter().map(|choice| choice.wishes.clone()).collect(),
+        choices
+            .iter()
+            .map(|choice| choice.overrides.clone())
+            .collect(),
     );
     let mut entries = Vec::new();
     for Choice {
         label,
         detail,
-        wishes,
+        overrides,
         ..
     } in choices
     {
         let choose = then(move |bench: &mut Workbench| {
-            bench.wishes = wishes.clone();
+            bench.overrides = overrides.clone();
             playing::play(bench);
         });
         let mut entry = PickerEntry::new(label, detail, choose);
@@ -93,7 +98,7 @@ fn pick(bench: &mut Workbench, title: &'static str, choices: Vec<Choice>) {
 }
 
 /// A call that is stale, or asks the model nothing, has no cost to show.
-fn start_costing(bench: &mut Workbench, picker: &'static str, choices: Vec<Wishes>) {
+fn start_costing(bench: &mut Workbench, picker: &'static str, choices: Vec<Overrides>) {
     bench.costing = None;
     let Some(scene) = bench
         .scene()
@@ -108,13 +113,13 @@ fn start_costing(bench: &mut Workbench, picker: &'static str, choices: Vec<Wishe
     let task = Task::start(&bench.waker, move |cancel| {
         let mut counter = Counter::default();
         let mut figures = Vec::new();
-        for wishes in choices.iter().take_while(|_| !cancel.is_set()) {
-            let Terms {
+        for overrides in choices.iter().take_while(|_| !cancel.is_set()) {
+            let BillingTerms {
                 model,
                 layout,
                 warm,
-            } = Terms::new(wishes, &timeline.config)?;
-            let ledger = Ledger::of(&timeline, &model, layout, warm, &mut counter);
+            } = BillingTerms::new(overrides, &timeline.config)?;
+            let ledger = bill_again(&timeline, &model, layout, warm, &mut counter);
             figures.push(match ledger.idle_layout {
                 Some(_) if picker == "Layout" => "does not apply".to_owned(),
                 _ => whole_cost(&ledger),
@@ -145,8 +150,8 @@ pub fn show_costs(bench: &mut Workbench) {
 }
 
 pub fn toggle_warm(bench: &mut Workbench) {
-    bench.wishes.warm = !bench.wishes.warm;
-    if bench.wishes.warm {
+    bench.overrides.warm = !bench.overrides.warm;
+    if bench.overrides.warm {
         bench.say("Warm: other calls keep the static region cached.");
     } else {
         bench.say("Cold: nothing is cached when the call opens.");

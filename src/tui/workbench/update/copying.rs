@@ -1,8 +1,8 @@
 //! Sends parts of the prompt to the clipboard.
 
 use crate::base::words;
-use crate::prompt::page;
 use crate::script::BlockName;
+use crate::timeline::{Part, page};
 use crate::tui::shell::Effect;
 use crate::tui::workbench::state::{Pane, Workbench};
 
@@ -23,8 +23,11 @@ pub fn copy_page(bench: &mut Workbench) {
 pub fn copy_pane(bench: &mut Workbench) {
     let Some(frame) = bench.frame() else { return };
     let (what, text) = match bench.focus {
-        Pane::Block(name) => (
-            format!("the {name} block"),
+        Pane::Part(name) => (
+            match name {
+                Part::Block(_) => format!("the {name} block"),
+                _ => format!("the {name}"),
+            },
             frame.blocks.text(name).to_owned(),
         ),
         Pane::History => {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{cursor, playing};
 use crate::base::{Object, limits, words};
-use crate::check::outcome_of;
+use crate::review::outcome_of;
 use crate::script::{Action, Opening, Step};
 use crate::tui::keymap::KeyAction;
 use crate::tui::workbench::state::Workbench;

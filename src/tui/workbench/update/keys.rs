@@ -13,9 +13,7 @@ use crate::tui::workbench::state::{KEEP_NEW, KEEP_OLD, Pane, Workbench};
 pub fn act(bench: &mut Workbench, action: KeyAction) {
     match action {
         KeyAction::Next | KeyAction::Previous | KeyAction::First | KeyAction::Last => {
-            if let Some(step) = action.step_from(bench.cursor, bench.call.script.steps.len()) {
-                cursor::go_to(bench, step);
-            }
+            cursor::step(bench, action)
         }
         KeyAction::Up | KeyAction::Down | KeyAction::PageUp | KeyAction::PageDown => {
             if let Some(rows) = action.rows(bench.drawn.viewport(bench.focus).page()) {
@@ -50,6 +48,8 @@ pub fn act(bench: &mut Workbench, action: KeyAction) {
         KeyAction::NewCall => opening::new_call(bench),
 
         KeyAction::Source => looking::toggle_source(bench),
+        KeyAction::NextFile if bench.log.is_some() => cursor::turn_conversation(bench, 1),
+        KeyAction::PreviousFile if bench.log.is_some() => cursor::turn_conversation(bench, -1),
         KeyAction::NextFile => looking::turn_file(bench, 1),
         KeyAction::PreviousFile => looking::turn_file(bench, -1),
         KeyAction::Coverage => looking::toggle_coverage(bench),
@@ -80,7 +80,8 @@ pub fn act(bench: &mut Workbench, action: KeyAction) {
 
 fn choose(bench: &mut Workbench) {
     match bench.focus {
-        Pane::Conversation => step_forms::ask_to_edit_step(bench),
+        Pane::Findings => cursor::choose_finding(bench),
+        Pane::Conversation if bench.log.is_none() => step_forms::ask_to_edit_step(bench),
         Pane::Fields => step_forms::ask_to_edit_field(bench),
         Pane::Source => cursor::go_to_next_render(bench),
         Pane::Rendered => bench.focus = Pane::Source,

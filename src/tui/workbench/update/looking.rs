@@ -66,6 +66,8 @@ pub fn back_out(bench: &mut Workbench) {
         bench.search = Search::default();
     } else if bench.mode.is_some() {
         bench.mode = None;
+    } else if bench.is_narrowed {
+        bench.is_narrowed = false;
     } else if bench.shows_source {
         show_regions(bench);
     } else {

@@ -7,6 +7,7 @@ pub mod copying;
 pub mod cursor;
 pub mod drafts;
 pub mod editing;
+pub mod following;
 pub mod keys;
 pub mod looking;
 pub mod messages;

@@ -19,7 +19,7 @@ pub fn point(bench: &mut Workbench, mouse: MouseEvent) {
         return;
     };
     let rows = match pane {
-        Pane::Conversation | Pane::Fields => 1,
+        Pane::Conversation | Pane::Fields | Pane::Findings => 1,
         _ => WHEEL_ROWS,
     };
     match mouse.kind {
@@ -39,6 +39,7 @@ fn click(bench: &mut Workbench, pane: Pane, position: Position) {
     viewport.selected = clicked;
     match pane {
         Pane::Conversation => cursor::go_to(bench, bench.talk.step_of_row(clicked)),
+        Pane::Findings => cursor::choose_finding(bench),
         Pane::Rendered => source::move_in_rendered(bench, 0),
         _ => {}
     }

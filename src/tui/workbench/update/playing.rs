@@ -24,7 +24,7 @@ pub fn play(bench: &mut Workbench) {
     }
     bench
         .playback
-        .request(inputs, bench.wishes.clone(), bench.shows_coverage);
+        .request(inputs, bench.overrides.clone(), bench.shows_coverage);
 }
 
 /// Plays the files as they are now.

@@ -4,10 +4,9 @@ use serde_json::{Value, json};
 
 use super::editing;
 use crate::base::{Object, words};
-use crate::call::Timeline;
 use crate::files::call_file::read_step;
-use crate::prompt::Item;
 use crate::script::{Action, Step, ToolCall};
+use crate::timeline::{Item, Timeline};
 use crate::tui::dialogs::{Dialog, EditBox};
 use crate::tui::workbench::state::Workbench;
 

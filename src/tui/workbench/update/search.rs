@@ -5,12 +5,11 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use super::{cursor, looking};
+use crate::base::diff::line_ranges;
 use crate::base::words;
-use crate::call::Timeline;
 use crate::files::call_file::spaced;
-use crate::prompt::Item;
-use crate::prompt::diff::line_ranges;
-use crate::script::{self, BlockName};
+use crate::script;
+use crate::timeline::{Item, Timeline};
 use crate::tui::dialogs::{Dialog, Form, FormField};
 use crate::tui::keymap::KeyAction;
 use crate::tui::widgets::find_all;
@@ -70,7 +69,7 @@ pub fn go_to_match(bench: &mut Workbench, direction: Direction) {
     cursor::go_to(bench, found.step);
     bench.search.revealed = Some(found);
     let (pane, within) = match found.line {
-        Some((name, _)) => (Pane::Block(name), format!(", in {name}")),
+        Some((name, _)) => (Pane::Part(name), format!(", in {name}")),
         None => (Pane::Conversation, String::new()),
     };
     bench.focus = pane;
@@ -102,7 +101,7 @@ fn matches_in(timeline: &Timeline, search: &Search) -> Vec<Match> {
             0 => timeline.frames.get(search.first_step),
             _ => timeline.before(step),
         };
-        for name in BlockName::ALL {
+        for name in timeline.parts() {
             if !is_first && !timeline.text_changed(step, name) {
                 continue;
             }
@@ -129,7 +128,7 @@ fn matches_in(timeline: &Timeline, search: &Search) -> Vec<Match> {
 fn texts_of_step(timeline: &Timeline, step: usize) -> Vec<String> {
     let mut texts = Vec::new();
     texts.extend(timeline.script.note_of(step).map(str::to_owned));
-    texts.extend(timeline.added_at(step).last().map(Item::body));
+    texts.extend(timeline.added_at(step).iter().map(Item::body));
     if let Some(written) = timeline.script.step(step) {
         texts.push(written.action.gist());
         if let script::Action::Tool(call) = &written.action {

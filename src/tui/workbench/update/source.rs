@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::Place;
-use crate::prompt::Text;
-use crate::prompt::diff::line_ranges;
+use crate::base::diff::line_ranges;
 use crate::script::BlockName;
+use crate::timeline::{Part, Text};
 use crate::tui::workbench::state::{Pane, Workbench};
 use crate::tui::workbench::worker::SourceTexts;
 
@@ -115,12 +115,14 @@ pub fn place_to_edit(bench: &mut Workbench) -> Option<(PathBuf, Option<u32>)> {
     if bench.focus == Pane::Rendered {
         move_in_rendered(bench, 0);
     }
+    if bench.focus == Pane::Findings
+        && let Some(source) = &bench.selected_finding()?.source
+    {
+        return Some((source.file.to_path_buf(), Some(source.line)));
+    }
     let agent = bench.agent.as_ref()?;
     let timeline = bench.scene().map(|scene| &scene.timeline);
-    let has_chosen_a_text = matches!(
-        bench.focus,
-        Pane::Source | Pane::Block(BlockName::Knowledge)
-    );
+    let has_chosen_a_text = matches!(bench.focus, Pane::Source | Pane::Part(Part::KNOWLEDGE));
     if !has_chosen_a_text
         && let Some(problem) = bench.pressing_problem()
         && let Some(file) = &problem.file
@@ -129,7 +131,7 @@ pub fn place_to_edit(bench: &mut Workbench) -> Option<(PathBuf, Option<u32>)> {
     }
     let place = match (bench.focus, timeline) {
         (Pane::Source | Pane::Rendered, _) => bench.selected_source_line(),
-        (Pane::Block(BlockName::Knowledge), Some(timeline)) => {
+        (Pane::Part(Part::KNOWLEDGE), Some(timeline)) => {
             let is_empty = bench.frame()?.blocks.text(BlockName::Knowledge).is_empty();
             match &timeline.knowledge_file {
                 Some(file) => return Some((file.clone(), None)),
@@ -138,10 +140,10 @@ pub fn place_to_edit(bench: &mut Workbench) -> Option<(PathBuf, Option<u32>)> {
                 None => None,
             }
         }
-        (Pane::Block(BlockName::Tools), Some(timeline)) => {
+        (Pane::Part(Part::TOOLS), Some(timeline)) => {
             timeline.agent.tools.first().and_then(|tool| tool.place())
         }
-        (Pane::Block(BlockName::Identity) | Pane::Fields, _) | (_, None) => None,
+        (Pane::Part(Part::IDENTITY) | Pane::Fields, _) | (_, None) => None,
         (_, Some(timeline)) => {
             let first_line = bench.frame()?.blocks[BlockName::View].places().next();
             first_line.or(timeline.agent.view.as_ref()).cloned()

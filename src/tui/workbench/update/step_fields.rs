@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::base::words;
-use crate::host::protocol::Tool;
 use crate::script::Kind;
+use crate::timeline::Tool;
 use crate::tui::dialogs::FormField;
 
 pub fn meaning(kind: Kind) -> &'static str {

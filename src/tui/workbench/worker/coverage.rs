@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::job::Job;
-use crate::call::PlayOptions;
-use crate::check::coverage::Coverage;
-use crate::check::{CHECK_DATE, Simulator};
+use crate::agent::call::PlayOptions;
+use crate::agent::host::HostOptions;
 use crate::files::project;
-use crate::host::HostOptions;
+use crate::review::CHECK_DATE;
+use crate::review::coverage::Coverage;
 use crate::script::{Action, Script};
+use crate::simulate::Simulator;
 
 /// `None` if the job was cancelled.
 pub fn of_other_calls(job: &Job, options: &PlayOptions, hosts: &HostOptions) -> Option<Coverage> {

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
-use crate::base::Problem;
-use crate::billing::Wishes;
-use crate::call::PlayOptions;
-use crate::check::coverage::Coverage;
+use crate::agent::call::PlayOptions;
+use crate::base::{Cancel, Problem};
+use crate::billing::Overrides;
 use crate::files::agent::AgentFile;
 use crate::files::project::CallRef;
 use crate::files::trust::Permission;
-use crate::host::Cancel;
+use crate::review::coverage::Coverage;
 use crate::script::Script;
 use crate::tui::highlight::Colours;
 use crate::tui::scene::Scene;
@@ -51,7 +50,7 @@ impl Inputs {
 pub struct Job {
     pub id: u64,
     pub inputs: Inputs,
-    pub wishes: Wishes,
+    pub overrides: Overrides,
     pub wants_coverage: bool,
     pub cancel: Cancel,
 }

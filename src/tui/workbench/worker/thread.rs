@@ -9,18 +9,18 @@ use std::time::SystemTime;
 
 use super::coverage;
 use super::job::{Inputs, Job, JobResult, Mailbox, SourceTexts, WorkerMessage};
+use crate::agent::call::PlayOptions;
+use crate::agent::host::{HostOptions, on_a_deep_stack};
 use crate::base::{Problem, limits};
-use crate::billing::{Counter, Wishes};
-use crate::call::PlayOptions;
-use crate::check::Simulator;
-use crate::check::coverage::Coverage;
+use crate::billing::{Counter, Overrides};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
 use crate::files::project;
 use crate::files::read::read_text;
 use crate::files::trust::Permission;
 use crate::files::watch::Watcher;
-use crate::host::{HostOptions, on_a_deep_stack};
+use crate::review::coverage::Coverage;
+use crate::simulate::Simulator;
 use crate::tui::scene::Scene;
 use crate::tui::shell::guarded;
 
@@ -121,7 +121,7 @@ impl Worker {
         if !self.has_tokenizer.load(Ordering::Relaxed) {
             self.show(&mut simulator, job, &options, None);
         }
-        let scene = self.show(&mut simulator, job, &options, Some(&job.wishes));
+        let scene = self.show(&mut simulator, job, &options, Some(&job.overrides));
         if !job.cancel.is_set() {
             self.watch(job, simulator.files(), started);
             simulator.warm_up();
@@ -169,13 +169,13 @@ impl Worker {
         simulator: &mut Simulator,
         job: &Job,
         options: &PlayOptions,
-        wishes: Option<&Wishes>,
+        overrides: Option<&Overrides>,
     ) -> Option<Arc<Scene>> {
         if job.cancel.is_set() {
             return None;
         }
         let simulation =
-            simulator.simulate(job.inputs.script.clone(), options, wishes, &job.cancel);
+            simulator.simulate(job.inputs.script.clone(), options, overrides, &job.cancel);
         if job.cancel.is_set() {
             return None;
         }

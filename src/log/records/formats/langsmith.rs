@@ -1,0 +1,102 @@
+//! LangSmith's runs, as exported or as sent to it: first in `post`, and again in `patch` once they have ended.
+
+use serde_json::{Value, json};
+
+use super::{Format, add_settings, body_of_input};
+use crate::log::records::reply::ReplySummary;
+use crate::log::records::values::{count, first, items, take, text};
+use crate::log::records::{LogRecord, Loss, PassedOver, RawExchange, http, reply, time};
+
+pub(super) const FORMAT: Format = Format {
+    name: "LangSmith",
+    lists: &["runs", "post", "patch"],
+    fits,
+    read,
+};
+
+fn fits(run: &Value) -> bool {
+    let has = |key: &str| run.get(key).is_some();
+    has("run_type") || (has("inputs") && has("start_time")) || (has("id") && has("outputs"))
+}
+
+fn read(mut run: Value) -> Result<LogRecord, String> {
+    let id = text(&run["id"]);
+    let reply = reply_of(&run["outputs"]);
+    let is_patch =
+        run["inputs"].is_null() || (run["run_type"].is_null() && run["start_time"].is_null());
+    if let Some(id) = id.clone().filter(|_| is_patch) {
+        return Ok(LogRecord::Reply { id, reply });
+    }
+    if run["run_type"].as_str().is_some_and(|kind| kind != "llm") {
+        return Ok(LogRecord::PassedOver(PassedOver::NoModelRequest));
+    }
+    if run["error"].as_str().is_some_and(|error| !error.is_empty()) {
+        return Ok(LogRecord::PassedOver(PassedOver::Failed));
+    }
+    let mut body = body_of_input(take(&mut run, "/inputs"))?;
+    let mut lost = Vec::new();
+    // A wrapped client logs the call's own arguments. LangChain logs its messages, in a list for each prompt.
+    if let Some(messages) = body["messages"][0].as_array() {
+        body = json!({ "messages": messages.iter().map(chat_message).collect::<Value>() });
+        add_settings(&mut body, take(&mut run, "/extra/invocation_params"));
+        lost = vec![Loss::Body, Loss::Markers];
+    }
+    let exchange = RawExchange {
+        body,
+        reply,
+        time: time::in_field(&run, &["start_time"])?,
+        model: text(&run["extra"]["metadata"]["ls_model_name"]),
+        id,
+        lost,
+        ..RawExchange::default()
+    };
+    http::record(exchange, &Value::Null)
+}
+
+/// One of LangChain's messages, in the Chat shape.
+fn chat_message(message: &Value) -> Value {
+    let fields = first(message, &["kwargs", "data"]);
+    if fields.is_null() {
+        return message.clone();
+    }
+    let class = items(&message["id"]).last().unwrap_or(&message["type"]);
+    let role = match class.as_str().unwrap_or_default().trim_end_matches("Chunk") {
+        "SystemMessage" | "system" => "system",
+        "AIMessage" | "ai" => "assistant",
+        "ToolMessage" | "tool" => "tool",
+        _ => "user",
+    };
+    // Claude's calls are in the content already.
+    let has_calls = items(&fields["content"])
+        .iter()
+        .any(|block| block["type"] == "tool_use");
+    let calls = items(&fields["tool_calls"]).iter().filter(|_| !has_calls);
+    let calls: Value = calls
+        .map(|call| json!({ "id": call["id"], "function": { "name": call["name"], "arguments": call["args"] } }))
+        .collect();
+    json!({ "role": role, "content": fields["content"], "tool_calls": calls, "tool_call_id": fields["tool_call_id"] })
+}
+
+fn reply_of(outputs: &Value) -> ReplySummary {
+    let usage = match &outputs["usage_metadata"] {
+        Value::Null => &outputs["generations"][0][0]["message"]["kwargs"]["usage_metadata"],
+        usage => usage,
+    };
+    let Some(total) = count(&usage["input_tokens"]) else {
+        return ReplySummary::stored(outputs, &Value::Null);
+    };
+    let details = &usage["input_token_details"];
+    let (read, written) = (
+        count(&details["cache_read"]),
+        count(&details["cache_creation"]),
+    );
+    ReplySummary {
+        model: text(&outputs["model"]),
+        usage: Some(reply::usage_of(
+            total,
+            read,
+            written,
+            count(&usage["output_tokens"]),
+        )),
+    }
+}

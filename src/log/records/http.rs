@@ -1,0 +1,134 @@
+//! What the formats that record HTTP have in common: which exchanges ask a model, and how bodies are stored.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+
+use super::values::{count, items};
+use super::{LogRecord, PassedOver, RawExchange, time};
+
+/// How the paths end at which a model is asked for a reply.
+const MODEL_PATHS: [&str; 10] = [
+    "/v1/messages",
+    "/chat/completions",
+    "/responses",
+    ":generateContent",
+    ":streamGenerateContent",
+    ":rawPredict",
+    ":streamRawPredict",
+    "/converse",
+    "/converse-stream",
+    "/invoke-with-response-stream",
+];
+
+/// These take a model's request too, and bill no prompt for it.
+const LOOK_ALIKE_PATHS: [&str; 8] = [
+    "/count_tokens",
+    "/count-tokens",
+    "/count-tokens:rawPredict",
+    "/input_tokens",
+    ":countTokens",
+    "/cachedContents",
+    "/tokenize",
+    "/apply-template",
+];
+
+/// Whether this body, sent to this URL, asks a model for a reply.
+pub fn is_model_request(url: Option<&str>, body: &Value) -> bool {
+    let has = |key: &str| !body[key].is_null();
+    let has_turns = has("messages") || has("contents");
+    let Some(path) = url.map(path_of) else {
+        let embeds = body["model"]
+            .as_str()
+            .is_some_and(|name| name.contains("embed"));
+        return (has_turns || has("input")) && !embeds;
+    };
+    if LOOK_ALIKE_PATHS.iter().any(|end| path.ends_with(end)) {
+        false
+    } else if is_model_path(&path) {
+        has_turns || has("input")
+    } else {
+        // A gateway may serve a model at any path. Embeddings and speech have `input` too, so that is not enough.
+        has_turns && (has("model") || model_in(&path).is_some())
+    }
+}
+
+fn is_model_path(path: &str) -> bool {
+    MODEL_PATHS.iter().any(|end| path.ends_with(end))
+}
+
+/// The URL up to its query, which may hold a key.
+fn without_query(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or_default()
+}
+
+fn path_of(url: &str) -> String {
+    let path = without_query(url).trim_end_matches('/');
+    percent_decode_str(path).decode_utf8_lossy().into_owned()
+}
+
+/// The model that a URL names, as Gemini's, Vertex's and Bedrock's do.
+pub fn model_in(url: &str) -> Option<String> {
+    let path = path_of(url);
+    let (name, _action) = match path.rsplit_once("/models/") {
+        Some((_, rest)) => rest.rsplit_once(':')?,
+        None => path.split_once("/model/")?.1.rsplit_once('/')?,
+    };
+    Some(name.to_owned())
+}
+
+/// The record for an exchange that was logged as HTTP. Its body may still be text.
+pub fn record(mut exchange: RawExchange, status: &Value) -> Result<LogRecord, String> {
+    exchange.url = exchange.url.map(|url| without_query(&url).to_owned());
+    let url = exchange.url.as_deref();
+    if let Some(text) = exchange.body.as_str().filter(|text| !text.is_empty()) {
+        let parsed = serde_json::from_str(text).or_else(|error| match from_base64(text) {
+            Some(bytes) => serde_json::from_slice(&super::reply::decompressed(&bytes, "")),
+            None => Err(error),
+        });
+        match parsed {
+            Ok(body) => exchange.body = body,
+            Err(error) if url.is_some_and(|url| is_model_path(&path_of(url))) => {
+                return Err(format!("the request's body is not JSON: {error}"));
+            }
+            Err(_) => {}
+        }
+    }
+    Ok(if !is_model_request(url, &exchange.body) {
+        LogRecord::PassedOver(PassedOver::NoModelRequest)
+    } else if count(status).is_some_and(|status| status >= 300) {
+        LogRecord::PassedOver(PassedOver::Failed)
+    } else {
+        exchange.into()
+    })
+}
+
+/// The bytes of a text that is base64 and nothing else, which JSON and event streams never are.
+pub fn from_base64(text: &str) -> Option<Vec<u8>> {
+    let first = text.trim_start().chars().next()?;
+    if matches!(first, '{' | '[') {
+        return None;
+    }
+    let packed: String = text.split_ascii_whitespace().collect();
+    BASE64_STANDARD.decode(packed).ok()
+}
+
+/// A header's first value, from a map of names or a list of `{name, value}`.
+pub fn header<'a>(headers: &'a Value, name: &str) -> &'a str {
+    let named = headers.as_object().into_iter().flatten();
+    let named = named.map(|(name, value)| (name.as_str(), value));
+    let listed = items(headers).iter();
+    let listed = listed.filter_map(|header| Some((header["name"].as_str()?, &header["value"])));
+    let found = named
+        .chain(listed)
+        .find(|(own, _)| own.eq_ignore_ascii_case(name));
+    found
+        .and_then(|(_, value)| value.as_str().or(value[0].as_str()))
+        .unwrap_or_default()
+}
+
+/// The time in a reply's `Date` header. Recorders often blank or mask it, so one that cannot be read is no error.
+pub fn date(headers: &Value) -> Option<f64> {
+    time::seconds(&header(headers, "date").into())
+}

@@ -1,0 +1,168 @@
+//! A step's `expect`: checking one, and making one from what the step came to.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use serde_json::Value;
+
+use crate::base::{Problem, Rule, words};
+use crate::billing::Ledger;
+use crate::script::{BlockName, Expect};
+use crate::timeline::Timeline;
+
+pub fn find(timeline: &Timeline, ledger: Option<&Ledger>) -> Vec<(usize, Problem)> {
+    let mut problems = Vec::new();
+    for index in 0..timeline.frames.len() {
+        problems.extend(
+            unmet(timeline, index, ledger)
+                .into_iter()
+                .map(|problem| (index, problem)),
+        );
+    }
+    problems
+}
+
+fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Problem> {
+    let Some(expect) = timeline.script.expect_of(index) else {
+        return Vec::new();
+    };
+    let frame = &timeline.frames[index];
+    let view = composed(frame.blocks.text(BlockName::View));
+    let quoted = |text: &str| format!("\"{}\"", words::clip(text, 60));
+    let mut unmet = Vec::new();
+
+    unmet.extend(other_list(
+        "resent",
+        expect.resent.as_deref(),
+        &frame.resent,
+    ));
+    unmet.extend(other_list(
+        "open",
+        expect.open_tools.as_deref(),
+        &frame.open_tools,
+    ));
+    let absent = expect
+        .view_has
+        .iter()
+        .filter(|text| !view.contains(&composed(text)));
+    unmet.extend(absent.map(|text| format!("expected the view to have {}", quoted(text))));
+    let present = expect
+        .view_lacks
+        .iter()
+        .filter(|text| view.contains(&composed(text)));
+    unmet.extend(present.map(|text| format!("expected the view to lack {}", quoted(text))));
+    for (name, wanted) in &expect.state {
+        let shown = |value: &Value| words::clip(&value.to_string(), 60);
+        match frame.state.get(name) {
+            Some(found) if holds(found, wanted) => {}
+            Some(found) => unmet.push(format!(
+                "expected `{name}` to be {}, and it is {}",
+                shown(wanted),
+                shown(found)
+            )),
+            None => unmet.push(words::unknown(
+                "state field",
+                name,
+                frame.state.fields().map(|(name, _)| name),
+            )),
+        }
+    }
+    if let Some((least, ledger)) = expect.min_read_share.zip(ledger) {
+        let share = ledger.at(index).bill.read_share();
+        if share < least {
+            // Rounded down, so that a share that falls short never reads as enough.
+            let found = (share * 1000.0).floor() / 10.0;
+            // 0.57 times 100 is not quite 57.
+            let wanted = (least * 1e6).round() / 1e4;
+            unmet.push(format!(
+                "expected {wanted}% or more to be read from the cache, and {found:.1}% is"
+            ));
+        }
+    }
+
+    let place = timeline.script.place_of(index);
+    let hint = "if the change is meant, pin the step again in the workbench, or edit its `expect`";
+    unmet
+        .into_iter()
+        .map(|message| {
+            Problem::new(Rule::Expectation, message)
+                .hint(hint)
+                .or_at(place.as_ref())
+        })
+        .collect()
+}
+
+/// Accents typed as one character or as two are the same text.
+fn composed(text: &str) -> String {
+    unicode_normalization::UnicodeNormalization::nfc(text).collect()
+}
+
+fn other_list<T: Display + Ord>(what: &str, wanted: Option<&[T]>, found: &[T]) -> Option<String> {
+    let list = |items: &[T]| {
+        format!(
+            "[{}]",
+            items
+                .iter()
+                .map(T::to_string)
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
+    };
+    let wanted =
+        wanted.filter(|wanted| BTreeSet::from_iter(*wanted) != BTreeSet::from_iter(found))?;
+    Some(format!(
+        "expected {} to be {what}, and found {}",
+        list(wanted),
+        list(found)
+    ))
+}
+
+/// An object may hold more than is wanted, at any depth.
+pub fn holds(found: &Value, wanted: &Value) -> bool {
+    match (found, wanted) {
+        (Value::Object(found), Value::Object(wanted)) => wanted
+            .iter()
+            .all(|(key, wanted)| holds(found.get(key).unwrap_or(&Value::Null), wanted)),
+        (Value::Array(found), Value::Array(wanted)) => {
+            found.len() == wanted.len()
+                && found
+                    .iter()
+                    .zip(wanted)
+                    .all(|(found, wanted)| holds(found, wanted))
+        }
+        (Value::Number(found), Value::Number(wanted)) => found.as_f64() == wanted.as_f64(),
+        _ => found == wanted,
+    }
+}
+
+/// What the step came to: what was resent, the open tools, the fields that changed, and the lines that came and went.
+pub fn outcome_of(timeline: &Timeline, index: usize) -> Expect {
+    let frame = &timeline.frames[index];
+    let before = timeline.before(index).cloned().unwrap_or_default();
+    let (now, then) = (
+        frame.blocks.text(BlockName::View),
+        before.blocks.text(BlockName::View),
+    );
+    let only_in = |text: &str, other: &str| {
+        text.lines()
+            .filter(|line| !other.contains(line))
+            .map(str::to_owned)
+            .collect()
+    };
+    let changed = frame.state.changed_since(&before.state);
+    Expect {
+        resent: Some(frame.resent.clone()),
+        open_tools: Some(frame.open_tools.to_vec()),
+        view_has: only_in(now, then),
+        view_lacks: only_in(then, now),
+        state: changed
+            .filter_map(|name| Some((name.to_owned(), frame.state.get(name)?.clone())))
+            .collect(),
+        // What the user asks of the cache and of the model is not an outcome, and stays.
+        ..timeline
+            .script
+            .expect_of(index)
+            .cloned()
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,193 @@
+//! A request taken apart, so that a remedy can edit it.
+
+use std::sync::Arc;
+
+use crate::api::Role;
+use crate::billing::meter::Meter;
+use crate::billing::segment::{Segment, SegmentKind};
+use crate::billing::weighed::{Strip, WeighedRequest};
+use crate::billing::{Counter, Entry, Model, Section};
+use crate::timeline::Part;
+
+/// A request's segments in lists that can be edited.
+#[derive(Clone)]
+pub struct Draft {
+    pub model: Arc<Model>,
+    pub time: f64,
+    /// What the provider adds ahead of the tools.
+    pub preamble: Option<ContentBlock>,
+    pub tools: Vec<ContentBlock>,
+    pub system: Vec<ContentBlock>,
+    /// What the provider adds ahead of the messages.
+    pub interlude: Option<ContentBlock>,
+    pub messages: Vec<ContentBlock>,
+    /// Text that a remedy has put after the history. It is never marked.
+    pub moved: Vec<ContentBlock>,
+    /// Whether it asks for the longer lifetime.
+    pub long: bool,
+    pub skips_cache: bool,
+    /// How often the request is sent again, only to keep its cache alive.
+    pub refreshes: u64,
+}
+
+/// One segment of a request.
+#[derive(Clone)]
+pub struct ContentBlock {
+    /// A strip, and the segment's index in it.
+    stored: (Arc<Strip>, usize),
+    /// Its index in the original request. A block that a remedy made has 0.
+    pub position: usize,
+    /// Whether its marker, if it has one, asks for the longer lifetime.
+    pub marker: Option<bool>,
+}
+
+impl ContentBlock {
+    pub fn new(segment: Segment) -> ContentBlock {
+        ContentBlock {
+            stored: (Strip::of([segment]), 0),
+            position: 0,
+            marker: None,
+        }
+    }
+
+    /// A text for the end of the request.
+    pub fn after_history(text: &str, model: &Model, counter: &mut Counter) -> ContentBlock {
+        ContentBlock::new(Meter { model, counter }.text(
+            Role::System,
+            true,
+            text.into(),
+            Part::History,
+            Section::Messages,
+        ))
+    }
+
+    /// The same message with other words. Only for a block that is a text.
+    pub fn reworded(&self, text: &str, model: &Model, counter: &mut Counter) -> ContentBlock {
+        let (role, opens) = match self.kind {
+            SegmentKind::Continuation => {
+                return ContentBlock::new(
+                    Meter { model, counter }.continuation(text.into(), self.part),
+                );
+            }
+            SegmentKind::Text { role, opens } => (role, opens),
+            _ => (Role::User, true),
+        };
+        ContentBlock::new(Meter { model, counter }.text(
+            role,
+            opens,
+            text.into(),
+            self.part,
+            self.section,
+        ))
+    }
+
+    /// Tells blocks apart across a log. One text weighs differently on two models.
+    pub fn key(&self) -> (u64, u64) {
+        (self.fingerprint, self.weight)
+    }
+
+    /// Takes another block's content, and keeps its own marker.
+    pub fn replace(&mut self, other: &ContentBlock) {
+        self.stored = other.stored.clone();
+    }
+}
+
+impl std::ops::Deref for ContentBlock {
+    type Target = Segment;
+
+    fn deref(&self) -> &Segment {
+        self.stored.0.segment(self.stored.1)
+    }
+}
+
+impl Draft {
+    pub fn of(entry: &Entry) -> Draft {
+        let request = &entry.sent.request;
+        let mut draft = Draft {
+            model: entry.model.clone(),
+            time: entry.sent.time,
+            preamble: None,
+            tools: Vec::new(),
+            system: Vec::new(),
+            interlude: None,
+            messages: Vec::new(),
+            moved: Vec::new(),
+            long: request.long,
+            skips_cache: request.skips_cache,
+            refreshes: 0,
+        };
+        let mut markers = request.markers.iter().peekable();
+        for (position, (strip, index)) in request.strips().enumerate() {
+            let marker = markers.next_if(|marker| marker.position == position + 1);
+            let block = ContentBlock {
+                stored: (strip.clone(), index),
+                position,
+                marker: marker.map(|marker| marker.long),
+            };
+            match (block.section, block.kind == SegmentKind::Hidden) {
+                (Section::Definitions, true) => draft.preamble = Some(block),
+                (Section::Definitions, false) => draft.tools.push(block),
+                (Section::System, _) => draft.system.push(block),
+                (Section::Messages, true) => draft.interlude = Some(block),
+                (Section::Messages, false) => draft.messages.push(block),
+            }
+        }
+        draft
+    }
+
+    /// Puts the request together again. `original` gives the settings that no remedy changes.
+    pub fn weighed(&self, original: &WeighedRequest) -> WeighedRequest {
+        let mut request = WeighedRequest::default();
+        request.explicit_only = original.explicit_only;
+        request.stored_tokens = original.stored_tokens;
+        request.has_server_tool = original.has_server_tool;
+        request.skips_cache = self.skips_cache;
+        request.long = self.long;
+        request.short = original.short && !self.long;
+        request.reply_tokens = self.model.framing.reply;
+        let ahead = self.preamble.iter().chain(&self.tools).chain(&self.system);
+        for block in ahead
+            .chain(&self.interlude)
+            .chain(&self.messages)
+            .chain(&self.moved)
+        {
+            let (strip, index) = &block.stored;
+            request.push(strip, *index..index + 1, None);
+            if let Some(long) = block.marker {
+                request.mark(long || self.long);
+            }
+        }
+        request
+    }
+
+    /// The blocks that the app wrote, in order.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &ContentBlock> {
+        self.tools.iter().chain(&self.system).chain(&self.messages)
+    }
+
+    pub fn blocks_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut ContentBlock> {
+        self.tools
+            .iter_mut()
+            .chain(&mut self.system)
+            .chain(&mut self.messages)
+    }
+
+    /// Marks the block that has this many after it, and takes the markers off those.
+    pub fn mark_before_last(&mut self, passing: usize) {
+        let mut blocks = self.blocks_mut().rev();
+        let mut long = false;
+        for block in blocks.by_ref().take(passing) {
+            long |= block.marker.take().unwrap_or(false);
+        }
+        if let Some(block) = blocks.next() {
+            block.marker.get_or_insert(long);
+        }
+    }
+
+    /// Marks the end of the tools and the system text.
+    pub fn mark_static_end(&mut self) {
+        if let Some(block) = self.system.last_mut().or(self.tools.last_mut()) {
+            block.marker.get_or_insert(false);
+        }
+    }
+}

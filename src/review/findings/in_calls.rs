@@ -1,0 +1,110 @@
+//! The findings of a composed call: those that pay, each at the author's line.
+
+use super::{Finding, Findings, Occurrence};
+use crate::agent::call::cause::place_of_difference;
+use crate::base::{Place, Problem, Rule, limits};
+use crate::billing::segment::SegmentKind;
+use crate::billing::{Counter, Ledger};
+use crate::script::Kind;
+use crate::timeline::{Part, Timeline};
+
+/// The ledger is from a cold start, as a log's is.
+pub fn find(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> Findings {
+    let requests: Vec<_> = ledger.sent().take(limits::REQUESTS_WITH_FINDINGS).collect();
+    let of_the_first = Some(requests.len()).filter(|first| *first < ledger.requests.len());
+    let mut findings = Findings {
+        of_the_first,
+        ..super::find(requests, counter)
+    };
+    let is_wanted =
+        |finding: &Finding| finding.pays() && !timeline.config.allow.contains(&finding.rule);
+    findings.list.retain(is_wanted);
+    findings
+        .saving_together
+        .take_if(|_| findings.list.len() < 2);
+    for finding in &mut findings.list {
+        finding.source = source_of(finding, timeline, ledger);
+    }
+    findings
+}
+
+/// For a static region that differs from call to call. `ledger` is a warm one, and `shared` the same if it did not differ.
+pub fn between_calls(timeline: &Timeline, ledger: &Ledger, shared: &Ledger) -> Option<Finding> {
+    let cause = timeline.other_calls.problems.first()?;
+    let saving = crate::billing::tidy(ledger.totals.cost? - shared.totals.cost?);
+    let (ours, mended) = (ledger.sent().next()?, shared.sent().next()?);
+    let is_lost = |part: &&Part| ours.bill.share(**part).read < mended.bill.share(**part).read;
+    let part = [Part::Definitions]
+        .iter()
+        .chain(timeline.static_parts())
+        .find(is_lost)?;
+    let rule = match cause.rule {
+        Rule::UnstableRender => Rule::Clock,
+        _ => Rule::ContextFirst,
+    };
+    let finding = Finding {
+        rule,
+        occurrences: vec![Occurrence::of(0)],
+        place: part.to_string(),
+        source: cause.place(),
+        sentence: format!(
+            "the static region differs from call to call, so other calls do not keep it cached from {part} on"
+        ),
+        remedy: "move the text that changes into the view".to_owned(),
+        saving: Some(saving),
+        saving_with_others: None,
+        tokens_saved: Some(shared.totals.read as i64 - ledger.totals.read as i64),
+        approx: ledger.approx,
+    };
+    (finding.pays() && !timeline.config.allow.contains(&rule)).then_some(finding)
+}
+
+fn source_of(finding: &Finding, timeline: &Timeline, ledger: &Ledger) -> Option<Place> {
+    let occurrence = &finding.occurrences[0];
+    let entry = ledger.request(occurrence.request);
+    let step = entry.exchange.step;
+    let step_before = entry
+        .compared_with
+        .map_or(0, |index| ledger.request(index).exchange.step);
+    let step_of = |kind| (step_before..=step).rfind(|step| timeline.frames[*step].kind == kind);
+    let segment = occurrence
+        .segment
+        .and_then(|index| entry.sent.request.segment(index));
+    match (
+        finding.rule,
+        segment.map(|segment| (segment.part, &segment.kind)),
+    ) {
+        (Rule::BelowMinimum, _) => timeline.knowledge_place.clone(),
+        (Rule::Expired, _) => timeline.script.place_of(step_of(Kind::Wait)?),
+        (Rule::HistoryRewritten, _) => timeline
+            .script
+            .place_of(step_of(Kind::Collapse).unwrap_or(step)),
+        (_, Some((_, SegmentKind::Definition { name }))) => timeline.agent.tool(name)?.place(),
+        (Rule::Clock | Rule::ContextFirst, Some((Part::Block(name), _))) => {
+            let texts = [step, step_before].map(|step| &*timeline.frames[step].blocks[name]);
+            place_of_difference(name, texts, &timeline.agent_file, &timeline.files)
+        }
+        // The layout decides the rest, and no line of the author's.
+        _ => None,
+    }
+}
+
+impl Finding {
+    /// The finding among a call's problems.
+    pub fn as_note(&self) -> Problem {
+        let problem = Problem::new(self.rule, &self.sentence).or_at(self.source.as_ref());
+        problem
+            .hint(format!("{}: that {}", self.remedy, self.verdict()))
+            .as_note()
+    }
+
+    /// Whether a rule that reads the source has said the same.
+    pub fn is_said_by(&self, problem: &Problem) -> bool {
+        match (self.rule, problem.rule) {
+            (Rule::Clock | Rule::ContextFirst, Rule::StaticChanged | Rule::UnstableRender) => {
+                problem.place() == self.source
+            }
+            (ours, theirs) => ours == theirs,
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! One request to a model, with all that is known of it.
+
+use std::sync::Arc;
+
+use super::{Item, SharedRequest};
+use crate::script::MeasuredUsage;
+
+/// A request with its time, its model and its reply, whoever made it.
+#[derive(Clone, Debug, Default)]
+pub struct Exchange {
+    /// The frame that it belongs to.
+    pub step: usize,
+    /// Seconds since the timeline began.
+    pub time: f64,
+    /// The model's name.
+    pub model: Arc<str>,
+    pub request: Arc<SharedRequest>,
+    pub reply: Output,
+    /// What was measured, if a real model answered.
+    pub recorded: Option<MeasuredUsage>,
+    /// It was not sent. It shows what a request would be at a step that has none.
+    pub is_forecast: bool,
+    /// It holds something that cannot be counted, such as an image.
+    pub is_partial: bool,
+    /// The model needs markers and the log's format drops them, so only the total can be predicted.
+    pub markers_lost: bool,
+    /// Where a log has it.
+    pub line: Option<u32>,
+    /// Set if cutline put the request together, and not if an app did.
+    pub composed: Option<Composed>,
+}
+
+/// What is known of the model's reply, apart from its recorded usage.
+#[derive(Clone, Debug, Default)]
+pub enum Output {
+    #[default]
+    Unknown,
+    /// What it said and called.
+    Items(Vec<Item>),
+    /// Only its length.
+    Tokens(u64),
+}
+
+/// What is known only of a request that cutline composed. Each such request follows from the one before it.
+#[derive(Clone, Debug, Default)]
+pub struct Composed {
+    /// The static region that another call sent a moment earlier, if other traffic is assumed.
+    pub other_call: Option<SharedRequest>,
+    /// The first thing to differ from the last request's `identity` is the channel's note.
+    pub has_new_channel_note: bool,
+}
+
+impl Exchange {
+    pub fn has_new_channel_note(&self) -> bool {
+        let composed = self.composed.as_ref();
+        composed.is_some_and(|composed| composed.has_new_channel_note)
+    }
+}
