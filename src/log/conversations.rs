@@ -53,7 +53,9 @@ impl Conversations {
         let closest = entry.compared_with?;
         let fork = Fork::of_messages(&ledger.request(closest).sent.request, &entry.sent.request);
         let relation = fork.relation(false);
-        if self.is_newest(closest) && matches!(relation, Relation::Extends | Relation::DropsTail) {
+        // With no reply after what they share, the two may be conversations that part at a caller's turn.
+        let drops_tail = relation == Relation::DropsTail && fork.shared <= last_reply;
+        if self.is_newest(closest) && (relation == Relation::Extends || drops_tail) {
             return Some(closest);
         }
         // Conversations that start alike are as close as each other, and another may have gone on from the closest.

@@ -218,7 +218,7 @@ fn for_a_log(binding: Binding) -> Option<Binding> {
         Next => "next request",
         Previous => "previous request",
         First => "first request",
-        Last => "newest request, and new ones",
+        Last => "follow the newest",
         Choose => "step through the finding",
         NextFile => "next conversation",
         PreviousFile => "previous conversation",
