@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Api, Endpoint, MarkerStyle, Request, chat};
+use super::{Api, Endpoint, MarkerStyle, Request};
 
 /// Every model takes this much, and a spoken reply needs far less.
 const REPLY_LIMIT: u64 = 4096;
@@ -57,21 +57,6 @@ pub enum Effort {
     Low,
     Medium,
     High,
-}
-
-impl Default for Dialect {
-    fn default() -> Dialect {
-        Dialect {
-            api: &chat::API,
-            model_id: String::new(),
-            marker: None,
-            thinking: Thinking::default(),
-            effort: None,
-            one_system_message: false,
-            binds_thinking: false,
-            reply_limit: None,
-        }
-    }
 }
 
 impl Dialect {

@@ -1,6 +1,7 @@
 //! The commands. Results go to standard output, and messages to standard error.
 
 mod args;
+mod asking;
 mod check;
 mod compare;
 mod demo;
@@ -23,15 +24,136 @@ mod trace;
 mod workbench;
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use self::args::{Cli, Command};
+use self::check::CheckArgs;
+use self::compare::CompareArgs;
+use self::demo::DemoArgs;
+use self::diff::DiffArgs;
+use self::explore::ExploreArgs;
+use self::live::LiveArgs;
 use self::output::{Failure, Outcome, Verdict};
+use self::prompt::PromptArgs;
+use self::record::RecordArgs;
+use self::report::ReportArgs;
+use self::run::RunArgs;
+use self::trace::TraceArgs;
+use self::workbench::WorkbenchArgs;
 use crate::agent::host;
+use crate::files::agent::Language;
 use crate::files::call_file::json_schema;
 use crate::files::embedded::SDK_TYPES;
+
+/// A workbench for agent prompts: step through a call, and see what is resent and what is billed.
+#[derive(Parser)]
+#[command(name = "cutline", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Examples:
+  cutline                           open the agents in this folder, or else the samples
+  cutline agents/clinic move.json   open one agent on one call
+  cutline demo                      take the tour of prompt caching
+
+Exit 0: fine. Exit 1: it ran and found errors. Exit 2: it could not run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    workbench: WorkbenchArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the prompt under its headers. No hook runs, unless a call is given
+    #[command(after_help = "Examples:
+  cutline prompt agents/clinic --channel web --medium text
+  cutline prompt agents/clinic --state golden.json --remember 'their usual vet is Dr. Osei' --block view
+  cutline prompt agents/clinic --call move.json --step 3")]
+    Prompt(PromptArgs),
+    /// Play a call, and print what each step resent and what it is billed
+    #[command(after_help = "Examples:
+  cutline run agents/clinic move.json
+  cutline run agents/clinic move.json --model gpt-5.4 --layout one-prompt --json
+  cutline run agents/clinic move.json --request 1")]
+    Run(RunArgs),
+    /// Have a real model take the agent's side of a call
+    #[command(after_help = "Examples:
+  cutline live agents/clinic move.json -o calls/move-live.json
+  cutline live agents/clinic --model gpt-6-sol    type the caller's turns
+  cutline live agents/clinic --caller 'move my visit to Friday'
+  cutline live agents/clinic --model llama.cpp --base-url http://127.0.0.1:9931/v1")]
+    Live(LiveArgs),
+    /// Print what a call costs in each layout, or a month of calls on several models
+    #[command(after_help = "Examples:
+  cutline compare agents/clinic move.json
+  cutline compare agents/clinic move.json --model claude-haiku-4-5 --warm --json
+  cutline compare agents/clinic --models claude-haiku-4-5,gpt-6-luna --calls 50000")]
+    Compare(CompareArgs),
+    /// Play every call, and report problems, expectations and coverage
+    #[command(after_help = "Examples:
+  cutline check
+  cutline check agents/clinic --strict
+  cutline check --update    write each call's transcript, to be committed")]
+    Check(CheckArgs),
+    /// Show what has changed in the prompts since a git revision, and what that costs
+    #[command(after_help = "Examples:
+  cutline diff
+  cutline diff agents/clinic --base origin/main --max-increase 5
+  cutline diff --base origin/main --format markdown    a comment for a pull request")]
+    Diff(DiffArgs),
+    /// Find a call that renders each line of the view, and the states that break it
+    Explore(ExploreArgs),
+    /// Record what an app sends to Anthropic, OpenAI or Google, as a log for `trace`
+    #[command(after_help = "Examples:
+  cutline record -o requests.jsonl -- python app.py
+  cutline record -o requests.jsonl --port 4100    print the variables to set, and serve")]
+    Record(RecordArgs),
+    /// Say what loses the cache in a log of real requests, what to change and what that saves
+    #[command(after_help = "Examples:
+  cutline trace requests.jsonl
+  cutline trace cassette.yaml --json
+  cutline trace requests.jsonl --open")]
+    Trace(TraceArgs),
+    /// Write a call as one HTML page that works offline
+    #[command(after_help = "Examples:
+  cutline report agents/clinic move.json -o move.html
+  cutline report agents/clinic move.json -o move.html --model gpt-5.4 --with-pii")]
+    Report(ReportArgs),
+    /// Take a three-minute tour of prompt caching, on a sample or on your own agent
+    #[command(after_help = "Examples:
+  cutline demo
+  cutline demo --auto    let it play by itself
+  cutline demo agents/clinic move.json --calls 50000    your own agent, and what a month of it costs")]
+    Demo(DemoArgs),
+    /// Write a small agent, with a knowledge page and a call. Nothing is overwritten
+    #[command(after_help = "Examples:
+  cutline new front-desk
+  cutline new front-desk --lang ruby")]
+    New {
+        /// The folder to write to. Its name is the agent's slug
+        dir: PathBuf,
+        /// The agent's language
+        #[arg(long, default_value = "tsx", ignore_case = true)]
+        lang: Language,
+    },
+    /// Print completions for a shell
+    #[command(after_help = "Examples:
+  cutline completions bash > ~/.local/share/bash-completion/completions/cutline
+  cutline completions fish > ~/.config/fish/completions/cutline.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the JSON Schema of call files, for an editor to complete them from
+    #[command(after_help = "Examples:
+  cutline schema > call.schema.json    then put \"$schema\": \"../call.schema.json\" in a call")]
+    Schema,
+    /// Print the TypeScript declarations of @pinecall/agents, for an editor and tsc
+    #[command(after_help = "Examples:
+  cutline types > pinecall.d.ts    needed only where the SDK itself is not installed")]
+    Types,
+}
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 
-use super::args::{BillArgs, Cli, PlayArgs};
-use super::live::asking::AskArgs;
+use super::Cli;
+use super::args::{BillArgs, PlayArgs};
+use super::asking::AskArgs;
 use super::open::call_path;
 use super::output::{Outcome, Verdict};
 use super::trace;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::bounds::Bounds;
 use super::config::Config;
+pub use super::config::Runtime;
 use super::read::io_problem;
 use crate::base::{Problem, words};
 
@@ -42,16 +43,6 @@ impl Language {
             _ => None,
         }
     }
-}
-
-/// What runs a TSX agent. It means nothing for the other languages.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Runtime {
-    #[default]
-    Sandbox,
-    /// The user's own Node, with the user's rights.
-    Node,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,7 +7,6 @@ use serde::Deserialize;
 use strum::VariantNames;
 use toml::Spanned;
 
-use super::agent::Runtime;
 use super::read::{Lines, blame_pasting, read_text};
 use crate::base::{Place, Problem, Rule, limits, words};
 
@@ -32,6 +31,16 @@ pub struct Config {
     pub masks: Masks,
     /// The `[models.NAME]` tables, which `billing` reads.
     pub models: Vec<(String, Setting<toml::Table>)>,
+}
+
+/// What runs a TSX agent. It means nothing for the other languages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Runtime {
+    #[default]
+    Sandbox,
+    /// The user's own Node, with the user's rights.
+    Node,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

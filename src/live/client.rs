@@ -12,9 +12,9 @@ use super::attempt::{Attempt, FailedAttempt, quote};
 use super::budget::{Budget, Spent};
 use super::retry::{ErrorResponse, pause_after_no_answer};
 use super::transfer::{Connections, POLL_INTERVAL, Post};
-use super::{AskError, AskEvent};
+use super::{AskError, AskEvent, ClientOptions};
 use crate::api::{Dialect, Reply, Request, Usage};
-use crate::base::{Cancel, Problem, Rule, limits, lock};
+use crate::base::{Cancel, Problem, Rule, lock};
 use crate::billing::Model;
 use crate::script::MeasuredUsage;
 
@@ -28,19 +28,6 @@ const HEADERS: [(&str, &str); 4] = [
     ("accept-encoding", "identity"),
 ];
 
-/// What the flags say of where to ask, and for how much.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ClientOptions {
-    pub base_url: Option<String>,
-    /// The user has named the API, and so the variable for its key.
-    pub is_api_named: bool,
-    /// In dollars.
-    pub budget: f64,
-    /// For models with no listed price.
-    pub max_requests: usize,
-    pub stall: Duration,
-}
-
 /// Asks models. Clones share the budget and the connections, and may be sent to other threads. Making one sends nothing.
 #[derive(Clone)]
 pub struct Client(Arc<Shared>);
@@ -50,18 +37,6 @@ struct Shared {
     budget: Budget,
     connections: Mutex<Connections>,
     has_had_a_reply: AtomicBool,
-}
-
-impl Default for ClientOptions {
-    fn default() -> ClientOptions {
-        ClientOptions {
-            base_url: None,
-            is_api_named: false,
-            budget: limits::BUDGET_DOLLARS,
-            max_requests: limits::UNPRICED_REQUESTS,
-            stall: Duration::from_secs_f64(limits::STALL_SECONDS),
-        }
-    }
 }
 
 impl Client {

@@ -3,49 +3,14 @@
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, ready};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use hyper::HeaderMap;
 use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
-use jiff::Timestamp;
 
+use super::exchange::{CapturedExchange, Ending};
 use super::log_file::Queue;
 use crate::base::limits::TRACE_LINE;
 use crate::base::lock;
-
-/// What went by. It holds keys, so it is never written as it is.
-#[derive(Default)]
-pub struct CapturedExchange {
-    pub time: Timestamp,
-    pub path: String,
-    pub query: String,
-    pub request: HttpMessage,
-    pub reply: HttpMessage,
-    pub status: Option<u16>,
-    pub ending: Ending,
-    pub first_byte: Option<Duration>,
-    pub last_byte: Option<Duration>,
-}
-
-/// How a reply's body ended.
-#[derive(Clone, Copy, Default)]
-pub enum Ending {
-    Whole,
-    /// The provider's side failed.
-    BrokenOff,
-    /// The app hung up, or the recorder was stopped.
-    #[default]
-    Aborted,
-}
-
-/// A request or a reply.
-#[derive(Default)]
-pub struct HttpMessage {
-    pub headers: HeaderMap,
-    pub body: Vec<u8>,
-    /// The body went on past what is kept of it.
-    pub is_cut: bool,
-}
 
 /// An exchange that is under way. It goes to the log when its last holder lets go, so every way for an exchange to end is logged alike.
 pub struct Capture {

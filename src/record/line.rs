@@ -5,7 +5,7 @@ use std::time::Duration;
 use hyper::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderName};
 use serde_json::{Value, json};
 
-use super::capture::{CapturedExchange, Ending, HttpMessage};
+use super::exchange::{CapturedExchange, Ending, HttpMessage};
 use super::secrets;
 use crate::api::{self, ReplyStream};
 use crate::base::limits::TRACE_LINE;

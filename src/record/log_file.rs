@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
-use super::capture::CapturedExchange;
+use super::exchange::CapturedExchange;
 use super::line;
 use super::warnings::{WarningKind, Warnings};
 use crate::base::Problem;

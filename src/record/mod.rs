@@ -5,6 +5,7 @@
 
 mod capture;
 mod command;
+mod exchange;
 mod line;
 mod log_file;
 mod proxy;

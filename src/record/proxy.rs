@@ -11,7 +11,8 @@ use hyper::{HeaderMap, Request, Response, StatusCode, Version};
 use hyper_util::client::legacy;
 use hyper_util::rt::TokioIo;
 
-use super::capture::{Capture, CapturedExchange, Side, Tap};
+use super::capture::{Capture, Side, Tap};
+use super::exchange::CapturedExchange;
 use super::log_file::Queue;
 use super::routes::Routes;
 use super::warnings::{WarningKind, Warnings};

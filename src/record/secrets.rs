@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use url::{Position, Url};
 
-use super::capture::CapturedExchange;
+use super::exchange::CapturedExchange;
 use crate::api::keys::{self, HIDDEN};
 
 /// A shorter value may be a part of an ordinary word.

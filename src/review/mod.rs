@@ -7,7 +7,9 @@ mod below_minimum;
 pub mod coverage;
 mod expectation;
 pub mod findings;
+pub mod in_calls;
 pub mod leftovers;
+mod new_block;
 mod outdated_reply;
 mod outside_text;
 mod replies;
@@ -20,6 +22,7 @@ mod tool_names;
 pub use expectation::{holds, outcome_of};
 pub use replies::Replies;
 pub use reviewer::{Review, Reviewer};
+pub use rules::findings_in;
 
 /// The date of a checked call that names none, so that a check says the same on every day. It is
 /// a Monday.

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use super::bad_text::Prose;
 use super::findings::Findings;
+use super::new_block::NewBlock;
 use super::outside_text::OutsideText;
 use super::rules::{BLOCK_RULES, CALL_RULES};
 use super::static_changed;
 use crate::base::Problem;
 use crate::billing::Ledger;
 use crate::script::{BlockName, Kind};
-use crate::timeline::{Text, Timeline};
+use crate::timeline::Timeline;
 
 /// What is wrong with a call or a log.
 #[derive(Clone, Debug, Default)]
@@ -20,16 +21,6 @@ pub struct Review {
     /// The problems of each step.
     pub steps: Vec<Vec<Problem>>,
     pub findings: Findings,
-}
-
-/// A block at a step that changed it, with what the rules know of the call so far.
-pub struct NewBlock<'b, 't> {
-    pub timeline: &'t Timeline,
-    pub step: usize,
-    pub name: BlockName,
-    pub text: &'t Text,
-    pub prose: &'b mut Prose<'t>,
-    pub outside: &'b mut OutsideText,
 }
 
 /// Remembers how far it has read, so that only the texts of new frames are read.

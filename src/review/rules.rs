@@ -1,12 +1,12 @@
 //! Every rule, by what it reads. To add one, write its file, name it in `base::Rule`, and list it here.
 
-use super::findings::{self, Evidence, Fault};
-use super::reviewer::NewBlock;
+use super::findings::{self, Evidence, Fault, Findings};
+use super::new_block::NewBlock;
 use super::{
     bad_text, below_minimum, expectation, outdated_reply, replies, static_changed, tool_names,
 };
 use crate::base::Problem;
-use crate::billing::{Counter, Ledger};
+use crate::billing::{Counter, Entry, Ledger};
 use crate::timeline::Timeline;
 
 /// Reads a block at the step where its text changes. A problem is said once, where it enters the prompt.
@@ -34,7 +34,7 @@ pub const CALL_RULES: &[CallRule] = &[
 type RequestRule = fn(&Evidence, &mut Counter) -> Vec<Fault>;
 
 /// In the order in which remedies are applied together: what a request says first, then where it is marked.
-pub const REQUEST_RULES: &[RequestRule] = &[
+const REQUEST_RULES: &[RequestRule] = &[
     findings::history::find,
     findings::key_order::find,
     findings::tools::find,
@@ -46,3 +46,12 @@ pub const REQUEST_RULES: &[RequestRule] = &[
     findings::minimum::find,
     findings::lifetime::find,
 ];
+
+/// Runs the rules that read requests, and prices their remedies. The requests are in the order in which they were sent, from the first.
+pub fn findings_in(requests: Vec<&Entry>, counter: &mut Counter) -> Findings {
+    let evidence = Evidence::of(requests);
+    let faults = REQUEST_RULES
+        .iter()
+        .flat_map(|rule| rule(&evidence, counter));
+    findings::price(&evidence, faults.collect(), counter)
+}

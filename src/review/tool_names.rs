@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::reviewer::NewBlock;
+use super::new_block::NewBlock;
 use crate::base::{Problem, Rule, words};
 use crate::script::BlockName;
 use crate::timeline::{Description, Text};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::agent::ExchangeMaker;
 use crate::base::limits;
 use crate::billing::{Biller, BillingTerms, Counter, Ledger, Model};
-use crate::review::findings::{Finding, Findings, in_calls};
+use crate::review::findings::{Finding, Findings};
+use crate::review::in_calls;
 use crate::timeline::{Layout, Timeline};
 
 /// Bills one play on one set of terms, and goes on when the play does.

@@ -6,7 +6,8 @@ use super::Simulation;
 use crate::billing::Counter;
 use crate::log::{Log, LogReader, timeline_of};
 use crate::review::Review;
-use crate::review::findings::{self, Findings};
+use crate::review::findings::Findings;
+use crate::review::findings_in;
 
 /// A log with its findings.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +21,7 @@ impl Trace {
     pub fn of(reader: &LogReader, counter: &mut Counter) -> Trace {
         let log = reader.bill(counter);
         Trace {
-            findings: findings::find(log.ledger.sent().collect(), counter),
+            findings: findings_in(log.ledger.sent().collect(), counter),
             log,
         }
     }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::cause::place_of_difference;
-use super::render::{LATER_SECONDS, unstable};
+use super::play::{LATER_SECONDS, unstable};
 use super::{PlayOptions, Player};
 use crate::base::{Cancel, Problem, Rule};
 use crate::script::{BlockName, Channel, Opening, Script};

@@ -7,7 +7,7 @@ use std::process::Command;
 use include_dir::{Dir, include_dir};
 
 use super::network::Network;
-use super::process::{BOOT_PATIENCE, cannot_start};
+use super::process::{BOOT_PATIENCE, cannot_start, from_any_folder};
 use super::protocol::{Answer, Fault, HostRequest};
 use super::wire::{Silence, Wire};
 use crate::base::Cancel;
@@ -88,14 +88,6 @@ impl Interpreters {
                 Err(failed(&wire.take_printed().pop().unwrap_or(how)))
             }
         }
-    }
-}
-
-/// A host runs in another folder, where a relative path would mean something else. A bare name is looked for on PATH.
-pub fn from_any_folder(program: &Path) -> PathBuf {
-    match std::path::absolute(program) {
-        Ok(absolute) if program.components().count() > 1 => absolute,
-        _ => program.to_owned(),
     }
 }
 

@@ -9,7 +9,6 @@ mod launcher;
 mod memory;
 mod network;
 mod node;
-mod outside;
 mod process;
 pub mod protocol;
 mod serve;

@@ -3,7 +3,7 @@
 use std::io::{self, PipeWriter};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
@@ -127,4 +127,17 @@ pub fn kill_group(leader: i32) {
     if let Some(leader) = Pid::from_raw(leader.max(0)).filter(|leader| !leader.is_init()) {
         let _ = kill_process_group(leader, Signal::KILL);
     }
+}
+
+/// A host runs in another folder, where a relative path would mean something else. A bare name is looked for on PATH.
+pub fn from_any_folder(program: &Path) -> PathBuf {
+    match std::path::absolute(program) {
+        Ok(absolute) if program.components().count() > 1 => absolute,
+        _ => program.to_owned(),
+    }
+}
+
+pub fn node_program() -> PathBuf {
+    let named = std::env::var_os("CUTLINE_NODE").filter(|name| !name.is_empty());
+    from_any_folder(Path::new(&named.unwrap_or("node".into())))
 }

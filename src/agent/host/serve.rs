@@ -12,8 +12,8 @@ use rustix::process::{Resource, Rlimit, Signal, getpid, kill_process_group, setr
 use super::built_in::BuiltIn;
 use super::process::{CACHE_FD, SOCKET_FD};
 use super::protocol::{Answer, Fault};
-use super::tsx::PackageCache;
-use super::{STACK_BYTES, memory, on_a_deep_stack, outside};
+use super::tsx::{PackageCache, outside};
+use super::{STACK_BYTES, memory, on_a_deep_stack};
 use crate::base::limits;
 
 /// The hidden first argument that makes the binary a host.

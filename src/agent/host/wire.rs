@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::outside;
 use super::process::Process;
 use super::protocol::{Answer, HostRequest};
+use super::tsx::outside;
 use crate::base::{Cancel, limits};
 
 /// How much of what an agent prints during one answer is kept.

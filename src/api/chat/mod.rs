@@ -4,7 +4,7 @@ mod read;
 mod reply;
 mod write;
 
-use super::{Api, Endpoint, Vendor};
+use super::{Api, Dialect, Endpoint, Thinking, Vendor};
 
 pub static API: Api = Api {
     name: "openai",
@@ -30,3 +30,19 @@ pub(super) const WIRE: Endpoint = Endpoint {
     ],
     other_headers: &[],
 };
+
+/// A server that cutline knows nothing of most likely speaks this API.
+impl Default for Dialect {
+    fn default() -> Dialect {
+        Dialect {
+            api: &API,
+            model_id: String::new(),
+            marker: None,
+            thinking: Thinking::default(),
+            effort: None,
+            one_system_message: false,
+            binds_thinking: false,
+            reply_limit: None,
+        }
+    }
+}

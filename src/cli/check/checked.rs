@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::live::LiveResults;
+use super::live_results::LiveResults;
 use crate::base::{Place, Problem, Severity, words};
 use crate::diff::changes::Change;
 use crate::diff::transcript::Drift;

@@ -2,6 +2,7 @@
 
 mod checked;
 mod live;
+mod live_results;
 mod print;
 
 use std::path::PathBuf;
@@ -10,9 +11,9 @@ use std::sync::Arc;
 use self::checked::{AgentSummary, CallProblem, Checked};
 use self::live::{CheckLiveArgs, LiveCheck};
 use super::args::{BillArgs, PlayArgs};
+use super::asking;
 use super::diagnostic;
 use super::format::{Format, FormatArgs};
-use super::live::asking;
 use super::output::{self, JSON_VERSION, Outcome, Verdict};
 use super::permission::tools_are_off;
 use super::progress::Progress;

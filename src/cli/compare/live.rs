@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::base::words::{self, grouped_if_known};
 use crate::billing::{Counter, Ledger, Model, dollars};
-use crate::cli::live::asking;
+use crate::cli::asking;
 use crate::cli::output::{BOLD, DIM, GREEN};
 use crate::cli::progress::Progress;
 use crate::live::{AskError, Client, Measured};

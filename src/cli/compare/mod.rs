@@ -13,7 +13,7 @@ use serde_json::json;
 use self::grid::Grid;
 use self::live::Measurements;
 use super::args::{PlayArgs, calls_a_month, hours_a_day};
-use super::live::asking::{self, AskArgs};
+use super::asking::{self, AskArgs};
 use super::output::{self, BOLD, DIM, JSON_VERSION, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::agent::requests_of;

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
-use super::asking::show_waiting;
 use super::destination::Destination;
 use super::printing::Dialogue;
 use crate::base::{Cancel, Problem, limits};
+use crate::cli::asking::show_waiting;
 use crate::live::{AskError, Client, Conversation, ConversationEvent, Cue, ModelCaller, cues_of};
 use crate::script::{Action, Script};
 

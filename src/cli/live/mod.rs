@@ -1,6 +1,5 @@
 //! `cutline live`, and what `check` and `compare` do with `--live`.
 
-pub mod asking;
 mod callers;
 mod destination;
 mod printing;
@@ -8,6 +7,7 @@ mod printing;
 use std::path::PathBuf;
 
 use super::args::{BillArgs, PlayArgs};
+use super::asking::{self, AskArgs};
 use super::output::{self, Outcome, Verdict};
 use super::{diagnostic, open, run};
 use crate::base::Problem;
@@ -16,7 +16,6 @@ use crate::files::config::Config;
 use crate::live::{AskError, Client, Conversation, ConversationContext, ModelCaller};
 use crate::script::Script;
 use crate::simulate::Simulator;
-use asking::AskArgs;
 use callers::{Caller, PrintedConversation};
 use destination::Destination;
 use printing::Dialogue;

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::asking::{remark, show_waiting};
 use crate::base::words::{self, grouped_if_known};
 use crate::billing::{Bill, Model, dollars};
+use crate::cli::asking::{remark, show_waiting};
 use crate::cli::output::{self, BLUE, BOLD, DIM, GREEN, MAGENTA, RED};
 use crate::live::{AskEvent, ConversationEvent, Spent};
 use crate::script::{Kind, MeasuredUsage};

@@ -6,7 +6,7 @@ mod table;
 
 pub use self::json::as_json;
 use super::args::{BillArgs, CallArgs};
-use super::live::asking::BodyArgs;
+use super::asking::BodyArgs;
 use super::output::{self, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::agent::requests_of;

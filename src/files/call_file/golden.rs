@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::located::{Fields, Node};
-use super::parse::{date, origin};
+use super::opening::{date, origin};
 use crate::base::{Problem, Rule, limits};
 use crate::script::{
     Action, Channel, Golden, Kind, Medium, Opening, Origin, Script, Step, Then, ToolCall, WrittenAt,

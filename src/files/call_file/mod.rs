@@ -6,6 +6,7 @@ mod edit;
 mod golden;
 mod http;
 mod located;
+mod opening;
 mod parse;
 mod save;
 mod schema;

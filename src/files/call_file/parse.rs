@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use jiff::civil::Date;
 use serde_json::Value;
 
 use super::http::http;
-use super::located::{Document, Fields, Node};
+use super::located::{Document, Node};
+use super::opening::{date, origin};
 use super::step::{expect, step};
 use super::{VERSION, golden};
 use crate::base::{Problem, limits, words};
 use crate::files::read::read_text;
-use crate::script::{Kind, Opening, Origin, Script};
+use crate::script::{Kind, Opening, Script};
 
 const CALL_KEYS: [&str; 16] = [
     "$schema",
@@ -126,24 +126,4 @@ fn fact_of_the_call(node: Node) -> Result<Value, Problem> {
         Ok(_) => Ok(value),
         Err(_) => Err(node.problem("this value is nested past the limit of 125 levels")),
     }
-}
-
-pub fn origin(path: &Path, fields: &Fields) -> Origin {
-    let state_line = fields
-        .get("state")
-        .or(fields.get("expect_open"))
-        .unwrap_or(fields.owner)
-        .line();
-    Origin {
-        file: Some(path.into()),
-        state_line: Some(state_line),
-        golden: None,
-    }
-}
-
-pub fn date(node: Node) -> Result<Date, Problem> {
-    node.text()?
-        .trim()
-        .parse()
-        .map_err(|_| node.must_be("a date such as \"2026-03-03\""))
 }

@@ -7,10 +7,9 @@ use std::path::Path;
 
 use serde_json::value::RawValue;
 
-use super::lines::why_not_json;
 use super::{LogEntry, Unreadable, formats};
 use crate::base::Problem;
-use crate::files::read::{Lines, blame_pasting, json_problem};
+use crate::files::read::{Lines, blame_pasting, json_problem, without_position};
 
 /// No export nests its lists deeper, and each level reads its text again.
 const DEEPEST_LIST: usize = 24;
@@ -52,4 +51,15 @@ fn parts_of(text: &str) -> Option<Vec<&RawValue>> {
     let opening = |key: &str| fields.get(key)?.get().chars().next();
     let lists = formats::list_keys(&has, &opening);
     (!lists.is_empty()).then(|| lists.iter().map(|key| fields[*key]).collect())
+}
+
+pub fn why_not_json(error: &serde_json::Error) -> String {
+    let cause = without_position(error);
+    if cause == "recursion limit exceeded" {
+        "the JSON is nested over the limit of 128 deep".to_owned()
+    } else if error.is_eof() {
+        "the line ends before its JSON does".to_owned()
+    } else {
+        format!("this is not JSON: {cause} at column {}", error.column())
+    }
 }

@@ -52,24 +52,6 @@ pub enum PassedOver {
     NoPrompt,
 }
 
-impl RawExchange {
-    /// The names that the log gives the model, best first. Gemini's bodies have none, and Azure's name a deployment.
-    pub fn model_names(&self) -> Vec<String> {
-        let names = [
-            self.body["model"].as_str().map(str::to_owned),
-            self.body["modelId"].as_str().map(str::to_owned),
-            self.model.clone(),
-            self.url.as_deref().and_then(super::http::model_in),
-            self.reply.model.clone(),
-        ];
-        names
-            .into_iter()
-            .flatten()
-            .filter(|name| !name.trim().is_empty())
-            .collect()
-    }
-}
-
 impl From<RawExchange> for LogRecord {
     fn from(exchange: RawExchange) -> LogRecord {
         LogRecord::Exchange(Box::new(exchange))

@@ -8,31 +8,16 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
+use super::lines::{Bookmark, Unfinished, without_mark};
 use super::{LogEntry, csv, document, lines, yaml};
 use crate::base::Problem;
 use crate::base::limits::{TRACE_DOCUMENT, TRACE_LINE};
 use crate::files::read::{decode, io_problem};
 
 const GZIP_START: [u8; 2] = [0x1f, 0x8b];
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 const BUFFER_BYTES: usize = 1 << 16;
 /// A spreadsheet may have a title and some notes above its header.
 const MOST_LINES_IN_HEAD: usize = 10;
-
-/// How far a file of JSON Lines has been read.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Bookmark {
-    pub bytes: u64,
-    pub lines: u32,
-}
-
-/// What to do with a last line that is not whole.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Unfinished {
-    Report,
-    /// The log is still being written.
-    Await,
-}
 
 enum Syntax {
     Lines,
@@ -155,11 +140,6 @@ fn syntax_of_json(first: &[u8], second: &[u8]) -> Syntax {
     } else {
         Syntax::Lines
     }
-}
-
-pub fn without_mark(line: &[u8]) -> &[u8] {
-    line.strip_prefix(BYTE_ORDER_MARK.as_bytes())
-        .unwrap_or(line)
 }
 
 fn whole_text(path: &Path, reader: impl Read) -> Result<String, Problem> {

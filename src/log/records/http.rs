@@ -1,11 +1,9 @@
 //! What the formats that record HTTP have in common: which exchanges ask a model, and how bodies are stored.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::values::{count, items};
+use super::values::{count, from_base64, header};
 use super::{LogRecord, PassedOver, RawExchange, time};
 
 /// How the paths end at which a model is asked for a reply.
@@ -104,31 +102,25 @@ pub fn record(mut exchange: RawExchange, status: &Value) -> Result<LogRecord, St
     })
 }
 
-/// The bytes of a text that is base64 and nothing else, which JSON and event streams never are.
-pub fn from_base64(text: &str) -> Option<Vec<u8>> {
-    let first = text.trim_start().chars().next()?;
-    if matches!(first, '{' | '[') {
-        return None;
-    }
-    let packed: String = text.split_ascii_whitespace().collect();
-    BASE64_STANDARD.decode(packed).ok()
-}
-
-/// A header's first value, from a map of names or a list of `{name, value}`.
-pub fn header<'a>(headers: &'a Value, name: &str) -> &'a str {
-    let named = headers.as_object().into_iter().flatten();
-    let named = named.map(|(name, value)| (name.as_str(), value));
-    let listed = items(headers).iter();
-    let listed = listed.filter_map(|header| Some((header["name"].as_str()?, &header["value"])));
-    let found = named
-        .chain(listed)
-        .find(|(own, _)| own.eq_ignore_ascii_case(name));
-    found
-        .and_then(|(_, value)| value.as_str().or(value[0].as_str()))
-        .unwrap_or_default()
-}
-
 /// The time in a reply's `Date` header. Recorders often blank or mask it, so one that cannot be read is no error.
 pub fn date(headers: &Value) -> Option<f64> {
     time::seconds(&header(headers, "date").into())
+}
+
+impl RawExchange {
+    /// The names that the log gives the model, best first. Gemini's bodies have none, and Azure's name a deployment.
+    pub fn model_names(&self) -> Vec<String> {
+        let names = [
+            self.body["model"].as_str().map(str::to_owned),
+            self.body["modelId"].as_str().map(str::to_owned),
+            self.model.clone(),
+            self.url.as_deref().and_then(model_in),
+            self.reply.model.clone(),
+        ];
+        names
+            .into_iter()
+            .flatten()
+            .filter(|name| !name.trim().is_empty())
+            .collect()
+    }
 }

@@ -4,10 +4,25 @@ use std::io::{self, BufRead, Read};
 
 use serde::de::IgnoredAny;
 
-use super::file::{Bookmark, Unfinished, without_mark};
 use super::{LogEntry, Unreadable, document, formats};
 use crate::base::limits::TRACE_LINE;
-use crate::files::read::without_position;
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// How far a file of JSON Lines has been read.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Bookmark {
+    pub bytes: u64,
+    pub lines: u32,
+}
+
+/// What to do with a last line that is not whole.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unfinished {
+    Report,
+    /// The log is still being written.
+    Await,
+}
 
 pub fn read(
     mut reader: impl BufRead,
@@ -56,7 +71,7 @@ fn read_line(line: u32, bytes: &[u8], visit: &mut dyn FnMut(LogEntry)) {
     let record = match str::from_utf8(bytes) {
         Err(_) => Err(Unreadable::Unknown("the line is not UTF-8 text".to_owned())),
         Ok(text) => match serde_json::from_str(text) {
-            Err(error) => Err(Unreadable::Unknown(why_not_json(&error))),
+            Err(error) => Err(Unreadable::Unknown(document::why_not_json(&error))),
             Ok(value) if formats::is_bundle(&value) => {
                 let mut is_empty = true;
                 document::read_bundle(text, &|_| line, &mut |entry| {
@@ -80,13 +95,7 @@ pub fn is_record(line: &[u8]) -> bool {
     matches!(record, Ok(Ok(_) | Err(Unreadable::Broken(_))))
 }
 
-pub fn why_not_json(error: &serde_json::Error) -> String {
-    let cause = without_position(error);
-    if cause == "recursion limit exceeded" {
-        "the JSON is nested over the limit of 128 deep".to_owned()
-    } else if error.is_eof() {
-        "the line ends before its JSON does".to_owned()
-    } else {
-        format!("this is not JSON: {cause} at column {}", error.column())
-    }
+pub fn without_mark(line: &[u8]) -> &[u8] {
+    line.strip_prefix(BYTE_ORDER_MARK.as_bytes())
+        .unwrap_or(line)
 }

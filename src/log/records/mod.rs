@@ -16,10 +16,10 @@ mod values;
 mod yaml;
 
 pub use exchange::{LogRecord, Loss, PassedOver, RawExchange};
-pub use file::{Bookmark, Unfinished, read};
+pub use file::read;
 pub use formats::known_formats;
 pub use http::is_model_request;
-pub use lines::is_record;
+pub use lines::{Bookmark, Unfinished, is_record};
 
 /// What one place in a log held, or why it could not be read.
 pub struct LogEntry {

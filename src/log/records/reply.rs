@@ -8,8 +8,7 @@ use std::io::Read;
 
 use serde_json::{Map, Value};
 
-use super::http::{from_base64, header};
-use super::values::{first, text};
+use super::values::{first, from_base64, header, text};
 use crate::api::json::either;
 use crate::api::{self, Usage};
 use crate::base::limits::TRACE_LINE;

@@ -1,5 +1,7 @@
 //! Forgiving readers of JSON values, since loggers write the same thing in several ways.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
 pub use crate::api::json::{count, items, number};
@@ -41,4 +43,28 @@ pub fn unwrapped_whole(value: Value) -> Result<Value, String> {
         return Err(cause.to_owned());
     }
     Ok(value)
+}
+
+/// The bytes of a text that is base64 and nothing else, which JSON and event streams never are.
+pub fn from_base64(text: &str) -> Option<Vec<u8>> {
+    let first = text.trim_start().chars().next()?;
+    if matches!(first, '{' | '[') {
+        return None;
+    }
+    let packed: String = text.split_ascii_whitespace().collect();
+    BASE64_STANDARD.decode(packed).ok()
+}
+
+/// A header's first value, from a map of names or a list of `{name, value}`.
+pub fn header<'a>(headers: &'a Value, name: &str) -> &'a str {
+    let named = headers.as_object().into_iter().flatten();
+    let named = named.map(|(name, value)| (name.as_str(), value));
+    let listed = items(headers).iter();
+    let listed = listed.filter_map(|header| Some((header["name"].as_str()?, &header["value"])));
+    let found = named
+        .chain(listed)
+        .find(|(own, _)| own.eq_ignore_ascii_case(name));
+    found
+        .and_then(|(_, value)| value.as_str().or(value[0].as_str()))
+        .unwrap_or_default()
 }

@@ -3,9 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{at, chat, claude, last_bill, marked, page, plus, text, trace, why};
-use crate::base::Rule;
-use crate::billing::{Bill, Cause, Counter};
-use crate::review::findings;
+use crate::billing::{Bill, Cause};
 
 fn asking(system: &str) -> Value {
     claude(marked(text(system)), &[text("Where are the maps?")])
@@ -255,24 +253,4 @@ fn interleaved_conversations_are_each_held_against_their_own() {
             (Some(1), changed)
         ]
     );
-}
-
-#[test]
-fn of_too_many_faults_those_that_strike_the_most_requests_stay() {
-    let too_short = |model: &str| plus(&asking("Be brief."), "model", model.into());
-    let mut log: Vec<Value> = (0..30)
-        .map(|number| too_short(&format!("claude-{number}-short")))
-        .collect();
-    log.extend([too_short("claude-last"), too_short("claude-last")]);
-    log.extend([0.0, 1000.0, 2000.0].map(|time| at(time, &asking(&page(100)))));
-
-    let findings =
-        findings::find(trace(&log).ledger.sent().collect(), &mut Counter::default()).list;
-    let twice = findings
-        .iter()
-        .filter(|finding| finding.occurrences.len() == 2);
-    let mut kinds: Vec<_> = twice.map(|finding| finding.rule).collect();
-    kinds.sort_by_key(ToString::to_string);
-    assert!(findings.len() <= 24);
-    assert_eq!(kinds, [Rule::BelowMinimum, Rule::Expired]);
 }

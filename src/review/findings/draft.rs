@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use crate::api::Role;
 use crate::billing::meter::Meter;
 use crate::billing::segment::{Segment, SegmentKind};
@@ -190,4 +192,14 @@ impl Draft {
             block.marker.get_or_insert(false);
         }
     }
+}
+
+/// Whether both are the same JSON, written differently.
+pub fn is_reordered(old: &ContentBlock, new: &ContentBlock) -> bool {
+    if old.kind != new.kind || old.fingerprint == new.fingerprint {
+        return false;
+    }
+    // Objects are equal whatever the order of their keys.
+    let json = |block: &ContentBlock| serde_json::from_str::<Value>(&block.text).ok();
+    json(old).is_some_and(|old| Some(old) == json(new))
 }

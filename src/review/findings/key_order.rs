@@ -2,22 +2,11 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
-
 use super::Fault;
-use super::draft::ContentBlock;
+use super::draft::{ContentBlock, is_reordered};
 use super::pairs::{Evidence, MessageChange};
 use crate::base::Rule;
 use crate::billing::Counter;
-
-pub fn is_reordered(old: &ContentBlock, new: &ContentBlock) -> bool {
-    if old.kind != new.kind || old.fingerprint == new.fingerprint {
-        return false;
-    }
-    // Objects are equal whatever the order of their keys.
-    let json = |block: &ContentBlock| serde_json::from_str::<Value>(&block.text).ok();
-    json(old).is_some_and(|old| Some(old) == json(new))
-}
 
 pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
     let mut first_seen: HashMap<(u64, u64), ContentBlock> = HashMap::new();

@@ -8,7 +8,6 @@ pub(super) mod changing_text;
 mod clock;
 mod draft;
 pub(super) mod history;
-pub mod in_calls;
 pub(super) mod instructions;
 pub(super) mod key_order;
 pub(super) mod lifetime;
@@ -19,13 +18,13 @@ mod pricing;
 pub(super) mod setting;
 pub(super) mod tools;
 
-use super::rules::REQUEST_RULES;
 use crate::base::words::{grouped, shown_path};
 use crate::base::{Place, Rule};
 use crate::billing::miss::Difference;
-use crate::billing::{Counter, Entry, dollars};
+use crate::billing::{Counter, dollars};
 use draft::Draft;
 pub(super) use pairs::Evidence;
+pub(super) use pricing::price;
 
 /// All that was found in one call or log.
 #[derive(Clone, Debug, Default)]
@@ -83,17 +82,8 @@ pub(super) struct Fault {
     edit: Edit,
 }
 
-/// The requests are in the order in which they were sent, from the first.
-pub fn find(requests: Vec<&Entry>, counter: &mut Counter) -> Findings {
-    let evidence = Evidence::of(requests);
-    let faults = REQUEST_RULES
-        .iter()
-        .flat_map(|rule| rule(&evidence, counter));
-    pricing::price(&evidence, faults.collect(), counter)
-}
-
 impl Occurrence {
-    fn of(request: usize) -> Occurrence {
+    pub(super) fn of(request: usize) -> Occurrence {
         Occurrence {
             request,
             segment: None,

@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 
-use super::draft::{ContentBlock, Draft};
-use super::{Occurrence, clock, key_order};
+use super::draft::{ContentBlock, Draft, is_reordered};
+use super::{Occurrence, clock};
 use crate::api::Role;
 use crate::billing::Entry;
 use crate::billing::miss::Difference;
@@ -120,15 +120,13 @@ impl<'t> Evidence<'t> {
             );
             let recurs = edits[&(self.origins[pair.later], pair.shared)] > 1;
             let blocks = earlier.get(pair.shared).zip(later.get(pair.shared));
-            pair.change = Some(
-                if blocks.is_some_and(|(old, new)| key_order::is_reordered(old, new)) {
-                    MessageChange::KeyOrder
-                } else if is_context(earlier, later, pair.shared, recurs) {
-                    MessageChange::Context
-                } else {
-                    MessageChange::History
-                },
-            );
+            pair.change = Some(if blocks.is_some_and(|(old, new)| is_reordered(old, new)) {
+                MessageChange::KeyOrder
+            } else if is_context(earlier, later, pair.shared, recurs) {
+                MessageChange::Context
+            } else {
+                MessageChange::History
+            });
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::draft::{ContentBlock, Draft};
+use super::draft::{ContentBlock, Draft, is_reordered};
 use super::pairs::{Evidence, Pair};
-use super::{Fault, Occurrence, clock, key_order};
+use super::{Fault, Occurrence, clock};
 use crate::base::Rule;
 use crate::base::words::clip;
 use crate::billing::Counter;
@@ -39,7 +39,7 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
             reordered.push(listing(pair, old, new));
         } else if let Some((old, new)) = redefined(old, new)
             .into_iter()
-            .find(|(old, new)| !key_order::is_reordered(old, new))
+            .find(|(old, new)| !is_reordered(old, new))
         {
             let (occurrence, name) = (
                 pair.occurrence(Some(old), Some(new)),

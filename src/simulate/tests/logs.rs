@@ -5,10 +5,12 @@ use serde_json::{Value, json};
 
 use super::for_random_calls;
 use crate::agent::testing::random_call;
-use crate::billing::tests::MODELS;
-use crate::billing::{Bill, Ledger};
+use crate::base::Rule;
+use crate::billing::tests::{MODELS, page};
+use crate::billing::{Bill, Counter, Ledger};
 use crate::log::tests::{at, log_text, read_bytes, trace};
 use crate::log::timeline_of;
+use crate::review::findings_in;
 use crate::timeline::Layout;
 
 fn log_of(ledger: &Ledger) -> Vec<Value> {
@@ -112,4 +114,31 @@ fn each_line_of_a_mutated_log_ends_in_a_request_or_an_error() {
             trace.ledger.requests.len()
         );
     }
+}
+
+#[test]
+fn of_too_many_faults_those_that_strike_the_most_requests_stay() {
+    let asking = |model: &str, system: &str| {
+        let system =
+            json!([{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]);
+        let messages = json!([{"role": "user", "content": "Where are the maps?"}]);
+        json!({"model": model, "system": system, "messages": messages})
+    };
+    let too_short = |model: &str| asking(model, "Be brief.");
+    let mut log: Vec<Value> = (0..30)
+        .map(|number| too_short(&format!("claude-{number}-short")))
+        .collect();
+    log.extend([too_short("claude-last"), too_short("claude-last")]);
+    log.extend(
+        [0.0, 1000.0, 2000.0].map(|time| at(time, &asking("claude-sonnet-4-6", &page(100)))),
+    );
+
+    let findings = findings_in(trace(&log).ledger.sent().collect(), &mut Counter::default()).list;
+    let twice = findings
+        .iter()
+        .filter(|finding| finding.occurrences.len() == 2);
+    let mut kinds: Vec<_> = twice.map(|finding| finding.rule).collect();
+    kinds.sort_by_key(ToString::to_string);
+    assert!(findings.len() <= 24);
+    assert_eq!(kinds, [Rule::BelowMinimum, Rule::Expired]);
 }

@@ -3,7 +3,6 @@
 //! We find and compile the user's files and turn the view into text, as for the sandbox. Node only runs
 //! the JavaScript and loads packages. While it works on a call of ours, it asks us for what it needs.
 
-pub mod locale;
 mod process;
 
 use std::path::{Path, PathBuf};

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -10,9 +10,8 @@ use std::time::{Duration, Instant};
 use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::agent::host::interpreter::from_any_folder;
 use crate::agent::host::network::Network;
-use crate::agent::host::process::{cannot_start, how_it_ended};
+use crate::agent::host::process::{cannot_start, how_it_ended, node_program};
 use crate::agent::host::protocol::Fault;
 use crate::agent::host::tsx::our_javascript;
 use crate::agent::host::wire::Silence;
@@ -122,11 +121,6 @@ impl Drop for NodeProcess {
     fn drop(&mut self) {
         self.end();
     }
-}
-
-pub fn node_program() -> PathBuf {
-    let named = std::env::var_os("CUTLINE_NODE").filter(|name| !name.is_empty());
-    from_any_folder(Path::new(&named.unwrap_or("node".into())))
 }
 
 /// Copies Node's standard error to ours, up to a stack trace that `interrupt` asked for.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::compile::Compiled;
-use super::resolve::is_installed;
+use super::installed::is_installed;
 use super::sites::Sites;
 use crate::base::Place;
 use crate::timeline::LineRange;

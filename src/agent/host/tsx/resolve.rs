@@ -8,13 +8,12 @@ use oxc_resolver::{
     ResolveContext, ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery,
 };
 
+use super::installed::{NODE_MODULES, is_installed, package_folder, package_name};
 use super::settings::SettingsFiles;
 use crate::agent::host::protocol::Fault;
 use crate::files::agent::Runtime;
 use crate::files::bounds::{Bounds, OUTSIDE};
 use crate::files::read::tidy_path;
-
-const NODE_MODULES: &str = "node_modules";
 
 /// Package managers write one of these last, so a change to it means that an install is over.
 const INSTALL_RECORDS: [&str; 3] = [".package-lock.json", ".modules.yaml", ".yarn-integrity"];
@@ -223,26 +222,6 @@ impl ImportFinder {
             }
         }
     }
-}
-
-pub fn is_installed(path: &Path) -> bool {
-    path.components()
-        .any(|part| part.as_os_str() == NODE_MODULES)
-}
-
-/// `@scope/name` of `@scope/name/part`, and `name` of `name/part`.
-pub fn package_name(specifier: &str) -> &str {
-    let slashes_in_name = usize::from(specifier.starts_with('@'));
-    match specifier.match_indices('/').nth(slashes_in_name) {
-        Some((end, _)) => &specifier[..end],
-        None => specifier,
-    }
-}
-
-/// The folder of the installed package that holds this file.
-pub fn package_folder(file: &str) -> Option<&str> {
-    let (_, inside) = file.rsplit_once("/node_modules/")?;
-    Some(&file[..file.len() - inside.len() + package_name(inside).len()])
 }
 
 fn is_package_name(specifier: &str) -> bool {

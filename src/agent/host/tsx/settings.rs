@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use oxc_resolver::{FileMetadata, FileSystem, FileSystemOs, ResolveError};
 
-use super::resolve::is_installed;
+use super::installed::is_installed;
 use crate::base::{Problem, limits, lock};
 use crate::files::read::read_text;
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Format;
 use crate::log::records::reply::ReplySummary;
-use crate::log::records::values::{take, text};
+use crate::log::records::values::{from_base64, header, take, text};
 use crate::log::records::{LogRecord, RawExchange, http, reply, time};
 
 pub(super) const ROOT: &str = "log";
@@ -37,11 +37,8 @@ fn reply_of(response: &Value) -> ReplySummary {
     };
     let bytes: Vec<u8> = chunks
         .iter()
-        .filter_map(|chunk| http::from_base64(chunk))
+        .filter_map(|chunk| from_base64(chunk))
         .flatten()
         .collect();
-    ReplySummary::of_json(&reply::summary(
-        &bytes,
-        http::header(headers, "content-encoding"),
-    ))
+    ReplySummary::of_json(&reply::summary(&bytes, header(headers, "content-encoding")))
 }

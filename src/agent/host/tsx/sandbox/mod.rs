@@ -1,8 +1,8 @@
 //! The default engine: QuickJS, which gives an agent no file, no variable and no network.
 
 mod cache;
-mod loader;
 mod native;
+mod packages;
 mod quickjs;
 mod web;
 
@@ -14,11 +14,11 @@ use std::time::{Duration, Instant};
 use rquickjs::Value;
 
 pub use self::cache::PackageCache;
-use self::loader::Packages;
+use self::packages::Packages;
 use self::quickjs::QuickJs;
 use super::engine::{Engine, ExportCall};
 use super::importer::Importer;
-use super::resolve::package_folder;
+use super::installed::package_folder;
 use crate::agent::host::protocol::{Fault, FaultKind, HostRequest};
 use crate::base::words;
 

@@ -7,11 +7,11 @@ use std::rc::Rc;
 use rquickjs::{Ctx, Function, Module, Object, Result, Value};
 
 use super::cache::Key;
-use super::loader::Packages;
+use super::packages::Packages;
 use super::web;
-use crate::agent::host::outside;
 use crate::agent::host::protocol::Question;
 use crate::agent::host::tsx::importer::{Importer, OURS};
+use crate::agent::host::tsx::outside;
 use crate::base::{limits, words};
 use crate::files::read::read_text;
 

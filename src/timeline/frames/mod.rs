@@ -1,5 +1,7 @@
 //! The timeline, and the immutable frame that it has for each step.
 
+pub mod other_calls;
+
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;

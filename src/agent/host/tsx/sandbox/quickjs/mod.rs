@@ -1,5 +1,7 @@
 //! QuickJS with our runtime loaded: its limits, its event loop, and its exceptions as faults.
 
+mod loader;
+
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -9,8 +11,9 @@ use rquickjs::{
     Context, Ctx, Exception, FromJs, Function, Module, Object, Persistent, Result, Value,
 };
 
-use super::loader::{Loader, Packages};
+use self::loader::Loader;
 use super::native;
+use super::packages::Packages;
 use crate::agent::host::memory::peak_memory;
 use crate::agent::host::protocol::{Fault, FaultKind};
 use crate::agent::host::tsx::OVERTIME;

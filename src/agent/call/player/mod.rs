@@ -1,5 +1,7 @@
 //! Plays calls on one agent, and does no more work for the next than has changed since the last.
 
+mod rehearsal;
+
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -7,11 +9,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use jiff::civil::Date;
-
+use self::rehearsal::Views;
+use super::PlayOptions;
 use super::outcome_cache::{OutcomeCache, Outcomes};
 use super::play::Play;
-use super::rehearsal::Views;
 use super::session::HostSession;
 use super::snapshot::Snapshot;
 use crate::agent::host::protocol::{Fault, Load};
@@ -29,34 +30,19 @@ const CODE_ENDINGS: [&str; 13] = [
     "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "rb", "py", "erb", "jinja", "stof",
 ];
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct PlayOptions {
-    /// Run hooks and tool bodies.
-    pub run_code: bool,
-    /// Render each new state a second time, to find a view that reads the clock or chance.
-    pub probe: bool,
-    /// Render each step for every channel too.
-    pub every_channel: bool,
-    pub knowledge: Option<PathBuf>,
-    /// Facts that the agent remembers from the start. They are not in the history.
-    pub remembered: Vec<String>,
-    /// The date of a call that names none. The default is the real one.
-    pub today: Option<Date>,
-}
-
 /// Hears of files that a play reads, with the time at which the play started.
 pub type FileListener = Box<dyn Fn(&[PathBuf], SystemTime)>;
 
 pub struct Player {
-    pub(super) agent: AgentFile,
-    pub(super) launcher: Rc<RefCell<Launcher>>,
+    agent: AgentFile,
+    launcher: Rc<RefCell<Launcher>>,
     /// The last play. Its host waits for another step.
-    pub(super) open: Option<Play>,
-    pub(super) recording: Rc<RefCell<OutcomeCache>>,
+    open: Option<Play>,
+    recording: Rc<RefCell<OutcomeCache>>,
     /// For a rehearsal: the views as they were before a save.
-    pub(super) earlier_texts: BTreeMap<PathBuf, String>,
+    earlier_texts: BTreeMap<PathBuf, String>,
     /// The agent whose outcomes this one replays, to rehearse them on.
-    pub(super) lender: Option<Box<Player>>,
+    lender: Option<Box<Player>>,
     /// Every file that the last play read or looked for.
     inputs: Snapshot,
     changed_data: BTreeSet<PathBuf>,
@@ -71,7 +57,7 @@ impl Player {
         Player::with_launcher(agent, Rc::new(RefCell::new(launcher)))
     }
 
-    pub(super) fn with_launcher(agent: AgentFile, launcher: Rc<RefCell<Launcher>>) -> Player {
+    fn with_launcher(agent: AgentFile, launcher: Rc<RefCell<Launcher>>) -> Player {
         Player {
             agent,
             launcher,

@@ -5,9 +5,9 @@
 
 use std::sync::Arc;
 
-use super::cause::place_of_difference;
-use super::play::Play;
+use super::Play;
 use super::restored::Trust;
+use crate::agent::call::cause::place_of_difference;
 use crate::agent::host::protocol::{Answer, ChannelRules, Fault, FaultKind, HostBlocks, Render};
 use crate::agent::prompt::Composer;
 use crate::base::{Problem, Rule, limits};

@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
 use std::sync::OnceLock;
 
-use super::node::locale;
-use super::protocol::{Answer, Question};
+use super::locale;
+use crate::agent::host::protocol::{Answer, Question};
 
 /// A text, or why there is none.
 pub type Reply = Result<String, String>;

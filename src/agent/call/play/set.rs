@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::play::Play;
+use super::Play;
 use crate::base::{Object, Problem, Rule, words};
 use crate::files::agent::Language;
 

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::arguments::check_arguments;
-use super::play::Play;
+use super::Play;
+use crate::agent::call::arguments::check_arguments;
 use crate::agent::host::protocol::{FaultKind, HostRequest};
 use crate::base::{Problem, Rule, words};
 use crate::script::ToolCall;

@@ -1,13 +1,20 @@
 //! A call in progress: it is opened, takes one step at a time, and leaves a frame for each.
 
+mod render;
+mod restored;
+mod set;
+mod tool;
+
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
+use self::render::Renderer;
+pub use self::render::{LATER_SECONDS, unstable};
+pub use self::tool::is_supplied_by_pinecall;
 use super::PlayOptions;
 use super::cause::declaration_of;
 use super::outcome_cache::StepsHash;
-use super::render::Renderer;
 use super::session::HostSession;
 use crate::agent::host::CannedResponse;
 use crate::agent::host::protocol::{Answer, Hook, HostRequest, Speaker};

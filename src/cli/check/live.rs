@@ -1,18 +1,15 @@
 //! `cutline check --live`: plays every call that expects something of the model against fresh replies, several at a time.
 
-mod results;
-
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub use self::results::LiveResults;
-use self::results::{CallResult, once_each};
 use super::checked::{CallProblem, Checked};
+use super::live_results::{CallResult, LiveResults, once_each};
 use super::{Calls, CheckArgs};
 use crate::agent::call::PlayOptions;
 use crate::base::{Cancel, Problem, Rule, lock};
 use crate::billing::BillingTerms;
-use crate::cli::live::asking::{self, AskArgs};
+use crate::cli::asking::{self, AskArgs};
 use crate::cli::progress::Progress;
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;

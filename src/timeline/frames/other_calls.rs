@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Blocks, Frame, Text};
 use crate::base::Problem;
 use crate::base::diff::differing_words;
 use crate::script::{BlockName, Channel};
+use crate::timeline::{Blocks, Frame, Text};
 
 /// A shorter value would be found in any text.
 const FEWEST_CHARACTERS: usize = 3;

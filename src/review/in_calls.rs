@@ -1,6 +1,7 @@
 //! The findings of a composed call: those that pay, each at the author's line.
 
-use super::{Finding, Findings, Occurrence};
+use super::findings::{Finding, Findings, Occurrence};
+use super::findings_in;
 use crate::agent::call::cause::place_of_difference;
 use crate::base::{Place, Problem, Rule, limits};
 use crate::billing::segment::SegmentKind;
@@ -14,7 +15,7 @@ pub fn find(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> Find
     let of_the_first = Some(requests.len()).filter(|first| *first < ledger.requests.len());
     let mut findings = Findings {
         of_the_first,
-        ..super::find(requests, counter)
+        ..findings_in(requests, counter)
     };
     let is_wanted =
         |finding: &Finding| finding.pays() && !timeline.config.allow.contains(&finding.rule);

@@ -8,9 +8,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::process::node_program;
-use crate::agent::host::process::why_it_did_not_start;
-use crate::agent::host::tsx::our_javascript;
+use super::importer::our_javascript;
+use crate::agent::host::process::{node_program, why_it_did_not_start};
 
 /// What finds Node, also through a version manager, and what gives it its default locale. Any other
 /// variable, such as `NODE_OPTIONS`, could make it load code.

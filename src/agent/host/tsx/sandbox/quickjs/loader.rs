@@ -1,8 +1,7 @@
 //! QuickJS's `import`. An ES-module package is loaded for real, and whatever cannot be gets a stand-in.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
 use rquickjs::loader::{self, ImportAttributes};
@@ -10,29 +9,18 @@ use rquickjs::module::{Declared, WriteOptions};
 use rquickjs::{Ctx, Exception, Module};
 use url::Url;
 
-use super::cache::{Key, PackageCache};
-use super::quickjs::{Deadline, QuickJs};
+use super::{Deadline, QuickJs};
 use crate::agent::host::protocol::Fault;
 use crate::agent::host::tsx::importer::{Import, Importer, cannot_import};
-use crate::agent::host::tsx::resolve::{is_installed, package_folder, package_name};
+use crate::agent::host::tsx::installed::{is_installed, package_folder, package_name};
+use crate::agent::host::tsx::sandbox::cache::Key;
+use crate::agent::host::tsx::sandbox::packages::Packages;
 use crate::agent::host::tsx::stand_in;
 use crate::base::limits;
 use crate::files::read::read_text;
 
 const INSTALL_IT: &str = "install the project's packages, or script this step with \"result\" and \"set\". \
                           A package that needs files or the network also needs --node";
-
-/// What is known about packages. It outlasts one attempt to load the agent.
-#[derive(Default)]
-pub struct Packages {
-    pub cache: PackageCache,
-    /// By folder: the packages that threw when the agent's top-level code used them, and what they threw.
-    pub set_aside: BTreeMap<String, String>,
-    /// The folder of the project's zod, once that has been imported.
-    pub zod: Option<String>,
-    /// The project's folder, where a package such as dotenv would look for `.env`.
-    pub root: PathBuf,
-}
 
 #[derive(Clone)]
 pub struct Loader {

@@ -4,8 +4,8 @@
 
 use std::sync::Arc;
 
-use super::outcome_cache::OutcomeCache;
-use super::play::Play;
+use super::Play;
+use crate::agent::call::outcome_cache::OutcomeCache;
 use crate::agent::host::protocol::Answer;
 use crate::base::{Problem, Rule, limits};
 use crate::files::read::read_text;

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::outcome_cache::OutcomeCache;
-use super::snapshot::Snapshot;
-use super::{PlayOptions, Player};
+use super::Player;
+use crate::agent::call::PlayOptions;
+use crate::agent::call::outcome_cache::OutcomeCache;
+use crate::agent::call::snapshot::Snapshot;
 use crate::base::{Cancel, Problem};
 use crate::files::read::with_plain_line_ends;
 use crate::script::Script;
