@@ -6,7 +6,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::terminal::Folder;
 use crate::{copy_of_project, files_of, json, releases, root_of, run};
+
+const HOST: &str = "toy/host.py";
 
 #[test]
 fn commands_that_need_only_the_binary() {
@@ -23,6 +26,37 @@ fn commands_on_ruby_agents() {
 #[ignore = "needs Python with pinecall"]
 fn commands_on_python_agents_and_another_host() {
     hold_to_their_records(needs_python);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_host_that_lists_its_own_open_tools_is_told_what_to_send() {
+    for release in releases() {
+        let command = format!("prompt toy --ruby {HOST}");
+        let ran = run(&copy_of_project(&release), &command);
+        let stderr = String::from_utf8_lossy(&ran.stderr);
+        assert!(stderr.contains("must send `stage`"), "{stderr}");
+        assert!(!ran.status.success());
+        assert!(!String::from_utf8_lossy(&ran.stdout).contains("Stage ask"));
+    }
+}
+
+/// Takes the changelog's upgrade step, and gives the host's new text: it sends its stage, and each tool declares its own.
+fn upgrade_the_host(project: &Folder) -> String {
+    let edits = [
+        (
+            r#""open_tools": ["book"] if state["stage"] == "ask" else ["pay"]"#,
+            r#""stage": state["stage"]"#,
+        ),
+        (r#"["ask"], "when": True"#, r#"["ask"]"#),
+        (r#""name": "pay","#, r#""name": "pay", "stages": ["pay"],"#),
+    ];
+    let mut upgraded = project.read(HOST);
+    for (old, new) in edits {
+        upgraded = upgraded.replace(old, new);
+    }
+    project.write(HOST, &upgraded);
+    upgraded
 }
 
 fn needs_ruby(name: &str) -> bool {
@@ -59,6 +93,7 @@ fn broken_promises(release: &Path, kind: &str, name: &str, command: &str) -> Vec
     let record = fs::read(release.join(format!("recorded/{name}.json"))).unwrap();
     let record: Value = serde_json::from_slice(&record).unwrap();
     let project = copy_of_project(release);
+    let upgraded = upgrade_the_host(&project);
     let ran = run(&project, command);
     if json!(ran.status.code()) != record["exit"] {
         let stderr = String::from_utf8_lossy(&ran.stderr);
@@ -87,8 +122,12 @@ fn broken_promises(release: &Path, kind: &str, name: &str, command: &str) -> Vec
         _ => panic!("there is no kind of pin named {kind}"),
     };
     for file in files_of(release) {
-        if fs::read(project.path(&file)).ok() != fs::read(release.join("project").join(&file)).ok()
-        {
+        let before = if file == Path::new(HOST) {
+            upgraded.clone().into_bytes()
+        } else {
+            fs::read(release.join("project").join(&file)).unwrap()
+        };
+        if fs::read(project.path(&file)).ok() != Some(before) {
             broken.push(format!("it changed {}", file.display()));
         }
     }

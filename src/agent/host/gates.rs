@@ -10,6 +10,9 @@ use super::protocol::{Answer, Fault, FaultKind, GateVerdict, HostRequest, Notice
 use crate::base::{Cancel, Rule};
 use crate::timeline::Tool;
 
+const NO_STAGE: &str = "the host's render has no `stage`, so the open tools cannot be worked out. \
+                        A host must send `stage` and answer `gates`, and not send `open_tools`";
+
 /// Stands in front of a host, and fills in `open_tools` when it renders.
 pub struct Gatekeeper {
     host: Box<dyn Host>,
@@ -67,9 +70,14 @@ impl Host for Gatekeeper {
         }
         // A render for another channel or time is only after the text.
         let is_the_calls_own = *request == HostRequest::Render(Render::default());
-        // A host of the first protocol sends no stage. It decides for itself, and its `open_tools` stand.
-        if is_the_calls_own && let Some(stage) = answer.stage.take() {
-            answer.open_tools = Some(self.open_tools(&stage, &mut answer));
+        match answer.stage.take() {
+            Some(stage) if is_the_calls_own => {
+                answer.open_tools = Some(self.open_tools(&stage, &mut answer));
+            }
+            None if is_the_calls_own && answer.error.is_none() => {
+                answer.error = Some(Fault::new(NO_STAGE));
+            }
+            _ => {}
         }
         answer
     }

@@ -36,6 +36,8 @@ pub struct Answer {
     /// The stage that a render saw, or an empty text. From it and the `gates`, cutline works out `open_tools`.
     pub stage: Option<String>,
     pub gates: BTreeMap<String, GateVerdict>,
+    /// No host says this: the `Gatekeeper` fills it in.
+    #[serde(skip)]
     pub open_tools: Option<Vec<String>>,
     pub raw: Option<String>,
     /// The render read neither the clock nor chance, so there is no need to try it at another time.
