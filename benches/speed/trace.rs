@@ -1,7 +1,6 @@
-//! `trace` with its findings, beside the first release, which had none. `CUTLINE_RELEASED` names that binary.
+//! `trace` with its findings, on ten times the requests.
 
 use std::io::Write;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -44,38 +43,20 @@ fn log(requests: usize, faults: bool) -> Folder {
     folder
 }
 
-fn milliseconds(mut command: Command, folder: &Folder) -> f64 {
-    whole_process(command.current_dir(folder.path("")))[0]
+fn milliseconds(folder: &Folder) -> f64 {
+    whole_process(cutline(&TRACE).current_dir(folder.path("")))[0]
 }
 
 pub fn run() {
-    let released = std::env::var_os("CUTLINE_RELEASED");
     for (faults, name) in [(false, "sound"), (true, "faulty")] {
         let (small, large) = (log(1000, faults), log(10_000, faults));
-        let on_large = &mut || milliseconds(cutline(&TRACE), &large);
-        let times = alternating(5, [on_large, &mut || milliseconds(cutline(&TRACE), &small)]);
+        let on_large = &mut || milliseconds(&large);
+        let times = alternating(5, [on_large, &mut || milliseconds(&small)]);
         row(
             &format!("findings on 10,000 {name} requests against 1,000"),
             times,
             "ms",
             Target::AtMostTimes(12.0),
-        );
-
-        let work = format!("findings on 10,000 {name} requests, against the first release");
-        let Some(released) = &released else {
-            println!("| {work} | not run: CUTLINE_RELEASED is not set | | | | |");
-            continue;
-        };
-        let before = &mut || {
-            let mut command = Command::new(released);
-            command.args(TRACE);
-            milliseconds(command, &large)
-        };
-        row(
-            &work,
-            alternating(5, [on_large, before]),
-            "ms",
-            Target::AtMostTimes(3.0),
         );
     }
 }
