@@ -8,7 +8,8 @@ use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
 use super::passage::Passage;
-use super::viewport::{Anchor, Passages, Viewport};
+use super::rows::Passages;
+use super::viewport::{Anchor, Viewport};
 use crate::base::words::clip;
 use crate::tui::theme;
 

@@ -6,7 +6,9 @@ pub mod chrome;
 pub mod hints;
 mod passage;
 pub mod recorded;
+mod rows;
 mod viewport;
 
 pub use passage::{Passage, find_all};
-pub use viewport::{Anchor, Passages, Viewport};
+pub use rows::Passages;
+pub use viewport::{Anchor, Viewport};

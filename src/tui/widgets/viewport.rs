@@ -4,25 +4,13 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
 
-use super::passage::Passage;
+use super::rows::{Passages, Row, Rows};
 use crate::tui::theme;
 
-/// No window is taller than this, so a long passage is never wrapped far past the row that is asked for.
-const TALLEST: usize = 300;
-
-/// How many there are, and how to make one.
-pub struct Passages<'p, 't>(pub usize, pub &'p dyn Fn(usize) -> Passage<'t>);
-
-impl Passages<'_, '_> {
-    /// How many rows they take, counting no further than `most`.
-    pub fn rows_needed(&self, width: u16, most: u16) -> u16 {
-        let wrapped = Wrapped {
-            passages: self,
-            width,
-        };
-        wrapped.rows_from((0, 0)).take(most.into()).count() as u16
-    }
-}
+/// The most rows that are kept in sight on either side of the selection.
+const WIDEST_MARGIN: usize = 10;
+/// The most rows that are shown above an anchored passage.
+const ROWS_OF_CONTEXT: usize = 2;
 
 /// What to keep in sight until the user scrolls.
 #[derive(Clone, Copy)]
@@ -33,15 +21,13 @@ pub enum Anchor {
     Selection,
 }
 
-/// A passage and one of its rows.
-type PassageRow = (usize, usize);
-
+/// Where a pane is scrolled to, and which passage is selected in it.
 #[derive(Clone, Default)]
 pub struct Viewport {
     pub selected: usize,
     /// Where it was last drawn.
     pub area: Rect,
-    top: PassageRow,
+    top: Row,
     is_scrolled: bool,
     /// Rows to move by. How far that is depends on the wrapping, so it waits for the next draw.
     rows_to_scroll: isize,
@@ -87,46 +73,18 @@ impl Viewport {
         anchor: Anchor,
         query: &str,
     ) {
-        let Passages(count, passage) = *passages;
+        let rows = passages.wrapped(area.width);
         self.area = area;
         self.shown.clear();
-        if count == 0 || area.is_empty() {
+        if rows.passage_count == 0 || area.is_empty() {
             return;
         }
-        self.selected = self.selected.min(count - 1);
-        self.top = self.first_row(
-            &Wrapped {
-                passages,
-                width: area.width,
-            },
-            anchor,
-        );
+        self.selected = self.selected.min(rows.passage_count - 1);
+        self.top = self.new_top(&rows, anchor);
         self.rows_to_scroll = 0;
 
-        let mut rows = area.rows();
-        let mut has_more = false;
-        'passages: for index in self.top.0..count {
-            let passage = passage(index);
-            let above_the_window = if index == self.top.0 { self.top.1 } else { 0 };
-            for bytes in passage.rows(area.width).skip(above_the_window) {
-                let Some(row) = rows.next() else {
-                    has_more = true;
-                    break 'passages;
-                };
-                if bytes.start == 0 {
-                    let width = row.width.min(passage.tail_width() as u16);
-                    buffer.set_line(
-                        row.right() - width,
-                        row.y,
-                        &Line::from(passage.tail.clone()),
-                        width,
-                    );
-                }
-                buffer.set_line(row.x, row.y, &passage.line(bytes, query), row.width);
-                self.shown.push(index);
-            }
-        }
-        if self.top > (0, 0) {
+        let has_more = self.draw_rows(buffer, &rows, query);
+        if self.top > Row::FIRST {
             mark_border(buffer, Position::new(area.right(), area.y), "▴");
         }
         if has_more {
@@ -134,39 +92,81 @@ impl Viewport {
         }
     }
 
-    fn first_row(&self, wrapped: &Wrapped, anchor: Anchor) -> PassageRow {
-        let height = usize::from(self.area.height);
-        let last = wrapped.passages.0 - 1;
-        let distance = self.rows_to_scroll.unsigned_abs();
-        let top = match anchor {
-            Anchor::Selection => self.first_row_around_selection(wrapped),
-            _ if self.is_scrolled && self.rows_to_scroll < 0 => {
-                wrapped.back(self.top.min((last, usize::MAX)), distance)
+    /// Fills the area from the top row on, and says whether any row is left over.
+    fn draw_rows(&mut self, buffer: &mut Buffer, rows: &Rows, query: &str) -> bool {
+        let mut places = self.area.rows();
+        let mut above_the_window = self.top.offset;
+        for index in self.top.passage..rows.passage_count {
+            let passage = (rows.passage)(index);
+            for bytes in passage.rows(self.area.width).skip(above_the_window) {
+                let Some(place) = places.next() else {
+                    return true;
+                };
+                if bytes.start == 0 {
+                    let tail = Line::from(passage.tail.clone());
+                    let width = place.width.min(passage.tail_width() as u16);
+                    buffer.set_line(place.right() - width, place.y, &tail, width);
+                }
+                buffer.set_line(place.x, place.y, &passage.line(bytes, query), place.width);
+                self.shown.push(index);
             }
-            _ if self.is_scrolled => wrapped.forward(self.top, distance),
-            Anchor::Passage(index) if wrapped.forward((0, 0), height / 2) >= (index, 0) => (0, 0),
-            Anchor::Passage(index) => wrapped.back((index.min(last), 0), (height / 4).min(2)),
-            Anchor::End => wrapped.last_page(height),
+            above_the_window = 0;
+        }
+        false
+    }
+
+    /// The first row to show. A list that ends never leaves the bottom of the window empty.
+    fn new_top(&self, rows: &Rows, anchor: Anchor) -> Row {
+        let height = usize::from(self.area.height);
+        let top = match anchor {
+            Anchor::Selection => self.top_around_selection(rows),
+            _ if self.is_scrolled => self.top_after_scrolling(rows),
+            Anchor::Passage(index) => top_near(rows, index, height),
+            Anchor::End => rows.last_page(height),
         };
-        let fills_the_window = wrapped.rows_from(top).take(height).count() == height;
-        if fills_the_window {
+        if rows.count_from(top, height) == height {
             top
         } else {
-            wrapped.last_page(height)
+            rows.last_page(height)
+        }
+    }
+
+    fn top_after_scrolling(&self, rows: &Rows) -> Row {
+        let distance = self.rows_to_scroll.unsigned_abs();
+        if self.rows_to_scroll >= 0 {
+            rows.below(self.top, distance)
+        } else if self.top.passage < rows.passage_count {
+            rows.above(self.top, distance)
+        } else {
+            // The list has become shorter since it was drawn.
+            rows.last_page(self.area.height.into())
         }
     }
 
     /// Moves the window as little as it can, and keeps a margin around the selection.
-    fn first_row_around_selection(&self, wrapped: &Wrapped) -> PassageRow {
+    fn top_around_selection(&self, rows: &Rows) -> Row {
         let height = usize::from(self.area.height);
-        let margin = (height / 3).min(10);
-        let start = (self.selected, 0);
-        let end = (self.selected, wrapped.rows_of(self.selected, height) - 1);
-        let earliest = wrapped.back(wrapped.forward(end, margin), height - 1);
-        let latest = wrapped.back(start, margin);
-        // A selection too tall for both margins is shown from its start.
-        self.top.max(earliest).min(latest).max(earliest.min(start))
+        let margin = (height / 3).min(WIDEST_MARGIN);
+        let start = Row::first_of(self.selected);
+        let end = rows.last_of(self.selected, height);
+        let earliest = rows.above(rows.below(end, margin), height - 1);
+        let latest = rows.above(start, margin);
+        if earliest <= latest {
+            self.top.clamp(earliest, latest)
+        } else {
+            // The selection is too tall for both margins. Its start matters most.
+            latest.max(earliest.min(start))
+        }
     }
+}
+
+/// Shows a passage near the top of the window, unless it is in the upper half with no scrolling.
+fn top_near(rows: &Rows, passage: usize, height: usize) -> Row {
+    if Row::first_of(passage) <= rows.below(Row::FIRST, height / 2) {
+        return Row::FIRST;
+    }
+    let start = Row::first_of(passage.min(rows.passage_count - 1));
+    rows.above(start, (height / 4).min(ROWS_OF_CONTEXT))
 }
 
 /// Says on the pane's border, if it has one there, that there is more to scroll to.
@@ -175,43 +175,5 @@ fn mark_border(buffer: &mut Buffer, position: Position, arrow: &str) {
         && cell.symbol() == "│"
     {
         cell.set_symbol(arrow).set_style(theme::PLAIN.not_dim());
-    }
-}
-
-/// The passages as rows of one width.
-struct Wrapped<'w, 'p, 't> {
-    passages: &'w Passages<'p, 't>,
-    width: u16,
-}
-
-impl Wrapped<'_, '_, '_> {
-    fn rows_of(&self, index: usize, most: usize) -> usize {
-        let passage = self.passages.1(index);
-        passage.rows(self.width).take(most.max(1)).count()
-    }
-
-    fn rows_from(&self, start: PassageRow) -> impl Iterator<Item = PassageRow> {
-        (start.0..self.passages.0).flat_map(move |index| {
-            let first = if index == start.0 { start.1 } else { 0 };
-            let end = self.rows_of(index, first.saturating_add(TALLEST));
-            (first..end).map(move |row| (index, row))
-        })
-    }
-
-    fn forward(&self, start: PassageRow, rows: usize) -> PassageRow {
-        self.rows_from(start).take(rows + 1).last().unwrap_or(start)
-    }
-
-    fn back(&self, (mut index, mut row): PassageRow, mut rows: usize) -> PassageRow {
-        while rows > row && index > 0 {
-            rows -= row + 1;
-            index -= 1;
-            row = self.rows_of(index, usize::MAX) - 1;
-        }
-        (index, row.saturating_sub(rows))
-    }
-
-    fn last_page(&self, height: usize) -> PassageRow {
-        self.back((self.passages.0, 0), height)
     }
 }

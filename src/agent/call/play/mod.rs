@@ -1,5 +1,6 @@
 //! A call in progress: it is opened, takes one step at a time, and leaves a frame for each.
 
+mod admission;
 mod render;
 mod restored;
 mod set;

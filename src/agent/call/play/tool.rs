@@ -1,39 +1,38 @@
-//! A tool step: its gate, and whether its body may run.
+//! A tool step. A call that is admitted is scripted or run, and one that is refused gives the model an error.
+//!
+//! A golden names the tools that a model should call, with only some of their arguments. So where a call file's step
+//! would be an error, a golden's is often just skipped.
 
 use serde_json::Value;
 
 use super::Play;
-use crate::agent::call::arguments::check_arguments;
 use crate::agent::host::protocol::{FaultKind, HostRequest};
-use crate::base::{Problem, Rule, words};
+use crate::base::{Problem, Rule};
 use crate::script::ToolCall;
-use crate::timeline::{Tool, ToolUse, page, result_text};
+use crate::timeline::{State, Tool, ToolUse, result_text};
 
 /// What the model reads: a result, or an error.
 type ToolResult = Result<String, String>;
 
 impl Play {
     pub fn call_tool(&mut self, call: &ToolCall) {
-        let agent = self.timeline.agent.clone();
-        let tool = agent.tool(&call.name);
-        if tool.is_none() && self.timeline.script.is_golden() && is_supplied_by_pinecall(&call.name)
-        {
-            self.frame.skipped = true;
-            let message = format!(
-                "this step is skipped: Pinecall supplies `{}` in a real call",
-                call.name
-            );
-            return self.report(Problem::new(Rule::Skipped, message));
+        let (agent, name) = (self.timeline.agent.clone(), &call.name);
+        let tool = agent.tool(name);
+        let is_golden = self.timeline.script.is_golden();
+        if is_golden && tool.is_none() && is_supplied_by_pinecall(name) {
+            return self.skip_tool(&format!("Pinecall supplies `{name}` in a real call"));
         }
         let result = match self.admit(call, tool) {
             Ok(tool) => self.carry_out(tool, call),
-            Err(problem) if self.is_no_fault_of_a_golden(call, &problem) => {
-                self.has_skipped_code = true;
-                self.frame.skipped = true;
-                let message = format!("this step is skipped: {}", problem.message);
-                return self.report(Problem::new(Rule::Skipped, message));
+            Err(problem) => {
+                let is_surely_closed =
+                    problem.rule == Rule::ClosedTool && !self.gate_lags(call, &problem);
+                if is_golden && !is_surely_closed {
+                    self.has_skipped_code = true;
+                    return self.skip_tool(&problem.message);
+                }
+                Err(self.refuse(call, problem))
             }
-            Err(problem) => Err(self.refuse(call, problem)),
         };
         let tool_use = ToolUse {
             id: self.next_call_id(),
@@ -45,28 +44,10 @@ impl Play {
         self.add_reply(None, vec![tool_use]);
     }
 
-    fn carry_out(&mut self, tool: &Tool, call: &ToolCall) -> ToolResult {
-        if call.is_scripted() {
-            self.set(&call.set.clone().unwrap_or_default());
-            let result = call.result.as_ref().unwrap_or(&Value::Null);
-            return Ok(result_text(result, tool.preview));
-        }
-        if !self.options.run_code {
-            self.has_skipped_code = true;
-            self.log(format!("the body of {} was not run", call.name));
-            return Ok(String::new());
-        }
-        if tool.confirm {
-            self.run_confirm_body(tool, call)
-        } else {
-            self.run_body(tool, call)
-        }
-    }
-
-    /// A golden names the tools that a model should call, with only some of their arguments.
-    fn is_no_fault_of_a_golden(&self, call: &ToolCall, problem: &Problem) -> bool {
-        self.timeline.script.is_golden()
-            && (problem.rule != Rule::ClosedTool || self.gate_lags(call, problem))
+    fn skip_tool(&mut self, why: &str) {
+        self.frame.skipped = true;
+        let message = format!("this step is skipped: {why}");
+        self.report(Problem::new(Rule::Skipped, message));
     }
 
     /// The tool is closed, and code that was skipped might have opened it.
@@ -87,6 +68,24 @@ impl Play {
         match problem.rule {
             Rule::ClosedTool => format!("{} is not available now", call.name),
             _ => problem.message,
+        }
+    }
+
+    fn carry_out(&mut self, tool: &Tool, call: &ToolCall) -> ToolResult {
+        if call.is_scripted() {
+            self.set(&call.set.clone().unwrap_or_default());
+            let result = call.result.as_ref().unwrap_or(&Value::Null);
+            return Ok(result_text(result, tool.preview));
+        }
+        if !self.options.run_code {
+            self.has_skipped_code = true;
+            self.log(format!("the body of {} was not run", call.name));
+            return Ok(String::new());
+        }
+        if tool.confirm {
+            self.run_confirm_body(tool, call)
+        } else {
+            self.run_body(tool, call)
         }
     }
 
@@ -116,96 +115,16 @@ impl Play {
         result
     }
 
-    fn is_in_a_live_reply(&self) -> bool {
-        let so_far = &self.timeline.script.steps[..self.index()];
-        let first_of_reply = so_far.iter().rev().find(|step| !step.same_reply);
-        first_of_reply.is_some_and(|step| step.live.is_some())
-    }
-
-    fn admit<'t>(&self, call: &ToolCall, tool: Option<&'t Tool>) -> Result<&'t Tool, Problem> {
-        let name = &call.name;
-        let Some(tool) = tool else {
-            let known = self
-                .timeline
-                .agent
-                .tools
-                .iter()
-                .map(|tool| tool.name.as_str());
-            return Err(Problem::new(
-                Rule::ClosedTool,
-                words::unknown("tool", name, known),
-            ));
-        };
-        if !self.frame.open_tools.contains(name) {
-            let stage = self.frame.state.stage();
-            let now = stage
-                .map(|stage| format!(", and the stage is {stage}"))
-                .unwrap_or_default();
-            let problem = Problem::new(
-                Rule::ClosedTool,
-                format!("`{name}` is closed, so the model gets an error result"),
-            );
-            return Err(problem.hint(format!(
-                "its gate is: {}{now}",
-                page::gate(tool, false, stage)
-            )));
-        }
-        if let Some(text) = &call.broken_args {
-            let text = words::clip(text, 200);
-            let message = format!("the arguments of `{name}` are not a JSON object: {text}");
-            return Err(Problem::new(Rule::BadArgument, message));
-        }
-        // An author may leave out the arguments of a tool that is scripted. A model may not.
-        if call.is_scripted() && !self.is_in_a_live_reply() {
-            return Ok(tool);
-        }
-        check_arguments(tool, &call.args, self.agent.language)?;
-        let would_run = self.options.run_code && !call.is_scripted();
-        if tool.confirm && would_run && !call.run && !self.agent.is_sandboxed() {
-            let problem = Problem::new(
-                Rule::ToolHeld,
-                format!("`{name}` is marked confirm, so it was not run"),
-            );
-            return Err(
-                problem.hint("script the step with \"result\" or \"set\", or add \"run\": true to run it for real")
-            );
-        }
-        Ok(tool)
-    }
-
     fn run_body(&mut self, tool: &Tool, call: &ToolCall) -> ToolResult {
         let before = self.frame.state.clone();
-        let answer = self.session.run(
-            self.start,
-            &HostRequest::Tool {
-                name: call.name.clone(),
-                args: call.args.clone(),
-            },
-        );
-        self.take_outcome(&answer);
-        let place = tool.place();
-
-        let is_own = |name: &&str| {
-            self.timeline
-                .agent
-                .fields
-                .iter()
-                .any(|field| field.name == *name && !field.derived)
+        let request = HostRequest::Tool {
+            name: call.name.clone(),
+            args: call.args.clone(),
         };
-        let unseen = self
-            .frame
-            .state
-            .differences_from(&before)
-            .find(is_own)
-            .filter(|_| answer.assigned.is_empty());
-        if let Some(field) = unseen {
-            let message = format!(
-                "`{}` changed `{field}` in place and assigned no field, so the view was not rendered again",
-                tool.name
-            );
-            let problem = Problem::new(Rule::UnseenWrite, message)
-                .hint(format!("assign `{field}` a new value instead"));
-            self.report(problem.or_at(place.as_ref()));
+        let answer = self.session.run(self.start, &request);
+        self.take_outcome(&answer);
+        if answer.assigned.is_empty() {
+            self.report_a_change_in_place(tool, &before);
         }
 
         let Some(mut fault) = answer.error else {
@@ -216,9 +135,29 @@ impl Play {
             self.log(format!("{} threw: {message}", tool.name));
         } else {
             fault.message = format!("`{}` failed: {message}", tool.name);
-            self.report(fault.into_problem(Rule::ToolFailed).or_at(place.as_ref()));
+            self.report(
+                fault
+                    .into_problem(Rule::ToolFailed)
+                    .or_at(tool.place().as_ref()),
+            );
         }
         Err(message)
+    }
+
+    /// A framework renders again only when a field is assigned, so it misses a list that is pushed to.
+    fn report_a_change_in_place(&mut self, tool: &Tool, before: &State) {
+        let fields = &self.timeline.agent.fields;
+        let is_stored = |name: &&str| fields.iter().any(|own| own.name == *name && !own.derived);
+        let Some(field) = self.frame.state.differences_from(before).find(is_stored) else {
+            return;
+        };
+        let message = format!(
+            "`{}` changed `{field}` in place and assigned no field, so the view was not rendered again",
+            tool.name
+        );
+        let problem = Problem::new(Rule::UnseenWrite, message)
+            .hint(format!("assign `{field}` a new value instead"));
+        self.report(problem.or_at(tool.place().as_ref()));
     }
 }
 

@@ -16,6 +16,28 @@ use crate::tui::workbench::state::{Pane, Workbench};
 
 /// From this many rows, a blank one parts the blocks.
 const ROOMY: u16 = 22;
+/// The static region's share of the rows where the two are stacked.
+const STATIC_USUALLY: Share = Share(9, 20);
+const STATIC_WITH_THE_FOCUS: Share = Share(2, 3);
+/// It grows to this, to show all the tools.
+const STATIC_FOR_THE_TOOLS: Share = Share(3, 5);
+/// It takes no more than this from a view that wants the rows.
+const STATIC_BESIDE_A_LONG_VIEW: Share = Share(1, 2);
+/// The history's share of the dynamic region.
+const HISTORY_WITH_THE_FOCUS: Share = Share(3, 5);
+/// Three headings, and a line each of the identity and the knowledge.
+const ROWS_BEFORE_THE_TOOLS: u16 = 5;
+/// The history's one row, and the view's heading.
+const ROWS_BEFORE_THE_VIEW: u16 = 2;
+
+/// A fraction, as its numerator and denominator.
+struct Share(u16, u16);
+
+impl Share {
+    fn of(self, rows: u16) -> u16 {
+        rows * self.0 / self.1
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Region {
@@ -127,7 +149,7 @@ fn frame(bench: &Workbench, canvas: &mut Canvas, region: Region, area: Rect) -> 
 
 /// How many of the two regions' `rows` go to the static one.
 fn rows_of_static(bench: &Workbench, canvas: &mut Canvas, width: u16, rows: u16) -> u16 {
-    let usual = rows * 9 / 20;
+    let usual = STATIC_USUALLY.of(rows);
     let (Some(scene), Some(view)) = (
         bench.scene(),
         BlockPane::new(bench, canvas, dynamic_part(bench)),
@@ -135,7 +157,7 @@ fn rows_of_static(bench: &Workbench, canvas: &mut Canvas, width: u16, rows: u16)
         return usual;
     };
     if Region::of(bench.focus) == Some(Region::Static) {
-        return rows * 2 / 3;
+        return STATIC_WITH_THE_FOCUS.of(rows);
     }
     let blocks = static_blocks(bench, canvas, static_parts(bench));
     let mut least = chrome::prose_rows(&gauge::rows(scene, bench.step(), width), width, 2);
@@ -147,15 +169,21 @@ fn rows_of_static(bench: &Workbench, canvas: &mut Canvas, width: u16, rows: u16)
     }
     let dynamic = match bench.focus {
         Pane::History => rows,
-        _ => 2 + view.heading(width).note_rows(width) + view.rows_wanted(width, rows),
+        _ => {
+            ROWS_BEFORE_THE_VIEW
+                + view.heading(width).note_rows(width)
+                + view.rows_wanted(width, rows)
+        }
     };
     let spare = rows.saturating_sub(dynamic);
     // A line of each other block and all the tools, if the view leaves room for that.
     let tools = blocks
         .last()
         .map_or(0, |tools| tools.rows_wanted(width, rows));
-    let ample = usual.max((5 + tools).min(rows * 3 / 5));
-    ample.min(spare).max(least.min(rows / 2))
+    let ample = usual.max((ROWS_BEFORE_THE_TOOLS + tools).min(STATIC_FOR_THE_TOOLS.of(rows)));
+    ample
+        .min(spare)
+        .max(least.min(STATIC_BESIDE_A_LONG_VIEW.of(rows)))
 }
 
 fn static_parts(bench: &Workbench) -> &'static [Part] {
@@ -230,7 +258,7 @@ fn draw_dynamic(bench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
     let rows = if has_no_tail {
         area.height.saturating_sub(2).max(1)
     } else if bench.focus == Pane::History {
-        area.height * 3 / 5
+        HISTORY_WITH_THE_FOCUS.of(area.height)
     } else {
         1
     };
