@@ -81,7 +81,7 @@ pub fn random_event(random: &mut fastrand::Rng, size: &mut (u16, u16)) -> Event 
         .collect();
     let pastes = [
         "",
-        "\x1b[2J\t\r\n",
+        "<\x1b[2J\t\r\n",
         "予約👩‍⚕️e\u{301}",
         "{\"a\": [1, 2]}",
         "-1e999",
@@ -108,4 +108,18 @@ pub fn random_event(random: &mut fastrand::Rng, size: &mut (u16, u16)) -> Event 
         ),
         _ => key(keys[random.usize(..keys.len())]),
     }
+}
+
+/// A screen that has room keeps its footer, and one that has none says so and draws nothing else.
+#[track_caller]
+pub fn assert_fits(screen: &str, (width, height): (u16, u16)) {
+    let has_room = width >= 30 && height >= 10;
+    let letters = screen.replace([' ', '\n'], "");
+    let is_the_notice = "Toosmall:30x10istheleast.".starts_with(&letters);
+    assert_eq!(has_room, !is_the_notice, "{width}x{height}:\n{screen}");
+    let footer = screen.rsplit('\n').next().unwrap_or_default();
+    assert!(
+        !has_room || !footer.is_empty(),
+        "{width}x{height}:\n{screen}"
+    );
 }

@@ -12,7 +12,7 @@ use crate::files::call_file::CallFile;
 use crate::simulate::Simulator;
 use crate::timeline::Layout;
 use crate::tui::shell::{Screen, Shell};
-use crate::tui::testing::{key, random_event, text_of, whole_help};
+use crate::tui::testing::{assert_fits, key, random_event, text_of, whole_help};
 
 const SIZES: [(u16, u16); 3] = [(80, 24), (120, 35), (200, 50)];
 
@@ -262,7 +262,7 @@ fn random_keys_and_sizes_never_panic() {
     let (mut tour, mut random, mut size) = (tour(), fastrand::Rng::with_seed(3), (80, 24));
     for _ in 0..400 {
         tour.input(&random_event(&mut random, &mut size));
-        assert!(text_of(&mut tour, size).lines().count() <= usize::from(size.1));
+        assert_fits(&text_of(&mut tour, size), size);
     }
 }
 

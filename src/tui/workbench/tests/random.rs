@@ -1,6 +1,6 @@
 use super::Bench;
 use crate::files::call_file::CallFile;
-use crate::tui::testing::{key, random_event};
+use crate::tui::testing::{assert_fits, key, random_event};
 
 #[test]
 fn random_keys_pastes_and_sizes_never_panic_or_spoil_the_call() {
@@ -10,10 +10,10 @@ fn random_keys_pastes_and_sizes_never_panic_or_spoil_the_call() {
             let event = random_event(&mut random, &mut bench.size);
             // In a file's name, a slash would save outside the test's folder.
             if event != key('/') || bench.state().dialog.is_none() {
-                bench
-                    .send(&event)
-                    .lacks("\x1b")
-                    .lacks("cutline itself failed");
+                let screen = bench.send(&event).lacks("cutline itself failed").screen();
+                assert_fits(&screen, bench.size);
+                // ratatui drops an escape that reaches it, which would join the two ends of this paste.
+                assert!(!screen.contains("<[2J"), "{screen}");
             }
         }
         let script = &bench.state().call.script;
@@ -47,7 +47,7 @@ fn every_screen_draws_at_every_small_size() {
             .flat_map(|width| (0..14).map(move |height| (width, height)))
         {
             bench.size = size;
-            assert!(bench.screen().lines().count() <= usize::from(size.1));
+            assert_fits(&bench.screen(), size);
         }
     }
 }

@@ -103,7 +103,6 @@ fn users_text_is_shown_and_never_obeyed() {
         .press("⏎");
     bench
         .shows("予約    👩‍⚕️␛[2Jq")
-        .lacks("\x1b")
         .lacks("\u{2028}")
         .shows("q\\u{2028}");
 }
