@@ -41,7 +41,10 @@ impl Conversations {
         };
         self.all[conversation].push(index);
         self.of_request.push(conversation);
-        for key in keys.iter().rev().take(1 + LONGEST_TAIL) {
+        // A reply is never part of a tail.
+        let is_passing = |message: &&Segment| !message.is_reply();
+        let tail = messages_of(entry).into_iter().rev().take_while(is_passing);
+        for key in keys.iter().rev().take(1 + tail.count().min(LONGEST_TAIL)) {
             self.ending_in.entry(*key).or_default().push(index);
         }
     }
