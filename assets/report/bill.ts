@@ -1,40 +1,33 @@
 // A step's two answers, part by part: what the app resent, and what the provider billed.
 
-import type { Page, Part, Step } from "./data.ts";
+import type { Bill, Page, Share, Step } from "./data.ts";
 import { type Child, counted, grouped, make } from "./dom.ts";
 
-/** In the order of a request. The app sends only the four blocks. */
-const PARTS = [
-  { name: "definitions", about: "each tool's parameters", isBlock: false },
-  { name: "identity", about: "who it is, and its rules", isBlock: true },
-  { name: "knowledge", about: "what it knows by heart", isBlock: true },
-  { name: "tools", about: "what it can do", isBlock: true },
-  { name: "history", about: "the call so far", isBlock: false },
-  { name: "view", about: "what matters right now", isBlock: true },
-];
-
-export function summary(page: Page, { request }: Step): Child[] {
+export function summary(page: Page, request: Bill | undefined): Child[] {
   if (!request) return ["The model is not asked at this step, so nothing is billed."];
   const tokens = `${page.approx}${counted(request.total, "token")}`;
   const start = `Request ${request.number} of ${page.totals.requests}: `;
   if (!request.shown_costs) return [start, make("strong", "", tokens)];
   const [cost, uncached] = request.shown_costs;
-  return [start, make("strong", "", cost), ` for ${tokens} and the reply. With no cache, ${uncached}.`];
+  const reply = request.cost_all === null ? "" : " and the reply";
+  return [start, make("strong", "", cost), ` for ${tokens}${reply}. With no cache, ${uncached}.`];
 }
 
-export function partRows(page: Page, step: Step): Child[] {
-  const billed = step.request?.parts ?? [];
+export function partRows(page: Page, step: Step, request: Bill | undefined): Child[] {
+  const billed = request?.parts ?? [];
   const largest = Math.max(...billed.map(tokensOf));
   const titles = ["Part of the prompt", "Resent by the app", "Tokens billed by the provider"];
   const heading = tableRow("columnheader", ...titles.map((title) => make("span", "", title)));
   heading.className = "heading";
-  const rows = PARTS.map(({ name, about, isBlock }) => {
+  const rows = page.parts.map(({ name, about, region }) => {
     const part = billed.find(([billedName]) => billedName === name);
     const row = tableRow(
       "cell",
       make("div", "name", make("b", "", name), make("small", "", about)),
-      isBlock ? resentCell(step, name) : make("div", "resent", "–"),
-      part ? billedCell(part, largest, page.approx) : make("div", "billed", make("small", "", "–")),
+      region ? resentCell(step, name) : make("div", "resent", "–"),
+      part
+        ? billedCell(part, largest, page.approx, request?.markers_lost)
+        : make("div", "billed", make("small", "", "–")),
     );
     row.id = `part-${name}`;
     return row;
@@ -48,21 +41,23 @@ function tableRow(role: string, ...cells: HTMLElement[]): HTMLElement {
 }
 
 function resentCell(step: Step, name: string): HTMLElement {
-  const resent = step.resent.find(({ block }) => block === name);
+  const resent = step.resent.find(({ part }) => part === name);
   if (!resent) return make("div", "resent", make("span", "tag", "kept"));
   return make("div", "resent", make("span", "tag sent", "resent"), make("span", "why", resent.why));
 }
 
-function tokensOf([, read, written, fresh]: Part): number {
+function tokensOf([, read, written, fresh]: Share): number {
   return read + written + fresh;
 }
 
-function billedCell(part: Part, largest: number, approx: string): HTMLElement {
+function billedCell(part: Share, largest: number, approx: string, isUnknown = false): HTMLElement {
   const [, read, written, fresh] = part;
   const shares = [
     { look: "read", label: "read", tokens: read },
     { look: "written", label: "written", tokens: written },
-    { look: "fresh", label: "full price", tokens: fresh },
+    isUnknown
+      ? { look: "unknown", label: "in all", tokens: fresh }
+      : { look: "fresh", label: "full price", tokens: fresh },
   ].filter(({ tokens }) => tokens > 0);
   const bar = make("span", "bar");
   bar.style.width = `${(100 * tokensOf(part)) / largest}%`;

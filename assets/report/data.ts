@@ -1,8 +1,14 @@
 // The page's data, as `src/report/` writes it.
 
-export type BlockName = "identity" | "knowledge" | "tools" | "view";
 export type Span = [start: number, end: number];
-export type Part = [name: string, read: number, written: number, fresh: number];
+export type Share = [part: string, read: number, written: number, fresh: number];
+
+export interface Part {
+  name: string;
+  about: string;
+  /** Null for a part that has no text of its own. */
+  region: "static" | "dynamic" | null;
+}
 
 export interface BlockEdit {
   keep: number;
@@ -13,7 +19,7 @@ export interface BlockEdit {
 }
 
 export interface Resent {
-  block: BlockName;
+  part: string;
   why: string;
   text_changed: boolean;
   edits: BlockEdit[];
@@ -27,17 +33,19 @@ export interface Miss {
 
 export interface Comparison {
   answered_by: string;
-  rows: [label: string, predicted: string, billed: string][];
+  rows: [label: string, predicted: string | null, billed: string][];
 }
 
 export interface Bill {
   number: number;
+  model: string;
   total: number;
   read: number;
-  output: number | null;
+  cost_all: number | null;
+  markers_lost: boolean;
   /** Null where the model has no price. */
   shown_costs: [cached: string, uncached: string] | null;
-  parts: Part[];
+  parts: Share[];
   miss: Miss | null;
   premium: string | null;
   recorded: Comparison | null;
@@ -53,6 +61,8 @@ export interface Problem {
 
 export interface Step {
   kind: string;
+  conversation: number;
+  line: number | null;
   note: string | null;
   same_reply: boolean;
   outdated: boolean;
@@ -64,12 +74,16 @@ export interface Step {
   added: number;
   state: [name: string, value: string | null][];
   stale: boolean;
-  request: Bill | null;
+  requests: Bill[];
   problems: Problem[];
 }
 
 export interface Page {
-  dearest: number | null;
+  dearest: [step: number, request: number] | null;
+  conversations: number;
+  models: [name: string, assumptions: string[]][];
+  parts: Part[];
+  has_state: boolean;
   approx: string;
   totals: { requests: number };
   tools: string[];

@@ -2,8 +2,8 @@
 
 import { partRows, summary } from "./bill.ts";
 import { addCue, updateCue } from "./cue.ts";
-import type { Page } from "./data.ts";
-import { byId, fill } from "./dom.ts";
+import type { Page, Step } from "./data.ts";
+import { byId, type Child, fill, make } from "./dom.ts";
 import { listenToTabs, showPrompt } from "./prompt.ts";
 import { remarks } from "./remarks.ts";
 import { Replay } from "./replay.ts";
@@ -26,7 +26,8 @@ function cursor(): number {
   return chosen ?? 0;
 }
 
-function draw(): void {
+/** `place` is that of the request to show, among the step's. */
+function draw(place = 0): void {
   const index = cursor();
   const [step, row] = [report.steps[index], rows[index]];
   if (!step || !row) return;
@@ -34,14 +35,33 @@ function draw(): void {
   markRow(row, index);
   byId("previous").ariaDisabled = String(index === 0);
   byId("next").ariaDisabled = String(index === lastStep);
-  const marks = [index === report.dearest && "the dearest request", step.outdated && "the reply is outdated"];
-  const position = [`Step ${index} of ${lastStep}`, `${step.channel}, ${step.medium}`, ...marks];
-  fill(byId("position"), [position.filter(Boolean).join(" · ")]);
-  fill(byId("summary"), summary(report, step));
-  fill(byId("parts"), partRows(report, step));
-  fill(byId("remarks"), remarks(report, step, index)).scrollTop = 0;
+  const request = step.requests[place];
+  const isDearest = index === report.dearest?.[0] && place === report.dearest[1];
+  const model = report.models.length > 1 && request?.model;
+  const marks = [model, isDearest && "the dearest request", step.outdated && "the reply is outdated"];
+  const inLog = `conversation ${step.conversation + 1} of ${report.conversations}, line ${step.line}`;
+  const position = [`Step ${index} of ${lastStep}`, step.line ? inLog : `${step.channel}, ${step.medium}`, ...marks];
+  fill(byId("position"), [position.filter(Boolean).join(" · "), ...requestButtons(step, place)]);
+  fill(byId("summary"), summary(report, request));
+  fill(byId("parts"), partRows(report, step, request));
+  fill(byId("remarks"), remarks(report, step, index, request)).scrollTop = 0;
   updateCue(byId("remarks"));
   showPrompt({ page: report, step, now: replay.at(index), before: replay.at(index - 1) });
+}
+
+/** For a step that has several. */
+function requestButtons({ requests }: Step, shown: number): Child[] {
+  if (requests.length < 2) return [];
+  const buttons = requests.map(({ number }, place) => {
+    const button = make("button", "", String(number));
+    button.ariaPressed = String(place === shown);
+    button.addEventListener("click", () => {
+      draw(place);
+      byId("position").querySelectorAll("button")[place]?.focus();
+    });
+    return button;
+  });
+  return [" · request", ...buttons];
 }
 
 function placeDetail(row: HTMLElement): void {
@@ -81,7 +101,7 @@ function bringIntoView(): void {
 /** A link is a place to go back from. A key press is not, or Back would undo them one by one. */
 function goTo(index: number | null, way: "pushState" | "replaceState"): void {
   chosen = index === null ? null : Math.max(0, Math.min(index, lastStep));
-  draw();
+  draw(chosen === report.dearest?.[0] ? report.dearest[1] : 0);
   if (chosen !== null) bringIntoView();
   const hash = chosen === null ? "" : `#step-${chosen}`;
   try {
@@ -129,7 +149,7 @@ byId("next").addEventListener("click", () => goTo(cursor() + 1, "replaceState"))
 addEventListener("click", onClick);
 addEventListener("keydown", onKey);
 addEventListener("hashchange", followAddress);
-hasRoom.addEventListener("change", draw);
+hasRoom.addEventListener("change", () => draw());
 // The address says which step to show, so the browser is not to scroll elsewhere after Back or a reload.
 history.scrollRestoration = "manual";
 followAddress();

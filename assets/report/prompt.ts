@@ -1,9 +1,9 @@
 // The two regions as they stand at a step. Each shows one of its panes, and has a tab for each.
 
 import { revealChanges, updateCue } from "./cue.ts";
-import type { BlockName, Page, Step } from "./data.ts";
+import type { Page, Step } from "./data.ts";
 import { byId, type Child, counted, fill, make } from "./dom.ts";
-import { BLOCKS, type Run, runsOf, type Snapshot } from "./replay.ts";
+import { type Run, runsOf, type Snapshot } from "./replay.ts";
 
 export interface Moment {
   page: Page;
@@ -12,22 +12,26 @@ export interface Moment {
   before: Snapshot;
 }
 
-type PaneName = BlockName | "history" | "state";
-
 interface Region {
-  panes: PaneName[];
-  shown: PaneName;
+  panes: string[];
+  shown: string;
   /** The reader has picked a tab, so the region no longer follows the changes. */
   isPinned: boolean;
 }
 
 const NEWEST_ITEMS = 200;
+const NO_LINES: string[] = [];
 
-const staticRegion: Region = { panes: ["identity", "knowledge", "tools"], shown: "identity", isPinned: false };
-const dynamicRegion: Region = { panes: ["view", "history", "state"], shown: "view", isPinned: false };
+const staticRegion = regionOf("static");
+const dynamicRegion = regionOf("dynamic");
 
 /** The lines that each block shows with no marks. Such a block is left alone, and keeps its scroll. */
-const plainlyShown = new Map<BlockName, string[] | undefined>();
+const plainlyShown = new Map<string, string[] | undefined>();
+
+function regionOf(id: string): Region {
+  const panes = [...byId(id).querySelectorAll(".pane")].map((pane) => pane.id);
+  return { panes, shown: panes[0] ?? "", isPinned: false };
+}
 
 export function listenToTabs(): void {
   for (const region of [staticRegion, dynamicRegion]) {
@@ -41,15 +45,21 @@ export function listenToTabs(): void {
 }
 
 export function showPrompt(moment: Moment): void {
-  for (const name of BLOCKS) showBlock(name, moment);
+  for (const { name, region } of moment.page.parts) if (region) showBlock(name, moment);
   showHistory(moment, NEWEST_ITEMS);
-  showState(moment);
-  const changed = moment.step.resent.find(({ block }) => block !== "view")?.block;
-  showTab(staticRegion, (!staticRegion.isPinned && changed) || staticRegion.shown);
-  showTab(dynamicRegion, dynamicRegion.shown);
+  if (moment.page.has_state) showState(moment);
+  const changed = moment.step.resent.find(({ part }) => staticRegion.panes.includes(part))?.part;
+  const system = moment.step.kind === "open" && staticRegion.panes.find((name) => name === "system");
+  showTab(staticRegion, (!staticRegion.isPinned && (system || changed)) || staticRegion.shown);
+  // Most apps' requests have no tail.
+  const lacksTail = dynamicRegion.panes[0] === "tail" && !moment.now.lines["tail"]?.length;
+  showTab(
+    dynamicRegion,
+    dynamicRegion.isPinned ? dynamicRegion.shown : lacksTail ? "history" : (dynamicRegion.panes[0] ?? ""),
+  );
 }
 
-function showTab(region: Region, shown: PaneName): void {
+function showTab(region: Region, shown: string): void {
   region.shown = shown;
   for (const name of region.panes) {
     byId(name).hidden = name !== shown;
@@ -60,11 +70,11 @@ function showTab(region: Region, shown: PaneName): void {
   revealChanges(text);
 }
 
-function textOf(name: PaneName): HTMLElement {
+function textOf(name: string): HTMLElement {
   return byId(name).firstElementChild as HTMLElement;
 }
 
-function showPane(name: PaneName, hasChanged: boolean, body?: Child[]): void {
+function showPane(name: string, hasChanged: boolean, body?: Child[]): void {
   byId(`${name}-tab`).classList.toggle("changed", hasChanged);
   if (body) fill(textOf(name), body.some(Boolean) ? body : [aside("empty")]);
 }
@@ -73,20 +83,21 @@ function aside(words: string): HTMLElement {
   return make("p", "aside", words);
 }
 
-function showBlock(name: BlockName, moment: Moment): void {
+function showBlock(name: string, moment: Moment): void {
   const { step, now, before } = moment;
-  const resent = step.resent.find(({ block }) => block === name);
+  const resent = step.resent.find(({ part }) => part === name);
   // At the opening every line is new, and marking them all would say nothing.
   const edits = (step.kind !== "open" && resent?.edits) || [];
   const above = [
     name === "tools" && gates(moment),
     name === "view" && step.stale && aside("Stale: the view failed to render, so this is an earlier one."),
-    resent?.text_changed && resent.edits.length === 0 && aside("The change is inside a blank."),
+    step.kind !== "open" && resent?.text_changed && edits.length === 0 && aside("The change is inside a blank."),
   ];
-  const plain = edits.length === 0 && !above.some(Boolean) ? now.lines[name] : undefined;
+  const lines = now.lines[name] ?? NO_LINES;
+  const plain = edits.length === 0 && !above.some(Boolean) ? lines : undefined;
   const isShown = plain !== undefined && plainlyShown.get(name) === plain;
   plainlyShown.set(name, plain);
-  const runs = edits.length === 0 ? [{ kept: now.lines[name] }] : runsOf(before.lines[name], edits);
+  const runs = edits.length === 0 ? [{ kept: lines }] : runsOf(before.lines[name] ?? NO_LINES, edits);
   showPane(name, Boolean(resent), isShown ? undefined : [...above, ...runs.map(runNode)]);
 }
 

@@ -1,11 +1,10 @@
 // A step holds only what it changed. This works out the whole prompt and state from that.
 
-import type { BlockEdit, BlockName, Span, Step } from "./data.ts";
-
-export const BLOCKS: BlockName[] = ["identity", "knowledge", "tools", "view"];
+import type { BlockEdit, Span, Step } from "./data.ts";
 
 export interface Snapshot {
-  lines: Record<BlockName, string[]>;
+  /** By part. One that is empty may be missing. */
+  lines: Record<string, string[]>;
   openTools: number[];
   state: Map<string, string>;
 }
@@ -14,7 +13,7 @@ export interface Snapshot {
 export type Run = { kept: string[] } | { change: "del" | "ins"; stretches: string[] };
 
 const BEFORE_THE_CALL: Snapshot = {
-  lines: { identity: [], knowledge: [], tools: [], view: [] },
+  lines: {},
   openTools: [],
   state: new Map(),
 };
@@ -36,9 +35,11 @@ export class Replay {
 }
 
 function advance(before: Snapshot, step: Step): Snapshot {
-  const lines = { ...before.lines };
-  for (const { block, edits } of step.resent) {
-    if (edits.length > 0) lines[block] = runsOf(lines[block], edits).flatMap(linesLeft);
+  // A new conversation has only the parts that it sends, which are stored as edits to the last one's.
+  const lines = step.kind === "open" ? {} : { ...before.lines };
+  for (const { part, edits } of step.resent) {
+    const old = before.lines[part] ?? [];
+    lines[part] = edits.length > 0 ? runsOf(old, edits).flatMap(linesLeft) : old;
   }
   const state = step.state.length > 0 ? new Map(before.state) : before.state;
   for (const [name, value] of step.state) {

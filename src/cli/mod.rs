@@ -115,10 +115,11 @@ enum Command {
   cutline trace cassette.yaml --json
   cutline trace requests.jsonl --open")]
     Trace(TraceArgs),
-    /// Write a call as one HTML page that works offline
+    /// Write a call or a log as one HTML page that works offline
     #[command(after_help = "Examples:
   cutline report agents/clinic move.json -o move.html
-  cutline report agents/clinic move.json -o move.html --model gpt-5.4 --with-pii")]
+  cutline report agents/clinic move.json -o move.html --model gpt-5.4 --with-pii
+  cutline report requests.jsonl -o requests.html")]
     Report(ReportArgs),
     /// Take a three-minute tour of prompt caching, on a sample or on your own agent
     #[command(after_help = "Examples:
@@ -190,7 +191,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Explore(args) => explore::run(&args),
         Command::Record(args) => record::run(&args),
         Command::Trace(args) => trace::run(&args),
-        Command::Report(args) => report::run(&args),
+        Command::Report(args) => report::run(args),
         Command::Demo(args) => demo::run(args),
         Command::New { dir, lang } => new::run(&dir, lang),
         Command::Completions { shell } => {

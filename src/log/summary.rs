@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Log;
 use super::reader::passed_over_in_words;
 use crate::base::words::counted;
-use crate::billing::{Bill, Entry, Totals, tidy};
+use crate::billing::{Bill, Entry, Ledger, Totals, tidy};
 
 const MOST_LINES_NAMED: usize = 6;
 
@@ -32,9 +32,9 @@ pub struct RecordedTotals {
     pub written: u64,
 }
 
-impl Log {
-    pub fn totals(&self) -> LogTotals {
-        let bills = || self.ledger.sent().map(|entry| &entry.bill);
+impl LogTotals {
+    pub fn of(ledger: &Ledger) -> LogTotals {
+        let bills = || ledger.sent().map(|entry| &entry.bill);
         let sum = |cost: fn(&Bill) -> Option<f64>| {
             bills()
                 .filter_map(cost)
@@ -53,8 +53,7 @@ impl Log {
             .and(sum(|bill| bill.cost_all.or(bill.cost)));
 
         let mut recorded = RecordedTotals::default();
-        for usage in self
-            .ledger
+        for usage in ledger
             .sent()
             .filter_map(Entry::usage)
             .filter(|usage| usage.read.is_some())
@@ -72,6 +71,12 @@ impl Log {
                 .count(),
             recorded: (recorded.requests > 0).then_some(recorded),
         }
+    }
+}
+
+impl Log {
+    pub fn totals(&self) -> LogTotals {
+        LogTotals::of(&self.ledger)
     }
 
     /// "line 4", "lines 2, 3 and 7", "40 requests, from line 2"

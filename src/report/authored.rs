@@ -11,8 +11,7 @@ use std::path::{Path, PathBuf};
 use crate::agent::prompt::BUILT_IN_WORDING;
 use crate::base::limits;
 use crate::files::read::read_text;
-use crate::script::BlockName;
-use crate::timeline::{Description, PieceKind, Span, Text, Timeline};
+use crate::timeline::{Description, Part, PieceKind, Span, Text, Timeline};
 
 const CODE: [&str; 14] = [
     "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "rb", "erb", "py", "jinja", "j2", "stof",
@@ -85,12 +84,12 @@ impl<'a> Authored<'a> {
     }
 
     /// The bytes of a block that are the author's, in order.
-    pub fn in_block(&self, name: BlockName, block: &Text) -> Vec<Range<usize>> {
-        if name == BlockName::View || !block.spans.is_empty() {
+    pub fn in_block(&self, part: Part, block: &Text) -> Vec<Range<usize>> {
+        let is_declared = matches!(part, Part::IDENTITY | Part::KNOWLEDGE | Part::TOOLS);
+        if !is_declared || !block.spans.is_empty() {
             let is_authored = |span: &&Span| {
                 span.kind == PieceKind::Literal
-                    || (name == BlockName::Tools
-                        && self.is_of_a_tool(&block.text[span.range.clone()]))
+                    || (part == Part::TOOLS && self.is_of_a_tool(&block.text[span.range.clone()]))
             };
             let authored = block.spans.iter().filter(is_authored);
             return authored.map(|span| span.range.clone()).collect();
@@ -98,10 +97,10 @@ impl<'a> Authored<'a> {
         let mut ranges = Vec::new();
         let mut start = 0;
         for line in block.text.split_inclusive('\n') {
-            let label = self.label_of_tool(name, line);
+            let label = self.label_of_tool(part, line);
             let rest = line[label..].trim();
             let is_authored = self.wording.contains(rest)
-                || (name == BlockName::Knowledge && self.pages.contains(rest))
+                || (part == Part::KNOWLEDGE && self.pages.contains(rest))
                 || self.code.has_whole(rest);
             ranges.push(start..start + if is_authored { line.len() } else { label });
             start += line.len();
@@ -117,12 +116,12 @@ impl<'a> Authored<'a> {
     }
 
     /// The length of the `- name:` that a line of the tools block starts with.
-    fn label_of_tool(&self, block: BlockName, line: &str) -> usize {
+    fn label_of_tool(&self, part: Part, line: &str) -> usize {
         match line
             .strip_prefix("- ")
             .and_then(|rest| rest.split_once(':'))
         {
-            Some((name, _)) if block == BlockName::Tools && self.agent.tool(name).is_some() => {
+            Some((name, _)) if part == Part::TOOLS && self.agent.tool(name).is_some() => {
                 "- :".len() + name.len()
             }
             _ => 0,

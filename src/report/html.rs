@@ -11,7 +11,7 @@ use super::mask::Mask;
 use super::page::{Page, Report};
 use crate::agent::host::strip_types;
 use crate::base::{Problem, words};
-use crate::billing::Counter;
+use crate::billing::{Catalog, Counter, dollars};
 
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/report");
 
@@ -29,8 +29,9 @@ const SCRIPTS: [&str; 7] = [
 
 impl Report<'_> {
     pub fn html(&self, counter: &mut Counter) -> Result<String, Problem> {
-        let mask = Mask::new(self.timeline, self.disclosure);
-        let page = Page::of(self, &mask, counter)?;
+        let catalog = Catalog::new(&self.timeline.config)?;
+        let mask = Mask::new(self.timeline, catalog, self.disclosure);
+        let page = Page::of(self, &mask, counter);
         let context = context! {
             page => template_value(json!(page)),
             style => Value::from_safe_string(STYLES.into_iter().filter_map(asset).collect()),
@@ -40,10 +41,11 @@ impl Report<'_> {
         let mut templates = Environment::new();
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
         templates.set_loader(|name| Ok(asset(name).map(str::to_owned)));
-        let model = self.ledger.model.clone();
-        templates.add_filter("cost", move |sum: Option<f64>| model.cost(sum));
-        let model = self.ledger.model.clone();
-        templates.add_filter("tokens", move |count: u64| model.tokens(count));
+        let approx = self.ledger.approx;
+        templates.add_filter("cost", move |sum: f64| format!("{approx}{}", dollars(sum)));
+        templates.add_filter("tokens", move |count: u64| {
+            format!("{approx}{}", words::grouped(count))
+        });
         templates.add_filter("with_bars", with_bars);
         templates.add_filter("counted", |number: usize, noun: &str| {
             words::counted(number, noun)

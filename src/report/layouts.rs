@@ -26,7 +26,7 @@ pub struct LayoutRow {
 
 pub fn compare(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> Vec<LayoutRow> {
     let model = &ledger.model;
-    let measure = Measure::of(model);
+    let measure = Measure::of(ledger);
     let mut rows = Vec::new();
     for costs in ModelCosts::of(&[timeline], model.clone(), counter).layouts {
         let layout = costs.layout;
@@ -38,7 +38,7 @@ pub fn compare(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> V
             title,
             about,
             idle: costs.does_not_apply,
-            bar: Bar::of(shown.sent().map(|entry| &entry.bill), model),
+            bar: Bar::of(shown.sent(), measure),
             cold_cost: measure.cost(&cold.totals),
             warm_cost: measure.cost(&warm.totals),
             cold: cold.totals.clone(),

@@ -1,4 +1,4 @@
-//! The one door through which a call's text reaches the page. Unless all is to be shown, only what
+//! The one door through which a call's or a log's text reaches the page. Unless all is to be shown, only what
 //! `authored` has proof of goes through, and the rest becomes blanks.
 
 use std::path::Path;
@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::authored::Authored;
 use super::blank::blanked;
 use crate::base::words;
-use crate::script::BlockName;
-use crate::timeline::{Item, Text, Timeline};
+use crate::billing::Catalog;
+use crate::timeline::{Item, Part, Text, Timeline};
 
 /// How much of a call's text its page holds.
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -26,14 +26,19 @@ pub enum Disclosure {
 /// Gives each kind of text as the page may hold it.
 pub struct Mask<'a> {
     timeline: &'a Timeline,
+    catalog: Catalog,
     /// `None` where all is shown.
     authored: Option<Authored<'a>>,
 }
 
 impl<'a> Mask<'a> {
-    pub fn new(timeline: &'a Timeline, disclosure: Disclosure) -> Self {
+    pub fn new(timeline: &'a Timeline, catalog: Catalog, disclosure: Disclosure) -> Self {
         let authored = (disclosure == Disclosure::AuthoredOnly).then(|| Authored::of(timeline));
-        Mask { timeline, authored }
+        Mask {
+            timeline,
+            catalog,
+            authored,
+        }
     }
 
     pub fn shows_all(&self) -> bool {
@@ -59,9 +64,9 @@ impl<'a> Mask<'a> {
         text.filter(|_| self.shows_all()).map(printable)
     }
 
-    pub fn block(&self, name: BlockName, block: &Text) -> String {
+    pub fn block(&self, part: Part, block: &Text) -> String {
         match &self.authored {
-            Some(authored) => printable(&blanked(&block.text, &authored.in_block(name, block))),
+            Some(authored) => printable(&blanked(&block.text, &authored.in_block(part, block))),
             None => printable(&block.text),
         }
     }
@@ -87,6 +92,14 @@ impl<'a> Mask<'a> {
     /// A model can make a tool's name up.
     pub fn tool_name(&self, name: &str) -> String {
         self.name(name, self.timeline.agent.tool(name).is_some())
+    }
+
+    /// The id of a tuned model, or of a deployment, names its owner.
+    pub fn model_name(&self, name: &str) -> String {
+        match self.catalog.known(name) {
+            Some(known) if !self.shows_all() => printable(&known.name),
+            _ => self.text(name),
+        }
     }
 
     pub fn event_name(&self, name: &str) -> String {

@@ -1,15 +1,15 @@
-//! What the page's bars and rankings measure: dollars, as far as the model's prices are known.
+//! What the page's bars and rankings measure: dollars, as far as the models' prices are known.
 
 use serde::Serialize;
 
-use crate::billing::{Bill, Model, Totals};
+use crate::billing::{Bill, Entry, Ledger, Totals};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Measure {
     /// Dollars for the prompt and the reply.
     All,
-    /// Dollars for the prompt, as the reply has no price.
+    /// Dollars for the prompt, as no reply has a price or a known length.
     Input,
     /// The prompt's tokens, as nothing has a price.
     Tokens,
@@ -22,15 +22,23 @@ pub struct Bar {
     pub written: f64,
     fresh: f64,
     reply: f64,
+    /// The log has lost the markers that would tell the other pieces apart.
+    unknown: f64,
     pub length: f64,
 }
 
 impl Measure {
-    pub fn of(model: &Model) -> Measure {
-        match (model.prices.input, model.prices.output) {
-            (None, _) => Measure::Tokens,
-            (Some(_), None) => Measure::Input,
-            (Some(_), Some(_)) => Measure::All,
+    pub fn of(ledger: &Ledger) -> Measure {
+        let any_has = |cost: fn(&Bill) -> Option<f64>| {
+            ledger
+                .entries
+                .iter()
+                .any(|entry| cost(&entry.bill).is_some())
+        };
+        match (any_has(|bill| bill.cost), any_has(|bill| bill.cost_all)) {
+            (false, _) => Measure::Tokens,
+            (true, false) => Measure::Input,
+            (true, true) => Measure::All,
         }
     }
 
@@ -54,9 +62,11 @@ impl Measure {
 }
 
 impl Bar {
-    pub fn of<'b>(bills: impl IntoIterator<Item = &'b Bill>, model: &Model) -> Bar {
+    /// Among dollars, a request that has no price has no length.
+    pub fn of<'e>(entries: impl IntoIterator<Item = &'e Entry>, measure: Measure) -> Bar {
         let mut bar = Bar::default();
-        for bill in bills {
+        for entry in entries {
+            let (bill, model) = (&entry.bill, &entry.model);
             let (read, written, fresh) = (bill.read as f64, bill.written as f64, bill.fresh as f64);
             match model.prices.per_token(bill.total).zip(bill.cost) {
                 Some((price, cost)) => {
@@ -69,6 +79,8 @@ impl Bar {
                     }
                     bar.reply += bill.cost_output.unwrap_or(0.0);
                 }
+                None if measure != Measure::Tokens => {}
+                None if entry.exchange.markers_lost => bar.unknown += bill.total as f64,
                 None => {
                     bar.read += read;
                     bar.written += written;
@@ -76,7 +88,7 @@ impl Bar {
                 }
             }
         }
-        bar.length = bar.read + bar.written + bar.fresh + bar.reply;
+        bar.length = bar.read + bar.written + bar.fresh + bar.reply + bar.unknown;
         bar
     }
 }

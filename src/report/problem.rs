@@ -49,6 +49,7 @@ fn in_general(rule: Rule) -> &'static str {
         Rule::UnstableRender => "the same state renders differently at another time",
         Rule::BelowMinimum => "the prompt is too short to be cached",
         Rule::OutdatedReply => "the reply was to a prompt that has changed since",
-        _ => "its words are left out, as they may quote the call",
+        Rule::UnknownModel => "a model is not known, so its requests have no price",
+        _ => "its words are left out, as they may quote personal data",
     }
 }

@@ -4,29 +4,24 @@ use serde::Serialize;
 
 use super::mask::Mask;
 use super::measure::{Bar, Measure};
+use super::part::billed_parts;
 use super::recorded::BilledBesidePredicted;
 use crate::base::words::percent;
-use crate::billing::{Bill, Cause, Model, Totals};
-use crate::script::BlockName;
-use crate::timeline::Part;
+use crate::billing::{Cause, Entry, Miss};
+use crate::simulate::Answered;
+use crate::timeline::Timeline;
 
-const PARTS: [Part; 6] = [
-    Part::Definitions,
-    Part::Block(BlockName::Identity),
-    Part::Block(BlockName::Knowledge),
-    Part::Block(BlockName::Tools),
-    Part::History,
-    Part::Block(BlockName::View),
-];
-
+/// One request's bill, in figures and as a bar.
 #[derive(Serialize)]
 pub struct RequestOnPage {
-    number: usize,
+    number: Option<usize>,
+    model: String,
     total: u64,
     read: u64,
     written: u64,
     fresh: u64,
     output: Option<u64>,
+    markers_lost: bool,
     cost: Option<f64>,
     cost_uncached: Option<f64>,
     cost_all: Option<f64>,
@@ -39,7 +34,7 @@ pub struct RequestOnPage {
     /// Why the request costs more than it would with no cache, if it does.
     premium: Option<String>,
     /// What the provider billed beside what was predicted, if a real model answered.
-    pub recorded: Option<BilledBesidePredicted>,
+    recorded: Option<BilledBesidePredicted>,
 }
 
 #[derive(Serialize)]
@@ -51,43 +46,60 @@ struct MissOnPage {
 }
 
 impl RequestOnPage {
-    pub fn new(number: usize, bill: &Bill, model: &Model, mask: &Mask) -> RequestOnPage {
-        let (measure, totals) = (Measure::of(model), Totals::of([bill]));
-        let costs = [measure.cost(&totals), measure.cost_uncached(&totals)];
-        let shares = PARTS.into_iter().map(|part| bill.share(part));
+    pub fn new(entry: &Entry, timeline: &Timeline, measure: Measure, mask: &Mask) -> Self {
+        let (bill, model) = (&entry.bill, &entry.model);
+        let reply = bill.cost_output.unwrap_or(0.0);
+        let shown = |cost: Option<f64>| model.cost(cost.map(|cost| cost + reply));
+        let shares = billed_parts(timeline)
+            .into_iter()
+            .map(|part| bill.share(part));
+        let bar = Bar::of([entry], measure);
+        let answered = Answered::of([entry], timeline);
         RequestOnPage {
-            number,
+            number: entry.number,
+            model: mask.model_name(&model.name),
             total: bill.total,
             read: bill.read,
             written: bill.written,
             fresh: bill.fresh,
             output: bill.output,
+            markers_lost: entry.exchange.markers_lost,
             cost: bill.cost,
             cost_uncached: bill.cost_uncached,
             cost_all: bill.cost_all,
-            shown_costs: costs[0].map(|_| costs.map(|cost| model.cost(cost))),
-            bar: Bar::of([bill], model),
+            shown_costs: bill
+                .cost
+                .map(|_| [bill.cost, bill.cost_uncached].map(shown)),
+            bar,
             parts: shares
                 .filter(|share| share.total() > 0)
                 .map(|share| (share.part.name(), share.read, share.written, share.fresh))
                 .collect(),
             miss: bill.miss.as_ref().map(|miss| MissOnPage {
                 cause: miss.cause,
-                sentence: miss.sentence(),
+                sentence: sentence(miss, mask),
                 before: mask.aside(miss.before.as_deref()),
                 after: mask.aside(miss.after.as_deref()),
             }),
-            premium: premium(bill, model),
-            recorded: None,
+            premium: premium(entry, bar),
+            recorded: answered.map(|answered| BilledBesidePredicted::new(answered, mask)),
         }
     }
 }
 
-fn premium(bill: &Bill, model: &Model) -> Option<String> {
+fn sentence(miss: &Miss, mask: &Mask) -> String {
+    match miss.cause {
+        // The only one that has a name from a request in it.
+        Cause::ModelChanged if !mask.shows_all() => "the model changed".to_owned(),
+        _ => miss.sentence(),
+    }
+}
+
+fn premium(entry: &Entry, bar: Bar) -> Option<String> {
+    let (bill, model) = (&entry.bill, &entry.model);
     if bill.cost? <= bill.cost_uncached? {
         return None;
     }
-    let bar = Bar::of([bill], model);
     let full_price = bill.written as f64 * model.prices.per_token(bill.total)?;
     Some(format!(
         "It costs more than it would with no cache, as writing to the cache costs {} of the full price. \

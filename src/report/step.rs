@@ -1,23 +1,26 @@
 //! What the page knows of each step. `assets/report/data.ts` has the same shapes.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use serde::Serialize;
 
 use super::edit::{BlockEdit, edits};
 use super::mask::Mask;
+use super::measure::Measure;
 use super::page::Report;
 use super::problem::ProblemOnPage;
-use super::recorded::Answered;
 use super::request::RequestOnPage;
 use crate::base::words;
 use crate::script::{Action, BlockName, Channel, Kind, Medium};
-use crate::timeline::{State, Timeline};
+use crate::timeline::{Part, State, Timeline};
 
 /// Enough for any spoken turn. The history has the whole of a longer one.
 const GIST_CELLS: usize = 400;
 /// A list that grows at every step would otherwise be stored at every length.
 const VALUE_CELLS: usize = 120;
+/// Of the messages that a request adds. The history has the rest.
+const MOST_MESSAGES: usize = 3;
 
 #[derive(Serialize)]
 pub struct StepOnPage {
@@ -25,6 +28,11 @@ pub struct StepOnPage {
     /// What kind of step it is, in words.
     happening: &'static str,
     gist: String,
+    /// Who says what, for a step that is only a request.
+    messages: Vec<(&'static str, String)>,
+    conversation: usize,
+    /// Where a log has its request.
+    line: Option<u32>,
     note: Option<String>,
     same_reply: bool,
     /// It is part of a real model's reply to a prompt that has changed since.
@@ -38,15 +46,15 @@ pub struct StepOnPage {
     history: [usize; 2],
     added: usize,
     /// The fields that changed, and their new values. A field that is gone has none.
-    state: Vec<(String, Option<String>)>,
+    pub state: Vec<(String, Option<String>)>,
     stale: bool,
-    pub request: Option<RequestOnPage>,
+    pub requests: Vec<RequestOnPage>,
     problems: Vec<ProblemOnPage>,
 }
 
 #[derive(Serialize)]
 struct Resent {
-    block: BlockName,
+    part: &'static str,
     why: String,
     text_changed: bool,
     edits: Vec<BlockEdit>,
@@ -56,48 +64,57 @@ struct Resent {
 pub fn steps(
     report: &Report,
     histories: &[Range<usize>],
-    answered: &Answered,
+    measure: Measure,
     mask: &Mask,
 ) -> Vec<StepOnPage> {
     let timeline = report.timeline;
-    // Each block's masked text, as the page's script will have it after the step before.
-    let mut shown: [String; 4] = Default::default();
+    // Each part's masked text, as the page's script will have it after the step before.
+    let mut shown: HashMap<Part, String> = HashMap::new();
     let mut steps = Vec::new();
     for (index, frame) in timeline.frames.iter().enumerate() {
-        let entry = report.ledger.at(index);
-        let request = entry.number.map(|number| {
-            let mut request = RequestOnPage::new(number, &entry.bill, &report.ledger.model, mask);
-            request.recorded = answered.at(index);
-            request
-        });
-        let mut resent_blocks = Vec::new();
-        for &block in &frame.resent {
-            resent_blocks.push(resent(
-                timeline,
-                index,
-                block,
-                &mut shown[block as usize],
-                mask,
-            ));
+        let sent = report
+            .ledger
+            .all_at(index)
+            .filter(|entry| entry.number.is_some());
+        let requests = sent.map(|entry| RequestOnPage::new(entry, timeline, measure, mask));
+        let line = report
+            .ledger
+            .all_at(index)
+            .find_map(|entry| entry.exchange.line);
+        let mut resent_parts = Vec::new();
+        for part in timeline.parts() {
+            let shown = shown.entry(part).or_default();
+            if timeline.is_resent(index, part) {
+                resent_parts.push(resent(timeline, index, part, shown, mask));
+            } else if frame.kind == Kind::Open {
+                shown.clear();
+            }
         }
+        let newest = &frame.added[frame.added.len().saturating_sub(MOST_MESSAGES)..];
+        let messages = newest.iter().filter(|_| line.is_some());
         let action = timeline.script.step(index).map(|step| &step.action);
         let problems = report.review.steps[index].iter();
         steps.push(StepOnPage {
             kind: frame.kind,
             happening: happening(frame.kind),
             gist: action.map(|action| gist(action, mask)).unwrap_or_default(),
+            messages: messages
+                .map(|item| (item.label(), words::clip(&mask.item(item), VALUE_CELLS)))
+                .collect(),
+            conversation: frame.conversation,
+            line,
             note: timeline.script.note_of(index).map(|note| mask.text(note)),
             same_reply: frame.same_reply,
             outdated: frame.is_outdated,
             channel: frame.channel,
             medium: frame.medium,
-            resent: resent_blocks,
+            resent: resent_parts,
             open_tools: open_tools(timeline, index),
             history: [histories[index].start, histories[index].end],
             added: timeline.added_at(index).len(),
             state: changed_fields(timeline, index, mask),
             stale: frame.stale,
-            request,
+            requests: requests.collect(),
             problems: problems
                 .map(|problem| ProblemOnPage::new(problem, mask))
                 .collect(),
@@ -152,25 +169,25 @@ fn open_tools(timeline: &Timeline, index: usize) -> Option<Vec<usize>> {
 fn resent(
     timeline: &Timeline,
     index: usize,
-    block: BlockName,
+    part: Part,
     shown: &mut String,
     mask: &Mask,
 ) -> Resent {
-    let text_changed = timeline.text_changed(index, block);
+    let text_changed = timeline.text_changed(index, part);
     let mut changes = Vec::new();
     if text_changed {
-        let masked = mask.block(block, &timeline.frames[index].blocks[block]);
+        let masked = mask.block(part, &timeline.frames[index].blocks[part]);
         changes = edits(shown, &masked);
         *shown = masked;
     }
     // A reason has only the names of tools and fields.
-    let mut why = timeline.why_resent(index, block).unwrap_or_default();
+    let mut why = timeline.why_resent(index, part).unwrap_or_default();
     let mut fields = timeline.frames[index].state.fields();
     if fields.any(|(name, _)| why.contains(name) && !mask.shows_field(name)) {
         why = "the state changed".to_owned();
     }
     Resent {
-        block,
+        part: part.name(),
         why: words::printable(&why).into_owned(),
         text_changed,
         edits: changes,

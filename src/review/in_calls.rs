@@ -9,6 +9,9 @@ use crate::billing::{Counter, Ledger};
 use crate::script::Kind;
 use crate::timeline::{Part, Timeline};
 
+/// The place of the one finding that is not within a call.
+const BETWEEN_CALLS: &str = "static region";
+
 /// The ledger is from a cold start, as a log's is.
 pub fn find(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> Findings {
     let requests: Vec<_> = ledger.sent().take(limits::REQUESTS_WITH_FINDINGS).collect();
@@ -17,14 +20,22 @@ pub fn find(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> Find
         of_the_first,
         ..findings_in(requests, counter)
     };
-    let is_wanted =
-        |finding: &Finding| finding.pays() && !timeline.config.allow.contains(&finding.rule);
-    findings.list.retain(is_wanted);
+    findings.list.retain(Finding::pays);
+    let priced_together = findings.list.len();
     findings
-        .saving_together
-        .take_if(|_| findings.list.len() < 2);
+        .list
+        .retain(|finding| !timeline.config.allow.contains(&finding.rule));
+    // The sum is that of all the remedies that pay, so it holds only while they are all listed.
+    if findings.list.len() < priced_together.max(2) {
+        findings.saving_together = None;
+    }
     for finding in &mut findings.list {
         finding.source = source_of(finding, timeline, ledger);
+        // An author chooses the layout, and cannot move the view in any other way.
+        if finding.remedy == "put view after the history" {
+            finding.remedy =
+                "put the view after the history, as the `regions` layout does".to_owned();
+        }
     }
     findings
 }
@@ -46,10 +57,10 @@ pub fn between_calls(timeline: &Timeline, ledger: &Ledger, shared: &Ledger) -> O
     let finding = Finding {
         rule,
         occurrences: vec![Occurrence::of(0)],
-        place: part.to_string(),
+        place: BETWEEN_CALLS.to_owned(),
         source: cause.place(),
         sentence: format!(
-            "the static region differs from call to call, so other calls do not keep it cached from {part} on"
+            "the static region differs from call to call, so a call that follows another finds nothing cached from {part} on"
         ),
         remedy: "move the text that changes into the view".to_owned(),
         saving: Some(saving),
@@ -91,11 +102,21 @@ fn source_of(finding: &Finding, timeline: &Timeline, ledger: &Ledger) -> Option<
 }
 
 impl Finding {
+    /// Whether it is priced for a call that follows another, and not from a cold start.
+    pub fn is_between_calls(&self) -> bool {
+        self.place == BETWEEN_CALLS
+    }
+
     /// The finding among a call's problems.
     pub fn as_note(&self) -> Problem {
         let problem = Problem::new(self.rule, &self.sentence).or_at(self.source.as_ref());
+        let when = if self.is_between_calls() {
+            " in a call that follows another"
+        } else {
+            ""
+        };
         problem
-            .hint(format!("{}: that {}", self.remedy, self.verdict()))
+            .hint(format!("{}: that {}{when}", self.remedy, self.verdict()))
             .as_note()
     }
 

@@ -142,7 +142,10 @@ impl Review {
             .map(|(step, problem)| (step, problem.clone()))
             .collect();
         for finding in &self.findings.list {
-            let note = finding.as_note();
+            let mut note = finding.as_note();
+            if let (Some(hint), Some(first)) = (&mut note.hint, self.findings.of_the_first) {
+                hint.push_str(&format!(" in the first {first} requests"));
+            }
             match problems
                 .iter_mut()
                 .find(|(_, problem)| finding.is_said_by(problem))

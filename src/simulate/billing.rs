@@ -80,8 +80,15 @@ impl CallBiller {
         let mut findings = in_calls::find(&self.timeline, cold, counter);
         // A text that changes within the call has been found there already.
         let is_new = |new: &Finding| findings.list.iter().all(|known| known.source != new.source);
-        let between_calls = between_calls.flatten().filter(is_new);
-        findings.list.splice(..0, between_calls);
+        if let Some(new) = between_calls.flatten().filter(is_new) {
+            let dearer = findings
+                .list
+                .iter()
+                .filter(|known| known.saving > new.saving);
+            findings.list.insert(dearer.count(), new);
+            // It is priced warm and the others cold, so they have no sum.
+            findings.saving_together = None;
+        }
         self.findings = findings.of_the_first.map(|_| findings.clone());
         findings
     }

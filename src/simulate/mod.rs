@@ -1,5 +1,6 @@
 //! The one way from an agent and a call, or from a log, to a timeline with its bill and its review.
 
+mod answered;
 mod billing;
 mod costs;
 mod follow;
@@ -8,6 +9,7 @@ mod simulator;
 mod tests;
 mod trace;
 
+pub use answered::{Answered, Figure};
 pub use billing::bill_again;
 pub use costs::{Figures, LayoutCosts, ModelCosts, keep_traffic};
 pub use follow::Follower;

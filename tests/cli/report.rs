@@ -1,6 +1,7 @@
 mod blanks;
 mod browser;
 mod chromium;
+mod logs;
 mod screens;
 
 use std::fs;
@@ -136,7 +137,7 @@ fn the_figures_are_those_of_run_and_compare() {
                 .as_array()
                 .unwrap()
                 .iter()
-                .map(|sent| sent["block"].clone())
+                .map(|sent| sent["part"].clone())
                 .collect();
             assert_eq!(resent, step["resent"], "step {index}");
             for key in [
@@ -151,7 +152,7 @@ fn the_figures_are_those_of_run_and_compare() {
                 "/miss/cause",
             ] {
                 assert_eq!(
-                    shown["request"].pointer(key),
+                    shown["requests"][0].pointer(key),
                     step["request"].pointer(key),
                     "step {index}: {key}"
                 );
@@ -212,12 +213,12 @@ fn the_dearest_request_is_found_by_its_cost_and_explained() {
     let (project, _) = sample_report("vet-clinic", "a-moved-visit");
     let html = fs::read_to_string(project.path("page.html")).unwrap();
     let page = data_of(&html);
-    let request = |index: usize| &page["steps"][index]["request"];
+    let request = |index: usize| &page["steps"][index]["requests"][0];
     let most = |key: &str| {
         let figure = |index: &usize| request(*index)[key].as_f64().unwrap_or(0.0);
         (0..17).max_by(|one, other| figure(one).total_cmp(&figure(other)))
     };
-    assert_eq!(page["dearest"], json!(most("cost_all")));
+    assert_eq!(page["dearest"][0], json!(most("cost_all")));
     assert_ne!(most("cost_all"), most("total"));
     let bar = request(8)["bar"]["length"].as_f64().unwrap();
     assert!((bar - request(8)["cost_all"].as_f64().unwrap()).abs() < 1e-9);
@@ -260,7 +261,7 @@ fn a_live_call_shows_what_was_billed_beside_what_was_predicted() {
     };
     // 100 tokens at $2 a million, 1,900 at $2.50 and 45 at $10.
     assert_eq!(
-        billed(&page["steps"][1]["request"]["recorded"]),
+        billed(&page["steps"][1]["requests"][0]["recorded"]),
         ["$0.0054", "2,000", "0", "1,900", "45", "612 ms"]
     );
     assert_eq!(

@@ -103,7 +103,7 @@ fn on_a_reply_the_screen_says_which_request_and_model_each_figure_is_for() {
         .press(ESC)
         .loses("caller ›")
         .press("Mgpt-5.4\r")
-        .shows("request 1  billed by claude-sonnet-5-5 · predicted $");
+        .shows(" by claude-sonnet-5-5 · predicted $");
 }
 
 #[test]

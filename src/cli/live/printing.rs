@@ -3,13 +3,12 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::base::words::{self, grouped_if_known};
-use crate::billing::{Bill, Model, dollars};
+use crate::base::words::{self, grouped};
 use crate::cli::asking::{remark, show_waiting};
 use crate::cli::output::{self, BLUE, BOLD, DIM, GREEN, MAGENTA, RED};
 use crate::live::{AskEvent, ConversationEvent, Spent};
-use crate::script::{Kind, MeasuredUsage};
-use crate::simulate::Simulation;
+use crate::script::Kind;
+use crate::simulate::{Answered, Simulation};
 use crate::timeline::Item;
 
 /// Lines after a speaker's first stand under it.
@@ -53,9 +52,10 @@ impl Dialogue {
                     self.show_step(simulation, step);
                 }
                 if let Some(ledger) = &simulation.ledger
-                    && let Some(recorded) = &ledger.at(first - 1).exchange.recorded
+                    && let Some(answered) =
+                        Answered::of([ledger.at(first - 1)], &simulation.timeline)
                 {
-                    let figures = figures(recorded, &ledger.at(first - 1).bill, &ledger.model);
+                    let figures = figures(&answered);
                     self.print(&format!("{INDENT}{DIM}{figures}{DIM:#}\n"));
                 }
             }
@@ -140,25 +140,17 @@ fn indented(text: &str) -> String {
 }
 
 /// `first token 412 ms · input 2,410 (predicted ≈2,395) · read 2,100 (≈2,100) · output 31 · $0.0012`
-fn figures(recorded: &MeasuredUsage, predicted: &Bill, model: &Model) -> String {
-    let usage = &recorded.usage;
+fn figures(answered: &Answered) -> String {
+    let or_dash = |figure: &Option<String>| figure.clone().unwrap_or("–".to_owned());
+    let [total, read] = [&answered.total, &answered.read]
+        .map(|figure| [&figure.billed, &figure.predicted].map(or_dash));
+    let wait = or_dash(&answered.first_tokens_ms.first().copied().map(grouped));
     let mut figures = vec![
-        format!(
-            "first token {} ms",
-            grouped_if_known(recorded.first_token_ms)
-        ),
-        format!(
-            "input {} (predicted {})",
-            grouped_if_known(usage.total),
-            model.tokens(predicted.total)
-        ),
-        format!(
-            "read {} ({})",
-            grouped_if_known(usage.read),
-            model.tokens(predicted.read)
-        ),
-        format!("output {}", grouped_if_known(usage.output)),
+        format!("first token {wait} ms"),
+        format!("input {} (predicted {})", total[0], total[1]),
+        format!("read {} ({})", read[0], read[1]),
+        format!("output {}", or_dash(&answered.output)),
     ];
-    figures.extend(model.recorded_cost(usage).map(dollars));
+    figures.extend(answered.cost.billed.clone());
     figures.join(" · ")
 }

@@ -68,6 +68,13 @@ pub fn print(title: &str, timeline: &Timeline, ledger: &Ledger, review: &Review)
     writeln!(out, "\n{DIM}{}{DIM:#}", words::printable(&terms))?;
     let seen_in = |finding: &Finding| words::counted(finding.occurrences.len(), "request");
     findings::print(&mut out, &review.findings, true, seen_in)?;
+    let mut listed = review.findings.list.iter();
+    if ledger.warm && listed.any(|finding| !finding.is_between_calls()) {
+        writeln!(
+            out,
+            "\n{DIM}A fault within the call is priced from a cold start.{DIM:#}"
+        )?;
+    }
     out.flush()
 }
 

@@ -6,76 +6,50 @@ use ratatui::layout::Rect;
 use super::bill::{self, BillRows, split_of};
 use super::chrome;
 use super::passage::Passage;
-use crate::api::Usage;
-use crate::base::words::{clip, grouped, grouped_if_known};
-use crate::billing::dollars;
-use crate::script::MeasuredUsage;
+use crate::base::words::clip;
+use crate::simulate::{Answered, Figure};
 use crate::tui::theme;
 
-/// Takes its rows from the bottom of the area. `other_model` is the one that answered, if it is not the predicted one.
-pub fn draw(
-    buffer: &mut Buffer,
-    area: &mut Rect,
-    predicted: &BillRows,
-    recorded: &MeasuredUsage,
-    other_model: Option<&str>,
-) {
-    let Usage {
-        total,
-        read,
-        written,
-        output,
-    } = recorded.usage;
-    let cached = read.unwrap_or(0).saturating_add(written.unwrap_or(0));
-    let billed = [
-        read,
-        written,
-        total.map(|total| total.saturating_sub(cached)),
-    ];
-    // A count that the server did not give is not 0.
-    let billed_figures = billed.map(|tokens| tokens.map_or("–".to_owned(), grouped));
-    let predicted_figures = split_of(predicted.bill).map(|tokens| predicted.model.tokens(tokens));
-    let [predicted_figures, billed_figures] = aligned([predicted_figures, billed_figures]);
+/// Takes its rows from the bottom of the area.
+pub fn draw(buffer: &mut Buffer, area: &mut Rect, predicted: &BillRows, answered: &Answered) {
+    let figures = [&answered.read, &answered.written, &answered.fresh].map(aligned);
     let width = area.width.saturating_sub(2);
+    let bar = |label, split, side: usize| {
+        let legend = bill::legend_of(figures.each_ref().map(|sides| sides[side].clone()));
+        bill::bar_row(label, split, legend, width)
+    };
     let bars = vec![
-        bill::bar_row(
-            "predicted",
-            split_of(predicted.bill),
-            bill::legend_of(predicted_figures),
-            width,
-        ),
-        bill::bar_row(
-            "billed",
-            billed.map(|tokens| tokens.unwrap_or(0)),
-            bill::legend_of(billed_figures),
-            width,
-        ),
+        bar("predicted", split_of(predicted.bill), 0),
+        bar("billed", answered.split, 1),
     ];
 
-    let mut facts =
-        Vec::from_iter(other_model.map(|model| format!("billed by {}", clip(model, 30))));
-    // The counts of one model say nothing at the prices of another.
-    let cost = predicted
-        .model
-        .recorded_cost(&recorded.usage)
-        .filter(|_| other_model.is_none());
-    if let Some(predicted_cost) = predicted.bill.cost_all {
-        facts.extend(cost.map(|cost| format!("billed {}", dollars(cost))));
-        facts.push(format!(
-            "predicted {}",
-            predicted.model.cost(Some(predicted_cost))
-        ));
+    let mut billed = Vec::from_iter(answered.cost.billed.clone());
+    if answered.is_other_model {
+        billed.extend(
+            answered
+                .models
+                .iter()
+                .map(|model| format!("by {}", clip(model, 30))),
+        );
+    }
+    let mut facts = Vec::new();
+    if !billed.is_empty() {
+        facts.push(format!("billed {}", billed.join(" ")));
     }
     facts.extend(
-        recorded
-            .first_token_ms
-            .map(|time| format!("first token {}", seconds(time))),
+        answered
+            .cost
+            .predicted
+            .iter()
+            .map(|cost| format!("predicted {cost}")),
     );
+    let waits = answered.first_tokens_ms.iter();
+    facts.extend(waits.map(|time| format!("first token {}", seconds(*time))));
     let mut summary = Passage::default()
         .then(&format!("{:<10} ", predicted.label), theme::STRONG)
         .then(&facts.join(" · "), theme::PLAIN);
-    if let Some(tokens) = output {
-        summary = summary.then(&format!(" · reply {} tok", grouped(tokens)), theme::FAINT);
+    if let Some(tokens) = &answered.output {
+        summary = summary.then(&format!(" · reply {tokens} tok"), theme::FAINT);
     }
     if predicted.bill.cost_all.is_some() {
         summary = summary.then(
@@ -91,27 +65,24 @@ pub fn draw(
 }
 
 /// For a request whose hits cannot be predicted.
-pub fn draw_alone(buffer: &mut Buffer, area: &mut Rect, recorded: Option<&MeasuredUsage>) {
-    let usage = recorded.map(|recorded| recorded.usage).unwrap_or_default();
-    let [total, read, written, output] =
-        [usage.total, usage.read, usage.written, usage.output].map(grouped_if_known);
+pub fn draw_alone(buffer: &mut Buffer, area: &mut Rect, answered: &Answered) {
+    let [total, read, written] =
+        [&answered.total, &answered.read, &answered.written].map(|figure| or_dash(&figure.billed));
+    let output = or_dash(&answered.output);
     let counts = format!("{total} in · {read} read · {written} written · {output} out");
     let row = Passage::new(counts, theme::PLAIN).after(" billed     ", theme::STRONG);
     chrome::prose_below(buffer, area, &[row], 1);
 }
 
-/// Makes each figure as wide as the one above or below it.
-fn aligned(mut rows: [[String; 3]; 2]) -> [[String; 3]; 2] {
-    for column in 0..3 {
-        let width = rows[0][column]
-            .chars()
-            .count()
-            .max(rows[1][column].chars().count());
-        for row in &mut rows {
-            row[column] = format!("{:>width$}", row[column]);
-        }
-    }
-    rows
+fn or_dash(figure: &Option<String>) -> &str {
+    figure.as_deref().unwrap_or("–")
+}
+
+/// What was predicted and what was billed, each as wide as the other.
+fn aligned(figure: &Figure) -> [String; 2] {
+    let sides = [&figure.predicted, &figure.billed].map(or_dash);
+    let width = sides[0].chars().count().max(sides[1].chars().count());
+    sides.map(|side| format!("{side:>width$}"))
 }
 
 /// `0.42 s`

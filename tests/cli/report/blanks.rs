@@ -20,7 +20,7 @@ fn assert_no_trace(html: &str) {
 fn opening_block(html: &str, name: &str) -> String {
     let page = data_of(html);
     let mut resent = page["steps"][0]["resent"].as_array().unwrap().iter();
-    let block = resent.find(|sent| sent["block"] == name).unwrap();
+    let block = resent.find(|sent| sent["part"] == name).unwrap();
     let lines = block["edits"][0]["added"].as_array().unwrap().iter();
     let line = |words: &Value| -> String {
         let words = words.as_array().unwrap().iter();

@@ -3,6 +3,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
+use crate::simulate::Answered;
 use crate::tui::widgets::{bill, chrome, recorded};
 use crate::tui::workbench::state::Workbench;
 
@@ -20,18 +21,17 @@ pub fn draw(bench: &Workbench, buffer: &mut Buffer, area: &mut Rect) {
     if bench.is_behind() {
         rows.caveat = Some("stale: these figures are for an earlier prompt");
     }
-    let exchange = &ledger.at(step).exchange;
-    if exchange.markers_lost {
-        return recorded::draw_alone(buffer, area, exchange.recorded.as_ref());
+    let entry = ledger.at(step);
+    match (
+        Answered::of([entry], &scene.timeline),
+        entry.exchange.markers_lost,
+    ) {
+        (Some(answered), false) => recorded::draw(buffer, area, &rows, &answered),
+        (Some(answered), true) => recorded::draw_alone(buffer, area, &answered),
+        (None, false) => rows.draw(buffer, area),
+        // Nothing is known of its bill, and the remarks say why.
+        (None, true) => {
+            chrome::take_bottom(area, 1);
+        }
     }
-    let Some(recorded) = &exchange.recorded else {
-        return rows.draw(buffer, area);
-    };
-    let answered_by = scene
-        .timeline
-        .script
-        .step(step + 1)
-        .and_then(|reply| Some(reply.live.as_ref()?.model.as_str()));
-    let other_model = answered_by.filter(|model| *model != ledger.model.dialect.model_id);
-    recorded::draw(buffer, area, &rows, recorded, other_model);
 }
