@@ -20,6 +20,9 @@ mod prompt;
 mod record;
 mod report;
 mod run;
+#[cfg(test)]
+#[path = "../../tests/in_process/mod.rs"]
+mod tests;
 mod trace;
 mod workbench;
 

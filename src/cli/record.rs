@@ -112,7 +112,7 @@ fn print_summary(log: &Path, LogCounts { logged, lost }: LogCounts) -> io::Resul
     } else if logged > 0 && log.is_file() {
         match trace::read(log, None) {
             Ok(trace) => {
-                trace::print_findings(&mut out, &trace, false)?;
+                trace::text::print_findings(&mut out, &trace, false)?;
                 let log = shell_words::quote(&shown);
                 writeln!(
                     out,

@@ -1,6 +1,7 @@
 //! The commands, run as a user runs them.
 
 mod bad_input;
+mod binary;
 mod call_findings;
 mod check;
 mod compare;
@@ -18,7 +19,6 @@ mod properties;
 mod record;
 mod report;
 mod rules_interpreted;
-mod rules_tsx;
 mod safety;
 mod samples;
 mod saved_files;

@@ -1,7 +1,10 @@
-//! Runs the binary in a folder of its own.
+//! A project in a folder of its own, and what a command did there.
+//!
+//! `Project::run` is in `binary.rs`, and for the tests that need no process in `tests/in_process`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::Output;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -73,19 +76,6 @@ impl Project {
 
     pub fn read(&self, name: &str) -> Option<String> {
         std::fs::read_to_string(self.path(name)).ok()
-    }
-
-    pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_cutline"));
-        command
-            .args(args)
-            .current_dir(&self.0)
-            .env_remove("CLICOLOR_FORCE");
-        command
-    }
-
-    pub fn run(&self, args: &[&str]) -> Ran {
-        self.command(args).output().unwrap().into()
     }
 
     pub fn prompt(&self, flags: &[&str]) -> Ran {
@@ -258,4 +248,10 @@ pub const NONE: [&str; 0] = [];
 /// The Python that the binary will use, where no virtual environment is in play.
 pub fn python() -> std::ffi::OsString {
     std::env::var_os("CUTLINE_PYTHON").unwrap_or("python3".into())
+}
+
+pub fn gzip(text: &str) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(text.as_bytes()).unwrap();
+    packer.finish().unwrap()
 }

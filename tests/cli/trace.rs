@@ -1,9 +1,4 @@
-//! `cutline trace`
-
-pub mod bodies;
-mod findings;
-mod formats;
-mod providers;
+//! `cutline trace` as a command. Its formats, rules and findings are in `tests/in_process`.
 
 use serde_json::json;
 
@@ -105,6 +100,23 @@ fn a_log_that_cannot_be_read_exits_2() {
         assert_eq!((ran.code, &*ran.stdout), (Some(2), ""));
         assert!(
             ran.stderr.starts_with(path) && ran.stderr.contains(cause),
+            "{}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn a_key_in_a_log_is_never_shown() {
+    let request =
+        r#"{"headers": {"x-api-key": "SECRET"}, "model": "desk-model", "input": "Maps?"}"#;
+    for (log, code) in [
+        (format!("{request}\n"), 0),
+        (format!("[\n{request} oops"), 2),
+    ] {
+        let ran = Project::with(&[("log", &log)]).run(&["trace", "log"]);
+        assert!(
+            !ran.exits(code).says(&["log:"]).stderr.contains("SECRET"),
             "{}",
             ran.stderr
         );

@@ -1,8 +1,8 @@
 //! `cutline trace`
 
-mod json;
+pub mod json;
 mod table;
-mod text;
+pub mod text;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -18,7 +18,6 @@ use crate::log::LogReader;
 use crate::log::records::Unfinished;
 use crate::simulate::Trace;
 use crate::tui::{self, WorkbenchScreen};
-pub use text::print_findings;
 
 #[derive(clap::Args)]
 pub struct TraceArgs {
@@ -48,7 +47,7 @@ pub fn run(args: &TraceArgs) -> Outcome {
 pub fn without_quoting(outcome: Outcome) -> Outcome {
     match outcome {
         Err(Failure(problem)) if problem.line.is_some() => {
-            let _ = print_problems(&[*problem]);
+            let _ = print_problems(&mut output::stderr(), &[*problem]);
             Ok(Verdict::Exit(2))
         }
         outcome => outcome,
@@ -63,13 +62,13 @@ fn trace_and_print(args: &TraceArgs) -> Outcome {
     if args.json {
         output::print_json(&json::of(&trace))?;
     } else if !trace.log.ledger.entries.is_empty() {
-        text::print(&args.log, &trace, args.all)?;
+        text::print(&mut output::stdout(), &args.log, &trace, args.all)?;
     }
     report_problems(&trace)
 }
 
 pub fn report_problems(trace: &Trace) -> Outcome {
-    let _ = print_problems(&trace.log.problems);
+    let _ = print_problems(&mut output::stderr(), &trace.log.problems);
     Ok(Verdict::of(
         trace.log.problems.iter().any(Problem::is_error),
     ))
@@ -124,15 +123,15 @@ fn start_reading(
     Ok(reader)
 }
 
-fn print_problems(problems: &[Problem]) -> io::Result<()> {
-    let (mut out, mut printer) = (output::stderr(), Printer::default());
+pub fn print_problems(out: &mut impl Write, problems: &[Problem]) -> io::Result<()> {
+    let mut printer = Printer::default();
     let (shown, rest) = problems.split_at(problems.len().min(MOST_PROBLEMS_SHOWN));
     for problem in shown {
         // A log's line may hold a request's headers, and so a key.
         if let Some(file) = &problem.file {
             printer.keep_unquoted(file);
         }
-        printer.print(&mut out, problem, None)?;
+        printer.print(out, problem, None)?;
     }
     if !rest.is_empty() {
         writeln!(

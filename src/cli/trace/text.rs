@@ -8,17 +8,16 @@ use super::table;
 use crate::base::words::{self, counted, grouped, whole_percent};
 use crate::billing::dollars;
 use crate::cli::findings;
-use crate::cli::output::{self, BOLD, DIM};
+use crate::cli::output::{BOLD, DIM};
 use crate::log::records::Loss;
 use crate::review::findings::Finding;
 use crate::simulate::Trace;
 
-pub fn print(log: &Path, trace: &Trace, shows_all: bool) -> io::Result<()> {
-    let mut out = output::stdout();
+pub fn print(out: &mut impl Write, log: &Path, trace: &Trace, shows_all: bool) -> io::Result<()> {
     writeln!(out, "{BOLD}{}{BOLD:#}", words::shown_path(log))?;
-    print_findings(&mut out, trace, shows_all)?;
-    table::print(&mut out, trace, shows_all)?;
-    print_footnotes(&mut out, trace)?;
+    print_findings(out, trace, shows_all)?;
+    table::print(out, trace, shows_all)?;
+    print_footnotes(out, trace)?;
     out.flush()
 }
 

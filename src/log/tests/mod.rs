@@ -43,11 +43,11 @@ pub fn at(time: f64, request: &Value) -> Value {
     json!({ "request": request, "time": time })
 }
 
-fn text(text: &str) -> Value {
+pub fn text(text: &str) -> Value {
     json!({ "type": "text", "text": text })
 }
 
-fn marked(mut block: Value) -> Value {
+pub fn marked(mut block: Value) -> Value {
     block["cache_control"] = json!({ "type": "ephemeral" });
     block
 }

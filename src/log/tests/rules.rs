@@ -47,28 +47,6 @@ fn mixed_lifetimes_are_billed_and_expire_apart() {
 }
 
 #[test]
-fn parallel_tool_calls_take_one_position() {
-    let first = claude(text(&page(100)), &[marked(text("Renew them all."))]);
-    let calls: Value = (0..30)
-        .map(|id| json!({ "type": "tool_use", "id": format!("t{id}"), "name": "renew" }))
-        .collect();
-    let results: Value = (0..30)
-        .map(|id| json!({ "type": "tool_result", "tool_use_id": format!("t{id}") }))
-        .collect();
-    let messages = json!([
-        { "role": "user", "content": "Renew them all." },
-        { "role": "assistant", "content": calls },
-        { "role": "user", "content": results },
-    ]);
-    let second = plus(
-        &plus(&first, "messages", messages),
-        "cache_control",
-        json!({ "type": "ephemeral" }),
-    );
-    assert_eq!(why(&last_bill(&[first, second])), None);
-}
-
-#[test]
 fn a_tool_choice_loses_only_the_messages() {
     let tools = json!([{ "name": "renew", "input_schema": { "type": "object" } }]);
     let request = plus(

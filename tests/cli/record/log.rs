@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use super::upstream::{Recorder, record, upstream};
 use super::{BODY, REPLY, answering, ask};
+use crate::support::gzip;
 use crate::support::{Project, assert_has, list};
-use crate::trace::bodies::gzip;
 
 #[test]
 fn bytes_pass_unchanged_and_no_key_is_logged() {

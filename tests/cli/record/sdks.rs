@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::upstream::{Message, Peer, record, upstream};
+use crate::support::gzip;
 use crate::support::{Project, Ran, list};
-use crate::trace::bodies::gzip;
 
 const APP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/record/app.py");
 

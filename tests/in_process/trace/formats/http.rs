@@ -5,8 +5,8 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
 use super::{DATES, EPOCHS, TIMES, URL, body, both, indented, opens, reply, stream, vcr};
-use crate::support::Project;
-use crate::trace::bodies::{gzip, lines, page, traced};
+use crate::cli::tests::support::Project;
+use crate::cli::tests::trace::bodies::{gzip, lines, page, traced};
 
 #[test]
 fn a_vcr_cassette_plain_or_packed() {

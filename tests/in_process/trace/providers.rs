@@ -6,7 +6,7 @@ mod usage;
 use serde_json::{Value, json};
 
 use super::bodies::{asking, lines, marked, page, text, traced};
-use crate::support::list;
+use crate::cli::tests::support::list;
 
 fn chat(model: &str, system: &str, turns: &[&str]) -> Value {
     let roles = ["user", "assistant"].into_iter().cycle();

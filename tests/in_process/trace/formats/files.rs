@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{EPOCHS, TIMES, body, both, indented, opens, reply, vcr};
-use crate::support::{Project, list};
-use crate::trace::bodies::{gzip, lines, traced};
+use crate::cli::tests::support::{Project, list};
+use crate::cli::tests::trace::bodies::{gzip, lines, traced};
 
 #[test]
 fn an_indented_array_or_bodies_in_a_row() {
@@ -85,21 +85,4 @@ fn a_broken_document_is_refused_at_its_line() {
     project
         .run(&["trace", "cut.yaml"])
         .is_refused(&["cut.yaml:", "YAML"]);
-}
-
-#[test]
-fn a_key_in_a_log_is_never_shown() {
-    let request =
-        r#"{"headers": {"x-api-key": "SECRET"}, "model": "desk-model", "input": "Maps?"}"#;
-    for (log, code) in [
-        (format!("{request}\n"), 0),
-        (format!("[\n{request} oops"), 2),
-    ] {
-        let ran = Project::with(&[("log", &log)]).run(&["trace", "log"]);
-        assert!(
-            !ran.exits(code).says(&["log:"]).stderr.contains("SECRET"),
-            "{}",
-            ran.stderr
-        );
-    }
 }

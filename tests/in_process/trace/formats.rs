@@ -9,7 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
 use super::bodies::{asking, gzip, lines, marked, page, text, traced};
-use crate::support::list;
+use crate::cli::tests::support::list;
 
 const URL: &str = "https://api.anthropic.com/v1/messages?beta=true";
 const MODEL: &str = "claude-sonnet-4-6";

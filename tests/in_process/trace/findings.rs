@@ -7,7 +7,7 @@ mod savings;
 use serde_json::{Value, json};
 
 use super::bodies::{asking, lines, marked, page, text, traced};
-use crate::support::list;
+use crate::cli::tests::support::{assert_has, list};
 
 /// The first `requests` turns of a conversation, of some 200 tokens each.
 fn talk(requests: usize) -> Vec<String> {
@@ -70,6 +70,28 @@ fn finds(log: &[Value], kind: &str, place: &str, requests: &[usize], mended: &[V
         "{saving} against {by_hand}"
     );
     finding.clone()
+}
+
+/// The request misses the cache at this section, or for this cause where nothing changed. Returns its prediction.
+#[track_caller]
+fn misses(log: &[Value], request: usize, why: &str) -> Value {
+    let predicted = traced(lines(log))["requests"][request]["predicted"].take();
+    let miss = &predicted["miss"];
+    let found = if miss["cause"] == "changed" {
+        "at"
+    } else {
+        "cause"
+    };
+    assert_eq!(miss[found], why, "{miss}");
+    predicted
+}
+
+/// The miss quotes the earlier request with `before` in it, and this one with `after`.
+#[track_caller]
+fn quotes(predicted: &Value, before: &str, after: &str) {
+    for (side, part) in [("before", before), ("after", after)] {
+        assert_has(predicted["miss"][side].as_str().unwrap(), &[part]);
+    }
 }
 
 #[test]

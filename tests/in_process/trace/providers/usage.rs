@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{chat, claude, each};
-use crate::support::Project;
-use crate::trace::bodies::{lines, page, traced};
+use crate::cli::tests::support::Project;
+use crate::cli::tests::trace::bodies::{lines, page, traced};
 
 #[test]
 fn the_summary_keeps_predicted_and_recorded_apart_and_prices_what_it_can() {

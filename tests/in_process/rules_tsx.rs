@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{NONE, Project};
+use crate::cli::tests::support::{NONE, Project};
 
 fn problems(members: &str, steps: Value) -> Vec<String> {
     Project::tsx(members).play(steps).problems()

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{EPOCHS, MODEL, TIMES, body, both, indented, opens, reply};
-use crate::support::Project;
-use crate::trace::bodies::{lines, marked, page, text, traced};
+use crate::cli::tests::support::Project;
+use crate::cli::tests::trace::bodies::{lines, marked, page, text, traced};
 
 fn chat_messages(system: Value) -> Value {
     json!([{ "role": "system", "content": [system] }, { "role": "user", "content": "Where are the maps?" }])

@@ -1,25 +1,16 @@
 //! Bodies and logs for the tests of `trace`.
 
-use std::io::Write;
-
 use serde_json::{Value, json};
 
-use crate::support::Project;
+use crate::cli::tests::support::Project;
+pub use crate::cli::tests::support::gzip;
+pub use crate::log::tests::{log_text as lines, marked, text};
 
 /// Some 17 tokens for each shelf.
 pub fn page(shelves: usize) -> String {
     let sentence =
         |shelf| format!("Shelf {shelf} holds maps and atlases, which are lent for two weeks.");
     (0..shelves).map(sentence).collect::<Vec<_>>().join("\n")
-}
-
-pub fn text(text: &str) -> Value {
-    json!({ "type": "text", "text": text })
-}
-
-pub fn marked(mut block: Value) -> Value {
-    block["cache_control"] = json!({ "type": "ephemeral" });
-    block
 }
 
 /// A body for Claude, in which the user and the assistant speak in turn.
@@ -32,10 +23,6 @@ pub fn asking(system: &[Value], turns: &[impl AsRef<str>]) -> Value {
     json!({ "model": "claude-sonnet-4-6", "system": system, "messages": messages.collect::<Value>() })
 }
 
-pub fn lines(records: &[Value]) -> String {
-    records.iter().map(|record| format!("{record}\n")).collect()
-}
-
 /// `trace --json` on a file whose name gives nothing away.
 #[track_caller]
 pub fn traced(log: impl AsRef<[u8]>) -> Value {
@@ -44,10 +31,4 @@ pub fn traced(log: impl AsRef<[u8]>) -> Value {
         .run(&["trace", "log", "--json"])
         .exits(0)
         .json()
-}
-
-pub fn gzip(text: &str) -> Vec<u8> {
-    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    packer.write_all(text.as_bytes()).unwrap();
-    packer.finish().unwrap()
 }

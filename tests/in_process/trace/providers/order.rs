@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{causes, chat, claude, each, plus};
-use crate::trace::bodies::{lines, page, text, traced};
+use crate::cli::tests::trace::bodies::{lines, page, text, traced};
 
 #[test]
 fn a_time_under_any_of_its_names_and_in_any_form() {

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{cost, five, talk, then_says, well_marked};
-use crate::support::{Project, list};
-use crate::trace::bodies::{asking, lines, marked, page, text, traced};
+use crate::cli::tests::support::{Project, list};
+use crate::cli::tests::trace::bodies::{asking, lines, marked, page, text, traced};
 
 #[test]
 fn a_fault_behind_another_is_found_and_priced_with_it() {

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{cost, finds, five, mark_message, talk, then_says, well_marked};
-use crate::support::{Project, list};
-use crate::trace::bodies::{asking, lines, marked, page, text, traced};
+use super::{cost, finds, five, mark_message, misses, talk, then_says, well_marked};
+use crate::cli::tests::support::{Project, list};
+use crate::cli::tests::trace::bodies::{asking, lines, marked, page, text, traced};
 
 #[test]
 fn marker_on_passing_text() {
@@ -42,6 +42,7 @@ fn a_marker_only_on_each_callers_question() {
         &[1, 2, 3, 4],
         &five(|n| well_marked(&[&page(100)], &question(n))),
     );
+    assert_eq!(misses(&log, 1, "messages")["read"], 0);
 }
 
 #[test]
@@ -51,6 +52,8 @@ fn unmarked_tail_and_no_marker() {
     finds(&log, "unmarked-tail", "messages[0]", &[1, 2, 3, 4], &mended);
     let log = five(|n| asking(&[text(&page(100))], &talk(n)));
     finds(&log, "no-marker", "system[0]", &[0, 1, 2, 3, 4], &mended);
+    let predicted = misses(&log, 1, "no-marker");
+    assert_eq!(predicted["fresh"], predicted["total"]);
 }
 
 #[test]
@@ -81,7 +84,12 @@ fn out_of_reach_and_parallel_calls_that_are_not() {
         )
         .collect();
     parallel["cache_control"] = json!({ "type": "ephemeral" });
-    let project = Project::with(&[("log", &lines(&[first, parallel]))]);
+    let log = [first, parallel];
+    assert_eq!(
+        traced(lines(&log))["requests"][1]["predicted"]["miss"],
+        Value::Null
+    );
+    let project = Project::with(&[("log", &lines(&log))]);
     project.run(&["trace", "log"]).prints(&[
         "No findings",
         "On line 2",

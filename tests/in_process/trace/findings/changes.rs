@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{finds, five, mark_message, talk, then_says, well_marked};
-use crate::support::list;
-use crate::trace::bodies::{lines, page, text, traced};
+use super::{finds, five, mark_message, misses, quotes, talk, then_says, well_marked};
+use crate::cli::tests::support::list;
+use crate::cli::tests::trace::bodies::{lines, page, text, traced};
 
 #[test]
 fn clock() {
@@ -17,6 +17,9 @@ fn clock() {
         let log = five(|n| well_marked(&[&format!("{}\n{}", line(n), page(100))], &talk(n)));
         let mended = five(|n| then_says(well_marked(&[&page(100)], &talk(n)), text(&line(n))));
         let finding = finds(&log, "clock", "system[0]", &[1, 2, 3, 4], &mended);
+        let predicted = misses(&log, 1, "system");
+        quotes(&predicted, &line(1), &line(2));
+        assert_eq!(predicted["read"], 0);
         assert!(
             finding["sentence"].as_str().unwrap().starts_with(what),
             "{finding}"
@@ -35,6 +38,7 @@ fn a_clock_on_a_model_that_needs_no_markers() {
     });
     let mended = five(|n| chat(page(200), format!("Shelf {n}?\nIt is 09:1{n}.")));
     finds(&log, "clock", "messages[0]", &[1, 2, 3, 4], &mended);
+    assert_eq!(misses(&log, 1, "system")["read"], 0);
 }
 
 #[test]
@@ -63,6 +67,7 @@ fn context_first() {
     });
     let mended = five(|n| then_says(well_marked(&[&page(100)], &talk(n)), text(&mood(n))));
     finds(&log, "context-first", "messages[0]", &[1, 2, 3, 4], &mended);
+    quotes(&misses(&log, 1, "messages"), "calm", "brisk");
 }
 
 fn with_tools(n: usize, names: &[&str]) -> Value {
@@ -97,6 +102,9 @@ fn tool_order_even_where_an_older_request_had_the_same_order() {
         (&finding["before"], &finding["after"]),
         (&json!("find, renew"), &json!("renew, find"))
     );
+    let predicted = misses(&log, 1, "definitions");
+    quotes(&predicted, "find", "renew");
+    assert_eq!(predicted["read"], 0);
 }
 
 #[test]
@@ -104,8 +112,11 @@ fn tools_changed() {
     let all = five(|n| with_tools(n, &["find", "renew"]));
     let log = five(|n| with_tools(n, if n < 3 { &["find"] } else { &["find", "renew"] }));
     finds(&log, "tools-changed", "tools[1]", &[2], &all);
+    quotes(&misses(&log, 2, "definitions"), "", "renew");
     let log = five(|n| with_tools(n, if n < 5 { &["find", "renew"] } else { &[] }));
     finds(&log, "tools-changed", "tools", &[4], &all);
+    let first_tool = [with_tools(1, &[]), with_tools(2, &["renew"])];
+    quotes(&misses(&first_tool, 1, "definitions"), "", "renew");
 }
 
 /// A conversation whose first reply is a tool call.
@@ -133,14 +144,10 @@ fn key_order_in_the_first_reply() {
     .concat();
     let mended = [vec![opening], five(|n| with_call(n, sent.clone(), "Due."))].concat();
     finds(&log, "key-order", "messages[1]", &[4], &mended);
-    let request = &traced(lines(&log))["requests"][4];
-    assert_eq!(
-        (
-            &request["compared_with"],
-            &request["predicted"]["miss"]["cause"]
-        ),
-        (&json!(3), &json!("changed"))
-    );
+    assert_eq!(traced(lines(&log))["requests"][4]["compared_with"], 3);
+    let predicted = misses(&log, 4, "messages");
+    quotes(&predicted, &sent.to_string(), &sorted.to_string());
+    assert!(predicted["read"].as_u64() > Some(1024));
 }
 
 #[test]
@@ -154,6 +161,7 @@ fn history_rewritten() {
         &five(|n| with_call(n, json!({}), &page(10))),
     );
     assert!(finding["sentence"].as_str().unwrap().contains("trimmed"));
+    quotes(&misses(&log, 3, "messages"), "Shelf 1", "two weeks.");
 
     let window = five(|n| well_marked(&[&page(100)], &talk(n)[2 * n.saturating_sub(3)..]));
     finds(
@@ -168,15 +176,16 @@ fn history_rewritten() {
 #[test]
 fn setting() {
     let steady = five(|n| with_tools(n, &["find"]));
-    for (field, value) in [
-        ("tool_choice", json!({ "type": "none" })),
-        ("model", json!("claude-opus-4-8")),
+    for (field, value, why) in [
+        ("tool_choice", json!({ "type": "none" }), "messages"),
+        ("model", json!("claude-opus-4-8"), "model-changed"),
     ] {
         let mut log = steady.clone();
         for body in &mut log[3..] {
             body[field] = value.clone();
         }
         finds(&log, "setting", field, &[3], &steady);
+        misses(&log, 3, why);
     }
 }
 

@@ -1,0 +1,6 @@
+//! What `cutline trace` makes of a log.
+
+mod bodies;
+mod findings;
+mod formats;
+mod providers;
