@@ -1,6 +1,6 @@
 //! What only a class's source knows: its doc comments, its parameters' types and its lines.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use oxc::span::{GetSpan, SourceType, Span};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::schema::Types;
+use super::schema;
 use crate::files::read::Lines;
 
 #[derive(Serialize)]
@@ -48,13 +48,13 @@ pub fn read_and_mark<'a>(
     let docs = comments
         .filter(|span| span.source_text(source).starts_with("/**"))
         .collect();
-    let types = Types::of(program);
+    let schemas = schema::of_methods(program);
     ClassReader {
         file,
         source,
         docs,
         lines,
-        types,
+        schemas,
         allocator,
         classes,
         export_start: None,
@@ -67,7 +67,7 @@ struct ClassReader<'a, 'r> {
     source: &'a str,
     docs: Vec<Span>,
     lines: &'r Lines,
-    types: Types,
+    schemas: HashMap<u32, Value>,
     allocator: &'a Allocator,
     classes: &'r mut Vec<ClassFacts>,
     /// Where the `export` stands, while the class that it exports is next.
@@ -105,7 +105,7 @@ impl<'a> ClassReader<'a, '_> {
             let facts = MethodFacts {
                 line: self.lines.line_at(name_at as usize),
                 doc: self.doc(method.span.start, &decorators, name_at),
-                schema: self.types.parameters(&method.value.params),
+                schema: self.schemas.get(&method.span.start)?.clone(),
             };
             (!method.r#static).then_some((method.key.name()?.into_owned(), facts))
         });

@@ -68,7 +68,7 @@ fn function_name<'a>(declaration: &'a Declaration) -> Option<&'a str> {
     }
 }
 
-fn declaration_in<'s, 'a>(statement: &'s Statement<'a>) -> Option<&'s Declaration<'a>> {
+pub fn declaration_in<'s, 'a>(statement: &'s Statement<'a>) -> Option<&'s Declaration<'a>> {
     match statement {
         Statement::ExportDeclaration(export) => Some(&export.declaration),
         other => other.as_declaration(),

@@ -3,71 +3,66 @@
 use std::collections::HashMap;
 
 use oxc::ast::ast::{
-    Declaration, Expression, FormalParameters, Program, Statement, TSLiteral, TSSignature, TSType,
-    TSTypeAnnotation,
+    Declaration, Expression, FormalParameters, MethodDefinition, Program, TSInterfaceDeclaration,
+    TSLiteral, TSSignature, TSType, TSTypeAnnotation, TSTypeReference,
 };
+use oxc::ast_visit::{Visit, walk};
 use serde_json::{Value, json};
 
+use super::outline::declaration_in;
 use crate::base::Object;
 
 /// Recursive and much-repeated types stop expanding here.
 const MOST_EXPANSIONS: usize = 200;
 
-/// A type, copied out of the syntax tree.
-enum Type {
-    Schema(Value),
-    Literal(String),
-    Absent,
-    Array(Box<Type>),
-    Union(Vec<Type>),
-    Object {
-        parents: Vec<String>,
-        members: Vec<Property>,
-    },
-    Named(String),
+/// A schema, and whether the value may be absent.
+type Schema = (Value, bool);
+
+/// The schema of each method's parameters, by the offset at which the method starts.
+pub fn of_methods(program: &Program) -> HashMap<u32, Value> {
+    let declarations = program.body.iter().filter_map(declaration_in);
+    let named = declarations.filter_map(|declaration| match declaration {
+        Declaration::TSTypeAliasDeclaration(alias) => Some((alias.id.name.as_str(), declaration)),
+        Declaration::TSInterfaceDeclaration(interface) => {
+            Some((interface.id.name.as_str(), declaration))
+        }
+        _ => None,
+    });
+    let mut reader = SchemaReader {
+        types: named.collect(),
+        inside: Vec::new(),
+        expansions: 0,
+        methods: HashMap::new(),
+    };
+    reader.visit_program(program);
+    reader.methods
 }
 
-struct Property {
-    name: String,
-    optional: bool,
-    of: Type,
+struct SchemaReader<'p, 'a> {
+    /// The interfaces and aliases of the file.
+    types: HashMap<&'p str, &'p Declaration<'a>>,
+    inside: Vec<String>,
+    expansions: usize,
+    methods: HashMap<u32, Value>,
 }
 
-/// The interfaces and aliases of one file.
-pub struct Types(HashMap<String, Type>);
-
-impl Types {
-    pub fn of(program: &Program) -> Self {
-        let declarations = program.body.iter().filter_map(|statement| match statement {
-            Statement::ExportDeclaration(export) => Some(&export.declaration),
-            other => other.as_declaration(),
-        });
-        let named = declarations.filter_map(|declaration| match declaration {
-            Declaration::TSTypeAliasDeclaration(alias) => {
-                Some((alias.id.name.to_string(), read(&alias.type_annotation)))
-            }
-            Declaration::TSInterfaceDeclaration(interface) => {
-                let parents = interface
-                    .extends
-                    .iter()
-                    .map(|parent| parent.type_name.to_string())
-                    .collect();
-                Some((
-                    interface.id.name.to_string(),
-                    Type::Object {
-                        parents,
-                        members: members(&interface.body.body),
-                    },
-                ))
-            }
-            _ => None,
-        });
-        Types(named.collect())
+impl<'a> Visit<'a> for SchemaReader<'_, '_> {
+    fn visit_method_definition(&mut self, method: &MethodDefinition<'a>) {
+        self.expansions = 0;
+        let schema = self.parameters(&method.value.params);
+        self.methods.insert(method.span.start, schema);
+        walk::walk_method_definition(self, method);
     }
+}
 
-    pub fn parameters(&self, parameters: &FormalParameters) -> Value {
-        let members = parameters.items.iter().filter_map(|parameter| {
-            let of = match (&parameter.type_annotation, parameter.initializer.as_deref()) {
+impl SchemaReader<'_, '_> {
+    fn parameters(&mut self, parameters: &FormalParameters) -> Value {
+        let mut object = Members::default();
+        for parameter in &parameters.items {
+            let Some(id) = parameter.pattern.get_binding_identifier() else {
+                continue;
+            };
+            let schema = match (&parameter.type_annotation, parameter.initializer.as_deref()) {
                 (None, Some(Expression::StringLiteral(_) | Expression::TemplateLiteral(_))) => {
                     simple("string")
                 }
@@ -78,69 +73,78 @@ impl Types {
                     simple("number")
                 }
                 (None, Some(Expression::BooleanLiteral(_))) => simple("boolean"),
-                (annotation, _) => annotated(annotation.as_deref()),
+                (annotation, _) => self.annotated(annotation.as_deref()),
             };
-            let name = parameter.pattern.get_binding_identifier()?.name.to_string();
-            Some(Property {
-                name,
-                optional: parameter.optional || parameter.initializer.is_some(),
-                of,
-            })
-        });
-        let root = Type::Object {
-            parents: Vec::new(),
-            members: members.collect(),
-        };
-        Expansion {
-            types: self,
-            inside: Vec::new(),
-            left: MOST_EXPANSIONS,
+            let is_optional = parameter.optional || parameter.initializer.is_some();
+            object.add(id.name.as_str(), is_optional, schema);
         }
-        .schema(&root)
-        .0
+        object.schema().0
     }
-}
 
-struct Expansion<'t> {
-    types: &'t Types,
-    inside: Vec<&'t str>,
-    left: usize,
-}
+    fn annotated(&mut self, annotation: Option<&TSTypeAnnotation>) -> Schema {
+        annotation.map_or(simple("object"), |annotation| {
+            self.schema(&annotation.type_annotation)
+        })
+    }
 
-impl<'t> Expansion<'t> {
-    /// The schema, and whether the value may be absent.
-    fn schema(&mut self, of: &'t Type) -> (Value, bool) {
-        match of {
-            Type::Schema(schema) => (schema.clone(), false),
-            Type::Literal(text) => (json!({"type": "string", "enum": [text]}), false),
-            Type::Absent => (Value::Null, true),
-            Type::Array(item) => (
-                json!({"type": "array", "items": or_open(self.schema(item).0)}),
-                false,
-            ),
-            Type::Union(options) => self.union(options),
-            Type::Object { parents, members } => (self.object(parents, members), false),
-            Type::Named(name) => self.named(name),
+    fn schema(&mut self, written: &TSType) -> Schema {
+        match written {
+            TSType::TSStringKeyword(_) => simple("string"),
+            TSType::TSNumberKeyword(_) => simple("number"),
+            TSType::TSBooleanKeyword(_) => simple("boolean"),
+            TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => (Value::Null, true),
+            TSType::TSArrayType(array) => self.array(&array.element_type),
+            TSType::TSParenthesizedType(inner) => self.schema(&inner.type_annotation),
+            TSType::TSTypeOperatorType(readonly)
+                if matches!(readonly.type_annotation, TSType::TSArrayType(_)) =>
+            {
+                self.schema(&readonly.type_annotation)
+            }
+            TSType::TSUnionType(union) => self.union(&union.types),
+            TSType::TSTypeLiteral(object) => self.object(Members::default(), &object.members),
+            TSType::TSLiteralType(literal) => match &literal.literal {
+                TSLiteral::StringLiteral(text) => (
+                    json!({"type": "string", "enum": [text.value.as_str()]}),
+                    false,
+                ),
+                _ => simple("object"),
+            },
+            TSType::TSTypeReference(reference) => self.reference(reference),
+            _ => simple("object"),
         }
     }
 
-    fn named(&mut self, name: &'t str) -> (Value, bool) {
-        let Some(of) = self
-            .types
-            .0
-            .get(name)
-            .filter(|_| self.left > 0 && !self.inside.contains(&name))
-        else {
+    fn array(&mut self, item: &TSType) -> Schema {
+        let items = or_open(self.schema(item).0);
+        (json!({"type": "array", "items": items}), false)
+    }
+
+    fn reference(&mut self, reference: &TSTypeReference) -> Schema {
+        let name = reference.type_name.to_string();
+        let arguments = reference.type_arguments.as_ref();
+        match arguments.and_then(|arguments| arguments.params.first()) {
+            Some(item) if name == "Array" || name == "ReadonlyArray" => self.array(item),
+            _ => self.named(name),
+        }
+    }
+
+    fn named(&mut self, name: String) -> Schema {
+        let may_enter = self.expansions < MOST_EXPANSIONS && !self.inside.contains(&name);
+        let Some(&declaration) = self.types.get(name.as_str()).filter(|_| may_enter) else {
             return (json!({"type": "object", "description": name}), false);
         };
-        self.left -= 1;
+        self.expansions += 1;
         self.inside.push(name);
-        let schema = self.schema(of);
+        let schema = match declaration {
+            Declaration::TSTypeAliasDeclaration(alias) => self.schema(&alias.type_annotation),
+            Declaration::TSInterfaceDeclaration(interface) => self.interface(interface),
+            _ => simple("object"),
+        };
         self.inside.pop();
         schema
     }
 
-    fn union(&mut self, options: &'t [Type]) -> (Value, bool) {
+    fn union(&mut self, options: &[TSType]) -> Schema {
         let (mut schemas, absent): (Vec<_>, Vec<_>) =
             options.iter().map(|option| self.schema(option)).unzip();
         schemas.retain(|schema| !schema.is_null());
@@ -158,26 +162,49 @@ impl<'t> Expansion<'t> {
         (schema, absent.contains(&true))
     }
 
-    fn object(&mut self, parents: &'t [String], members: &'t [Property]) -> Value {
-        let mut properties = Object::new();
-        let mut required = Vec::new();
-        for parent in parents {
-            let (parent, _) = self.named(parent);
-            properties.extend(
-                parent["properties"]
-                    .as_object()
-                    .cloned()
-                    .unwrap_or_default(),
-            );
-            required.extend(parent["required"].as_array().cloned().unwrap_or_default());
+    fn interface(&mut self, interface: &TSInterfaceDeclaration) -> Schema {
+        let mut inherited = Members::default();
+        for parent in &interface.extends {
+            let (parent, _) = self.named(parent.type_name.to_string());
+            let properties = parent["properties"].as_object().cloned();
+            inherited.properties.extend(properties.unwrap_or_default());
+            let required = parent["required"].as_array().cloned();
+            inherited.required.extend(required.unwrap_or_default());
         }
-        for member in members {
-            let (schema, may_be_absent) = self.schema(&member.of);
-            required.retain(|name| *name != member.name);
-            required.extend((!member.optional && !may_be_absent).then(|| json!(member.name)));
-            properties.insert(member.name.clone(), or_open(schema));
+        self.object(inherited, &interface.body.body)
+    }
+
+    fn object(&mut self, mut members: Members, signatures: &[TSSignature]) -> Schema {
+        for signature in signatures {
+            if let TSSignature::TSPropertySignature(property) = signature
+                && let Some(name) = property.key.name()
+            {
+                let schema = self.annotated(property.type_annotation.as_deref());
+                members.add(&name, property.optional, schema);
+            }
         }
-        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+        members.schema()
+    }
+}
+
+#[derive(Default)]
+struct Members {
+    properties: Object,
+    required: Vec<Value>,
+}
+
+impl Members {
+    fn add(&mut self, name: &str, is_optional: bool, (schema, may_be_absent): Schema) {
+        self.required.retain(|known| known != name);
+        if !is_optional && !may_be_absent {
+            self.required.push(name.into());
+        }
+        self.properties.insert(name.to_owned(), or_open(schema));
+    }
+
+    fn schema(self) -> Schema {
+        let schema = json!({"type": "object", "properties": self.properties, "required": self.required, "additionalProperties": false});
+        (schema, false)
     }
 }
 
@@ -189,66 +216,6 @@ fn or_open(schema: Value) -> Value {
     }
 }
 
-fn simple(name: &str) -> Type {
-    Type::Schema(json!({ "type": name }))
-}
-
-fn annotated(annotation: Option<&TSTypeAnnotation>) -> Type {
-    annotation.map_or(simple("object"), |annotation| {
-        read(&annotation.type_annotation)
-    })
-}
-
-fn read(written: &TSType) -> Type {
-    match written {
-        TSType::TSStringKeyword(_) => simple("string"),
-        TSType::TSNumberKeyword(_) => simple("number"),
-        TSType::TSBooleanKeyword(_) => simple("boolean"),
-        TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => Type::Absent,
-        TSType::TSArrayType(array) => Type::Array(Box::new(read(&array.element_type))),
-        TSType::TSParenthesizedType(inner) => read(&inner.type_annotation),
-        TSType::TSTypeOperatorType(readonly)
-            if matches!(readonly.type_annotation, TSType::TSArrayType(_)) =>
-        {
-            read(&readonly.type_annotation)
-        }
-        TSType::TSUnionType(union) => Type::Union(union.types.iter().map(read).collect()),
-        TSType::TSTypeLiteral(object) => Type::Object {
-            parents: Vec::new(),
-            members: members(&object.members),
-        },
-        TSType::TSLiteralType(literal) => match &literal.literal {
-            TSLiteral::StringLiteral(text) => Type::Literal(text.value.to_string()),
-            _ => simple("object"),
-        },
-        TSType::TSTypeReference(reference) => {
-            let name = reference.type_name.to_string();
-            match reference
-                .type_arguments
-                .as_ref()
-                .and_then(|arguments| arguments.params.first())
-            {
-                Some(item) if name == "Array" || name == "ReadonlyArray" => {
-                    Type::Array(Box::new(read(item)))
-                }
-                _ => Type::Named(name),
-            }
-        }
-        _ => simple("object"),
-    }
-}
-
-fn members(signatures: &[TSSignature]) -> Vec<Property> {
-    let members = signatures.iter().filter_map(|signature| {
-        let TSSignature::TSPropertySignature(property) = signature else {
-            return None;
-        };
-        let of = annotated(property.type_annotation.as_deref());
-        Some(Property {
-            name: property.key.name()?.into_owned(),
-            optional: property.optional,
-            of,
-        })
-    });
-    members.collect()
+fn simple(name: &str) -> Schema {
+    (json!({ "type": name }), false)
 }
