@@ -21,53 +21,30 @@ pub const CALLS_IN_A_REPLY: usize = 128;
 pub struct Size {
     pub bytes: usize,
     pub of: &'static str,
+    /// What to do about a file that is over it.
+    pub hint: Option<&'static str>,
 }
 
-pub const SOURCE: Size = Size {
-    bytes: 2 * MB,
-    of: "a source file",
-};
-pub const KNOWLEDGE: Size = Size {
-    bytes: 4 * MB,
-    of: "a knowledge page",
-};
-pub const BLOCK: Size = Size {
-    bytes: 4 * MB,
-    of: "a rendered block",
-};
-pub const CALL: Size = Size {
-    bytes: 32 * MB,
-    of: "a call",
-};
-pub const TRACE_LINE: Size = Size {
-    bytes: 32 * MB,
-    of: "a trace line",
-};
-pub const TRANSCRIPT: Size = Size {
-    bytes: 256 * MB,
-    of: "a transcript",
-};
-pub const REPLY: Size = Size {
-    bytes: 16 * MB,
-    of: "a model's reply",
-};
-pub const TYPED_LINE: Size = Size {
-    bytes: MB,
-    of: "a caller's turn",
-};
+const fn megabytes(count: usize, of: &'static str) -> Size {
+    let (bytes, hint) = (count * MB, None);
+    Size { bytes, of, hint }
+}
+
+pub const SOURCE: Size = megabytes(2, "a source file");
+pub const KNOWLEDGE: Size = megabytes(4, "a knowledge page");
+pub const BLOCK: Size = megabytes(4, "a rendered block");
+pub const CALL: Size = megabytes(32, "a call");
+pub const TRACE_LINE: Size = megabytes(32, "a trace line");
+pub const TRANSCRIPT: Size = megabytes(256, "a transcript");
+pub const REPLY: Size = megabytes(16, "a model's reply");
+pub const TYPED_LINE: Size = megabytes(1, "a caller's turn");
 /// For the formats that cannot be read a line at a time. It applies after unpacking.
 pub const TRACE_DOCUMENT: Size = Size {
-    bytes: 256 * MB,
-    of: "a log that is read whole",
+    hint: Some("split it, or write one request a line: JSON Lines may have any length"),
+    ..megabytes(256, "a log that is read whole")
 };
-pub const RECORDER_BACKLOG: Size = Size {
-    bytes: 256 * MB,
-    of: "exchanges that wait to be logged",
-};
-pub const ANSWER: Size = Size {
-    bytes: 64 * MB,
-    of: "a host's answer",
-};
+pub const RECORDER_BACKLOG: Size = megabytes(256, "exchanges that wait to be logged");
+pub const ANSWER: Size = megabytes(64, "a host's answer");
 
 impl Size {
     pub fn refusal(self) -> String {

@@ -9,25 +9,29 @@ use crate::base::limits::Size;
 
 /// The file's text, without a byte-order mark and with `\n` line ends.
 pub fn read_text(path: &Path, limit: Size) -> Result<String, Problem> {
-    let unreadable = |error| io_problem(path, "cannot read it", &error);
-    let metadata = path.metadata().map_err(unreadable)?;
-    if metadata.is_dir() {
-        return Err(Problem::bad_file(
-            path,
-            None,
-            "this is a folder, and a file is needed",
-        ));
+    text_of(path, open(path)?, limit)
+}
+
+pub fn open(path: &Path) -> Result<File, Problem> {
+    if path.is_dir() {
+        let message = "this is a folder, and a file is needed";
+        return Err(Problem::bad_file(path, None, message));
     }
+    File::open(path).map_err(|error| io_problem(path, "cannot read it", &error))
+}
+
+/// As [`read_text`], for a file that is open and may have been unpacked.
+pub fn text_of(path: &Path, file: impl Read, limit: Size) -> Result<String, Problem> {
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit.bytes as u64 + 1).read_to_end(&mut bytes))
-        .map_err(unreadable)?;
+    file.take(limit.bytes as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| io_problem(path, "cannot read it", &error))?;
     if bytes.len() > limit.bytes {
-        return Err(Problem::bad_file(
-            path,
-            None,
-            format!("the file is {}", limit.refusal()),
-        ));
+        let message = format!("the file is {}", limit.refusal());
+        return Err(Problem {
+            hint: limit.hint.map(str::to_owned),
+            ..Problem::bad_file(path, None, message)
+        });
     }
     decode(path, &bytes)
 }
@@ -73,13 +77,13 @@ pub fn blame_pasting(problem: Problem, text: &str) -> Problem {
 }
 
 pub fn io_problem(path: &Path, attempt: &str, error: &io::Error) -> Problem {
-    let cause = error.to_string();
-    let cause = cause
-        .split(" (os error")
-        .next()
-        .unwrap_or_default()
-        .to_lowercase();
-    Problem::bad_file(path, None, format!("{attempt}: {cause}"))
+    Problem::bad_file(path, None, format!("{attempt}: {}", cause_of(error)))
+}
+
+/// The system's words for the error, without its number.
+pub fn cause_of(error: &io::Error) -> String {
+    let cause = error.to_string().to_lowercase();
+    cause.split(" (os error").take(1).collect()
 }
 
 pub fn json_problem(path: &Path, error: &serde_json::Error) -> Problem {

@@ -12,6 +12,7 @@ use signal_hook::iterator::Signals;
 
 use super::Variable;
 use crate::base::Problem;
+use crate::files::read::cause_of;
 
 const ENDING_SIGNALS: [i32; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"];
@@ -43,8 +44,7 @@ impl Supervisor {
         variables: &[Variable],
     ) -> Result<u8, Problem> {
         let failed = |error: io::Error| {
-            let cause = error.to_string().to_lowercase();
-            let cause = cause.split(" (os error").next().unwrap_or_default();
+            let cause = cause_of(&error);
             Problem::usage(format!("cannot run `{}`: {cause}", program.display()))
         };
         let mut command = Command::new(program);

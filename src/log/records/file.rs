@@ -12,7 +12,7 @@ use super::lines::{Bookmark, Unfinished, without_mark};
 use super::{LogEntry, csv, document, lines, yaml};
 use crate::base::Problem;
 use crate::base::limits::{TRACE_DOCUMENT, TRACE_LINE};
-use crate::files::read::{decode, io_problem};
+use crate::files::read::{io_problem, open, text_of};
 
 const GZIP_START: [u8; 2] = [0x1f, 0x8b];
 const BUFFER_BYTES: usize = 1 << 16;
@@ -35,12 +35,8 @@ pub fn read(
     unfinished: Unfinished,
     visit: &mut dyn FnMut(LogEntry, u64),
 ) -> Result<Option<Bookmark>, Problem> {
-    let refuse = |message: &str| Problem::bad_file(path, None, message);
     let unreadable = |error| io_problem(path, "cannot read it", &error);
-    if path.is_dir() {
-        return Err(refuse("this is a folder, and a file is needed"));
-    }
-    let mut file = File::open(path).map_err(unreadable)?;
+    let mut file = open(path)?;
     if from.bytes > 0 {
         file.seek(SeekFrom::Start(from.bytes)).map_err(unreadable)?;
     }
@@ -73,9 +69,9 @@ pub fn read(
             let end = lines::read(reader, from, unfinished, visit).map_err(unreadable)?;
             return Ok(can_go_on.then_some(end));
         }
-        Syntax::Document => document::read(path, &whole_text(path, reader)?, visit)?,
-        Syntax::Yaml => yaml::read(path, &whole_text(path, reader)?, visit)?,
-        Syntax::Csv => csv::read(&whole_text(path, reader)?, visit),
+        Syntax::Document => document::read(path, &text_of(path, reader, TRACE_DOCUMENT)?, visit)?,
+        Syntax::Yaml => yaml::read(path, &text_of(path, reader, TRACE_DOCUMENT)?, visit)?,
+        Syntax::Csv => csv::read(&text_of(path, reader, TRACE_DOCUMENT)?, visit),
     }
     Ok(None)
 }
@@ -140,20 +136,6 @@ fn syntax_of_json(first: &[u8], second: &[u8]) -> Syntax {
     } else {
         Syntax::Lines
     }
-}
-
-fn whole_text(path: &Path, reader: impl Read) -> Result<String, Problem> {
-    let mut bytes = Vec::new();
-    reader
-        .take(TRACE_DOCUMENT.bytes as u64 + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| io_problem(path, "cannot read it", &error))?;
-    if bytes.len() > TRACE_DOCUMENT.bytes {
-        let message = format!("the file is {}", TRACE_DOCUMENT.refusal());
-        return Err(Problem::bad_file(path, None, message)
-            .hint("split it, or write one request a line: JSON Lines may have any length"));
-    }
-    decode(path, &bytes)
 }
 
 /// Counts the bytes that come from the disk, which for a packed file are not those of its text.

@@ -7,8 +7,8 @@ use ratatui::widgets::Widget;
 use ratatui_textarea::{TextArea, WrapMode};
 
 use super::entered::Entered;
-use super::text_box::with_newlines;
 use crate::base::words::printable;
+use crate::files::read::with_plain_line_ends;
 use crate::tui::widgets::hints::{self, Hint};
 use crate::tui::widgets::{Passage, chrome};
 use crate::tui::{keymap, theme};
@@ -78,7 +78,7 @@ impl EditBox {
                 Some("Tab" | "⇧Tab") => self.current = (self.current + 1) % self.parts.len(),
                 _ => _ = text.input(*key),
             },
-            Event::Paste(pasted) => _ = text.insert_str(with_newlines(pasted)),
+            Event::Paste(pasted) => _ = text.insert_str(with_plain_line_ends(pasted)),
             _ => {}
         }
         Entered::NotYet

@@ -10,6 +10,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use crate::base::words::printable;
+use crate::files::read::with_plain_line_ends;
 use crate::tui::theme;
 use crate::tui::widgets::chrome;
 
@@ -35,7 +36,7 @@ impl TextBox {
             self.0.handle_event(event);
             return;
         };
-        let pasted = with_newlines(pasted);
+        let pasted = with_plain_line_ends(pasted);
         let (before, after) = self.split_at_cursor();
         let cursor = self.0.cursor() + pasted.chars().count();
         self.0 = Input::new([before, &pasted, after].concat()).with_cursor(cursor);
@@ -66,9 +67,4 @@ impl TextBox {
         chrome::row(buffer, area, vec![span], Vec::new());
         Some(cursor)
     }
-}
-
-/// Terminals paste a line end as a carriage return.
-pub(super) fn with_newlines(pasted: &str) -> String {
-    pasted.replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -132,9 +132,8 @@ impl NodeEngine {
                 return Ok(json!({"module": imported.make_up(base, source)}));
             }
             Import::Missing { why } => {
-                let hint = Some("install the project's packages, as with `npm install`".to_owned());
-                let fault = cannot_import(base, specifier, why);
-                return Err(Fault { hint, ..fault });
+                let hint = "install the project's packages, as with `npm install`";
+                return Err(cannot_import(base, specifier, why).hint(hint));
             }
         };
         Ok(json!({"package": package, "names": imported.names(base, specifier)}))
@@ -144,11 +143,7 @@ impl NodeEngine {
     fn stop_for_time(&mut self, limit: Duration) -> Fault {
         let stack = self.process.interrupt();
         self.ending = Some(self.process.end());
-        let fault = Fault::timeout(limit);
-        match self.importer.0.borrow().modules.place_in(&stack) {
-            Some(place) => fault.at(&place.file, Some(place.line)),
-            None => fault,
-        }
+        Fault::timeout(limit).or_at(self.importer.0.borrow().modules.place_in(&stack))
     }
 
     fn note_ending(&mut self) -> Fault {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Problem, Rule, limits};
+use crate::base::{Place, Problem, Rule, limits};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -33,6 +33,27 @@ impl Fault {
         Fault {
             message: message.into(),
             ..Fault::default()
+        }
+    }
+
+    /// One that the agent's author threw on purpose.
+    pub fn meant(message: impl Into<String>) -> Self {
+        Fault {
+            kind: FaultKind::Meant,
+            ..Fault::new(message)
+        }
+    }
+
+    pub fn hint(mut self, hint: &str) -> Self {
+        self.hint = Some(hint.to_owned());
+        self
+    }
+
+    /// Gives the fault a place, unless it has one already.
+    pub fn or_at(self, place: Option<Place>) -> Self {
+        match place {
+            Some(place) if self.file.is_none() => self.at(&place.file, Some(place.line)),
+            _ => self,
         }
     }
 
@@ -80,19 +101,12 @@ impl Fault {
 
 impl From<Problem> for Fault {
     fn from(problem: Problem) -> Self {
-        let Problem {
-            message,
-            file,
-            line,
-            hint,
-            ..
-        } = problem;
         Fault {
             kind: FaultKind::Broken,
-            message,
-            file,
-            line,
-            hint,
+            message: problem.message,
+            file: problem.file,
+            line: problem.line,
+            hint: problem.hint,
         }
     }
 }

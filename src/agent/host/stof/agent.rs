@@ -17,9 +17,9 @@ use super::instrument::{View, instrument};
 use super::json::{from_json, to_json};
 use super::library::{self, SimulatedCall};
 use super::outline::{AgentOutline, ToolCode};
-use super::run::{self, Code, literal, place_of, placed};
+use super::run::{self, Code, literal, place_of};
 use super::{origins, state};
-use crate::agent::host::protocol::{Answer, Fault, FaultKind, Hook, Load, Notice};
+use crate::agent::host::protocol::{Answer, Fault, Hook, Load, Notice};
 use crate::base::{Object, Rule, limits, lock, words};
 use crate::timeline::Description;
 
@@ -165,10 +165,7 @@ impl Agent {
                 rule: Rule::BadArgument,
                 fault: Fault::new(&message),
             });
-            Fault {
-                kind: FaultKind::Meant,
-                ..Fault::new(message)
-            }
+            Fault::meant(message)
         })?;
         let result = self.call(&function, args)?;
         answer.result = to_json(&self.graph, &ValRef::new(result));
@@ -223,10 +220,7 @@ impl Agent {
                 "`render` must return a prompt, not {}",
                 rendered.spec_type(graph).rt_type_of(graph)
             );
-            return Err(placed(
-                Fault::new(message),
-                place_of(graph, &outline.render),
-            ));
+            return Err(Fault::new(message).or_at(place_of(graph, &outline.render)));
         };
         let raw = tree.to_string();
         if raw.len() > 4 * limits::BLOCK.bytes {

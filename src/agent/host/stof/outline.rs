@@ -8,7 +8,7 @@ use stof::parser::info::Def;
 use stof::runtime::{Type, Val};
 
 use super::json::{data_fields, schema_of};
-use super::run::{place_of, placed};
+use super::run::place_of;
 use crate::agent::host::protocol::Fault;
 use crate::base::Object;
 use crate::timeline::{Description, Field, Tool};
@@ -31,12 +31,9 @@ pub struct ToolCode {
 impl AgentOutline {
     pub fn of(graph: &Graph, definitions: &[Def], file: &Path) -> Result<AgentOutline, Fault> {
         let (node, render) = find_agent(graph, definitions, file).ok_or_else(|| {
-            let hint = Some("an agent is an object with `fn render() -> prompt`".to_owned());
-            Fault {
-                hint,
-                ..Fault::new("no object here has a `render` function")
-            }
-            .at(file, None)
+            Fault::new("no object here has a `render` function")
+                .hint("an agent is an object with `fn render() -> prompt`")
+                .at(file, None)
         })?;
         let methods = methods_of(graph, &node);
         let has_stage = data_fields(graph, &node).any(|(name, _)| name == "stage");
@@ -45,7 +42,7 @@ impl AgentOutline {
             .filter(|method| method.is_tool())
             .map(|method| {
                 let read = method.as_tool(graph, definitions, has_stage);
-                read.map_err(|message| placed(Fault::new(message), place_of(graph, &method.id)))
+                read.map_err(|message| Fault::new(message).or_at(place_of(graph, &method.id)))
             });
         let hook = |hook| {
             let method = methods

@@ -12,7 +12,7 @@ use stof::runtime::proc::Process;
 use stof::runtime::{Error, Runtime, Val};
 
 use super::imports::REFUSAL;
-use crate::agent::host::protocol::{Fault, FaultKind};
+use crate::agent::host::protocol::Fault;
 use crate::base::Place;
 use crate::files::read::tidy_path;
 
@@ -55,11 +55,7 @@ pub fn call(
         }
         (None, None) => Fault::new("it awaits something that never ends"),
     };
-    Err(if fault.file.is_some() {
-        fault
-    } else {
-        placed(fault, place_of(graph, function))
-    })
+    Err(fault.or_at(place_of(graph, function)))
 }
 
 pub fn place_of(graph: &Graph, function: &DataRef) -> Option<Place> {
@@ -73,29 +69,18 @@ pub fn place(at: &SrcLoc) -> Option<Place> {
     })
 }
 
-pub fn placed(fault: Fault, place: Option<Place>) -> Fault {
-    match place {
-        Some(place) => fault.at(&place.file, Some(place.line)),
-        None => fault,
-    }
-}
-
 fn fault_of(process: &Process, graph: &Graph) -> Fault {
     let mut error = process.error.as_ref().unwrap_or(&Error::NotImplemented);
     while let Error::AwaitError(cause) | Error::Located(cause, _) = error {
         error = cause;
     }
-    let meant = |message| Fault {
-        kind: FaultKind::Meant,
-        ..Fault::new(message)
-    };
     let fault = match error {
         Error::ExecutionTimeout => Fault::timeout(graph.max_execution_time.unwrap_or_default()),
-        Error::Thrown(value) => meant(value.print(graph)),
+        Error::Thrown(value) => Fault::meant(value.print(graph)),
         Error::AssertFailed(_)
         | Error::AssertNotFailed(_)
         | Error::AssertEqFailed(_)
-        | Error::AssertNotEqFailed(_) => meant(error.message()),
+        | Error::AssertNotEqFailed(_) => Fault::meant(error.message()),
         Error::ParseError(error) => Fault::new(format!("`parse` failed: {}", error.describe())),
         _ => Fault {
             hint: hint_for(error).or_else(|| process.diagnose(graph)),
@@ -103,12 +88,10 @@ fn fault_of(process: &Process, graph: &Graph) -> Fault {
         },
     };
     let frames = process.error_frames(graph);
-    placed(
-        fault,
-        frames
-            .iter()
-            .find_map(|frame| place(frame.at.as_ref().or(frame.def.as_ref())?)),
-    )
+    let mut places = frames
+        .iter()
+        .filter_map(|frame| frame.at.as_ref().or(frame.def.as_ref()));
+    fault.or_at(places.find_map(place))
 }
 
 fn hint_for(error: &Error) -> Option<String> {

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::importer::Importer;
 use crate::agent::host::protocol::{Fault, FaultKind};
+use crate::base::Place;
 
 /// One call of an export.
 #[derive(Clone, Copy)]
@@ -87,15 +88,10 @@ impl Thrown {
         if self.is_meant {
             fault.kind = FaultKind::Meant;
         }
-        if fault.file.is_some() {
-            return fault;
-        }
-        match (imported.modules.place_in(&self.stack), self.element) {
-            (Some(place), _) => fault.at(&place.file, Some(place.line)),
-            (None, Some(element)) => {
-                fault.at(Path::new(&element.file_name), Some(element.line_number))
-            }
-            (None, None) => fault,
-        }
+        let element = self.element.map(|element| Place {
+            file: Path::new(&element.file_name).into(),
+            line: element.line_number,
+        });
+        fault.or_at(imported.modules.place_in(&self.stack).or(element))
     }
 }

@@ -201,10 +201,8 @@ impl<E: Engine> TsxHost<E> {
             let mut fault = notice.fault;
             if let Some((base, specifier, name)) = notice.import {
                 fault = at_import(&base, &specifier, &name, fault.message);
-            } else if fault.file.is_none()
-                && let Some(place) = modules.place_in(&notice.stack)
-            {
-                fault = fault.at(&place.file, Some(place.line));
+            } else {
+                fault = fault.or_at(modules.place_in(&notice.stack));
             }
             let rule = notice.rule;
             answer.notices.push(Notice { rule, fault });

@@ -129,10 +129,7 @@ impl<'e> Exhibit<'e> {
         match self {
             Exhibit::Shown(finding) => Some(finding.line.clone()),
             Exhibit::NotShown(line) => Some((*line).clone()),
-            Exhibit::Broken(Breakage { problem, .. }) => Some(Place {
-                file: problem.file.as_deref()?.into(),
-                line: problem.line?,
-            }),
+            Exhibit::Broken(breakage) => breakage.problem.place(),
         }
     }
 }

@@ -49,9 +49,8 @@ impl Loader {
             }
             Import::CommonJs(_) if is_path => {
                 let why = "it is CommonJS, and the sandbox loads only ES modules";
-                let hint = Some("run the agent on Node with --node".to_owned());
-                let fault = cannot_import(base, specifier, why);
-                return Err(Fault { hint, ..fault });
+                let hint = "run the agent on Node with --node";
+                return Err(cannot_import(base, specifier, why).hint(hint));
             }
             Import::CommonJs(_) => {
                 let why = "its package is CommonJS, and the sandbox loads only ES modules";
