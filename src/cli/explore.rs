@@ -11,8 +11,9 @@ use super::diagnostic::Printer;
 use super::output::{self, BOLD, DIM, JSON_VERSION, Outcome, Verdict};
 use super::progress::Progress;
 use crate::base::{Cancel, Place, Problem, limits, words};
-use crate::explore::{DEFAULT_TRIES, Exploration, ExploreOptions, Explorer, FoundLine, News};
-use crate::files::call_file::spaced;
+use crate::explore::{
+    DEFAULT_TRIES, Exploration, ExploreOptions, Explorer, FoundLine, News, Recipe,
+};
 use crate::files::save::OutputFile;
 use crate::script::Script;
 
@@ -157,11 +158,11 @@ impl Explored<'_> {
             for finding in alike {
                 print_line(&mut out, &mut printer, &finding.line)?;
             }
-            print_call(&mut out, &alike[0].recipe.call)?;
+            print_call(&mut out, &alike[0].recipe)?;
         }
         for broken in &self.exploration.breakages {
             printer.print(&mut out, &broken.problem, None)?;
-            print_call(&mut out, &broken.recipe.call)?;
+            print_call(&mut out, &broken.recipe)?;
         }
         if !self.exploration.unreached.is_empty() {
             writeln!(
@@ -238,19 +239,9 @@ fn print_line(out: &mut impl Write, printer: &mut Printer, line: &Place) -> io::
     )
 }
 
-fn print_call(out: &mut impl Write, call: &Script) -> io::Result<()> {
-    let opening = spaced(&call.opening);
-    if opening != "{}" {
-        writeln!(out, "{DIM}  open{DIM:#}  {}", words::printable(&opening))?;
-    } else if call.steps.is_empty() {
-        writeln!(out, "{DIM}  open  as any call does{DIM:#}")?;
-    }
-    for step in &call.steps {
-        writeln!(
-            out,
-            "{DIM}  step{DIM:#}  {}",
-            words::printable(&spaced(step))
-        )?;
+fn print_call(out: &mut impl Write, recipe: &Recipe) -> io::Result<()> {
+    for (word, json) in recipe.rows() {
+        writeln!(out, "{DIM}  {word}{DIM:#}  {}", words::printable(&json))?;
     }
     writeln!(out)
 }

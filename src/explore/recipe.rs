@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::space::CallSetup;
+use crate::files::call_file::spaced;
 use crate::script::{Action, Opening, Script, Step};
 use crate::timeline::{Description, Timeline};
 
@@ -71,6 +72,17 @@ impl Recipe {
                 medium: rest.opening.medium,
             });
         steps_to(&rest, &timeline.agent, switch)
+    }
+
+    /// The call for a reader: its opening and its steps, each with the word that stands before it.
+    pub fn rows(&self) -> Vec<(&'static str, String)> {
+        let opening = spaced(&self.call.opening);
+        let mut rows = Vec::from_iter((opening != "{}").then_some(("open", opening)));
+        rows.extend(self.call.steps.iter().map(|step| ("step", spaced(step))));
+        if rows.is_empty() {
+            rows.push(("open", "as any call does".to_owned()));
+        }
+        rows
     }
 
     /// What the setup needs that only an opening can give, and this one does not.

@@ -3,6 +3,7 @@
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Margin;
+use ratatui::style::Style;
 
 use super::entered::Entered;
 use crate::base::words::cell;
@@ -18,18 +19,21 @@ pub struct Help {
     viewport: Viewport,
 }
 
-enum HelpLine {
-    Heading(String),
-    Key(Binding),
-}
+/// A heading, or a binding's keys and meaning. Together the cells fill a column.
+type HelpLine = Vec<(String, Style)>;
 
 impl Help {
     pub fn of(mut bindings: Vec<Binding>) -> Help {
         bindings.sort_by_key(|binding| binding.group);
         let mut lines = Vec::new();
         for group in bindings.chunk_by(|one, next| one.group == next.group) {
-            lines.push(HelpLine::Heading(group[0].group.to_string()));
-            lines.extend(group.iter().copied().map(HelpLine::Key));
+            let heading = cell(&group[0].group.to_string(), COLUMN_WIDTH);
+            lines.push(vec![(heading, theme::STRONG)]);
+            for binding in group {
+                let keys = cell(&format!(" {}", binding.keys), KEYS_WIDTH);
+                let meaning = cell(binding.meaning, COLUMN_WIDTH - KEYS_WIDTH);
+                lines.push(vec![(keys, theme::FOCUS), (meaning, theme::PLAIN)]);
+            }
         }
         Help {
             lines,
@@ -71,21 +75,8 @@ impl Help {
         );
         let row = |index: usize| {
             let mut row = Passage::default().after(" ", theme::PLAIN).clipped(true);
-            for line in self.lines.iter().skip(index).step_by(rows) {
-                row = match line {
-                    HelpLine::Heading(heading) => {
-                        row.then(&cell(heading, COLUMN_WIDTH), theme::STRONG)
-                    }
-                    HelpLine::Key(binding) => row
-                        .then(
-                            &cell(&format!(" {}", binding.keys), KEYS_WIDTH),
-                            theme::FOCUS,
-                        )
-                        .then(
-                            &cell(binding.meaning, COLUMN_WIDTH - KEYS_WIDTH),
-                            theme::PLAIN,
-                        ),
-                };
+            for (text, style) in self.lines.iter().skip(index).step_by(rows).flatten() {
+                row = row.then(text, *style);
             }
             row
         };

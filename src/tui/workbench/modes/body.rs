@@ -59,18 +59,12 @@ impl Mode for BodyMode {
         self.lines = line_ranges(&self.text).collect();
     }
 
-    fn draw(&mut self, bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+    fn draw(&mut self, _: &Workbench, canvas: &mut Canvas, area: Rect) {
         let title = format!("Request body{}", self.which);
         let inside = chrome::frame(canvas.buffer, area, &title, &self.aside, true);
         let row = |index: usize| passage(&self.text[self.lines[index].clone()], inside.width);
         let rows = Passages(self.lines.len(), &row);
-        self.viewport[0].draw(
-            canvas.buffer,
-            inside,
-            &rows,
-            Anchor::Passage(0),
-            &bench.search.query,
-        );
+        canvas.show(&mut self.viewport[0], inside, &rows, Anchor::Passage(0));
     }
 
     fn hints(&self, _: &Workbench) -> Vec<Hint> {

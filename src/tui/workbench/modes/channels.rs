@@ -61,12 +61,11 @@ impl Mode for Channels {
                 .position(|row| row.style == theme::DIFFERS)
                 .unwrap_or(0);
             let passages = Passages(rows.len(), &|row| rows[row].clone());
-            self.viewports[index].draw(
-                canvas.buffer,
+            canvas.show(
+                &mut self.viewports[index],
                 inside,
                 &passages,
                 Anchor::Passage(first_difference),
-                &bench.search.query,
             );
         }
     }

@@ -52,13 +52,8 @@ impl Mode for GitDiff {
         let mut passages = about_the_call(comparison);
         passages.extend(changes_at(comparison, bench.step()));
         let passage = |index: usize| passages[index].clone();
-        self.viewport[0].draw(
-            canvas.buffer,
-            inside,
-            &Passages(passages.len(), &passage),
-            Anchor::Passage(0),
-            &bench.search.query,
-        );
+        let rows = Passages(passages.len(), &passage);
+        canvas.show(&mut self.viewport[0], inside, &rows, Anchor::Passage(0));
     }
 
     fn viewports(&mut self) -> &mut [Viewport] {

@@ -53,13 +53,8 @@ impl Mode for Log {
             };
             Passage::new(text, style).after(format!("{logged_at:3} {mark} "), style.bold())
         };
-        self.viewport[0].draw(
-            canvas.buffer,
-            inside,
-            &Passages(so_far, &row),
-            Anchor::End,
-            &bench.search.query,
-        );
+        let rows = Passages(so_far, &row);
+        canvas.show(&mut self.viewport[0], inside, &rows, Anchor::End);
     }
 
     fn room(&self) -> Room {

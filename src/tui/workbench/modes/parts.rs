@@ -48,7 +48,7 @@ impl Mode for Parts {
             || (0..request.len()).find(|index| request.tokens_at(index + 1) > entry.bill.read);
         let anchor = Anchor::Passage(at_fault.or_else(first_unread).unwrap_or(0));
         let rows = Passages(request.len(), &row);
-        self.viewport[0].draw(canvas.buffer, inside, &rows, anchor, &bench.search.query);
+        canvas.show(&mut self.viewport[0], inside, &rows, anchor);
     }
 
     fn hints(&self, _: &Workbench) -> Vec<Hint> {

@@ -49,13 +49,8 @@ impl Mode for Problems {
         self.viewport.select_by(0, problems.len());
         let selected = self.viewport.selected;
         let row = |index: usize| passage(bench, &problems[index], index == selected);
-        self.viewport.draw(
-            canvas.buffer,
-            inside,
-            &Passages(problems.len(), &row),
-            Anchor::Selection,
-            &bench.search.query,
-        );
+        let rows = Passages(problems.len(), &row);
+        canvas.show(&mut self.viewport, inside, &rows, Anchor::Selection);
     }
 
     fn room(&self) -> Room {

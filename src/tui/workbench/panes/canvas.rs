@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
 use super::block_diff::BlockDiffs;
-use crate::tui::widgets::{Anchor, Passages, chrome};
+use crate::tui::widgets::{Anchor, Passages, Viewport, chrome};
 use crate::tui::workbench::state::{Drawn, Pane, Workbench};
 
 pub struct Canvas<'c> {
@@ -34,6 +34,11 @@ impl<'c> Canvas<'c> {
     pub(super) fn frame(&mut self, pane: Pane, area: Rect, title: &str, aside: &str) -> Rect {
         self.drawn.places.push((pane, area));
         chrome::frame(self.buffer, area, title, aside, self.bench.has_focus(pane))
+    }
+
+    /// Draws a mode's text in a viewport of its own, with what was searched for marked.
+    pub fn show(&mut self, viewport: &mut Viewport, area: Rect, rows: &Passages, anchor: Anchor) {
+        viewport.draw(self.buffer, area, rows, anchor, &self.bench.search.query);
     }
 
     /// Draws a pane's text where it is scrolled to, with what was searched for marked.

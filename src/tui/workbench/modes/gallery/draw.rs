@@ -6,7 +6,6 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use super::exhibits::{Exhibit, Exhibits};
 use crate::base::{Problem, words};
 use crate::explore::{FoundLine, Recipe};
-use crate::files::call_file::spaced;
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, Viewport, chrome};
 use crate::tui::workbench::state::Workbench;
@@ -209,20 +208,8 @@ fn warning(problem: &Problem) -> Vec<Passage<'_>> {
 }
 
 fn steps_of(recipe: &Recipe) -> Vec<Passage<'static>> {
-    let row = |label: &'static str, json: String| {
-        Passage::new(json, theme::FAINT).after(label, theme::STRONG)
+    let row = |(word, json): (&str, String)| {
+        Passage::new(json, theme::FAINT).after(format!("{word} "), theme::STRONG)
     };
-    let opening = spaced(&recipe.call.opening);
-    let mut rows = Vec::from_iter((opening != "{}").then(|| row("open ", opening)));
-    rows.extend(
-        recipe
-            .call
-            .steps
-            .iter()
-            .map(|step| row("step ", spaced(step))),
-    );
-    if rows.is_empty() {
-        rows.push(row("open ", "as any call does".to_owned()));
-    }
-    rows
+    recipe.rows().into_iter().map(row).collect()
 }
