@@ -10,10 +10,10 @@ use crate::billing::{Counter, Ledger, Rank, rank};
 use crate::simulate::bill_again;
 use crate::timeline::Layout;
 use crate::tui::scene::Scene;
-use crate::tui::slide::columns::{self, CostColumns, weight};
+use crate::tui::slide::columns::{self, weight};
 use crate::tui::theme;
-use crate::tui::widgets::Passage;
 use crate::tui::widgets::chrome::{self, take_top};
+use crate::tui::widgets::{Passage, chart};
 
 pub const TITLE: &str = "Two regions against one prompt";
 pub const CAPTION: &str = "The whole call, twice, with the same words. In the first lane the view comes last. In the \
@@ -62,13 +62,8 @@ impl Race {
             let title = format!("{layout}: {cost} per 1,000 calls");
             let lane = take_top(&mut area, lane_height);
             let lane = chrome::frame(buffer, lane, &title, "each request's cost", false);
-            let columns = CostColumns {
-                ledger,
-                steps: &steps,
-                tallest: first.max(second),
-                cursor,
-            };
-            columns.draw(buffer, chrome::padded(lane));
+            let columns = columns::of_steps(ledger, &steps, first.max(second), cursor);
+            chart::draw(buffer, chrome::padded(lane), &columns);
         }
     }
 

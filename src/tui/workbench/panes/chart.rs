@@ -3,16 +3,17 @@
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
-use crate::base::words::{counted, whole_percent};
+use crate::base::words::{counted, grouped, whole_percent};
 use crate::billing::Ledger;
 use crate::tui::theme;
 use crate::tui::widgets::bill::{split_of, whole_cost};
-use crate::tui::widgets::chart::Chart;
+use crate::tui::widgets::chart::{self, Column};
 use crate::tui::widgets::{Passage, chrome};
 use crate::tui::workbench::state::Workbench;
 
 /// The columns are as tall as their tokens, so the tallest need not be the dearest.
 const TITLE: &str = "Tokens by request";
+const SCALE_WIDTH: u16 = 9;
 
 pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     let inside = chrome::frame(canvas.buffer, area, TITLE, &aside(bench), false);
@@ -56,7 +57,7 @@ fn aside(bench: &Workbench) -> String {
     }
 }
 
-fn draw_columns(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
+fn draw_columns(bench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
     let Some(ledger) = bench.ledger() else {
         return;
     };
@@ -67,18 +68,40 @@ fn draw_columns(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
             "The model is not asked until the caller speaks.",
         );
     }
-    let chart = Chart {
-        count: ledger.requests.len(),
-        split: &|request| match ledger.request(request) {
-            entry if entry.exchange.markers_lost => [0; 3],
-            entry => split_of(&entry.bill),
-        },
-        current: ledger.at(bench.step()).number.map(|number| number - 1),
-        approx: ledger.approx,
+    let scale = chrome::take_left(&mut area, SCALE_WIDTH);
+    let current = ledger.at(bench.step()).number.map(|number| number - 1);
+    let shown = requests_to_show(ledger.requests.len(), current, area.width.into());
+    let tokens = |request: usize| match ledger.request(request) {
+        entry if entry.exchange.markers_lost => 0,
+        entry => entry.bill.total,
     };
-    let mut columns = chart.draw(canvas.buffer, area);
-    for (_, request) in &mut columns {
-        *request = ledger.request(*request).exchange.step;
-    }
-    canvas.drawn.chart = (area, columns);
+    let tallest = shown.iter().copied().map(tokens).fold(1, u64::max);
+    let top = chrome::shown(
+        &format!("{}{} ", ledger.approx, grouped(tallest)),
+        theme::FAINT,
+    );
+    chrome::row(canvas.buffer, scale, Vec::new(), vec![top]);
+
+    let column = |&request: &usize| Column {
+        number: request + 1,
+        height: tokens(request) as f64 / tallest as f64,
+        split: split_of(&ledger.request(request).bill),
+        is_current: current == Some(request),
+        is_faint: false,
+    };
+    let columns: Vec<_> = shown.iter().map(column).collect();
+    let places = chart::draw(canvas.buffer, area, &columns);
+    let steps = shown.iter().map(|at| ledger.request(*at).exchange.step);
+    canvas.drawn.chart = (area, places.into_iter().zip(steps).collect());
+}
+
+/// With more requests than columns, evenly spaced ones stand for the rest, and the current one is among them.
+fn requests_to_show(count: usize, current: Option<usize>, width: usize) -> Vec<usize> {
+    let columns = count.min(width);
+    let request = |column: usize| {
+        let stands_for = column * count / columns..(column + 1) * count / columns;
+        let current = current.filter(|current| stands_for.contains(current));
+        current.unwrap_or(stands_for.end - 1)
+    };
+    (0..columns).map(request).collect()
 }
