@@ -8,23 +8,30 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::leftovers;
+use super::leftovers::{entities, placeholders};
+use super::source::source_of_text;
 use crate::base::{Place, Problem, Rule, limits, words};
 use crate::files::read::read_text;
 use crate::script::BlockName;
 use crate::timeline::{PieceKind, Text, Timeline};
 
+/// A page that is full of placeholders is one fault, and each is looked for in the files.
+const MOST_PLACEHOLDERS: usize = 10;
 const BAD_WORDS: [&str; 4] = ["undefined", "null", "NaN", "None"];
 /// How JavaScript, Ruby and Python print an object inside a string.
 const DUMP_MARKS: [&str; 6] = ["[object ", "#<", "{:", "\"=>", " object at 0x", "{'"];
 
 pub fn find(block: &Text, name: BlockName, prose: &mut Prose) -> Vec<Problem> {
     let mut problems = Vec::new();
+    let mut report = |message: String, hint: &str, place: Option<&Place>| {
+        problems.push(Problem::new(Rule::BadText, message).hint(hint).or_at(place));
+    };
     for span in &block.spans {
         let value = &block.text[span.range.clone()];
         let put_in = |bad: &str| format!("a value put `{}` into `{name}`", words::clip(bad, 40));
         let message = match span.kind {
-            PieceKind::Literal => None,
+            // The author's own words are there on purpose.
+            PieceKind::Literal => continue,
             PieceKind::Nothing => Some(format!(
                 "a property that has no value printed as nothing in `{name}`"
             )),
@@ -35,14 +42,23 @@ pub fn find(block: &Text, name: BlockName, prose: &mut Prose) -> Vec<Problem> {
         };
         if let Some(message) = message {
             let hint = "print the line only when the value is there, and print an object's fields one by one";
-            problems.push(
-                Problem::new(Rule::BadText, message)
-                    .hint(hint)
-                    .or_at(span.place.as_ref()),
-            );
+            report(message, hint, span.place.as_ref());
+        }
+        if let Some(entity) = entities(value).next().map(|found| found.as_str()) {
+            let message = format!("a value put the HTML entity `{entity}` into `{name}`");
+            let hint = "a prompt is no web page, so turn off the escaping where the value is made";
+            report(message, hint, span.place.as_ref());
         }
     }
-    problems.extend(leftovers::find(block, name, prose.timeline));
+    for found in placeholders(&block.text).take(MOST_PLACEHOLDERS) {
+        let mut spans = block.spans_in(found.range()).iter();
+        let mapped = spans.find_map(|span| span.place.clone());
+        let place = mapped.or_else(|| source_of_text(found.as_str(), prose.timeline));
+        let shown = words::clip(found.as_str(), 40);
+        let message = format!("the placeholder `{shown}` in `{name}` was never filled in");
+        let hint = "fill it in or leave its line out. If the model is meant to read it, put it between backticks";
+        report(message, hint, place.as_ref());
+    }
     problems
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{at, chat, claude, last_bill, marked, page, plus, text, trace, why};
+use super::{at, chat, claude, last_bill, marked, page, text, trace, why};
 use crate::billing::Cause;
 
 fn asking(system: &str) -> Value {

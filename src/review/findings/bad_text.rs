@@ -109,26 +109,13 @@ fn is_entity(leftover: &str) -> bool {
 /// The first few of each sort. A user may type anything, so only entities count there: those are the app's doing.
 fn leftovers_in(block: &ContentBlock) -> Vec<regex::Match<'_>> {
     let text = &*block.text;
-    // A page of HTML has entities of its own.
-    let is_html = || {
-        ["</p>", "</div>", "</a>", "</td>", "</li>"]
-            .iter()
-            .any(|tag| text.contains(tag))
-    };
-    let is_talked_about = |found: &regex::Match| text[..found.start()].ends_with('`');
-    let mut found: Vec<_> = entities(text)
-        .filter(|entity| !is_talked_about(entity))
-        .take(MOST_LOOKED_AT)
-        .collect();
-    if !found.is_empty() && is_html() {
-        found.clear();
-    }
+    let mut found: Vec<_> = entities(text).take(MOST_LOOKED_AT).collect();
     if block.role() == Some(Role::System) {
         let is_a_value = |found: &regex::Match| {
             let (before, after) = (&text[..found.start()], &text[found.end()..]);
             let is_whole_word = !before.ends_with(char::is_alphanumeric)
                 && !after.starts_with(char::is_alphanumeric);
-            is_whole_word && !is_talked_about(found) && !after.starts_with(" behavio")
+            is_whole_word && !before.ends_with('`') && !after.starts_with(" behavio")
         };
         found.extend(placeholders(text).take(MOST_LOOKED_AT));
         found.extend(
