@@ -19,7 +19,7 @@ pub struct Coverage {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Tally {
+pub struct CoverageCounts {
     pub view_lines: usize,
     pub rendered: usize,
     pub tools: usize,
@@ -58,8 +58,8 @@ impl Coverage {
         Some(self.opened.contains(&tool.name))
     }
 
-    pub fn tally(&self) -> Tally {
-        Tally {
+    pub fn tally(&self) -> CoverageCounts {
+        CoverageCounts {
             view_lines: self.view_lines.len(),
             rendered: self
                 .view_lines

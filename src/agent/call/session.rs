@@ -49,7 +49,7 @@ pub struct HostSession {
     lost_running: Duration,
 
     /// Where outcomes are kept and looked up, if running them twice would do harm.
-    pub recording: Option<Rc<RefCell<OutcomeCache>>>,
+    pub cache: Option<Rc<RefCell<OutcomeCache>>>,
 
     /// The code and data, and the templates, that the host has read or looked for.
     pub files: BTreeSet<PathBuf>,
@@ -78,7 +78,7 @@ impl HostSession {
             drifted_fields: Vec::new(),
             lost_rendering: Duration::ZERO,
             lost_running: Duration::ZERO,
-            recording: None,
+            cache: None,
             files: BTreeSet::new(),
             views: BTreeSet::new(),
             log: Vec::new(),
@@ -132,11 +132,11 @@ impl HostSession {
     /// Moves the clock. Timers that a tool set may fire, so what they came to is recorded too.
     pub fn wait(&mut self, start: StepsHash, seconds: f64) -> Answer {
         let answer = self.tell(HostRequest::Wait { seconds });
-        if let Some(outcome) = self.recorded(start) {
+        if let Some(outcome) = self.kept_outcome(start) {
             return self.replay(outcome);
         }
         if answer.state.is_some() {
-            self.record(start, &answer);
+            self.keep_outcome(start, &answer);
         }
         answer
     }
@@ -148,7 +148,7 @@ impl HostSession {
 
     /// Runs a hook or a tool, unless it has run for this start already.
     pub fn run(&mut self, start: StepsHash, request: &HostRequest) -> Answer {
-        if let Some(outcome) = self.recorded(start) {
+        if let Some(outcome) = self.kept_outcome(start) {
             return self.replay(outcome);
         }
         if self.only_replays() {
@@ -157,19 +157,19 @@ impl HostSession {
         if let Err(fault) = self.get_ready(request) {
             return fault.into();
         }
-        if self.recording.is_some() {
+        if self.cache.is_some() {
             // A body that may be writing to a real system is seen through, with the rest of its step.
             self.heed(&Cancel::default());
         }
         let answer = self.ask(request);
         self.has_run_code = true;
-        self.record(start, &answer);
+        self.keep_outcome(start, &answer);
         self.take_in(answer)
     }
 
     pub fn has_run(&self, start: StepsHash) -> bool {
-        let recording = self.recording.as_ref();
-        recording.is_some_and(|recording| recording.borrow().outcomes.answers.contains_key(&start))
+        let cache = self.cache.as_ref();
+        cache.is_some_and(|cache| cache.borrow().outcomes.answers.contains_key(&start))
     }
 
     pub fn render(&mut self) -> Answer {
@@ -186,13 +186,13 @@ impl HostSession {
     }
 
     fn only_replays(&self) -> bool {
-        self.recording
+        self.cache
             .as_ref()
-            .is_some_and(|recording| recording.borrow().is_borrowed)
+            .is_some_and(|cache| cache.borrow().is_borrowed)
     }
 
-    fn recorded(&self, start: StepsHash) -> Option<Answer> {
-        self.recording
+    fn kept_outcome(&self, start: StepsHash) -> Option<Answer> {
+        self.cache
             .as_ref()?
             .borrow()
             .outcomes
@@ -201,9 +201,9 @@ impl HostSession {
             .cloned()
     }
 
-    fn record(&mut self, start: StepsHash, outcome: &Answer) {
-        if let Some(recording) = &self.recording {
-            recording
+    fn keep_outcome(&mut self, start: StepsHash, outcome: &Answer) {
+        if let Some(cache) = &self.cache {
+            cache
                 .borrow_mut()
                 .outcomes
                 .answers

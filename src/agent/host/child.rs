@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::Host;
 use super::process::kill_group;
 use super::protocol::{Answer, Fault, HostRequest};
-use super::wire::{Silence, Wire};
+use super::wire::{NoAnswer, Wire};
 use crate::base::Cancel;
 
 /// A host times its own answers, so that it can name the line. It is killed if it takes this much longer.
@@ -54,7 +54,7 @@ impl ChildHost {
                 Ok(Answer {
                     exited: Some(how), ..
                 }) => return how,
-                Ok(_) | Err(Silence::Garbled(_)) => {}
+                Ok(_) | Err(NoAnswer::Garbled(_)) => {}
                 Err(_) => return wire.process.end(),
             }
         }
@@ -83,9 +83,9 @@ impl Host for ChildHost {
             Err(silence) => {
                 let how = self.end();
                 Answer::from(match silence {
-                    Silence::Ended | Silence::Cancelled => death(&how, &printed),
-                    Silence::TimedOut => Fault::timeout(self.timeout),
-                    Silence::Garbled(why) => {
+                    NoAnswer::Ended | NoAnswer::Cancelled => death(&how, &printed),
+                    NoAnswer::TimedOut => Fault::timeout(self.timeout),
+                    NoAnswer::Garbled(why) => {
                         Fault::new(format!("the agent's answer cannot be read: {why}"))
                     }
                 })

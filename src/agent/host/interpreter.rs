@@ -9,7 +9,7 @@ use include_dir::{Dir, include_dir};
 use super::network::Network;
 use super::process::{BOOT_PATIENCE, cannot_start, from_any_folder};
 use super::protocol::{Answer, Fault, HostRequest};
-use super::wire::{Silence, Wire};
+use super::wire::{NoAnswer, Wire};
 use crate::base::Cancel;
 use crate::files::agent::{AgentFile, Language};
 
@@ -82,7 +82,7 @@ impl Interpreters {
                 error: Some(fault), ..
             }) => Err(fault),
             Ok(_) => Ok(wire),
-            Err(Silence::TimedOut) => Err(failed("it does not answer")),
+            Err(NoAnswer::TimedOut) => Err(failed("it does not answer")),
             Err(_) => {
                 let how = wire.process.end();
                 Err(failed(&wire.take_printed().pop().unwrap_or(how)))

@@ -23,7 +23,7 @@ pub const REST_NOT_KEPT: &str = "… and more, which is not kept";
 const GLANCE: Duration = Duration::from_millis(5);
 
 #[derive(Debug)]
-pub enum Silence {
+pub enum NoAnswer {
     Ended,
     TimedOut,
     Cancelled,
@@ -64,11 +64,11 @@ impl Wire {
         request: &HostRequest,
         patience: Duration,
         cancel: &Cancel,
-    ) -> Result<Answer, Silence> {
+    ) -> Result<Answer, NoAnswer> {
         let mut deadline = Instant::now() + patience;
         let mut line = serde_json::to_vec(request);
         loop {
-            let mut unsent = line.map_err(|error| Silence::Garbled(error.to_string()))?;
+            let mut unsent = line.map_err(|error| NoAnswer::Garbled(error.to_string()))?;
             unsent.push(b'\n');
             let answer = self.exchange(&unsent, deadline, cancel)?;
             let Some(question) = &answer.question else {
@@ -87,7 +87,7 @@ impl Wire {
         mut unsent: &[u8],
         deadline: Instant,
         cancel: &Cancel,
-    ) -> Result<Answer, Silence> {
+    ) -> Result<Answer, NoAnswer> {
         let mut searched = 0;
         loop {
             if !unsent.is_empty() {
@@ -102,28 +102,28 @@ impl Wire {
                 searched = 0;
                 if line.len() > 1 {
                     return serde_json::from_slice(&line)
-                        .map_err(|error| Silence::Garbled(error.to_string()));
+                        .map_err(|error| NoAnswer::Garbled(error.to_string()));
                 }
             }
             searched = self.received.len();
             if searched > limits::ANSWER.bytes {
                 self.received = Vec::new();
-                return Err(Silence::Garbled(format!(
+                return Err(NoAnswer::Garbled(format!(
                     "it is {}",
                     limits::ANSWER.refusal()
                 )));
             }
             if cancel.is_set() {
-                return Err(Silence::Cancelled);
+                return Err(NoAnswer::Cancelled);
             }
             if Instant::now() > deadline {
-                return Err(Silence::TimedOut);
+                return Err(NoAnswer::TimedOut);
             }
             self.receive(!unsent.is_empty())?;
         }
     }
 
-    fn receive(&mut self, has_more_to_send: bool) -> Result<(), Silence> {
+    fn receive(&mut self, has_more_to_send: bool) -> Result<(), NoAnswer> {
         let wanted = if has_more_to_send {
             PollFlags::IN | PollFlags::OUT
         } else {
@@ -145,10 +145,10 @@ impl Wire {
         }
         let mut buffer = [0; 64 * 1024];
         match self.socket.read(&mut buffer) {
-            Ok(0) => return Err(Silence::Ended),
+            Ok(0) => return Err(NoAnswer::Ended),
             Ok(count) => self.received.extend(&buffer[..count]),
             Err(error) if is_temporary(&error) => {}
-            Err(_) => return Err(Silence::Ended),
+            Err(_) => return Err(NoAnswer::Ended),
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::live_results::LiveResults;
 use crate::base::{Place, Problem, Severity, words};
 use crate::diff::changes::Change;
 use crate::diff::transcript::Drift;
-use crate::review::coverage::Tally;
+use crate::review::coverage::CoverageCounts;
 
 #[derive(Default, Serialize)]
 pub struct Checked {
@@ -47,7 +47,7 @@ pub struct CallProblem {
 pub struct AgentSummary {
     pub agent: String,
     pub calls: usize,
-    pub coverage: Tally,
+    pub coverage: CoverageCounts,
 }
 
 impl From<Problem> for CallProblem {

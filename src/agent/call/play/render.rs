@@ -54,7 +54,7 @@ impl Play {
             Trust::Fresh(answer) => (answer, true),
             Trust::Stale(answer) => (answer.unwrap_or_default(), false),
         };
-        let to_keep = self.session.recording.is_some().then(|| answer.clone());
+        let to_keep = self.session.cache.is_some().then(|| answer.clone());
         self.take_all_but_blocks(&mut answer);
         let is_repeatable = answer.repeatable || self.session.has_lost_state;
         let rendered = blocks_of(answer);

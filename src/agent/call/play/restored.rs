@@ -21,18 +21,18 @@ impl Play {
     /// Where the state was lost, the render of the process that had it takes the place of this one.
     pub fn hold_against_the_played(&mut self, answer: Answer) -> Trust {
         let (mut played, mut has_other_sources) = (None, false);
-        if let Some(recording) = self.session.recording.clone() {
-            let mut recording = recording.borrow_mut();
-            played = recording.outcomes.renders.get(&self.start).cloned();
-            has_other_sources = recording.has_other_sources;
+        if let Some(cache) = self.session.cache.clone() {
+            let mut cache = cache.borrow_mut();
+            played = cache.outcomes.renders.get(&self.start).cloned();
+            has_other_sources = cache.has_other_sources;
             let differs = match &played {
                 Some(played) => !has_other_sources && !is_same_render(played, &answer),
-                None => !recording.is_unstable && self.view_names_a_drifted_field(),
+                None => !cache.is_unstable && self.view_names_a_drifted_field(),
             };
-            let is_lost = differs || recording.outcomes.lost.contains(&self.start);
+            let is_lost = differs || cache.outcomes.lost.contains(&self.start);
             self.session.has_lost_state |= self.session.is_restored && is_lost;
             if self.session.has_lost_state && !self.session.was_interrupted {
-                recording.outcomes.lost.insert(self.start);
+                cache.outcomes.lost.insert(self.start);
             }
         }
         match played.map(Arc::unwrap_or_clone) {
@@ -44,13 +44,13 @@ impl Play {
 
     /// Keeps a render for later plays to be held against. One that reads the clock or chance would never match.
     pub fn keep_render(&self, answer: Answer, is_unstable: bool) {
-        let Some(recording) = &self.session.recording else {
+        let Some(cache) = &self.session.cache else {
             return;
         };
-        let recording: &mut OutcomeCache = &mut recording.borrow_mut();
-        recording.is_unstable |= is_unstable;
-        if !recording.is_unstable && !recording.has_other_sources {
-            let renders = &mut recording.outcomes.renders;
+        let cache: &mut OutcomeCache = &mut cache.borrow_mut();
+        cache.is_unstable |= is_unstable;
+        if !cache.is_unstable && !cache.has_other_sources {
+            let renders = &mut cache.outcomes.renders;
             renders
                 .entry(self.start)
                 .or_insert_with(|| Arc::new(answer));

@@ -91,14 +91,13 @@ impl Play {
 
     /// Runs a tool that is marked `confirm`, unless an earlier play has.
     fn run_confirm_body(&mut self, tool: &Tool, call: &ToolCall) -> ToolResult {
-        let Some(recording) = self.session.recording.clone() else {
+        let Some(cache) = self.session.cache.clone() else {
             return self.run_body(tool, call);
         };
         let uses = self.confirm_uses.entry(tool.name.clone()).or_default();
         *uses += 1;
         let this_use = (tool.name.clone(), *uses);
-        if !self.session.has_run(self.start) && recording.borrow_mut().confirmations.hold(&this_use)
-        {
+        if !self.session.has_run(self.start) && cache.borrow_mut().confirmations.hold(&this_use) {
             self.frame.awaits_confirmation = true;
             // Later steps start from another state than they will once it has run.
             self.start = self.start.then(&"held");
@@ -110,7 +109,7 @@ impl Play {
         }
         let result = self.run_body(tool, call);
         if self.session.has_run(self.start) {
-            recording.borrow_mut().confirmations.note_run(this_use);
+            cache.borrow_mut().confirmations.note_run(this_use);
         }
         result
     }

@@ -38,7 +38,7 @@ pub struct Player {
     launcher: Rc<RefCell<Launcher>>,
     /// The last play. Its host waits for another step.
     open: Option<Play>,
-    recording: Rc<RefCell<OutcomeCache>>,
+    cache: Rc<RefCell<OutcomeCache>>,
     /// For a rehearsal: the views as they were before a save.
     earlier_texts: BTreeMap<PathBuf, String>,
     /// The agent whose outcomes this one replays, to rehearse them on.
@@ -64,7 +64,7 @@ impl Player {
             earlier_texts: BTreeMap::new(),
             lender: None,
             open: None,
-            recording: Rc::default(),
+            cache: Rc::default(),
             inputs: Snapshot::default(),
             changed_data: BTreeSet::new(),
             on_load: None,
@@ -99,7 +99,7 @@ impl Player {
 
     /// What hooks and tools outside the sandbox have come to.
     pub fn outcomes(&self) -> Outcomes {
-        self.recording.borrow().lend(&self.agent)
+        self.cache.borrow().lend(&self.agent)
     }
 
     /// Starts the next play's process ahead of time.
@@ -110,24 +110,23 @@ impl Player {
     /// Makes the next play run every hook and tool again, but for `confirm` tools that have run.
     pub fn forget_outcomes(&mut self) {
         self.open = None;
-        self.recording.borrow_mut().forget_outcomes();
+        self.cache.borrow_mut().forget_outcomes();
     }
 
     /// Lets the next play run the `confirm` tools that were held because they had run before.
     pub fn confirm_again(&mut self) {
         self.open = None;
-        self.recording.borrow_mut().confirmations.allow_again();
+        self.cache.borrow_mut().confirmations.allow_again();
     }
 
     pub fn hold_confirm_tools(&mut self) {
-        self.recording.borrow_mut().confirmations.may_all_have_run = true;
+        self.cache.borrow_mut().confirmations.may_all_have_run = true;
     }
 
     /// Puts the outcomes of another play in the place of all hooks and tools outside the sandbox.
     pub fn run_nothing_but_replay(&mut self, outcomes: &Outcomes) {
         self.open = None;
-        self.recording
-            .replace(OutcomeCache::borrowed(outcomes.clone()));
+        self.cache.replace(OutcomeCache::borrowed(outcomes.clone()));
     }
 
     /// Plays the script. If it only adds steps to the last one, and no file has changed, only those
@@ -154,9 +153,9 @@ impl Player {
             play.step(step, cancel);
         }
         self.note_files(&play.session, started);
-        if play.session.has_run_code && play.session.recording.is_some() {
+        if play.session.has_run_code && play.session.cache.is_some() {
             let today = Some(play.timeline.today);
-            let calls = &mut self.recording.borrow_mut().unrehearsed;
+            let calls = &mut self.cache.borrow_mut().unrehearsed;
             calls.retain(|(known, _)| !Arc::ptr_eq(known, &shorter));
             calls.push((
                 script.clone(),
@@ -194,8 +193,8 @@ impl Player {
         // Files are read before the host reads them, so that a save during the load leaves a play
         // that looks old, and never one that looks new.
         let mut known: BTreeSet<PathBuf> = self.inputs.files().cloned().collect();
-        known.extend(self.recording.borrow().code.files().cloned());
-        known.extend(self.recording.borrow().views.files().cloned());
+        known.extend(self.cache.borrow().code.files().cloned());
+        known.extend(self.cache.borrow().views.files().cloned());
         known.insert(self.agent.file.clone());
         let before_load = Snapshot::of(known);
         self.inputs = Snapshot::of(Config::candidates(self.agent.folder()));
@@ -221,30 +220,26 @@ impl Player {
             }
         };
 
-        self.recording.borrow_mut().confirmations.start_play();
+        self.cache.borrow_mut().confirmations.start_play();
         let inline_view = description.inline_view.as_ref();
-        if !self
-            .recording
-            .borrow_mut()
-            .follow(&before_load, inline_view)
-        {
+        if !self.cache.borrow_mut().follow(&before_load, inline_view) {
             self.changed_data.clear();
         }
-        let views = Views::between(&self.recording.borrow().views, &before_load);
-        if !self.recording.borrow().is_borrowed {
-            self.recording.borrow_mut().has_other_sources = matches!(views, Views::Gone);
+        let views = Views::between(&self.cache.borrow().views, &before_load);
+        if !self.cache.borrow().is_borrowed {
+            self.cache.borrow_mut().has_other_sources = matches!(views, Views::Gone);
         }
         if let Views::Saved(earlier_texts) = views {
-            if !self.recording.borrow().unrehearsed.is_empty() {
+            if !self.cache.borrow().unrehearsed.is_empty() {
                 // An interpreter serves one host at a time.
                 drop(session);
                 self.rehearse_with(earlier_texts, cancel)?;
                 return self.open(script, options, cancel, started);
             }
-            self.recording.borrow_mut().forget_renders();
+            self.cache.borrow_mut().forget_renders();
         }
         if options.run_code && !self.agent.is_sandboxed() {
-            session.recording = Some(self.recording.clone());
+            session.cache = Some(self.cache.clone());
         }
 
         let knowledge = Knowledge::find(
@@ -289,7 +284,7 @@ impl Player {
 
     /// Takes in the files that the host has read since `started`.
     fn note_files(&mut self, session: &HostSession, started: SystemTime) {
-        let mut recording = self.recording.borrow_mut();
+        let mut cache = self.cache.borrow_mut();
         for file in session.files.union(&session.views) {
             let is_code = session.views.contains(file) || is_code(file);
             let is_new = self.inputs.get(file).is_none();
@@ -310,26 +305,23 @@ impl Player {
                 self.inputs.set(file, None);
             }
 
-            let shapes_outcomes = session.recording.is_some() && session.files.contains(file);
-            if shapes_outcomes && (may_be_output || recording.code.get(file).is_none()) {
-                recording
+            let shapes_outcomes = session.cache.is_some() && session.files.contains(file);
+            if shapes_outcomes && (may_be_output || cache.code.get(file).is_none()) {
+                cache
                     .code
                     .set(file, self.inputs.get(file).cloned().flatten());
             }
         }
-        let inline_view = recording.inline_view.as_ref().map(|view| view.file.clone());
+        let inline_view = cache.inline_view.as_ref().map(|view| view.file.clone());
         for file in session.views.iter().chain(&inline_view) {
-            if session.recording.is_some()
-                && !recording.is_borrowed
-                && recording.views.get(file).is_none()
-            {
-                recording
+            if session.cache.is_some() && !cache.is_borrowed && cache.views.get(file).is_none() {
+                cache
                     .views
                     .set(file, self.inputs.get(file).cloned().flatten());
             }
         }
-        if session.recording.is_some() && recording.code.get(&self.agent.file).is_none() {
-            recording.code.set(
+        if session.cache.is_some() && cache.code.get(&self.agent.file).is_none() {
+            cache.code.set(
                 &self.agent.file,
                 self.inputs.get(&self.agent.file).cloned().flatten(),
             );

@@ -13,7 +13,7 @@ use crate::base::{Cancel, Problem};
 use crate::files::read::with_plain_line_ends;
 use crate::script::Script;
 
-/// What has become of the views since the recording's renders were made.
+/// What has become of the views since the cache's renders were made.
 pub enum Views {
     Same,
     /// With the texts that they had.
@@ -51,14 +51,14 @@ impl Player {
     ) -> Result<(), Problem> {
         let mut earlier = Player::with_launcher(self.agent.clone(), self.launcher.clone());
         earlier.earlier_texts = earlier_texts;
-        let mut recording = self.recording.borrow_mut();
-        for (script, options) in recording.unrehearsed.clone() {
-            earlier.rehearse(&mut recording, &script, &options, cancel);
+        let mut cache = self.cache.borrow_mut();
+        for (script, options) in cache.unrehearsed.clone() {
+            earlier.rehearse(&mut cache, &script, &options, cancel);
         }
         if cancel.is_set() {
             return Err(Problem::usage("the play was cancelled"));
         }
-        recording.forget_renders();
+        cache.forget_renders();
         Ok(())
     }
 
@@ -69,37 +69,37 @@ impl Player {
         options: &PlayOptions,
         cancel: &Cancel,
     ) {
-        let mut recording = self.recording.borrow_mut();
-        let Some((agent, sources)) = recording.outcomes.source.take() else {
+        let mut cache = self.cache.borrow_mut();
+        let Some((agent, sources)) = cache.outcomes.source.take() else {
             return;
         };
-        recording.has_other_sources = !is_a_copy(&sources, &agent.file, &self.agent.file);
-        if recording.has_other_sources && !recording.outcomes.is_empty() {
+        cache.has_other_sources = !is_a_copy(&sources, &agent.file, &self.agent.file);
+        if cache.has_other_sources && !cache.outcomes.is_empty() {
             let hosts = self.launcher.borrow().options.clone();
             let lender = self
                 .lender
                 .get_or_insert_with(|| Box::new(Player::new(agent, hosts)));
-            lender.rehearse(&mut recording, script, options, cancel);
+            lender.rehearse(&mut cache, script, options, cancel);
         }
     }
 
-    /// Replays the script on this player's agent, and marks in `recording` the steps that came out differently.
+    /// Replays the script on this player's agent, and marks in `cache` the steps that came out differently.
     fn rehearse(
         &mut self,
-        recording: &mut OutcomeCache,
+        cache: &mut OutcomeCache,
         script: &Arc<Script>,
         options: &PlayOptions,
         cancel: &Cancel,
     ) {
-        self.run_nothing_but_replay(&recording.outcomes);
-        self.recording.borrow_mut().confirmations = recording.confirmations.clone();
+        self.run_nothing_but_replay(&cache.outcomes);
+        self.cache.borrow_mut().confirmations = cache.confirmations.clone();
         let options = PlayOptions {
             probe: false,
             every_channel: false,
             ..options.clone()
         };
         if self.play(script.clone(), &options, cancel).is_ok() {
-            recording.outcomes.lost = self.outcomes().lost;
+            cache.outcomes.lost = self.outcomes().lost;
         }
         self.open = None;
     }

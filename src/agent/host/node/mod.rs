@@ -20,7 +20,7 @@ use super::tsx::{
     Engine, ExportCall, Import, Importer, Thrown, cannot_import, is_installed, package_folder,
     package_name, stand_in_for_zod,
 };
-use super::wire::Silence;
+use super::wire::NoAnswer;
 use crate::base::{limits, words};
 use crate::files::agent::Runtime;
 use crate::files::read::read_text;
@@ -72,7 +72,7 @@ impl NodeEngine {
         loop {
             let line = match self.process.receive(deadline) {
                 Ok(line) => line,
-                Err(Silence::TimedOut) => return Err(self.stop_for_time(limit)),
+                Err(NoAnswer::TimedOut) => return Err(self.stop_for_time(limit)),
                 Err(_) => return Err(self.note_ending()),
             };
             let reply = match serde_json::from_str(&line) {

@@ -14,7 +14,7 @@ use crate::agent::host::network::Network;
 use crate::agent::host::process::{cannot_start, how_it_ended, node_program};
 use crate::agent::host::protocol::Fault;
 use crate::agent::host::tsx::our_javascript;
-use crate::agent::host::wire::Silence;
+use crate::agent::host::wire::NoAnswer;
 use crate::base::limits;
 
 const OLDEST_NODE: u32 = 20;
@@ -80,17 +80,17 @@ impl NodeProcess {
         let _ = self.socket.get_mut().write_all(line.as_bytes());
     }
 
-    pub fn receive(&mut self, deadline: Instant) -> Result<String, Silence> {
+    pub fn receive(&mut self, deadline: Instant) -> Result<String, NoAnswer> {
         let time_left = deadline.saturating_duration_since(Instant::now());
         // A timeout of zero is refused, and means that the time is up.
         let timeout = self.socket.get_ref().set_read_timeout(Some(time_left));
-        timeout.map_err(|_| Silence::TimedOut)?;
+        timeout.map_err(|_| NoAnswer::TimedOut)?;
         let mut line = String::new();
         let mut limited = (&mut self.socket).take(limits::ANSWER.bytes as u64);
         match limited.read_line(&mut line) {
             Ok(_) if line.ends_with('\n') => Ok(line),
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Err(Silence::TimedOut),
-            _ => Err(Silence::Ended),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Err(NoAnswer::TimedOut),
+            _ => Err(NoAnswer::Ended),
         }
     }
 
