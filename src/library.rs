@@ -36,7 +36,7 @@ impl Situation {
         self
     }
 
-    /// Sets the medium, which is otherwise text on WhatsApp and voice elsewhere.
+    /// Sets the medium, which is otherwise voice on the phone and the web, and text on WhatsApp, SMS and email.
     pub fn medium(mut self, medium: Medium) -> Self {
         self.opening.medium = Some(medium);
         self

@@ -1,6 +1,6 @@
 //! A call as its author writes it: how it opens, its steps, and what each is expected to come to.
 //!
-//! These are plain values. `files::call_file` reads and writes them, and `call` plays them.
+//! These are plain values. `files::call_file` reads and writes them, and `agent::call` plays them.
 
 mod block_name;
 mod channel;

@@ -1,5 +1,5 @@
 // What `node -e` runs: the line to cutline, and a linker that takes every module of ours and of the user's from it.
-// Only packages are loaded by Node itself. `src/host/node/mod.rs` is the other end.
+// Only packages are loaded by Node itself. `src/agent/host/node/mod.rs` is the other end.
 
 import { readSync, writeSync } from "node:fs";
 import { dirname } from "node:path";

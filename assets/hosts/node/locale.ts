@@ -1,5 +1,5 @@
 // What `node -e` runs to answer the sandbox's locale calls, one JSON line each. It is given values and never code.
-// `tsx/sandbox/ask.ts` writes the questions, and `src/host/node/locale.rs` carries them.
+// `tsx/sandbox/ask.ts` writes the questions, and `src/agent/host/tsx/locale.rs` carries them.
 
 import { createInterface } from "node:readline";
 

@@ -8,7 +8,7 @@ import { pinned, serveRequire, takeDataFiles } from "./globals.ts";
 import { runLeftovers, settle } from "./loop.ts";
 import { noteClasses, restoreSnapshot, takeSnapshot } from "./snapshot.ts";
 
-/** One of the functions of `Engine` in `src/host/tsx/engine.rs`. */
+/** One of the functions of `Engine` in `src/agent/host/tsx/engine.rs`. */
 interface ExportCall {
   export: string;
   argument: string;

@@ -20,7 +20,7 @@ export function isBug(thrown: unknown): boolean {
   return [TypeError, ReferenceError, UnauthoredWrite].some((kind) => thrown instanceof kind);
 }
 
-/** As JSON, for `Thrown` in `src/host/tsx/engine.rs`. */
+/** As JSON, for `Thrown` in `src/agent/host/tsx/engine.rs`. */
 export function explain(last: unknown): string {
   // The agent may have caught one of the sandbox's failures, and thrown something else for it.
   const thrown = takeLimit() ?? last;

@@ -1,4 +1,4 @@
-// The requests of the host protocol. `src/host/tsx/mod.rs` calls these, through the sandbox or Node.
+// The requests of the host protocol. `src/agent/host/tsx/mod.rs` calls these, through the sandbox or Node.
 
 import "./globals.ts";
 import { writes } from "./agent.ts";

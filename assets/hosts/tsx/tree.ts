@@ -1,4 +1,4 @@
-// Calls a view's components, and flattens what they return into a list that `src/host/tsx/tree.rs` reads back.
+// Calls a view's components, and flattens what they return into a list that `src/agent/host/tsx/tree.rs` reads back.
 // The list is flat because JSON may not nest as deeply as a view may.
 
 import { known } from "./inert.ts";

@@ -45,7 +45,7 @@ Object.assign(globalThis, {
   crypto: onlyOnNode("this part of `crypto`", crypto),
   Buffer: onlyOnNode("Buffer"),
   require: onlyOnNode("require"),
-  // `src/host/tsx/conditions.rs` makes the user's code call these.
+  // `src/agent/host/tsx/conditions.rs` makes the user's code call these.
   cutlineTruth: knownTruth,
   cutlineKnown: known,
   cutlineOnlyOnNode: onlyOnNode,

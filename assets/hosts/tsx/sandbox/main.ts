@@ -1,4 +1,4 @@
-// What QuickJS evaluates first. `src/host/tsx/sandbox/` calls these exports and runs the event loop.
+// What QuickJS evaluates first. `src/agent/host/tsx/sandbox/` calls these exports and runs the event loop.
 
 import "./globals.ts";
 import { takeLimit } from "../inert.ts";

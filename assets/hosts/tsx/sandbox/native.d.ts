@@ -1,4 +1,4 @@
-// What only the sandbox takes from Rust: the functions of `src/host/tsx/sandbox/native.rs` and `web.rs`.
+// What only the sandbox takes from Rust: the functions of `src/agent/host/tsx/sandbox/native.rs` and `web.rs`.
 
 interface LazyModules {
   "sandbox/abort.ts": typeof import("./abort.ts");
