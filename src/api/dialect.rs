@@ -10,6 +10,7 @@ const REPLY_LIMIT: u64 = 4096;
 /// A limit counts the model's thinking too.
 const REPLY_LIMIT_WITH_THINKING: u64 = 16_384;
 
+/// An API, with what one model wants of its bodies.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dialect {
     /// One that has an [`Endpoint`].
@@ -51,6 +52,7 @@ pub enum Thinking {
     Low,
 }
 
+/// How hard a model is asked to think.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Effort {

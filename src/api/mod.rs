@@ -43,6 +43,7 @@ pub const ALL: &[&Api] = &[
     &chat::API,
 ];
 
+/// One provider's wire format: how to recognise, read and write it.
 pub struct Api {
     /// What `--api` and a model's `api` key call it.
     pub name: &'static str,

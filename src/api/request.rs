@@ -30,6 +30,7 @@ pub struct Element {
     pub echoed_fields: Object,
 }
 
+/// What one element of a request holds.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
     Tool {
@@ -63,6 +64,7 @@ pub enum Content {
     },
 }
 
+/// Whose message an element belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Role {
@@ -71,6 +73,7 @@ pub enum Role {
     Assistant,
 }
 
+/// A cache marker on an element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Marker {
     pub style: MarkerStyle,

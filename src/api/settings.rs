@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::json::text_of;
 
+/// What a body sets, besides its text, that can lose or divide the cache.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     /// Anthropic's settings that differ from their defaults, each as `name: value`. They lie ahead of the messages.

@@ -13,6 +13,7 @@ const TIME_ALLOWED: Duration = Duration::from_millis(100);
 /// Lines that share less than this were replaced, not reworded, and marking words in them would be noise.
 const LEAST_SHARED: f64 = 0.45;
 
+/// Whether a line of a diff stayed, went or came.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineChange {
     Same,
@@ -20,6 +21,7 @@ pub enum LineChange {
     Added,
 }
 
+/// One line of a diff, with the words in it that changed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DiffLine {
     pub change: LineChange,

@@ -15,6 +15,7 @@ pub struct Place {
     pub line: u32,
 }
 
+/// How grave a problem is. The gravest sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -24,6 +25,7 @@ pub enum Severity {
     Note,
 }
 
+/// The id of a kind of problem or finding.
 #[derive(
     Clone,
     Copy,

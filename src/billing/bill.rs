@@ -11,6 +11,7 @@ use crate::api::Usage;
 use crate::base::words::grouped;
 use crate::timeline::Part;
 
+/// How the tokens of one part of a request are billed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Share {
     pub part: Part,
@@ -31,6 +32,7 @@ impl Share {
     }
 }
 
+/// One request's tokens, as read, written and fresh, and their cost.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Bill {
     pub total: u64,
@@ -151,6 +153,7 @@ impl Bill {
     }
 }
 
+/// The sum of many bills.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Totals {
     pub requests: usize,

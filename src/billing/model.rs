@@ -10,6 +10,7 @@ use crate::api::{Dialect, Marker, MarkerStyle, Vendor};
 use crate::base::words::{counted, grouped};
 use crate::base::{Place, today};
 
+/// A model's name, cache rules, prices and dialect.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Model {
     pub name: String,
@@ -49,6 +50,7 @@ pub struct Model {
     pub chosen_at: Option<Place>,
 }
 
+/// How a provider decides what is cached.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CacheKind {
@@ -95,6 +97,7 @@ pub struct Framing {
     pub built_in: BTreeMap<String, u64>,
 }
 
+/// What a model's tokens cost, by how they are billed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prices {
     /// Dollars per million tokens. The next four are multiples of it.

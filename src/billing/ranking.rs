@@ -5,6 +5,7 @@ use std::fmt;
 /// Token counts are off by about this many percent, so a smaller gap decides nothing.
 pub const NEAR_TIE_PERCENT: f64 = 2.0;
 
+/// How a cost stands among others.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rank {
     Cheapest,

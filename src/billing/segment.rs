@@ -20,6 +20,7 @@ pub enum Section {
     Messages,
 }
 
+/// What a segment holds.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum SegmentKind {
     /// Its text is the tool's JSON.
@@ -41,6 +42,7 @@ pub enum SegmentKind {
     Hidden,
 }
 
+/// One piece of a request, with its weight and its fingerprint.
 #[derive(Clone, Debug)]
 pub struct Segment {
     pub kind: SegmentKind,

@@ -21,6 +21,7 @@ pub struct Overrides {
     pub any_model: bool,
 }
 
+/// The model and layout to bill on, and whether the cache starts warm.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BillingTerms {
     pub model: Arc<Model>,

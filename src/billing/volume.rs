@@ -12,6 +12,7 @@ pub fn per_1000(cost: f64) -> f64 {
     cost * 1000.0
 }
 
+/// An agent's traffic: calls a month, and hours a day.
 #[derive(Clone, Copy, Debug)]
 pub struct Volume {
     pub calls_a_month: u64,

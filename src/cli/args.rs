@@ -14,6 +14,7 @@ use crate::files::agent::AgentFile;
 use crate::files::project;
 use crate::timeline::Layout;
 
+/// The arguments that name an agent and one of its calls.
 #[derive(Args)]
 pub struct CallArgs {
     /// An agent's file or folder
@@ -27,6 +28,7 @@ pub struct CallArgs {
     pub play: PlayArgs,
 }
 
+/// The flags that say how a call is billed.
 #[derive(Args)]
 #[command(next_help_heading = "Billing")]
 pub struct BillArgs {
@@ -41,6 +43,7 @@ pub struct BillArgs {
     warm: bool,
 }
 
+/// The flags that say how an agent is run.
 #[derive(Args)]
 #[command(next_help_heading = "Running the agent")]
 pub struct PlayArgs {

@@ -22,6 +22,7 @@ use crate::tui::{self, Setup, Tour, TourSetup, WorkbenchScreen};
 /// The sample's prompt is too short for this model to cache.
 const MODEL_WITH_A_HIGH_MINIMUM: &str = "claude-haiku-4-5";
 
+/// The arguments of `cutline demo`.
 #[derive(clap::Args)]
 pub struct DemoArgs {
     /// An agent's file or folder [default: a sample]

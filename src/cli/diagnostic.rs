@@ -10,6 +10,7 @@ use crate::files::read::read_text;
 use crate::review::Review;
 use crate::timeline::{LogLine, Timeline};
 
+/// Prints problems with their source lines, and reads each file once.
 #[derive(Default)]
 pub struct Printer {
     sources: HashMap<PathBuf, Vec<String>>,

@@ -17,6 +17,7 @@ use crate::explore::{
 use crate::files::save::OutputFile;
 use crate::script::Script;
 
+/// The arguments of `cutline explore`.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cutline explore agents/clinic

@@ -19,8 +19,10 @@ pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const BLUE: Style = AnsiColor::Blue.on_default();
 pub const MAGENTA: Style = AnsiColor::Magenta.on_default();
 
+/// How a command ended: with a verdict, or unable to run.
 pub type Outcome = Result<Verdict, Failure>;
 
+/// What a command that ran has found, which decides its exit code.
 pub enum Verdict {
     Fine,
     FoundErrors,

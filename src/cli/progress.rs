@@ -6,6 +6,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 const QUIET_FOR: Duration = Duration::from_millis(500);
 
+/// A progress bar for a command's slow work.
 pub struct Progress(ProgressBar);
 
 impl Progress {

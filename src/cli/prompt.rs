@@ -17,6 +17,7 @@ use crate::script::{BlockName, Channel, Medium, Script};
 use crate::simulate::{Simulation, Simulator};
 use crate::timeline::{Timeline, page};
 
+/// The arguments of `cutline prompt`.
 #[derive(clap::Args)]
 pub struct PromptArgs {
     /// An agent's file or folder

@@ -9,6 +9,7 @@ use super::trace;
 use crate::base::words;
 use crate::record::{LogCounts, RecordingProxy, Supervisor, Variable};
 
+/// The arguments of `cutline record`.
 #[derive(clap::Args)]
 pub struct RecordArgs {
     /// The log to append to. Only its owner can read it

@@ -20,6 +20,7 @@ const ABOUT_BLANKS: &str =
 To show it all, write \"made_up\": true in a call that holds no real person, or pass --with-pii.";
 const ABOUT_A_BLANK_LOG: &str = "The page holds only the figures, as a log does not say which text is yours. To show its text, pass --with-pii.";
 
+/// The arguments of `cutline report`.
 #[derive(clap::Args)]
 pub struct ReportArgs {
     /// An agent's file or folder, or a log of requests

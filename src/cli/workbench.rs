@@ -20,6 +20,7 @@ use crate::files::project::{self, CallRef};
 use crate::files::read::tidy_path;
 use crate::tui::{self, Setup, WorkbenchScreen};
 
+/// The arguments of `cutline` with no command.
 #[derive(clap::Args)]
 pub struct WorkbenchArgs {
     /// An agent's file or folder, a project with several agents, or a log of requests

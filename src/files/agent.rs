@@ -17,6 +17,7 @@ pub const FILE_NAMES: [&str; 5] = [
     "agent.stof",
 ];
 
+/// The language that an agent is written in.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::EnumString, strum::IntoStaticStr,
 )]
@@ -45,6 +46,7 @@ impl Language {
     }
 }
 
+/// An agent on disk, with its project and what it may do when it runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AgentFile {
     /// Absolute, with the links in its folder's path resolved.

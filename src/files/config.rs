@@ -19,6 +19,7 @@ pub struct Setting<T> {
     pub place: Place,
 }
 
+/// The settings of one `cutline.toml`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Config {
     pub knowledge: Option<Setting<PathBuf>>,
@@ -43,6 +44,7 @@ pub enum Runtime {
     Node,
 }
 
+/// A project's replacements for the texts that cutline writes into the identity.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Wording {

@@ -18,6 +18,7 @@ pub struct Coverage {
     opened: HashSet<String>,
 }
 
+/// How many view lines and tools an agent has, and how many its calls reach.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct CoverageCounts {
     pub view_lines: usize,

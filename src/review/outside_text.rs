@@ -13,6 +13,7 @@ const OPENING_CHARACTERS: usize = 48;
 /// A shorter text, such as "gold", may well be the agent's own word too.
 const FEWEST_CHARACTERS: usize = 8;
 
+/// Finds a call's recalled and searched texts in a block.
 #[derive(Default)]
 pub struct OutsideText {
     finder: Option<AhoCorasick>,

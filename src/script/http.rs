@@ -11,6 +11,7 @@ use serde_json::Value;
 #[schemars(with = "BTreeMap<String, HttpAnswer>")]
 pub struct Http(pub Vec<HttpEntry>);
 
+/// A request that an agent may make, and the answer that it gets.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HttpEntry {
     /// A method and an address, as in `GET https://api.example/drivers*`.
@@ -18,6 +19,7 @@ pub struct HttpEntry {
     pub answer: HttpAnswer,
 }
 
+/// A scripted HTTP response.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HttpAnswer {

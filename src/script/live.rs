@@ -27,6 +27,7 @@ pub struct Live {
     pub calls: Vec<LiveCall>,
 }
 
+/// What a provider gave with one tool call, and wants back with it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct LiveCall {

@@ -23,6 +23,7 @@ pub use step::{Action, Chunk, Expect, Kind, ReplyExpect, Step, ToolCall, Written
 
 use crate::base::{Object, Place, Problem};
 
+/// One call: its opening, its steps, and the file that it came from.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
     pub opening: Opening,
@@ -30,6 +31,7 @@ pub struct Script {
     pub origin: Origin,
 }
 
+/// How a call starts, before its first step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Opening {
@@ -108,6 +110,7 @@ impl PartialEq for Origin {
     }
 }
 
+/// What a Pinecall golden holds beyond a call's steps.
 #[derive(Clone, Debug)]
 pub struct Golden {
     pub name: String,

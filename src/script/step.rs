@@ -10,6 +10,7 @@ use super::{Channel, Http, Live, Medium};
 use crate::base::Object;
 use crate::script::BlockName;
 
+/// One action in a call, with what it expects.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Step {
     #[serde(flatten)]
@@ -78,6 +79,7 @@ impl PartialEq for WrittenAt {
     }
 }
 
+/// What happens at a step.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Action {
@@ -115,6 +117,7 @@ pub enum Action {
     Hangup { hangup: bool },
 }
 
+/// A call of a tool, which is run or else scripted.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct ToolCall {
     #[serde(rename = "tool")]
@@ -141,6 +144,7 @@ impl ToolCall {
     }
 }
 
+/// A passage that a search found.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Chunk {
@@ -151,6 +155,7 @@ pub struct Chunk {
     pub text: String,
 }
 
+/// What must hold after a step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Expect {
@@ -202,6 +207,7 @@ impl ReplyExpect {
     }
 }
 
+/// The kind of a step or frame, without its data.
 #[derive(
     Clone,
     Copy,

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::base::Place;
 
+/// An agent as it describes itself when it loads.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Description {
@@ -32,6 +33,7 @@ impl Description {
     }
 }
 
+/// The knowledge page that an agent names, by its path or its text.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct DeclaredKnowledge {
@@ -39,6 +41,7 @@ pub struct DeclaredKnowledge {
     pub text: Option<String>,
 }
 
+/// One field of an agent's state.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Field {
@@ -47,6 +50,7 @@ pub struct Field {
     pub pii: bool,
 }
 
+/// A tool's definition, its gate and its place in the source.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tool {
@@ -82,6 +86,7 @@ impl Tool {
     }
 }
 
+/// Some consecutive lines of a file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LineRange {
     pub file: PathBuf,

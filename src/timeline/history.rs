@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::base::Object;
 use crate::script::Live;
 
+/// The turns that the model reads at one step. Frames share them.
 #[derive(Clone, Debug, Default)]
 pub struct History {
     turns: Vector<Arc<Turn>>,
@@ -19,6 +20,7 @@ pub struct History {
     start: usize,
 }
 
+/// One entry of the history.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Turn {
     Caller(String),

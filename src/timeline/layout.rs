@@ -5,6 +5,7 @@ use strum::{Display, EnumString, VariantNames};
 
 use crate::base::{Problem, words};
 
+/// Where a request puts the blocks, the tools and the history.
 #[derive(
     Clone,
     Copy,

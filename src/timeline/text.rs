@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Place;
 
+/// A rendered text with its spans.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Text {
     /// Frames share this allocation for as long as the text stays the same, so its address identifies the text.
@@ -15,6 +16,7 @@ pub struct Text {
     pub spans: Vec<Span>,
 }
 
+/// A stretch of a text, and the source line that wrote it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Span {
     pub range: Range<usize>,

@@ -49,6 +49,7 @@ static STYLES: LazyLock<Vec<(Scope, Style)>> = LazyLock::new(|| {
         .collect()
 });
 
+/// Byte ranges of a text, each with its style.
 pub type Marks = Vec<(Range<usize>, Style)>;
 
 /// By a line's number and text. After an edit, the lines that only moved keep their colours until new ones come.

@@ -6,6 +6,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use crate::script::Kind;
 
+/// What a key asks a screen to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyAction {
     Next,
@@ -80,6 +81,7 @@ pub enum Group {
     Other,
 }
 
+/// An action with its keys, and the words for it in the footer and the help.
 #[derive(Clone, Copy, Debug)]
 pub struct Binding {
     pub action: KeyAction,

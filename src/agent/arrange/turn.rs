@@ -12,6 +12,7 @@ use crate::api::{Content, Dialect, Echo, Element, Role};
 use crate::script::Live;
 use crate::timeline::{ModelTurn, ToolUse, Turn};
 
+/// Writes turns as one model takes them, and remembers which call each id belongs to.
 pub struct TurnWriter {
     dialect: Dialect,
     names: Arc<ToolNames>,

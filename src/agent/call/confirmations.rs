@@ -5,6 +5,7 @@ use std::collections::HashSet;
 /// A tool's name, and which of its uses in the call this is.
 pub type ConfirmUse = (String, usize);
 
+/// Which uses of `confirm` tools have run, are held, or have been allowed to run again.
 #[derive(Clone, Default)]
 pub struct Confirmations {
     /// What ran before the call was reopened is not known, so each use waits for a yes.

@@ -52,6 +52,7 @@ impl Outcomes {
     }
 }
 
+/// The outcomes of an agent's hooks and tools, with the sources that they hold for.
 #[derive(Default)]
 pub struct OutcomeCache {
     /// The agent's code and data when the outcomes came about. Views are not among them.

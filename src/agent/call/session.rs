@@ -18,6 +18,7 @@ use crate::timeline::{Description, LogLine};
 /// Once failures have taken this many timeouts, later steps are not tried.
 const TIMEOUTS_TO_LOSE: f64 = 1.5;
 
+/// A play's host, and all that a new process must be told if that one dies.
 pub struct HostSession {
     launcher: Rc<RefCell<Launcher>>,
     host: Option<Box<dyn Host>>,

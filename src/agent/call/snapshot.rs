@@ -15,6 +15,7 @@ use crate::files::watch::changed_at;
 /// `None` for a file that was looked for and is not there.
 pub type Contents = Option<Arc<[u8]>>;
 
+/// The contents of some files at one moment.
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot(BTreeMap<PathBuf, Contents>);
 

@@ -11,6 +11,7 @@ use super::stof::StofHost;
 use super::tsx::{PackageCache, Sandbox, TsxHost};
 use crate::files::agent::{AgentFile, Language};
 
+/// Which of the hosts inside the binary runs an agent.
 #[derive(Clone, Debug, PartialEq)]
 pub enum BuiltIn {
     Stof,

@@ -15,6 +15,7 @@ use crate::base::Cancel;
 /// A host times its own answers, so that it can name the line. It is killed if it takes this much longer.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// A host that is asked over a socket, and killed if it takes too long.
 pub struct ChildHost {
     wire: Rc<RefCell<Wire>>,
     /// The process that an interpreter forked for this play. Without one, the wire's own process serves it.

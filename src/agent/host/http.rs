@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::script::{Http, HttpEntry};
 
+/// A scripted response to an agent's `fetch`, with the method and URL that it answers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CannedResponse {
     /// In capitals, or `*`.

@@ -16,6 +16,7 @@ use crate::files::agent::{AgentFile, Language};
 static RUBY_HOST: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/hosts/ruby");
 static PYTHON_HOST: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/hosts/python");
 
+/// The Ruby and the Python that the user has named, if any.
 #[derive(Clone, Debug, Default)]
 pub struct Interpreters {
     pub ruby: Option<PathBuf>,

@@ -24,6 +24,7 @@ use crate::base::{Cancel, limits};
 use crate::files::agent::{AgentFile, Runtime};
 use crate::files::bounds::OUTSIDE;
 
+/// How agents are run: by which programs, for how long, and with which rights.
 #[derive(Clone, Debug)]
 pub struct HostOptions {
     pub interpreters: Interpreters,
@@ -68,6 +69,7 @@ impl HostOptions {
     }
 }
 
+/// Starts hosts for one agent, and keeps what makes the next start quicker.
 pub struct Launcher {
     agent: AgentFile,
     pub options: HostOptions,

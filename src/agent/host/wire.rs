@@ -22,6 +22,7 @@ pub const REST_NOT_KEPT: &str = "… and more, which is not kept";
 /// How often a wait looks up to see whether it is still wanted.
 const GLANCE: Duration = Duration::from_millis(5);
 
+/// Why a host gave no answer.
 #[derive(Debug)]
 pub enum NoAnswer {
     Ended,
@@ -30,6 +31,7 @@ pub enum NoAnswer {
     Garbled(String),
 }
 
+/// A host's process, its socket, and what it has printed.
 pub struct Wire {
     pub process: Process,
     socket: UnixStream,

@@ -23,6 +23,7 @@ const EMAIL: &str = CHANNEL_RULES[4].1;
 /// All that cutline itself may put in an identity.
 pub const BUILT_IN_WORDING: [&str; 7] = [RULES, PROTOCOLS, SPOKEN, WEB, WHATSAPP, SMS, EMAIL];
 
+/// Makes a frame's blocks, and keeps those that cutline writes for the whole call.
 pub struct Composer {
     /// `None` where the host writes `identity` and `tools`.
     ours: Option<OurWording>,

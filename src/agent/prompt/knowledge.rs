@@ -9,6 +9,7 @@ use crate::files::config::Config;
 use crate::files::read::{read_text, tidy_path};
 use crate::timeline::DeclaredKnowledge;
 
+/// The knowledge page's text, and the file that it came from.
 #[derive(Default)]
 pub struct Knowledge {
     pub page: String,

@@ -18,6 +18,7 @@ const LAST_MARKERS_TRIED: usize = 50;
 /// A segment is weighed with the token that closes its message, and an OpenAI breakpoint comes before that token.
 const CLOSING_TOKENS: u64 = 1;
 
+/// A model of a cache that keeps prefixes up to their markers.
 #[derive(Default)]
 pub struct MarkedCache {
     /// By the hash of the whole prefix.

@@ -11,6 +11,7 @@ use crate::billing::meter::Meter;
 use crate::billing::model::{CacheKind, Model};
 use crate::billing::weighed::{WeighedRequest, tokens};
 
+/// A model of a cache that keeps any prefix that it has seen.
 #[derive(Default)]
 pub struct PrefixCache {
     /// When each request expires. A request renews the prefix that it reads just by being kept itself.

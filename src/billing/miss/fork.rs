@@ -12,6 +12,7 @@ use crate::billing::weighed::WeighedRequest;
 /// Unrelated turns may have this many bytes in common by chance, or as a template's frame.
 const BY_CHANCE: usize = 256;
 
+/// How a later request's messages stand to an earlier one's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
     /// The later request has all of the earlier one's messages.
@@ -24,6 +25,7 @@ pub enum Relation {
     Differs,
 }
 
+/// The messages of two requests, and how many of them they share.
 pub struct Fork<'a> {
     earlier: &'a WeighedRequest,
     later: &'a WeighedRequest,

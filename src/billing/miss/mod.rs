@@ -17,6 +17,7 @@ use crate::timeline::Exchange;
 pub use difference::{Difference, excerpt};
 use fork::{Fork, Relation, first_message};
 
+/// The reason for a cache miss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -34,6 +35,7 @@ pub enum Cause {
     Unknown,
 }
 
+/// A cache miss: its cause, its place, and a sentence that explains it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Miss {
     pub cause: Cause,

@@ -11,6 +11,7 @@ use crate::diff::changes::Change;
 use crate::diff::transcript::Drift;
 use crate::review::coverage::CoverageCounts;
 
+/// The result of a whole `cutline check`.
 #[derive(Default, Serialize)]
 pub struct Checked {
     pub version: u32,
@@ -43,6 +44,7 @@ pub struct CallProblem {
     pub source: Option<Place>,
 }
 
+/// How many calls one agent has, and what they cover.
 #[derive(Serialize)]
 pub struct AgentSummary {
     pub agent: String,

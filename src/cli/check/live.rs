@@ -19,6 +19,7 @@ use crate::simulate::Simulator;
 
 const SANDBOXED_JOBS: u16 = 4;
 
+/// The flags of `cutline check --live`.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Asking a model")]
 pub struct CheckLiveArgs {
@@ -41,6 +42,7 @@ struct TrialCall {
     trial: Trial,
 }
 
+/// The calls that are to be checked against a real model, and the client to ask.
 pub struct LiveCheck<'a> {
     args: &'a CheckArgs,
     client: Client,

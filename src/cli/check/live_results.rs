@@ -17,6 +17,7 @@ pub struct LiveResults {
     pub was_cancelled: bool,
 }
 
+/// How many live runs of one call passed.
 #[derive(Serialize)]
 pub struct CallResult {
     pub agent: String,

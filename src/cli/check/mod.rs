@@ -32,6 +32,7 @@ use crate::script::{ReplyExpect, Script};
 use crate::simulate::Simulator;
 use crate::timeline::Timeline;
 
+/// The arguments of `cutline check`.
 #[derive(clap::Args)]
 pub struct CheckArgs {
     /// An agent's file or folder, or a project with several agents

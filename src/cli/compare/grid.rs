@@ -15,6 +15,7 @@ use crate::timeline::Layout;
 
 const WIDEST_NAME: usize = 32;
 
+/// A month's cost for each model and layout, with their ranks.
 pub struct Grid<'c> {
     models: &'c [ModelCosts],
     volume: Volume,

@@ -13,6 +13,7 @@ use crate::timeline::Layout;
 pub const STATIC_DIFFERS: &str =
     "This static region differs from call to call, so none reads past the first difference.";
 
+/// One layout in `compare --json`.
 #[derive(Serialize)]
 pub struct LayoutJson<'c> {
     layout: Layout,

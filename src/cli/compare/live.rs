@@ -14,6 +14,7 @@ use crate::live::{AskError, Client, Measured};
 use crate::simulate::bill_again;
 use crate::timeline::{Layout, Timeline};
 
+/// What a real model billed in each layout, and how fast it answered.
 pub struct Measurements {
     /// `model at address`
     asked: String,

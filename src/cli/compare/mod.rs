@@ -25,6 +25,7 @@ use crate::files::project;
 use crate::script::Script;
 use crate::simulate::{ModelCosts, Simulator, keep_traffic};
 
+/// The arguments of `cutline compare`.
 #[derive(clap::Args)]
 pub struct CompareArgs {
     /// An agent's file or folder

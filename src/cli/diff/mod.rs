@@ -20,6 +20,7 @@ use crate::review::CHECK_DATE;
 use crate::script::Script;
 use crate::simulate::{Simulation, Simulator};
 
+/// The arguments of `cutline diff`.
 #[derive(clap::Args)]
 pub struct DiffArgs {
     /// An agent's file or folder, or a project with several agents

@@ -4,6 +4,7 @@ pub mod github;
 pub mod markdown;
 pub mod terminal;
 
+/// The flags that choose a format.
 #[derive(clap::Args)]
 pub struct FormatArgs {
     /// What to write the result for
@@ -19,6 +20,7 @@ pub struct FormatArgs {
     pub json: bool,
 }
 
+/// Whom the output is written for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// For a terminal

@@ -10,6 +10,7 @@ use crate::files::read::io_problem;
 use crate::files::save::OutputFile;
 use crate::script::{Script, Step};
 
+/// The file that a live call is saved to.
 pub struct Destination {
     file: OutputFile,
     existed: bool,

@@ -20,6 +20,7 @@ use callers::{Caller, PrintedConversation};
 use destination::Destination;
 use printing::Dialogue;
 
+/// The arguments of `cutline live`.
 #[derive(clap::Args)]
 pub struct LiveArgs {
     /// An agent's file or folder

@@ -12,6 +12,7 @@ use crate::review::Review;
 use crate::script::{BlockName, Channel, Kind, MeasuredUsage, Medium};
 use crate::timeline::{Item, Layout, State, Timeline};
 
+/// A played call as JSON.
 #[derive(Serialize)]
 pub struct RunJson<'r> {
     version: u32,

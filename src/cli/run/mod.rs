@@ -12,6 +12,7 @@ use super::{diagnostic, open};
 use crate::agent::requests_of;
 use crate::base::Problem;
 
+/// The arguments of `cutline run`.
 #[derive(clap::Args)]
 pub struct RunArgs {
     #[command(flatten)]

@@ -13,6 +13,7 @@ use crate::log::LogTotals;
 use crate::log::records::{Loss, PassedOver};
 use crate::simulate::Trace;
 
+/// A traced log as JSON.
 #[derive(Serialize)]
 pub struct TraceJson<'t> {
     version: u32,

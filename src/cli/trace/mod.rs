@@ -19,6 +19,7 @@ use crate::log::records::Unfinished;
 use crate::simulate::Trace;
 use crate::tui::{self, WorkbenchScreen};
 
+/// The arguments of `cutline trace`.
 #[derive(clap::Args)]
 pub struct TraceArgs {
     /// From `cutline record`, or a cassette, a HAR, a batch file, or an export of a tracing tool

@@ -13,12 +13,14 @@ use crate::base::{Object, Problem, words};
 use crate::files::config::name_the_nearest;
 use crate::files::read::{Lines, blame_pasting, json_problem, without_position};
 
+/// A JSON file's path and text.
 pub struct Document<'t> {
     path: &'t Path,
     text: &'t str,
     lines: Lines,
 }
 
+/// One value in a document.
 #[derive(Clone, Copy)]
 pub struct Node<'t> {
     document: &'t Document<'t>,
@@ -27,6 +29,7 @@ pub struct Node<'t> {
     key: &'static str,
 }
 
+/// The members of an object in a document.
 pub struct Fields<'t> {
     pub owner: Node<'t>,
     entries: Vec<(String, Node<'t>)>,

@@ -35,6 +35,7 @@ struct Wanted {
 
 type OnChange = Arc<dyn Fn() + Send + Sync>;
 
+/// Watches a changing set of files, and calls back when one changes.
 pub struct Watcher {
     wanted: Arc<Mutex<Wanted>>,
     on_change: OnChange,

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::reply::ReplySummary;
 
+/// What one record of a log turned out to be.
 pub enum LogRecord {
     Exchange(Box<RawExchange>),
     /// The reply to the exchange with this id, for formats that keep the two apart.

@@ -28,6 +28,7 @@ pub struct LogEntry {
     pub record: Result<LogRecord, Unreadable>,
 }
 
+/// Why a record gave nothing: no format knows it, or it is broken.
 pub enum Unreadable {
     /// It is no record of any known format.
     Unknown(String),

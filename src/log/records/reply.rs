@@ -13,6 +13,7 @@ use crate::api::json::either;
 use crate::api::{self, Usage};
 use crate::base::limits::TRACE_LINE;
 
+/// The model and the usage that a logged reply names.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReplySummary {
     pub model: Option<String>,

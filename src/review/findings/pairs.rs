@@ -36,6 +36,7 @@ pub struct Pair {
     pub is_same_model: bool,
 }
 
+/// What kind of change made a request's messages part from the earlier one's.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MessageChange {
     /// The same JSON, written in another way.

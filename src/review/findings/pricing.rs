@@ -16,6 +16,7 @@ const MOST_FAULTS: usize = 24;
 /// A fault that causes no miss of its own is worth a word only if it costs this share of its requests' price.
 const WORTH_SAYING: f64 = 0.01;
 
+/// What a remedy saves, in dollars and in tokens.
 #[derive(Clone, Copy, Default)]
 pub struct Saving {
     /// On the requests that have a price.

@@ -79,6 +79,7 @@ pub struct Frame {
     pub channels: Option<Arc<[Result<Blocks, Problem>; 4]>>,
 }
 
+/// Something that an agent printed or did during a step.
 #[derive(Clone, Debug, PartialEq)]
 pub enum LogLine {
     Printed(String),

@@ -24,6 +24,7 @@ pub fn then<S>(next: impl Fn(&mut S) + 'static) -> Sequel<S> {
 /// Takes what was typed into the dialog `D`, or says why it cannot.
 type Submit<S, D, Why> = Box<dyn Fn(&mut S, &D) -> Result<(), Why>>;
 
+/// Any of the dialogs, with what to do once it is answered.
 pub enum Dialog<S> {
     Question(Question<Sequel<S>>),
     Picker(Picker<Sequel<S>>),

@@ -16,6 +16,7 @@ use crate::tui::{keymap, theme};
 const WIDTH: u16 = 92;
 const ROWS: u16 = 28;
 
+/// A dialog with one or more boxes of several lines.
 pub struct EditBox {
     title: String,
     /// Shown above the boxes.

@@ -7,6 +7,7 @@ use crate::agent::call::check_argument;
 use crate::files::call_file::spaced;
 use crate::files::read::without_position;
 
+/// One labelled line of a form.
 pub struct FormField {
     pub(super) label: String,
     pub(super) hint: String,

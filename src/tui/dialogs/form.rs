@@ -18,6 +18,7 @@ use crate::tui::{keymap, theme};
 const WIDTH: u16 = 72;
 const WIDEST_LABEL: usize = 22;
 
+/// A dialog with a line to type on for each field.
 pub struct Form {
     title: String,
     /// Shown above the fields.

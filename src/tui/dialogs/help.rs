@@ -14,6 +14,7 @@ use crate::tui::widgets::{Anchor, Passage, Passages, Viewport, chrome};
 const KEYS_WIDTH: usize = 9;
 const COLUMN_WIDTH: usize = 35;
 
+/// The overlay that lists the keys.
 pub struct Help {
     lines: Vec<HelpLine>,
     viewport: Viewport,

@@ -17,6 +17,7 @@ const LEAST_WIDTH: usize = 48;
 const MOST_WIDTH: usize = 100;
 const MOST_ROWS: usize = 24;
 
+/// One row of a picker, and what choosing it gives.
 pub struct PickerEntry<T> {
     pub label: String,
     /// A figure in a column of its own, such as a cost.
@@ -65,6 +66,7 @@ impl<T> PickerEntry<T> {
     }
 }
 
+/// A dialog that offers a list, and a filter for it.
 pub struct Picker<T> {
     pub title: String,
     /// Said beside the title, such as what the figures are.

@@ -10,6 +10,7 @@ use crate::tui::widgets::{Passage, chrome};
 
 const WIDTH: u16 = 68;
 
+/// A dialog with a text, and a key for each choice.
 pub struct Question<T> {
     pub title: &'static str,
     text: String,

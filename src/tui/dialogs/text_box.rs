@@ -14,6 +14,7 @@ use crate::files::read::with_plain_line_ends;
 use crate::tui::theme;
 use crate::tui::widgets::chrome;
 
+/// An input of one line, with its cursor.
 #[derive(Default)]
 pub struct TextBox(Input);
 

@@ -15,6 +15,7 @@ use crate::tui::widgets::{Passage, chrome, hints};
 const LEAST_WIDTH: u16 = 30;
 const LEAST_HEIGHT: u16 = 10;
 
+/// A screen, with the overlay that may be open over it.
 pub struct Shell<S> {
     pub screen: S,
     overlay: Option<Overlay>,

@@ -11,6 +11,7 @@ use crate::tui::keymap::{Binding, KeyAction};
 use crate::tui::widgets::Passage;
 use crate::tui::widgets::hints::Hint;
 
+/// A full-screen view that the shell draws and sends actions to.
 pub trait Screen {
     /// The keys that work here. The help and the `:` list show just these.
     fn bindings(&self) -> Vec<Binding>;

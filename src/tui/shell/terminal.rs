@@ -20,6 +20,7 @@ const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 
 static IS_OURS: AtomicBool = AtomicBool::new(false);
 
+/// The user's terminal, for as long as cutline has taken it over.
 pub struct Terminal(std::mem::ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>);
 
 impl Terminal {

@@ -10,6 +10,7 @@ use crate::base::words::cell;
 use crate::tui::theme;
 use crate::tui::widgets::chrome::{self, take_top};
 
+/// One labelled bar on a slide.
 pub struct CostMeter {
     pub label: String,
     pub amount: f64,

@@ -28,6 +28,7 @@ const ROOMY: (u16, u16) = (110, 22);
 const LEAST_CHART_ROWS: u16 = 7;
 const MOST_BLANK_ROWS: u16 = 2;
 
+/// All that one slide shows.
 pub struct Slide<'s> {
     pub title: &'s str,
     pub position: String,

@@ -18,6 +18,7 @@ use crate::tui::widgets::chrome::{self, take_bottom, take_top};
 const MOST_LINES: usize = 60;
 const ROOMY_ROWS: u16 = 8;
 
+/// What a slide's main pane shows.
 pub enum Point {
     /// The words that the step changed.
     Changes,

@@ -12,6 +12,7 @@ use crate::timeline::{Item, Part};
 use crate::tui::slide::Point;
 use crate::tui::slide::meters::CostMeter;
 
+/// One idea about caching, and the step that shows it.
 pub struct Lesson {
     pub title: &'static str,
     pub caption: String,

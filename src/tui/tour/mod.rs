@@ -38,6 +38,7 @@ const FEWER_CALLS: Binding = Binding::own("f", "fewer calls", "a tenth of the ca
 const WORKBENCH_CAPTION: &str = "This is the workbench, on the same call. Run cutline in your agent's folder to \
                                  open it. It shows all of this at every step, and follows each file that you save.";
 
+/// The tour's screen: its slides, and which is shown.
 pub struct Tour {
     scene: Arc<Scene>,
     /// There is always at least one.

@@ -16,6 +16,7 @@ use crate::tui::widgets::{Passage, chrome};
 
 pub const TITLE: &str = "A month of such calls";
 
+/// The costs of a month of calls, for the last slide.
 pub struct Month {
     volume: Volume,
     /// Its layouts are those that apply to the call, and the tour's own comes first.

@@ -25,6 +25,7 @@ pub struct TourSetup {
     pub model_for_too_short: Option<Arc<Model>>,
 }
 
+/// One slide of the tour, by its kind.
 pub enum TourStop {
     /// The scene is the tour's call, perhaps on another model.
     Lesson(Lesson, Arc<Scene>),

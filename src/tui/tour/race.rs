@@ -22,6 +22,7 @@ pub const CAPTION: &str = "The whole call, twice, with the same words. In the fi
 const MOST_LAPS: usize = 20;
 const LAYOUTS: [Layout; 2] = [Layout::Regions, Layout::OnePrompt];
 
+/// The slide on which two layouts bill the same call side by side.
 pub struct Race {
     lanes: [Ledger; 2],
 }

@@ -22,6 +22,7 @@ const SPEAKER_WIDTH: usize = 8;
 /// A longer turn is cut, as the history has it whole.
 pub const MOST_ROWS_OF_A_TURN: usize = 8;
 
+/// Makes a passage of any step of a call.
 pub struct Turns<'t> {
     pub script: &'t Script,
     /// The script as far as it has been played.

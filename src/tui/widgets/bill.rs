@@ -85,6 +85,7 @@ pub fn legend_of(figures: [String; 3]) -> Vec<Span<'static>> {
     spans
 }
 
+/// The rows that show one bill.
 pub struct BillRows<'b> {
     /// `request 2`, or `forecast`.
     pub label: String,

@@ -8,6 +8,7 @@ use super::chrome;
 use crate::tui::keymap::{Binding, KeyAction};
 use crate::tui::theme;
 
+/// A key, and a word for what it does.
 #[derive(Clone)]
 pub struct Hint {
     pub keys: String,

@@ -14,6 +14,7 @@ use crate::tui::theme;
 /// A longer run without a space, such as JSON, is cut where the row ends.
 const LONGEST_WORD: usize = 20;
 
+/// A styled text that wraps, with a gutter before it and a tail at its right.
 #[derive(Clone, Default)]
 pub struct Passage<'t> {
     /// Stands before the text, which wraps beside it.

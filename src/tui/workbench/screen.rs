@@ -24,6 +24,7 @@ use crate::tui::shell::{Effect, Screen, Waker};
 use crate::tui::widgets::Passage;
 use crate::tui::widgets::hints::Hint;
 
+/// The workbench's state, with its modes and its inbox.
 pub struct WorkbenchScreen {
     pub(super) bench: Workbench,
     mode: OpenMode,

@@ -25,6 +25,7 @@ use crate::files::agent::{AgentFile, Language};
 use crate::script::{Action, BlockName, Http, Script, Step};
 use crate::timeline::{Fingerprinter, Frame, LogLine, ModelTurn, Timeline, ToolUse, Turn};
 
+/// One call in progress on one host, with the frames that it has left so far.
 pub struct Play {
     pub session: HostSession,
     pub agent: AgentFile,

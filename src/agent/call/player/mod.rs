@@ -33,6 +33,7 @@ const CODE_ENDINGS: [&str; 13] = [
 /// Hears of files that a play reads, with the time at which the play started.
 pub type FileListener = Box<dyn Fn(&[PathBuf], SystemTime)>;
 
+/// Plays scripts on one agent, and keeps the last play open for the steps that may be added.
 pub struct Player {
     agent: AgentFile,
     launcher: Rc<RefCell<Launcher>>,

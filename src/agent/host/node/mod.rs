@@ -25,6 +25,7 @@ use crate::base::{limits, words};
 use crate::files::agent::Runtime;
 use crate::files::read::read_text;
 
+/// Runs a TSX agent's JavaScript in a Node process.
 pub struct NodeEngine {
     process: NodeProcess,
     importer: Importer,

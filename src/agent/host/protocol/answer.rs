@@ -96,6 +96,7 @@ impl From<Fault> for Answer {
     }
 }
 
+/// The blocks that a host rendered. cutline writes those that it leaves out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct HostBlocks {
@@ -134,6 +135,7 @@ pub enum ChannelRules {
     ByChannel(Object),
 }
 
+/// A block's final text, and the pieces that it was made from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Rendered {
@@ -141,6 +143,7 @@ pub struct Rendered {
     pub pieces: Vec<Piece>,
 }
 
+/// A stretch of a rendered text, with the line that wrote it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Piece {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Place, Problem, Rule, limits};
 
+/// An error in the agent's code, with its place.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Fault {
@@ -17,6 +18,7 @@ pub struct Fault {
     pub hint: Option<String>,
 }
 
+/// Whether a fault is a bug, an error that the author meant, or a limit that was met.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FaultKind {
@@ -111,6 +113,7 @@ impl From<Problem> for Fault {
     }
 }
 
+/// A fault that did not stop the request, with the rule to report it under.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Notice {
     pub rule: Rule,

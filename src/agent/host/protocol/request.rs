@@ -14,6 +14,7 @@ use crate::files::agent::AgentFile;
 use crate::files::bounds::Bounds;
 use crate::script::{Channel, Chunk, Medium, Opening};
 
+/// One line from cutline to a host.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
 pub enum HostRequest {
@@ -87,6 +88,7 @@ pub struct Supposition {
     pub timeout: f64,
 }
 
+/// The request to load an agent for one call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Load {
     pub file: PathBuf,
@@ -114,6 +116,7 @@ pub struct Load {
     pub bounds: Option<Bounds>,
 }
 
+/// What an agent can know of its call from the start.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CallFacts {
     pub channel: Channel,
@@ -180,6 +183,7 @@ fn with_contact_id<S: Serializer>(facts: &CallFacts, to: S) -> Result<S::Ok, S::
     facts.for_a_host().serialize(to)
 }
 
+/// Whose turn a host is told of.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Speaker {
@@ -187,6 +191,7 @@ pub enum Speaker {
     Agent,
 }
 
+/// A hook of the agent's to run, with its arguments.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "name", rename_all = "snake_case")]
 pub enum Hook {
@@ -207,6 +212,7 @@ impl Hook {
     }
 }
 
+/// The request to render: as the call stands, or as if on another channel or at a later time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Render {
     pub channel: Option<Channel>,

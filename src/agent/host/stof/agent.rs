@@ -23,6 +23,7 @@ use crate::agent::host::protocol::{Answer, Fault, Hook, Load, Notice};
 use crate::base::{Object, Rule, limits, lock, words};
 use crate::timeline::Description;
 
+/// A Stof document that has been parsed, and found to hold an agent.
 pub struct Agent {
     graph: Graph,
     outline: AgentOutline,

@@ -17,6 +17,7 @@ pub const REFUSAL: &str =
 /// Stof skips a repeated import, unless a cycle puts it on a new object each time round.
 const DEEPEST: usize = 32;
 
+/// What a Stof agent has imported so far, and whether it may import more.
 #[derive(Debug, Default)]
 pub struct Imports {
     /// Every file that was read or looked for.

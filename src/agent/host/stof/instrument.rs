@@ -31,6 +31,7 @@ use crate::timeline::PieceKind;
 /// How far past the last literal the next one is looked for.
 const SEARCHED_BYTES: usize = 4096;
 
+/// An instrumented view: its lines, and where it notes the origins of its texts.
 #[derive(Default)]
 pub struct View {
     pub origins: Origins,

@@ -30,6 +30,7 @@ use super::protocol::{Answer, Fault, HostRequest, Load, Render, Supposition};
 use super::{Host, gates};
 use crate::base::{Object, lock, words};
 
+/// The host of a Stof agent.
 pub struct StofHost {
     /// Filling a document with Stof's library takes a while, so it is done while the host waits for its agent.
     blank: Option<Graph>,

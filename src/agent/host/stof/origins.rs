@@ -29,6 +29,7 @@ thread_local! {
     static ACTIVE: RefCell<Option<Origins>> = const { RefCell::new(None) };
 }
 
+/// Some bytes of a text that all have one origin.
 #[derive(Clone, Debug)]
 pub struct TextRun {
     pub bytes: usize,
@@ -39,6 +40,7 @@ pub struct TextRun {
 /// By address. Each string is kept alive, so that no other can take its address.
 type Notes = HashMap<usize, (ArcStr, Vec<TextRun>)>;
 
+/// The origins of a view's literals, and of the texts that a render makes from them.
 #[derive(Default)]
 pub struct Origins {
     literals: Notes,
@@ -165,6 +167,7 @@ pub struct Probe {
     pub place: Place,
 }
 
+/// An operation that makes a text out of others, and so gets a probe.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Watched {
     /// In place of `${…}`.

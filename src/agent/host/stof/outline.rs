@@ -15,6 +15,7 @@ use crate::timeline::{Description, Field, Tool};
 
 const HOOKS: [&str; 4] = ["call", "memory", "event", "end"];
 
+/// The agent's object in a document, and its functions.
 pub struct AgentOutline {
     pub node: NodeRef,
     pub render: DataRef,
@@ -22,6 +23,7 @@ pub struct AgentOutline {
     pub hooks: Vec<(&'static str, DataRef)>,
 }
 
+/// A tool's declaration, with its function and its gate.
 pub struct ToolCode {
     pub tool: Tool,
     pub function: DataRef,

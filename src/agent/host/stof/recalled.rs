@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::base::words;
 
+/// The facts that have been recalled in a call so far.
 #[derive(Default)]
 pub struct RecalledFacts {
     /// Case-folded.

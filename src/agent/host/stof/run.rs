@@ -16,6 +16,7 @@ use crate::agent::host::protocol::Fault;
 use crate::base::Place;
 use crate::files::read::tidy_path;
 
+/// One compiled Stof instruction.
 pub type Code = Arc<dyn Instruction>;
 
 pub fn literal(value: Val) -> Code {

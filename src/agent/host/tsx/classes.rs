@@ -18,6 +18,7 @@ use serde_json::Value;
 use super::schema;
 use crate::files::read::Lines;
 
+/// What the source says of one class.
 #[derive(Serialize)]
 pub struct ClassFacts {
     file: Arc<Path>,

@@ -31,6 +31,7 @@ impl<'c> ExportCall<'c> {
     }
 }
 
+/// A JavaScript engine that can load an agent and call our runtime's exports.
 pub trait Engine {
     /// Handles the `load` request, imports the agent's file, and gives the description of its class as JSON.
     fn load(&mut self, request: &str, file: &Path, limit: Duration) -> Result<String, Fault>;

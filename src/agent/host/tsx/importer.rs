@@ -31,6 +31,7 @@ const SDK_PACKAGES: [&str; 2] = ["@pinecall/agents", "pinecall"];
 const JAVASCRIPT: [&str; 2] = ["js", "mjs"];
 const COMPILED: [&str; 5] = ["ts", "tsx", "mts", "jsx", "json"];
 
+/// What an `import` turned out to mean.
 pub enum Import {
     /// A module whose JavaScript `Imported::javascript` gives.
     Module(String),
@@ -48,6 +49,7 @@ pub enum Import {
 #[derive(Clone)]
 pub struct Importer(pub Rc<RefCell<Imported>>);
 
+/// All that is known of the modules that one load has imported.
 pub struct Imported {
     pub modules: Modules,
     pub classes: Vec<ClassFacts>,

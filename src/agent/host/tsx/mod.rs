@@ -45,6 +45,7 @@ use crate::timeline::Description;
 /// What is allowed for tidying up, once the time for an answer may be spent.
 const OVERTIME: Duration = Duration::from_millis(200);
 
+/// The host of a TSX agent, on the engine `E`.
 pub struct TsxHost<E> {
     engine: E,
     timeout: Duration,

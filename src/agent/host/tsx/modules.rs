@@ -9,6 +9,7 @@ use super::sites::Sites;
 use crate::base::Place;
 use crate::timeline::LineRange;
 
+/// A play's compiled modules, and which of them is the agent's.
 #[derive(Default)]
 pub struct Modules {
     /// By absolute path, which is also the module's name.

@@ -8,6 +8,7 @@ use oxc::span::{GetSpan, Span};
 use super::sites::{Sites, is_component_name};
 use crate::files::read::Lines;
 
+/// Where a module's view is, and whether the module holds anything else.
 pub struct Outline {
     /// It writes part of the view, and all that it exports are components.
     pub is_only_components: bool,

@@ -18,6 +18,7 @@ use crate::files::read::tidy_path;
 /// Package managers write one of these last, so a change to it means that an install is over.
 const INSTALL_RECORDS: [&str; 3] = [".package-lock.json", ".modules.yaml", ".yarn-integrity"];
 
+/// Where an import leads.
 pub enum FoundImport {
     /// A file, with the links in its path resolved.
     File {
@@ -31,6 +32,7 @@ pub enum FoundImport {
     Missing { why: &'static str },
 }
 
+/// Why an import cannot be followed: the import itself, or a settings file on the way.
 pub enum ImportRefusal {
     /// Why the import itself is wrong.
     Import(String),
@@ -38,6 +40,7 @@ pub enum ImportRefusal {
     Settings(Fault),
 }
 
+/// Resolves imports inside the project's bounds, and notes the files that it looked at.
 pub struct ImportFinder {
     resolver: ResolverGeneric<SettingsFiles>,
     settings: SettingsFiles,

@@ -10,6 +10,7 @@ use super::installed::is_installed;
 use crate::base::{Problem, limits, lock};
 use crate::files::read::read_text;
 
+/// The resolver's file system, which remembers a settings file that it had to refuse.
 #[derive(Clone, Default)]
 pub struct SettingsFiles {
     refusal: Arc<Mutex<Option<Problem>>>,

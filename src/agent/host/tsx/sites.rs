@@ -15,6 +15,7 @@ use oxc::syntax::scope::ScopeFlags;
 use super::slot::{Literal, Slot};
 use crate::files::read::Lines;
 
+/// The JSX elements of one module, and its view's lines.
 pub struct Sites {
     pub file: Arc<Path>,
     /// By line and UTF-16 column, both from 1, as the compiled JSX reports them.
@@ -27,6 +28,7 @@ pub struct Sites {
     pub panels: Vec<String>,
 }
 
+/// Where one JSX element and its children are written.
 pub struct Site {
     pub line: u32,
     pub children: Vec<Slot>,

@@ -10,6 +10,7 @@ use crate::timeline::PieceKind;
 /// A stretch of a rendered string, with its source line.
 pub type LinePart<'t> = (&'t str, PieceKind, u32);
 
+/// A JSX child in the source: a text or an expression.
 pub enum Slot {
     /// Words between tags: how many stand on each line, and their source. JSX folds line breaks and
     /// entities, so words are what lasts.

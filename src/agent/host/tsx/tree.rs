@@ -9,6 +9,7 @@ use crate::timeline::PieceKind;
 /// Where an element is written, if it is in a file that we compiled.
 pub type ElementSite<'m> = Option<(&'m Sites, &'m Site)>;
 
+/// One node of a rendered JSX tree.
 pub enum ViewNode<'m> {
     /// `null` or `undefined`.
     Nothing,

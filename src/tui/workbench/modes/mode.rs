@@ -8,6 +8,7 @@ use crate::tui::widgets::hints::Hint;
 use crate::tui::workbench::panes::Canvas;
 use crate::tui::workbench::state::Workbench;
 
+/// A mode's entry in the list of modes: its key, and how to open it.
 pub struct Listing {
     /// The key that opens the mode, and closes it again.
     pub binding: Binding,
@@ -25,6 +26,7 @@ pub enum Room {
     Whole,
 }
 
+/// A view that a key opens inside the workbench, with keys of its own.
 pub trait Mode {
     fn draw(&mut self, bench: &Workbench, canvas: &mut Canvas, area: Rect);
 

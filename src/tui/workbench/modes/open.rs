@@ -14,6 +14,7 @@ use crate::tui::workbench::update::mouse::WHEEL_ROWS;
 /// With fewer rows than this between the header and the bill, a drawer takes them all.
 const ROOM_FOR_A_DRAWER: u16 = 26;
 
+/// The list of modes, and the one that is open.
 pub struct OpenMode {
     listed: &'static [Listing],
     /// With the word of its binding.

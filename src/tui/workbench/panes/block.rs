@@ -19,6 +19,7 @@ use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
 use crate::tui::workbench::state::{Pane, Workbench};
 
+/// One part of the prompt at one step, ready to draw.
 pub struct BlockPane<'b> {
     name: Part,
     bench: &'b Workbench,

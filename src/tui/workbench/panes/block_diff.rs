@@ -19,6 +19,7 @@ pub struct Texts {
     pub save_before: Option<Arc<str>>,
 }
 
+/// The rows of a block, with the changes of the step and of the last save.
 #[derive(Default)]
 pub struct BlockDiff {
     pub texts: Texts,
@@ -29,6 +30,7 @@ pub struct BlockDiff {
     pub first_edit: Option<usize>,
 }
 
+/// One row of a diffed block.
 pub enum BlockRow {
     /// With the words that the save changed, if it changed the line.
     Line(DiffLine, Option<Vec<Range<usize>>>),

@@ -7,6 +7,7 @@ use super::block_diff::BlockDiffs;
 use crate::tui::widgets::{Anchor, Passages, Viewport, chrome};
 use crate::tui::workbench::state::{Drawn, Pane, Workbench};
 
+/// The buffer of one frame, with what drawing keeps for the next.
 pub struct Canvas<'c> {
     pub buffer: &'c mut Buffer,
     /// Where this frame puts each pane. It takes the place of the last frame's once it is drawn.

@@ -15,6 +15,7 @@ const WIDE: u16 = 42;
 /// From this width there is room for the unit too.
 const WIDER: u16 = 48;
 
+/// The spans of a part's heading, and the notes under it.
 pub struct Heading {
     part: Part,
     left: Vec<Span<'static>>,

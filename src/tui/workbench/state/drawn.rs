@@ -27,6 +27,7 @@ impl Pane {
     pub const BESIDE_THE_SOURCE: [Pane; 2] = [Pane::Source, Pane::Rendered];
 }
 
+/// Each pane's viewport and place, as last drawn.
 #[derive(Clone, Default)]
 pub struct Drawn {
     viewports: HashMap<Pane, Viewport>,

@@ -17,6 +17,7 @@ use crate::script::{Opening, Origin, Script, Step};
 
 const MOST_UNDOS: usize = 200;
 
+/// The call that is being edited, and how it stands to its file.
 #[derive(Default)]
 pub struct OpenCall {
     /// `None` until a new call is saved.

@@ -2,6 +2,7 @@
 
 use crate::timeline::Part;
 
+/// A query, and how far the search for it has come.
 #[derive(Default)]
 pub struct Search {
     pub query: String,
@@ -11,6 +12,7 @@ pub struct Search {
     pub first_step: usize,
 }
 
+/// A step and a line at which the query was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Match {
     pub step: usize,

@@ -9,6 +9,7 @@ use crate::base::diff::{LineChange, diff, line_ranges};
 use crate::tui::highlight::{self, Colours};
 use crate::tui::workbench::worker::{Mailbox, WorkerMessage};
 
+/// The text of the source pane.
 pub struct SourceFile {
     pub path: Option<PathBuf>,
     /// `None` while the file cannot be read.

@@ -14,6 +14,7 @@ use crate::tui::shell::Task;
 pub const KEEP_NEW: Binding = Binding::own("n Enter", "keep new", "keep the new reply");
 pub const KEEP_OLD: Binding = Binding::own("o", "keep old", "keep the old reply");
 
+/// The workbench's state for live mode.
 pub struct Talk {
     pub client: Client,
     /// The user has turned to the model, so the header says which, where, and what has been spent.
@@ -38,6 +39,7 @@ pub struct PendingReply {
     pub tool_loop: ToolLoop,
 }
 
+/// What a request to the model is waiting for.
 pub enum Phase {
     /// The steps before the reply are being played.
     Playing,

@@ -39,6 +39,7 @@ pub struct Setup {
     pub client: Client,
 }
 
+/// All that the workbench knows. Updates change it, and panes read it.
 pub struct Workbench {
     pub agents: Vec<AgentFile>,
     pub agent: Option<AgentFile>,

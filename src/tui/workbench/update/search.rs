@@ -15,6 +15,7 @@ use crate::tui::keymap::KeyAction;
 use crate::tui::widgets::find_all;
 use crate::tui::workbench::state::{Match, Pane, Search, Workbench};
 
+/// Which way a search moves.
 #[derive(Clone, Copy)]
 pub enum Direction {
     Forward,

@@ -47,6 +47,7 @@ impl Inputs {
     }
 }
 
+/// A request to the worker to play and bill a call.
 pub struct Job {
     pub id: u64,
     pub inputs: Inputs,
@@ -58,6 +59,7 @@ pub struct Job {
 /// The text of each file that the play read.
 pub type SourceTexts = BTreeMap<PathBuf, Arc<str>>;
 
+/// What came of a job.
 pub struct JobResult {
     pub job: u64,
     /// As in the job's inputs.
@@ -66,6 +68,7 @@ pub struct JobResult {
     pub sources: Arc<SourceTexts>,
 }
 
+/// What another thread tells the workbench.
 pub enum WorkerMessage {
     Played(JobResult),
     /// Nothing was run, as the agent is not sandboxed and the user has not been asked.
@@ -82,6 +85,7 @@ pub enum WorkerMessage {
     Coloured(Colours),
 }
 
+/// Sends a message to the workbench, and wakes it.
 #[derive(Clone)]
 pub struct Mailbox {
     pub sender: mpsc::Sender<WorkerMessage>,

@@ -15,6 +15,7 @@ use crate::agent::host::tsx::resolve::{FoundImport, ImportFinder};
 use crate::base::limits;
 use crate::files::read::read_text;
 
+/// The declaration that a name in a type stands for.
 #[derive(Clone, Copy)]
 pub enum Declared<'a> {
     Alias(&'a TSType<'a>),

@@ -17,6 +17,7 @@ use crate::base::limits;
 /// Past this the cache starts afresh, as upgrades leave records that nothing asks for.
 const MOST_BYTES: u64 = 128 * limits::MB as u64;
 
+/// Packages' compiled modules, in a file that one host leaves for the next.
 #[derive(Default)]
 pub struct PackageCache {
     /// Opened for appending.

@@ -22,6 +22,7 @@ use super::installed::package_folder;
 use crate::agent::host::protocol::{Fault, FaultKind, HostRequest};
 use crate::base::words;
 
+/// Runs a TSX agent's JavaScript in QuickJS.
 pub struct Sandbox {
     quickjs: QuickJs,
     packages: Rc<RefCell<Packages>>,

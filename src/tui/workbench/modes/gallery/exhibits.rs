@@ -14,6 +14,7 @@ use crate::tui::workbench::state::Workbench;
 /// The count of tries is drawn again after this many more.
 const TRIES_A_FRAME: usize = 50;
 
+/// The states that `explore` has found for the gallery, and the task that finds them.
 pub struct Exhibits {
     /// The agent, and how many saves there had been, when the search started.
     started_for: (PathBuf, u64),

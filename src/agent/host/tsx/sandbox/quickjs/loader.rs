@@ -22,6 +22,7 @@ use crate::files::read::read_text;
 const INSTALL_IT: &str = "install the project's packages, or script this step with \"result\" and \"set\". \
                           A package that needs files or the network also needs --node";
 
+/// Resolves and loads modules for QuickJS.
 #[derive(Clone)]
 pub struct Loader {
     pub importer: Importer,

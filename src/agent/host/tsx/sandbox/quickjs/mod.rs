@@ -43,6 +43,7 @@ impl Deadline {
     }
 }
 
+/// One QuickJS context, with the exports of our runtime.
 pub struct QuickJs {
     // Declared first, as it must be dropped before its runtime.
     exports: Persistent<Object<'static>>,
