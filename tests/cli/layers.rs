@@ -1,104 +1,152 @@
 //! Imports point one way.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
-const LAYERS: [&str; 18] = [
-    "base", "net", "script", "files", "host", "prompt", "call", "api", "billing", "check", "trace",
-    "record", "live", "diff", "explore", "report", "tui", "cli",
+use crate::imports::{Imports, Module, imports_of, source_files, source_folder};
+
+/// The folders of `src/`. Each imports only from the levels before its own.
+const LEVELS: &[&[&str]] = &[
+    &["base"],
+    &["api"],
+    &["script"],
+    &["files"],
+    &["timeline"],
+    &["billing"],
+    &["net"],
+    &["agent", "log"],
+    &["review"],
+    &["simulate"],
+    &["live", "record", "diff", "explore"],
+    &["report", "tui"],
+    &["cli"],
 ];
 
-#[test]
-fn no_layer_imports_a_later_one() {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    for (index, layer) in LAYERS.iter().enumerate() {
-        let entries = ignore::Walk::new(source.join(layer))
-            .flatten()
-            .map(ignore::DirEntry::into_path);
-        for file in entries.filter(|path| path.extension().is_some_and(|end| end == "rs")) {
-            let text = std::fs::read_to_string(&file).unwrap();
-            let later = LAYERS[index + 1..]
-                .iter()
-                .find(|later| text.contains(&format!("crate::{later}")));
-            assert_eq!(later, None, "{}", file.display());
-        }
-    }
+/// A room that imports another of its level. `docs/architecture.md` gives the reason for each.
+const ON_ONE_LEVEL: &[(&str, &str)] = &[];
+
+fn level_of(room: &str) -> Option<usize> {
+    LEVELS.iter().position(|level| level.contains(&room))
 }
 
-/// A module's path from the crate's root, such as `["tui", "shell", "task"]`.
-type Module = Vec<String>;
-
-/// For each module of the screens but their tests, the others that it imports from.
-fn imports_of_the_screens() -> BTreeMap<Module, BTreeSet<Module>> {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let mut texts = BTreeMap::new();
-    for entry in ignore::Walk::new(source.join("tui")).flatten() {
-        let name = entry
-            .path()
-            .strip_prefix(&source)
-            .unwrap()
-            .to_str()
-            .unwrap();
-        let Some(name) = name
-            .strip_suffix(".rs")
-            .filter(|name| !name.contains("/test"))
-        else {
-            continue;
-        };
-        let module: Module = name
-            .trim_end_matches("/mod")
-            .split('/')
-            .map(String::from)
-            .collect();
-        texts.insert(module, std::fs::read_to_string(entry.path()).unwrap());
-    }
-    let import =
-        regex::Regex::new(r"(?m)^(?:pub(?:\(\w+\))? )?use ([\w:]+)(?:\{([^;]*)\})?").unwrap();
-    let mut imports = BTreeMap::new();
-    for (module, text) in &texts {
-        let mut imported = BTreeSet::new();
-        for found in import.captures_iter(text) {
-            let names = found.get(2).map_or("", |names| names.as_str());
-            for name in names.trim().trim_end_matches(',').split(',') {
-                let mut path = from_the_root(module, &format!("{}{}", &found[1], name.trim()));
-                while !path.is_empty() && !texts.contains_key(&path) {
-                    path.pop();
-                }
-                if !path.is_empty() && path != *module {
-                    imported.insert(path);
-                }
+/// Tests count here. Whatever is no room, such as a name that `lib.rs` exports, is above them all.
+fn imports_against_the_order(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Vec<String> {
+    let from_the_root = regex::Regex::new(r"\bcrate::(\w*)").unwrap();
+    let mut wrong = Vec::new();
+    for (name, text) in files {
+        let (room, _) = name.as_ref().split_once('/').unwrap();
+        for found in from_the_root.captures_iter(text.as_ref()) {
+            let other = &found[1];
+            let is_below = level_of(other).is_some() && level_of(other) < level_of(room);
+            if other != room && !is_below && !ON_ONE_LEVEL.contains(&(room, other)) {
+                wrong.push(format!("{} imports {other}", name.as_ref()));
             }
         }
-        imports.insert(module.clone(), imported);
     }
-    imports
+    wrong
 }
 
-fn from_the_root(module: &Module, written: &str) -> Module {
-    let mut path = module.clone();
-    for part in written.split("::") {
-        match part {
-            "crate" => path.clear(),
-            "super" => _ = path.pop(),
-            "self" => {}
-            name => path.push(name.to_owned()),
+/// The imports that lie on a circle. A folder counts as one module among its siblings, and a module
+/// and those inside it may import each other.
+fn circles(imports: &Imports) -> Vec<String> {
+    let mut between_siblings: BTreeMap<(&[String], &[String]), String> = BTreeMap::new();
+    for (from, imported) in imports {
+        for to in imported {
+            if let Some(fork) = from
+                .iter()
+                .zip(to)
+                .position(|(ours, theirs)| ours != theirs)
+            {
+                let example = format!("{} imports {}", from.join("/"), to.join("/"));
+                between_siblings.insert((&from[..=fork], &to[..=fork]), example);
+            }
         }
     }
-    path
+    // On a circle, every module both imports and is imported.
+    loop {
+        let (importers, imported): (BTreeSet<_>, BTreeSet<_>) =
+            between_siblings.keys().copied().unzip();
+        if importers == imported {
+            return between_siblings.into_values().collect();
+        }
+        between_siblings.retain(|(from, to), _| imported.contains(from) && importers.contains(to));
+    }
 }
 
 #[test]
-fn no_files_of_the_screens_import_each_other_in_a_circle() {
-    let mut left = imports_of_the_screens();
-    assert!(left.values().flatten().count() > 100);
-    // Whatever imports nothing that is left cannot be part of a circle.
-    while let Some((free, _)) = left
-        .iter()
-        .find(|(_, imported)| imported.iter().all(|other| !left.contains_key(other)))
-    {
-        left.remove(&free.clone());
-    }
-    assert_eq!(left.keys().collect::<Vec<_>>(), Vec::<&Module>::new());
+fn the_rooms_are_the_folders_of_the_source() {
+    let entries = source_folder().read_dir().unwrap().map(Result::unwrap);
+    let found: BTreeSet<String> = entries
+        .map(|entry| entry.file_name().into_string().unwrap())
+        .filter(|name| !name.starts_with('.'))
+        .collect();
+    let listed = [&LEVELS.concat()[..], &["lib.rs", "library.rs", "main.rs"]].concat();
+    assert_eq!(found, listed.into_iter().map(String::from).collect());
+}
+
+#[test]
+fn the_map_in_the_docs_has_the_rooms_in_their_order() {
+    let levels: Vec<String> = LEVELS.iter().map(|level| level.join(" · ")).collect();
+    let map = format!("\n{}\n", levels.join(" ► "));
+    assert!(
+        include_str!("../../docs/architecture.md").contains(&map),
+        "{map}"
+    );
+}
+
+#[test]
+fn a_room_imports_only_those_below_it() {
+    assert_eq!(imports_against_the_order(&source_files()), [""; 0]);
+}
+
+#[test]
+fn an_import_from_above_beside_or_outside_is_found() {
+    let files = [
+        ("api/a.rs", "use crate::base::A;\nuse crate::script::B;"),
+        ("tui/a.rs", "crate::tui::a(crate::report::b())"),
+        ("log/a.rs", "use crate::Channel;"),
+    ];
+    let wrong = [
+        "api/a.rs imports script",
+        "tui/a.rs imports report",
+        "log/a.rs imports Channel",
+    ];
+    assert_eq!(imports_against_the_order(&files), wrong);
+}
+
+#[test]
+fn the_wire_formats_import_only_the_base() {
+    let imports = imports_of(&source_files());
+    let of_the_api = imports.iter().filter(|(module, _)| module[0] == "api");
+    let imported = of_the_api.flat_map(|(_, imported)| imported);
+    let rooms: BTreeSet<&str> = imported.map(|module| module[0].as_str()).collect();
+    assert_eq!(rooms, BTreeSet::from(["api", "base"]));
+}
+
+#[test]
+fn no_modules_import_each_other_in_a_circle() {
+    let imports = imports_of(&source_files());
+    assert!(imports.values().flatten().count() > imports.len());
+    assert_eq!(circles(&imports), [""; 0]);
+}
+
+#[test]
+fn a_circle_is_found_through_a_parents_export_and_a_folder() {
+    let circles_with = |in_c: &str| {
+        circles(&imports_of(&[
+            ("r/mod.rs", "pub use a::{A as Renamed};\npub struct Own;"),
+            ("r/a.rs", "use super::{Own, b::{self, inner::Inner}};"),
+            ("r/b/mod.rs", "use inner::Inner;"),
+            ("r/b/inner.rs", "fn f() { crate::r::c::g() }"),
+            ("r/c.rs", in_c),
+        ]))
+    };
+    assert_eq!(circles_with("use super::Own;"), [""; 0]);
+    let circle = [
+        "r/a imports r/b/inner",
+        "r/b/inner imports r/c",
+        "r/c imports r/a",
+    ];
+    assert_eq!(circles_with("use super::Renamed;"), circle);
 }
 
 #[test]
@@ -110,20 +158,20 @@ fn the_workbenchs_state_knows_nothing_of_its_updates_or_panes() {
         ("panes", &["state"]),
         ("modes", &["worker", "state", "update", "panes"]),
     ];
-    let room_of =
+    let part_of =
         |module: &Module| Some(module.get(2).filter(|_| module[1] == "workbench")?.clone());
-    for (module, imported) in imports_of_the_screens() {
-        let Some((room, allowed)) = may_import
-            .iter()
-            .find(|(room, _)| room_of(&module).as_deref() == Some(room))
-        else {
-            continue;
-        };
-        for other in imported.iter().filter_map(room_of) {
-            assert!(
-                other == *room || allowed.contains(&other.as_str()),
-                "{module:?} imports {other}"
-            );
+    let imports = imports_of(&source_files());
+    for (part, allowed) in may_import {
+        let mut modules = imports.clone();
+        modules.retain(|module, _| part_of(module).as_deref() == Some(part));
+        assert!(!modules.is_empty(), "the workbench has no `{part}`");
+        for (module, imported) in modules {
+            for other in imported.iter().filter_map(part_of) {
+                assert!(
+                    other == part || allowed.contains(&other.as_str()),
+                    "{module:?} imports {other}"
+                );
+            }
         }
     }
 }

@@ -11,6 +11,7 @@ mod explore;
 #[path = "../git/mod.rs"]
 mod git;
 mod goldens;
+mod imports;
 mod layers;
 mod library;
 mod limits;
