@@ -54,15 +54,19 @@ def main() -> None:
     python = sys.executable
     if sys.version_info < OLDEST:
         refuse(python + " is Python " + sys.version.split()[0], "install Python 3.11 or later")
+    boot = json.loads(request.decode())
+    sys.meta_path.insert(0, InMemory(boot["sources"]))
+    from cutline_host import macos
+
+    macos.look_up_proxies_elsewhere()
+    if boot.get("app"):
+        from cutline_apps import parent
+
+        parent.serve(SOCKET, boot["app"])
     if importlib.util.find_spec("pinecall") is None:
         refuse("the pinecall package is missing", "run `" + python + " -m pip install pinecall`")
-
-    sys.meta_path.insert(0, InMemory(json.loads(request.decode())["sources"]))
     try:
-        from cutline_host import macos
-
-        macos.look_up_proxies_elsewhere()
-        from cutline_host import network, server, warmup
+        from cutline_host import network, play, server, warmup
 
         network.install()
         warmup.rehearse()
@@ -72,7 +76,7 @@ def main() -> None:
         remedy = "it needs " + OLDEST_SDK + " or later, so run `" + python + " -m pip install pinecall==0.11.24`"
         refuse("cutline cannot use pinecall " + version + " (" + reason + ")", remedy)
     answer({})
-    server.serve(SOCKET)
+    server.serve(SOCKET, play.answer_requests)
 
 
 main()

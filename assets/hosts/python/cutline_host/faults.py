@@ -1,10 +1,8 @@
 """An exception as a fault: what went wrong, at which line of the user's, and what to try."""
 
-import difflib
 import re
 import sys
 import traceback
-from collections.abc import Iterable, Mapping
 from types import FrameType, ModuleType
 
 import jinja2
@@ -12,28 +10,15 @@ import pinecall
 from jinja2.utils import missing
 from pinecall.serve._loading import CannotServe
 
-from . import places, sources
+from . import errors, places, sources
+from .errors import members, nearest, text_of
 from .places import Place, Refusal
 from .running import OutOfTime
 from .wire import Message
 
 # A tool that raises anything else means the model to read it.
-MISTAKES = (
-    TypeError,
-    NameError,
-    AttributeError,
-    KeyError,
-    IndexError,
-    ReferenceError,
-    ImportError,
-    SyntaxError,
-    RecursionError,
-    MemoryError,
-    Refusal,
-    pinecall.NotAStage,
-    pinecall.UnauthoredWrite,
-)
-SELF_EXPLAINING = (Refusal, OutOfTime, pinecall.PinecallError, jinja2.TemplateError)
+MISTAKES = (*errors.MISTAKES, pinecall.NotAStage, pinecall.UnauthoredWrite)
+SELF_EXPLAINING = (OutOfTime, pinecall.PinecallError, jinja2.TemplateError)
 UPGRADE = f"a later version may have it: run `{sys.executable} -m pip install --upgrade pinecall`"
 UNKNOWN_OPTION = re.compile(r"@tool takes no |(\w+)[\w.]*\(\) got an unexpected keyword")
 
@@ -50,9 +35,9 @@ def fault(error: BaseException, fallback: Place | None, *, in_tool: bool = False
     frames = list(traceback.walk_tb(error.__traceback__))
     place = places.fields(_place(error, frames) or fallback)
     if isinstance(error, OutOfTime):
-        return {"kind": "timeout", "message": _text(error), "hint": "end the loop, or raise --timeout", **place}
+        return {"kind": "timeout", "message": text_of(error), "hint": "end the loop, or raise --timeout", **place}
     if in_tool and isinstance(error, Exception) and not isinstance(error, MISTAKES):
-        return {"kind": "meant", "message": _text(error) or type(error).__name__, **place}
+        return {"kind": "meant", "message": text_of(error) or type(error).__name__, **place}
     if isinstance(error, ModuleNotFoundError) and error.name:
         sources.record_missing(error.name)
     message, hint = _lacking_in_sdk(error) or (_message(error), _hint(error, frames))
@@ -78,29 +63,17 @@ def _local(frames: Frames, function: str, name: str) -> object:
     return next((frame.f_locals.get(name) for frame, _ in frames if frame.f_code.co_name == function), None)
 
 
-def _text(error: BaseException) -> str:
-    try:
-        return str(error)
-    except Exception:
-        return ""
-
-
 def _message(error: BaseException) -> str:
-    if isinstance(error, SystemExit):
-        return f"the agent called sys.exit({'' if error.code is None else repr(error.code)})"
     if isinstance(error, jinja2.TemplateSyntaxError):
         return error.message or "the template has a syntax error"
-    text = error.msg if isinstance(error, SyntaxError) else _text(error)
-    if text and isinstance(error, SELF_EXPLAINING):
-        return text
-    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+    return (isinstance(error, SELF_EXPLAINING) and text_of(error)) or errors.message(error)
 
 
 def _lacking_in_sdk(error: BaseException) -> tuple[str, str] | None:
     """The SDK's API keeps growing, so an agent may be written for a later one than is installed."""
     sdk = f"pinecall {pinecall.__version__}"
     if isinstance(error, ImportError) and _is_sdk(error.name):
-        imported = re.match(r"cannot import name '(\w+)'", _text(error))
+        imported = re.match(r"cannot import name '(\w+)'", text_of(error))
         name = imported[1] if imported else str(error.name)
         return f"{sdk} has no `{name}`", nearest(name, pinecall.__all__) or UPGRADE
     if isinstance(error, AttributeError) and error.name:
@@ -109,9 +82,9 @@ def _lacking_in_sdk(error: BaseException) -> tuple[str, str] | None:
             return f"{sdk} has no `call.{error.name}`", nearest(error.name, dir(owner)) or UPGRADE
         if isinstance(owner, ModuleType) and _is_sdk(owner.__name__):
             return f"{sdk} has no `{error.name}`", nearest(error.name, dir(owner)) or UPGRADE
-    option = isinstance(error, TypeError | pinecall.DeclarationRefused) and UNKNOWN_OPTION.match(_text(error))
+    option = isinstance(error, TypeError | pinecall.DeclarationRefused) and UNKNOWN_OPTION.match(text_of(error))
     if option and option[1] in (None, "SimulatedCall", *pinecall.__all__):
-        return f"in {sdk}, {_text(error).replace('SimulatedCall.', 'call.')}", UPGRADE
+        return f"in {sdk}, {text_of(error).replace('SimulatedCall.', 'call.')}", UPGRADE
     return None
 
 
@@ -124,16 +97,7 @@ def _hint(error: BaseException, frames: Frames) -> str | None:
         return 'script this step with "result" and "set"'
     if isinstance(error, jinja2.UndefinedError):
         return _undefined_hint(error, frames)
-    if isinstance(error, AttributeError) and error.name:
-        return nearest(error.name, _members(error.obj))
-    if isinstance(error, NameError) and error.name:
-        frame, _ = frames[-1]
-        return nearest(error.name, [*frame.f_locals, *frame.f_globals, *frame.f_builtins])
-    if isinstance(error, ModuleNotFoundError):
-        return f"check the name, or install its package for {sys.executable}"
-    if isinstance(error, RecursionError):
-        return "something here calls or includes itself without end"
-    return None
+    return errors.hint(error)
 
 
 def _undefined_hint(error: BaseException, frames: Frames) -> str | None:
@@ -144,17 +108,7 @@ def _undefined_hint(error: BaseException, frames: Frames) -> str | None:
     if owner is None:
         return f"the value before `.{name}` is None here: test it with {{% if %}} first"
     if owner is not missing:
-        return nearest(name, _members(owner))
+        return nearest(name, members(owner))
     # Jinja gives each template's frame in a traceback that template's own names.
     scopes = [frame.f_locals for frame, _ in frames if "__jinja_exception__" in frame.f_globals]
     return nearest(name, scopes[-1] if scopes else ())
-
-
-def _members(owner: object) -> Iterable[object]:
-    return owner if isinstance(owner, Mapping) else dir(owner)
-
-
-def nearest(name: str, known: Iterable[object]) -> str | None:
-    public = [other for other in known if isinstance(other, str) and other != name and not other.startswith("_")]
-    close = difflib.get_close_matches(name, public, n=1, cutoff=0.7)
-    return f"did you mean `{close[0]}`?" if close else None

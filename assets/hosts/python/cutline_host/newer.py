@@ -14,7 +14,8 @@ import pinecall
 from pinecall import _tools
 
 from . import journal, places
-from .faults import UPGRADE, NotPlayed, nearest
+from .errors import nearest
+from .faults import UPGRADE, NotPlayed
 
 # Options of `@tool` that Pinecall's other SDKs have. None bears on the prompt. Any other is a mistake, as in Ruby.
 LATER_TOOL_OPTIONS = ("announce", "quiet", "delayed", "delayed_after", "failed", "shows")

@@ -1,6 +1,7 @@
 """Tells the user's files from libraries, and finds lines in them."""
 
 import functools
+import importlib.util
 import inspect
 import linecache
 import os
@@ -9,15 +10,14 @@ import sys
 from types import FrameType
 from typing import NamedTuple
 
-import pinecall
-
 from .wire import Message
 
 # The file name that a `view_template` is compiled under.
 INLINE_VIEW = "<view_template>"
 
 # The SDK is named apart, as an editable install lies outside site-packages.
-LIBRARIES = tuple(os.path.dirname(os.path.realpath(str(module.__file__))) + os.sep for module in (os, pinecall))
+SDK = getattr(importlib.util.find_spec("pinecall"), "origin", None)
+LIBRARIES = tuple(os.path.dirname(os.path.realpath(file)) + os.sep for file in (os.__file__, SDK) if file)
 INSTALLED = re.compile(r"/(site|dist)-packages/")
 
 

@@ -4,7 +4,7 @@ import dataclasses
 import enum
 import math
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
@@ -15,11 +15,16 @@ DEEPEST = 120
 WIDEST_BITS = 1000
 
 
-def plain(value: object) -> object:
-    return _convert(value, [])
+Screen = Callable[[object], object]
 
 
-def _convert(value: object, parents: list[object]) -> object:
+def plain(value: object, screen: Screen = lambda value: value) -> object:
+    """`screen` sees each value first, and gives what to show in its place."""
+    return _convert(value, [], screen)
+
+
+def _convert(value: object, parents: list[object], screen: Screen) -> object:
+    value = screen(value)
     if value is None or isinstance(value, str | bool):
         return value
     if isinstance(value, int):
@@ -34,18 +39,18 @@ def _convert(value: object, parents: list[object]) -> object:
     if not isinstance(value, dict | list):
         value = _opened(value)
     if isinstance(value, dict):
-        return {_key(key, inside): _convert(item, inside) for key, item in value.items()}
+        return {_key(key, inside, screen): _convert(item, inside, screen) for key, item in value.items()}
     if isinstance(value, list):
-        return [_convert(item, inside) for item in value]
-    return _convert(value, inside)
+        return [_convert(item, inside, screen) for item in value]
+    return _convert(value, inside, screen)
 
 
-def _key(key: object, parents: list[object]) -> str:
+def _key(key: object, parents: list[object], screen: Screen) -> str:
     if isinstance(key, str):
         return key
     if isinstance(key, tuple):
-        return ",".join(_key(part, parents) for part in key)
-    return str(key).lower() if isinstance(key, bool) else str(_convert(key, parents))
+        return ",".join(_key(part, parents, screen) for part in key)
+    return str(key).lower() if isinstance(key, bool) else str(_convert(key, parents, screen))
 
 
 def _opened(value: object) -> object:

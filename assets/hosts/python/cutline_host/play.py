@@ -7,17 +7,25 @@ from pathlib import Path
 from pinecall import Agent
 from pinecall.serve._loading import Served, load_served
 
-from . import clock, field_types, journal, places, snapshot, sources
+from . import clock, field_types, journal, newer, places, snapshot, sources
 from .description import Description
 from .faults import fault
 from .instance import Instance
 from .places import Place, Refusal
 from .running import OutOfTime, deadline
+from .server import Client
 from .view import View
 from .wire import Message
 
 # After a timeout, cutline waits one more second for the answer.
 GRACE_SECONDS = 0.4
+
+
+def answer_requests(client: Client) -> None:
+    newer.accept_newer_names()
+    play = Play()
+    for request in client.requests:
+        client.send(play.answer(request))
 
 
 class Play:

@@ -9,17 +9,51 @@ import re
 import select
 import signal
 import sys
+from collections.abc import Callable, Iterator
 from typing import NoReturn
 
-from . import newer, sources, wire
-from .play import Play
+from . import sources, wire
+from .wire import Message
 
 LIFELINE = 0
 # A killed play may leave half a request ahead of this one, so only the line's end is matched.
 FORK = re.compile(rb'\{\s*"op"\s*:\s*"fork"\s*\}\s*$')
 
 
-def serve(socket: int) -> NoReturn:
+class Client:
+    """cutline, as the process of one play sees it."""
+
+    def __init__(self, socket: int) -> None:
+        self._socket = socket
+        self._pid = os.getpid()
+        self.requests = self._read()
+        os.register_at_fork(after_in_child=self._hide_socket)
+
+    def send(self, answer: Message) -> None:
+        if os.getpid() != self._pid:
+            os._exit(1)  # The agent forked, and this is its copy.
+        for stream in (sys.stdout, sys.stderr):
+            with contextlib.suppress(Exception):
+                stream.flush()
+        wire.send(self._socket, answer)
+
+    def _read(self) -> Iterator[Message]:
+        with contextlib.suppress(ConnectionError), open(self._socket, "rb", closefd=False) as lines:
+            yield from map(json.loads, lines)
+        # cutline has gone, and may have taken the parent with it.
+        os.killpg(self._pid, signal.SIGKILL)
+
+    def _hide_socket(self) -> None:
+        if os.getppid() == self._pid:
+            os.close(self._socket)
+
+
+Player = Callable[[Client], None]
+# What the parent does meanwhile, each time that one of these descriptors can be read.
+Chores = dict[int, Callable[[], None]]
+
+
+def serve(socket: int, player: Player, chores: Chores | None = None) -> NoReturn:
     os.set_inheritable(socket, False)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -28,13 +62,15 @@ def serve(socket: int) -> NoReturn:
     gc.collect()
     gc.freeze()
     with contextlib.suppress(ConnectionError):
-        Server(socket).run()
+        Server(socket, player, chores or {}).run()
     os._exit(0)
 
 
 class Server:
-    def __init__(self, socket: int) -> None:
+    def __init__(self, socket: int, player: Player, chores: Chores) -> None:
         self.socket = socket
+        self.player = player
+        self.chores = chores
         # Forking is unsafe beside a thread, so a child's end arrives on a pipe that `select` can wait for.
         self.woken, self.waker = os.pipe()
         os.set_blocking(self.waker, False)
@@ -51,8 +87,13 @@ class Server:
 
     def receive(self, descriptor: int) -> bytes:
         """The next bytes on `descriptor`, or none once cutline has gone."""
-        ready, _, _ = select.select([LIFELINE, descriptor], [], [])
-        return b"" if LIFELINE in ready else os.read(descriptor, 1 << 16)
+        while True:
+            ready, _, _ = select.select([LIFELINE, descriptor, *self.chores], [], [])
+            if LIFELINE in ready:
+                return b""
+            if descriptor in ready:
+                return os.read(descriptor, 1 << 16)
+            self.chores[ready[0]]()
 
     def play(self) -> None:
         child = self.fork()
@@ -82,7 +123,12 @@ class Server:
             os.dup2(nothing, LIFELINE)
             for descriptor in (nothing, self.woken, self.waker):
                 os.close(descriptor)
-            answer_requests(self.socket)
+            client = Client(self.socket)
+            client.send({"pid": os.getpid()})
+            sources.start_recording()
+            # Loading makes many objects and little garbage.
+            gc.set_threshold(50_000)
+            self.player(client)
         except ConnectionError:
             pass
         except BaseException:
@@ -90,30 +136,3 @@ class Server:
         finally:
             # Never back into the parent's loop, and past the user's `atexit` functions.
             os._exit(1)
-
-
-def answer_requests(socket: int) -> None:
-    pid = os.getpid()
-    wire.send(socket, {"pid": pid})
-
-    def hide_socket() -> None:
-        if os.getppid() == pid:
-            os.close(socket)
-
-    os.register_at_fork(after_in_child=hide_socket)
-    sources.start_recording()
-    newer.accept_newer_names()
-    # Loading makes many objects and little garbage.
-    gc.set_threshold(50_000)
-    play = Play()
-    with open(socket, "rb", closefd=False) as requests:
-        for line in requests:
-            answer = play.answer(json.loads(line))
-            if os.getpid() != pid:
-                return  # The agent forked, and this is its copy.
-            for stream in (sys.stdout, sys.stderr):
-                with contextlib.suppress(Exception):
-                    stream.flush()
-            wire.send(socket, answer)
-    # cutline has gone, and may have taken the parent with it.
-    os.killpg(pid, signal.SIGKILL)

@@ -1,0 +1,1 @@
+"""Plays an app of another framework, and catches the requests that it builds. See docs/host-protocol.md."""

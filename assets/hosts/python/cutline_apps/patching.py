@@ -1,0 +1,49 @@
+"""Small tools for changing a library from outside."""
+
+import functools
+import sys
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
+
+
+def require(owner: object, *names: str) -> None:
+    """Checks that these private APIs are there. In `Adapter.prepare`, a failure names the version that works."""
+    for name in names:
+        getattr(owner, name)
+
+
+def wrap(owner: object, name: str, wrapper: Callable[..., Any]) -> None:
+    """Replaces a function or a method. `wrapper` gets the original, and then its arguments."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def wrapped(*given: Any, **named: Any) -> Any:
+        return wrapper(original, *given, **named)
+
+    setattr(owner, name, wrapped)
+
+
+def when_imported(name: str, patch: Callable[[Any], None]) -> None:
+    """Patches a module now, or as soon as anything has imported it."""
+    if name in sys.modules:
+        patch(sys.modules[name])
+    else:
+        sys.meta_path.insert(0, _AfterImport(name, patch))
+
+
+class _AfterImport:
+    def __init__(self, name: str, patch: Callable[[Any], None]) -> None:
+        self._name = name
+        self._patch = patch
+
+    def find_spec(self, name: str, path: Sequence[str] | None, _target: object = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name == self._name else None
+        if spec and spec.loader:
+            wrap(spec.loader, "exec_module", self._run)
+        return spec
+
+    def _run(self, execute: Callable[[ModuleType], None], module: ModuleType) -> None:
+        execute(module)
+        self._patch(module)
