@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 from cutline_host import errors, journal, network, server, wire
 from cutline_host.wire import Message
 
-from . import clock, environment, preload
+from . import children, clock, environment, preload
 from .frameworks import FRAMEWORKS, Framework
 
 if TYPE_CHECKING:
@@ -60,6 +60,7 @@ def _play(adapter: "Adapter", client: server.Client) -> None:
     load = next(client.requests)
     link.connect(client, adapter, load)
     try:
+        children.end_with_the_play()
         opening = project.enter(load)
         stubs.begin(adapter.state, run_tools=opening.run_tools)
         clock.open_on(opening.call["today"])

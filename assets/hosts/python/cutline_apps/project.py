@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from cutline_host import errors, journal, sources
+from cutline_host import errors, journal, places, sources
 from cutline_host.places import Place
 from cutline_host.wire import Message
 
@@ -88,6 +88,10 @@ def setup_function(setup: str) -> Callable[[], Any]:
     sys.path.append(str(_top_folder(Path(file).resolve())))
     function: Callable[[], Any] = attribute(import_file(Path(file).resolve()), name)
     return function
+
+
+def place_of(declared: object) -> Place | None:
+    return places.of_class(declared) if isinstance(declared, type) else places.of_function(declared)
 
 
 def _top_folder(file: Path) -> Path:

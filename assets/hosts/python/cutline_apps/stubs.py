@@ -31,3 +31,9 @@ def find(call_id: str) -> Callable[[], Any] | None:
         return stub.get("result")
 
     return stand_in
+
+
+def result_of(call_id: str) -> Any:
+    """The result of a tool that has no body in the app."""
+    stand_in = find(call_id)
+    return stand_in() if stand_in else NOT_RUN
