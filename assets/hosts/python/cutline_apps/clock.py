@@ -18,6 +18,7 @@ from typing import Any
 from cutline_host.places import is_users
 
 from .environment import HAS_NETWORK
+from .patching import wrap
 
 OPENS_AT = datetime.time(12, tzinfo=datetime.UTC)
 
@@ -49,6 +50,7 @@ def install() -> None:
         utcnow=lambda cls: cls.fromtimestamp(_now(sys._getframe(1)), datetime.UTC).replace(tzinfo=None),
     )
     uuid.uuid4 = _uuid4
+    wrap(random.Random, "__init__", _make_generator)
 
 
 def open_on(today: str) -> None:
@@ -57,6 +59,9 @@ def open_on(today: str) -> None:
     _opened = running()
     _ids.clear()
     random.seed(0)
+    # `secrets` draws on this. A token that may reach a real service has to stay unguessable.
+    if not HAS_NETWORK:
+        vars(random)["_urandom"] = random.Random(0).randbytes
 
 
 def advance(seconds: float) -> None:
@@ -104,6 +109,11 @@ def _set_methods(cls: type, **methods: Callable[..., Any]) -> None:
         method.__name__ = name
         namespace[name] = classmethod(method)
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(cls))
+
+
+def _make_generator(make: Callable[..., None], generator: random.Random, x: object = None) -> None:
+    is_unseeded = x is None and is_users(sys._getframe(2).f_globals.get("__file__") or "")
+    make(generator, random.getrandbits(64) if is_unseeded else x)
 
 
 def _uuid4() -> uuid.UUID:

@@ -15,6 +15,8 @@ SWITCHES = {
     "LANGSMITH_TRACING": "false",
     "LANGFUSE_TRACING_ENABLED": "false",
     "OTEL_SDK_DISABLED": "true",
+    # Its thread would also make the parent unsafe to fork.
+    "ORT_DISABLE_TELEMETRY": "1",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     # LiteLLM then sends through httpx, where requests are caught.
     "DISABLE_AIOHTTP_TRANSPORT": "True",
