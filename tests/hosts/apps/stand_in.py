@@ -38,7 +38,10 @@ def responses(model, number, text, call):
         begun, item = item | {"content": []}, item | {"content": content}
         delta = {"type": "response.output_text.delta", "content_index": 0, "delta": text, "logprobs": []}
     usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
-    usage |= {"input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}}
+    usage |= {
+        "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+        "output_tokens_details": {"reasoning_tokens": 0},
+    }
     whole = {"id": f"resp_{number}", "object": "response", "created_at": 1, "model": model, "status": "completed"}
     whole |= {"output": [item], "usage": usage, "tools": [], "tool_choice": "auto", "parallel_tool_calls": True}
     events = [
