@@ -101,7 +101,8 @@ class PydanticAITest(AppTest):
         code = """
             import os, dotenv, pydantic_ai
             dotenv.load_dotenv(override=True)
-            desk = pydantic_ai.Agent("openai:gpt-5-mini", instructions=os.environ["SHOP"] + os.environ["OPENAI_API_KEY"])
+            text = os.environ["SHOP"] + os.environ["OPENAI_API_KEY"]
+            desk = pydantic_ai.Agent("openai:gpt-5-mini", instructions=text)
         """
         call = self.open(code)
         self.assertIn(str(self.root / ".env"), call.answer["files"])

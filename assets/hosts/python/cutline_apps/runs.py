@@ -8,7 +8,6 @@ import abc
 import builtins
 import contextlib
 import contextvars
-import copy
 import inspect
 import socket
 from collections.abc import Iterator
@@ -35,12 +34,16 @@ class _Serves(BaseException):
     """Stops a `__main__` that starts a server, and so would never run an agent."""
 
 
+class _Unbuildable(Unplayable):
+    """JSON cannot make the agent's deps."""
+
+
 class Runs(Adapter):
     """An adapter that has the framework report each run to `watching`."""
 
     def __init__(self) -> None:
         self.agent: Any = None
-        self.deps: object = None
+        self._holder: object = None
         # The other arguments of the app's latest run.
         self.options: dict[str, Any] = {}
         self._main: ModuleType | None = None
@@ -56,21 +59,26 @@ class Runs(Adapter):
     def deps_type(self, agent: Any) -> Any:
         """The declared type of an agent's deps or context, or None."""
 
+    @property
+    def deps(self) -> object:
+        return self._holder.value if isinstance(self._holder, state.Whole) else self._holder
+
     def state(self) -> object:
-        return self.deps if self._has_run or self._is_ours else self._fields
+        return self._holder if self._has_run or self._is_ours else self._fields
 
     def load(self, opening: Opening) -> None:
         self._opening, self._fields = opening, dict(opening.state)
         threads.run_in_order()
-        builtins.input = self._input  # type: ignore[assignment]
+        builtins.input = self._input
         if opening.setup:
             self._is_ours = True
             self._made = project.setup_function(opening.setup)()
-            return None
+            return
         if opening.name:
             self._main = module = project.import_file(opening.file)
             with contextlib.suppress(_Unbuildable):
-                return self._use(self._find(module))
+                self._use(self._find(module))
+                return
         self._run_main()
 
     async def start(self, opening: Opening) -> None:
@@ -114,12 +122,13 @@ class Runs(Adapter):
         finally:
             _depth.set(outer)
 
+    def deps_for(self, given: object) -> object:
+        """What a run gets for the deps that it was given. A text or a number cannot be changed in place."""
+        return self.deps if self.has_the_call() and isinstance(given, str | int | float) else given
+
     def has_the_call(self) -> bool:
         """Whether the run that is open here is the caller's own."""
         return _depth.get() == 1
-
-    def resume(self) -> None:
-        """Our loop is about to go on from the app's latest run."""
 
     def _input(self, _prompt: object = "") -> str:
         if self._opening.name and not self._is_ours:
@@ -143,8 +152,8 @@ class Runs(Adapter):
             raise failure
         if self._has_run:
             self._is_ours = True
-            return self.resume()
-        self._use_without_main(module, failure)
+        else:
+            self._use_without_main(module, failure)
 
     def _use_without_main(self, module: ModuleType, failure: BaseException | None) -> None:
         try:
@@ -154,14 +163,13 @@ class Runs(Adapter):
                 link.end(failure)
             raise
         if failure:
-            journal.log.append(
-                f"`__main__` ran no agent ({errors.message(failure).removeprefix('_Serves: ')}), so the agent is run directly"
-            )
+            reason = "it starts a server" if isinstance(failure, _Serves) else errors.message(failure)
+            journal.log.append(f"`__main__` ran no agent ({reason}), so the agent is run directly")
             journal.notices[:] = [each for each in journal.notices if each["rule"] != "network-refused"]
 
     def _listen(self, listen: Any, *given: object) -> object:
         if not (self._is_ours or self._has_run or self._has_read):
-            raise _Serves("it starts a server")
+            raise _Serves
         return listen(*given)
 
     def _agents(self, module: ModuleType) -> dict[str, Any]:
@@ -215,17 +223,11 @@ class Runs(Adapter):
 
     def _hold(self, deps: object) -> None:
         """An app may make its deps anew for each turn. What it gives the same value again is replaced again."""
-        if deps is self.deps and (deps is not None or not self._fields):
+        if self._holder is not None and (deps is None or deps is self._holder):
             return
-        before = state.shown(deps)
-        carried = state.shown(self.deps)
-        again = {name: carried[name] for name, value in self._replaced.items() if before.get(name) == value}
-        self._replaced |= {name: before[name] for name in self._fields if name in before}
-        self.deps = deps
-        if not isinstance(deps, str | int | float):
-            state.lay(deps, again | copy.deepcopy(self._fields))
-        self._fields = {}
-
-
-class _Unbuildable(Unplayable):
-    """JSON cannot make the agent's deps."""
+        holder = state.Whole(deps) if isinstance(deps, str | int | float) else deps
+        given, carried = state.shown(holder), state.shown(self._holder)
+        again = {name: value for name, value in carried.items() if (name, given.get(name)) in self._replaced.items()}
+        self._replaced |= {name: given[name] for name in self._fields if name in given}
+        state.lay(holder, again | self._fields)
+        self._holder, self._fields = holder, {}

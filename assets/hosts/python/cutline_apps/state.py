@@ -23,8 +23,13 @@ from . import faults
 
 SECRET_NAME = re.compile(r"KEY|SECRET|TOKEN|PASSWORD")
 SHORTEST_SECRET = 8
-# The field that stands for a state with no fields of its own, such as a text.
-WHOLE = "value"
+
+
+@dataclasses.dataclass
+class Whole:
+    """Holds a state that has no fields of its own, such as a text."""
+
+    value: object
 
 
 def shown(holder: object) -> Message:
@@ -41,7 +46,7 @@ def shown(holder: object) -> Message:
         return f"<{type(value).__name__}>" if _is_machinery(value) else value
 
     fields = plain(holder, screen)
-    return fields if isinstance(fields, dict) else {WHOLE: fields}
+    return fields if isinstance(fields, dict) else {"value": fields}
 
 
 def lay(holder: object, fields: Message) -> None:
@@ -67,7 +72,7 @@ def build(declared: Any, fields: Message) -> object:
     if issubclass(cls, Mapping):
         return dict(fields)
     if cls.__module__ == "builtins":
-        return TypeAdapter(declared).validate_python(fields[WHOLE])
+        return TypeAdapter(declared).validate_python(fields["value"])
     hints = _declared(cls)
     taken = fields.keys() & inspect.signature(cls).parameters.keys()
     return cls(**{name: _typed(hints.get(name), fields[name], None) for name in taken})

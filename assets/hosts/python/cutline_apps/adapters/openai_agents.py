@@ -90,6 +90,7 @@ class OpenAIAgents(Runs):
         if self.borrows(starting_agent, named.get("context"), named):
             await self.take_turns()
         with self.watching():
+            named["context"] = self.deps_for(named.get("context"))
             return self._keep(await run(runner, starting_agent, input, **named))
 
     def _run_streamed(self, run: Any, runner: object, /, starting_agent: object, input: object, **named: Any) -> object:
@@ -98,6 +99,7 @@ class OpenAIAgents(Runs):
             # The app reads the stream next, and that is where our loop can be awaited.
             return self
         with self.watching():
+            named["context"] = self.deps_for(named.get("context"))
             return self._keep(run(runner, starting_agent, input, **named))
 
     async def stream_events(self) -> AsyncIterator[None]:

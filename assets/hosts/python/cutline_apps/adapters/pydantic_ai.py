@@ -90,7 +90,7 @@ class PydanticAI(Runs):
         # It would take the name of one of our variables.
         named |= {"infer_name": False, "capabilities": [*(named.get("capabilities") or ()), Stubs()]}
         with self.watching():
-            async with start(agent, *given, **named) as run:
+            async with start(agent, *given, **named | {"deps": self.deps_for(named.get("deps"))}) as run:
                 yield run
             if self.has_the_call():
                 self._history = (run.result or run).all_messages()
