@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 from cutline_host import errors, journal, network, server, wire
 from cutline_host.wire import Message
 
-from . import children, clock, environment, preload
+from . import children, clock, environment, preload, shortcuts
 from .frameworks import FRAMEWORKS, Framework
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ def _prepare(name: str, framework: Framework) -> "Adapter":
     from . import transport
 
     transport.install()
+    shortcuts.install()
     adapter: Adapter = importlib.import_module(f"{__package__}.adapters.{name.replace('-', '_')}").ADAPTER
     adapter.prepare()
     return adapter

@@ -14,7 +14,7 @@ from cutline_host import journal, sources
 from cutline_host.places import is_users
 from cutline_host.server import Chores
 
-from . import literals, project
+from . import literals, project, shortcuts
 
 # Plays write the names of the modules that they had to import, one a line.
 _heard, _told = os.pipe()
@@ -68,6 +68,7 @@ def _import_what_was_told() -> None:
     global _unfinished
     *names, _unfinished = (_unfinished + os.read(_heard, 1 << 20)).split(b"\n")
     _import(name.decode(errors="replace") for name in names if name)
+    shortcuts.warm_up()
     journal.drain()
     gc.freeze()
 

@@ -10,11 +10,12 @@ import contextlib
 import contextvars
 import inspect
 import socket
+import traceback
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-from cutline_host import errors, journal
+from cutline_host import errors, journal, places
 from cutline_host.places import Place
 from cutline_host.wire import Message
 
@@ -64,7 +65,7 @@ class Runs(Adapter):
         return self._holder.value if isinstance(self._holder, state.Whole) else self._holder
 
     def state(self) -> object:
-        return self._holder if self._has_run or self._is_ours else self._fields
+        return self._fields if self._holder is None and self.is_before_first_run() else self._holder
 
     def load(self, opening: Opening) -> None:
         self._opening, self._fields = opening, dict(opening.state)
@@ -126,6 +127,9 @@ class Runs(Adapter):
         """What a run gets for the deps that it was given. A text or a number cannot be changed in place."""
         return self.deps if self.has_the_call() and isinstance(given, str | int | float) else given
 
+    def is_before_first_run(self) -> bool:
+        return not self._has_run and not self._is_ours
+
     def has_the_call(self) -> bool:
         """Whether the run that is open here is the caller's own."""
         return _depth.get() == 1
@@ -133,8 +137,23 @@ class Runs(Adapter):
     def _input(self, _prompt: object = "") -> str:
         if self._opening.name and not self._is_ours:
             return "Hello"  # Only to reach the first run, which is not made.
+        if self.is_before_first_run() and not self._has_read:
+            self._look_around()
         self._has_read = True
         return link.next_turn()
+
+    def _look_around(self) -> None:
+        """The app waits for its first turn. Its agent and deps are mostly at hand by then, and can be shown."""
+        frames = [frame for frame, line in traceback.walk_stack(None) if places.of_frame(frame, line)]
+        scopes = [list(frame.f_locals.values()) for frame in frames]
+        agents = next(filter(None, ({id(each): each for each in scope if self.is_agent(each)} for scope in scopes)), {})
+        if len(agents) != 1:
+            return
+        (self.agent,) = agents.values()
+        declared = self.deps_type(self.agent)
+        found = {id(each): each for scope in scopes for each in scope if type(each) is declared}
+        if len(found) == 1 and declared.__module__ != "builtins":
+            self._hold(*found.values())
 
     def _run_main(self) -> None:
         self._main = module = project.new_module(self._opening.file)
@@ -168,7 +187,7 @@ class Runs(Adapter):
             journal.notices[:] = [each for each in journal.notices if each["rule"] != "network-refused"]
 
     def _listen(self, listen: Any, *given: object) -> object:
-        if not (self._is_ours or self._has_run or self._has_read):
+        if self.is_before_first_run() and not self._has_read:
             raise _Serves
         return listen(*given)
 

@@ -35,7 +35,7 @@ class Whole:
 def shown(holder: object) -> Message:
     if holder is None:
         return {}
-    secrets = {value for name, value in os.environ.items() if SECRET_NAME.search(name)} - {MADE_UP}
+    secrets = {os.environ[name] for name in os.environ if SECRET_NAME.search(name)} - {MADE_UP}
 
     def screen(value: object) -> object:
         if isinstance(value, str):

@@ -94,7 +94,7 @@ class OpenAIAgents(Runs):
             return self._keep(await run(runner, starting_agent, input, **named))
 
     def _run_streamed(self, run: Any, runner: object, /, starting_agent: object, input: object, **named: Any) -> object:
-        self._streams = self._streams or self.agent is None
+        self._streams = self._streams or self.is_before_first_run()
         if self.borrows(starting_agent, named.get("context"), named):
             # The app reads the stream next, and that is where our loop can be awaited.
             return self

@@ -102,7 +102,7 @@ class PydanticAI(Runs):
         await self.take_turns()
 
     def _note_streaming(self, run: Any, /, *given: object, **named: object) -> object:
-        self._streams = self._streams or self.agent is None
+        self._streams = self._streams or self.is_before_first_run()
         return run(*given, **named)
 
 
