@@ -19,7 +19,7 @@ def chat(model, number, text, call):
     if call:
         function = {"name": call["name"], "arguments": json.dumps(call["args"])}
         message["tool_calls"] = [{"index": 0, "id": call["id"], "type": "function", "function": function}]
-    head = {"id": f"chat_{number}", "created": 1, "model": model}
+    head = {"id": f"chat_{number}", "created": 1, "model": model, "provider": "stand-in"}
     end = {"index": 0, "finish_reason": "tool_calls" if call else "stop"}
     chunks = [{"index": 0, "delta": message}, end | {"delta": {}}]
     whole = head | {"object": "chat.completion", "choices": [end | {"message": message}]}

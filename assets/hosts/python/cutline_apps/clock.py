@@ -88,7 +88,7 @@ def _now(reader: FrameType, *, ticks: bool = False) -> float:
     if is_users(reader.f_globals.get("__file__") or ""):
         return _fixed
     # A real service refuses a request that was signed on another day.
-    if HAS_NETWORK and not reader.f_globals.get("__name__", "").startswith(("livekit", "pydantic")):
+    if HAS_NETWORK and not reader.f_globals.get("__name__", "").startswith(("livekit.agents", "pydantic")):
         return _time()
     # Frameworks order their messages by `time.time()`.
     return _fixed + running() - _opened if ticks else _fixed

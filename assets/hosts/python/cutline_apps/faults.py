@@ -1,5 +1,6 @@
 """An app's exception as a fault or a notice, at the project's line."""
 
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -39,8 +40,7 @@ def running_line() -> Place | None:
 
 
 def fault(error: BaseException, fallback: Place | None) -> Message:
-    # A framework wraps what the project raised in an error of its own.
-    error = next((cause for cause in causes(error) if isinstance(cause, Refusal) or _raised_at(cause)), error)
+    error = _unwrapped(error)
     place = places.fields(_raised_at(error) or fallback)
     return {"kind": "broken", "message": errors.message(error), "hint": _hint(error), **place}
 
@@ -65,12 +65,23 @@ def is_refused_network(error: BaseException) -> bool:
     return any("has no network" in errors.text_of(cause) for cause in causes(error))
 
 
-def causes(error: BaseException) -> Iterator[BaseException]:
+def causes(error: BaseException, *, handled: bool = True) -> Iterator[BaseException]:
+    """An error and those behind it. `handled` adds those that were only being handled when it was raised."""
     found = [error]
     for each in found:
         yield each
-        inner = [*(each.exceptions if isinstance(each, BaseExceptionGroup) else ()), each.__cause__, each.__context__]
+        inner = [*(each.exceptions if isinstance(each, BaseExceptionGroup) else ()), each.__cause__]
+        inner += [each.__context__] if handled else []
         found += [cause for cause in inner if cause and not any(cause is known for known in found)]
+
+
+def _unwrapped(error: BaseException) -> BaseException:
+    """A framework wraps what the project raised in an error of its own."""
+    frames = list(traceback.walk_tb(error.__traceback__))
+    if isinstance(error, Refusal) or (frames and places.of_frame(*frames[-1])):
+        return error
+    placed = [cause for cause in causes(error, handled=False) if _raised_at(cause)]
+    return placed[-1] if placed else error
 
 
 def _raised_at(error: BaseException) -> Place | None:
@@ -97,6 +108,7 @@ def _missing_module(error: BaseException) -> str | None:
     if isinstance(error, ModuleNotFoundError):
         return error.name
     # `from livekit.plugins import silero` names a package of its own.
-    if isinstance(error, ImportError) and error.name and not error.path and "'" in error.msg:
-        return f"{error.name}.{error.msg.split(chr(39))[1]}"
+    if isinstance(error, ImportError) and error.name and not error.path:
+        imported = re.match(r"cannot import name '(\w+)'", errors.text_of(error))
+        return f"{error.name}.{imported[1]}" if imported else None
     return None

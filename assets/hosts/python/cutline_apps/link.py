@@ -29,6 +29,7 @@ class Link:
         self.error: Message | None = None
         self.entry = Place(load["file"])
         self._ending: Message | None = None
+        self._shown: Message = {"state": {}, "speaker": None}
         self._client = client
         self._adapter = adapter
         self._lock = threading.RLock()
@@ -66,15 +67,16 @@ class Link:
             report(error)
 
     def _answer(self, request: Message | None) -> Message:
-        answer: Message = {"state": {}, "speaker": None}
         try:
-            answer = {"state": state.shown(self._adapter.state()), "speaker": self._adapter.speaker()}
+            # Reading the state may be what hung.
+            if not self._ending:
+                self._shown = {"state": state.shown(self._adapter.state()), "speaker": self._adapter.speaker()}
         except Exception as error:
             report(error)
+        answer = dict(self._shown)
         if request:
             answer["request"] = request
-        else:
-            preload.tell_parent()
+        preload.tell_parent()
         if error_now := self._ending or self.error:
             answer["error"], self.error = error_now, None
         code = [file for file in journal.files if file.endswith(".py") and file not in self._files]

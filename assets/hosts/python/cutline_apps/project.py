@@ -33,7 +33,9 @@ def enter(load: Message) -> Opening:
     file, root, app = Path(load["file"]).resolve(), Path(load["root"]).resolve(), load.get("app") or {}
     journal.files[str(file)] = None
     sources.folders[:] = [str(file.parent), str(root)]
-    sys.path[:0] = map(str, import_folders(file, root))
+    top, *others = map(str, import_folders(file, root))
+    # Inside a package, a file such as `openai.py` must not hide a library.
+    sys.path[:] = [top, *sys.path, *others]
     sys.argv = [str(file)]
     # `load_dotenv` takes a main module with no file for a console, and then looks in the working folder only.
     sys.modules["__main__"].__file__ = str(file)
@@ -71,6 +73,12 @@ def new_module(file: Path, name: str = "__main__") -> ModuleType:
 def run(module: ModuleType) -> None:
     code = SourceFileLoader(module.__name__, str(module.__file__)).get_code(module.__name__)
     exec(code or "", vars(module))
+
+
+def module_of(file: Path) -> ModuleType:
+    """The module that last began to run a file."""
+    modules = (sys.modules[name] for name in reversed(sources.modules) if name in sys.modules)
+    return next(module for module in modules if module.__file__ == str(file))
 
 
 def attribute(module: ModuleType, name: str) -> Any:

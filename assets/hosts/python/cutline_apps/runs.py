@@ -47,7 +47,6 @@ class Runs(Adapter):
         self._holder: object = None
         # The other arguments of the app's latest run.
         self.options: dict[str, Any] = {}
-        self._main: ModuleType | None = None
         self._has_run = self._has_read = self._is_ours = False
         # Fields that wait for deps, and the values that the app gave those that were laid.
         self._fields: Message = {}
@@ -76,7 +75,7 @@ class Runs(Adapter):
             self._made = project.setup_function(opening.setup)()
             return
         if opening.name:
-            self._main = module = project.import_file(opening.file)
+            module = project.import_file(opening.file)
             with contextlib.suppress(_Unbuildable):
                 self._use(self._find(module))
                 return
@@ -156,7 +155,7 @@ class Runs(Adapter):
             self._hold(*found.values())
 
     def _run_main(self) -> None:
-        self._main = module = project.new_module(self._opening.file)
+        module = project.new_module(self._opening.file)
         wrap(socket.socket, "listen", self._listen)
         failure = None
         try:
@@ -216,7 +215,7 @@ class Runs(Adapter):
         return script.assignment(self._opening.file, name)
 
     def _borrow(self, agent: object, deps: object) -> None:
-        named = vars(self._main).get(self._opening.name or "", agent) if self._main else agent
+        named = self._find(project.module_of(self._opening.file)) if self._opening.name else agent
         if named is not agent:
             self.options = {}
             declared = self.deps_type(named)
