@@ -143,6 +143,27 @@ class OpenAIAgentsTest(AppTest):
         error = self.try_open(code).answer["error"]
         self.assertIn("gpt-realtime is a speech-to-speech model", error["message"])
         self.assert_at(error, "config=")
+        self.assert_at(self.try_open("import agents.realtime as r\nv = r.RealtimeAgent('V')").answer["error"], "v =")
+
+    def test_a_mistake_in_main_is_an_error_and_missing_arguments_are_not(self):
+        main = 'if __name__ == "__main__":\n    import sys\n    Runner.run_sync(desk, {})\n'
+        self.assert_at(self.try_open(HEAD, DESK, main.format("1 / 0")).answer["error"], "1 / 0")
+        self.assertIn("request", self.open(HEAD, DESK, main.format("sys.argv[1]")).turn("Hello"))
+
+    def test_the_shortcuts_change_no_request(self):
+        without = """
+            from openai._utils import _transform
+            _transform._async_transform_recursive = _transform._async_transform_recursive.__wrapped__
+        """
+        plays = []
+        for parts in ((HEAD, DESK), (HEAD, without, DESK)):
+            call = self.open(*parts)
+            for name in ("Ana", "Bo", "Ana"):
+                call.turn(name)
+                call.tool("note", {"name": name})
+                call.say("Yes.")
+            plays.append(call.bodies)
+        self.assertEqual(plays[0], plays[1])
 
     def test_a_program_in_a_session_of_its_own_ends_with_the_play(self):
         os.mkfifo(self.root / "held")

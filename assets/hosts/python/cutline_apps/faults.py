@@ -30,9 +30,9 @@ class Unplayable(Refusal):
         self.hint = hint
 
 
-def speech_to_speech(model: str) -> Unplayable:
+def speech_to_speech(model: str, place: Place | None = None) -> Unplayable:
     message = f"{model} is a speech-to-speech model, which sends no request that cutline could show"
-    return Unplayable(message, "give the agent a text model")
+    return Unplayable(message, "give the agent a text model", place)
 
 
 def running_line() -> Place | None:

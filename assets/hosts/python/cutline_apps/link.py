@@ -122,6 +122,7 @@ def report(error: BaseException) -> None:
     _link.error = _link.error or faults.fault(error, _link.entry)
 
 
-def end(error: BaseException) -> NoReturn:
-    """Ends the play with this error, from anywhere: no code of the app's can catch it."""
-    _link.end(faults.fault(error, _link.entry))
+def end(error: BaseException, hint: str | None = None) -> NoReturn:
+    """Ends the play with this error, from anywhere: no code of the app's can catch it. Its own hint comes first."""
+    fault = faults.fault(error, _link.entry)
+    _link.end(fault | {"hint": fault["hint"] or hint})

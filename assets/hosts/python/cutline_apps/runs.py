@@ -19,7 +19,7 @@ from cutline_host import errors, journal, places
 from cutline_host.places import Place
 from cutline_host.wire import Message
 
-from . import link, project, script, state, threads
+from . import faults, link, project, script, state, threads
 from .adapter import Adapter
 from .faults import Unplayable
 from .patching import wrap
@@ -37,6 +37,13 @@ class _Serves(BaseException):
 
 class _Unbuildable(Unplayable):
     """JSON cannot make the agent's deps."""
+
+
+def _lacks_surroundings(failure: BaseException) -> bool:
+    """Whether `__main__` failed only for want of the network, a terminal or its arguments."""
+    lines = [frame.line or "" for frame in traceback.extract_tb(failure.__traceback__)]
+    is_offline = any(isinstance(each, OSError) and not each.filename for each in faults.causes(failure))
+    return is_offline or isinstance(failure, _Serves | SystemExit | EOFError) or "argv" in lines[-1]
 
 
 class Runs(Adapter):
@@ -174,12 +181,11 @@ class Runs(Adapter):
             self._use_without_main(module, failure)
 
     def _use_without_main(self, module: ModuleType, failure: BaseException | None) -> None:
-        try:
-            self._use(self._find(module))
-        except Unplayable:
-            if isinstance(failure, Exception) or (isinstance(failure, SystemExit) and not self._agents(module)):
-                link.end(failure)
-            raise
+        if failure and not _lacks_surroundings(failure):
+            link.end(failure, hint=f"mend it, or skip `__main__` by naming the agent: `{self._opening.file.name}:NAME`")
+        if failure and not isinstance(failure, _Serves) and not self._agents(module):
+            link.end(failure, hint=f"mend it, {SETUP}")
+        self._use(self._find(module))
         if failure:
             reason = "it starts a server" if isinstance(failure, _Serves) else errors.message(failure)
             journal.log.append(f"`__main__` ran no agent ({reason}), so the agent is run directly")
@@ -210,6 +216,11 @@ class Runs(Adapter):
             message = f"{file.name} has several agents: {', '.join(f'`{each}`' for each in agents)}"
             raise Unplayable(message, f"name one as FILE:NAME, such as `{file.name}:{first}`", self._place(first))
         return agents[first]
+
+    def place_of(self, agent: object) -> Place | None:
+        """Where the app's file assigns an agent."""
+        names = self._agents(project.module_of(self._opening.file)) if not self._opening.setup else {}
+        return next((self._place(name) for name, value in names.items() if value is agent), None)
 
     def _place(self, name: str) -> Place:
         return script.assignment(self._opening.file, name)

@@ -53,7 +53,7 @@ class OpenAIAgents(Runs):
 
     def deps_type(self, agent: Any) -> Any:
         if not isinstance(agent, Agent):
-            raise faults.speech_to_speech(f"the model of the RealtimeAgent `{agent.name}`")
+            raise faults.speech_to_speech(f"the model of the RealtimeAgent `{agent.name}`", self.place_of(agent))
         declared = [*typing.get_args(getattr(agent, "__orig_class__", None)), *_annotated_contexts()]
         return next((each for each in declared if _names_a_type(each)), None)
 
