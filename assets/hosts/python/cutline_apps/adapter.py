@@ -21,6 +21,10 @@ class Adapter(abc.ABC):
         An `ImportError` or `AttributeError` here, or in the adapter's imports, is reported as an unfit version.
         """
 
+    def modules_for(self, literal: str) -> list[str]:
+        """What the framework would import late for a text in the app, such as a model's name. The parent imports it."""
+        return []
+
     @abc.abstractmethod
     def load(self, opening: Opening) -> None:
         """Imports the app with the functions of `project`. No event loop is running yet."""

@@ -25,7 +25,7 @@ def serve(socket: int, app: Message) -> NoReturn:
     except Exception as error:
         wire.send(socket, {"error": _unfit(framework, error) | {"kind": "broken", "file": app["file"]}})
         sys.exit(1)
-    preload.imports_of(app["file"], app["root"])
+    preload.imports_of(app["file"], app["root"], adapter.modules_for)
     journal.drain()
     wire.send(socket, {})
     server.serve(socket, functools.partial(_play, adapter), preload.chores())

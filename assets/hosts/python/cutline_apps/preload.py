@@ -7,7 +7,7 @@ import importlib
 import importlib.util
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from cutline_host import journal, sources
@@ -32,11 +32,13 @@ def is_installed(module: str) -> bool:
     return True
 
 
-def imports_of(entry: str, root: str) -> None:
+def imports_of(entry: str, root: str, modules_for: Callable[[str], list[str]]) -> None:
     """Follows the imports from the entry through the project's files."""
     folders = project.import_folders(Path(entry).resolve(), Path(root).resolve())
     files, wanted = [Path(entry).resolve()], []
     for file in files:
+        # Plays inherit the literals too, for as long as the file stays the same.
+        wanted += [name for literal in literals.of_file(str(file)) for name in modules_for(literal["text"])]
         for level, name in _imported_by(file):
             bases = file.parents[level - 1 : level] if level else folders
             found = [own for base in bases for own in _files_of(base, name)]
@@ -94,7 +96,6 @@ def _imported_by(file: Path) -> Iterator[tuple[int, str]]:
         tree = ast.parse(sources.read(str(file)))
     except Exception:
         return
-    literals.of_file(str(file))  # Plays inherit the result for as long as the file stays the same.
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from ((0, alias.name) for alias in node.names)

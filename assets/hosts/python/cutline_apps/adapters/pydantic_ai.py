@@ -1,6 +1,7 @@
 """Pydantic AI. Each way to run an agent goes through `Agent.iter`."""
 
 import contextlib
+import re
 import sys
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +20,7 @@ from ..runs import Runs
 
 # The arguments of a run that are not about one turn alone.
 KEPT = ("output_type", "model", "instructions", "model_settings", "toolsets", "capabilities", "retries", "compact")
+MODEL_NAME = re.compile(r"(openai|anthropic|google)[\w-]*:\w")
 
 
 class Stubs(AbstractCapability):
@@ -50,6 +52,10 @@ class PydanticAI(Runs):
             wrap(AbstractAgent, name, self._note_streaming)
         if hasattr(AbstractAgent, "realtime"):
             wrap(AbstractAgent, "realtime", _refuse_realtime)
+
+    def modules_for(self, literal: str) -> list[str]:
+        named = MODEL_NAME.match(literal)
+        return [f"pydantic_ai.{part}.{named[1]}" for part in ("models", "providers")] if named else []
 
     def play(self, opening: Opening) -> None:
         # Its own threads are out of the reach of `threads.run_in_order`.
