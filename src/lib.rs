@@ -15,6 +15,7 @@
 
 mod agent;
 mod api;
+mod app;
 mod base;
 mod billing;
 mod cli;

@@ -11,7 +11,7 @@ use crate::files::agent::AgentFile;
 use crate::files::trust::{self, Permission};
 use crate::script::{BlockName, Channel, Medium, Opening, Script};
 use crate::simulate::Simulator;
-use crate::timeline::{Blocks, page};
+use crate::timeline::{Blocks, Part, page};
 
 /// What a prompt is rendered for. The default is a new phone call.
 #[derive(Clone, Debug, Default)]
@@ -151,7 +151,7 @@ impl Prompt {
 
     /// Every block under its header, as `cutline prompt` prints it.
     pub fn page(&self) -> String {
-        page::page(&self.0, &[])
+        page::page(Part::COMPOSED, &self.0, &[])
     }
 }
 

@@ -1,7 +1,7 @@
 //! Providers' APIs: what goes over the wire, with no network and no prices.
 //!
 //! A [`Request`] is the same for every API. Each API's folder reads a logged body into one (`read`), writes a body from
-//! one (`write`), and reads the reply's stream and usage (`reply`). To add an API, give it a folder and list it in
+//! one (`write`), reads the reply's stream and usage (`reply`), and writes a reply as a stand-in (`respond`). To add an API, give it a folder and list it in
 //! [`ALL`].
 
 pub mod chat;
@@ -14,6 +14,7 @@ pub mod messages;
 mod reading;
 mod reply;
 mod request;
+mod response;
 pub mod responses;
 mod settings;
 mod stream;
@@ -31,6 +32,7 @@ pub use dialect::{Dialect, Effort, Thinking};
 use reading::BodyReader;
 pub use reply::{Echo, Reply, ReplyCall, Stop, Usage};
 pub use request::{BodyPath, Content, Element, Marker, MarkerStyle, Request, Role};
+pub use response::{Response, ResponseHead};
 pub use settings::Settings;
 pub use stream::{ReplyStream, StreamFault, error_message};
 
@@ -59,6 +61,9 @@ pub struct Api {
 /// How to ask a model through an API.
 pub struct Endpoint {
     write_body: fn(&Request, &Dialect) -> Value,
+    write_response: fn(&Reply, &ResponseHead) -> Response,
+    /// How the path of a request to it ends.
+    path_ends: &'static [&'static str],
     /// Adds what streaming needs to a body, and returns the path to post it to, after the base URL.
     pub ask_for_stream: fn(body: &mut Value, model_id: &str) -> String,
     start_reply: fn() -> Box<dyn stream::EventReader>,
@@ -96,6 +101,14 @@ impl Api {
     /// The API that a logged body's shape points to. There is none if the value is not a request.
     pub fn of_body(body: &Value) -> Option<&'static Api> {
         ALL.iter().copied().find(|api| (api.recognises)(body))
+    }
+
+    /// The API that a request to this path is for, among those that can be asked.
+    pub fn of_path(path: &str) -> Option<&'static Api> {
+        let is_its = |endpoint: &Endpoint| endpoint.path_ends.iter().any(|end| path.ends_with(end));
+        ALL.iter()
+            .copied()
+            .find(|api| api.endpoint.as_ref().is_some_and(is_its))
     }
 
     /// Reads a logged body. An error says where in the body the fault is.

@@ -78,6 +78,9 @@ pub enum Rule {
     OverBudget,
     Skipped,
     OldTranscript,
+    UnscriptedRequest,
+    UnusedReply,
+    UnsupportedStep,
     // These are found in requests, and come with a remedy and its price. So may `BadText` and `BelowMinimum`.
     Clock,
     ToolOrder,
@@ -97,8 +100,10 @@ impl Rule {
     fn severity(self) -> Severity {
         use Rule::*;
         match self {
-            BadText | StaticChanged | UnstableRender | UnseenWrite | IntlDiffers | MissingTool
-            | UnknownModel | UnfinishedReply => Severity::Warning,
+            UnscriptedRequest | UnusedReply | BadText | StaticChanged | UnstableRender
+            | UnseenWrite | IntlDiffers | MissingTool | UnknownModel | UnfinishedReply => {
+                Severity::Warning
+            }
             NeverRendered | NeverOpen | BelowMinimum | UnknownApi | SandboxLimit
             | VagueParameter | NoView | OutdatedReply | Skipped | OldTranscript => Severity::Note,
             Clock | ToolOrder | ToolsChanged | KeyOrder | ContextFirst | HistoryRewritten

@@ -58,7 +58,19 @@ impl Entry {
 
     /// The request as its model's API takes it.
     pub fn body(&self) -> Value {
-        self.model.dialect.body(&self.exchange.request.to_request())
+        match &self.exchange.captured {
+            Some(captured) => Value::clone(&captured.body),
+            None => self.model.dialect.body(&self.exchange.request.to_request()),
+        }
+    }
+
+    /// Counts the tokens of its last messages as the tail's, and no longer as the history's.
+    pub fn split_off_tail(&mut self, messages: usize) {
+        if messages > 0 {
+            let request = &self.sent.request;
+            self.bill
+                .split_off_tail(request.tokens_at(request.len() - messages));
+        }
     }
 
     pub fn cause(&self) -> Option<Cause> {
@@ -127,9 +139,14 @@ impl Ledger {
         (self.entries_before(step)..self.entries_before(step + 1)).map(|index| &self.entries[index])
     }
 
-    /// The step's first entry. For a step that has none, it is the next, or else the last of all.
+    /// The entry whose request the step's frame shows: its last, or else the one before it.
     pub fn at(&self, step: usize) -> &Entry {
-        &self.entries[self.entries_before(step).min(self.entries.len() - 1)]
+        &self.entries[self.entries_before(step + 1).saturating_sub(1)]
+    }
+
+    /// The last request that follows this step, if any does.
+    pub fn request_at(&self, step: usize) -> Option<&Entry> {
+        Some(self.at(step)).filter(|entry| entry.number.is_some() && entry.exchange.step == step)
     }
 
     fn entries_before(&self, step: usize) -> usize {

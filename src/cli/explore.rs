@@ -47,6 +47,12 @@ pub struct ExploreArgs {
 pub fn run(args: &ExploreArgs) -> Outcome {
     let hosts = args.play.host_options();
     let agent = args.play.one_agent(&args.agent)?;
+    if agent.app.is_some() {
+        let message = "explore needs a composed agent, Pinecall's or Stof's, as an app has no view to render from a state";
+        return Err(Problem::bad_file(&agent.file, None, message)
+            .hint("write calls in the workbench, and run `cutline check`")
+            .into());
+    }
     let options = ExploreOptions {
         tries: args.tries as usize,
         run_calls: args.run_calls,

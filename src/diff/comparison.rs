@@ -11,12 +11,12 @@ use super::changes::{Change, Changes, Reading, Topic, source_of_change};
 use super::gates::BothSides;
 use super::source;
 use crate::agent::call::PlayOptions;
-use crate::base::{Cancel, Problem};
+use crate::base::{Cancel, Problem, words};
 use crate::billing::{Ledger, Model, Overrides, Totals};
 use crate::files::agent::AgentFile;
 use crate::script::BlockName;
 use crate::simulate::{Figures, Simulation, keep_traffic};
-use crate::timeline::{Frame, Layout};
+use crate::timeline::{Frame, Layout, Part};
 
 /// What has become of one agent since the base.
 pub struct Comparison {
@@ -55,7 +55,8 @@ pub enum Status {
 pub struct CallsBill {
     #[serde(serialize_with = "name_of")]
     pub model: Arc<Model>,
-    pub layout: Layout,
+    /// An app has none.
+    pub layout: Option<Layout>,
     pub calls: usize,
     #[serde(flatten)]
     pub totals: Totals,
@@ -72,6 +73,7 @@ pub fn compare(
     overrides: &Overrides,
 ) -> Comparison {
     let mut comparison = Comparison::of(&agent.file, Status::Added);
+    comparison.agent = words::printable(&agent.slug).into_owned();
     comparison.after = CallsBill::of(calls.iter().map(|(_, today)| today));
     let Some(mut then) = base.counterpart(agent) else {
         if let Some(gap) = base.gap_at(&agent.file) {
@@ -199,7 +201,7 @@ impl CallsBill {
         let first = ledgers.first()?;
         Some(CallsBill {
             model: first.model.clone(),
-            layout: first.layout?,
+            layout: first.layout,
             calls: ledgers.len(),
             totals: Ledger::sum(&ledgers),
             cost_all_per_1000: Figures::mean(ledgers).cost_all_per_1000,
@@ -214,6 +216,15 @@ fn loses_static_cache(then: &Simulation, today: &Simulation) -> bool {
             .as_ref()
             .map(|ledger| (ledger.model.name.clone(), ledger.layout.unwrap_or_default()))
     };
+    if today.timeline.is_captured() {
+        let mut frames = then.timeline.frames.iter().zip(&today.timeline.frames);
+        let differs = |(then, today): (&Frame, &Frame)| {
+            [Part::Definitions, Part::System]
+                .iter()
+                .any(|part| !then.blocks[*part].same_words(&today.blocks[*part]))
+        };
+        return terms(then) != terms(today) || frames.any(differs);
+    }
     let definitions = |side: &Simulation| -> Vec<String> {
         let tools = side.timeline.agent.tools.iter();
         tools

@@ -77,7 +77,7 @@ pub fn rows(agent: &Comparison) -> Vec<FigureRow> {
     };
     let mut rows = vec![
         row("model", |side| side.model.name.clone()),
-        row("layout", |side| side.layout.to_string()),
+        row("layout", |side| side.layout.unwrap_or_default().to_string()),
     ];
     rows.retain(|row| row.before != row.after);
     if rows.is_empty() && before.totals == after.totals {
@@ -145,9 +145,11 @@ pub fn terms(agent: &Comparison) -> Option<String> {
     let side = agent.after.as_ref()?;
     let model = words::printable(&side.model.price_label()).into_owned();
     Some(format!(
-        "the mean of {} · {model} · {} layout · {}",
+        "the mean of {} · {model}{} · {}",
         counted(side.calls, "call"),
-        side.layout,
+        side.layout
+            .map(|layout| format!(" · {layout} layout"))
+            .unwrap_or_default(),
         side.model.what_costs_cover()
     ))
 }

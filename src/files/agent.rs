@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::app::{self, App};
 use super::bounds::Bounds;
 use super::config::Config;
 pub use super::config::Runtime;
@@ -52,6 +53,8 @@ pub struct AgentFile {
     /// Absolute, with the links in its folder's path resolved.
     pub file: PathBuf,
     pub language: Language,
+    /// Set for an agent of another framework than Pinecall and Stof.
+    pub app: Option<App>,
     pub slug: String,
     /// The project's root: the folder that holds `agents/`, or else the agent's own.
     pub root: PathBuf,
@@ -66,8 +69,9 @@ pub struct AgentFile {
 }
 
 impl AgentFile {
-    /// The agent at a path, which is its file or its folder.
+    /// The agent at a path, which is its file or its folder. `FILE:NAME` picks one of an app's agents.
     pub fn at(path: &Path) -> Result<AgentFile, Problem> {
+        let (path, name) = &app::file_and_name(path);
         let metadata = path
             .metadata()
             .map_err(|error| io_problem(path, "cannot open it", &error))?;
@@ -81,19 +85,18 @@ impl AgentFile {
                 "an agent's file ends in .tsx, .ts, .rb, .py or .stof",
             )
         };
-        AgentFile::of_file(path).ok_or_else(not_an_agent)
+        AgentFile::of_file(path, name.clone()).ok_or_else(not_an_agent)
     }
 
     pub fn in_folder(folder: &Path) -> Option<AgentFile> {
-        AgentFile::of_file(
-            &FILE_NAMES
-                .iter()
-                .map(|name| folder.join(name))
-                .find(|file| file.is_file())?,
-        )
+        let mut usual = FILE_NAMES.iter().map(|name| folder.join(name));
+        let file = app::configured_entry(folder)
+            .or_else(|| usual.find(|file| file.is_file()))
+            .or_else(|| app::entry_in(folder));
+        AgentFile::of_file(&file?, None)
     }
 
-    fn of_file(file: &Path) -> Option<AgentFile> {
+    fn of_file(file: &Path, name: Option<String>) -> Option<AgentFile> {
         let folder = std::path::absolute(file)
             .ok()?
             .parent()?
@@ -103,19 +106,29 @@ impl AgentFile {
             .parent()
             .filter(|parent| parent.ends_with("agents"))
             .and_then(Path::parent);
+        let language = Language::of(file)?;
+        let file = folder.join(file.file_name()?);
+        let app = (language == Language::Python)
+            .then(|| App::of(&file, name))
+            .flatten();
+        let (root, named_after) = match &app {
+            Some(_) => (app::root_of(&folder), app::root_of(&folder)),
+            None => (in_a_project.unwrap_or(&folder), &*folder),
+        };
         let agent = AgentFile {
             runtime: Runtime::Sandbox,
             bounds: Bounds::default(),
             has_network: false,
             runs_tools: true,
-            language: Language::of(file)?,
-            slug: folder
+            language,
+            slug: named_after
                 .file_name()
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into_owned(),
-            root: in_a_project.unwrap_or(&folder).to_owned(),
-            file: folder.join(file.file_name()?),
+            root: root.to_owned(),
+            file,
+            app,
         };
         Some(agent.as_configured_now())
     }
@@ -148,7 +161,12 @@ impl AgentFile {
         AgentFile {
             runtime: other.runtime,
             bounds: other.bounds.with_copy(copy_of),
-            has_network: other.has_network,
+            // An app's tools make its prompt, so a copy runs them too. They must not act a second time.
+            has_network: other.has_network && other.app.is_none(),
+            app: self.app.clone().map(|app| App {
+                name: other.app.as_ref().and_then(|other| other.name.clone()),
+                ..app
+            }),
             runs_tools: other.runs_tools,
             ..self
         }
@@ -179,8 +197,9 @@ impl AgentFile {
 
 pub fn no_agent(folder: &Path) -> Problem {
     let message = format!(
-        "there is no agent in this folder (looked for {})",
-        FILE_NAMES.join(", ")
+        "there is no agent in this folder (looked for {}, and for an import of LiveKit, Pydantic AI or OpenAI Agents in {})",
+        FILE_NAMES.join(", "),
+        app::ENTRIES.join(", ")
     );
     Problem::bad_file(folder, None, message)
         .hint("`cutline new DIR` writes one, and `cutline demo` needs none")

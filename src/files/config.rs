@@ -27,6 +27,7 @@ pub struct Config {
     pub layout: Option<Setting<String>>,
     pub runtime: Runtime,
     pub wording: Wording,
+    pub app: AppSettings,
     /// The rules whose warnings and notes are not shown.
     pub allow: Vec<Rule>,
     pub masks: Masks,
@@ -53,6 +54,16 @@ pub struct Wording {
     pub spoken: Option<String>,
     pub web: Option<String>,
     pub whatsapp: Option<String>,
+}
+
+/// The `[app]` table, with its paths made absolute.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AppSettings {
+    /// `FILE[:NAME]`
+    pub entry: Option<PathBuf>,
+    /// `FILE:FUNCTION`
+    pub setup: Option<PathBuf>,
 }
 
 /// What transcripts and diffs leave blank, as it differs from run to run.
@@ -89,6 +100,8 @@ struct Written {
     runtime: Runtime,
     #[serde(default)]
     wording: Wording,
+    #[serde(default)]
+    app: AppSettings,
     #[serde(default)]
     models: std::collections::BTreeMap<Spanned<String>, toml::Table>,
 }
@@ -160,6 +173,16 @@ impl Config {
             layout: written.layout.map(setting),
             runtime: written.runtime,
             wording: written.wording,
+            app: AppSettings {
+                entry: written
+                    .app
+                    .entry
+                    .map(|entry| path.with_file_name("").join(entry)),
+                setup: written
+                    .app
+                    .setup
+                    .map(|setup| path.with_file_name("").join(setup)),
+            },
             models,
         })
     }

@@ -1,6 +1,7 @@
 //! What users keep on disk: finding it, reading it, watching it and saving it.
 
 pub mod agent;
+pub mod app;
 pub mod bounds;
 pub mod call_file;
 pub mod config;
@@ -9,5 +10,6 @@ pub mod embedded;
 pub mod project;
 pub mod read;
 pub mod save;
+pub mod snapshot;
 pub mod trust;
 pub mod watch;

@@ -82,6 +82,9 @@ pub fn agents_below(folder: &Path, depth: Option<usize>) -> Vec<AgentFile> {
             agents.push(agent);
         }
     }
+    // An app's entry may have any name.
+    let own = AgentFile::in_folder(folder).filter(|own| !agents.contains(own));
+    agents.splice(..0, own);
     agents
 }
 
@@ -95,6 +98,9 @@ pub fn may_hold_an_agent(folder: &Path) -> bool {
 /// The agent's call files, then its goldens.
 pub fn call_files(agent: &AgentFile) -> Vec<PathBuf> {
     let mut files = files_below(&agent.folder().join("calls"), Some(1));
+    if agent.app.is_some() && agent.root != agent.folder() {
+        files.extend(files_below(&agent.root.join("calls"), Some(1)));
+    }
     let mut test_folders = vec![agent.folder().join("test")];
     if agent.root != agent.folder() {
         test_folders.push(agent.root.join("test").join(&agent.slug));

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use hyper::HeaderMap;
 use hyper::header::HeaderValue;
+use serde_json::Value;
 
 use super::address::{Address, process_environment};
 use super::attempt::{Attempt, FailedAttempt, quote};
@@ -77,9 +78,21 @@ impl Client {
         cancel: &Cancel,
         on_event: &mut dyn FnMut(AskEvent),
     ) -> Result<(Reply, MeasuredUsage), AskError> {
-        let address = self.address(model)?;
         let dialect = dialect_of(model);
-        let post = post_of(request, &dialect, &address)?;
+        self.send_body(dialect.body(request), &dialect, model, cancel, on_event)
+    }
+
+    /// The same for a body that is written already, in this dialect.
+    pub(super) fn send_body(
+        &self,
+        body: Value,
+        dialect: &Dialect,
+        model: &Model,
+        cancel: &Cancel,
+        on_event: &mut dyn FnMut(AskEvent),
+    ) -> Result<(Reply, MeasuredUsage), AskError> {
+        let address = self.address(model)?;
+        let post = post_of(body, dialect, &address)?;
         if cancel.is_set() {
             return Err(AskError::Cancelled);
         }
@@ -166,9 +179,8 @@ pub(super) fn dialect_of(model: &Model) -> Dialect {
 }
 
 /// The body that `--request` prints, with the fields that streaming needs.
-fn post_of(request: &Request, dialect: &Dialect, address: &Address) -> Result<Post, Problem> {
+fn post_of(mut body: Value, dialect: &Dialect, address: &Address) -> Result<Post, Problem> {
     let endpoint = dialect.endpoint();
-    let mut body = dialect.body(request);
     let path = (endpoint.ask_for_stream)(&mut body, &dialect.model_id);
     let mut headers = HeaderMap::new();
     for (name, value) in HEADERS.iter().chain(endpoint.other_headers) {

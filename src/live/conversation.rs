@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{AfterReply, AskError, AskEvent, Client, Cue, ToolLoop};
+use super::{AfterReply, AskError, AskEvent, Client, Cue, ToolLoop, can_ask_after};
 use crate::agent::call::PlayOptions;
 use crate::base::{Cancel, Problem, limits};
 use crate::billing::{Ledger, Overrides};
@@ -75,11 +75,12 @@ impl<'a> Conversation<'a> {
         // On another day a view that names the date would differ, and every reply would be outdated.
         let today = context.options.today.unwrap_or_else(crate::base::today);
         script.opening.today.get_or_insert(today);
+        let is_app = context.simulator.agent().app.is_some();
         Ok(Conversation {
             simulation: context.simulate(&script)?,
             context,
             source,
-            tool_loop: ToolLoop::new(source),
+            tool_loop: ToolLoop::new(source, is_app),
             script,
             problems: Vec::new(),
             source_steps: Vec::new(),
@@ -97,9 +98,9 @@ impl<'a> Conversation<'a> {
     pub fn follow(&mut self, cue: Cue, listener: Listener) -> Result<(), AskError> {
         match cue {
             Cue::Play(number) => {
-                self.source_steps
-                    .push((number, self.script.steps.len() + 1));
-                self.play(vec![self.source.steps[number - 1].clone()], listener)
+                self.play(vec![self.source.steps[number - 1].clone()], listener)?;
+                self.source_steps.push((number, self.script.steps.len()));
+                Ok(())
             }
             Cue::Answer { after } => self.answer(after, listener),
         }
@@ -108,6 +109,11 @@ impl<'a> Conversation<'a> {
     pub fn play(&mut self, steps: Vec<Step>, listener: Listener) -> Result<(), AskError> {
         if self.script.steps.len() + steps.len() > limits::CALL_STEPS {
             return Err(Problem::usage(limits::too_many_steps()).into());
+        }
+        // An app that greets is answered before the caller speaks.
+        let greets = self.simulation.timeline.is_captured() && self.script.steps.is_empty();
+        if greets && steps.first().is_some_and(|step| step.live.is_none()) {
+            self.answer(0, listener)?;
         }
         let first = self.script.steps.len() + 1;
         let is_reply = steps.iter().any(|step| step.live.is_some());
@@ -126,6 +132,9 @@ impl<'a> Conversation<'a> {
         self.tool_loop.start_turn(after);
         loop {
             let last = self.script.steps.len();
+            if !can_ask_after(&self.simulation.timeline, self.ledger(), last) {
+                return Ok(());
+            }
             let mut answer = self.context.client.ask(
                 &self.simulation.timeline,
                 self.ledger(),

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::client::dialect_of;
+use super::request::LiveRequest;
 use super::{AskError, AskEvent, Client};
-use crate::agent::arrange::{ToolNames, request_after};
+use crate::agent::arrange::ToolNames;
 use crate::api::{Reply, ReplyCall, Stop};
 use crate::base::{Cancel, Object, Problem, Rule, limits, words};
 use crate::billing::Ledger;
 use crate::script::{Action, Kind, Live, LiveCall, Step, ToolCall};
-use crate::timeline::{Fingerprinter, Timeline};
+use crate::timeline::Timeline;
 
 /// One reply of the model.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,9 +43,14 @@ impl Client {
         if timeline.frames[step].stale {
             return Err(AskError::view_failed());
         }
-        let dialect = &dialect_of(&ledger.model);
-        let request = request_after(timeline, step, dialect, ledger.layout.unwrap_or_default());
-        let (reply, recorded) = self.send(&request, &ledger.model, cancel, on_event)?;
+        let LiveRequest {
+            body,
+            model,
+            dialect,
+            fingerprint,
+            tool_names,
+        } = LiveRequest::after(timeline, ledger, step);
+        let (reply, recorded) = self.send_body(body, &dialect, &model, cancel, on_event)?;
         if reply.calls.len() > limits::CALLS_IN_A_REPLY {
             let most = limits::CALLS_IN_A_REPLY;
             return Err(AskError::model_failed(format!(
@@ -58,12 +63,12 @@ impl Client {
             usage: recorded.usage,
             first_token_ms: recorded.first_token_ms,
             total_ms: recorded.total_ms,
-            prompt: Some(Fingerprinter::default().at(timeline, step)),
+            prompt: Some(fingerprint),
             ..Live::default()
         };
         Ok(ModelReply {
             warning: warning_of(&reply),
-            steps: steps_of(reply, live, &ToolNames::of(&timeline.agent)),
+            steps: steps_of(reply, live, &tool_names),
         })
     }
 }

@@ -13,6 +13,8 @@ pub struct ToolLoop {
     /// The source's step that this turn answers.
     after: usize,
     rounds: usize,
+    /// An app may ask again after words too, so its turn ends when it has no request.
+    is_app: bool,
 }
 
 /// What follows once a reply's steps have been played.
@@ -25,11 +27,12 @@ pub enum AfterReply {
 
 impl ToolLoop {
     /// The tools that `source` scripts answer in place of their bodies.
-    pub fn new(source: &Script) -> ToolLoop {
+    pub fn new(source: &Script, is_app: bool) -> ToolLoop {
         ToolLoop {
             scripted: ScriptedTools::of(source),
             after: 0,
             rounds: 0,
+            is_app,
         }
     }
 
@@ -42,7 +45,7 @@ impl ToolLoop {
     pub fn take(&mut self, reply: &mut ModelReply) -> AfterReply {
         self.scripted.answer(&mut reply.steps, self.after);
         self.rounds += 1;
-        if !reply.calls_tools() {
+        if !reply.calls_tools() && !self.is_app {
             return AfterReply::TurnEnds;
         }
         if self.rounds < limits::TOOL_ROUNDS {

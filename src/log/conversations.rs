@@ -82,7 +82,7 @@ impl Conversations {
     }
 }
 
-pub fn messages_of(entry: &Entry) -> Vec<&Segment> {
+fn messages_of(entry: &Entry) -> Vec<&Segment> {
     let request = &entry.sent.request;
     request.segments().skip(first_message(request)).collect()
 }

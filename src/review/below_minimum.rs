@@ -5,7 +5,8 @@ use crate::billing::{AgainstMinimum, Ledger};
 use crate::timeline::Timeline;
 
 pub fn find(timeline: &Timeline, ledger: Option<&Ledger>) -> Vec<(usize, Problem)> {
-    let Some(ledger) = ledger else {
+    // An app is told only where it would pay, which a finding does.
+    let Some(ledger) = ledger.filter(|_| !timeline.is_captured()) else {
         return Vec::new();
     };
     let opening = ledger.at(0);

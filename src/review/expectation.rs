@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::base::{Problem, Rule, words};
 use crate::billing::Ledger;
-use crate::script::{BlockName, Expect};
-use crate::timeline::Timeline;
+use crate::script::Expect;
+use crate::timeline::{Frame, Part, Timeline};
 
 pub fn find(timeline: &Timeline, ledger: Option<&Ledger>) -> Vec<(usize, Problem)> {
     let mut problems = Vec::new();
@@ -27,14 +27,18 @@ fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Prob
         return Vec::new();
     };
     let frame = &timeline.frames[index];
-    let view = composed(frame.blocks.text(BlockName::View));
+    let view = composed(&view_of(timeline, frame));
     let quoted = |text: &str| format!("\"{}\"", words::clip(text, 60));
     let mut unmet = Vec::new();
 
+    let wanted = expect
+        .resent
+        .as_ref()
+        .map(|blocks| Vec::from_iter(blocks.iter().copied().map(Part::Block)));
     unmet.extend(other_list(
         "resent",
-        expect.resent.as_deref(),
-        &frame.resent,
+        wanted.as_deref(),
+        &Vec::from_iter(timeline.resent(index)),
     ));
     unmet.extend(other_list(
         "open",
@@ -92,6 +96,16 @@ fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Prob
         .collect()
 }
 
+/// An app has no view, so its instructions and its tail stand for one.
+fn view_of(timeline: &Timeline, frame: &Frame) -> String {
+    let parts: &[Part] = if timeline.is_captured() {
+        &[Part::System, Part::Tail]
+    } else {
+        &[Part::VIEW]
+    };
+    Vec::from_iter(parts.iter().map(|part| frame.blocks.text(*part))).join("\n")
+}
+
 /// Accents typed as one character or as two are the same text.
 fn composed(text: &str) -> String {
     unicode_normalization::UnicodeNormalization::nfc(text).collect()
@@ -139,10 +153,7 @@ pub fn holds(found: &Value, wanted: &Value) -> bool {
 pub fn outcome_of(timeline: &Timeline, index: usize) -> Expect {
     let frame = &timeline.frames[index];
     let before = timeline.before(index).cloned().unwrap_or_default();
-    let (now, then) = (
-        frame.blocks.text(BlockName::View),
-        before.blocks.text(BlockName::View),
-    );
+    let (now, then) = (&view_of(timeline, frame), &view_of(timeline, &before));
     let only_in = |text: &str, other: &str| {
         text.lines()
             .filter(|line| !other.contains(line))
@@ -151,7 +162,9 @@ pub fn outcome_of(timeline: &Timeline, index: usize) -> Expect {
     };
     let changed = frame.state.changed_since(&before.state);
     Expect {
-        resent: Some(frame.resent.clone()),
+        // `resent` names blocks, so of an app it can say only that nothing is resent.
+        resent: Some(frame.resent.clone())
+            .filter(|blocks| blocks.len() == timeline.resent(index).count()),
         open_tools: Some(frame.open_tools.to_vec()),
         view_has: only_in(now, then),
         view_lacks: only_in(then, now),

@@ -1,8 +1,9 @@
-//! The findings of a composed call: those that pay, each at the author's line.
+//! The findings of a call: those that pay, each at the author's line.
 
 use super::findings::{Finding, Findings, Occurrence};
 use super::findings_in;
 use crate::agent::call::cause::place_of_difference;
+use crate::base::diff::shared_start;
 use crate::base::{Place, Problem, Rule, limits};
 use crate::billing::segment::SegmentKind;
 use crate::billing::{Counter, Ledger};
@@ -20,7 +21,7 @@ pub fn find(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> Find
         of_the_first,
         ..findings_in(requests, counter)
     };
-    findings.list.retain(Finding::pays);
+    findings.list.retain(|finding| finding.pays() || finding.rule == Rule::BadText);
     let priced_together = findings.list.len();
     findings
         .list
@@ -32,7 +33,7 @@ pub fn find(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> Find
     for finding in &mut findings.list {
         finding.source = source_of(finding, timeline, ledger);
         // An author chooses the layout, and cannot move the view in any other way.
-        if finding.remedy == "put view after the history" {
+        if !timeline.is_captured() && finding.remedy == "put view after the history" {
             finding.remedy =
                 "put the view after the history, as the `regions` layout does".to_owned();
         }
@@ -95,6 +96,29 @@ fn source_of(finding: &Finding, timeline: &Timeline, ledger: &Ledger) -> Option<
         (Rule::Clock | Rule::ContextFirst, Some((Part::Block(name), _))) => {
             let texts = [step, step_before].map(|step| &*timeline.frames[step].blocks[name]);
             place_of_difference(name, texts, &timeline.agent_file, &timeline.files)
+        }
+        (_, Some((Part::System, _))) => {
+            let [text, before] =
+                [step, step_before].map(|step| &timeline.frames[step].blocks[Part::System]);
+            // A value has no line of its own, and the words that lead up to it do.
+            let differs_at = shared_start(&text.text, &before.text).len();
+            let quoted = occurrence
+                .difference
+                .as_ref()
+                .and_then(|quote| text.text.find(quote.after.trim_matches('…')));
+            let at = if differs_at < text.text.len() {
+                differs_at
+            } else {
+                quoted?
+            };
+            let earlier = text
+                .spans
+                .iter()
+                .rev()
+                .filter(|span| span.range.start <= at);
+            earlier
+                .chain(&text.spans)
+                .find_map(|span| span.place.clone())
         }
         // The layout decides the rest, and no line of the author's.
         _ => None,

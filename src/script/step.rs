@@ -240,6 +240,11 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether an app can take it. The other kinds need Pinecall's runtime.
+    pub fn is_for_apps(self) -> bool {
+        self.is_the_models() || matches!(self, Kind::Caller | Kind::Set | Kind::Wait | Kind::Hangup)
+    }
+
     /// Whether it is the model that takes such a step.
     pub fn is_the_models(self) -> bool {
         matches!(self, Kind::Agent | Kind::Tool)

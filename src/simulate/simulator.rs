@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::apps::AppSimulator;
 use super::billing::CallBiller;
 use crate::agent::call::{FileListener, Outcomes, PlayOptions, Player, Prober};
 use crate::agent::host::HostOptions;
@@ -29,6 +30,8 @@ pub struct Simulation {
 /// Simulates calls on one agent. Keep it between calls: it does only the work that is new.
 pub struct Simulator {
     player: Player,
+    /// For an app, this plays in place of `player`.
+    app: Option<AppSimulator>,
     hosts: HostOptions,
     /// Made when it is first needed, as it starts processes of its own.
     prober: Option<Prober>,
@@ -41,6 +44,7 @@ pub struct Simulator {
 impl Simulator {
     pub fn new(agent: AgentFile, hosts: HostOptions) -> Simulator {
         Simulator {
+            app: AppSimulator::new(&agent, &hosts),
             player: Player::new(agent, hosts.clone()),
             hosts,
             prober: None,
@@ -72,6 +76,10 @@ impl Simulator {
         overrides: Option<&Overrides>,
         cancel: &Cancel,
     ) -> Result<Simulation, Problem> {
+        if let Some(simulation) = self.simulate_app(&script, usize::MAX, options, overrides, cancel)
+        {
+            return simulation;
+        }
         // A wrong model or layout is refused before any tool has run.
         let terms = match overrides {
             Some(overrides) => Some(BillingTerms::new(
@@ -107,6 +115,26 @@ impl Simulator {
         })
     }
 
+    /// Simulates an app's call as far as this step, which a later simulation goes on from. `None` for any other agent.
+    pub fn simulate_app(
+        &mut self,
+        script: &Arc<Script>,
+        last_step: usize,
+        options: &PlayOptions,
+        overrides: Option<&Overrides>,
+        cancel: &Cancel,
+    ) -> Option<Result<Simulation, Problem>> {
+        let app = self.app.as_mut()?;
+        Some(app.simulate(
+            script,
+            last_step,
+            options,
+            overrides,
+            &mut self.counter,
+            cancel,
+        ))
+    }
+
     fn bill(&mut self, timeline: &mut Timeline, terms: BillingTerms) -> (Ledger, Findings) {
         let counter = &mut self.counter;
         self.biller
@@ -137,7 +165,10 @@ impl Simulator {
 
     /// Every file that may change the last simulation, even one that failed.
     pub fn files(&self) -> Vec<PathBuf> {
-        let mut files = self.player.files();
+        let mut files = self
+            .app
+            .as_ref()
+            .map_or_else(|| self.player.files(), |app| app.player.files());
         files.extend(Config::candidates(self.agent().folder()));
         files.push(self.agent().file.clone());
         files.sort();
@@ -147,16 +178,24 @@ impl Simulator {
 
     /// From now on, the listener hears of the agent's files once it has loaded, and before any view or tool runs.
     pub fn on_load(&mut self, listener: FileListener) {
-        self.player.on_load(listener);
+        match &mut self.app {
+            Some(app) => app.player.on_load(listener),
+            None => self.player.on_load(listener),
+        }
     }
 
     /// Starts the next play's process ahead of time.
     pub fn warm_up(&mut self) {
-        self.player.warm_up();
+        if self.app.is_none() {
+            self.player.warm_up();
+        }
     }
 
     /// Makes the next simulation run every hook and tool again, but for `confirm` tools that have run.
     pub fn forget_outcomes(&mut self) {
+        if let Some(app) = &mut self.app {
+            app.player.start_afresh();
+        }
         self.player.forget_outcomes();
     }
 

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::{Item, SharedRequest};
+use crate::api::Api;
 use crate::script::MeasuredUsage;
 
 /// A request with its time, its model and its reply, whoever made it.
@@ -15,6 +18,8 @@ pub struct Exchange {
     /// The model's name.
     pub model: Arc<str>,
     pub request: Arc<SharedRequest>,
+    /// How many of its last messages the next request does not keep, where that has been worked out.
+    pub tail: usize,
     pub reply: Output,
     /// What was measured, if a real model answered.
     pub recorded: Option<MeasuredUsage>,
@@ -28,6 +33,8 @@ pub struct Exchange {
     pub line: Option<u32>,
     /// Set if cutline put the request together, and not if an app did.
     pub composed: Option<Composed>,
+    /// Set if cutline ran the app that made it.
+    pub captured: Option<Captured>,
 }
 
 /// What is known of the model's reply, apart from its recorded usage.
@@ -50,7 +57,21 @@ pub struct Composed {
     pub has_new_channel_note: bool,
 }
 
+/// What is known only of a request that was caught on its way out of an app.
+#[derive(Clone, Debug)]
+pub struct Captured {
+    pub api: &'static Api,
+    /// As the app built it, with what it left to the provider's memory put back.
+    pub body: Arc<Value>,
+    /// The agent that had the call.
+    pub speaker: Option<Arc<str>>,
+}
+
 impl Exchange {
+    pub fn speaker(&self) -> Option<&str> {
+        self.captured.as_ref()?.speaker.as_deref()
+    }
+
     pub fn has_new_channel_note(&self) -> bool {
         let composed = self.composed.as_ref();
         composed.is_some_and(|composed| composed.has_new_channel_note)

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use fnv::FnvHasher;
 use serde_json::json;
 
-use super::{Item, Timeline};
+use super::{Item, SharedRequest, Stretch, Timeline};
+use crate::api::Content;
 use crate::script::BlockName;
 
 /// Takes the fingerprints of one play's frames, oldest first, and hashes each text once.
@@ -48,6 +49,32 @@ impl Fingerprinter {
         let known = &mut self.blocks[name as usize];
         known.take_if(|(known_text, _)| !Arc::ptr_eq(known_text, text));
         known.get_or_insert_with(|| (text.clone(), hash(text))).1
+    }
+}
+
+impl SharedRequest {
+    /// The same for a captured request. It leaves out the ids of tool calls, which say nothing to the model.
+    pub fn fingerprint(&self) -> String {
+        let stretches = self.tools.iter().chain(&self.system).chain(&self.messages);
+        let read = stretches
+            .flat_map(Stretch::elements)
+            .map(|element| match &element.content {
+                Content::Tool {
+                    name,
+                    description,
+                    schema,
+                } => json!([name, description, schema]),
+                Content::Text { role, text, .. } => json!([role.to_string(), text]),
+                Content::Call {
+                    name, arguments, ..
+                } => json!(["call", name, arguments]),
+                Content::Result { name, text, .. } => json!(["result", name, text]),
+                Content::Opaque { kind, .. } => json!(kind),
+            });
+        format!(
+            "{:016x}",
+            hash(&read.collect::<serde_json::Value>().to_string())
+        )
     }
 }
 

@@ -173,7 +173,7 @@ pub enum Item {
         #[serde(skip)]
         lookup: bool,
     },
-    /// A message, a tool call or a result in a request that an app made.
+    /// Whatever else an app put among its messages.
     Captured {
         label: &'static str,
         text: Arc<str>,

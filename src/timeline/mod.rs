@@ -11,13 +11,14 @@ pub mod page;
 mod part;
 mod pool;
 mod reasons;
+pub mod regions;
 mod request;
 mod state;
 mod text;
 
 pub use blocks::{Blocks, paragraphs};
 pub use description::{DeclaredKnowledge, Description, Field, LineRange, Tool};
-pub use exchange::{Composed, Exchange, Output};
+pub use exchange::{Captured, Composed, Exchange, Output};
 pub use fingerprint::Fingerprinter;
 pub use frames::other_calls::{self, OtherCalls};
 pub use frames::{Frame, LogLine, Timeline};

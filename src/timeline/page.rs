@@ -1,17 +1,19 @@
 //! The whole prompt as one text, under its headers.
 
-use super::{Blocks, Item, Tool};
-use crate::script::BlockName;
+use super::{Blocks, Item, Part, Tool};
 
-pub fn page(blocks: &Blocks, history: &[Item]) -> String {
-    let block =
-        |name: BlockName| section(&format!("{name} ({})", name.region()), blocks.text(name));
+pub fn page(parts: impl IntoIterator<Item = Part>, blocks: &Blocks, history: &[Item]) -> String {
     let lines: Vec<_> = history.iter().map(history_line).collect();
-    let mut sections = Vec::from(BlockName::STATIC.map(block));
-    sections.extend([
-        section("history", &lines.join("\n")),
-        block(BlockName::View),
-    ]);
+    let mut sections = Vec::new();
+    for part in parts {
+        if !part.is_static() {
+            sections.push(section("history", &lines.join("\n")));
+        }
+        sections.push(section(
+            &format!("{part} ({})", part.region()),
+            blocks.text(part),
+        ));
+    }
     sections.join("\n\n")
 }
 

@@ -29,9 +29,20 @@ impl Part {
     pub const TOOLS: Part = Part::Block(BlockName::Tools);
     pub const VIEW: Part = Part::Block(BlockName::View);
 
+    pub const COMPOSED: [Part; 4] = [Part::IDENTITY, Part::KNOWLEDGE, Part::TOOLS, Part::VIEW];
+    pub const CAPTURED: [Part; 3] = [Part::Definitions, Part::System, Part::Tail];
+
     /// Whether it lies before the cut.
     pub fn is_static(self) -> bool {
         !matches!(self, Part::History | Part::VIEW | Part::Tail)
+    }
+
+    pub fn region(self) -> &'static str {
+        if self.is_static() {
+            "static"
+        } else {
+            "dynamic"
+        }
     }
 
     pub fn name(self) -> &'static str {

@@ -19,6 +19,13 @@ impl Timeline {
             (None, _) => vec!["the conversation opens".to_owned()],
             (Some(before), Part::TOOLS) => self.reasons_for_tools(index, before),
             (Some(before), Part::Block(name)) => self.reasons_for_text(index, before, name),
+            (Some(_), _) if self.handoff_at(index).is_some() => {
+                let speaker = self.handoff_at(index).unwrap_or_default();
+                vec![format!("the call was handed to {speaker}")]
+            }
+            (Some(before), _) if before.blocks.text(part).is_empty() => {
+                vec!["it is sent for the first time".to_owned()]
+            }
             (Some(_), _) => vec!["it differs from the request before".to_owned()],
         };
         Some(reasons.join(" · "))

@@ -49,10 +49,9 @@ impl Scene {
             problems.push((step, problem.clone()));
         }
         let mut scene = Scene {
-            // A call and a log both have one entry for each step.
             requests: ledger
                 .as_ref()
-                .map(|ledger| ledger.requests.clone())
+                .map(|ledger| steps_of_requests(&timeline, ledger))
                 .unwrap_or_default(),
             outcomes,
             timeline,
@@ -90,6 +89,11 @@ impl Scene {
         self.timeline.frames.len() - 1
     }
 
+    /// Its call goes on past the steps that have been played so far.
+    pub fn is_partial(&self) -> bool {
+        self.last_step() < self.timeline.script.steps.len()
+    }
+
     /// The step of the request that this step's is held against.
     pub fn request_before(&self, step: usize) -> Option<usize> {
         let ledger = self.ledger.as_ref()?;
@@ -98,7 +102,9 @@ impl Scene {
 
     pub fn bill_rows(&self, step: usize) -> Option<BillRows<'_>> {
         let ledger = self.ledger.as_ref()?;
-        let entry = ledger.at(step);
+        // An app has no forecast, as only its own code can build a request.
+        let entry = Some(ledger.at(step))
+            .filter(|entry| entry.number.is_some() || !self.timeline.is_captured())?;
         let is_stale = self.timeline.frames[step].stale;
         Some(BillRows {
             label: match entry.number {
@@ -112,4 +118,12 @@ impl Scene {
             is_lower_bound: ledger.lower_bound || entry.exchange.is_partial,
         })
     }
+}
+
+fn steps_of_requests(timeline: &Timeline, ledger: &Ledger) -> Vector<usize> {
+    if timeline.is_captured() {
+        return ledger.sent().map(|entry| entry.exchange.step).collect();
+    }
+    // A composed call has one entry for each step, so a long one needs no pass over them.
+    ledger.requests.clone()
 }

@@ -16,7 +16,6 @@ mod prober;
 #[cfg(test)]
 mod restored_tests;
 mod session;
-mod snapshot;
 #[cfg(test)]
 mod tests;
 

@@ -11,9 +11,9 @@ use serde::Serialize;
 
 use super::PlayOptions;
 use super::confirmations::Confirmations;
-use super::snapshot::{Contents, Snapshot};
 use crate::agent::host::protocol::Answer;
 use crate::files::agent::AgentFile;
+use crate::files::snapshot::{Contents, Snapshot};
 use crate::script::Script;
 use crate::timeline::LineRange;
 

@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 
 use super::network::Network;
 use super::process::{BOOT_PATIENCE, cannot_start, from_any_folder};
-use super::protocol::{Answer, Fault, HostRequest};
+use super::protocol::{Answer, AppBoot, Fault, HostRequest};
 use super::wire::{NoAnswer, Wire};
 use crate::base::Cancel;
 use crate::files::agent::{AgentFile, Language};
@@ -78,7 +78,16 @@ impl Interpreters {
 
         let mut wire = Wire::start(command, None, |command| network.spawn(command))
             .map_err(|error| Fault::new(cannot_start(&program, &error, needed)))?;
-        match wire.ask(&HostRequest::Boot { sources }, BOOT_PATIENCE, cancel) {
+        let framework = agent
+            .app
+            .as_ref()
+            .and_then(|app| app.framework.clone().ok());
+        let app = framework.map(|framework| AppBoot {
+            framework,
+            file: agent.file.clone(),
+            root: agent.root.clone(),
+        });
+        match wire.ask(&HostRequest::Boot { sources, app }, BOOT_PATIENCE, cancel) {
             Ok(Answer {
                 error: Some(fault), ..
             }) => Err(fault),

@@ -16,6 +16,7 @@ use super::child::ChildHost;
 use super::gates::Gatekeeper;
 use super::interpreter::Interpreters;
 use super::network::Network;
+use super::process::BOOT_PATIENCE;
 use super::protocol::{Answer, Fault, HostRequest};
 use super::serve::SERVE;
 use super::tsx::PackageCache;
@@ -125,7 +126,7 @@ impl Launcher {
         } else {
             Some(self.fork(&wire)?)
         };
-        let timeout = self.options.timeout;
+        let timeout = self.patience();
         let host = Box::new(ChildHost::new(wire, forked, timeout, cancel.clone()));
         Ok(match built_in {
             Some(_) => host,
@@ -133,9 +134,17 @@ impl Launcher {
         })
     }
 
+    /// An app times its own code, and leaves out the imports of its packages, which may be slow at any step.
+    fn patience(&self) -> Duration {
+        match self.agent.app {
+            Some(_) => self.options.timeout + BOOT_PATIENCE,
+            None => self.options.timeout,
+        }
+    }
+
     /// Has an interpreter fork a process for one play, and gives its id.
     fn fork(&mut self, interpreter: &RefCell<Wire>) -> Result<i32, Fault> {
-        let patience = self.options.timeout.max(Duration::from_secs(5));
+        let patience = self.patience().max(Duration::from_secs(5));
         let answer = interpreter
             .borrow_mut()
             .ask(&HostRequest::Fork, patience, &Cancel::default());

@@ -2,6 +2,7 @@
 
 mod read;
 mod reply;
+mod respond;
 mod write;
 
 use super::{Api, Dialect, Endpoint, Thinking, Vendor};
@@ -17,6 +18,8 @@ pub static API: Api = Api {
 
 pub(super) const WIRE: Endpoint = Endpoint {
     write_body: write::body,
+    write_response: respond::response,
+    path_ends: &["/chat/completions"],
     ask_for_stream: write::ask_for_stream,
     start_reply: || Box::<reply::ChatChunks>::default(),
     base_url: "https://api.openai.com/v1",

@@ -2,6 +2,7 @@
 
 mod read;
 mod reply;
+mod respond;
 mod write;
 
 use super::{Api, Endpoint, Vendor};
@@ -14,6 +15,8 @@ pub static API: Api = Api {
     read_usage: reply::usage,
     endpoint: Some(Endpoint {
         write_body: write::body,
+        write_response: respond::response,
+        path_ends: &["/messages"],
         ask_for_stream: write::ask_for_stream,
         start_reply: || Box::<reply::MessageEvents>::default(),
         base_url: "https://api.anthropic.com",

@@ -81,7 +81,9 @@ impl<'a> LiveCheck<'a> {
                     let model =
                         BillingTerms::new(&args.overrides(), &Config::nearest(agent.folder())?)?
                             .model;
-                    if !announced.contains(&model) {
+                    // An app's models are known only once it has built a request.
+                    let is_known = agent.app.is_none() || args.overrides().model.is_some();
+                    if is_known && !announced.contains(&model) {
                         asking::remark(&format!(
                             "asking {}",
                             asking::announce(&check.client, &model)?

@@ -1,5 +1,6 @@
 //! `cutline compare`
 
+mod app;
 mod grid;
 mod layouts;
 mod live;
@@ -73,6 +74,9 @@ pub fn run(args: &CompareArgs) -> Outcome {
     let models = args.models_for(&agent)?;
     let (what, scripts) = args.calls_of(&agent)?;
     let title = format!("{} · {what}", agent.slug);
+    if agent.app.is_some() {
+        return app::run(args, agent, &title, scripts);
+    }
     let client = args.ask.client();
     let asked = args
         .live

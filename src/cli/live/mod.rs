@@ -78,10 +78,13 @@ fn converse(args: &LiveArgs) -> Result<Verdict, AskError> {
     let config = Config::nearest(agent.folder())?;
     let overrides = args.ask.overrides(args.bill.overrides(), true);
     let client = args.ask.client();
-    title.push(asking::announce(
-        &client,
-        &BillingTerms::new(&overrides, &config)?.model,
-    )?);
+    // An app's models are known only once it has built a request.
+    if agent.app.is_none() || overrides.model.is_some() {
+        title.push(asking::announce(
+            &client,
+            &BillingTerms::new(&overrides, &config)?.model,
+        )?);
+    }
     let caller = args.caller(&overrides, &config, &client)?;
 
     let cancel = asking::cancel_on_interrupt();

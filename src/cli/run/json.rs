@@ -1,16 +1,14 @@
 //! `cutline run --json`, which `cutline live --json` prints too.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 
-use crate::base::Problem;
+use crate::base::{Object, Problem};
 use crate::billing::{Bill, Ledger, Totals};
 use crate::cli::findings::{self, FindingsJson};
 use crate::cli::output::JSON_VERSION;
 use crate::review::Review;
-use crate::script::{BlockName, Channel, Kind, MeasuredUsage, Medium};
-use crate::timeline::{Item, Layout, State, Timeline};
+use crate::script::{Channel, Kind, MeasuredUsage, Medium};
+use crate::timeline::{Item, Layout, Part, State, Timeline};
 
 /// A played call as JSON.
 #[derive(Serialize)]
@@ -34,9 +32,10 @@ struct StepJson<'r> {
     channel: Channel,
     medium: Medium,
     state: &'r State,
+    speaker: Option<&'r str>,
     open_tools: &'r [String],
-    resent: &'r [BlockName],
-    texts: BTreeMap<BlockName, &'r str>,
+    resent: Vec<&'static str>,
+    texts: Object,
     history: &'r [Item],
     /// The first of `requests`.
     request: Option<RequestJson<'r>>,
@@ -55,8 +54,8 @@ struct RequestJson<'r> {
 
 pub fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Review) -> RunJson<'r> {
     let steps = timeline.frames.iter().enumerate().map(|(index, frame)| {
-        let changed = BlockName::ALL
-            .into_iter()
+        let changed = timeline
+            .parts()
             .filter(|name| timeline.text_changed(index, *name));
         let sent = ledger.all_at(index).filter(|entry| entry.number.is_some());
         let requests = Vec::from_iter(sent.map(|entry| RequestJson {
@@ -70,10 +69,11 @@ pub fn as_json<'r>(timeline: &'r Timeline, ledger: &'r Ledger, review: &'r Revie
             channel: frame.channel,
             medium: frame.medium,
             state: &frame.state,
+            speaker: frame.speaker.as_deref(),
             open_tools: &frame.open_tools,
-            resent: &frame.resent,
+            resent: timeline.resent(index).map(Part::name).collect(),
             texts: changed
-                .map(|name| (name, frame.blocks.text(name)))
+                .map(|name| (name.to_string(), frame.blocks.text(name).into()))
                 .collect(),
             history: timeline.added_at(index),
             request: requests.first().cloned(),

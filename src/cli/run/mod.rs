@@ -11,6 +11,7 @@ use super::output::{self, Outcome, Verdict};
 use super::{diagnostic, open};
 use crate::agent::requests_of;
 use crate::base::Problem;
+use crate::billing::Entry;
 
 /// The arguments of `cutline run`.
 #[derive(clap::Args)]
@@ -37,6 +38,7 @@ pub fn run(args: &RunArgs) -> Outcome {
     let overrides = args.body.overrides(args.bill.overrides());
     if let Some(step) = args.request
         && !call.simulator.agent().is_sandboxed()
+        && call.simulator.agent().app.is_none()
     {
         // Which steps have a request follows from the call alone, so no tool runs for a wrong one.
         has_a_request(&requests_of(&call.script), step)?;
@@ -52,7 +54,8 @@ pub fn run(args: &RunArgs) -> Outcome {
             &Vec::from_iter((0..timeline.frames.len()).map(has_one)),
             step,
         )?;
-        output::print_json(&ledger.at(step).body())?;
+        let first = ledger.all_at(step).find(|entry| entry.number.is_some());
+        output::print_json(&first.map(Entry::body))?;
     } else if args.requests {
         log::print(&timeline, &ledger)?;
     } else if args.json {

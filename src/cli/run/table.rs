@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use crate::base::words::{self, grouped};
-use crate::billing::{Ledger, Model, Totals};
+use crate::billing::{Entry, Ledger, Model, Totals};
 use crate::cli::findings;
 use crate::cli::output::{self, BOLD, DIM, GREEN, MAGENTA, RED};
 use crate::review::Review;
 use crate::review::findings::Finding;
-use crate::timeline::{Frame, Timeline};
+use crate::timeline::{Part, Timeline};
 
 /// For a step's kind and gist.
 const STEP_WIDTH: usize = 28;
@@ -16,7 +16,9 @@ const STEP_WIDTH: usize = 28;
 pub fn print(title: &str, timeline: &Timeline, ledger: &Ledger, review: &Review) -> io::Result<()> {
     let mut out = output::stdout();
     let model = &ledger.model;
-    let resent: Vec<_> = timeline.frames.iter().map(resent_names).collect();
+    let resent: Vec<_> = (0..timeline.frames.len())
+        .map(|index| resent_names(timeline, index))
+        .collect();
     let resent_width = resent
         .iter()
         .map(String::len)
@@ -37,11 +39,19 @@ pub fn print(title: &str, timeline: &Timeline, ledger: &Ledger, review: &Review)
             out,
             "{index:>4}  {what} {MAGENTA}{resent:resent_width$}{MAGENTA:#}"
         )?;
-        if let Some(bill) = ledger.at(index).request() {
-            write!(out, " {}", figures(&Totals::of([bill]), model))?;
-            if let Some(miss) = &bill.miss {
-                write!(out, "  miss: {}", words::printable(&miss.sentence()))?;
-            }
+        let bills = Vec::from_iter(ledger.all_at(index).filter_map(Entry::request));
+        if !bills.is_empty() {
+            write!(
+                out,
+                " {}",
+                figures(&Totals::of(bills.iter().copied()), &ledger.at(index).model)
+            )?;
+        }
+        if let Some(speaker) = timeline.handoff_at(index) {
+            write!(out, "  handoff to {}", words::printable(speaker))?;
+        }
+        if let Some(miss) = bills.iter().find_map(|bill| bill.miss.as_ref()) {
+            write!(out, "  miss: {}", words::printable(&miss.sentence()))?;
         }
         if let Some(error) = review.steps[index]
             .iter()
@@ -78,9 +88,8 @@ pub fn print(title: &str, timeline: &Timeline, ledger: &Ledger, review: &Review)
     out.flush()
 }
 
-fn resent_names(frame: &Frame) -> String {
-    let names: Vec<&str> = frame.resent.iter().map(Into::into).collect();
-    names.join(" ")
+fn resent_names(timeline: &Timeline, index: usize) -> String {
+    Vec::from_iter(timeline.resent(index).map(Part::name)).join(" ")
 }
 
 fn figures(totals: &Totals, model: &Model) -> String {

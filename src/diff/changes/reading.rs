@@ -10,7 +10,7 @@ use crate::base::diff::line_ranges;
 use crate::base::{Place, words};
 use crate::files::call_file::spaced;
 use crate::script::BlockName;
-use crate::timeline::{Item, PieceKind, Text, Timeline, Tool};
+use crate::timeline::{Item, Part, PieceKind, Text, Timeline, Tool};
 
 /// What stands in the place of masked text. It has no letter, so that no mask matches it again.
 const MASKED: &str = "•••";
@@ -36,6 +36,8 @@ pub struct StepReading {
 pub enum Topic {
     Definitions,
     Block(BlockName),
+    /// The system text or the tail of an app's request.
+    Captured(Part),
     /// One line, with the tools that are open.
     OpenTools,
     History,
@@ -59,14 +61,16 @@ pub struct Line {
 
 impl Topic {
     /// In the order of a request.
-    pub const ALL: [Topic; 7] = [
+    pub const ALL: [Topic; 9] = [
         Topic::Definitions,
+        Topic::Captured(Part::System),
         Topic::Block(BlockName::Identity),
         Topic::Block(BlockName::Knowledge),
         Topic::OpenTools,
         Topic::Block(BlockName::Tools),
         Topic::History,
         Topic::Block(BlockName::View),
+        Topic::Captured(Part::Tail),
     ];
 
     /// The part of the prompt that it belongs to, as users know it.
@@ -74,6 +78,7 @@ impl Topic {
         match self {
             Topic::Definitions => "definitions",
             Topic::Block(name) => name.into(),
+            Topic::Captured(part) => part.name(),
             Topic::OpenTools => BlockName::Tools.into(),
             Topic::History => "history",
             Topic::Source => "source",
@@ -132,7 +137,13 @@ fn step_reading(timeline: &Timeline, index: usize) -> StepReading {
     let mut topics = Vec::new();
     for topic in Topic::ALL {
         let lines = match topic {
-            Topic::Definitions if index == 0 => timeline
+            Topic::Definitions if timeline.text_changed(index, Part::Definitions) => {
+                block_lines(&frame.blocks[Part::Definitions])
+            }
+            Topic::Captured(part) if timeline.text_changed(index, part) => {
+                block_lines(&frame.blocks[part])
+            }
+            Topic::Definitions if index == 0 && !timeline.is_captured() => timeline
                 .agent
                 .tools
                 .iter()
@@ -151,11 +162,18 @@ fn step_reading(timeline: &Timeline, index: usize) -> StepReading {
                 .added_at(index)
                 .iter()
                 .flat_map(|item| item_lines(item, timeline))
+                .chain(
+                    timeline
+                        .handoff_at(index)
+                        .map(|speaker| Line::new(&format!("handoff to {speaker}"), None)),
+                )
                 .collect(),
             _ => continue,
         };
         // A block that has become empty is news, and a step that adds nothing is not.
-        if !lines.is_empty() || matches!(topic, Topic::Block(_)) {
+        if !lines.is_empty()
+            || !(topic == Topic::History || (topic == Topic::Definitions && index == 0))
+        {
             topics.push((topic, lines));
         }
     }

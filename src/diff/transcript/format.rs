@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::base::{Problem, words};
 use crate::diff::changes::{Line, Reading, StepReading, Topic};
 use crate::script::BlockName;
+use crate::timeline::Part;
 
 pub const VERSION: u32 = 2;
 const HEADER: &str = "cutline transcript, version ";
@@ -18,7 +19,7 @@ pub fn write(reading: &Reading) -> String {
                 // The open tools come first, and their heading serves the block too.
                 Topic::Block(BlockName::Tools) | Topic::Source => {}
                 Topic::Definitions | Topic::History => lines.push(format!("-- {}", topic.part())),
-                Topic::Block(_) | Topic::OpenTools => {
+                Topic::Block(_) | Topic::Captured(_) | Topic::OpenTools => {
                     lines.push(format!("-- {} resent", topic.part()))
                 }
             }
@@ -105,6 +106,8 @@ impl Reader {
             let topic = match heading {
                 "definitions" => Topic::Definitions,
                 "history" => Topic::History,
+                "system resent" => Topic::Captured(Part::System),
+                "tail resent" => Topic::Captured(Part::Tail),
                 _ => Topic::Block(heading.strip_suffix(" resent")?.parse().ok()?),
             };
             self.topic = Some(topic);

@@ -113,7 +113,8 @@ impl DriftFinder {
     pub fn finish(self, agent: &AgentFile) -> Vec<Drift> {
         let mut hint =
             "if the change is meant, run `cutline check --update` and commit the result".to_owned();
-        let has_fixed_clock_and_seed = agent.language == Language::Tsx && agent.is_sandboxed();
+        let has_fixed_clock_and_seed =
+            agent.app.is_some() || (agent.language == Language::Tsx && agent.is_sandboxed());
         if !has_fixed_clock_and_seed {
             hint += ". If it differs from run to run, blank it with `mask` under [transcript] in cutline.toml, \
                      or script the tool's step with \"result\" and \"set\"";

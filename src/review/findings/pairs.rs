@@ -57,7 +57,9 @@ impl<'t> Evidence<'t> {
             };
             let fork = Fork::of_messages(&requests[earlier].sent.request, &entry.sent.request);
             let relation = fork.relation(entry.model.takes_markers());
-            if is_one_app(&drafts[earlier], &drafts[later], relation) {
+            // A handoff is meant to change the prompt.
+            let is_one_agent = requests[earlier].exchange.speaker() == entry.exchange.speaker();
+            if is_one_agent && is_one_app(&drafts[earlier], &drafts[later], relation) {
                 origins[later] = origins[earlier];
                 let is_same_model = requests[earlier].model.name == entry.model.name;
                 pairs.push(Pair {

@@ -53,6 +53,8 @@ pub struct Frame {
     /// Seconds since the call opened.
     pub elapsed: f64,
     pub state: State,
+    /// The framework's name for the agent of an app that has the call.
+    pub speaker: Option<Arc<str>>,
     pub blocks: Blocks,
     /// The language's own print of the prompt, where it has one.
     pub raw: Option<Arc<str>>,
@@ -102,8 +104,19 @@ impl Timeline {
         let mut ranges = Vec::new();
         let mut start = 0;
         for frame in &self.frames {
-            if frame.added.len() == frame.history.turns().len() && self.is_captured() {
+            let turns = frame.history.turns().len();
+            if self.is_captured()
+                && (frame.kind == Kind::Open || items.len() - start + frame.added.len() != turns)
+            {
+                // The app rewrote its history, so what it kept comes again.
                 start = items.len();
+                items.extend(
+                    frame
+                        .history
+                        .items()
+                        .into_iter()
+                        .take(turns - frame.added.len()),
+                );
             }
             for item in &frame.added {
                 if matches!(item, Item::Summary { .. }) {
@@ -129,6 +142,15 @@ impl Timeline {
             .then_some(before)
     }
 
+    /// The agent that takes the call over at this step.
+    pub fn handoff_at(&self, index: usize) -> Option<&str> {
+        let (before, now) = (
+            self.before(index)?.speaker.as_ref()?,
+            self.frames[index].speaker.as_ref()?,
+        );
+        (before != now).then_some(now)
+    }
+
     /// An app made its requests, so it has no blocks.
     pub fn is_captured(&self) -> bool {
         let first = self.exchanges.front();
@@ -152,12 +174,27 @@ impl Timeline {
         }
     }
 
+    /// The text that the author works on most, which stands beside the source.
+    pub fn authored_part(&self) -> Part {
+        if self.is_captured() {
+            Part::System
+        } else {
+            Part::VIEW
+        }
+    }
+
     /// The parts of both regions.
     pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
         self.static_parts()
             .iter()
             .copied()
             .chain([self.dynamic_part()])
+    }
+
+    /// In send order.
+    pub fn resent(&self, index: usize) -> impl Iterator<Item = Part> {
+        self.parts()
+            .filter(move |part| self.is_resent(index, *part))
     }
 
     pub fn is_resent(&self, index: usize, part: Part) -> bool {

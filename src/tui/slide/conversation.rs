@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use crate::base::Severity;
+use crate::billing::Entry;
 use crate::tui::scene::Scene;
 use crate::tui::theme;
 use crate::tui::turns::Turns;
@@ -49,7 +50,7 @@ fn marks(scene: &Scene, step: usize, is_ahead: bool) -> Vec<Span<'static>> {
         marks.push(Span::styled(format!(" {glyph}"), style));
     }
     if let Some(ledger) = &scene.ledger
-        && let Some(request) = ledger.at(step).request()
+        && let Some(request) = ledger.request_at(step).and_then(Entry::request)
     {
         let figure = match request.cost_all.or(request.cost) {
             Some(cost) => ledger.model.cost(Some(cost)),

@@ -14,7 +14,6 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 pub use self::point::Point;
-use crate::script::BlockName;
 use crate::tui::scene::Scene;
 use crate::tui::theme;
 use crate::tui::widgets::Passage;
@@ -79,11 +78,11 @@ impl Slide<'_> {
     }
 
     fn what_was_resent(&self) -> String {
-        if self.step == 0 {
+        if self.step == 0 && !self.scene.timeline.is_captured() {
             return "The call opens, and the app sends each block once.".to_owned();
         }
         let mut reasons = Vec::new();
-        for name in BlockName::ALL {
+        for name in self.scene.timeline.parts() {
             if let Some(why) = self.scene.timeline.why_resent(self.step, name) {
                 reasons.push(format!("{name} ({why})"));
             }

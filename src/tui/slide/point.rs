@@ -7,8 +7,7 @@ use ratatui::text::Span;
 use super::meters::{self, CostMeter};
 use crate::base::diff::{LineChange, diff};
 use crate::base::words::{cell, clip};
-use crate::script::BlockName;
-use crate::timeline::Timeline;
+use crate::timeline::{Part, Timeline};
 use crate::tui::scene::Scene;
 use crate::tui::theme;
 use crate::tui::widgets::Passage;
@@ -41,7 +40,12 @@ impl Point {
         };
         let title = match point {
             Point::Changes => title_of_changes(timeline, step),
-            Point::Blocks => "The four blocks".to_owned(),
+            Point::Blocks => if timeline.is_captured() {
+                "The parts"
+            } else {
+                "The four blocks"
+            }
+            .to_owned(),
             Point::Amounts { title, .. } => (*title).to_owned(),
         };
         let mut inside = chrome::padded(chrome::frame(buffer, area, &title, "", false));
@@ -58,7 +62,7 @@ impl Point {
         }
         match point {
             Point::Changes => chrome::prose(buffer, inside, &changes(timeline, step)),
-            Point::Blocks => draw_first_words(buffer, inside, timeline),
+            Point::Blocks => draw_first_words(buffer, inside, timeline, step),
             Point::Amounts { meters, remark, .. } => {
                 chrome::prose_below(
                     buffer,
@@ -72,15 +76,15 @@ impl Point {
     }
 }
 
-fn changed_blocks(timeline: &Timeline, step: usize) -> Vec<BlockName> {
-    let has_changed = |name: &BlockName| timeline.text_changed(step, *name);
-    BlockName::ALL.into_iter().filter(has_changed).collect()
+fn changed_blocks(timeline: &Timeline, step: usize) -> Vec<Part> {
+    let has_changed = |name: &Part| timeline.text_changed(step, *name);
+    timeline.parts().filter(has_changed).collect()
 }
 
 fn title_of_changes(timeline: &Timeline, step: usize) -> String {
     let names: Vec<&str> = changed_blocks(timeline, step)
         .into_iter()
-        .map(Into::into)
+        .map(Part::name)
         .collect();
     if names.is_empty() {
         return "No block's words changed".to_owned();
@@ -92,7 +96,7 @@ fn title_of_changes(timeline: &Timeline, step: usize) -> String {
 fn changes(timeline: &Timeline, step: usize) -> Vec<Passage<'_>> {
     let blocks = &timeline.frames[step].blocks;
     let mut passages = Vec::new();
-    if let Some(why) = timeline.why_resent(step, BlockName::Tools) {
+    if let Some(why) = timeline.why_resent(step, Part::TOOLS) {
         passages.push(Passage::new(why, theme::RESENT.not_bold()).after("tools: ", theme::STRONG));
     }
     for name in changed_blocks(timeline, step) {
@@ -120,9 +124,13 @@ fn changes(timeline: &Timeline, step: usize) -> Vec<Passage<'_>> {
             passages.push(passage);
         }
     }
-    passages.push(Passage::new("The view now reads:", theme::FAINT.italic()));
+    let authored = timeline.authored_part();
+    passages.push(Passage::new(
+        format!("The {authored} now reads:"),
+        theme::FAINT.italic(),
+    ));
     let lines = blocks
-        .text(BlockName::View)
+        .text(authored)
         .lines()
         .filter(|line| !line.is_empty());
     for line in lines.take(MOST_LINES) {
@@ -131,13 +139,13 @@ fn changes(timeline: &Timeline, step: usize) -> Vec<Passage<'_>> {
     passages
 }
 
-fn draw_first_words(buffer: &mut Buffer, mut area: Rect, timeline: &Timeline) {
+fn draw_first_words(buffer: &mut Buffer, mut area: Rect, timeline: &Timeline, step: usize) {
     const NAME_WIDTH: usize = 11;
-    for (index, name) in BlockName::ALL.into_iter().enumerate() {
-        let blocks_left = (BlockName::ALL.len() - index) as u16;
+    for (index, name) in timeline.parts().enumerate() {
+        let blocks_left = (timeline.parts().count() - index) as u16;
         let share = area.height.div_ceil(blocks_left);
         let mut rows = take_top(&mut area, share);
-        let label = Span::styled(cell(name.into(), NAME_WIDTH), theme::STRONG);
+        let label = Span::styled(cell(name.name(), NAME_WIDTH), theme::STRONG);
         chrome::row(
             buffer,
             chrome::take_left(&mut rows, NAME_WIDTH as u16),
@@ -145,7 +153,7 @@ fn draw_first_words(buffer: &mut Buffer, mut area: Rect, timeline: &Timeline) {
             Vec::new(),
         );
 
-        let words = timeline.frames[0].blocks.text(name).split_whitespace();
+        let words = timeline.frames[step].blocks.text(name).split_whitespace();
         let words: Vec<_> = words.take(rows.area() as usize).collect();
         // Wrapping leaves some of each row but the last unused.
         let room = (rows.area() as usize)

@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use crate::base::words::cell;
 use crate::billing::{Bill, Ledger, Model, Share};
 use crate::script::BlockName;
-use crate::timeline::{Frame, Part};
+use crate::timeline::{Part, Timeline};
 use crate::tui::scene::Scene;
 use crate::tui::theme::{self, Price};
 use crate::tui::widgets::bill::{self, split_of_share};
@@ -29,7 +29,6 @@ pub fn height(rows_a_part: u16) -> u16 {
 
 pub fn draw(buffer: &mut Buffer, area: Rect, scene: &Scene, ledger: &Ledger, step: usize) {
     let entry = ledger.at(step);
-    let frame = &scene.timeline.frames[step];
     let (title, uncached) = title(entry.number, &entry.bill, &ledger.model);
     let mut inside = chrome::padded(chrome::frame(buffer, area, &title, &uncached, false));
     draw_legend(buffer, area);
@@ -61,7 +60,7 @@ pub fn draw(buffer: &mut Buffer, area: Rect, scene: &Scene, ledger: &Ledger, ste
         }
         let split = split_of_share(part.share);
         let length = (part.share.total() * bar_width as u64).div_ceil(longest);
-        let mut left = part.label(frame);
+        let mut left = part.label(&scene.timeline, step);
         left.extend(bill::bar(split, length as usize));
         let mut figure = format!("{:>TOKENS_WIDTH$}", ledger.model.tokens(part.share.total()));
         if price_width > 0 {
@@ -119,17 +118,17 @@ struct PartRow {
 
 impl PartRow {
     /// Its name, and whether the app resent it.
-    fn label(&self, frame: &Frame) -> Vec<Span<'static>> {
+    fn label(&self, timeline: &Timeline, step: usize) -> Vec<Span<'static>> {
         if self.is_providers {
             let name = cell("provider's own text", NAME_WIDTH + SENT_WIDTH);
             return vec![Span::styled(name, theme::FAINT)];
         }
         let sent = match self.share.part {
-            Part::Block(name) if frame.resent.contains(&name) => {
+            part if timeline.parts().all(|own| own != part) => Span::raw(""),
+            part if timeline.is_resent(step, part) => {
                 Span::styled("RESENT", theme::RESENT.reversed())
             }
-            Part::Block(_) => Span::styled("kept", theme::FAINT),
-            _ => Span::raw(""),
+            _ => Span::styled("kept", theme::FAINT),
         };
         let fill = Span::raw(" ".repeat(SENT_WIDTH - sent.width()));
         let name = Span::styled(cell(self.share.part.name(), NAME_WIDTH), theme::STRONG);

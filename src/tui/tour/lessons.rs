@@ -20,7 +20,7 @@ pub struct Lesson {
     pub point: Point,
 }
 
-const LESSONS: [fn(BilledCall) -> Option<Lesson>; 9] = [
+const LESSONS: [fn(BilledCall) -> Option<Lesson>; 11] = [
     opening,
     first_request,
     too_short,
@@ -30,6 +30,8 @@ const LESSONS: [fn(BilledCall) -> Option<Lesson>; 9] = [
     channel_switch,
     long_pause,
     collapse,
+    handoff,
+    dearest_finding,
 ];
 
 /// In the order of the call, so that the steps never go back.
@@ -40,6 +42,16 @@ pub fn shown_by(call: BilledCall) -> Vec<Lesson> {
 }
 
 fn opening(call: BilledCall) -> Option<Lesson> {
+    if call.timeline().is_captured() {
+        let caption = "The app builds its first request. Above the cut are its tools and its instructions, which should \
+                       never change. Below it is the history of the call, which only grows.";
+        return Some(Lesson {
+            title: "Two regions and a cut",
+            caption: caption.to_owned(),
+            step: *call.scene.requests.front()?,
+            point: Point::Blocks,
+        });
+    }
     let has_view_last = call.bill(0).shares().last()?.part == Part::Block(BlockName::View);
     let caption = if has_view_last {
         "The call opens, and the app sends its prompt. Above the cut is the static region, which should never \
@@ -60,9 +72,7 @@ fn first_request(call: BilledCall) -> Option<Lesson> {
     let step = *call.scene.requests.front()?;
     let bill = call.bill(step);
     let outcome = match call.miss(step) {
-        None => {
-            "An earlier call has left its start in the provider's cache, so that part is cheap."
-        }
+        None => "Another call has left its start in the provider's cache, so that part is cheap.",
         Some(Cause::Cold) if bill.cost > bill.cost_uncached => {
             "The provider writes it to a cache, and that costs more than the full price. It pays off at the next request."
         }
@@ -128,7 +138,7 @@ fn quiet_turn(call: BilledCall) -> Option<Lesson> {
         let frame = &call.timeline().frames[step];
         let is_later = call.scene.request_before(step).is_some();
         frame.kind == Kind::Caller
-            && frame.resent.is_empty()
+            && call.timeline().resent(step).next().is_none()
             && is_later
             && call.miss(step).is_none()
     })?;
@@ -166,6 +176,9 @@ fn recall(call: BilledCall) -> Option<Lesson> {
 }
 
 fn tool_opens(call: BilledCall) -> Option<Lesson> {
+    if call.timeline().is_captured() {
+        return None;
+    }
     let timeline = call.timeline();
     let step = call.find(|step| {
         let open = &timeline.frames[step].open_tools;
@@ -283,5 +296,33 @@ fn collapse(call: BilledCall) -> Option<Lesson> {
             meters,
             remark,
         },
+    })
+}
+
+fn handoff(call: BilledCall) -> Option<Lesson> {
+    let step = call.find(|step| call.timeline().handoff_at(step).is_some())?;
+    let speaker = call.timeline().handoff_at(step)?;
+    Some(Lesson {
+        title: "A handoff",
+        caption: format!(
+            "{speaker} takes the call, with tools and instructions of its own. The cache holds nothing past the first word that differs."
+        ),
+        step,
+        point: Point::Changes,
+    })
+}
+
+/// A composed agent's faults have lessons of their own.
+fn dearest_finding(call: BilledCall) -> Option<Lesson> {
+    let findings = &call.scene.review.findings.list;
+    let finding = findings.first().filter(|_| call.timeline().is_captured())?;
+    Some(Lesson {
+        title: "What loses the cache",
+        caption: format!("{} {}", finding.sentence, finding.remedy),
+        step: *call
+            .scene
+            .requests
+            .get(finding.occurrences.first()?.request)?,
+        point: Point::Changes,
     })
 }

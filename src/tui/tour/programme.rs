@@ -54,6 +54,10 @@ impl TourSetup {
         for lesson in lessons::shown_by(call) {
             stops.push(TourStop::Lesson(lesson, scene.clone()));
         }
+        // The rest compares layouts, and an app has none.
+        if self.timeline.is_captured() {
+            return stops;
+        }
         stops.extend(self.too_short_on_another_model(counter));
         stops.extend(Race::of(call, counter).map(Box::new).map(TourStop::Race));
         stops.push(TourStop::Month(Month::of(

@@ -8,6 +8,7 @@ use std::cmp::Ordering;
 use ratatui::style::Style;
 use ratatui::text::Span;
 
+use crate::base::Rule;
 use crate::base::words::{clip, grouped};
 use crate::billing::Ledger;
 use crate::script::{Action, Kind, Script, Step};
@@ -71,12 +72,40 @@ impl Turns<'_> {
         row = self.with_speaker(row, kind, speaker_style);
         let style = if is_ahead { theme::FAINT } else { theme::PLAIN };
         row = self.with_words(row, step, frame, style);
+        if let Some(scene) = played {
+            row = self.with_what_the_app_did(row, scene, index);
+        }
         match played.and_then(|scene| scene.ledger.as_ref()).zip(frame) {
             Some((ledger, frame)) if step.is_some_and(|step| step.live.is_some()) => {
                 self.with_bill(row, ledger, frame, index)
             }
             _ => row,
         }
+    }
+
+    /// Under an app's step: a handoff, and a request that the call has no reply for.
+    fn with_what_the_app_did(
+        &self,
+        mut row: Passage<'static>,
+        scene: &Scene,
+        index: usize,
+    ) -> Passage<'static> {
+        let room = row.room(self.width);
+        if let Some(speaker) = scene.timeline.handoff_at(index) {
+            row = row.then("\n", theme::PLAIN).then(
+                &clip(&format!("⇢ handoff to {speaker}"), room),
+                theme::RESENT,
+            );
+        }
+        if scene.review.steps[index]
+            .iter()
+            .any(|problem| problem.rule == Rule::UnscriptedRequest)
+        {
+            row = row
+                .then("\n", theme::PLAIN)
+                .then(&clip("◌ the model's reply goes here", room), theme::WARNING);
+        }
+        row
     }
 
     /// The start of a row for a reply that is not yet a step.
@@ -125,7 +154,7 @@ impl Turns<'_> {
         let tokens = format!(
             "billed {} · predicted {}",
             grouped(billed),
-            ledger.model.tokens(request.bill.total)
+            request.model.tokens(request.bill.total)
         );
         // The rows below the panes have these figures too, so a narrow pane does without.
         if tokens.chars().count() > room {

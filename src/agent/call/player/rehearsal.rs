@@ -8,9 +8,9 @@ use std::sync::Arc;
 use super::Player;
 use crate::agent::call::PlayOptions;
 use crate::agent::call::outcome_cache::OutcomeCache;
-use crate::agent::call::snapshot::Snapshot;
 use crate::base::{Cancel, Problem};
 use crate::files::read::with_plain_line_ends;
+use crate::files::snapshot::Snapshot;
 use crate::script::Script;
 
 /// What has become of the views since the cache's renders were made.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::app::{AppRequest, Literal};
 use super::fault::{Fault, Notice};
 use crate::base::{Object, limits};
 use crate::timeline::{Description, PieceKind};
@@ -45,6 +46,11 @@ pub struct Answer {
 
     /// This is no answer yet: the TSX sandbox waits for a reply.
     pub question: Option<Question>,
+
+    /// An app waits for the model's reply to this. Without one, it waits for the caller.
+    pub request: Option<AppRequest>,
+    pub speaker: Option<String>,
+    pub literals: Vec<Literal>,
 
     pub pid: Option<i32>,
     pub exited: Option<String>,

@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Number, Value, json};
 
+use super::app::{AppBoot, AppLoad, StandInResponse};
 use crate::agent::host::CannedResponse;
 use crate::base::Object;
 use crate::files::agent::AgentFile;
@@ -20,6 +21,8 @@ use crate::script::{Channel, Chunk, Medium, Opening};
 pub enum HostRequest {
     Boot {
         sources: BTreeMap<String, String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        app: Option<AppBoot>,
     },
     Fork,
     Load(Box<Load>),
@@ -71,6 +74,8 @@ pub enum HostRequest {
     /// Asks for the fields' declared types.
     Types,
     Suppose(Box<Supposition>),
+    /// Answers the request to a model that an app is waiting on.
+    Respond(StandInResponse),
 }
 
 /// Takes the agent back to how it loaded, and then puts it in this call with these fields.
@@ -114,6 +119,8 @@ pub struct Load {
     /// Where a sandboxed agent's imports must lie.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bounds: Option<Bounds>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub app: Option<AppLoad>,
 }
 
 /// What an agent can know of its call from the start.
@@ -142,6 +149,7 @@ impl Load {
             later: None,
             earlier_texts: BTreeMap::new(),
             bounds: agent.is_sandboxed().then(|| agent.bounds.clone()),
+            app: None,
         }
     }
 }

@@ -53,8 +53,14 @@ impl Mode for BodyMode {
             Some(number) => format!(" · request {number}"),
             None => " · a forecast".to_owned(),
         };
-        let layout = ledger.layout.unwrap_or_default();
-        self.aside = format!("{} · {layout} · ◆ is a cache marker", ledger.model.name);
+        let layout = ledger
+            .layout
+            .map(|layout| format!(" · {layout}"))
+            .unwrap_or_default();
+        self.aside = format!(
+            "{}{layout} · ◆ is a cache marker",
+            ledger.at(step).model.name
+        );
         self.text = format!("{:#}", ledger.at(step).body());
         self.lines = line_ranges(&self.text).collect();
     }

@@ -5,9 +5,10 @@ use ratatui::text::Span;
 
 use super::canvas::Canvas;
 use super::{requests, talk};
-use crate::base::Severity;
+use crate::base::{Rule, Severity};
 use crate::files::call_file::spaced;
-use crate::script::{BlockName, Kind};
+use crate::script::Kind;
+use crate::timeline::Part;
 use crate::tui::keymap::KeyAction;
 use crate::tui::scene::Scene;
 use crate::tui::theme;
@@ -75,7 +76,15 @@ fn draw_remarks(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     {
         remarks.push(format!("The golden expects of a model: {}", spaced(expect)));
     }
-    if script.steps.is_empty() && bench.talk.line.is_none() {
+    if awaits_a_reply(bench) && bench.talk.asking.is_none() {
+        let [words, tool, ask] = [
+            KeyAction::Add(Kind::Agent),
+            KeyAction::Add(Kind::Tool),
+            KeyAction::AskAgain,
+        ]
+        .map(KeyAction::key);
+        remarks.push(format!("The app asks the model here. Press {words} to write its reply, {tool} to call a tool, or {ask} to ask a real model."));
+    } else if script.steps.is_empty() && bench.talk.line.is_none() {
         let talk = KeyAction::Talk.key();
         let write = KeyAction::Add(Kind::Caller).key();
         remarks.push(format!(
@@ -90,6 +99,15 @@ fn draw_remarks(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
         chrome::prose_below(canvas.buffer, area, &remarks, rows);
         chrome::take_bottom(area, 1);
     }
+}
+
+fn awaits_a_reply(bench: &Workbench) -> bool {
+    let problems = bench
+        .scene()
+        .map_or(&[][..], |scene| &scene.review.steps[bench.step()]);
+    problems
+        .iter()
+        .any(|problem| problem.rule == Rule::UnscriptedRequest)
 }
 
 fn incoming(turns: &Turns, phase: &Phase) -> Passage<'static> {
@@ -112,12 +130,8 @@ fn marks(scene: &Scene, index: usize, is_ahead: bool) -> Vec<Span<'static>> {
     if scene.timeline.script.expect_of(index).is_some() && gravest != Some(Severity::Error) {
         marks.push(Span::styled(" ✓", theme::GOOD));
     }
-    let initial = |name: &BlockName| name.to_string().remove(0).to_ascii_uppercase();
-    let resent: String = scene.timeline.frames[index]
-        .resent
-        .iter()
-        .map(initial)
-        .collect();
+    let initial = |part: Part| part.name()[..1].to_ascii_uppercase();
+    let resent: String = scene.timeline.resent(index).map(initial).collect();
     if !resent.is_empty() {
         marks.push(Span::styled(format!(" {resent}"), theme::RESENT));
     }

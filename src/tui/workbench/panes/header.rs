@@ -58,11 +58,12 @@ fn facts(bench: &Workbench) -> Vec<String> {
             bench.call.script.steps.len()
         ));
     }
+    facts.extend(frame.speaker.as_deref().map(str::to_owned));
     facts.push(format!("{}/{}", frame.channel, frame.medium));
     facts.extend(frame.state.stage().map(|stage| format!("stage {stage}")));
     if let Some(ledger) = &scene.ledger {
         facts.extend(ledger.layout.map(|layout| layout.to_string()));
-        facts.push(ledger.model.name.clone());
+        facts.extend(bench.model().map(|model| model.name.clone()));
         if ledger.warm {
             facts.push("warm".to_owned());
         }

@@ -6,7 +6,6 @@ use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
 use crate::base::diff::line_ranges;
-use crate::script::BlockName;
 use crate::timeline::{PieceKind, Text};
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages};
@@ -14,7 +13,11 @@ use crate::tui::workbench::state::{Pane, Workbench};
 
 pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     let tree = bench.frame().and_then(|frame| frame.raw.as_deref());
-    let name = if tree.is_some() { "Tree" } else { "View" };
+    let name = match tree {
+        Some(_) => "Tree",
+        None if bench.is_app() => "System",
+        None => "View",
+    };
     let stale = if bench.is_behind() || bench.is_stale() {
         " · stale"
     } else {
@@ -40,7 +43,7 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
             Anchor::End,
         );
     } else if let Some(frame) = bench.frame() {
-        let view = &frame.blocks[BlockName::View];
+        let view = &frame.blocks[bench.authored_part()];
         let lines: Vec<_> = line_ranges(&view.text).collect();
         let selected = bench
             .has_focus(Pane::Rendered)

@@ -9,7 +9,7 @@ use ratatui::style::Style;
 use super::canvas::Canvas;
 use crate::base::{Place, Problem};
 use crate::review::coverage::Coverage;
-use crate::script::BlockName;
+use crate::timeline::Part;
 use crate::tui::theme;
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
 use crate::tui::workbench::state::{Pane, Workbench};
@@ -60,9 +60,14 @@ impl<'l> SourceLines<'l> {
             lines.problems.extend(&scene.review.steps[bench.step()]);
             if !frame.stale {
                 let in_file = |place: &Place| (*place.file == *path).then_some(place.line);
-                lines
-                    .rendered_now
-                    .extend(frame.blocks[BlockName::View].places().filter_map(in_file));
+                lines.rendered_now.extend(
+                    bench
+                        .parts()
+                        .into_iter()
+                        .filter(|part| bench.is_app() || *part == Part::VIEW)
+                        .flat_map(|part| frame.blocks[part].places())
+                        .filter_map(in_file),
+                );
                 lines
                     .of_the_view
                     .extend(scene.timeline.agent.view_lines.iter().filter_map(in_file));

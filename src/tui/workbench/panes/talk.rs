@@ -23,15 +23,15 @@ pub fn draw_header(bench: &Workbench, buffer: &mut Buffer, area: Rect) {
         _ => format!("spent {spent} "),
     };
     let mut left = vec![Span::raw(" "), Span::styled(" LIVE ", theme::LIVE)];
-    if let Some(ledger) = bench.ledger() {
-        let address = match bench.talk.client.address(&ledger.model) {
+    if let Some(model) = bench.model() {
+        let address = match bench.talk.client.address(model) {
             Ok(address) => chrome::shown(&format!(" at {address}"), theme::PLAIN),
             Err(_) => Span::styled(" cannot be asked", theme::ERROR),
         };
         let room = usize::from(area.width)
             .saturating_sub(chrome::width_of(&left) + address.width() + spent.len() + 2);
         left.push(Span::styled(
-            format!(" {}", clip(&ledger.model.dialect.model_id, room.max(12))),
+            format!(" {}", clip(&model.dialect.model_id, room.max(12))),
             theme::STRONG,
         ));
         left.push(address);

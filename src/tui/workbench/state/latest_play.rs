@@ -131,7 +131,13 @@ impl LatestPlay {
     }
 
     /// Sends the worker a job, and cancels the one under way if it is of no more use.
-    pub fn request(&mut self, inputs: Inputs, overrides: Overrides, wants_coverage: bool) {
+    pub fn request(
+        &mut self,
+        inputs: Inputs,
+        overrides: Overrides,
+        cursor: usize,
+        wants_coverage: bool,
+    ) {
         if self.is_new_play(&inputs) {
             self.coverage = None;
             if let Some((_, outdated)) = self.latest_inputs.take() {
@@ -147,6 +153,7 @@ impl LatestPlay {
             id: self.latest_job,
             inputs,
             overrides,
+            cursor,
             wants_coverage,
             cancel: cancel.clone(),
         });
@@ -171,7 +178,8 @@ impl LatestPlay {
     }
 
     pub fn take(&mut self, outcome: JobResult) {
-        if self.is_latest(outcome.job) {
+        let is_partial = outcome.scene.as_ref().is_ok_and(|scene| scene.is_partial());
+        if self.is_latest(outcome.job) && !is_partial {
             self.busy_since = None;
         }
         // What a file held halfway through a save is not worth an error on the screen.
@@ -208,7 +216,7 @@ impl LatestPlay {
         {
             self.before_edit.timeline = Some(before.clone());
         }
-        if !scene.has_stale_frame {
+        if !scene.has_stale_frame && !scene.is_partial() {
             self.last_whole = Some(timeline.clone());
         }
         if scene.held.is_empty() {
@@ -223,8 +231,12 @@ fn reads_differently(one: &Timeline, other: &Timeline) -> bool {
     if other.continues(one) {
         return false;
     }
-    one.frames.iter().zip(&other.frames).any(|(one, other)| {
-        let differs = |name| !one.blocks[name].same_words(&other.blocks[name]);
-        one.resent != other.resent || one.resent.iter().copied().any(differs)
-    })
+    let differs = |step: usize| {
+        let [then, now] = [one, other].map(|timeline| &timeline.frames[step].blocks);
+        !one.resent(step).eq(other.resent(step))
+            || one
+                .resent(step)
+                .any(|part| !then[part].same_words(&now[part]))
+    };
+    (0..one.frames.len().min(other.frames.len())).any(differs)
 }

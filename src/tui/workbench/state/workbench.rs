@@ -14,13 +14,13 @@ use super::talk::Talk;
 use crate::agent::call::PlayOptions;
 use crate::agent::host::HostOptions;
 use crate::base::{Place, Problem, Rule, Severity, words};
-use crate::billing::{Ledger, Overrides};
+use crate::billing::{Ledger, Model, Overrides};
 use crate::files::agent::AgentFile;
 use crate::files::project::CallRef;
 use crate::files::trust::Permission;
 use crate::live::Client;
 use crate::review::findings::{Finding, Occurrence};
-use crate::timeline::Frame;
+use crate::timeline::{Frame, Part};
 use crate::tui::dialogs::Dialog;
 use crate::tui::scene::Scene;
 use crate::tui::shell::{Effect, Task, Waker};
@@ -156,6 +156,29 @@ impl Workbench {
             .or(findings.last())
     }
 
+    pub fn is_app(&self) -> bool {
+        self.agent.as_ref().is_some_and(|agent| agent.app.is_some())
+    }
+
+    /// The parts of both regions.
+    pub fn parts(&self) -> Vec<Part> {
+        self.scene()
+            .map(|scene| scene.timeline.parts().collect())
+            .unwrap_or_default()
+    }
+
+    /// The text that stands beside the source.
+    pub fn authored_part(&self) -> Part {
+        self.scene()
+            .map_or(Part::VIEW, |scene| scene.timeline.authored_part())
+    }
+
+    /// That of the cursor's request. An app has none until it has built one.
+    pub fn model(&self) -> Option<&Model> {
+        let model = &self.ledger()?.at(self.step()).model;
+        (!model.name.is_empty()).then_some(model)
+    }
+
     /// The finding that the cursor is narrowed to.
     pub fn chosen_finding(&self) -> Option<&Finding> {
         self.selected_finding().filter(|_| self.is_narrowed)
@@ -174,7 +197,7 @@ impl Workbench {
         let step = self.step();
         let asked_at = self.call.start_of_reply(step).saturating_sub(1);
         let is_an_answer = self.ledger().is_some_and(|ledger| {
-            ledger.at(step).number.is_none() && ledger.at(asked_at).exchange.recorded.is_some()
+            ledger.request_at(step).is_none() && ledger.at(asked_at).exchange.recorded.is_some()
         });
         if is_an_answer { asked_at } else { step }
     }

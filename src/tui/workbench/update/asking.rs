@@ -6,14 +6,14 @@ use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use super::editing;
-use crate::live::{AfterReply, AskError, AskEvent, ModelReply, ToolLoop};
+use crate::live::{AfterReply, AskError, AskEvent, ModelReply, ToolLoop, can_ask_after};
 use crate::script::Step;
 use crate::tui::shell::Task;
 use crate::tui::workbench::state::{PendingReply, Phase, StreamingReply, Workbench};
 
 /// With an `old` reply, the new one is shown beside it and not put in the call.
 pub fn begin(bench: &mut Workbench, after: usize, old: Vec<Step>) {
-    let mut tool_loop = ToolLoop::new(&bench.call.script);
+    let mut tool_loop = ToolLoop::new(&bench.call.script, bench.is_app());
     tool_loop.start_turn(after);
     bench.talk.trouble = None;
     bench.talk.asking = Some(PendingReply {
@@ -38,6 +38,7 @@ pub fn go_on(bench: &mut Workbench) {
         Phase::Playing if bench.failure().is_some() || bench.scene().is_none() => {
             return bench.complain("the call does not play, so the model was not asked");
         }
+        Phase::Playing if has_no_request(bench, asking.after) => return,
         Phase::Playing => send(bench, &mut asking),
         Phase::Streaming(incoming) => match take_in(incoming) {
             None => {}
@@ -68,6 +69,12 @@ fn still_fits_the_call(bench: &Workbench, asking: &mut PendingReply) -> bool {
     let then = std::mem::replace(&mut asking.call, now.clone());
     let end = asking.after + asking.old.len();
     now.opening == then.opening && now.steps.get(..end) == then.steps.get(..end)
+}
+
+/// An app's turn is over when it asks no more.
+fn has_no_request(bench: &Workbench, step: usize) -> bool {
+    let played = bench.scene().zip(bench.ledger());
+    played.is_some_and(|(scene, ledger)| !can_ask_after(&scene.timeline, ledger, step))
 }
 
 fn send(bench: &Workbench, asking: &mut PendingReply) {
@@ -141,8 +148,8 @@ fn put_in_the_call(bench: &mut Workbench, mut asking: PendingReply, mut answer: 
     };
     bench.talk.trouble = answer.warning;
     let notice = bench
-        .ledger()
-        .and_then(|ledger| bench.talk.client.notice(&ledger.model));
+        .model()
+        .and_then(|model| bench.talk.client.notice(model));
     bench.talk.knows_of_no_price = notice.is_some();
     if !editing::splice(bench, replaced, answer.steps, cursor) {
         return;

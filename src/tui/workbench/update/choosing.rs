@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::playing;
 use crate::billing::{BillingTerms, Catalog, Counter, Overrides};
-use crate::simulate::bill_again;
+use crate::simulate::{bill_again, bill_app};
 use crate::timeline::Layout;
 use crate::tui::dialogs::{Dialog, Picker, PickerEntry, then};
 use crate::tui::shell::Task;
@@ -29,7 +29,7 @@ pub fn pick_model(bench: &mut Workbench) {
         Ok(catalog) => catalog,
         Err(problem) => return bench.complain(problem),
     };
-    let current = bench.ledger().map(|ledger| &ledger.model.name);
+    let current = bench.model().map(|model| &model.name);
     let mut choices = Vec::new();
     for model in catalog.models() {
         let is_current = Some(&model.name) == current;
@@ -119,7 +119,10 @@ fn start_costing(bench: &mut Workbench, picker: &'static str, choices: Vec<Overr
                 layout,
                 warm,
             } = BillingTerms::new(overrides, &timeline.config)?;
-            let ledger = bill_again(&timeline, &model, layout, warm, &mut counter);
+            let ledger = match timeline.is_captured() {
+                true => bill_app(&timeline, Some(&model), &mut counter)?,
+                false => bill_again(&timeline, &model, layout, warm, &mut counter),
+            };
             figures.push(match ledger.idle_layout {
                 Some(_) if picker == "Layout" => "does not apply".to_owned(),
                 _ => whole_cost(&ledger),

@@ -1,7 +1,6 @@
 //! Sends parts of the prompt to the clipboard.
 
 use crate::base::words;
-use crate::script::BlockName;
 use crate::timeline::{Part, page};
 use crate::tui::shell::Effect;
 use crate::tui::workbench::state::{Pane, Workbench};
@@ -15,7 +14,7 @@ pub fn copy(bench: &mut Workbench, what: &str, text: String) {
 
 pub fn copy_page(bench: &mut Workbench) {
     if let Some(frame) = bench.frame() {
-        let text = page::page(&frame.blocks, &frame.history.items());
+        let text = page::page(bench.parts(), &frame.blocks, &frame.history.items());
         copy(bench, "the page", text);
     }
 }
@@ -44,8 +43,8 @@ pub fn copy_pane(bench: &mut Workbench) {
             format!("{:#}", serde_json::json!(frame.state)),
         ),
         _ => (
-            "the view".to_owned(),
-            frame.blocks.text(BlockName::View).to_owned(),
+            format!("the {}", bench.authored_part()),
+            frame.blocks.text(bench.authored_part()).to_owned(),
         ),
     };
     copy(bench, &what, text);

@@ -1,7 +1,6 @@
 //! Moves the cursor, the focus, and what is selected in a pane.
 
 use super::source;
-use crate::script::BlockName;
 use crate::tui::keymap::KeyAction;
 use crate::tui::workbench::state::{Pane, Workbench};
 
@@ -136,7 +135,7 @@ pub fn go_to_next_render(bench: &mut Workbench) {
     };
     let frames = &scene.timeline.frames;
     let renders_it = |step: &usize| {
-        frames[*step].blocks[BlockName::View]
+        frames[*step].blocks[scene.timeline.authored_part()]
             .places()
             .any(|own| *own == place)
     };

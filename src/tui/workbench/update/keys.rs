@@ -52,10 +52,13 @@ pub fn act(bench: &mut Workbench, action: KeyAction) {
         KeyAction::PreviousFile if bench.log.is_some() => cursor::turn_conversation(bench, -1),
         KeyAction::NextFile => looking::turn_file(bench, 1),
         KeyAction::PreviousFile => looking::turn_file(bench, -1),
-        KeyAction::Coverage => looking::toggle_coverage(bench),
 
         KeyAction::Model => choosing::pick_model(bench),
+        KeyAction::Layout | KeyAction::Warm | KeyAction::Coverage if bench.is_app() => bench.say(
+            "That needs a composed agent. An app lays out its own requests, and is billed cold.",
+        ),
         KeyAction::Layout => choosing::pick_layout(bench),
+        KeyAction::Coverage => looking::toggle_coverage(bench),
         KeyAction::Warm => choosing::toggle_warm(bench),
 
         KeyAction::Open => opening::pick(bench),

@@ -22,9 +22,12 @@ pub fn play(bench: &mut Workbench) {
     if bench.playback.is_new_play(&inputs) && !bench.is_sandboxed() {
         bench.shows_coverage = false;
     }
-    bench
-        .playback
-        .request(inputs, bench.overrides.clone(), bench.shows_coverage);
+    bench.playback.request(
+        inputs,
+        bench.overrides.clone(),
+        bench.cursor,
+        bench.shows_coverage,
+    );
 }
 
 /// Plays the files as they are now.

@@ -73,12 +73,12 @@ pub fn move_in_rendered(bench: &mut Workbench, rows: isize) {
     let Some(scene) = bench.scene().filter(|_| bench.failure().is_none()).cloned() else {
         return;
     };
-    let frame = &scene.timeline.frames[bench.step()];
+    let (frame, authored) = (&scene.timeline.frames[bench.step()], bench.authored_part());
     let viewport = bench.drawn.viewport(Pane::Rendered);
     if frame.raw.is_some() {
         return viewport.scroll(rows);
     }
-    let view = &frame.blocks[BlockName::View];
+    let view = &frame.blocks[authored];
     let mut with_text = Vec::new();
     for (index, line) in view.text.lines().enumerate() {
         if !line.is_empty() {
@@ -145,7 +145,11 @@ pub fn place_to_edit(bench: &mut Workbench) -> Option<(PathBuf, Option<u32>)> {
         }
         (Pane::Part(Part::IDENTITY) | Pane::Fields, _) | (_, None) => None,
         (_, Some(timeline)) => {
-            let first_line = bench.frame()?.blocks[BlockName::View].places().next();
+            let authored = match bench.focus {
+                Pane::Part(part) => part,
+                _ => bench.authored_part(),
+            };
+            let first_line = bench.frame()?.blocks[authored].places().next();
             first_line.or(timeline.agent.view.as_ref()).cloned()
         }
     };

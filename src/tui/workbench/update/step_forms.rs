@@ -19,7 +19,9 @@ fn pick(bench: &mut Workbench, title: &str, entries: Vec<PickerEntry<Sequel<Work
 
 pub fn pick_kind(bench: &mut Workbench) {
     let mut entries = Vec::new();
-    for &kind in Kind::VARIANTS.iter().filter(|kind| **kind != Kind::Open) {
+    let is_possible =
+        |kind: &&Kind| **kind != Kind::Open && (kind.is_for_apps() || !bench.is_app());
+    for &kind in Kind::VARIANTS.iter().filter(is_possible) {
         entries.push(PickerEntry::new(
             kind,
             meaning(kind),
@@ -35,6 +37,9 @@ pub fn pick_kind(bench: &mut Workbench) {
 
 pub fn ask_for_step(bench: &mut Workbench, kind: Kind) {
     match kind {
+        _ if bench.is_app() && !kind.is_for_apps() => {
+            bench.say(format!("An app cannot take a `{kind}` step."))
+        }
         Kind::Tool => pick_tool(bench),
         Kind::Channel => pick_channel(bench),
         Kind::Set => pick_field(bench),

@@ -17,9 +17,7 @@ pub fn open_line(bench: &mut Workbench) {
 /// False, with the reason on the screen, if a key or an address is missing.
 fn check_the_address(bench: &mut Workbench) -> bool {
     bench.talk.is_in_use = true;
-    let address = bench
-        .ledger()
-        .map(|ledger| bench.talk.client.address(&ledger.model));
+    let address = bench.model().map(|model| bench.talk.client.address(model));
     bench.talk.trouble = address.and_then(Result::err);
     bench.talk.trouble.is_none()
 }

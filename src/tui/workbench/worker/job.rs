@@ -52,6 +52,8 @@ pub struct Job {
     pub id: u64,
     pub inputs: Inputs,
     pub overrides: Overrides,
+    /// The step that is shown first.
+    pub cursor: usize,
     pub wants_coverage: bool,
     pub cancel: Cancel,
 }

@@ -24,6 +24,9 @@ use crate::simulate::Simulator;
 use crate::tui::scene::Scene;
 use crate::tui::shell::guarded;
 
+/// With fewer steps than this after the cursor, a first screen without them would only flicker.
+const STEPS_WORTH_WAITING_LESS: usize = 10;
+
 struct Worker {
     mailbox: Mailbox,
     hosts: HostOptions,
@@ -121,6 +124,7 @@ impl Worker {
         if !self.has_tokenizer.load(Ordering::Relaxed) {
             self.show(&mut simulator, job, &options, None);
         }
+        self.show_the_cursors_step(&mut simulator, job, &options);
         let scene = self.show(&mut simulator, job, &options, Some(&job.overrides));
         if !job.cancel.is_set() {
             self.watch(job, simulator.files(), started);
@@ -161,6 +165,32 @@ impl Worker {
             watcher.borrow_mut().add(files, read_at)
         }));
         simulator
+    }
+
+    /// After a save an app plays every step again, so those up to the cursor go to the screen ahead of the rest.
+    fn show_the_cursors_step(
+        &mut self,
+        simulator: &mut Simulator,
+        job: &Job,
+        options: &PlayOptions,
+    ) {
+        let script = &job.inputs.script;
+        if job.inputs.saves == self.sources_read_for.0
+            || script.steps.len() < job.cursor + STEPS_WORTH_WAITING_LESS
+        {
+            return;
+        }
+        let start = simulator.simulate_app(
+            script,
+            job.cursor + 1,
+            options,
+            Some(&job.overrides),
+            &job.cancel,
+        );
+        if let Some(Ok(start)) = start.filter(|_| !job.cancel.is_set()) {
+            self.read_sources(job, simulator.files());
+            self.post(job, Ok(Arc::new(Scene::new(start))));
+        }
     }
 
     /// Simulates the call and sends it to the screen, unless the job is cancelled meanwhile.

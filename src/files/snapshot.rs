@@ -9,8 +9,8 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::watch::changed_at;
 use crate::base::limits;
-use crate::files::watch::changed_at;
 
 /// `None` for a file that was looked for and is not there.
 pub type Contents = Option<Arc<[u8]>>;
