@@ -30,7 +30,7 @@ fn status(file: impl AsRef<std::path::Path>, key: &str) -> f64 {
 }
 
 /// Megabytes, processes and descriptors.
-fn holdings(pid: u32) -> [f64; 3] {
+pub fn holdings(pid: u32) -> [f64; 3] {
     pause();
     let family = family(pid);
     let megabytes = family

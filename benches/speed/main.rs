@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench speed [-- PART…]`, where `main` lists the parts.
 
+mod apps;
 mod changes;
 mod endurance;
 mod explore;
@@ -31,6 +32,7 @@ fn main() {
         ("changes", changes::run),
         ("scale", scale::run),
         ("peer", peer::run),
+        ("apps", apps::run),
         ("packages", packages::run),
         ("keys", keys::run),
         ("live", live::run),

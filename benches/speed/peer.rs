@@ -65,7 +65,18 @@ impl Editor {
 
     /// A workbench that has been started already. `file` is the one to save.
     pub fn at(folder: Folder, mut terminal: Terminal, file: String, words: &'static str) -> Editor {
-        terminal.shows("0/40").shows(words).shows("prices of");
+        terminal.shows("0/40");
+        Editor::on_a_step(folder, terminal, file, words)
+    }
+
+    /// The same with the cursor anywhere.
+    pub fn on_a_step(
+        folder: Folder,
+        mut terminal: Terminal,
+        file: String,
+        words: &'static str,
+    ) -> Editor {
+        terminal.shows(words).shows("prices of");
         Editor {
             terminal,
             original: folder.read(&file),
