@@ -1,7 +1,7 @@
 import os
 import select
 
-from driver import PATIENCE, AppTest
+from driver import PATIENCE, AppTest, Call
 
 HEAD = """
     import asyncio, dataclasses, datetime, random, time, uuid
@@ -75,6 +75,23 @@ class OpenAIAgentsTest(AppTest):
         body = call.bodies[-1]
         self.assertEqual((body["model"], body["stream"], body["instructions"]), ("gpt-4.1", True, "Serve Di."))
         self.assertEqual([item["role"] for item in body["input"]], ["user", "assistant", "user"])
+
+    def test_an_app_in_a_larger_project_imports_what_is_shared(self):
+        for top, marker in (("built", "pyproject.toml"), ("plain", "apps/__init__.py")):
+            with self.subTest(marker):
+                self.write(f"{top}/{marker}")
+                words = self.write(f"{top}/words.md", f"Serve the {top} shop.")
+                self.write(f"{top}/apps/shared.py", f"WORDS = open({str(words)!r}).read()")
+                source = """
+                    from agents import Agent
+                    from apps.shared import WORDS
+                    desk = Agent(name="Desk", instructions=WORDS)
+                """
+                file = self.write(f"{top}/apps/desk/main.py", source)
+                call = Call(self.host, file, file.parent)
+                self.assertIn(str(words), call.answer["files"])
+                call.turn("Hello")
+                self.assertEqual(call.bodies[0]["instructions"], f"Serve the {top} shop.")
 
     def test_an_app_keeps_its_own_loop(self):
         main = """

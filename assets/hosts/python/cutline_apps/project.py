@@ -14,6 +14,8 @@ from cutline_host.wire import Message
 
 from .faults import Unplayable
 
+PROJECT_FILES = ("pyproject.toml", "requirements.txt", "setup.py")
+
 
 class Opening(NamedTuple):
     """What `load` asks for."""
@@ -32,7 +34,7 @@ class Opening(NamedTuple):
 def enter(load: Message) -> Opening:
     file, root, app = Path(load["file"]).resolve(), Path(load["root"]).resolve(), load.get("app") or {}
     journal.files[str(file)] = None
-    sources.folders[:] = [str(file.parent), str(root)]
+    sources.folders[:] = [str(file.parent), str(root), str(_repository_of(root))]
     top, *others = map(str, import_folders(file, root))
     # Inside a package, a file such as `openai.py` must not hide a library.
     sys.path[:] = [top, *sys.path, *others]
@@ -46,7 +48,8 @@ def enter(load: Message) -> Opening:
 def import_folders(file: Path, root: Path) -> list[Path]:
     """An app may be started as a script or as a module, so the imports of both ways have to work."""
     top = _top_folder(file)
-    between = [folder for folder in file.parents if folder.is_relative_to(root)]
+    repository = _repository_of(root)
+    between = [folder for folder in file.parents if folder.is_relative_to(repository)]
     return list(dict.fromkeys([top, file.parent, *between, root]))
 
 
@@ -100,6 +103,16 @@ def setup_function(setup: str) -> Callable[[], Any]:
 
 def place_of(declared: object) -> Place | None:
     return places.of_class(declared) if isinstance(declared, type) else places.of_function(declared)
+
+
+def _repository_of(root: Path) -> Path:
+    """An app may be one folder of a larger project, and import what the others share."""
+    for folder in (root, *root.parents):
+        if any((folder / name).is_file() for name in PROJECT_FILES):
+            return folder
+        if (folder / "__init__.py").is_file():
+            return _top_folder(folder / "__init__.py")
+    return root
 
 
 def _top_folder(file: Path) -> Path:
