@@ -21,7 +21,9 @@ pub fn find(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> Find
         of_the_first,
         ..findings_in(requests, counter)
     };
-    findings.list.retain(|finding| finding.pays() || finding.rule == Rule::BadText);
+    findings
+        .list
+        .retain(|finding| finding.pays() || finding.rule == Rule::BadText);
     let priced_together = findings.list.len();
     findings
         .list

@@ -65,6 +65,8 @@ pub struct OutcomeCache {
     pub unrehearsed: Vec<(Arc<Script>, PlayOptions)>,
     /// The play at hand has other code or views than the outcomes' renders.
     pub has_other_sources: bool,
+    /// A saved view reads something outside the fields, which no earlier view could show to be lost.
+    pub has_unrehearsed_reads: bool,
     /// A view reads the clock or chance.
     pub is_unstable: bool,
     /// The outcomes are those of other code, and what is not among them must not run.
@@ -108,6 +110,7 @@ impl OutcomeCache {
         self.code = Snapshot::default();
         self.outcomes = Outcomes::default();
         self.is_unstable = false;
+        self.has_unrehearsed_reads = false;
         self.forget_renders();
     }
 

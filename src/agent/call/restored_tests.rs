@@ -248,6 +248,34 @@ fn what_no_view_reads_may_be_lost_until_one_does() {
 }
 
 #[test]
+#[ignore = "needs Ruby and Node"]
+fn a_view_that_is_the_first_to_read_what_was_lost_is_stale() {
+    let cases = [
+        (RUBY, "<%= PRICES[item] %>", "<%= Integer(item.size) %>"),
+        (
+            RUBY_INLINE,
+            "<%= $price || 0 %>",
+            "<%= Integer(item.size) %>",
+        ),
+        (NODE, "{this.till.sum}", "{Number(this.item.length)}"),
+    ];
+    let steps = json!([{"tool": "quote"}]);
+    for (files, lost, harmless) in cases {
+        on_a_deep_stack(|| {
+            let mut desk = Desk::new(files);
+            desk.save_view(lost, "unknown");
+            desk.play(&steps);
+            desk.save_view("unknown", harmless);
+            assert_eq!(views(&desk.play(&steps)), ["Price 4 for tyre"]);
+            desk.save_view(harmless, lost);
+            assert_eq!(views(&desk.play(&steps)), ["stale"], "{lost}");
+            desk.player.forget_outcomes();
+            assert_eq!(views(&desk.play(&steps)), ["Price 40 for tyre"]);
+        });
+    }
+}
+
+#[test]
 #[ignore = "needs Ruby"]
 fn a_crash_makes_the_view_stale_only_if_it_lost_something() {
     for (tool, after) in [("note", "Price 0 for bell"), ("quote", "stale")] {

@@ -21,7 +21,7 @@ pub use interpreter::Interpreters;
 pub use launcher::{HostOptions, Isolation, Launcher};
 use protocol::{Answer, HostRequest};
 pub use serve::{SERVE, serve};
-pub use tsx::{is_installed, strip_types};
+pub use tsx::{is_installed, names_read, strip_types};
 
 use crate::base::{Cancel, limits};
 

@@ -27,6 +27,7 @@ impl Play {
             has_other_sources = cache.has_other_sources;
             let differs = match &played {
                 Some(played) => !has_other_sources && !is_same_render(played, &answer),
+                None if cache.has_unrehearsed_reads => true,
                 None => !cache.is_unstable && self.view_names_a_drifted_field(),
             };
             let is_lost = differs || cache.outcomes.lost.contains(&self.start);

@@ -1,5 +1,6 @@
 //! Plays calls on one agent, and does no more work for the next than has changed since the last.
 
+mod first_reads;
 mod rehearsal;
 
 use std::cell::RefCell;
@@ -231,6 +232,10 @@ impl Player {
             self.cache.borrow_mut().has_other_sources = matches!(views, Views::Gone);
         }
         if let Views::Saved(earlier_texts) = views {
+            let mut cache = self.cache.borrow_mut();
+            cache.has_unrehearsed_reads |= !cache.outcomes.is_empty()
+                && first_reads::has_any(&earlier_texts, &description, &cache.code);
+            drop(cache);
             if !self.cache.borrow().unrehearsed.is_empty() {
                 // An interpreter serves one host at a time.
                 drop(session);
