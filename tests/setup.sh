@@ -77,6 +77,13 @@ need_sdks() {
   need_venv target/sdks anthropic==2.25.0 openai==3.76.1 google-genai==3.12.0 pyyaml==6.0.5
 }
 
+# The frameworks whose apps cutline opens, at the versions that its adapters are tested with.
+need_frameworks() {
+  need_venv target/frameworks \
+    'livekit-agents[openai,anthropic,google,silero,turn-detector,deepgram,cartesia]==1.8.9' \
+    'pydantic-ai-slim[openai,anthropic,google]==2.84.0' openai-agents==0.30.0 python-dotenv jinja2
+}
+
 need_procps() {
   command -v pgrep >/dev/null || install_package "ps and pgrep" procps procps
 }

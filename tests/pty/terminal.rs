@@ -11,6 +11,7 @@ use tempfile::TempDir;
 
 pub const RIGHT: &str = "\x1b[C";
 pub const LEFT: &str = "\x1b[D";
+pub const HOME: &str = "\x1b[H";
 pub const END: &str = "\x1b[F";
 const PATIENCE: Duration = Duration::from_secs(60);
 
