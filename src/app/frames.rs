@@ -12,7 +12,8 @@ use crate::timeline::{
 
 /// `timeline` has all but the frames, the exchanges and what the agent declares.
 pub fn of(play: &mut Play, mut timeline: Timeline, slug: &str) -> Timeline {
-    let played = with_the_waiting_request(play, timeline.script.steps.len());
+    let mut played = with_the_waiting_request(play, timeline.script.steps.len());
+    move_the_greetings_cue(&mut played);
     let requests: Vec<&SharedRequest> = played
         .iter()
         .flat_map(|played| &played.exchanges)
@@ -129,6 +130,24 @@ fn with_the_waiting_request(play: &Play, steps: usize) -> Vec<Played> {
         );
     }
     played
+}
+
+/// Before the first turn there is no history, so an instruction for one reply looks like system text. The next
+/// request tells them apart, as it drops that instruction.
+fn move_the_greetings_cue(played: &mut [Played]) {
+    let mut exchanges = played.iter_mut().flat_map(|played| &mut played.exchanges);
+    let (Some(first), Some(next)) = (exchanges.next(), exchanges.next()) else {
+        return;
+    };
+    let ids = |texts: &[Stretch]| Vec::from_iter(texts.iter().map(|text| text.list.id()));
+    let kept = ids(&next.request.system);
+    if first.request.messages.is_empty() && ids(&first.request.system).starts_with(&kept) {
+        let request = Arc::make_mut(&mut first.request);
+        request.messages = request.system.split_off(kept.len());
+        for cue in &mut request.messages {
+            cue.part = Part::History;
+        }
+    }
 }
 
 fn tools_of(request: &SharedRequest) -> impl Iterator<Item = Tool> {

@@ -117,6 +117,7 @@ impl<'c> Tracer<'c> {
             }
             // Tags and conditions come and go with the text that they are around.
             (text_shows && !edit.is_rewording())
+                || (self.is_in_an_apps_request(edit) && self.shows_at_its_line(edit))
                 || self.is_condition_of_a_change(edit)
                 || self.has_the_words_of_a_change(edit)
         };
@@ -136,6 +137,12 @@ impl<'c> Tracer<'c> {
         } else {
             edit.words.is_subset(&shown)
         }
+    }
+
+    /// An app has no view whose lines are known ahead.
+    fn is_in_an_apps_request(&self, edit: &Edit) -> bool {
+        let mut changes = edit.sides().flat_map(|(_, line)| self.changes_at(line));
+        changes.any(|change| matches!(change.topic, Topic::Captured(_)))
     }
 
     fn is_condition_of_a_change(&self, edit: &Edit) -> bool {

@@ -122,7 +122,14 @@ pub fn caveats(agent: &Comparison) -> Vec<String> {
         if agent.shares_outcomes {
             sentence += " Hooks and tools ran on today's side only.";
         }
-        caveats.push(sentence + " `cutline explore` finds calls for the view's other lines.");
+        if agent
+            .after
+            .as_ref()
+            .is_none_or(|bill| bill.layout.is_some())
+        {
+            sentence += " `cutline explore` finds calls for the view's other lines.";
+        }
+        caveats.push(sentence);
     }
     caveats
 }

@@ -42,7 +42,7 @@ impl Coverage {
                     self.rendered.extend(block.places().cloned());
                 }
             }
-            if frame.resent.contains(&BlockName::Tools) {
+            if frame.resent.contains(&BlockName::Tools) || timeline.is_captured() {
                 self.opened.extend(frame.open_tools.iter().cloned());
             }
         }

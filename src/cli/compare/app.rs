@@ -58,6 +58,9 @@ pub fn run(args: &CompareArgs, agent: AgentFile, title: &str, scripts: Vec<Scrip
             .collect(),
     )];
     for model in &other_models {
+        if model.name == models[0].name {
+            continue;
+        }
         let bill =
             |call: &Simulation| bill_app(&call.timeline, Some(model), &mut simulator.counter);
         models.push(Variant::of(
@@ -145,10 +148,10 @@ fn print(
 ) -> io::Result<()> {
     let mut out = output::stdout();
     writeln!(out, "{BOLD}{}{BOLD:#}\n", words::printable(title))?;
-    let month = calls_a_month.map(|calls| format!("{} a month", words::grouped(calls)));
+    let month = calls_a_month.map(|calls| format!("{} a month, at most", words::grouped(calls)));
     writeln!(
         out,
-        "{DIM}{:LABEL_WIDTH$} {:>10} {:>16} {:>18}{DIM:#}",
+        "{DIM}{:LABEL_WIDTH$} {:>10} {:>16} {:>26}{DIM:#}",
         "",
         "per call",
         "per 1,000 calls",
@@ -164,7 +167,7 @@ fn print(
             .map(|sum| sum.map_or("no price".to_owned(), shown));
         let label = words::cell(&format!("{label} {}", variant.name), LABEL_WIDTH);
         let row = format!(
-            "{label} {call:>10} {thousand:>16} {:>18}",
+            "{label} {call:>10} {thousand:>16} {:>26}",
             variant.monthly.map(shown).unwrap_or_default()
         );
         writeln!(out, "{}", row.trim_end())?;

@@ -140,15 +140,16 @@ fn changes(timeline: &Timeline, step: usize) -> Vec<Passage<'_>> {
 }
 
 fn draw_first_words(buffer: &mut Buffer, mut area: Rect, timeline: &Timeline, step: usize) {
-    const NAME_WIDTH: usize = 11;
+    let longest = timeline.parts().map(|part| part.name().len()).max();
+    let name_width = longest.unwrap_or_default() + 2;
     for (index, name) in timeline.parts().enumerate() {
         let blocks_left = (timeline.parts().count() - index) as u16;
         let share = area.height.div_ceil(blocks_left);
         let mut rows = take_top(&mut area, share);
-        let label = Span::styled(cell(name.name(), NAME_WIDTH), theme::STRONG);
+        let label = Span::styled(cell(name.name(), name_width), theme::STRONG);
         chrome::row(
             buffer,
-            chrome::take_left(&mut rows, NAME_WIDTH as u16),
+            chrome::take_left(&mut rows, name_width as u16),
             vec![label],
             Vec::new(),
         );

@@ -318,7 +318,12 @@ fn dearest_finding(call: BilledCall) -> Option<Lesson> {
     let finding = findings.first().filter(|_| call.timeline().is_captured())?;
     Some(Lesson {
         title: "What loses the cache",
-        caption: format!("{} {}", finding.sentence, finding.remedy),
+        caption: format!(
+            "Here {}. To mend it, {}: that {}.",
+            finding.sentence,
+            finding.remedy,
+            finding.verdict()
+        ),
         step: *call
             .scene
             .requests

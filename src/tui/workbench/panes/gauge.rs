@@ -18,6 +18,8 @@ pub fn rows(scene: &Scene, step: usize, width: u16) -> Vec<Passage<'static>> {
     let minimum = entry.model.minimum;
     let verdict = match entry.against_minimum() {
         AgainstMinimum::Over => return Vec::new(),
+        // An app that has asked nothing yet has no static region.
+        _ if entry.static_tokens() == 0 => return Vec::new(),
         AgainstMinimum::Under => "under the minimum, so not cached alone",
         AgainstMinimum::TooClose => "too close to the minimum to call",
     };

@@ -30,12 +30,24 @@ pub fn ask(bench: &mut Workbench) {
     } else {
         "with no network"
     };
+    let (with_yes, with_no) = match agent.app {
+        Some(_) => (
+            format!("starts the app and runs its tools, again at each save, {network}."),
+            "starts the app, and runs no tool's body.",
+        ),
+        None => (
+            format!(
+                "loads the agent, and runs its hooks and tools when a call opens or its code changes, {network}. \
+                 A tool marked confirm runs only where its step says so."
+            ),
+            "loads the agent and renders its view, which runs the top-level code of its files, but no hook and no tool.",
+        ),
+    };
     let text = format!(
         "The code in {} runs with your rights, and may read and write your files.\n\n\
-         y loads the agent, and runs its hooks and tools when a call opens or its code changes, {network}. \
-         A tool marked confirm runs only where its step says so.\n\n\
+         y {with_yes}\n\n\
          w does so with the network and your real keys, so its tools act on real systems.\n\n\
-         n loads the agent and renders its view, which runs the top-level code of its files, but no hook and no tool.{nothing_yet}",
+         n {with_no}{nothing_yet}",
         words::shown_path(&agent.root)
     );
     let question = Question::new("Run this project's code?", text)
