@@ -25,9 +25,9 @@ pub fn find(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> Find
         .list
         .retain(|finding| finding.pays() || finding.rule == Rule::BadText);
     let priced_together = findings.list.len();
-    findings
-        .list
-        .retain(|finding| !timeline.config.allow.contains(&finding.rule));
+    findings.list.retain(|finding| {
+        !timeline.config.allow.contains(&finding.rule) && is_the_authors(finding, timeline, ledger)
+    });
     // The sum is that of all the remedies that pay, so it holds only while they are all listed.
     if findings.list.len() < priced_together.max(2) {
         findings.saving_together = None;
@@ -72,6 +72,24 @@ pub fn between_calls(timeline: &Timeline, ledger: &Ledger, shared: &Ledger) -> O
         approx: ledger.approx,
     };
     (finding.pays() && !timeline.config.allow.contains(&rule)).then_some(finding)
+}
+
+/// A composed agent's markers are its layout's, and its static text is meant to change with the channel.
+fn is_the_authors(finding: &Finding, timeline: &Timeline, ledger: &Ledger) -> bool {
+    let follows_a_switch = |occurrence: &Occurrence| {
+        let entry = ledger.request(occurrence.request);
+        let before = entry.compared_with.map(|index| ledger.request(index));
+        let steps = before.map_or(0, |before| before.exchange.step + 1)..=entry.exchange.step;
+        steps
+            .into_iter()
+            .any(|step| timeline.frames[step].kind == Kind::Channel)
+    };
+    match finding.rule {
+        _ if timeline.is_captured() => true,
+        Rule::UnmarkedTail => false,
+        Rule::ContextFirst => !finding.occurrences.iter().all(follows_a_switch),
+        _ => true,
+    }
 }
 
 fn source_of(finding: &Finding, timeline: &Timeline, ledger: &Ledger) -> Option<Place> {
