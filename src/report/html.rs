@@ -6,9 +6,10 @@ use include_dir::{Dir, include_dir};
 use minijinja::{Environment, HtmlEscape, UndefinedBehavior, Value, context};
 use serde_json::{Value as Json, json};
 
+use super::Report;
 use super::blank::BLANK_WORD;
 use super::mask::Mask;
-use super::page::{Page, Report};
+use super::page::Page;
 use crate::agent::host::strip_types;
 use crate::base::{Problem, words};
 use crate::billing::{Catalog, Counter, dollars};

@@ -20,4 +20,19 @@ mod step;
 
 pub use html::is_untouched_page;
 pub use mask::Disclosure;
-pub use page::Report;
+
+use crate::billing::Ledger;
+use crate::review::Review;
+use crate::timeline::Timeline;
+
+/// All that a page is made from.
+pub struct Report<'r> {
+    /// `agent · call`. What follows the dot is shown only with all the other text.
+    pub title: &'r str,
+    pub timeline: &'r Timeline,
+    pub ledger: &'r Ledger,
+    pub review: &'r Review,
+    /// What to know before trusting the figures, in sentences that quote nothing.
+    pub caveats: &'r [String],
+    pub disclosure: Disclosure,
+}

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Report;
 use super::blank::BLANK_WORD;
 use super::finding::FindingOnPage;
 use super::layouts::{self, LayoutRow};
@@ -11,23 +12,10 @@ use super::part::{PartOnPage, billed_parts};
 use super::recorded::BilledBesidePredicted;
 use super::step::{StepOnPage, steps};
 use crate::base::words;
-use crate::billing::{Counter, Ledger, Model, Totals};
+use crate::billing::{Counter, Model, Totals};
 use crate::log::LogTotals;
-use crate::review::Review;
 use crate::simulate::Answered;
-use crate::timeline::{Layout, Timeline};
-
-/// All that a page is made from.
-pub struct Report<'r> {
-    /// `agent · call`. What follows the dot is shown only with all the other text.
-    pub title: &'r str,
-    pub timeline: &'r Timeline,
-    pub ledger: &'r Ledger,
-    pub review: &'r Review,
-    /// What to know before trusting the figures, in sentences that quote nothing.
-    pub caveats: &'r [String],
-    pub disclosure: Disclosure,
-}
+use crate::timeline::Layout;
 
 /// What the templates and the script are given.
 #[derive(Serialize)]

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::Report;
 use super::edit::{BlockEdit, edits};
 use super::mask::Mask;
 use super::measure::Measure;
-use super::page::Report;
 use super::problem::ProblemOnPage;
 use super::request::RequestOnPage;
 use crate::base::words;

@@ -10,10 +10,28 @@ mod simulator;
 mod tests;
 mod trace;
 
+use std::sync::Arc;
+
 pub use answered::{Answered, Figure};
 pub use apps::bill_app;
 pub use billing::bill_again;
 pub use costs::{Figures, LayoutCosts, ModelCosts, keep_traffic};
 pub use follow::Follower;
-pub use simulator::{Simulation, Simulator};
+pub use simulator::Simulator;
 pub use trace::Trace;
+
+use crate::agent::call::Outcomes;
+use crate::billing::Ledger;
+use crate::review::Review;
+use crate::timeline::Timeline;
+
+/// A call or a log, with its bill and its review.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    pub timeline: Arc<Timeline>,
+    /// `None` if no bill was asked for.
+    pub ledger: Option<Ledger>,
+    pub review: Review,
+    /// What hooks and tools outside the sandbox came to.
+    pub outcomes: Outcomes,
+}

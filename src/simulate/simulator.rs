@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Simulation;
 use super::apps::AppSimulator;
 use super::billing::CallBiller;
 use crate::agent::call::{FileListener, Outcomes, PlayOptions, Player, Prober};
@@ -11,21 +12,10 @@ use crate::base::{Cancel, Problem};
 use crate::billing::{BillingTerms, Counter, Ledger, Overrides};
 use crate::files::agent::AgentFile;
 use crate::files::config::Config;
+use crate::review::Reviewer;
 use crate::review::findings::Findings;
-use crate::review::{Review, Reviewer};
 use crate::script::Script;
 use crate::timeline::Timeline;
-
-/// A call or a log, with its bill and its review.
-#[derive(Clone, Debug)]
-pub struct Simulation {
-    pub timeline: Arc<Timeline>,
-    /// `None` if no bill was asked for.
-    pub ledger: Option<Ledger>,
-    pub review: Review,
-    /// What hooks and tools outside the sandbox came to.
-    pub outcomes: Outcomes,
-}
 
 /// Simulates calls on one agent. Keep it between calls: it does only the work that is new.
 pub struct Simulator {
