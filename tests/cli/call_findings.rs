@@ -149,7 +149,12 @@ fn the_requests_of_a_call_are_traced_to_the_same_bill() {
         json!({"caller": "Still there?"}),
         json!({"agent": "Yes."}),
     ];
-    call["steps"].as_array_mut().unwrap().splice(3..3, pause);
+    let steps = call["steps"].as_array_mut().unwrap();
+    // They were written for one model.
+    for step in steps.iter_mut() {
+        step.as_object_mut().unwrap().remove("expect");
+    }
+    steps.splice(3..3, pause);
     project.write("call.json", call.to_string());
     let agent = format!("{SAMPLES}/vet-clinic");
     for model in [

@@ -14,15 +14,13 @@ const LEVELS: &[&[&str]] = &[
     &["billing"],
     &["net"],
     &["agent", "log"],
+    &["app"],
     &["review"],
     &["simulate"],
     &["live", "record", "diff", "explore"],
     &["report", "tui"],
     &["cli"],
 ];
-
-/// A room that imports another of its level. `docs/architecture.md` gives the reason for each.
-const ON_ONE_LEVEL: &[(&str, &str)] = &[];
 
 fn level_of(room: &str) -> Option<usize> {
     LEVELS.iter().position(|level| level.contains(&room))
@@ -37,7 +35,7 @@ fn imports_against_the_order(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Ve
         for found in from_the_root.captures_iter(text.as_ref()) {
             let other = &found[1];
             let is_below = level_of(other).is_some() && level_of(other) < level_of(room);
-            if other != room && !is_below && !ON_ONE_LEVEL.contains(&(room, other)) {
+            if other != room && !is_below {
                 wrong.push(format!("{} imports {other}", name.as_ref()));
             }
         }

@@ -17,6 +17,8 @@ fn samples(agent_file: &str) -> Vec<PathBuf> {
     let found: Vec<_> = entries(SAMPLES.as_ref())
         .into_iter()
         .filter(|folder| folder.join(agent_file).is_file())
+        // Other frameworks' samples have no view, and are checked in `apps`.
+        .filter(|folder| agent_file != "agent.py" || folder.join("views").is_dir())
         .collect();
     assert!(!found.is_empty(), "no sample has {agent_file}");
     found

@@ -114,6 +114,7 @@ fn a_linked_folder_is_the_folder_behind_it() {
             ),
         ),
         ("real/desk/calls/a.json", "{}"),
+        ("real/package.json", "{}"),
         ("real/word.ts", "export const word = 'Linked.';"),
     ]);
     symlink(project.path("real/desk"), project.path("link")).unwrap();

@@ -74,7 +74,11 @@ const NONE: [&str; 0] = [];
 fn the_sample_passes_a_strict_check_with_every_line_and_tool_reached() {
     let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/sample-agents/parcel-desk");
     let ran = Project::with(&[]).run(&["check", "--strict", "--json", sample]);
-    assert_eq!((ran.code, &ran.json()["problems"]), (Some(0), &json!([])));
+    // One call pauses on purpose.
+    assert_eq!(
+        ran.exits(0).findings(),
+        ["note expired duty-to-pay.json:19"]
+    );
 }
 
 #[test]

@@ -225,9 +225,9 @@ render() { return <>
         ran.exits(1).findings(),
         [
             "warning bad-text knowledge.md:2",
+            "warning bad-text agent.tsx:5",
             "warning bad-text agent.tsx:4",
-            "warning bad-text agent.tsx:4",
-            "warning bad-text agent.tsx:5"
+            "warning bad-text agent.tsx:4"
         ]
     );
 }

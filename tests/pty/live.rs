@@ -252,7 +252,7 @@ fn a_model_with_no_price_says_so_before_anything_is_sent() {
         .press("i")
         .shows("`my-own` has no price")
         .press("Hello\r");
-    terminal.shows("1 request, no price").shows("█ read –");
+    terminal.shows("1 request, no price").shows("█ read  –");
 }
 
 #[test]

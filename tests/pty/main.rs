@@ -1,5 +1,6 @@
 //! The workbench as a user meets it: the real binary, a terminal, and files that change under it.
 
+mod apps;
 mod drafts;
 mod faults;
 mod gallery;

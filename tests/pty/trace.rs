@@ -27,6 +27,8 @@ fn a_trace_follows_its_log_as_it_grows_is_replaced_or_goes() {
     append(&second[100..]);
     terminal
         .shows("clock at instructions")
+        .press("\x1b[Z")
+        .shows("▸ Findings")
         .press("\r")
         .shows("Conversation · clock")
         .shows("+ It is 09:15.");

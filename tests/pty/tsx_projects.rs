@@ -19,7 +19,7 @@ fn tsconfig_package_json_and_an_install_are_followed() {
     let imports = |file: &str| format!(r##"{{"imports": {{"#b": "./{file}"}}}}"##);
     let agent = viewing(
         "import { a } from '@/a'; import { a as b } from '#b'; import { c } from 'kit';",
-        "{a}-{b}-{typeof c}",
+        "{a}-{b}-{b === 'two' && a === 'one' ? typeof c : ''}",
     );
     let folder = Folder::with(&[
         ("desk/agent.tsx", &agent),
@@ -30,13 +30,13 @@ fn tsconfig_package_json_and_an_install_are_followed() {
         ("desk/two/a.ts", "export const a = 'two';"),
     ]);
     let mut terminal = folder.open(&["desk"]);
-    terminal.shows("one-one-function");
+    terminal.shows("one-one-");
     folder.save("desk/base.json", &paths("two"));
-    terminal.shows("two-one-function");
+    terminal.shows("two-one-");
     folder.save("desk/package.json", &imports("two/a.ts"));
-    terminal.shows("two-two-function");
+    terminal.shows("two-two-");
     folder.save("desk/tsconfig.json", &paths("one"));
-    terminal.shows("one-two-function");
+    terminal.shows("install the project's packages");
 
     // An install, and then an upgrade, whose files must not be taken from the cache.
     for (version, value, shown) in [(1, "1", "one-two-number"), (2, "''", "one-two-string")] {

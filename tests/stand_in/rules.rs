@@ -218,8 +218,13 @@ fn chat(body: &Value) -> Checked {
     require(awaited.is_empty(), "each tool call needs its tool message")
 }
 
+/// A closed object that requires each of its properties.
+fn is_strict(schema: &Value) -> bool {
+    let properties = schema["properties"].as_object().map_or(0, |all| all.len());
+    schema["additionalProperties"] == false && list(&schema["required"]).len() == properties
+}
+
 fn responses(body: &Value) -> Checked {
-    require(body["store"] == false, "this organisation stores nothing")?;
     let always_reasons = model_is(body, &["gpt-6.1-sol", "gpt-6.2", "gpt-6-astra"]);
     require(
         !always_reasons || body["reasoning"]["effort"] != "none",
@@ -227,9 +232,10 @@ fn responses(body: &Value) -> Checked {
     )?;
     let tools = list(&body["tools"]);
     require(
-        tools
-            .iter()
-            .all(|tool| tool["type"] == "function" && tool["strict"] == false),
+        tools.iter().all(|tool| {
+            tool["type"] == "function"
+                && (tool["strict"] == false || is_strict(&tool["parameters"]))
+        }),
         "a schema is not strict",
     )?;
     tool_names(tools.iter().map(|tool| &tool["name"]))?;

@@ -45,6 +45,14 @@ fn a_reply_becomes_steps_that_replay_offline_and_what_was_sent_is_what_request_p
             ["Reader É-7", "Nine to five", "Renewed Atlas"]
         );
         assert_eq!(saved(&project), RENEWAL, "{model}");
+        if api == Api::Responses {
+            assert!(
+                server
+                    .asked()
+                    .iter()
+                    .all(|asked| asked.body["store"] == false)
+            );
+        }
 
         let replay = ["run", ".", "out.json", "--model", model];
         let replayed = project.run(&[&replay[..], &["--json"]].concat());

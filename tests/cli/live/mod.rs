@@ -7,7 +7,7 @@ mod forms;
 mod saving;
 #[expect(dead_code, reason = "the workbench's tests use the rest")]
 #[path = "../../stand_in/mod.rs"]
-mod stand_in;
+pub mod stand_in;
 mod trust;
 
 use std::process::Command;
