@@ -112,5 +112,7 @@ class PydanticAITest(AppTest):
         error = self.try_open("import pydantic_ai\nimport not_installed\n").answer["error"]
         self.assertIn("pip install not-installed", error["hint"])
         self.assert_at(error, "not_installed")
+        error = self.try_open("import pydantic_ai.gone\n").answer["error"]
+        self.assertIn("`pydantic_ai` has no `gone`", error["hint"])
         error = self.try_open(HEAD, 'desk.realtime("openai:gpt-realtime")').answer["error"]
         self.assertIn("openai:gpt-realtime is a speech-to-speech model", error["message"])

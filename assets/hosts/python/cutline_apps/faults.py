@@ -99,6 +99,9 @@ def _hint(error: BaseException) -> str | None:
         return error.hint
     if module := _missing_module(error):
         sources.record_missing(module)
+        parent, _, name = module.rpartition(".")
+        if getattr(sys.modules.get(parent), "__file__", None):
+            return f"`{parent}` has no `{name}`: check the name, and that the app is written for the installed version"
         package = PACKAGES.get(module, module.replace(".", "-").replace("_", "-"))
         return f"check the name, or run `{sys.executable} -m pip install {package}`"
     return errors.hint(error)
