@@ -10,11 +10,14 @@ use super::weighed::{Strip, WeighedRequest};
 use crate::api::{Content, Vendor};
 use crate::timeline::{ElementList, Part, SharedRequest, Stretch};
 
+/// A list's id, and its place in a request.
+type ListInPlace = (u64, Part, Section, bool);
+
 /// The segments that one model's requests have had so far.
 #[derive(Default)]
 pub struct Weigher {
-    /// By a list's id and its place in a request, with the version of the list that was weighed.
-    lists: HashMap<(u64, Part, Section, bool), (Arc<ElementList>, Arc<Strip>)>,
+    /// With the version of the list that was weighed.
+    lists: HashMap<ListInPlace, (Arc<ElementList>, Arc<Strip>)>,
     /// By the id of the text before it, and the part that it counts toward.
     joints: HashMap<(u64, Part), Arc<Strip>>,
     /// What the provider adds, by its fingerprint.

@@ -130,12 +130,12 @@ impl AgentFile {
             file,
             app,
         };
-        Some(agent.as_configured_now())
+        Some(agent.with_current_settings())
     }
 
     /// The agent with the bounds that its project has now, and the runtime that `cutline.toml` asks
     /// for. A file that cannot be read changes nothing, as no play gets past it.
-    pub fn as_configured_now(mut self) -> AgentFile {
+    pub fn with_current_settings(mut self) -> AgentFile {
         self.bounds = Bounds::around(&self.root);
         // Its own file may be a link to an agent elsewhere, but to no other kind of file.
         if self.file.is_symlink()

@@ -60,7 +60,7 @@ fn a_call_gives_the_requests_that_the_framework_builds(app: &App) {
 
     let names = [1, 5, 7, 11].map(|step| text(&steps[step]["state"]["name"]));
     assert_eq!(names, ["Ana", "Bo", "Cy", "Di"]);
-    let served = |step: usize| Some(steps[step]["texts"]["system"].as_str()?.lines().next()?);
+    let served = |step: usize| steps[step]["texts"]["system"].as_str()?.lines().next();
     assert_eq!(served(1), Some("You are serving Ana at the desk."));
     assert_eq!(served(2), None);
     assert_eq!(served(5), Some("You are serving Bo at the desk."));

@@ -243,7 +243,7 @@ impl Workbench {
 
     /// Makes this the open agent, as its settings, the flags and the user's answer have it now.
     pub fn take_up(&mut self, agent: AgentFile) {
-        let mut agent = self.hosts.apply_to(agent.as_configured_now());
+        let mut agent = self.hosts.apply_to(agent.with_current_settings());
         agent.has_network |= self.permission == Permission::RunWithNetwork;
         self.agent = Some(agent);
     }
