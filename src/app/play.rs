@@ -148,12 +148,25 @@ impl Play {
         if !names.contains(&&*call.name) {
             let problem = Problem::new(Rule::ClosedTool, words::unknown("tool", &call.name, names));
             self.report(problem.hint("the request that this step answers does not offer it"));
-        } else if call.is_scripted() && self.framework == Framework::Livekit {
+        } else if call.is_scripted()
+            && let Some(change) = self.what_a_body_brings()
+        {
             let message = format!(
-                "`{}` is scripted, which hides any handoff or new instructions that its body would bring",
+                "`{}` is scripted, which hides any {change} that its body would bring",
                 call.name
             );
             self.report(Problem::new(Rule::Skipped, message));
+        }
+    }
+
+    /// The change of prompt that a tool's body makes in this framework, and that `set` cannot.
+    fn what_a_body_brings(&mut self) -> Option<&'static str> {
+        // Only a flow's nodes, and workers that take turns, have names in Pipecat.
+        let has_a_name = self.frame().speaker.is_some();
+        match self.framework {
+            Framework::Livekit => Some("handoff or new instructions"),
+            Framework::Pipecat if has_a_name => Some("change of node"),
+            _ => None,
         }
     }
 

@@ -146,6 +146,7 @@ fn agents_nearby() -> Result<AgentsAtHand, Problem> {
     if let Some(samples) = samples_in(Path::new("sample-agents")) {
         return Ok(samples);
     }
+    crate::files::app::configured_entry(Path::new("."))?;
     let agents = project::agents_below(Path::new("."), Some(DEEPEST_GUESS));
     if agents.is_empty() {
         let folder = unpacked_samples()?;

@@ -76,6 +76,7 @@ impl AgentFile {
             .metadata()
             .map_err(|error| io_problem(path, "cannot open it", &error))?;
         if metadata.is_dir() {
+            app::configured_entry(path)?;
             return AgentFile::in_folder(path).ok_or_else(|| no_agent(path));
         }
         let not_an_agent = || {
@@ -91,6 +92,7 @@ impl AgentFile {
     pub fn in_folder(folder: &Path) -> Option<AgentFile> {
         let mut usual = FILE_NAMES.iter().map(|name| folder.join(name));
         let file = app::configured_entry(folder)
+            .ok()?
             .or_else(|| usual.find(|file| file.is_file()))
             .or_else(|| app::entry_in(folder));
         AgentFile::of_file(&file?, None)
@@ -197,7 +199,7 @@ impl AgentFile {
 
 pub fn no_agent(folder: &Path) -> Problem {
     let message = format!(
-        "there is no agent in this folder (looked for {}, and for an import of LiveKit, Pydantic AI or OpenAI Agents in {})",
+        "there is no agent in this folder (looked for {}, and for an import of LiveKit, Pipecat, LangGraph, Pydantic AI or OpenAI Agents in {})",
         FILE_NAMES.join(", "),
         app::ENTRIES.join(", ")
     );

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::config::{self, Config};
+use super::langgraph;
 use super::read::read_text;
 use crate::base::{Problem, Rule, limits};
 
@@ -17,9 +18,7 @@ pub const ENTRIES: [&str; 6] = [
 ];
 const PROJECT_FILES: [&str; 3] = [config::FILE_NAME, "pyproject.toml", "requirements.txt"];
 /// Packages of frameworks that cutline cannot drive, to point at.
-const OTHER_FRAMEWORKS: [&str; 10] = [
-    "pipecat",
-    "langgraph",
+const OTHER_FRAMEWORKS: [&str; 8] = [
     "langchain",
     "crewai",
     "autogen",
@@ -35,6 +34,8 @@ const OTHER_FRAMEWORKS: [&str; 10] = [
 #[serde(rename_all = "kebab-case")]
 pub enum Framework {
     Livekit,
+    Pipecat,
+    Langgraph,
     PydanticAi,
     OpenaiAgents,
 }
@@ -54,8 +55,13 @@ impl App {
     /// `None` for a file of Pinecall's.
     pub fn of(file: &Path, name: Option<String>) -> Option<App> {
         let source = read_text(file, limits::SOURCE).ok()?;
+        let (_, mut graphs) = langgraph::graphs_in(file.parent()?).unzip();
+        let graphs = graphs.get_or_insert_default();
+        graphs.retain(|graph| graph.file == file);
+        let only_graph = graphs.first().filter(|_| graphs.len() == 1);
         let framework = match framework_in(&source, file) {
             _ if imports(&source).any(|(_, module)| is_in(module, "pinecall")) => return None,
+            _ if !graphs.is_empty() => Ok(Framework::Langgraph),
             Some(framework) => Ok(framework),
             None => framework_nearby(&source, file)?,
         };
@@ -65,7 +71,9 @@ impl App {
             configured.filter(|(entry, _)| entry.canonicalize().is_ok_and(|entry| entry == file));
         Some(App {
             framework,
-            name: name.or(configured.and_then(|(_, name)| name)),
+            name: name
+                .or(configured.and_then(|(_, name)| name))
+                .or(only_graph.map(|graph| graph.name.clone())),
             setup: config
                 .app
                 .setup
@@ -84,11 +92,18 @@ pub fn file_and_name(path: &Path) -> (PathBuf, Option<String>) {
     }
 }
 
-/// The entry that the folder's own `cutline.toml` names.
-pub fn configured_entry(folder: &Path) -> Option<PathBuf> {
-    folder.join(config::FILE_NAME).is_file().then_some(())?;
-    let entry = Config::nearest(folder).ok()?.app.entry?;
-    Some(file_and_name(&entry).0)
+/// The entry that the folder's own `cutline.toml` names, or else its `langgraph.json`.
+pub fn configured_entry(folder: &Path) -> Result<Option<PathBuf>, Problem> {
+    let own = folder.join(config::FILE_NAME).is_file();
+    match own
+        .then(|| Config::nearest(folder).ok()?.app.entry)
+        .flatten()
+    {
+        Some(entry) => Ok(Some(file_and_name(&entry).0)),
+        None => Ok(langgraph::only_graph(folder)
+            .transpose()?
+            .map(|graph| graph.file)),
+    }
 }
 
 /// The first of the usual entries that imports a framework, or else the only file that does.
@@ -112,6 +127,9 @@ pub fn entry_in(folder: &Path) -> Option<PathBuf> {
 
 /// The folder of the app's project, which is its own unless it lies in `src/` or in a package.
 pub fn root_of(folder: &Path) -> &Path {
+    if let Some((root, _)) = langgraph::graphs_in(folder) {
+        return root;
+    }
     let is_root = |folder: &&Path| PROJECT_FILES.iter().any(|name| folder.join(name).is_file());
     let is_inner = |folder: &Path| {
         folder.ends_with("src")
@@ -138,6 +156,10 @@ fn framework_in(source: &str, file: &Path) -> Option<Framework> {
     // A voice agent may use a text framework in a tool, and never the other way round.
     if of("livekit") {
         Some(Framework::Livekit)
+    } else if of("pipecat") {
+        Some(Framework::Pipecat)
+    } else if imports(source).any(|(_, module)| builds_graphs(module)) {
+        Some(Framework::Langgraph)
     } else if of("pydantic_ai") {
         Some(Framework::PydanticAi)
     } else if of("agents") && !has_own_agents() {
@@ -167,7 +189,7 @@ fn framework_nearby(source: &str, file: &Path) -> Option<Result<Framework, Probl
     };
     let (line, module) = imports(source).find(|(_, module)| is_other(module))?;
     let message = format!(
-        "cutline cannot run `{module}`: it opens agents of LiveKit, Pydantic AI, OpenAI Agents and Pinecall"
+        "cutline cannot run `{module}`: it opens agents of LiveKit, Pipecat, LangGraph, Pydantic AI, OpenAI Agents and Pinecall"
     );
     let hint = "to see any app's requests, run it under `cutline record`, and open the log";
     Some(Err(Problem::new(Rule::LoadFailed, message)
@@ -181,6 +203,13 @@ fn imports(source: &str) -> impl Iterator<Item = (u32, &str)> {
         let mut words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
         matches!(words.next()?, "import" | "from").then_some((number, words.next()?))
     })
+}
+
+/// The rest of LangChain serves apps of every framework.
+fn builds_graphs(module: &str) -> bool {
+    is_in(module, "langgraph")
+        || is_in(module, "deepagents")
+        || module.starts_with("langchain.agents")
 }
 
 fn is_in(module: &str, package: &str) -> bool {

@@ -7,6 +7,7 @@ pub mod call_file;
 pub mod config;
 pub mod draft;
 pub mod embedded;
+mod langgraph;
 pub mod project;
 pub mod read;
 pub mod save;

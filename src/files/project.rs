@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 
 use super::agent::{AgentFile, no_agent};
+use super::app;
 use super::read::tidy_path;
 use crate::base::{Problem, words};
 use crate::files::call_file::CallFile;
@@ -41,6 +42,7 @@ pub fn agents_at(path: &Path) -> Result<Vec<AgentFile>, Problem> {
     if !path.is_dir() {
         return AgentFile::at(path).map(|agent| vec![agent]);
     }
+    app::configured_entry(path)?;
     let agents = agents_below(path, None);
     if agents.is_empty() {
         Err(no_agent(path))

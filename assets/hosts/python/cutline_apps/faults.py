@@ -35,13 +35,22 @@ def speech_to_speech(model: str, place: Place | None = None) -> Unplayable:
     return Unplayable(message, "give the agent a text model", place)
 
 
+def moved_to_http() -> None:
+    message = "the app reaches the Responses API by WebSocket, and cutline shows the same requests as HTTP"
+    notice("unknown-api", message, place=running_line())
+
+
+def call_ended() -> Unplayable:
+    return Unplayable("the app has ended the call, so it takes no more turns", "remove the steps from here on")
+
+
 def running_line() -> Place | None:
     return next(filter(None, (places.of_frame(*at) for at in traceback.walk_stack(sys._getframe()))), None)
 
 
 def fault(error: BaseException, fallback: Place | None) -> Message:
     error = _unwrapped(error)
-    place = places.fields(_raised_at(error) or fallback)
+    place = places.fields(raised_at(error) or fallback)
     return {"kind": "broken", "message": errors.message(error), "hint": _hint(error), **place}
 
 
@@ -80,11 +89,11 @@ def _unwrapped(error: BaseException) -> BaseException:
     frames = list(traceback.walk_tb(error.__traceback__))
     if isinstance(error, Refusal) or (frames and places.of_frame(*frames[-1])):
         return error
-    placed = [cause for cause in causes(error, handled=False) if _raised_at(cause)]
+    placed = [cause for cause in causes(error, handled=False) if raised_at(cause)]
     return placed[-1] if placed else error
 
 
-def _raised_at(error: BaseException) -> Place | None:
+def raised_at(error: BaseException) -> Place | None:
     named = None
     if isinstance(error, Refusal):
         named = error.place

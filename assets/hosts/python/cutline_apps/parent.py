@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import importlib.metadata
 import sys
 from typing import TYPE_CHECKING, NoReturn
 
@@ -48,7 +49,9 @@ def _unfit(framework: Framework, error: Exception) -> Message:
     if isinstance(error, ModuleNotFoundError) and error.name == framework.module:
         hint = f"run `{install}`, or name another Python with --python"
         return {"message": f"the {framework.package} package is missing", "hint": hint}
-    version = getattr(sys.modules.get(framework.module), "__version__", "as installed")
+    installed = importlib.metadata.distributions(name=framework.package)
+    version = getattr(sys.modules.get(framework.module), "__version__", None)
+    version = version or next((package.version for package in installed), "as installed")
     reason = errors.message(error).partition("\n")[0]
     hint = f"version {framework.version} works: run `{install}=={framework.version}`"
     return {"message": f"cutline cannot use {framework.package} {version} ({reason})", "hint": hint}

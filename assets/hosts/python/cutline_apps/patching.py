@@ -1,6 +1,7 @@
 """Small tools for changing a library from outside."""
 
 import functools
+import inspect
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
@@ -12,6 +13,12 @@ def require(owner: object, *names: str) -> None:
     """Checks that these private APIs are there. In `Adapter.prepare`, a failure names the version that works."""
     for name in names:
         getattr(owner, name)
+
+
+def require_fields(cls: Any, *names: str) -> None:
+    """The same for fields. No instance can be made in the parent, so this reads which the constructor assigns."""
+    for name in set(names) - set(inspect.unwrap(cls.__init__).__code__.co_names):
+        raise AttributeError(f"{cls.__name__} has no `{name}`")
 
 
 def wrap(owner: object, name: str, wrapper: Callable[..., Any]) -> None:

@@ -14,7 +14,7 @@ from cutline_host.wire import Message
 
 from .faults import Unplayable
 
-PROJECT_FILES = ("pyproject.toml", "requirements.txt", "setup.py")
+PROJECT_FILES = ("pyproject.toml", "requirements.txt", "setup.py", "langgraph.json")
 
 
 class Opening(NamedTuple):

@@ -27,6 +27,7 @@ from .project import Opening
 
 SETUP = 'or name a function that returns `(agent, deps)`: `setup = "FILE:FUNCTION"` under [app] in cutline.toml'
 
+_NOTHING = object()
 # How many runs are open here. A tool or a guardrail may start one of its own.
 _depth = contextvars.ContextVar("depth", default=0)
 
@@ -52,6 +53,8 @@ class Runs(Adapter):
     def __init__(self) -> None:
         self.agent: Any = None
         self._holder: object = None
+        # What a setup function or a factory returned.
+        self._made: Any = _NOTHING
         # The other arguments of the app's latest run.
         self.options: dict[str, Any] = {}
         self._has_run = self._has_read = self._is_ours = False
@@ -65,6 +68,14 @@ class Runs(Adapter):
     @abc.abstractmethod
     def deps_type(self, agent: Any) -> Any:
         """The declared type of an agent's deps or context, or None."""
+
+    def made_by(self, named: object) -> object:
+        """If the entry's NAME is a factory that the framework would call, its agent or an awaitable of that."""
+        return None
+
+    def fields_for_deps(self, agent: Any, fields: Message) -> Message:
+        """Those of the call's fields that belong in the deps. An adapter that has more state keeps the others."""
+        return fields
 
     @property
     def deps(self) -> object:
@@ -83,19 +94,25 @@ class Runs(Adapter):
             return
         if opening.name:
             module = project.import_file(opening.file)
+            if (made := self.made_by(project.attribute(module, opening.name))) is not None:
+                self._is_ours, self._made = True, made
+                return
             with contextlib.suppress(_Unbuildable):
                 self._use(self._find(module))
                 return
         self._run_main()
 
     async def start(self, opening: Opening) -> None:
-        if not opening.setup:
+        if self._made is _NOTHING:
             return
         made = await self._made if inspect.isawaitable(self._made) else self._made
         agent, *deps = made if isinstance(made, tuple) and made else (made,)
         if not self.is_agent(agent):
+            kind = type(agent).__name__
+            if not opening.setup:
+                raise Unplayable(f"`{opening.name}` returned {kind}", "return the agent", self._place(str(opening.name)))
             place = project.place_of(project.setup_function(opening.setup))
-            raise Unplayable(f"the setup function returned {type(agent).__name__}", "return `(agent, deps)`", place)
+            raise Unplayable(f"the setup function returned {kind}", "return `(agent, deps)`", place)
         self._use(agent, *deps[:1])
 
     def borrows(self, agent: object, deps: object, options: dict[str, Any]) -> bool:
@@ -239,7 +256,7 @@ class Runs(Adapter):
         self._hold(deps)
 
     def _build(self, agent: object) -> object:
-        declared = self.deps_type(agent)
+        declared, self._fields = self.deps_type(agent), self.fields_for_deps(agent, self._fields)
         if declared is None:
             return {} if self._fields else None
         try:
@@ -254,6 +271,7 @@ class Runs(Adapter):
         """An app may make its deps anew for each turn. What it gives the same value again is replaced again."""
         if self._holder is not None and (deps is None or deps is self._holder):
             return
+        self._fields = self.fields_for_deps(self.agent, self._fields)
         holder = state.Whole(deps) if isinstance(deps, str | int | float) else deps
         given, carried = state.shown(holder), state.shown(self._holder)
         again = {name: value for name, value in carried.items() if (name, given.get(name)) in self._replaced.items()}

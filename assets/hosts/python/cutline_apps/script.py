@@ -25,8 +25,12 @@ def is_under_main(error: BaseException, file: Path) -> bool:
 
 
 def assignment(file: Path, name: str) -> Place:
-    nodes = (node for node in ast.walk(_tree(file)) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
-    return Place(str(file), next((node.lineno for node in nodes if node.id == name), None))
+    for node in ast.walk(_tree(file)):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id == name:
+            return Place(str(file), node.lineno)
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name == name:
+            return Place(str(file), node.lineno)
+    return Place(str(file))
 
 
 @functools.cache

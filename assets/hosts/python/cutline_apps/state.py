@@ -55,7 +55,7 @@ def lay(holder: object, fields: Message) -> None:
         if isinstance(holder, MutableMapping):
             holder[name] = value
         elif holder is not None and (hasattr(holder, name) or name in _declared(type(holder))):
-            _assign(holder, name, _typed(_declared(type(holder)).get(name), value, getattr(holder, name, None)))
+            _assign(holder, name, typed(_declared(type(holder)).get(name), value, getattr(holder, name, None)))
         elif holder is None:
             faults.notice("unknown-field", f"the app keeps no state, so `{name}` cannot be set")
         else:
@@ -75,7 +75,7 @@ def build(declared: Any, fields: Message) -> object:
         return TypeAdapter(declared).validate_python(fields["value"])
     hints = _declared(cls)
     taken = fields.keys() & inspect.signature(cls).parameters.keys()
-    return cls(**{name: _typed(hints.get(name), fields[name], None) for name in taken})
+    return cls(**{name: typed(hints.get(name), fields[name], None) for name in taken})
 
 
 def _assign(holder: object, name: str, value: object) -> None:
@@ -92,7 +92,8 @@ def _declared(cls: type) -> dict[str, Any]:
         return dict(getattr(cls, "__annotations__", {}))
 
 
-def _typed(declared: Any, value: object, current: object) -> object:
+def typed(declared: Any, value: object, current: object) -> object:
+    """A JSON value as its declared type, or as it is if that cannot be built."""
     if declared is not None:
         with contextlib.suppress(Exception):
             return TypeAdapter(declared).validate_python(value)

@@ -22,6 +22,8 @@ def install() -> None:
     # Gemini's client prefers aiohttp where that is installed.
     when_imported("google.genai._api_client", lambda module: setattr(module, "has_aiohttp", False))
     when_imported("logfire", _keep_logfire_at_home)
+    # Pipecat logs a banner as it is imported, and then a line for each frame. The app's own lines still show.
+    when_imported("loguru", lambda module: module.logger.disable("pipecat"))
     if not HAS_NETWORK:
         # Each new client would spend tens of milliseconds on certificates that it never checks.
         for name in ("load_verify_locations", "set_default_verify_paths"):

@@ -19,10 +19,10 @@ from cutline_host import places
 from .. import faults, link, state, stubs
 from ..adapter import Adapter
 from ..faults import Unplayable
-from ..patching import require, when_imported, wrap
+from ..patching import require, require_fields, when_imported, wrap
 from ..project import Opening
+from ..tasks import Tasks
 from . import livekit_audio, livekit_entry, livekit_room
-from .livekit_tasks import Tasks
 
 
 class LiveKit(Adapter):
@@ -38,8 +38,8 @@ class LiveKit(Adapter):
 
     def prepare(self) -> None:
         require(AgentActivity, "on_end_of_turn")
-        _require_fields(AgentSession, "_activity", "_activity_lock", "_closing")
-        _require_fields(AgentActivity, "_speech_tasks")
+        require_fields(AgentSession, "_activity", "_activity_lock", "_closing")
+        require_fields(AgentActivity, "_speech_tasks")
         inspect.signature(_ToolExecutor.execute).bind_partial(run_ctx=None, mock=None)
         _end_of_turn("")
         # LiveKit Inference signs each request with the made-up secret.
@@ -64,7 +64,7 @@ class LiveKit(Adapter):
 
     async def start(self, opening: Opening) -> None:
         self._unlaid, self._is_spoken = opening.state, opening.call["medium"] == "voice"
-        self._tasks = Tasks()
+        self._tasks = Tasks("livekit")
         job, self._caller = await livekit_room.open_job(self._job, opening.call)
         wrap(job, "shutdown", lambda *_given, **_named: self._is_started and self._session.shutdown())
         if self._entry.setup:
@@ -80,7 +80,7 @@ class LiveKit(Adapter):
     async def turn(self, text: str) -> None:
         session = self._session
         if self._has_ended or not session._activity:
-            raise Unplayable("the app has ended the call, so it takes no more turns", "remove the steps from here on")
+            raise faults.call_ended()
         if self._is_spoken:
             # `session.run` would skip `on_user_turn_completed`, where apps add to the prompt.
             session.emit("user_input_transcribed", UserInputTranscribedEvent(transcript=text, is_final=True))
@@ -139,12 +139,6 @@ class LiveKit(Adapter):
         self._on_text = text_input_cb
 
 
-def _require_fields(cls: Any, *names: str) -> None:
-    """No instance can be made in the parent, so this reads which fields the constructor assigns."""
-    for name in set(names) - set(inspect.unwrap(cls.__init__).__code__.co_names):
-        raise AttributeError(f"{cls.__name__} has no `{name}`")
-
-
 def _end_of_turn(text: str) -> Any:
     metrics = _EndOfTurnMetrics(None, None, None, None)
     return _EndOfTurnInfo(skip_reply=False, new_transcript=text, transcript_confidence=1.0, metrics=metrics)
@@ -182,8 +176,7 @@ def _refuse_speech_to_speech(make: Callable[..., None], activity: Any, *given: A
 
 def _use_http(make: Callable[..., None], model: object, **options: Any) -> None:
     if options.get("use_websocket", True) and not options.get("client"):
-        message = "the app reaches the Responses API by WebSocket, and cutline shows the same requests as HTTP"
-        faults.notice("unknown-api", message, place=faults.running_line())
+        faults.moved_to_http()
         if isinstance(url := options.get("base_url"), str) and url.startswith("ws"):
             options["base_url"] = "http" + url.removeprefix("ws").removesuffix("/responses")
     make(model, **options | {"use_websocket": False})

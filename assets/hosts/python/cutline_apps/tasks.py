@@ -1,4 +1,4 @@
-"""Tells when a LiveKit app has nothing under way. LiveKit itself has no end of a turn."""
+"""Tells when a voice app has nothing under way. Its framework has no end of a turn."""
 
 import asyncio
 import sys
@@ -7,9 +7,9 @@ from typing import Any
 
 from cutline_host import places
 
-from .. import link
-from ..environment import HAS_NETWORK
-from ..patching import wrap
+from . import link
+from .environment import HAS_NETWORK
+from .patching import wrap
 
 # A longer sleep is a timer, such as a limit on the call's length, and no part of a turn.
 LONGEST_PAUSE = 3.0
@@ -19,7 +19,9 @@ POLL_SECONDS = 0.001
 class Tasks:
     """Follows the work of the running loop: callbacks that are due, jobs in threads, and the app's short pauses."""
 
-    def __init__(self) -> None:
+    def __init__(self, *framework: str) -> None:
+        """`framework` names the packages in which a task waits for something to happen in the call."""
+        self._framework = framework
         self._loop: Any = asyncio.get_running_loop()
         self._tasks: set[asyncio.Task[object]] = set()
         self._jobs: set[asyncio.Future[object]] = set()
@@ -34,9 +36,13 @@ class Tasks:
     def run(self, coroutine: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
         """Runs code of the app's that may outlast the turn, as an entrypoint that waits for the caller to leave."""
         task = asyncio.create_task(coroutine)
-        self._tasks.add(task)
-        task.add_done_callback(self._finish)
+        self.follow(task)
         return task
+
+    def follow(self, task: asyncio.Task[object]) -> None:
+        if task not in self._tasks:
+            self._tasks.add(task)
+            task.add_done_callback(self._finish)
 
     async def settle(self, is_busy: Callable[[], bool]) -> None:
         self._turn += 1
@@ -48,7 +54,7 @@ class Tasks:
                 # Nothing else can happen before the first pause ends, so it need not be sat out.
                 first, self._now = min(self._pauses.items(), key=lambda pause: pause[1])
                 first.set()
-            elif self._pauses or self._jobs or is_busy() or any(map(_awaits_a_client, self._tasks)):
+            elif self._pauses or self._jobs or is_busy() or any(map(self._awaits_a_client, self._tasks)):
                 await asyncio.sleep(POLL_SECONDS)
             else:
                 return
@@ -85,12 +91,12 @@ class Tasks:
             del self._pauses[over]
         return result
 
-
-def _awaits_a_client(task: asyncio.Task[object]) -> bool:
-    """Whether it waits in another library, such as for a database, rather than for something to happen in the call."""
-    awaited: Any = task.get_coro()
-    while frame := getattr(awaited, "cr_frame", None):
-        if places.INSTALLED.search(frame.f_code.co_filename) and not frame.f_globals["__name__"].startswith("livekit"):
-            return True
-        awaited = awaited.cr_await
-    return False
+    def _awaits_a_client(self, task: asyncio.Task[object]) -> bool:
+        """Whether it waits in another library than the framework, such as for a database."""
+        awaited: Any = task.get_coro()
+        while frame := getattr(awaited, "cr_frame", None):
+            is_framework = frame.f_globals["__name__"].startswith(self._framework)
+            if places.INSTALLED.search(frame.f_code.co_filename) and not is_framework:
+                return True
+            awaited = awaited.cr_await
+        return False
