@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import symtable
 import traceback
 from pathlib import Path
 
@@ -24,6 +25,12 @@ def is_under_main(error: BaseException, file: Path) -> bool:
     )
 
 
+def binds(file: Path, name: str) -> bool:
+    """Whether its top level defines, assigns or imports a name."""
+    table = symtable.symtable(ast.unparse(_tree(file)), str(file), "exec")
+    return any(symbol.get_name() == name and symbol.is_local() for symbol in table.get_symbols())
+
+
 def assignment(file: Path, name: str) -> Place:
     for node in ast.walk(_tree(file)):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id == name:
@@ -35,4 +42,4 @@ def assignment(file: Path, name: str) -> Place:
 
 @functools.cache
 def _tree(file: Path) -> ast.Module:
-    return ast.parse(sources.read(str(file)))
+    return ast.parse(sources.read(str(file)), str(file))

@@ -18,7 +18,7 @@ from ..patching import wrap
 from ..project import Opening
 from ..runs import Runs
 from . import langgraph_entry, langgraph_memory, langgraph_tools, langgraph_turns
-from .langgraph_state import Thread
+from .langgraph_state import Thread, is_one_agent
 
 MODEL_NAME = re.compile(r"(openai|anthropic|google_genai)[:/]\w|(gpt|claude)-\w")
 PROVIDERS = {"gpt": "openai", "claude": "anthropic"}
@@ -75,8 +75,8 @@ class LangGraph(Runs):
 
     def speaker(self) -> str | None:
         """The node of the outermost graph. All the nodes of a `create_agent` are one agent."""
-        if self.agent and (own := (self.agent.config or {}).get("metadata", {})).get("ls_integration"):
-            return own.get("lc_agent_name") or None
+        if self.agent and is_one_agent(self.agent):
+            return self.agent.config["metadata"].get("lc_agent_name") or None
         with contextlib.suppress(RuntimeError, KeyError):
             self._speaker = get_config()["metadata"]["langgraph_checkpoint_ns"].partition(":")[0]
         return self._speaker

@@ -8,6 +8,7 @@ from langchain_core.messages import BaseMessage
 from langgraph.channels import BinaryOperatorAggregate
 from langgraph.checkpoint.base import empty_checkpoint
 from langgraph.config import get_config
+from langgraph.pregel import Pregel
 from langgraph.pregel._write import ChannelWrite, ChannelWriteEntry
 from langgraph.types import Overwrite
 
@@ -82,11 +83,23 @@ class Thread(MutableMapping[str, object]):
         return state.shown(self._context()) | self._values | self._sent | self._waiting
 
     def _read(self) -> None:
-        saved = self._config and self._graph.checkpointer.get_tuple(self._config)
-        if saved and saved.checkpoint["id"] != self._read_at:
-            self._read_at, self._sent, values = saved.checkpoint["id"], {}, saved.checkpoint["channel_values"]
+        if not self._config:
+            return
+        configs = ({"configurable": self._config["configurable"] | {"checkpoint_ns": at}} for at in self._namespaces())
+        saved = [each.checkpoint for each in map(self._graph.checkpointer.get_tuple, configs) if each]
+        if (ids := [each["id"] for each in saved]) != self._read_at:
+            values = {name: value for each in saved for name, value in each["channel_values"].items()}
             shown = [name for name in _own_fields(self._graph) if name in values]
             self._values = {name: values[name] for name in shown if not _is_history(name, values[name])}
+            self._read_at, self._sent = ids, {}
+
+    def _namespaces(self) -> list[str]:
+        """A node that is a graph itself has the newer values, which it hands up only when it ends."""
+        with contextlib.suppress(RuntimeError, KeyError):
+            running = get_config()["metadata"]["langgraph_checkpoint_ns"].partition("|")[0]
+            if isinstance(self._graph.nodes[running.partition(":")[0]].bound, Pregel):
+                return ["", running]
+        return [""]
 
     def _assign(self, name: str, value: object) -> None:
         if name not in _own_fields(self._graph):
@@ -107,12 +120,21 @@ class Thread(MutableMapping[str, object]):
         self._waiting[name] = value
 
 
+def is_one_agent(graph: Any) -> bool:
+    """Whether `create_agent` built it."""
+    return "ls_integration" in (graph.config or {}).get("metadata", {})
+
+
 def _thread_of(config: Any) -> Message:
     return {"thread_id": (config or {}).get("configurable", {}).get("thread_id"), "checkpoint_ns": ""}
 
 
 def _own_fields(graph: Any) -> list[str]:
-    return [name for name in graph.stream_channels_list if not name.startswith("_")]
+    names = graph.stream_channels_list
+    if is_one_agent(graph):
+        # Its middleware keeps private fields.
+        names = [name for name in names if name in graph.output_channels]
+    return [name for name in names if not name.startswith("_")]
 
 
 def _context_fields(graph: Any) -> list[str]:

@@ -38,7 +38,6 @@ class Pipecat(Adapter):
         # The worker whose model was asked last.
         self._speaking: Any = None
         self._under_way = 0
-        self._unlaid: dict[str, Any] = {}
 
     def prepare(self) -> None:
         require_fields(LLMService, "_functions")
@@ -53,13 +52,13 @@ class Pipecat(Adapter):
         wrap(BaseObject, "_run_handler", self._run_handler)
         wrap(LLMService, "_run_function_call", self._run_tool)
         for name in FLOWS:
-            when_imported(name, lambda module: wrap(module.FlowManager, "initialize", self._start_flow))
+            when_imported(name, self._follow_flows)
 
     def load(self, opening: Opening) -> None:
         self._entry = pipecat_entry.find(opening)
 
     async def start(self, opening: Opening) -> None:
-        self._unlaid, self._is_spoken = opening.state, opening.call["medium"] == "voice"
+        self._opening_state, self._is_spoken = opening.state, opening.call["medium"] == "voice"
         self._tasks = Tasks("pipecat", "wait_for2")
         bot = self._tasks.run(self._entry.run())
         await self._tasks.settle(lambda: self._is_busy() if self._started else not bot.done())
@@ -68,15 +67,14 @@ class Pipecat(Adapter):
             hint = "it has to run a PipelineWorker: see that the call has the `channel` and `metadata` that it needs"
             raise Unplayable("the bot ended without starting a pipeline", hint, self._entry.place)
         self._worker = next(filter(pipecat_line.is_on_the_line, self._started), self._started[0])
-        if not any(name in sys.modules for name in FLOWS):
-            self._lay_opening_state()
         for event in pipecat_line.pick_up():
             await event
             await self._tasks.settle(self._is_busy)
         if self._worker._rtvi:
             await self._worker.rtvi.set_client_ready()
             await self._tasks.settle(self._is_busy)
-        self._lay_opening_state()
+        if self.state() is None:
+            state.lay(None, opening.state)
 
     async def turn(self, text: str) -> None:
         if self._worker.has_finished():
@@ -102,7 +100,12 @@ class Pipecat(Adapter):
 
     def _make_worker(self, make: Callable[..., None], worker: Any, /, *given: object, **named: object) -> None:
         make(worker, *given, **named)
-        worker.add_event_handler("on_pipeline_started", lambda *_: self._started.append(worker))
+        worker.add_event_handler("on_pipeline_started", self._note_started)
+
+    def _note_started(self, worker: Any, _frame: object) -> None:
+        self._started.append(worker)
+        if not self._flows and worker.app_resources is not None and worker.app_resources is self.state():
+            state.lay(worker.app_resources, self._opening_state)
 
     def _make_processor(self, make: Callable[..., None], processor: Any, /, *given: object, **named: object) -> None:
         make(processor, *given, **named)
@@ -135,14 +138,20 @@ class Pipecat(Adapter):
         finally:
             self._under_way -= 1
 
-    def _start_flow(self, start: Any, flow: Any, /, *given: object, **named: object) -> object:
-        self._flows[flow.worker if hasattr(flow, "worker") else flow.task] = flow
-        self._lay_opening_state()
-        return start(flow, *given, **named)
+    def _follow_flows(self, module: Any) -> None:
+        wrap(module.FlowManager, "__init__", self._make_flow)
+        wrap(module.FlowManager, "initialize", self._start_flow)
 
-    def _lay_opening_state(self) -> None:
-        state.lay(self.state(), self._unlaid)
-        self._unlaid = {}
+    def _make_flow(self, make: Callable[..., None], flow: Any, /, **named: object) -> None:
+        make(flow, **named)
+        self._flows[named.get("worker") or named.get("task")] = flow
+        state.lay(flow.state, copy.deepcopy(self._opening_state))
+
+    def _start_flow(self, start: Any, flow: Any, /, *given: object, **named: object) -> object:
+        """The app may have filled the state with its defaults since it made the flow."""
+        if flow.current_node is None:
+            state.lay(flow.state, self._opening_state)
+        return start(flow, *given, **named)
 
 
 class _Stubbed:
@@ -151,9 +160,11 @@ class _Stubbed:
     def __init__(self, service: Any, stand_in: Callable[[], object], *, in_a_flow: bool) -> None:
         async def handler(params: Any) -> None:
             result = stand_in()
-            # Outside a flow, an empty result ends the turn. A step that has only `set` does not mean that.
-            asks_again = True if in_a_flow or result is None else None
-            await params.result_callback(result, properties=frames.FunctionCallResultProperties(run_llm=asks_again))
+            if in_a_flow:
+                # As Flows answers for a function that stays in its node.
+                result = {"status": "acknowledged"} if result is None else result
+            properties = frames.FunctionCallResultProperties(run_llm=True) if in_a_flow else None
+            await params.result_callback(result, properties=properties)
 
         self._service = service
         self._functions = {name: copy.copy(entry) for name, entry in service._functions.items()}

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import inspect
 import re
+import socket
 import sys
 from collections.abc import Callable, Coroutine, Iterator
 from typing import Any, NamedTuple, NoReturn
@@ -11,8 +12,9 @@ from unittest.mock import patch
 
 from cutline_host.places import Place
 
-from .. import faults, project, script
+from .. import faults, link, project, script
 from ..faults import Unplayable
+from ..patching import wrap
 from ..project import Opening
 from . import pipecat_line
 
@@ -34,12 +36,12 @@ class _Launched(BaseException):
 
 
 def find(opening: Opening) -> Entry:
+    pipecat_line.dial(opening.call)
     with _naming_extras():
         if opening.setup:
             return _entry(project.setup_function(opening.setup), opening)
-        module = project.import_file(opening.file)
-        if opening.name or hasattr(module, "bot"):
-            return _entry(project.attribute(module, opening.name or "bot"), opening)
+        if opening.name or script.binds(opening.file, "bot"):
+            return _entry(project.attribute(project.import_file(opening.file), opening.name or "bot"), opening)
         return _run_by_main(opening)
 
 
@@ -62,17 +64,16 @@ def _entry(bot: Any, opening: Opening) -> Entry:
 
     async def run() -> None:
         with _naming_extras():
-            await (bot(pipecat_line.runner_arguments(opening.call)) if parameters else bot())
+            await (bot(pipecat_line.runner_arguments()) if parameters else bot())
 
-    pipecat_line.dial(opening.call)
     return Entry(run, place)
 
 
 def _run_by_main(opening: Opening) -> Entry:
     """A script with a transport of its own ends in `asyncio.run(main())`."""
-    pipecat_line.dial(opening.call)
+    wrap(socket.socket, "listen", _refuse_server)
     try:
-        with patch.object(asyncio, "run", _launch), patch("socket.socket.listen", _refuse_server):
+        with patch.object(asyncio, "run", _launch):
             project.run(project.new_module(opening.file))
     except _Launched as launched:
         main, place = launched.args
@@ -87,7 +88,8 @@ def _launch(main: object, **_options: object) -> NoReturn:
 
 
 def _refuse_server(*_given: object) -> NoReturn:
-    raise Unplayable("the app starts a server, and has no `bot`", WAY_OUT)
+    hint = f'{WAY_OUT}, or one that runs a call as `setup = "FILE:FUNCTION"` under [app] in cutline.toml'
+    link.end(Unplayable("the app starts a server, and has no `bot`", hint))
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """A Pipecat transport that is connected to nothing, and the caller at its other end."""
 
+import functools
 import inspect
 import sys
 from collections.abc import Callable, Coroutine, Iterator
@@ -11,7 +12,7 @@ from pipecat.processors.frame_processor import FrameProcessor
 from pipecat.runner import types, utils
 from pipecat.transports.base_transport import BaseTransport
 from pipecat.turns.user_start import TranscriptionUserTurnStartStrategy, VADUserTurnStartStrategy
-from pipecat.turns.user_stop import BaseUserTurnStopStrategy
+from pipecat.turns.user_stop import BaseUserTurnStopStrategy, LLMTurnCompletionUserTurnStopStrategy
 from pipecat.turns.user_turn_controller import UserTurnController
 from pipecat.utils.time import time_now_iso8601
 
@@ -24,6 +25,9 @@ CALLER = "caller"
 # A room's transport fires these, and `on_client_connected` too.
 ROOM_EVENTS = ("on_first_participant_joined", "on_participant_joined", "on_participant_connected")
 DIAL_EVENTS = ("on_dialin_connected", "on_dialout_answered")
+# It was renamed in 1.15.
+END_TURN = "report_user_turn_stopped"
+END_TURN = END_TURN if hasattr(BaseUserTurnStopStrategy, END_TURN) else "trigger_user_turn_stopped"
 
 _lines: list["Line"] = []
 _call: Message = {}
@@ -108,19 +112,10 @@ class Caller(dict[str, object]):
     pc_id = remote_address = client = CALLER
 
 
-class EndOfSpeech(BaseUserTurnStopStrategy):
-    """A caller's step is one whole turn, so nothing listens to it or waits for more."""
-
-    async def process_frame(self, frame: object) -> None:
-        if isinstance(frame, frames.VADUserStoppedSpeakingFrame):
-            await self.report_user_turn_stopped()
-
-
 def prepare() -> None:
     require(BaseTransport, "_register_event_handler", "_call_event_handler")
     require_fields(BaseTransport.__base__, "_event_handlers")
-    require(BaseUserTurnStopStrategy, "report_user_turn_stopped", "waits_for_inference")
-    require(UserTurnController, "update_strategies")
+    require(BaseUserTurnStopStrategy, END_TURN)
     wrap(utils, "create_transport", _create_transport)
     wrap(utils, "parse_telephony_websocket", _parse_telephony)
     wrap(UserTurnController, "__init__", _take_whole_turns)
@@ -130,10 +125,10 @@ def dial(call: Message) -> None:
     _call.update(call)
 
 
-def runner_arguments(call: Message) -> Any:
+def runner_arguments() -> Any:
     """A bot that builds its own transport goes by their class, so it gets one that its files name."""
     kinds = ["SmallWebRTC", "Daily", "WebSocket", "LiveKit"]
-    if call["channel"] == "phone":
+    if _call["channel"] == "phone":
         kinds.insert(0, "WebSocket")
     files = (getattr(sys.modules.get(module), "__file__", None) for module in sources.modules)
     code = b"".join(sources.read(file) for file in files if file)
@@ -144,8 +139,8 @@ def runner_arguments(call: Message) -> Any:
     cls = getattr(types, f"{kind}RunnerArguments")
     arguments = cls(**{name: fields[name] for name in fields.keys() & inspect.signature(cls).parameters.keys()})
     # Most bots for one transport read its fields with no look at the class.
-    vars(arguments).update(fields, body=call.get("metadata") or {})
-    if call["channel"] == "phone":
+    vars(arguments).update(fields, body=_call.get("metadata") or {})
+    if _call["channel"] == "phone":
         vars(arguments).update(call_data=_call_data(), transport_type="twilio")
     return arguments
 
@@ -179,12 +174,21 @@ async def _parse_telephony(*_given: object, **_named: object) -> tuple[str, obje
 
 def _call_data() -> object:
     fields = {"stream_id": "call", "call_id": "call", "from": _call.get("from"), "body": _call.get("metadata") or {}}
-    return types.CallData(**fields)
+    # It was a plain table in earlier versions.
+    return getattr(types, "CallData", dict)(**fields)
 
 
 def _take_whole_turns(make: Callable[..., None], controller: Any, /, **named: Any) -> None:
-    """A strategy that has the model judge the turn stays, as it adds to the prompt."""
+    """A caller's step is one whole turn, so no strategy listens to it or waits for more."""
     strategies = named["user_turn_strategies"]
     strategies.start = [VADUserTurnStartStrategy(), TranscriptionUserTurnStartStrategy()]
-    strategies.stop = [EndOfSpeech(), *(each for each in strategies.stop if each.waits_for_inference)]
+    for strategy in (getattr(each, "inner", each) for each in strategies.stop):
+        # One that has the model judge the turn stays, as it adds to the prompt.
+        if not isinstance(strategy, LLMTurnCompletionUserTurnStopStrategy):
+            strategy.process_frame = functools.partial(_end_with_the_speech, strategy)
     make(controller, **named)
+
+
+async def _end_with_the_speech(strategy: object, frame: object) -> None:
+    if isinstance(frame, frames.VADUserStoppedSpeakingFrame):
+        await getattr(strategy, END_TURN)()
