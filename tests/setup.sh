@@ -81,7 +81,9 @@ need_sdks() {
 need_frameworks() {
   need_venv target/frameworks \
     'livekit-agents[openai,anthropic,google,silero,turn-detector,deepgram,cartesia]==1.8.9' \
-    'pydantic-ai-slim[openai,anthropic,google]==2.84.0' openai-agents==0.30.0 python-dotenv jinja2
+    'pydantic-ai-slim[openai,anthropic,google]==2.84.0' openai-agents==0.30.0 python-dotenv jinja2 \
+    'pipecat-ai[anthropic,deepgram,cartesia,websocket]==1.15.0' \
+    langchain==1.7.1 langgraph==1.3.6 langchain-openai==1.8.11 langchain-anthropic==1.9.3
 }
 
 need_procps() {

@@ -31,6 +31,8 @@ macro_rules! every_case_for {
 
 every_case_for! {
     livekit: LIVEKIT,
+    pipecat: PIPECAT,
+    langgraph: LANGGRAPH,
     pydantic_ai: PYDANTIC_AI,
     openai_agents: OPENAI_AGENTS,
 }
@@ -68,7 +70,7 @@ fn a_call_gives_the_requests_that_the_framework_builds(app: &App) {
     assert_eq!(served(11), after_the_stub.filter(|_| app.follows_the_state));
     assert_eq!(served(17), Some("You mend what is broken."));
     assert_eq!(
-        ran.results()[..4],
+        app.results(&ran)[..4],
         [
             "Ana at 2026-03-10 12:00:00",
             "Noted Bo.",
@@ -124,7 +126,7 @@ fn nothing_is_reached_and_no_real_key_is_held(app: &App) {
             .unwrap(),
     );
 
-    assert_eq!(ran.exits(1).results()[0], "Corner made-up-by-cutline");
+    assert_eq!(app.results(ran.exits(1))[0], "Corner made-up-by-cutline");
     let line = line_with(&project, app.shared, "(at)");
     let refused = format!("3 error network-refused {}:{line}", app.shared);
     assert!(ran.problems().contains(&refused), "{:?}", ran.problems());

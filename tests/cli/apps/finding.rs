@@ -48,3 +48,45 @@ fn a_framework_that_cannot_be_driven_is_named_with_the_way_out() {
         .prompt(&[])
         .is_refused(&["agent.py:2", "`crewai`", "cutline record"]);
 }
+
+const TWO_GRAPHS: &str = "from langchain.agents import create_agent
+sales = create_agent('openai:gpt-4.1', system_prompt='You sell kettles.')
+def repairs():
+    return create_agent('openai:gpt-4.1', system_prompt='You mend kettles.')
+";
+
+#[test]
+#[ignore = "needs the frameworks"]
+fn langgraph_json_names_the_entry() {
+    let project = Project::with(&[
+        ("shop/graphs.py", TWO_GRAPHS),
+        ("shop/entry.py", "from shop.graphs import repairs\n"),
+        (
+            "langgraph.json",
+            r#"{"graphs": {"a": "./shop/entry.py:repairs"}}"#,
+        ),
+        (
+            "calls/one.json",
+            r#"{"steps": [{"caller": "Hi"}, {"agent": "Hello."}]}"#,
+        ),
+    ]);
+    for path in [".", "shop/entry.py"] {
+        run(&project, &["prompt", path]).prints(&["You mend kettles."]);
+    }
+    run(&project, &["run", ".", "one"]).exits(0);
+}
+
+#[test]
+fn several_graphs_are_refused_with_the_name_of_each() {
+    let graphs = r#"{"graphs": {"a": "agent.py:sales", "b": "agent.py:repairs"}}"#;
+    let project = Project::with(&[("agent.py", TWO_GRAPHS), ("langgraph.json", graphs)]);
+    for command in ["prompt", "check"] {
+        let words = [
+            "langgraph.json:1",
+            "agent.py:sales",
+            "agent.py:repairs",
+            "[app]",
+        ];
+        project.run(&[command, "."]).is_refused(&words);
+    }
+}

@@ -18,6 +18,8 @@ pub struct App {
     pub file: &'static str,
     /// Whether the instructions follow a change of state that no tool's body made.
     follows_the_state: bool,
+    /// Whether the framework sends a tool's text as a JSON string.
+    quotes_results: bool,
     /// The file that has the instructions and the tools' bodies.
     shared: &'static str,
 }
@@ -25,6 +27,17 @@ pub struct App {
 pub const LIVEKIT: App = App {
     file: "on_livekit.py",
     follows_the_state: false,
+    ..OPENAI_AGENTS
+};
+
+pub const PIPECAT: App = App {
+    file: "on_pipecat.py",
+    quotes_results: true,
+    ..LIVEKIT
+};
+
+pub const LANGGRAPH: App = App {
+    file: "on_langgraph.py",
     ..OPENAI_AGENTS
 };
 
@@ -36,6 +49,7 @@ pub const PYDANTIC_AI: App = App {
 pub const OPENAI_AGENTS: App = App {
     file: "on_openai_agents.py",
     follows_the_state: true,
+    quotes_results: false,
     shared: "desk.py",
 };
 
@@ -67,6 +81,15 @@ fn run(project: &Project, args: &[&str]) -> Ran {
 impl App {
     pub fn project(&self) -> Project {
         copy_of(format!("{HERE}/desk"))
+    }
+
+    /// What its tools returned.
+    fn results(&self, ran: &Ran) -> Vec<String> {
+        let unquoted = |result: String| match self.quotes_results {
+            true => serde_json::from_str(&result).unwrap_or(result),
+            false => result,
+        };
+        ran.results().into_iter().map(unquoted).collect()
     }
 
     /// `run --json` on a list of steps.

@@ -110,7 +110,9 @@ class Runs(Adapter):
         if not self.is_agent(agent):
             kind = type(agent).__name__
             if not opening.setup:
-                raise Unplayable(f"`{opening.name}` returned {kind}", "return the agent", self._place(str(opening.name)))
+                raise Unplayable(
+                    f"`{opening.name}` returned {kind}", "return the agent", self._place(str(opening.name))
+                )
             place = project.place_of(project.setup_function(opening.setup))
             raise Unplayable(f"the setup function returned {kind}", "return `(agent, deps)`", place)
         self._use(agent, *deps[:1])

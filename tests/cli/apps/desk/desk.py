@@ -1,4 +1,4 @@
-"""What the three apps share: their state, their instructions and the bodies of their tools."""
+"""What the apps share: their state, their instructions and the bodies of their tools."""
 
 import os
 import random

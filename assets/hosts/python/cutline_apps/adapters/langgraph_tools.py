@@ -39,7 +39,9 @@ def watched(config: object) -> object:
 def end_run() -> None:
     for call_id, call in _calls.items():
         if call_id in stubs.scripted:
-            message = f"`{call['name']}` is scripted, but the graph did not run it as a tool, so the script was not used"
+            message = (
+                f"`{call['name']}` is scripted, but the graph did not run it as a tool, so the script was not used"
+            )
             faults.notice("unused-reply", message, "take `result` and `set` off the step, or call the tool's `invoke`")
     _calls.clear()
 
@@ -59,7 +61,7 @@ def _standing_in(tool: Any, arguments: object, named: dict[str, Any]) -> Iterato
     """Gives the tool to run, and its input. A scripted result is written into the history as any tool's is."""
     same_name = [call for call in _calls.values() if call["name"] == tool.name]
     likeliest = sorted(same_name, key=lambda call: call["args"] != arguments)
-    call_id = named.get("tool_call_id") or next((call["id"] for call in likeliest), None)
+    call_id = named.get("tool_call_id") or next((call["id"] for call in likeliest), "")
     _calls.pop(call_id, None)
     if call_id and (stand_in := stubs.find(call_id)):
         result = stand_in()

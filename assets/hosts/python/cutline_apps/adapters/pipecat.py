@@ -124,7 +124,7 @@ class Pipecat(Adapter):
 
     async def _run_handler(self, run: Any, /, *given: object, **named: object) -> None:
         """A handler may wait for the call's end, so it is under way only while it waits for a client."""
-        if (task := asyncio.current_task()) and task.get_coro().__name__ == "_run_handler":
+        if (task := asyncio.current_task()) and getattr(task.get_coro(), "__name__", "") == "_run_handler":
             self._tasks.follow(task)
         await run(*given, **named)
 

@@ -21,7 +21,13 @@ from .pipecat_line import Line, Pipe, StandIn
 AVATAR = re.compile(r"pipecat\.services\.\w+\.video$")
 SPEECH_TO_SPEECH = re.compile(r"pipecat\.services\..*(realtime|live|nova_sonic|ultravox|omni)\b")
 # The arguments of a voice that decide which of the model's words come back in the history.
-TEXT_ARGUMENTS = {"text_aggregation_mode", "skip_text_types", "skip_aggregator_types", "text_transforms", "text_filters"}
+TEXT_ARGUMENTS = {
+    "text_aggregation_mode",
+    "skip_text_types",
+    "skip_aggregator_types",
+    "text_transforms",
+    "text_filters",
+}
 
 
 class Voice(StandIn, TTSService):
@@ -87,7 +93,7 @@ def _comes_from(cls: type, modules: re.Pattern[str]) -> bool:
 
 
 def _move_to_http(module: Any) -> None:
-    class OpenAIResponsesLLMService(module.OpenAIResponsesHttpLLMService):  # type: ignore[misc]
+    class OpenAIResponsesLLMService(module.OpenAIResponsesHttpLLMService):
         def __init__(self, *, ws_url: str | None = None, **options: object) -> None:
             faults.moved_to_http()
             super().__init__(**options)
