@@ -193,6 +193,10 @@ class LangGraphTest(AppTest):
             call.turn("Hello")
             answer = call.tool("divide", {"by": 2})
             self.assertEqual((said(call.bodies[-1])[-1], answer["log"]), ("42", ["approved: divide"]))
+            call.tool("divide", {"by": 0}, {"result": "scripted"})
+            self.assertEqual(said(call.bodies[-1])[-1], "scripted")
+            self.assert_idle(call.say("Done."))
+            self.assertEqual(call.notices, [])
 
         code = BY_HAND.replace('divide.invoke(call["args"])', 'interrupt("Sure?")')
         call = self.open(HEAD, code, "graph = builder.compile(interrupt_before=['ask'])")

@@ -152,6 +152,7 @@ class PipecatTest(AppTest):
 
     def test_a_bot_that_builds_its_own_transport_gets_the_caller(self):
         code = """
+            from pipecat.audio.filters.krisp_viva_filter import KrispVivaFilter
             from pipecat.runner.types import WebSocketRunnerArguments
             from pipecat.runner.utils import parse_telephony_websocket
             from pipecat.transports.websocket.fastapi import FastAPIWebsocketParams, FastAPIWebsocketTransport
@@ -160,7 +161,8 @@ class PipecatTest(AppTest):
                 assert isinstance(arguments, WebSocketRunnerArguments)
                 _, data = await parse_telephony_websocket(arguments.websocket)
                 WORKER["app_resources"] = {"from": data["from"], **arguments.body}
-                await run(FastAPIWebsocketTransport(arguments.websocket, FastAPIWebsocketParams()))
+                params = FastAPIWebsocketParams(audio_in_filter=KrispVivaFilter())
+                await run(FastAPIWebsocketTransport(arguments.websocket, params))
         """
         call = self.open(HEAD, code, call={"channel": "phone", "from": "+15550100", "metadata": {"shop": "Corner"}})
         self.assertEqual(call.answer["state"], {"from": "+15550100", "shop": "Corner"})

@@ -127,8 +127,8 @@ class LangGraph(Runs):
                 if chunk is _END:
                     break
                 yield chunk
-        if is_the_call:
-            langgraph_tools.end_run()
+        if is_the_call and not self._thread.is_paused():
+            langgraph_tools.end_turn()
 
     async def _astream(
         self, stream: Any, graph: Any, /, input: object, config: Any = None, **named: Any
@@ -144,8 +144,8 @@ class LangGraph(Runs):
                 if chunk is _END:
                     break
                 yield chunk
-        if is_the_call:
-            langgraph_tools.end_run()
+        if is_the_call and not self._thread.is_paused():
+            langgraph_tools.end_turn()
 
     def _borrows(self, graph: Any, given: object, config: object, named: dict[str, Any]) -> bool:
         self._has_turns = True
@@ -157,7 +157,7 @@ class LangGraph(Runs):
                 # The app carries the history itself. A thread for this run alone is only there to show the state.
                 graph, config = self._with_memory(graph), langgraph_turns.on_a_new_thread(config)
             given = self._thread.open(graph, config, given)
-            config = langgraph_tools.watched(config)
+            config = langgraph_tools.watched(config, resumes=given is None or isinstance(given, Command))
             # The state is shown from the checkpoint, which has to be there before the next node runs.
             named = named | {"durability": "sync"}
         return stream(graph, given, config, **named)

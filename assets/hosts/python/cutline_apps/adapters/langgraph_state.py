@@ -59,6 +59,10 @@ class Thread(MutableMapping[str, object]):
         self._read_at = None
         return {name: given[name] for name in given if name not in waiting} if isinstance(given, dict) else given
 
+    def is_paused(self) -> bool:
+        """Whether the last run stopped at an interrupt or a breakpoint."""
+        return bool(self._graph.get_state(self._config).next)
+
     def __setitem__(self, name: str, value: object) -> None:
         if name in _context_fields(self._graph) and self._context() is not None:
             state.lay(self._context(), {name: value})

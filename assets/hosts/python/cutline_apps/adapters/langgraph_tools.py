@@ -32,11 +32,13 @@ def prepare() -> None:
     wrap(BaseTool, "arun", _arun)
 
 
-def watched(config: object) -> object:
+def watched(config: object, *, resumes: bool) -> object:
+    if not resumes:
+        _calls.clear()
     return merge_configs(config, {"callbacks": [_Replies()]})
 
 
-def end_run() -> None:
+def end_turn() -> None:
     for call_id, call in _calls.items():
         if call_id in stubs.scripted:
             message = (

@@ -3,9 +3,12 @@
 import functools
 import inspect
 import re
+import sys
 from collections.abc import AsyncIterator
+from types import ModuleType
 from typing import Any
 
+from pipecat.audio.filters.base_audio_filter import BaseAudioFilter
 from pipecat.frames import frames
 from pipecat.services.llm_service import LLMService
 from pipecat.services.settings import TTSSettings
@@ -18,6 +21,7 @@ from .. import faults, link
 from ..patching import when_imported, wrap
 from .pipecat_line import Line, Pipe, StandIn
 
+KRISP = "pipecat.audio.filters.krisp_viva_filter"
 AVATAR = re.compile(r"pipecat\.services\.\w+\.video$")
 SPEECH_TO_SPEECH = re.compile(r"pipecat\.services\..*(realtime|live|nova_sonic|ultravox|omni)\b")
 # The arguments of a voice that decide which of the model's words come back in the history.
@@ -59,7 +63,15 @@ class Voice(StandIn, TTSService):
         return {}
 
 
+class KrispVivaFilter(BaseAudioFilter):
+    """Pipecat Cloud's starters import this noise filter, whose library is only installed there."""
+
+    __init__ = start = stop = process_frame = filter = lambda *_given, **_named: None
+
+
 def replace() -> None:
+    krisp = sys.modules[KRISP] = ModuleType(KRISP)
+    vars(krisp).update(KrispVivaFilter=KrispVivaFilter)
     BaseObject.__new__ = staticmethod(_make)
     when_imported("pipecat.services.openai.responses.llm", _move_to_http)
     # Each would read a model from the disk, to listen to sound that never comes.
