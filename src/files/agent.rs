@@ -93,7 +93,10 @@ impl AgentFile {
         let mut usual = FILE_NAMES.iter().map(|name| folder.join(name));
         let file = app::configured_entry(folder)
             .ok()?
-            .or_else(|| usual.find(|file| file.is_file()))
+            .or_else(|| {
+                let usual = usual.find(|file| file.is_file())?;
+                app::bot_beside(&usual).or(Some(usual))
+            })
             .or_else(|| app::entry_in(folder));
         AgentFile::of_file(&file?, None)
     }

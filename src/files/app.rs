@@ -125,6 +125,16 @@ pub fn entry_in(folder: &Path) -> Option<PathBuf> {
     found.next().filter(|_| found.next().is_none())
 }
 
+/// The Pipecat bot beside an `agent.py` that is only one of its modules.
+pub fn bot_beside(file: &Path) -> Option<PathBuf> {
+    file.ends_with("agent.py").then_some(())?;
+    let bot = file.with_file_name("bot.py");
+    let framework = framework_in(&read_text(&bot, limits::SOURCE).ok()?, &bot)?;
+    let own = read_text(file, limits::SOURCE).ok()?;
+    let is_a_module = !own.contains("pinecall") && framework_in(&own, file).is_none();
+    (is_a_module && framework == Framework::Pipecat).then_some(bot)
+}
+
 /// The folder of the app's project, which is its own unless it lies in `src/` or in a package.
 pub fn root_of(folder: &Path) -> &Path {
     if let Some((root, _)) = langgraph::graphs_in(folder) {

@@ -90,3 +90,14 @@ fn several_graphs_are_refused_with_the_name_of_each() {
         project.run(&[command, "."]).is_refused(&words);
     }
 }
+
+#[test]
+#[ignore = "needs Python with pinecall"]
+fn a_bot_is_the_entry_beside_a_module_named_agent() {
+    let files = [
+        ("agent.py", "RULES = 'Be brief.'\n"),
+        ("bot.py", "import pipecat\n"),
+    ];
+    let ran = Project::with(&files).run(&["prompt", "."]);
+    ran.is_refused(&["bot.py", "pip install pipecat-ai"]);
+}

@@ -25,7 +25,7 @@ FRAMEWORKS = {
         "pipecat",
         "pipecat-ai",
         "1.15.0",
-        ("DAILY_API_KEY", "ELEVENLABS_API_KEY", "TWILIO_ACCOUNT_SID", "TWILIO_AUTH_TOKEN", *SPEECH_KEYS),
+        ("DAILY_API_KEY", "TWILIO_ACCOUNT_SID", "TWILIO_AUTH_TOKEN", *SPEECH_KEYS),
     ),
     "pydantic-ai": Framework("pydantic_ai", "pydantic-ai", "2.84.0"),
     "openai-agents": Framework("agents", "openai-agents", "0.30.0"),

@@ -128,10 +128,12 @@ def dial(call: Message) -> None:
 def runner_arguments() -> Any:
     """A bot that builds its own transport goes by their class, so it gets one that its files name."""
     kinds = ["SmallWebRTC", "Daily", "WebSocket", "LiveKit"]
-    if _call["channel"] == "phone":
-        kinds.insert(0, "WebSocket")
     files = (getattr(sys.modules.get(module), "__file__", None) for module in sources.modules)
     code = b"".join(sources.read(file) for file in files if file)
+    # On a Twilio call, most bots ask Twilio about the caller first.
+    is_dialled = _call["channel"] == "phone" and (_call.get("from") or b"webrtc" not in code.lower())
+    if is_dialled:
+        kinds.insert(0, "WebSocket")
     kind = next((kind for kind in kinds if f"{kind}RunnerArguments".encode() in code), kinds[0])
     room = "https://rooms.invalid/call"
     fields = {"room_url": room, "url": room, "room_name": "call", "token": "made-up", "session_id": "call"}
@@ -140,7 +142,7 @@ def runner_arguments() -> Any:
     arguments = cls(**{name: fields[name] for name in fields.keys() & inspect.signature(cls).parameters.keys()})
     # Most bots for one transport read its fields with no look at the class.
     vars(arguments).update(fields, body=_call.get("metadata") or {})
-    if _call["channel"] == "phone":
+    if is_dialled:
         vars(arguments).update(call_data=_call_data(), transport_type="twilio")
     return arguments
 

@@ -2,12 +2,15 @@
 
 import functools
 import inspect
+import os
+import pkgutil
 import re
 import sys
 from collections.abc import AsyncIterator
 from types import ModuleType
 from typing import Any
 
+from pipecat import services
 from pipecat.audio.filters.base_audio_filter import BaseAudioFilter
 from pipecat.frames import frames
 from pipecat.services.llm_service import LLMService
@@ -16,6 +19,8 @@ from pipecat.services.stt_service import STTService
 from pipecat.services.tts_service import TTSService
 from pipecat.transports.base_transport import BaseTransport
 from pipecat.utils.base_object import BaseObject
+
+from cutline_host.network import MADE_UP
 
 from .. import faults, link
 from ..patching import when_imported, wrap
@@ -70,6 +75,9 @@ class KrispVivaFilter(BaseAudioFilter):
 
 
 def replace() -> None:
+    for vendor in pkgutil.iter_modules(services.__path__):
+        if vendor.ispkg:
+            os.environ.setdefault(f"{vendor.name.upper()}_API_KEY", MADE_UP)
     krisp = sys.modules[KRISP] = ModuleType(KRISP)
     vars(krisp).update(KrispVivaFilter=KrispVivaFilter)
     BaseObject.__new__ = staticmethod(_make)
