@@ -7,6 +7,7 @@
 pub mod chat;
 mod converse;
 mod dialect;
+pub mod gateway;
 pub mod gemini;
 pub mod json;
 pub mod keys;

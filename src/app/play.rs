@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::literals::Literals;
 use super::stand_in::{PLACEHOLDER, StandIn, Waiting, item_of};
-use crate::agent::host::Host;
 use crate::agent::host::protocol::{Answer, Fault, HostRequest, Load, Speaker};
+use crate::agent::host::{CannedResponse, Host};
 use crate::api::Content;
 use crate::base::{Problem, Rule, limits, words};
 use crate::files::app::Framework;
@@ -77,6 +77,7 @@ impl Play {
             self.answer_with_placeholders();
         }
         self.begin(first);
+        self.offer_http(steps);
         match &first.action {
             _ if self.has_hung_up => {
                 self.report(Problem::new(Rule::UnsupportedStep, "the call has ended"))
@@ -134,7 +135,19 @@ impl Play {
             }
         }
         if let Some(response) = response {
+            self.offer_http(steps);
             self.tell(&HostRequest::Respond(response));
+        }
+    }
+
+    /// The steps' `http` entries answer `fetch`, until the app next waits.
+    fn offer_http(&mut self, steps: &[Step]) {
+        let entries = steps
+            .iter()
+            .flat_map(|step| CannedResponse::all_of(&step.http));
+        let entries: Vec<CannedResponse> = entries.collect();
+        if self.framework == Framework::VercelAi && !entries.is_empty() {
+            self.host.ask(&HostRequest::Http { entries });
         }
     }
 

@@ -13,6 +13,7 @@ use crate::base::{Cancel, Problem, Rule, today};
 use crate::files::agent::AgentFile;
 use crate::files::app::App;
 use crate::files::config::Config;
+use crate::files::node_app;
 use crate::files::snapshot::Snapshot;
 use crate::files::watch::changed_at;
 use crate::script::{Script, Step};
@@ -57,6 +58,13 @@ impl AppPlayer {
 
     pub fn on_load(&mut self, listener: FileListener) {
         self.on_load = Some(listener);
+    }
+
+    /// Starts the next play's process ahead of time, where there is no interpreter to fork.
+    pub fn warm_up(&mut self) {
+        if self.app.framework.is_ok() {
+            self.launcher.warm_up();
+        }
     }
 
     /// Makes the next play start the app again.
@@ -171,7 +179,8 @@ impl AppPlayer {
 
     fn note_files(&mut self, play: &Play, started: SystemTime) {
         for file in &play.files {
-            let is_code = file.extension().is_some_and(|ending| ending == "py");
+            let is_code =
+                file.extension().is_some_and(|ending| ending == "py") || node_app::is_source(file);
             let has_changed = changed_at(file).is_some_and(|time| time >= started);
             match self.inputs.get(file) {
                 // What the app read is not known, so the next play starts over.

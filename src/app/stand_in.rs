@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::agent::host::protocol::{AppRequest, StandInResponse, Stub};
 use crate::api::json::{items, string};
-use crate::api::{Api, Reply, ReplyCall, ResponseHead};
+use crate::api::{Api, Reply, ReplyCall, ResponseHead, chat, gateway};
 use crate::base::words;
 use crate::script::{Action, Step};
 use crate::timeline::{Captured, ElementPool, Exchange, Item, Output};
@@ -22,6 +22,8 @@ pub struct StandIn {
     replies_given: usize,
     /// By the id of a response, all the items up to its end.
     conversations: HashMap<String, Vec<Value>>,
+    /// The items of those responses, by their own ids.
+    items: HashMap<String, Value>,
     /// By the text of a body.
     answered: HashMap<String, (StandInResponse, Output)>,
 }
@@ -31,13 +33,16 @@ pub struct Waiting {
     pub exchange: Exchange,
     sent: AppRequest,
     is_streamed: bool,
+    is_for_gateway: bool,
 }
 
 impl StandIn {
     /// The error says why the request cannot be read.
     pub fn read(&mut self, sent: AppRequest, speaker: Option<Arc<str>>) -> Result<Waiting, String> {
-        let path = sent.url.split('?').next().unwrap_or_default();
-        let api = Api::of_path(path).ok_or_else(|| {
+        let (path, query) = sent.url.split_once('?').unwrap_or((&sent.url, ""));
+        let is_for_gateway = path.ends_with(gateway::PATH_END);
+        let api = is_for_gateway.then_some(&chat::API).or(Api::of_path(path));
+        let api = api.ok_or_else(|| {
             format!(
                 "cutline does not speak the API of {}",
                 words::clip(path, 100)
@@ -45,6 +50,12 @@ impl StandIn {
         })?;
         let mut body: Value = serde_json::from_str(&sent.body)
             .map_err(|error| format!("its body is not JSON: {error}"))?;
+        if is_for_gateway {
+            // The host has moved these here from the request's headers.
+            let told: HashMap<_, _> = url::form_urlencoded::parse(query.as_bytes()).collect();
+            let told = |name| told.get(name).map_or("", |value| value);
+            body = gateway::as_chat(&body, told("model"), told("stream") == "true");
+        }
         self.put_back_what_is_remembered(&mut body);
         let request = api.read(&body)?;
         // Gemini has the model, and whether to stream, in the path.
@@ -54,6 +65,7 @@ impl StandIn {
             .and_then(|last| last.rsplit_once(':'));
         let model = body["model"].as_str().or(in_path.map(|(model, _)| model));
         Ok(Waiting {
+            is_for_gateway,
             is_streamed: body["stream"] == true
                 || in_path.is_some_and(|(_, verb)| verb.starts_with("stream")),
             exchange: Exchange {
@@ -90,12 +102,14 @@ impl StandIn {
             id: &id,
             model: &exchange.model,
         };
-        let response = api
-            .endpoint
-            .as_ref()
-            .expect("`Api::of_path` gives only these")
-            .response(&reply, &head);
+        let endpoint = api.endpoint.as_ref().expect("`read` takes only these");
+        let response = match waiting.is_for_gateway {
+            true => gateway::response(&reply),
+            false => endpoint.response(&reply, &head),
+        };
         if let Some(output) = response.whole["output"].as_array() {
+            let with_id = |item: &Value| (string(&item["id"]).to_owned(), item.clone());
+            self.items.extend(output.iter().map(with_id));
             let id = string(&response.whole["id"]).to_owned();
             self.conversations
                 .insert(id, [input_of(body), output.clone()].concat());
@@ -113,6 +127,12 @@ impl StandIn {
             status: 200,
             content_type: content_type.to_owned(),
             body,
+            words: reply.words,
+            tools: reply
+                .calls
+                .into_iter()
+                .map(|call| (call.id, call.name))
+                .collect(),
             stubs,
         };
         let answered = (response.clone(), exchange.reply.clone());
@@ -120,8 +140,16 @@ impl StandIn {
         response
     }
 
-    /// The Responses API lets a body name an earlier response in place of the history.
+    /// The Responses API lets a body name an earlier response in place of the history, and an item by its id.
     fn put_back_what_is_remembered(&self, body: &mut Value) {
+        let input = body.get_mut("input").and_then(Value::as_array_mut);
+        for item in input.into_iter().flatten() {
+            if item["type"] == "item_reference"
+                && let Some(whole) = self.items.get(string(&item["id"]))
+            {
+                *item = whole.clone();
+            }
+        }
         let Some(earlier) = self
             .conversations
             .get(string(&body["previous_response_id"]))

@@ -43,9 +43,13 @@ fn agrees_to_node(agent: &AgentFile) -> io::Result<bool> {
     if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         return Ok(false);
     }
+    let why = match agent.app {
+        Some(_) => "cutline has to",
+        None => "cutline.toml asks to",
+    };
     write!(
         io::stderr(),
-        "cutline.toml asks to run {} on Node, outside the sandbox, where it can read and write your files.\n\
+        "{why} run {} on Node, outside the sandbox, where it can read and write your files.\n\
          Run this project's code, now and from now on? [y/N] ",
         words::printable(&agent.shown())
     )?;

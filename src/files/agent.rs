@@ -6,6 +6,7 @@ use super::app::{self, App};
 use super::bounds::Bounds;
 use super::config::Config;
 pub use super::config::Runtime;
+use super::node_app;
 use super::read::io_problem;
 use crate::base::{Problem, words};
 
@@ -97,7 +98,8 @@ impl AgentFile {
                 let usual = usual.find(|file| file.is_file())?;
                 app::bot_beside(&usual).or(Some(usual))
             })
-            .or_else(|| app::entry_in(folder));
+            .or_else(|| app::entry_in(folder))
+            .or_else(|| node_app::only_entry_in(folder));
         AgentFile::of_file(&file?, None)
     }
 
@@ -111,12 +113,15 @@ impl AgentFile {
             .parent()
             .filter(|parent| parent.ends_with("agents"))
             .and_then(Path::parent);
-        let language = Language::of(file)?;
         let file = folder.join(file.file_name()?);
-        let app = (language == Language::Python)
+        let is_for_node = node_app::is_source(&file);
+        let app = (is_for_node || Language::of(&file) == Some(Language::Python))
             .then(|| App::of(&file, name))
             .flatten();
+        // Only an app may be written in plain JavaScript.
+        let language = Language::of(&file).or(app.as_ref().map(|_| Language::Tsx))?;
         let (root, named_after) = match &app {
+            Some(_) if is_for_node => (node_app::root_of(&folder), node_app::root_of(&folder)),
             Some(_) => (app::root_of(&folder), app::root_of(&folder)),
             None => (in_a_project.unwrap_or(&folder), &*folder),
         };
@@ -183,7 +188,11 @@ impl AgentFile {
     }
 
     pub fn runs_on_node(&self) -> bool {
-        self.language == Language::Tsx && self.runtime == Runtime::Node
+        self.language == Language::Tsx && (self.runtime == Runtime::Node || self.app.is_some())
+    }
+
+    pub fn is_an_app_on_node(&self) -> bool {
+        self.language == Language::Tsx && self.app.is_some()
     }
 
     /// It can reach no file and no network, so running its tools changes nothing.
@@ -201,8 +210,11 @@ impl AgentFile {
 }
 
 pub fn no_agent(folder: &Path) -> Problem {
+    if let Some(several) = node_app::several_entries_in(folder) {
+        return several;
+    }
     let message = format!(
-        "there is no agent in this folder (looked for {}, and for an import of LiveKit, Pipecat, LangGraph, Pydantic AI or OpenAI Agents in {})",
+        "there is no agent in this folder (looked for {}, and for an import of LiveKit, Pipecat, LangGraph, Pydantic AI or OpenAI Agents in {}, and for a route or an agent of the Vercel AI SDK)",
         FILE_NAMES.join(", "),
         app::ENTRIES.join(", ")
     );

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::config::{self, Config};
 use super::langgraph;
+use super::node_app;
 use super::read::read_text;
 use crate::base::{Problem, Rule, limits};
 
@@ -38,6 +39,7 @@ pub enum Framework {
     Langgraph,
     PydanticAi,
     OpenaiAgents,
+    VercelAi,
 }
 
 /// An agent that is not Pinecall's or Stof's.
@@ -60,6 +62,9 @@ impl App {
         graphs.retain(|graph| graph.file == file);
         let only_graph = graphs.first().filter(|_| graphs.len() == 1);
         let framework = match framework_in(&source, file) {
+            _ if node_app::is_source(file) => {
+                node_app::recognise(&source, file)?.map(|()| Framework::VercelAi)
+            }
             _ if imports(&source).any(|(_, module)| is_in(module, "pinecall")) => return None,
             _ if !graphs.is_empty() => Ok(Framework::Langgraph),
             Some(framework) => Ok(framework),
@@ -84,9 +89,10 @@ impl App {
 
 /// Splits `FILE:NAME`.
 pub fn file_and_name(path: &Path) -> (PathBuf, Option<String>) {
-    match path.to_str().and_then(|path| path.rsplit_once(".py:")) {
-        Some((file, name)) if !path.exists() => {
-            (format!("{file}.py").into(), Some(name.to_owned()))
+    let is_source = |file: &str| file.ends_with(".py") || node_app::is_source(Path::new(file));
+    match path.to_str().and_then(|path| path.rsplit_once(':')) {
+        Some((file, name)) if is_source(file) && !path.exists() => {
+            (file.into(), Some(name.to_owned()))
         }
         _ => (path.to_owned(), None),
     }

@@ -3,17 +3,12 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
-
 use super::agent::{AgentFile, no_agent};
 use super::app;
-use super::read::tidy_path;
+use super::walk::{files_below, holds_packages};
 use crate::base::{Problem, words};
 use crate::files::call_file::CallFile;
 use crate::script::Script;
-
-/// Full of other people's `agent.py`, whether or not git ignores them.
-const PACKAGE_FOLDERS: [&str; 4] = ["node_modules", "site-packages", "vendor", "target"];
 
 /// One call, or one case of a golden.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,6 +81,11 @@ pub fn agents_below(folder: &Path, depth: Option<usize>) -> Vec<AgentFile> {
     }
     // An app's entry may have any name.
     let own = AgentFile::in_folder(folder).filter(|own| !agents.contains(own));
+    // On Node, an app's `agent.ts` is mostly a part of the route that stands for its project.
+    if let Some(route) = own.as_ref().filter(|own| own.is_an_app_on_node()) {
+        let has_calls = |agent: &AgentFile| agent.folder().join("calls").is_dir();
+        agents.retain(|agent| agent.root != route.root || agent.app.is_none() || has_calls(agent));
+    }
     agents.splice(..0, own);
     agents
 }
@@ -148,32 +148,4 @@ pub fn calls(agent: &AgentFile) -> Vec<(CallRef, Result<Script, Problem>)> {
         }
     }
     calls
-}
-
-/// In the order of their names, without hidden files, packages and what git ignores.
-fn files_below(folder: &Path, depth: Option<usize>) -> Vec<PathBuf> {
-    // Setting a walk up reads git's settings, which is slow beside a look at a folder that is not there.
-    if !folder.is_dir() {
-        return Vec::new();
-    }
-    // Git reads no ignore file above a repository. Outside one, only those in the folder itself count.
-    let is_in_a_repository = tidy_path(folder)
-        .ancestors()
-        .any(|above| above.join(".git").exists());
-    let walk = WalkBuilder::new(folder)
-        .require_git(is_in_a_repository)
-        .parents(is_in_a_repository)
-        .max_depth(depth)
-        .follow_links(true)
-        .sort_by_file_name(Ord::cmp)
-        .filter_entry(|entry| entry.depth() == 0 || !holds_packages(entry.file_name()))
-        .build();
-    let files = walk
-        .flatten()
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-    files.map(ignore::DirEntry::into_path).collect()
-}
-
-fn holds_packages(folder_name: &OsStr) -> bool {
-    PACKAGE_FOLDERS.iter().any(|name| folder_name == *name)
 }

@@ -84,6 +84,11 @@ pub fn keep_answer(project: &Path, permission: Permission) -> Result<(), Problem
 
 /// Why an agent that its project puts on Node is not run.
 pub fn node_not_allowed(agent: &AgentFile) -> Problem {
+    if agent.app.is_some() {
+        let message =
+            "this app would run on Node, outside the sandbox, and you have not allowed that";
+        return Problem::usage(message).at(&agent.file, None);
+    }
     let message = "`runtime = \"node\"` would run this project's code outside the sandbox, and you have not allowed that";
     let settings = Config::candidates(agent.folder()).pop();
     Problem::usage(message).at(settings.as_ref().unwrap_or(&agent.file), None)

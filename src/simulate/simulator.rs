@@ -176,8 +176,9 @@ impl Simulator {
 
     /// Starts the next play's process ahead of time.
     pub fn warm_up(&mut self) {
-        if self.app.is_none() {
-            self.player.warm_up();
+        match &mut self.app {
+            Some(app) => app.player.warm_up(),
+            None => self.player.warm_up(),
         }
     }
 

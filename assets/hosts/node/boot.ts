@@ -13,6 +13,10 @@ export interface Boot {
   /** Sends one message and waits for the next. Nothing else runs meanwhile, so between requests time stands still. */
   exchange<Reply>(message: object): Reply;
   importModule(specifier: string, base: string): Promise<vm.Module>;
+  /** Compiles a file's modules and loads their packages, and runs none of the modules. */
+  linkModule(file: string): Promise<void>;
+  /** Makes the next import read the user's files again. Packages stay loaded. */
+  forgetModules(): void;
   /** Set by `main.ts`. It gives the exports of a package or of one of Node's own modules. */
   loadPackage(specifier: string): Promise<Record<string, unknown>>;
 }
@@ -88,19 +92,36 @@ async function find(specifier: string, base: string): Promise<vm.Module> {
 // Two imports under way at once may share modules, and a module can be linked only once.
 let lastLink: Promise<unknown> = Promise.resolve();
 
-async function importModule(specifier: string, base: string): Promise<vm.Module> {
+function linked(specifier: string, base: string): Promise<vm.Module> {
   const linking = lastLink.then(async () => {
     const found = await find(specifier, base);
     if (found.status === "unlinked") await found.link((inner, from) => find(inner, from.identifier));
     return found;
   });
   lastLink = linking.catch(() => {});
-  const module = await linking;
+  return linking;
+}
+
+async function importModule(specifier: string, base: string): Promise<vm.Module> {
+  const module = await linked(specifier, base);
   await module.evaluate();
   return module;
 }
 
-const boot: Boot = { exchange, importModule, loadPackage: (specifier) => import(specifier) };
+async function linkModule(file: string): Promise<void> {
+  try {
+    await linked(file, "");
+  } finally {
+    // After a failure the other imports go on, and must not leave a module behind once it is forgotten.
+    for (let awaited; awaited !== lastPackage; await new Promise(setImmediate)) await (awaited = lastPackage);
+  }
+}
+
+function forgetModules(): void {
+  for (const name of modules.keys()) if (!/^cutline:.*\.ts$/.test(name)) modules.delete(name);
+}
+
+const boot: Boot = { exchange, importModule, linkModule, forgetModules, loadPackage: (specifier) => import(specifier) };
 
 // Our runtime expects this global as it loads. `main.ts` fills it in.
 Object.defineProperty(globalThis, "native", { value: {}, writable: true, configurable: true });

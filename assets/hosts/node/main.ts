@@ -45,6 +45,9 @@ export async function serve(boot: Boot): Promise<never> {
       serveRequire(file);
       return host.instantiate((await boot.importModule(file, "")).namespace);
     },
+    async serveApp() {
+      Object.assign(exports, (await import("./app/main.ts")).exportsFor(boot));
+    },
     // The time that tools have slept goes with the state that they left.
     takeSnapshot: () => `${clock.slept} ${takeSnapshot(host.ownState())}`,
     restoreSnapshot(snapshot) {

@@ -5,7 +5,7 @@ import dns from "node:dns";
 import net from "node:net";
 import { notice } from "../tsx/journal.ts";
 
-const MADE_UP = "made-up-by-cutline";
+export const MADE_UP = "made-up-by-cutline";
 
 export const hasNetwork = "CUTLINE_HOST_NETWORK" in process.env;
 
@@ -52,7 +52,7 @@ function guardLookups(owner: object, fail: (error: Error, callback: unknown) => 
   }
 }
 
-function keepKeys(): void {
+export function keepKeys(): void {
   const keys = new Set<unknown>(Object.keys(process.env).filter((name) => process.env[name] === MADE_UP));
   process.env = new Proxy(process.env, { set: (env, name, value) => keys.has(name) || Reflect.set(env, name, value) });
 }

@@ -13,8 +13,19 @@ function noteClass(found: Class): void {
   classes.set(found.name, found.prototype);
 }
 
+const ownClasses = new WeakSet<object>();
+
 // The compiler makes each of the user's classes call this.
-Object.assign(globalThis, { cutlineNoteClass: noteClass });
+Object.assign(globalThis, {
+  cutlineNoteClass(found: Class) {
+    noteClass(found);
+    ownClasses.add(found.prototype);
+  },
+});
+
+export function isOfOwnClass(value: object): boolean {
+  return ownClasses.has(Object.getPrototypeOf(value));
+}
 
 export function noteClasses(exports: Fields): void {
   for (const value of Object.values(exports)) {

@@ -135,10 +135,14 @@ const handlers = {
   },
 };
 
-export function handle(json: string): unknown {
-  const request: { op: keyof typeof handlers } = JSON.parse(json);
+export function beginRequest(): void {
   awaitUntil = Infinity;
   timersUntil = timerTimeIn(STEP_MILLISECONDS);
+}
+
+export function handle(json: string): unknown {
+  const request: { op: keyof typeof handlers } = JSON.parse(json);
+  beginRequest();
   return handlers[request.op](request as never);
 }
 

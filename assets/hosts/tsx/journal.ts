@@ -10,7 +10,14 @@ interface Details {
 }
 
 interface Notice extends Details {
-  rule: "unknown-api" | "sandbox-limit" | "vague-parameter" | "network-refused";
+  rule:
+    | "unknown-api"
+    | "sandbox-limit"
+    | "vague-parameter"
+    | "network-refused"
+    | "tool-failed"
+    | "unknown-field"
+    | "skipped";
   message: string;
   stack: string;
 }

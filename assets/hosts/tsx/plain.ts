@@ -5,9 +5,9 @@ import { isInert, known } from "./inert.ts";
 // cutline refuses JSON that is nested 128 deep, and its own messages add a few levels.
 const DEEPEST = 100;
 
-/** `check` sees each value, at any depth. */
-export function plain(value: unknown, check?: (value: unknown) => unknown, parents: unknown[] = []): unknown {
-  check?.(value);
+/** `check` sees each value, at any depth, and gives what to take for it. */
+export function plain(given: unknown, check?: (value: unknown) => unknown, parents: unknown[] = []): unknown {
+  const value = check ? check(given) : given;
   if (typeof value === "string") return value.toWellFormed();
   if (typeof value === "bigint") return value.toString();
   if (typeof value !== "object" || value === null) return typeof value === "function" ? undefined : value;

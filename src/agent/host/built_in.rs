@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::Host;
 use super::network::Network;
-use super::node::NodeEngine;
+use super::node::{NodeApp, NodeEngine, Purpose};
 use super::protocol::Fault;
 use super::stof::StofHost;
 use super::tsx::{PackageCache, Sandbox, TsxHost};
@@ -21,11 +21,21 @@ pub enum BuiltIn {
         root: PathBuf,
         has_network: bool,
     },
+    AppOnNode {
+        root: PathBuf,
+        file: PathBuf,
+        has_network: bool,
+    },
 }
 
 impl BuiltIn {
     pub fn for_agent(agent: &AgentFile) -> Option<BuiltIn> {
         match agent.language {
+            Language::Tsx if agent.app.is_some() => Some(BuiltIn::AppOnNode {
+                root: agent.root.clone(),
+                file: agent.file.clone(),
+                has_network: agent.has_network,
+            }),
             Language::Tsx if agent.runs_on_node() => Some(BuiltIn::TsxOnNode {
                 root: agent.root.clone(),
                 has_network: agent.has_network,
@@ -44,6 +54,18 @@ impl BuiltIn {
             BuiltIn::TsxOnNode { root, has_network } => {
                 vec!["tsx".into(), root.into(), has_network.to_string().into()]
             }
+            BuiltIn::AppOnNode {
+                root,
+                file,
+                has_network,
+            } => {
+                vec![
+                    "app".into(),
+                    root.into(),
+                    file.into(),
+                    has_network.to_string().into(),
+                ]
+            }
         }
     }
 
@@ -53,6 +75,11 @@ impl BuiltIn {
             ("tsx", None) => Some(BuiltIn::TsxSandbox),
             ("tsx", Some(root)) => Some(BuiltIn::TsxOnNode {
                 root: root.into(),
+                has_network: words.next()? == "true",
+            }),
+            ("app", Some(root)) => Some(BuiltIn::AppOnNode {
+                root: root.into(),
+                file: words.next()?.into(),
                 has_network: words.next()? == "true",
             }),
             _ => None,
@@ -66,7 +93,16 @@ impl BuiltIn {
             BuiltIn::TsxSandbox => Box::new(TsxHost::new(Sandbox::new(cache)?)),
             BuiltIn::TsxOnNode { root, has_network } => {
                 let network = Network::new(*has_network);
-                network.report_for(Box::new(TsxHost::new(NodeEngine::start(root, &network)?)))
+                let node = NodeEngine::start(root, &network, Purpose::Pinecall)?;
+                network.report_for(Box::new(TsxHost::new(node)))
+            }
+            BuiltIn::AppOnNode {
+                root,
+                file,
+                has_network,
+            } => {
+                let network = Network::new(*has_network);
+                network.report_for(Box::new(NodeApp::start(root, file, &network)?))
             }
         })
     }

@@ -94,7 +94,7 @@ impl Launcher {
     }
 
     /// Starts the next play's process now, so that it is ready when the play is. It runs none of
-    /// the user's code until then. A failure shows at the launch.
+    /// the user's code until then, but loads an app's packages. A failure shows at the launch.
     pub fn warm_up(&mut self) {
         if BuiltIn::for_agent(&self.agent).is_some() && self.options.isolation != Isolation::None {
             let _ = self.process(&Cancel::default());

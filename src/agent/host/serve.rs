@@ -27,7 +27,7 @@ pub fn serve(arguments: impl Iterator<Item = OsString>) -> io::Result<()> {
         // QuickJS counts its own memory and can name the line, so it gets room to do that first.
         BuiltIn::TsxSandbox => memory::cap(2 * limits::HOST_MEMORY, STACK_BYTES),
         // Node would inherit a cap, and has a limit of its own.
-        BuiltIn::TsxOnNode { .. } => None,
+        BuiltIn::TsxOnNode { .. } | BuiltIn::AppOnNode { .. } => None,
     };
     let no_core_file = Rlimit {
         current: Some(0),

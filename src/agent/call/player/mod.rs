@@ -55,7 +55,10 @@ pub struct Player {
 impl Player {
     pub fn new(agent: AgentFile, options: HostOptions) -> Player {
         let mut launcher = Launcher::new(agent.clone(), options);
-        launcher.warm_up();
+        // An app is played by another player, which has its own launcher.
+        if agent.app.is_none() {
+            launcher.warm_up();
+        }
         Player::with_launcher(agent, Rc::new(RefCell::new(launcher)))
     }
 

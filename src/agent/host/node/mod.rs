@@ -1,8 +1,9 @@
-//! The engine behind `--node`: the user's own Node, with the user's rights.
+//! The engine behind `--node` and of apps: the user's own Node, with the user's rights.
 //!
 //! We find and compile the user's files and turn the view into text, as for the sandbox. Node only runs
 //! the JavaScript and loads packages. While it works on a call of ours, it asks us for what it needs.
 
+mod app;
 mod process;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
+pub use self::app::NodeApp;
 use self::process::NodeProcess;
 use super::network::Network;
 use super::process::BOOT_PATIENCE;
@@ -25,13 +27,23 @@ use crate::base::{limits, words};
 use crate::files::agent::Runtime;
 use crate::files::read::read_text;
 
+const WITHOUT_NODE: &str = "without --node, and without `runtime = \"node\"` in cutline.toml, the agent runs in the sandbox and needs no Node";
+
 /// Runs a TSX agent's JavaScript in a Node process.
 pub struct NodeEngine {
     process: NodeProcess,
     importer: Importer,
     /// The project's root. Data files below it are watched.
     root: PathBuf,
+    purpose: Purpose,
     ending: Option<String>,
+}
+
+/// Whose code a Node runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Pinecall,
+    App,
 }
 
 /// What `boot.ts` and `main.ts` send. The first two end a call, and each of the others gets a reply.
@@ -57,9 +69,14 @@ enum NodeMessage {
 
 impl NodeEngine {
     /// Starts Node in the project's root, and waits until our runtime has loaded.
-    pub fn start(root: &Path, network: &Network) -> Result<NodeEngine, Fault> {
+    pub fn start(root: &Path, network: &Network, purpose: Purpose) -> Result<NodeEngine, Fault> {
+        let process = NodeProcess::start(root, network).map_err(|fault| match purpose {
+            Purpose::Pinecall => fault.hint(WITHOUT_NODE),
+            Purpose::App => fault,
+        })?;
         let mut node = NodeEngine {
-            process: NodeProcess::start(root, network)?,
+            process,
+            purpose,
             importer: Importer::new(Runtime::Node),
             root: root.to_owned(),
             ending: None,
@@ -120,6 +137,10 @@ impl NodeEngine {
 
     fn resolve(&self, base: &str, specifier: &str) -> Result<Value, Fault> {
         let mut imported = self.importer.0.borrow_mut();
+        // It throws unless a bundler has replaced it, and Next.js needs it not to be installed.
+        if specifier == "server-only" {
+            return Ok(json!({"module": imported.make_up(base, String::new())}));
+        }
         let package = match imported.resolve(base, specifier)? {
             Import::Module(name) => return Ok(json!({"module": name})),
             Import::Package(name) if builds_on_the_sdk(&name) => {
@@ -128,7 +149,9 @@ impl NodeEngine {
             Import::Package(name) => file_url(Path::new(&name)),
             Import::CommonJs(path) => file_url(&path),
             Import::Builtin(name) => name,
-            Import::Missing { .. } if package_name(specifier) == "zod" => {
+            Import::Missing { .. }
+                if package_name(specifier) == "zod" && self.purpose == Purpose::Pinecall =>
+            {
                 let source = stand_in_for_zod(&imported.names(base, specifier));
                 return Ok(json!({"module": imported.make_up(base, source)}));
             }

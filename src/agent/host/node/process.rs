@@ -158,11 +158,11 @@ fn check_version(program: &Path, folder: &Path) -> Result<(), Fault> {
 }
 
 fn cannot_run(program: &Path, error: &io::Error) -> Fault {
-    without_node(cannot_start(program, error, &remedy()))
+    Fault::new(cannot_start(program, error, &remedy()))
 }
 
 fn unusable(program: &Path, why: &str) -> Fault {
-    without_node(format!(
+    Fault::new(format!(
         "cannot run `{}` ({why}): {}",
         program.display(),
         remedy()
@@ -171,11 +171,4 @@ fn unusable(program: &Path, why: &str) -> Fault {
 
 fn remedy() -> String {
     format!("install Node {OLDEST_NODE} or later, or name one with CUTLINE_NODE")
-}
-
-fn without_node(message: String) -> Fault {
-    Fault {
-        hint: Some("without --node, and without `runtime = \"node\"` in cutline.toml, the agent runs in the sandbox and needs no Node".to_owned()),
-        ..Fault::new(message)
-    }
 }

@@ -40,6 +40,11 @@ pub struct StandInResponse {
     pub status: u16,
     pub content_type: String,
     pub body: String,
+    /// What the reply says, and by the id of each call its tool, for a host that cannot see inside the body.
+    #[serde(default)]
+    pub words: String,
+    #[serde(default)]
+    pub tools: BTreeMap<String, String>,
     /// By the id of a tool call whose body is not to run.
     pub stubs: BTreeMap<String, Stub>,
 }

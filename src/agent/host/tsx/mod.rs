@@ -10,6 +10,7 @@ mod importer;
 mod imports;
 mod installed;
 mod landmarks;
+mod literals;
 mod locale;
 mod modules;
 mod outline;
@@ -36,6 +37,7 @@ pub use self::engine::{Engine, ExportCall, Thrown};
 use self::importer::at_import;
 pub use self::importer::{Import, Importer, cannot_import, our_javascript};
 pub use self::installed::{is_installed, package_folder, package_name};
+pub use self::literals::literals_of;
 pub use self::reads::names_read;
 pub use self::sandbox::{PackageCache, Sandbox};
 pub use self::stand_in::for_zod as stand_in_for_zod;
@@ -83,7 +85,7 @@ impl<E: Engine> Host for TsxHost<E> {
             let outcome = self.add_state(&mut answer);
             answer.error = answer.error.or(outcome.err());
         }
-        self.add_journal(&mut answer);
+        add_journal(&mut self.engine, self.timeout, &mut answer);
         self.add_files(&mut answer);
         answer.exited = self.engine.ending();
         answer
@@ -192,26 +194,6 @@ impl<E: Engine> TsxHost<E> {
         Ok(())
     }
 
-    fn add_journal(&mut self, answer: &mut Answer) {
-        let json = self.call("finish", "");
-        let journal: Journal = json.and_then(|json| parsed(&json)).unwrap_or_default();
-        answer.printed = journal.printed;
-        answer.log = journal.log;
-        answer.collapse = journal.collapse;
-        answer.assigned = journal.assigned;
-        let modules = &self.engine.importer().0.borrow().modules;
-        for notice in journal.notices {
-            let mut fault = notice.fault;
-            if let Some((base, specifier, name)) = notice.import {
-                fault = at_import(&base, &specifier, &name, fault.message);
-            } else {
-                fault = fault.or_at(modules.place_in(&notice.stack));
-            }
-            let rule = notice.rule;
-            answer.notices.push(Notice { rule, fault });
-        }
-    }
-
     fn add_files(&mut self, answer: &mut Answer) {
         let mut imported = self.engine.importer().0.borrow_mut();
         for file in std::mem::take(&mut imported.finder.looked_at) {
@@ -221,6 +203,27 @@ impl<E: Engine> TsxHost<E> {
                 answer.files.push(file);
             }
         }
+    }
+}
+
+/// Ends a request, and adds what was printed, done and noticed in it.
+pub fn add_journal(engine: &mut impl Engine, limit: Duration, answer: &mut Answer) {
+    let json = engine.call(ExportCall::of("finish", "", limit));
+    let journal: Journal = json.and_then(|json| parsed(&json)).unwrap_or_default();
+    answer.printed = journal.printed;
+    answer.log = journal.log;
+    answer.collapse = journal.collapse;
+    answer.assigned = journal.assigned;
+    let modules = &engine.importer().0.borrow().modules;
+    for notice in journal.notices {
+        let mut fault = notice.fault;
+        if let Some((base, specifier, name)) = notice.import {
+            fault = at_import(&base, &specifier, &name, fault.message);
+        } else {
+            fault = fault.or_at(modules.place_in(&notice.stack));
+        }
+        let rule = notice.rule;
+        answer.notices.push(Notice { rule, fault });
     }
 }
 
