@@ -2,6 +2,7 @@
 
 PINECALL_VERSION=0.11.24
 NODE_VERSION=20.20.2
+APP_NODE_VERSION=22.22.3
 ACTIONLINT_VERSION=1.7.12
 
 give_up() {
@@ -101,19 +102,40 @@ find_node() {
   return 1
 }
 
-# Several distributions still ship Node 18, so this takes Node's own build.
+# download_node VERSION FOLDER. Several distributions still ship Node 18, so this takes Node's own build.
 download_node() {
   command -v curl >/dev/null || install_package curl "curl ca-certificates" curl
   local system=$(uname -s | tr A-Z a-z) machine=$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
-  local release=${NODEJS_ORG_MIRROR:-https://nodejs.org/dist}/v$NODE_VERSION
-  echo "Installing Node $NODE_VERSION in target/nodejs" >&2
-  mkdir -p target/nodejs
-  curl -fsSL "$release/node-v$NODE_VERSION-$system-$machine.tar.gz" | tar -xz -C target/nodejs --strip-components 1
+  local release=${NODEJS_ORG_MIRROR:-https://nodejs.org/dist}/v$1
+  echo "Installing Node $1 in $2" >&2
+  mkdir -p "$2"
+  curl -fsSL "$release/node-v$1-$system-$machine.tar.gz" | tar -xz -C "$2" --strip-components 1
 }
 
 need_node() {
-  find_node || download_node || install_package "Node 20 or later with npm" "nodejs npm" node
+  find_node || download_node "$NODE_VERSION" target/nodejs || install_package "Node 20 or later with npm" "nodejs npm" node
   find_node || give_up "The tests need Node 20 or later with npm. Name one with CUTLINE_NODE."
+}
+
+find_app_node() {
+  for node in "${CUTLINE_APP_NODE:-node}" "$PWD/target/app-nodejs/bin/node"; do
+    if "$node" -e 'process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)' 2>/dev/null; then
+      export CUTLINE_APP_NODE=$("$node" -p process.execPath)
+      return
+    fi
+  done
+  return 1
+}
+
+# Version 7 of the Vercel AI SDK needs Node 22. The other tests stay on the Node that they have, which may be 20.
+need_app_node() {
+  find_app_node && return
+  rm -rf target/app-nodejs
+  if command -v micromamba >/dev/null; then
+    micromamba create --quiet --yes --prefix "$PWD/target/app-nodejs" --channel conda-forge "nodejs=$APP_NODE_VERSION" || true
+  fi
+  find_app_node || download_node "$APP_NODE_VERSION" target/app-nodejs || true
+  find_app_node || give_up "The tests need Node 22 or later. Name one with CUTLINE_APP_NODE."
 }
 
 # Installs the packages of tests/packages/package-lock.json in target/packages.

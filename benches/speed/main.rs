@@ -11,6 +11,7 @@ mod git;
 mod keys;
 mod live;
 mod measure;
+mod node_app;
 mod packages;
 mod peer;
 mod record;
@@ -33,6 +34,7 @@ fn main() {
         ("scale", scale::run),
         ("peer", peer::run),
         ("apps", apps::run),
+        ("node-app", node_app::run),
         ("packages", packages::run),
         ("keys", keys::run),
         ("live", live::run),

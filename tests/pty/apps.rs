@@ -63,3 +63,52 @@ fn the_tour_shows_an_apps_finding() {
     terminal.shows("Two regions and a cut").press(END);
     terminal.shows("Here a time changes").shows("12:00:50");
 }
+
+const ON_NODE: &str = r#"import { spawn } from "node:child_process";
+import { appendFileSync, readFileSync } from "node:fs";
+import { ToolLoopAgent } from "ai";
+appendFileSync("loaded.log", "+");
+spawn("sleep", ["600"], { detached: true, stdio: "ignore" }).unref();
+const instructions = `First words here. ${readFileSync("rules.md", "utf8")} ${process.env.BRANCH}`;
+export const front = new ToolLoopAgent({ model: "openai/gpt-5.4", instructions });
+"#;
+
+#[test]
+#[ignore = "needs the frameworks"]
+fn an_app_on_node_follows_each_save_though_its_next_process_is_ready() {
+    let folder = Folder::with(&[
+        ("package.json", r#"{"dependencies": {"ai": "*"}}"#),
+        ("lib/shop.ts", ON_NODE),
+        ("rules.md", "Sell kettles."),
+        (".env.local", "BRANCH=Leeds"),
+    ]);
+    let packages = concat!(env!("CARGO_MANIFEST_DIR"), "/target/packages/node_modules");
+    std::os::unix::fs::symlink(packages, folder.path("node_modules")).unwrap();
+    let mut command = folder.command(&[]);
+    let node = std::env::var_os("CUTLINE_APP_NODE").expect("tests/run sets it");
+    command.env("CUTLINE_NODE", node);
+    let mut terminal = Terminal::run(command, (140, 40));
+    terminal.shows("Run this project's code?");
+    assert_eq!(descendants(terminal.pid()), [0_u32; 0]);
+
+    terminal.press("y").shows("front ·").shows("Press c");
+    terminal.press("cHello\r").shows("Sell kettles. Leeds");
+    terminal.press("aGood day.\r").loses("reply goes here");
+    // Neither an added step nor the spare process has run the app's own code again.
+    assert_eq!(folder.read("loaded.log"), "+");
+
+    folder.save("lib/shop.ts", &ON_NODE.replace("First", "Second"));
+    terminal.shows("Second words");
+    folder.save("rules.md", "Sell pots.");
+    terminal.shows("Sell pots.");
+    folder.save(".env.local", "BRANCH=York");
+    terminal.shows("Sell pots. York");
+    folder.save("lib/shop.ts", &format!("{ON_NODE}front = (\n"));
+    terminal
+        .shows("shop.ts:8")
+        .shows("stale")
+        .shows("Second words");
+    folder.save("lib/shop.ts", ON_NODE);
+    terminal.loses("stale").shows("First words");
+    terminal.leaves_no_child();
+}

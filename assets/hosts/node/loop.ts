@@ -14,8 +14,11 @@ const LEFTOVER_TICKS = 20;
 
 type Wake = "idle" | "tick" | "settled";
 
-/** Waits until Node has nothing left to do, or for one tick, or for `settled`. */
-function pause(settled?: Promise<unknown>): Promise<Wake> {
+/** Ends the latest pause. A listener for each would pile up on a promise that takes long. */
+let endPause = (): void => {};
+
+/** Waits until Node has nothing left to do, or for one tick, or for `endPause`. */
+function pause(): Promise<Wake> {
   return new Promise((resolve) => {
     const wake = (why: Wake) => {
       clearTimeout(tick);
@@ -26,7 +29,7 @@ function pause(settled?: Promise<unknown>): Promise<Wake> {
     const onIdle = () => wake("idle");
     const tick = setTimeout(() => wake("tick"), TICK_MILLISECONDS).unref();
     process.once("beforeExit", onIdle);
-    void settled?.then(() => wake("settled"));
+    endPause = () => wake("settled");
   });
 }
 
@@ -39,10 +42,13 @@ function passOneTick(): void {
 
 export async function settle<T>(promise: Promise<T>): Promise<T> {
   const progress = { isSettled: false };
-  const markSettled = () => void (progress.isSettled = true);
-  const settled = promise.then(markSettled, markSettled);
+  const markSettled = () => {
+    progress.isSettled = true;
+    endPause();
+  };
+  promise.then(markSettled, markSettled);
   for (;;) {
-    const wake = await pause(settled);
+    const wake = progress.isSettled ? "settled" : await pause();
     if (progress.isSettled) return promise;
     if (wake === "tick") {
       passOneTick();

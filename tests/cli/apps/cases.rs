@@ -35,6 +35,7 @@ every_case_for! {
     langgraph: LANGGRAPH,
     pydantic_ai: PYDANTIC_AI,
     openai_agents: OPENAI_AGENTS,
+    vercel_ai: VERCEL_AI,
 }
 
 fn steps_where(ran: &Ran, holds: impl Fn(&Value) -> bool) -> Vec<usize> {

@@ -3,6 +3,7 @@
 mod cases;
 mod commands;
 mod finding;
+mod vercel;
 
 use std::path::Path;
 use std::process::Command;
@@ -53,6 +54,12 @@ pub const OPENAI_AGENTS: App = App {
     shared: "desk.py",
 };
 
+pub const VERCEL_AI: App = App {
+    file: "on_vercel_ai.ts",
+    shared: "desk.ts",
+    ..OPENAI_AGENTS
+};
+
 /// A copy of a folder's files, and of its calls.
 fn copy_of(folder: impl AsRef<Path>) -> Project {
     let project = Project::with(&[]);
@@ -66,11 +73,15 @@ fn copy_of(folder: impl AsRef<Path>) -> Project {
     project
 }
 
-/// The binary, on the Python that has the frameworks.
+/// The binary, on the Python that has the frameworks, and with leave to run a project of Node's.
 pub fn command(project: &Project, args: &[&str]) -> Command {
     let python = std::env::var_os("CUTLINE_APP_PYTHON").expect("tests/run sets it");
     let mut command = project.command(args);
     command.env("CUTLINE_PYTHON", python);
+    if project.path("node_modules").exists() {
+        let node = std::env::var_os("CUTLINE_APP_NODE").expect("tests/run sets it");
+        command.env("CUTLINE_NODE", node).arg("--node");
+    }
     command
 }
 
@@ -80,7 +91,11 @@ fn run(project: &Project, args: &[&str]) -> Ran {
 
 impl App {
     pub fn project(&self) -> Project {
-        copy_of(format!("{HERE}/desk"))
+        let project = copy_of(format!("{HERE}/desk"));
+        if self.file.ends_with(".ts") {
+            vercel::install_packages(&project);
+        }
+        project
     }
 
     /// What its tools returned.

@@ -11,6 +11,7 @@ const PROVIDERS =
   "AI_GATEWAY ANTHROPIC AZURE CEREBRAS DEEPINFRA DEEPSEEK FIREWORKS GOOGLE_GENERATIVE_AI GROQ MISTRAL " +
   "OPENAI OPENROUTER PERPLEXITY TOGETHER TOGETHER_AI XAI";
 const KEYS = PROVIDERS.split(" ").map((provider) => `${provider}_API_KEY`);
+const KEY_NAME = /_(API_KEY|API_SECRET|API_TOKEN|AUTH_TOKEN|OIDC_TOKEN|SECRET_ACCESS_KEY)$/;
 
 function variablesIn(file: string): object {
   try {
@@ -21,11 +22,11 @@ function variablesIn(file: string): object {
   }
 }
 
+for (const [name, value] of ENV_FILES.flatMap((file) => Object.entries(variablesIn(file)))) process.env[name] ??= value;
 if (!hasNetwork) {
-  for (const name of [...KEYS, "VERCEL_OIDC_TOKEN"]) process.env[name] = MADE_UP;
+  for (const name of [...KEYS, ...Object.keys(process.env)]) if (KEY_NAME.test(name)) process.env[name] = MADE_UP;
   keepKeys();
 }
-for (const [name, value] of ENV_FILES.flatMap((file) => Object.entries(variablesIn(file)))) process.env[name] ??= value;
 for (const name of KEYS) process.env[name] ||= MADE_UP;
 process.env.NODE_ENV ??= "development";
 process.env.OTEL_SDK_DISABLED = "true";

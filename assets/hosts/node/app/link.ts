@@ -33,6 +33,8 @@ let ending: object | undefined;
 
 /** Where to point when an error has no frame of the app's: the latest call of the SDK, or else the entry. */
 export const nearest: { call?: Error; file?: string; line?: number | undefined } = {};
+/** What to try after an error that has no hint of its own, and comes before the app has asked its model. */
+export const untilAsked: { hint?: string } = {};
 export const lastReply = { words: "" };
 
 export function open(timeout: number, file: string): void {
@@ -52,6 +54,7 @@ export function start(work: () => Promise<void>, { isVital = false } = {}): void
 }
 
 export function exchange(request: ModelRequest): Promise<StandInResponse> {
+  delete untilAsked.hint;
   return new Promise((answer) => {
     asked.push({ request, answer });
     wake();
@@ -80,7 +83,7 @@ export async function untilTheAppWaits(): Promise<void> {
 function described(thrown: unknown): object {
   // The SDK wraps what the app threw in an error of its own.
   const stacks = [...causes(thrown).toReversed(), nearest.call].map((each) => each?.stack ?? "");
-  return { ...JSON.parse(explain(thrown)), stack: stacks.join("\n") };
+  return { ...untilAsked, ...JSON.parse(explain(thrown)), stack: stacks.join("\n") };
 }
 
 /** Makes this the error of the next answer, unless there is one. The play goes on. */

@@ -2,7 +2,7 @@
 
 import { did } from "../../tsx/journal.ts";
 import { Unplayable, watching } from "./faults.ts";
-import { lastReply, report } from "./link.ts";
+import { lastReply, report, untilAsked } from "./link.ts";
 import { requestTo } from "./next.ts";
 import { expectNoOtherHolder, type Fields } from "./state.ts";
 import { resultFromThePage } from "./tools.ts";
@@ -109,6 +109,7 @@ export class RouteDriver {
     const body = { id: uuid(0), ...this.#fields, messages: this.#messages, trigger: "submit-message" };
     const request = requestTo(this.#file, JSON.stringify(body));
     lastReply.words = "";
+    untilAsked.hint = WHAT_IS_SENT;
     const response = await watching(() => this.#handler(request, { params: Promise.resolve({}) }));
     if (!(response instanceof Response)) throw new Unplayable("the handler did not return a `Response`", WHAT_IS_SENT);
     if (response.ok) return response;

@@ -28,6 +28,7 @@ export interface Settings {
 export let sdk: Exports | undefined;
 export const agentSettings = new WeakMap<object, Settings>();
 let hasAnAgent = false;
+let hasMetAnId = false;
 
 export function contextsOf(settings: Settings): unknown[] {
   return [...Object.values(settings.toolsContext ?? {}), settings.runtimeContext, settings.experimental_context];
@@ -76,7 +77,8 @@ function watchedAgents(Agent: new (settings: Settings) => object): unknown {
         async prepareCall(call) {
           if (!isAToolRunning()) {
             nearest.call = made;
-            state.setSpeaker(settings.id);
+            hasMetAnId ||= settings.id !== undefined;
+            if (hasMetAnId) state.setSpeaker(settings.id ?? "unnamed");
             state.hold([call.options, ...contextsOf(call)]);
           }
           return forOneRun((await watching(() => settings.prepareCall?.(call))) ?? call, call.options);

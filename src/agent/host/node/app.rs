@@ -106,7 +106,7 @@ impl NodeApp {
             ..ExportCall::of("play", &json!(request).to_string(), self.timeout)
         });
         if self.engine.ending.is_some() {
-            return played.map(drop);
+            return played.map(drop).map_err(|fault| self.placed(fault, None));
         }
         let standing = self.call("standing", "", self.timeout)?;
         let standing: Standing = serde_json::from_str(&standing)
@@ -117,9 +117,15 @@ impl NodeApp {
         let thrown = standing.thrown;
         let fault = thrown.map(|thrown| thrown.into_fault(&self.engine.importer));
         match fault.or(played.err()) {
-            Some(fault) if fault.file.is_none() => Err(fault.at(&self.file, standing.entry_line)),
-            Some(fault) => Err(fault),
+            Some(fault) => Err(self.placed(fault, standing.entry_line)),
             None => Ok(()),
+        }
+    }
+
+    fn placed(&self, fault: Fault, entry_line: Option<u32>) -> Fault {
+        match fault.file {
+            Some(_) => fault,
+            None => fault.at(&self.file, entry_line),
         }
     }
 

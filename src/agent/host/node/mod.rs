@@ -28,8 +28,10 @@ use crate::files::agent::Runtime;
 use crate::files::read::read_text;
 
 const WITHOUT_NODE: &str = "without --node, and without `runtime = \"node\"` in cutline.toml, the agent runs in the sandbox and needs no Node";
+const WITHOUT_BUNDLER: &str = "if only a bundler can load that package, open the file that exports the agent, \
+                               or name a function that builds it: `setup = \"FILE:FUNCTION\"` under [app] in cutline.toml";
 
-/// Runs a TSX agent's JavaScript in a Node process.
+/// Runs a TSX agent's or an app's JavaScript in a Node process.
 pub struct NodeEngine {
     process: NodeProcess,
     importer: Importer,
@@ -120,7 +122,16 @@ impl NodeEngine {
                 base,
                 specifier,
                 why,
-            } => return Err(cannot_import(&base, &specifier, &why)),
+            } => {
+                let fault = cannot_import(&base, &specifier, &why);
+                let needs_a_bundler =
+                    self.purpose == Purpose::App && why.contains("ERR_MODULE_NOT_FOUND");
+                return Err(if needs_a_bundler {
+                    fault.hint(WITHOUT_BUNDLER)
+                } else {
+                    fault
+                });
+            }
             NodeMessage::ClassFacts(id) => {
                 json!(json!(self.importer.0.borrow().classes.get(id)).to_string())
             }
