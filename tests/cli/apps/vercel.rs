@@ -265,13 +265,7 @@ fn an_app_that_hangs_is_stopped_at_its_line() {
         let project = with_agent(&AGENT.replace("\"Nine to five\"", &format!("{{\n{hang} }}")));
         let ran = play_with(&project, two_turns(), &["--json", "--timeout", "2"]);
         let problem = &ran.exits(1).problems()[0];
-        // V8 names the function that a busy loop is in.
-        let line = if hang.contains("await") { 5 } else { 4 };
-        assert_eq!(
-            *problem,
-            format!("2 error render-failed shop.ts:{line}"),
-            "{hang}"
-        );
+        assert_eq!(problem, "2 error render-failed shop.ts:5", "{hang}");
         ran.prints(&["--timeout"]);
     }
     let project = with_agent(&format!("{AGENT}await new Promise(() => {{}});"));

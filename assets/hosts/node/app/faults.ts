@@ -23,8 +23,7 @@ export function causes(thrown: unknown): Error[] {
 const FRAMES = 5;
 
 const unsettled = new Map<Promise<unknown>, Error>();
-let watchers = 0;
-let stopWatching: Function;
+let watch: { users: number; stop: Function } | undefined;
 
 function noteOrigin(promise: Promise<unknown>): void {
   const limit = Error.stackTraceLimit;
@@ -33,21 +32,22 @@ function noteOrigin(promise: Promise<unknown>): void {
   Error.stackTraceLimit = limit;
 }
 
-/**
- * A promise that never settles leaves no stack, so this notes where each is made. That is too slow for the SDK's
- * streams, and is done only while the app's own code is awaited.
- */
+/** The SDK is taking over, and its streams make too many promises to note. */
+export function lookAway(): void {
+  watch?.stop();
+  watch = undefined;
+  unsettled.clear();
+}
+
+/** A promise that never settles leaves no stack, so this notes where each is made while the app's own code runs. */
 export async function watching<T>(work: () => T): Promise<Awaited<T>> {
-  if (watchers++ === 0) {
-    stopWatching = promiseHooks.createHook({ init: noteOrigin, settled: (promise) => unsettled.delete(promise) });
-  }
+  const hooks = { init: noteOrigin, settled: (promise: Promise<unknown>) => unsettled.delete(promise) };
+  const ours = (watch ??= { users: 0, stop: promiseHooks.createHook(hooks) });
+  ours.users++;
   try {
     return await work();
   } finally {
-    if (--watchers === 0) {
-      stopWatching();
-      unsettled.clear();
-    }
+    if (--ours.users === 0 && watch === ours) lookAway();
   }
 }
 

@@ -60,6 +60,10 @@ export function exportsFor(boot: Boot): Record<string, (argument: string) => unk
       const { file, setup }: { file: string; setup: string | null } = JSON.parse(json);
       serveRequire(file);
       boot.forgetModules();
+      // Node loads its own `fetch` classes and streams when they are first used.
+      await new Response(
+        new Blob([""]).stream().pipeThrough(new TextDecoderStream()).pipeThrough(new TextEncoderStream()),
+      ).text();
       await boot.linkModule(setup ? setupFile(setup) : file);
     },
     async play(json) {

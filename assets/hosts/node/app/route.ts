@@ -27,20 +27,13 @@ interface Message {
   content?: string;
 }
 
-type Parsed = { success: true; value: unknown } | { success: false; error: unknown };
+/** The `ai` package's `readUIMessageStream`. It gives each version of a message as its chunks come. */
+type StreamReader = (options: {
+  message: Message;
+  stream: ReadableStream;
+  onError: typeof report;
+}) => AsyncIterable<Message>;
 
-/** What the `ai` package has for reading a chat's stream. */
-interface StreamReaders {
-  uiMessageChunkSchema: unknown;
-  parseJsonEventStream(options: { stream: ReadableStream; schema: unknown }): ReadableStream<Parsed>;
-  readUIMessageStream(options: {
-    message: Message;
-    stream: ReadableStream;
-    onError: typeof report;
-  }): AsyncIterable<Message>;
-}
-
-const READERS = ["uiMessageChunkSchema", "parseJsonEventStream", "readUIMessageStream"];
 const MOST_QUOTED = 300;
 const WHAT_IS_SENT =
   "cutline posts `{ id, messages }` as `useChat` does, with the fields of the call's `metadata`. " +
@@ -68,20 +61,30 @@ function answerTools({ parts }: Message): boolean {
   return open.length > 0;
 }
 
+function chunksOf(events: string): ReadableStream {
+  const lines = events.split("\n").filter((line) => /^data: *\{/.test(line));
+  return new ReadableStream({
+    start(chunks) {
+      for (const line of lines) chunks.enqueue(JSON.parse(line.slice("data:".length)));
+      chunks.close();
+    },
+  });
+}
+
 export class RouteDriver {
   #handler: Handler;
-  #ai: StreamReaders;
+  #readStream: StreamReader;
   #file: string;
   #fields: Fields;
   #messages: Message[] = [];
 
   constructor(handler: Handler, ai: Fields, file: string, fields: Fields) {
-    if (!READERS.every((name) => name in ai)) {
+    if (typeof ai.readUIMessageStream !== "function") {
       const message = "cutline cannot read the chat streams of this version of the `ai` package";
       throw new Unplayable(message, "versions 5 to 7 work: run `npm install ai@7`");
     }
     this.#handler = handler;
-    this.#ai = ai as unknown as StreamReaders;
+    this.#readStream = ai.readUIMessageStream as StreamReader;
     this.#file = file;
     this.#fields = fields;
   }
@@ -118,19 +121,15 @@ export class RouteDriver {
   }
 
   async #read(response: Response): Promise<Message> {
-    if (!response.body || !response.headers.has("x-vercel-ai-ui-message-stream")) {
-      await response.text();
+    const text = await response.text();
+    if (!response.headers.has("x-vercel-ai-ui-message-stream")) {
       did("the route answers with no UI message stream, so the model's words are kept as its reply");
       return this.#message("assistant", lastReply.words);
     }
-    const unwrap = new TransformStream<Parsed>({
-      transform: (chunk, chunks) => (chunk.success ? chunks.enqueue(chunk.value) : report(chunk.error)),
-    });
-    const events = this.#ai.parseJsonEventStream({ stream: response.body, schema: this.#ai.uiMessageChunkSchema });
     // After an approval or a result from the page, the model goes on with the same message.
     const last = this.#messages.at(-1);
     let message = last?.role === "assistant" ? last : this.#message("assistant");
-    const versions = this.#ai.readUIMessageStream({ message, stream: events.pipeThrough(unwrap), onError: report });
+    const versions = this.#readStream({ message, stream: chunksOf(text), onError: report });
     for await (const version of versions) message = version;
     return message;
   }

@@ -2,7 +2,7 @@
 // Only public options are used, and none of them is part of a request.
 
 import { notice } from "../../tsx/journal.ts";
-import { watching } from "./faults.ts";
+import { lookAway, watching } from "./faults.ts";
 import { nearest, report } from "./link.ts";
 import * as state from "./state.ts";
 import { allGuarded, isAToolRunning, type Tool } from "./tools.ts";
@@ -51,6 +51,7 @@ function forOneRun(settings: Settings, callOptions?: unknown): Settings {
   if (settings.tools) ours.tools = allGuarded(settings.tools);
   if (!hasTheCall) return ours;
 
+  lookAway();
   for (const name of state.hold([callOptions, ...contextsOf(settings)])) {
     notice("skipped", `\`${name}\` is set as the run starts, so it is not in any text that the app has built by then`);
   }
@@ -81,7 +82,8 @@ function watchedAgents(Agent: new (settings: Settings) => object): unknown {
             if (hasMetAnId) state.setSpeaker(settings.id ?? "unnamed");
             state.hold([call.options, ...contextsOf(call)]);
           }
-          return forOneRun((await watching(() => settings.prepareCall?.(call))) ?? call, call.options);
+          const prepared = settings.prepareCall && (await watching(() => settings.prepareCall?.(call)));
+          return forOneRun(prepared ?? call, call.options);
         },
       });
       agentSettings.set(this, settings);
