@@ -182,8 +182,8 @@ fn output(output: &Value) -> Value {
     }
 }
 
-/// Writes a reply as the gateway would send it.
-pub fn response(reply: &Reply) -> Response {
+/// Writes a reply as the gateway would send it, to a client of this version of the SDK's interface for models.
+pub fn response(reply: &Reply, version: &str) -> Response {
     let mut content = Vec::new();
     let mut events = vec![json!({ "type": "stream-start", "warnings": [] })];
     if !reply.words.is_empty() {
@@ -204,8 +204,14 @@ pub fn response(reply: &Reply) -> Response {
     } else {
         "tool-calls"
     };
-    let reason = json!({ "unified": reason, "raw": reason });
-    let usage = json!({ "inputTokens": { "total": 0 }, "outputTokens": { "total": 0 } });
+    let (reason, tokens) = match version {
+        "2" => (json!(reason), json!(0)),
+        _ => (
+            json!({ "unified": reason, "raw": reason }),
+            json!({ "total": 0 }),
+        ),
+    };
+    let usage = json!({ "inputTokens": tokens, "outputTokens": tokens });
     events.push(json!({ "type": "finish", "finishReason": reason, "usage": usage }));
     let whole =
         json!({ "content": content, "finishReason": reason, "usage": usage, "warnings": [] });

@@ -33,7 +33,8 @@ pub struct Waiting {
     pub exchange: Exchange,
     sent: AppRequest,
     is_streamed: bool,
-    is_for_gateway: bool,
+    /// Set for a request to Vercel's gateway.
+    gateway_version: Option<String>,
 }
 
 impl StandIn {
@@ -50,11 +51,13 @@ impl StandIn {
         })?;
         let mut body: Value = serde_json::from_str(&sent.body)
             .map_err(|error| format!("its body is not JSON: {error}"))?;
+        let mut gateway_version = None;
         if is_for_gateway {
             // The host has moved these here from the request's headers.
             let told: HashMap<_, _> = url::form_urlencoded::parse(query.as_bytes()).collect();
             let told = |name| told.get(name).map_or("", |value| value);
             body = gateway::as_chat(&body, told("model"), told("stream") == "true");
+            gateway_version = Some(told("version").to_owned());
         }
         self.put_back_what_is_remembered(&mut body);
         let request = api.read(&body)?;
@@ -65,7 +68,7 @@ impl StandIn {
             .and_then(|last| last.rsplit_once(':'));
         let model = body["model"].as_str().or(in_path.map(|(model, _)| model));
         Ok(Waiting {
-            is_for_gateway,
+            gateway_version,
             is_streamed: body["stream"] == true
                 || in_path.is_some_and(|(_, verb)| verb.starts_with("stream")),
             exchange: Exchange {
@@ -103,9 +106,9 @@ impl StandIn {
             model: &exchange.model,
         };
         let endpoint = api.endpoint.as_ref().expect("`read` takes only these");
-        let response = match waiting.is_for_gateway {
-            true => gateway::response(&reply),
-            false => endpoint.response(&reply, &head),
+        let response = match &waiting.gateway_version {
+            Some(version) => gateway::response(&reply, version),
+            None => endpoint.response(&reply, &head),
         };
         if let Some(output) = response.whole["output"].as_array() {
             let with_id = |item: &Value| (string(&item["id"]).to_owned(), item.clone());

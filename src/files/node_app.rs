@@ -87,6 +87,9 @@ fn entries_in(folder: &Path) -> Vec<PathBuf> {
     let (mut usual, mut routes, mut agents) = (Vec::new(), Vec::new(), Vec::new());
     for file in files_below(folder, Some(DEEPEST)) {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
+        if is_another_kind_of_agent(&file) {
+            return Vec::new();
+        }
         if !is_source(&file) || name.contains(".test.") || name.contains(".spec.") {
             continue;
         }
@@ -107,6 +110,17 @@ fn entries_in(folder: &Path) -> Vec<PathBuf> {
     }
     let mut kinds = [usual, routes, agents].into_iter();
     kinds.find(|files| !files.is_empty()).unwrap_or_default()
+}
+
+/// A project that has one stands for that, whatever its web pages use.
+fn is_another_kind_of_agent(file: &Path) -> bool {
+    let is_no_app =
+        || recognise(&read_text(file, limits::SOURCE).unwrap_or_default(), file).is_none();
+    match file.file_name().and_then(|name| name.to_str()) {
+        Some("agent.rb" | "agent.py" | "agent.stof") => true,
+        Some("agent.ts" | "agent.tsx") => is_no_app(),
+        _ => false,
+    }
 }
 
 fn packages_of(folder: &Path) -> Vec<String> {

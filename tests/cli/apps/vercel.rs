@@ -122,11 +122,16 @@ fn each_provider_gets_the_whole_history_streamed_and_not() {
 
 #[test]
 #[ignore = "needs the frameworks"]
-fn version_6_plays_on_the_oldest_node() {
-    for project in [with_agent(AGENT), with_route(STREAMING)] {
+fn versions_5_and_6_play_on_the_oldest_node() {
+    let projects = [
+        ("ai6", with_agent(AGENT)),
+        ("ai6", with_route(STREAMING)),
+        ("ai5", with_route(STREAMING)),
+    ];
+    for (version, project) in projects {
         std::fs::remove_file(project.path("node_modules")).unwrap();
         std::fs::create_dir(project.path("node_modules")).unwrap();
-        for (package, name) in [("ai6", "ai"), ("zod", "zod")] {
+        for (package, name) in [(version, "ai"), ("zod", "zod")] {
             let installed = Path::new(PACKAGES).join(package);
             symlink(installed, project.path("node_modules").join(name)).unwrap();
         }
@@ -333,6 +338,19 @@ fn nothing_runs_before_the_user_has_agreed() {
     Project::with(&[MANIFEST, ("lib/shop.ts", AGENT)])
         .run(&["prompt", "."])
         .is_refused(&["lib/shop.ts", "outside the sandbox", "--node"]);
+}
+
+#[test]
+fn a_project_with_an_agent_of_pinecalls_still_stands_for_that() {
+    let agent = crate::support::tsx("", "render() { return 'You run the clinic.'; }");
+    Project::with(&[
+        MANIFEST,
+        (ROUTE, STREAMING),
+        ("agents/clinic/agent.tsx", &agent),
+    ])
+    .run(&["prompt", "."])
+    .exits(0)
+    .prints(&["You run the clinic."]);
 }
 
 #[test]

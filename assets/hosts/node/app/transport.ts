@@ -26,13 +26,15 @@ function asksAModel(path: string, body: string): boolean {
   }
 }
 
-/** With no key. The gateway takes the model, and whether to stream, from headers, which go in their place. */
+/** With no key. The gateway is told some things in headers, which go in the query. */
 function addressOf({ origin, pathname }: URL, headers: Headers): string {
   const model = headers.get("ai-language-model-id");
   if (model === null) return origin + pathname;
   if (!hasMetGateway) did(VIA_GATEWAY);
   hasMetGateway = true;
-  return `${origin}${pathname}?${new URLSearchParams({ model, stream: `${headers.get("ai-language-model-streaming")}` })}`;
+  const stream = headers.get("ai-language-model-streaming") ?? "";
+  const version = headers.get("ai-language-model-specification-version") ?? "";
+  return `${origin}${pathname}?${new URLSearchParams({ model, stream, version })}`;
 }
 
 hookFetch(
