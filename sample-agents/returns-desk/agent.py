@@ -1,4 +1,4 @@
-# Needs OpenAI Agents: python3 -m pip install openai-agents
+# An OpenAI Agents chat. It needs: pip install openai-agents
 """The returns desk of an outdoor shop, in a web chat.
 
 It has a caching fault: the instructions open with the time, so each turn pays for the whole policy again.

@@ -56,7 +56,7 @@ def main() -> None:
         refuse(python + " is Python " + sys.version.split()[0], "install Python 3.11 or later")
     boot = json.loads(request.decode())
     sys.meta_path.insert(0, InMemory(boot["sources"]))
-    from cutline_host import macos
+    from cutline_host import installing, macos
 
     macos.look_up_proxies_elsewhere()
     if boot.get("app"):
@@ -64,7 +64,7 @@ def main() -> None:
 
         parent.serve(SOCKET, boot["app"])
     if importlib.util.find_spec("pinecall") is None:
-        refuse("the pinecall package is missing", "run `" + python + " -m pip install pinecall`")
+        refuse("the pinecall package is missing", "run `" + installing.command("pinecall") + "`")
     try:
         from cutline_host import network, play, server, warmup
 
@@ -73,7 +73,7 @@ def main() -> None:
     except Exception as error:
         version = getattr(sys.modules.get("pinecall"), "__version__", "as installed")
         reason = type(error).__name__ + ": " + str(error).partition("\n")[0]
-        remedy = "it needs " + OLDEST_SDK + " or later, so run `" + python + " -m pip install pinecall==0.11.24`"
+        remedy = "it needs " + OLDEST_SDK + " or later, so run `" + installing.command("pinecall==0.11.24") + "`"
         refuse("cutline cannot use pinecall " + version + " (" + reason + ")", remedy)
     answer({})
     server.serve(SOCKET, play.answer_requests)

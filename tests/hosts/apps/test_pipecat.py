@@ -200,7 +200,7 @@ class PipecatTest(AppTest):
 
     def test_a_missing_extra_and_a_speech_to_speech_model_are_named(self):
         error = self.try_open("import os\nimport pipecat.transports.local.audio\n").answer["error"]
-        self.assertIn('pip install "pipecat-ai[local]"', error["hint"])
+        self.assertIn("pip install 'pipecat-ai[local]'", error["hint"])
         self.assert_at(error, "local.audio")
         code = """
             from pipecat.services.openai.realtime.llm import OpenAIRealtimeLLMService as Realtime

@@ -18,7 +18,8 @@ START_A_PROGRAM = """
 class BootTest(HostTest):
     def test_a_missing_package_says_what_to_install_and_where(self):
         message = self.own_host(flags=["-S"]).booted["error"]["message"]
-        self.assertIn(f"`{sys.executable} -m pip install pinecall`", message)
+        # With -S it is in no virtual environment, so the command makes one.
+        self.assertRegex(message, r"`\S+ -m venv (\S+) && \1/bin/pip install pinecall`")
         self.assertNotIn("\n", message)
 
     def test_an_old_python_is_named(self):

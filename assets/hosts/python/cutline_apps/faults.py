@@ -5,7 +5,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 
-from cutline_host import errors, journal, places, sources
+from cutline_host import errors, installing, journal, places, sources
 from cutline_host.places import Place, Refusal
 from cutline_host.wire import Message
 
@@ -112,7 +112,7 @@ def _hint(error: BaseException) -> str | None:
         if getattr(sys.modules.get(parent), "__file__", None):
             return f"`{parent}` has no `{name}`: check the name, and that the app is written for the installed version"
         package = PACKAGES.get(module, module.replace(".", "-").replace("_", "-"))
-        return f"check the name, or run `{sys.executable} -m pip install {package}`"
+        return f"check the name, or run `{installing.command(package)}`"
     return errors.hint(error)
 
 

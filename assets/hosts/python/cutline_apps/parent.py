@@ -6,7 +6,7 @@ import importlib.metadata
 import sys
 from typing import TYPE_CHECKING, NoReturn
 
-from cutline_host import errors, journal, network, server, wire
+from cutline_host import errors, installing, journal, network, server, wire
 from cutline_host.wire import Message
 
 from . import children, clock, environment, preload, shortcuts
@@ -45,15 +45,15 @@ def _prepare(name: str, framework: Framework) -> "Adapter":
 
 
 def _unfit(framework: Framework, error: Exception) -> Message:
-    install = f"{sys.executable} -m pip install {framework.package}"
     if isinstance(error, ModuleNotFoundError) and error.name == framework.module:
-        hint = f"run `{install}`, or name another Python with --python"
+        hint = f"run `{installing.command(framework.package)}`, or name another Python with --python"
         return {"message": f"the {framework.package} package is missing", "hint": hint}
     installed = importlib.metadata.distributions(name=framework.package)
     version = getattr(sys.modules.get(framework.module), "__version__", None)
     version = version or next((package.version for package in installed), "as installed")
     reason = errors.message(error).partition("\n")[0]
-    hint = f"version {framework.version} works: run `{install}=={framework.version}`"
+    install = installing.command(f"{framework.package}=={framework.version}")
+    hint = f"version {framework.version} works: run `{install}`"
     return {"message": f"cutline cannot use {framework.package} {version} ({reason})", "hint": hint}
 
 

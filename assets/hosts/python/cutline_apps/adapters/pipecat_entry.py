@@ -10,6 +10,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from typing import Any, NamedTuple, NoReturn
 from unittest.mock import patch
 
+from cutline_host import installing
 from cutline_host.places import Place
 
 from .. import faults, link, project, script
@@ -100,5 +101,5 @@ def _naming_extras() -> Iterator[None]:
         names = [each.name for each in faults.causes(error) if isinstance(each, ImportError)]
         if not (name := next((name for name in names if name in _extras), None)):
             raise
-        hint = f'run `{sys.executable} -m pip install "{_extras[name]}"`'
+        hint = f"run `{installing.command(_extras[name])}`"
         raise Unplayable(f"the module `{name}` is missing", hint, faults.raised_at(error)) from None
