@@ -48,7 +48,7 @@ use self::workbench::WorkbenchArgs;
 use crate::agent::host;
 use crate::files::agent::Language;
 use crate::files::call_file::json_schema;
-use crate::files::embedded::SDK_TYPES;
+use crate::files::embedded::{SDK_TYPES, SKILL};
 
 /// A workbench for agent prompts: step through a call, and see what is resent and what is billed.
 #[derive(Parser)]
@@ -157,6 +157,10 @@ enum Command {
     #[command(after_help = "Examples:
   cutline types > pinecall.d.ts    needed only where the SDK itself is not installed")]
     Types,
+    /// Print a SKILL.md that teaches a coding agent to edit prompts with cutline
+    #[command(after_help = "Examples:
+  mkdir -p .agents/skills/cutline && cutline skill > .agents/skills/cutline/SKILL.md")]
+    Skill,
 }
 
 /// Runs the command that the process was started with.
@@ -201,13 +205,15 @@ fn dispatch(cli: Cli) -> Outcome {
             // The generator panics if a write fails.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cutline", &mut script);
-            output::plain_stdout().write_all(&script)?;
-            Ok(Verdict::Fine)
+            print_as_it_is(&script)
         }
-        Command::Types => {
-            output::plain_stdout().write_all(SDK_TYPES.as_bytes())?;
-            Ok(Verdict::Fine)
-        }
+        Command::Types => print_as_it_is(SDK_TYPES.as_bytes()),
+        Command::Skill => print_as_it_is(SKILL.as_bytes()),
         Command::Schema => output::print_json(&json_schema()).map(|()| Verdict::Fine),
     }
+}
+
+fn print_as_it_is(text: &[u8]) -> Outcome {
+    output::plain_stdout().write_all(text)?;
+    Ok(Verdict::Fine)
 }

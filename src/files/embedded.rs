@@ -18,6 +18,8 @@ static STARTERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/starters");
 /// What `cutline types` prints. The TSX starter has a copy, so that it is typed with nothing installed.
 pub const SDK_TYPES: &str = include_str!("../../assets/starters/tsx/pinecall.d.ts");
 
+pub const SKILL: &str = include_str!("../../assets/SKILL.md");
+
 pub const FIRST_SAMPLE: &str = "vet-clinic";
 
 /// The samples' folder in the user's data folder. What the user changed or added there stays.

@@ -25,6 +25,7 @@ mod safety;
 mod samples;
 mod saved_files;
 mod settings;
+mod skill;
 mod steps;
 mod stof;
 mod support;
