@@ -8,11 +8,12 @@ use super::Cli;
 use super::args::{BillArgs, PlayArgs};
 use super::asking::AskArgs;
 use super::open::call_path;
-use super::output::{Outcome, Verdict};
-use super::trace;
+use super::output::{self, Outcome, Verdict};
+use super::{diagnostic, trace};
 use crate::base::{Problem, words};
 use crate::billing::BillingTerms;
-use crate::files::agent::AgentFile;
+use crate::files::agent::{AgentFile, no_agent};
+use crate::files::app;
 use crate::files::call_file::CallFile;
 use crate::files::config::Config;
 use crate::files::embedded::{FIRST_SAMPLE, unpacked_samples};
@@ -47,14 +48,22 @@ pub struct WorkbenchArgs {
 
 /// With no path the working folder may be a home folder, which would take long to walk whole.
 const DEEPEST_GUESS: usize = 5;
+const DEEPEST_APP: usize = 3;
+const SAMPLES_INSTEAD: &str =
+    "No agent here, so this is a sample. Quit to see what was looked for.";
 
 pub fn run(args: &WorkbenchArgs) -> Outcome {
     if let Some(log) = args.path.as_deref().filter(|path| is_a_log(path)) {
         return trace::without_quoting(trace::open(log, args.call_after_path.as_deref()));
     }
-    let (agents, mut first) = match &args.path {
-        Some(path) => agents_at(path).map_err(|problem| with_nearest_command(problem, path))?,
+    let found = match &args.path {
+        Some(path) => Some(agents_at(path).map_err(|problem| with_nearest_command(problem, path))?),
         None => agents_nearby()?,
+    };
+    let none_here = found.is_none().then(|| no_agent(Path::new(".")).as_note());
+    let (agents, mut first) = match found {
+        Some(found) => found,
+        None => built_in_samples()?,
     };
     let call = match args.call.as_ref().or(args.call_after_path.as_ref()) {
         Some(given) => Some(find_call(first.as_ref(), given, args.case)?),
@@ -84,7 +93,13 @@ pub fn run(args: &WorkbenchArgs) -> Outcome {
         poll: args.poll,
         client: args.ask.client(),
     };
-    tui::run(|waker| WorkbenchScreen::new(setup, waker))?;
+    tui::run(|waker| match none_here {
+        Some(_) => WorkbenchScreen::new(setup, waker).saying(SAMPLES_INSTEAD),
+        None => WorkbenchScreen::new(setup, waker),
+    })?;
+    if let Some(note) = none_here {
+        diagnostic::Printer::default().print(&mut output::stderr(), &note, None)?;
+    }
     Ok(Verdict::Fine)
 }
 
@@ -138,21 +153,29 @@ fn agents_at(path: &Path) -> Result<AgentsAtHand, Problem> {
     Ok((agents, first))
 }
 
-fn agents_nearby() -> Result<AgentsAtHand, Problem> {
-    let samples_in = |folder: &Path| {
-        AgentFile::in_folder(&folder.join(FIRST_SAMPLE))
-            .map(|first| (project::agents_below(folder, None), Some(first)))
-    };
+/// `None` if the working folder holds no agent.
+fn agents_nearby() -> Result<Option<AgentsAtHand>, Problem> {
+    let here = Path::new(".");
     if let Some(samples) = samples_in(Path::new("sample-agents")) {
-        return Ok(samples);
+        return Ok(Some(samples));
     }
-    crate::files::app::configured_entry(Path::new("."))?;
-    let agents = project::agents_below(Path::new("."), Some(DEEPEST_GUESS));
+    // Settings that name no single app are not passed over.
+    app::configured_entry(here)?;
+    let mut agents = project::agents_below(here, Some(DEEPEST_GUESS));
     if agents.is_empty() {
-        let folder = unpacked_samples()?;
-        return samples_in(&folder).ok_or_else(|| crate::files::agent::no_agent(&folder));
+        agents = project::apps_below(here, DEEPEST_APP);
     }
-    let first = AgentFile::in_folder(Path::new("."))
-        .or(agents.first().filter(|_| agents.len() == 1).cloned());
-    Ok((agents, first))
+    let first =
+        AgentFile::in_folder(here).or(agents.first().filter(|_| agents.len() == 1).cloned());
+    Ok((!agents.is_empty()).then_some((agents, first)))
+}
+
+fn built_in_samples() -> Result<AgentsAtHand, Problem> {
+    let folder = unpacked_samples()?;
+    samples_in(&folder).ok_or_else(|| no_agent(&folder))
+}
+
+fn samples_in(folder: &Path) -> Option<AgentsAtHand> {
+    let first = AgentFile::in_folder(&folder.join(FIRST_SAMPLE))?;
+    Some((project::agents_below(folder, None), Some(first)))
 }

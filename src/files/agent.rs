@@ -214,10 +214,10 @@ pub fn no_agent(folder: &Path) -> Problem {
         return several;
     }
     let message = format!(
-        "there is no agent in this folder (looked for {}, and for an import of LiveKit, Pipecat, LangGraph, Pydantic AI or OpenAI Agents in {}, and for a route or an agent of the Vercel AI SDK)",
-        FILE_NAMES.join(", "),
-        app::ENTRIES.join(", ")
+        "there is no agent in this folder. cutline looked for {}; for langgraph.json; for a Python file, here or in src/, that \
+         imports LiveKit, Pipecat, LangGraph, Pydantic AI or OpenAI Agents; and for a route or an agent of the Vercel AI SDK",
+        FILE_NAMES.join(", ")
     );
     Problem::bad_file(folder, None, message)
-        .hint("`cutline new DIR` writes one, and `cutline demo` needs none")
+        .hint("name your agent's file, or write one with `cutline new DIR`. `cutline record` takes an app of any framework")
 }

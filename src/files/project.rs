@@ -10,6 +10,16 @@ use crate::base::{Problem, words};
 use crate::files::call_file::CallFile;
 use crate::script::Script;
 
+const SIGNS_OF_AN_APP: [&str; 7] = [
+    "main.py",
+    "app.py",
+    "bot.py",
+    "pyproject.toml",
+    "requirements.txt",
+    "langgraph.json",
+    "package.json",
+];
+
 /// One call, or one case of a golden.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CallRef {
@@ -88,6 +98,22 @@ pub fn agents_below(folder: &Path, depth: Option<usize>) -> Vec<AgentFile> {
     }
     agents.splice(..0, own);
     agents
+}
+
+/// The apps in a project's subfolders, such as `server/bot.py`. Only the workbench looks for them, as it asks before
+/// it runs one.
+pub fn apps_below(folder: &Path, depth: usize) -> Vec<AgentFile> {
+    let is_a_sign = |file: &PathBuf| SIGNS_OF_AN_APP.iter().any(|name| file.ends_with(name));
+    let signs = files_below(folder, Some(depth))
+        .into_iter()
+        .filter(is_a_sign);
+    let mut apps: Vec<AgentFile> = Vec::new();
+    for app in signs.filter_map(|sign| AgentFile::in_folder(sign.parent()?)) {
+        if !apps.contains(&app) {
+            apps.push(app);
+        }
+    }
+    apps
 }
 
 /// Whether a search for agents would look in this folder, given from a project's root.

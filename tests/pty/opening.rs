@@ -9,6 +9,7 @@ fn with_no_agent_around_the_samples_open_and_the_arrows_step() {
         |count| move |screen: &vt100::Screen| screen.contents().matches("RESENT").count() == count;
     terminal
         .shows("vet-clinic")
+        .shows("No agent here")
         .wait_until("four blocks", resent(4));
     terminal
         .press(RIGHT)
@@ -27,6 +28,27 @@ fn with_no_agent_around_the_samples_open_and_the_arrows_step() {
         .shows("dead-line")
         .press("q");
     assert_eq!(terminal.exit_code(), 0);
+}
+
+#[test]
+fn what_was_looked_for_is_said_on_leaving_the_samples() {
+    let folder = Folder::with(&[("notes.py", "import os")]);
+    let mut terminal = folder.open(&[]);
+    terminal.shows("No agent here").press("q");
+    terminal.shows("cutline looked for agent.tsx");
+    assert_eq!(terminal.exit_code(), 0);
+}
+
+#[test]
+fn an_app_in_a_subfolder_is_found() {
+    let folder = Folder::with(&[
+        ("server/bot.py", "import pipecat"),
+        ("web/package.json", "{}"),
+    ]);
+    folder
+        .open(&[])
+        .shows("server ·")
+        .shows("Run this project's code?");
 }
 
 #[test]

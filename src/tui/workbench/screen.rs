@@ -45,6 +45,12 @@ impl WorkbenchScreen {
         screen
     }
 
+    /// The message stands in the footer until the first key.
+    pub fn saying(mut self, message: &str) -> WorkbenchScreen {
+        self.bench.say(message);
+        self
+    }
+
     /// Shows what the reader has read, and whatever the log gains.
     pub fn on_a_log(
         reader: LogReader,
