@@ -107,7 +107,7 @@ enum Command {
     Diff(DiffArgs),
     /// Find a call that renders each line of the view, and the states that break it
     Explore(ExploreArgs),
-    /// Record what an app sends to Anthropic, OpenAI or Google, as a log for `trace`
+    /// Record what an app sends to its model, as a log for `trace`
     #[command(after_help = "Examples:
   cutline record -o requests.jsonl -- python app.py
   cutline record -o requests.jsonl --port 4100    print the variables to set, and serve")]

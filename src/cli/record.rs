@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::output::{self, BOLD, DIM, Outcome, Verdict, YELLOW};
 use super::trace;
 use crate::base::words;
-use crate::record::{LogCounts, RecordingProxy, Supervisor, Variable};
+use crate::record::{LogCounts, Recorder, Recording, Supervisor, Variable};
 
 /// The arguments of `cutline record`.
 #[derive(clap::Args)]
@@ -15,7 +15,7 @@ pub struct RecordArgs {
     /// The log to append to. Only its owner can read it
     #[arg(short, long, value_name = "LOG")]
     output: PathBuf,
-    /// The port to listen on [default: a free one]
+    /// The port of the proxy [default: a free one]
     #[arg(long)]
     port: Option<u16>,
     /// The app to run. Without one, print the variables to set, and serve until ended
@@ -26,32 +26,19 @@ pub struct RecordArgs {
 /// Standard output belongs to the command, so all that the recorder says goes to standard error.
 pub fn run(args: &RecordArgs) -> Outcome {
     let mut supervisor = Supervisor::new()?;
-    let recorder = RecordingProxy::start(
-        &args.output,
-        args.port.unwrap_or(0),
-        &folders_of(&args.command),
-        warn,
-    )?;
+    let recorder = Recorder::start(&args.output, args.port, &args.command, warn)?;
     let code = match args.command.split_first() {
-        Some((program, arguments)) => supervisor.run(program, arguments, recorder.variables())?,
+        Some((program, arguments)) => supervisor.run(program, arguments, recorder.environment())?,
         None => {
             print_variables(recorder.variables(), &args.output)?;
             supervisor.wait_to_be_ended();
             0
         }
     };
-    let counts = recorder.stop();
+    let recording = recorder.stop();
     supervisor.stand_down();
-    let _ = print_summary(&args.output, counts);
+    let _ = print_summary(args, &recording);
     Ok(Verdict::Exit(code))
-}
-
-/// The working folder, and those of the files that the command names.
-fn folders_of(command: &[OsString]) -> Vec<PathBuf> {
-    let files = command.iter().map(Path::new).filter(|path| path.is_file());
-    let folders =
-        files.filter_map(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned()));
-    std::env::current_dir().into_iter().chain(folders).collect()
 }
 
 fn warn(message: &str) {
@@ -89,7 +76,8 @@ fn print_variables(variables: &[Variable], log: &Path) -> io::Result<()> {
     out.flush()
 }
 
-fn print_summary(log: &Path, LogCounts { logged, lost }: LogCounts) -> io::Result<()> {
+fn print_summary(args: &RecordArgs, recording: &Recording) -> io::Result<()> {
+    let (log, LogCounts { logged, lost }) = (&args.output, recording.counts);
     let mut out = output::stderr();
     let shown = words::shown_path(log);
     writeln!(
@@ -105,10 +93,24 @@ fn print_summary(log: &Path, LogCounts { logged, lost }: LogCounts) -> io::Resul
             "{lost} went through and could not be written, so the log is not complete."
         )?;
     }
-    if logged + lost == 0 {
+    for traffic in &recording.unlogged {
+        let traffic = words::printable(traffic);
+        writeln!(out, "{YELLOW}Not logged:{YELLOW:#} {traffic}")?;
+    }
+    if logged + lost + recording.unlogged.len() == 0 {
+        if !args.command.is_empty() {
+            writeln!(
+                out,
+                "Python and Node are recorded unless a script replaces PYTHONPATH or NODE_OPTIONS."
+            )?;
+        }
+        let app = match args.command.is_empty() {
+            true => "An app",
+            false => "Any other program",
+        };
         writeln!(
             out,
-            "Only an app that takes its base URL from ANTHROPIC_BASE_URL, OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL is recorded."
+            "{app} is recorded only if it takes its base URL from ANTHROPIC_BASE_URL, OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL."
         )?;
     } else if logged > 0 && log.is_file() {
         match trace::read(log, None) {

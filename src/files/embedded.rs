@@ -31,7 +31,14 @@ pub fn unpacked_samples() -> Result<PathBuf, Problem> {
 }
 
 pub fn unpack(source: &'static Dir, folder: &Path) -> Result<(), Problem> {
-    files_of(source)
+    write_missing(files_of(source), folder)
+}
+
+pub fn write_missing<'a>(
+    files: impl IntoIterator<Item = (&'a Path, &'a [u8])>,
+    folder: &Path,
+) -> Result<(), Problem> {
+    files
         .into_iter()
         .map(|(path, bytes)| (folder.join(path), bytes))
         .filter(|(path, _)| !path.exists())
@@ -78,7 +85,7 @@ pub fn write_starter(language: Language, folder: &Path) -> Result<Vec<PathBuf>, 
     Ok(paths)
 }
 
-fn files_of(folder: &'static Dir) -> Vec<(&'static Path, &'static [u8])> {
+pub fn files_of(folder: &'static Dir) -> Vec<(&'static Path, &'static [u8])> {
     let own = folder.files().map(|file| (file.path(), file.contents()));
     own.chain(
         folder

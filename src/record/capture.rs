@@ -7,9 +7,8 @@ use std::time::Instant;
 
 use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
 
-use super::exchange::{CapturedExchange, Ending};
+use super::exchange::{CapturedExchange, Ending, Side};
 use super::log_file::Queue;
-use crate::base::limits::TRACE_LINE;
 use crate::base::lock;
 
 /// An exchange that is under way. It goes to the log when its last holder lets go, so every way for an exchange to end is logged alike.
@@ -34,20 +33,7 @@ impl Capture {
     }
 
     fn keep(&self, side: Side, bytes: &[u8]) {
-        let mut captured = self.edit();
-        let message = match side {
-            Side::Request => &mut captured.request,
-            Side::Reply => {
-                let elapsed = self.started.elapsed();
-                captured.first_byte.get_or_insert(elapsed);
-                captured.last_byte = Some(elapsed);
-                &mut captured.reply
-            }
-        };
-        message.is_cut |= message.body.len() + bytes.len() > TRACE_LINE.bytes;
-        if !message.is_cut {
-            message.body.extend_from_slice(bytes);
-        }
+        self.edit().keep(side, bytes, self.started.elapsed());
     }
 }
 
@@ -56,13 +42,6 @@ impl Drop for Capture {
         let captured = std::mem::take(&mut *self.edit());
         self.queue.send(captured);
     }
-}
-
-/// Which of an exchange's two bodies is meant.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Request,
-    Reply,
 }
 
 /// A body that passes on each frame at once, and keeps a copy.

@@ -41,24 +41,14 @@ impl Supervisor {
         &mut self,
         program: &OsString,
         arguments: &[OsString],
-        variables: &[Variable],
+        environment: Vec<(&str, OsString)>,
     ) -> Result<u8, Problem> {
         let failed = |error: io::Error| {
             let cause = cause_of(&error);
             Problem::usage(format!("cannot run `{}`: {cause}", program.display()))
         };
         let mut command = Command::new(program);
-        command.args(arguments);
-        for variable in variables {
-            command.env(
-                variable.name,
-                variable
-                    .with_credentials
-                    .as_ref()
-                    .unwrap_or(&variable.value),
-            );
-        }
-        bypass_proxy(&mut command);
+        command.args(arguments).envs(environment);
         let mut child = command.spawn().map_err(failed)?;
         loop {
             if let Some(status) = child.try_wait().map_err(failed)? {
@@ -99,14 +89,24 @@ fn must_pass_on(signal: i32) -> bool {
     }
 }
 
-/// An SDK that uses a proxy would ask it for the recorder's address, which only this machine can reach.
-fn bypass_proxy(command: &mut Command) {
-    if PROXY_VARIABLES
+/// The variables that send a command's requests to the proxy.
+pub fn pointing_at_the_proxy(variables: &[Variable]) -> Vec<(&'static str, String)> {
+    let whole = |variable: &Variable| {
+        let value = variable.with_credentials.as_ref();
+        (variable.name, value.unwrap_or(&variable.value).clone())
+    };
+    let mut pointing: Vec<_> = variables.iter().map(whole).collect();
+    let has_web_proxy = PROXY_VARIABLES
         .iter()
-        .all(|name| std::env::var_os(name).is_none())
-    {
-        return;
+        .any(|name| std::env::var_os(name).is_some());
+    if has_web_proxy && !pointing.is_empty() {
+        pointing.extend(bypassing_the_web_proxy());
     }
+    pointing
+}
+
+/// An SDK that uses a web proxy would ask it for the recorder's address, which only this machine can reach.
+fn bypassing_the_web_proxy() -> [(&'static str, String); 2] {
     let names = ["no_proxy", "NO_PROXY"];
     let exempt = names
         .iter()
@@ -116,7 +116,7 @@ fn bypass_proxy(command: &mut Command) {
         Some(hosts) => format!("{hosts},127.0.0.1"),
         None => "127.0.0.1".to_owned(),
     };
-    command.envs(names.map(|name| (name, &hosts)));
+    names.map(|name| (name, hosts.clone()))
 }
 
 fn exit_code(status: ExitStatus) -> u8 {

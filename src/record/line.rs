@@ -21,6 +21,25 @@ pub struct TraceLine {
     pub fault: Option<String>,
 }
 
+/// What a request is for. The hook goes by the path alone, and a tool may post to another service's `/messages`.
+pub enum Purpose {
+    Model,
+    ModelOfAnotherApi,
+    Other,
+}
+
+pub fn purpose_of(captured: &CapturedExchange) -> Purpose {
+    match body_of(&captured.request) {
+        Ok(body) if is_model_request(Some(&captured.path), &body) => Purpose::Model,
+        Ok(body) if body.get("model").or(body.get("prompt")).is_some() => {
+            Purpose::ModelOfAnotherApi
+        }
+        Ok(_) => Purpose::Other,
+        // Its line says that the body is missing.
+        Err(_) => Purpose::Model,
+    }
+}
+
 pub fn of(captured: &CapturedExchange) -> TraceLine {
     let mut line = json!({
         "time": format!("{:.3}", captured.time),

@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use http_body_util::{Either, Full};
 use hyper::body::{Bytes, Incoming};
-use hyper::header::{CONNECTION, HOST, UPGRADE};
+use hyper::header::{CONNECTION, HOST, UPGRADE, USER_AGENT};
 use hyper::upgrade::OnUpgrade;
 use hyper::{HeaderMap, Request, Response, StatusCode, Version};
 use hyper_util::client::legacy;
 use hyper_util::rt::TokioIo;
 
-use super::capture::{Capture, Side, Tap};
-use super::exchange::CapturedExchange;
+use super::capture::{Capture, Tap};
+use super::exchange::{CapturedExchange, Side};
 use super::log_file::Queue;
-use super::routes::Routes;
+use super::routes::{Route, Routes};
+use super::unlogged::{Traffic, Unlogged};
 use super::warnings::{WarningKind, Warnings};
 use crate::net::{self, Runtime};
 
@@ -27,31 +28,29 @@ const HOP_HEADERS: [&str; 5] = [
     "upgrade",
 ];
 const REFUSAL: &str = "cutline record forwards only what is sent to the base URLs that it gave out";
+const WITHOUT_THE_HOOK: &str = "a Python or Node process runs without the recorder's hook, as it does when a script \
+                                replaces PYTHONPATH or NODE_OPTIONS";
+const KEEP_THE_HOOK: &str = "add to the variable, as in PYTHONPATH=$PYTHONPATH:src";
 
 type ReplyBody = Either<Tap, Full<Bytes>>;
 
-struct Proxy {
-    routes: Routes,
-    queue: Queue,
-    warnings: Arc<Warnings>,
-}
-
-/// Serves until the runtime is dropped. That drops every exchange that is under way, which logs it.
-pub fn serve(
-    listener: std::net::TcpListener,
-    routes: Routes,
-    queue: Queue,
-    warnings: Arc<Warnings>,
-) -> io::Result<Runtime> {
-    let proxy = Arc::new(Proxy {
-        routes,
-        queue,
-        warnings,
-    });
-    net::serve(listener, move |request| proxy.clone().answer(request))
+/// Forwards the requests of programs that have no hook.
+pub struct Proxy {
+    pub routes: Routes,
+    pub queue: Queue,
+    pub warnings: Arc<Warnings>,
+    pub unlogged: Unlogged,
+    /// Python and Node were given the hook, so a request of theirs should not come here.
+    pub expects_the_hook: bool,
 }
 
 impl Proxy {
+    /// Serves until the runtime is dropped. That drops every exchange that is under way, which logs it.
+    pub fn serve(self, listener: std::net::TcpListener) -> io::Result<Runtime> {
+        let proxy = Arc::new(self);
+        net::serve(listener, move |request| proxy.clone().answer(request))
+    }
+
     /// An error closes the app's connection, so that it meets a failed connection and not a reply of our making.
     async fn answer(
         self: Arc<Self>,
@@ -64,6 +63,15 @@ impl Proxy {
         let Some(upstream) = route.upstream_uri(&path, target.query()) else {
             return Ok(self.refusal());
         };
+        if self.expects_the_hook && is_from_python_or_node(request.headers()) {
+            if route.upstream.is_assumed {
+                return Ok(self.refusal_to_guess(route));
+            }
+            let message = format!(
+                "{WITHOUT_THE_HOOK}, so its SDK may leave out cache fields; {KEEP_THE_HOOK}"
+            );
+            self.warnings.once(WarningKind::WithoutTheHook, &message);
+        }
         let mut captured = CapturedExchange {
             time: jiff::Timestamp::now(),
             path,
@@ -96,10 +104,7 @@ impl Proxy {
         capture.edit().reply.headers = reply.headers().clone();
         match app_socket.filter(|_| reply.status() == StatusCode::SWITCHING_PROTOCOLS) {
             Some(app_socket) => {
-                self.warnings.once(
-                    WarningKind::WebSocket,
-                    "a WebSocket is passed through, and what is said on it is not logged",
-                );
+                self.unlogged.count(Traffic::WebSocket, route.host());
                 tokio::spawn(join_sockets(app_socket, hyper::upgrade::on(&mut reply)));
             }
             None => remove_hop_headers(reply.headers_mut()),
@@ -114,10 +119,42 @@ impl Proxy {
             WarningKind::Refused,
             "a request was refused, as it was not sent to one of the recorder's base URLs",
         );
-        let mut response = Response::new(Either::Right(Full::from(REFUSAL)));
-        *response.status_mut() = StatusCode::FORBIDDEN;
-        response
+        forbidden(REFUSAL.to_owned())
     }
+
+    /// The app's own default may be a gateway, whose traffic and key must not reach the provider.
+    fn refusal_to_guess(&self, route: &Route) -> Response<ReplyBody> {
+        let variable = route.upstream.variable;
+        let message = format!(
+            "{WITHOUT_THE_HOOK}, so where it would send is not known and its requests are refused; \
+             {KEEP_THE_HOOK}, or export {variable} with the address that the app uses"
+        );
+        self.warnings
+            .once(WarningKind::NoAddress(variable), &message);
+        self.unlogged.count(Traffic::Refused, variable);
+        forbidden(format!("cutline record: {message}"))
+    }
+}
+
+fn forbidden(why: String) -> Response<ReplyBody> {
+    let mut response = Response::new(Either::Right(Full::from(why)));
+    *response.status_mut() = StatusCode::FORBIDDEN;
+    response
+}
+
+/// Node's `fetch` sends `Sec-Fetch-Mode`, whatever an SDK calls itself.
+fn is_from_python_or_node(headers: &HeaderMap) -> bool {
+    let says = |header: &str, names: &[&str]| {
+        let value = headers.get(header).and_then(|value| value.to_str().ok());
+        let value = value.unwrap_or_default().to_ascii_lowercase();
+        names.iter().any(|name| value.contains(name))
+    };
+    headers.contains_key("sec-fetch-mode")
+        || says("x-stainless-lang", &["python"])
+        || says(
+            USER_AGENT.as_str(),
+            &["python", "litellm", "node-fetch", "axios"],
+        )
 }
 
 /// OpenAI's SDK opens its realtime API, a WebSocket, on the same base URL as everything else.

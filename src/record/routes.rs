@@ -65,6 +65,10 @@ impl Routes {
         })
     }
 
+    pub fn address(&self) -> SocketAddr {
+        self.own_address
+    }
+
     pub fn variables(&self) -> Vec<Variable> {
         let variable = |Route { upstream, .. }: &Route| {
             let place = format!(
@@ -98,6 +102,10 @@ impl Routes {
 }
 
 impl Route {
+    pub fn host(&self) -> &str {
+        &self.upstream.url[Position::BeforeHost..Position::AfterPort]
+    }
+
     /// Vercel's SDK takes Anthropic's base URL to end in `/v1`, as its own default does. The official SDK adds that itself.
     fn with_version(&self, rest_of_path: &str) -> String {
         let lacks_version = self.upstream.vendor == Vendor::Anthropic
@@ -121,7 +129,7 @@ impl Route {
     }
 }
 
-fn is_same_server(url: &Url, address: SocketAddr) -> bool {
+pub fn is_same_server(url: &Url, address: SocketAddr) -> bool {
     let is_here = match url.host() {
         Some(Host::Ipv4(ip)) => ip == address.ip() || ip.is_unspecified(),
         Some(Host::Domain(name)) => name == "localhost",
@@ -140,6 +148,7 @@ mod tests {
         let app = AppEnvironment {
             variable: &|name| Some(set.iter().find(|(known, _)| *known == name)?.1.to_owned()),
             folders: &[],
+            command: None,
         };
         let routes = Routes::new(address, upstreams::find(&app, &|_| {}).unwrap()).unwrap();
         let target: Uri = target.parse().unwrap();

@@ -41,8 +41,14 @@ const DESCRIBING_FIELDS: [&str; 11] = [
 
 /// The keys in our environment, which is the app's too.
 static KEYS_IN_THE_ENVIRONMENT: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let variables = std::env::vars_os()
-        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    keys_among(
+        std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok())),
+    )
+});
+
+/// The values of those variables that hold a key.
+pub fn keys_among(variables: impl IntoIterator<Item = (String, String)>) -> Vec<String> {
     let holds_a_key = |(name, value): &(String, String)| {
         let is_surely_one = name.ends_with("API_KEY") || name.ends_with("AUTH_TOKEN");
         // `SORT_KEY=created_at` is no key, and neither is the path of a file of credentials.
@@ -51,10 +57,19 @@ static KEYS_IN_THE_ENVIRONMENT: LazyLock<Vec<String>> = LazyLock::new(|| {
         is_surely_one || may_be_one
     };
     variables
+        .into_iter()
         .filter(holds_a_key)
         .map(|(_, value)| value.trim().to_owned())
         .collect()
-});
+}
+
+/// The end of a path, which names the API and perhaps the model. What a gateway puts ahead of it may be a token.
+pub fn the_apis_own_path(path: &str) -> &str {
+    let path = path.trim_end_matches('/');
+    let starts = ["/models/", "/model/", "/chat/completions", "/v1/messages"];
+    let start = starts.iter().filter_map(|start| path.rfind(start)).max();
+    &path[start.or(path.rfind('/')).unwrap_or(0)..]
+}
 
 /// Hides the credentials that a body carries for other services, such as an MCP server.
 pub fn hide_credentials(body: &mut Value) {
@@ -113,7 +128,7 @@ fn url_without_secrets(text: &str) -> Option<String> {
 
 /// The keys that a prompt may quote: those that the request was sent with, and the environment's. The longest is first.
 pub fn keys_of(exchange: &CapturedExchange) -> Vec<String> {
-    let mut found = KEYS_IN_THE_ENVIRONMENT.clone();
+    let mut found = [&KEYS_IN_THE_ENVIRONMENT[..], &exchange.keys_of_the_app].concat();
     for (name, value) in &exchange.request.headers {
         let key = keys::in_header(name.as_str(), value.to_str().unwrap_or_default());
         found.extend(key.map(str::to_owned));

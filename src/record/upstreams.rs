@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use url::Url;
 
+use super::command_text::CommandText;
 use crate::api::{self, Api, Vendor};
 use crate::base::{Problem, limits, words};
 use crate::files::read::read_text;
@@ -65,6 +66,8 @@ pub struct Upstream {
     pub prefix: String,
     /// The end of the variable's path that is the API's own. It is not in `url`, and stays in the variable.
     pub api_path: &'static str,
+    /// The variable was unset, so an app that has a default of its own would have gone elsewhere.
+    pub is_assumed: bool,
 }
 
 /// What an app is started with.
@@ -72,6 +75,8 @@ pub struct AppEnvironment<'a> {
     pub variable: &'a dyn Fn(&str) -> Option<String>,
     /// Where it may start to look for a `.env` file.
     pub folders: &'a [PathBuf],
+    /// None for an app that the user starts, which gets no hook.
+    pub command: Option<CommandText>,
 }
 
 /// `note` is told of each provider whose requests do not go the plain way.
@@ -91,9 +96,13 @@ pub fn find(app: &AppEnvironment, note: &dyn Fn(&str)) -> Result<Vec<Upstream>, 
         let url = if let Some(value) = app.value_of(variable) {
             Some(parse(variable, &value)?)
         } else if let Some(sign) = app.sign_of_a_gateway(variable, provider) {
+            let unrecorded = match app.command {
+                Some(_) => "only Python and Node are recorded; to record another program",
+                None => "its requests are not recorded; to record them",
+            };
             note(&format!(
-                "{sign}, which {variable} could override, so that is left unset and its requests are not recorded; \
-                 to record them, export {variable} with the address that the app uses"
+                "{sign}, which {variable} could override, so that is left unset and {unrecorded}, \
+                 export {variable} with the address that the app uses"
             ));
             None
         } else if let Some(alias) = aliases.first() {
@@ -111,6 +120,7 @@ pub fn find(app: &AppEnvironment, note: &dyn Fn(&str)) -> Result<Vec<Upstream>, 
             url,
             prefix: provider.prefix.to_owned(),
             api_path: "",
+            is_assumed: app.value_of(variable).is_none(),
         }));
         upstreams.append(&mut aliases);
     }
@@ -134,6 +144,7 @@ impl Upstream {
             url,
             prefix,
             api_path,
+            is_assumed: false,
         }
     }
 }
@@ -155,6 +166,10 @@ impl AppEnvironment<'_> {
         }
         let mut names = [&[variable], provider.aliases, provider.overridden].concat();
         names.retain(|name| self.value_of(name).is_none());
+        let in_the_command = self.command.as_ref();
+        if let Some(sign) = in_the_command.and_then(|command| command.address_for(&names)) {
+            return Some(sign);
+        }
         let folders = self.folders.iter().flat_map(|folder| folder.ancestors());
         let files = folders.flat_map(|folder| DOTENV_FILES.map(|name| folder.join(name)));
         // A virtual environment may have the same name.
@@ -208,6 +223,7 @@ mod tests {
         let app = AppEnvironment {
             variable: &|_| None,
             folders: &[project.path().join("src")],
+            command: None,
         };
         let notes = RefCell::new(String::new());
         let upstreams = find(&app, &|note| notes.borrow_mut().push_str(note)).unwrap();

@@ -14,7 +14,9 @@ pub enum WarningKind {
     UnreadableBody,
     CannotWrite,
     FallingBehind,
-    WebSocket,
+    WithoutTheHook,
+    /// For a process without the hook, where this variable was unset.
+    NoAddress(&'static str),
 }
 
 /// Shows warnings, and remembers which it has shown.

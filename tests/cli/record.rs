@@ -2,8 +2,11 @@
 
 mod command;
 mod forwarding;
+mod frameworks;
 mod gateways;
+mod hook;
 mod log;
+mod provider;
 mod sdks;
 mod secrets;
 pub mod upstream;

@@ -16,14 +16,17 @@ use crate::support::{Project, Ran};
 const STREAM: &str =
     r#"data: {"choices":[{"delta":{"content":"In private."},"finish_reason":"stop"}]}"#;
 
-/// Makes `trusted/authority.pem` in the folder, and serves with a certificate that it signed.
-fn serve(folder: &Project) -> String {
+/// Makes `trusted/authority.pem` in the folder, and a certificate for these names that it signed.
+pub fn certified(folder: &Project, names: &str) -> Arc<ServerConfig> {
     std::fs::create_dir(folder.path("trusted")).unwrap();
     let new_key = "req -newkey rsa:2048 -nodes";
-    folder.write("extensions", "subjectAltName = IP:127.0.0.1");
+    folder.write(
+        "extensions",
+        format!("subjectAltName = {names}\nauthorityKeyIdentifier = keyid"),
+    );
     for line in [
         &format!(
-            "{new_key} -x509 -subj /CN=authority -keyout authority.key -out trusted/authority.pem"
+            "{new_key} -x509 -subj /CN=authority -addext keyUsage=keyCertSign -keyout authority.key -out trusted/authority.pem"
         ),
         &format!("{new_key} -subj /CN=server -keyout server.key -out server.csr"),
         "x509 -req -sha256 -in server.csr -CA trusted/authority.pem -CAkey authority.key -set_serial 1 -extfile extensions -out server.pem",
@@ -42,14 +45,18 @@ fn serve(folder: &Project) -> String {
     let key = PrivateKeyDer::from_pem_file(folder.path("server.key")).unwrap();
     #[expect(deprecated, reason = "it is the provider that cutline is built with")]
     let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    let config = Arc::new(
+    Arc::new(
         ServerConfig::builder_with_provider(crypto)
             .with_safe_default_protocol_versions()
             .unwrap()
             .with_no_client_auth()
             .with_single_cert(chain, key)
             .unwrap(),
-    );
+    )
+}
+
+fn serve(folder: &Project) -> String {
+    let config = certified(folder, "IP:127.0.0.1");
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("https://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
@@ -62,7 +69,8 @@ fn serve(folder: &Project) -> String {
     url
 }
 
-fn answer(stream: StreamOwned<ServerConnection, TcpStream>) -> std::io::Result<()> {
+/// Gives its body.
+pub fn read_request(stream: impl Read) -> std::io::Result<Vec<u8>> {
     let mut stream = BufReader::new(stream);
     let (mut line, mut length) = (String::new(), 0);
     while stream.read_line(&mut line)? > "\r\n".len() {
@@ -71,12 +79,17 @@ fn answer(stream: StreamOwned<ServerConnection, TcpStream>) -> std::io::Result<(
         }
         line.clear();
     }
-    stream.read_exact(&mut vec![0; length])?;
+    let mut body = vec![0; length];
+    stream.read_exact(&mut body).map(|()| body)
+}
+
+fn answer(mut stream: StreamOwned<ServerConnection, TcpStream>) -> std::io::Result<()> {
+    read_request(&mut stream)?;
     let reply = format!(
         "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{STREAM}",
         STREAM.len()
     );
-    stream.get_mut().write_all(reply.as_bytes())
+    stream.write_all(reply.as_bytes())
 }
 
 #[test]

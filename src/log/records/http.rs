@@ -7,7 +7,7 @@ use super::values::{count, from_base64, header};
 use super::{LogRecord, PassedOver, RawExchange, time};
 
 /// How the paths end at which a model is asked for a reply.
-const MODEL_PATHS: [&str; 10] = [
+pub const MODEL_PATHS: [&str; 10] = [
     "/v1/messages",
     "/chat/completions",
     "/responses",

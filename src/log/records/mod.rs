@@ -18,7 +18,7 @@ mod yaml;
 pub use exchange::{LogRecord, Loss, PassedOver, RawExchange};
 pub use file::read;
 pub use formats::known_formats;
-pub use http::is_model_request;
+pub use http::{MODEL_PATHS, is_model_request};
 pub use lines::{Bookmark, Unfinished, is_record};
 
 /// What one place in a log held, or why it could not be read.

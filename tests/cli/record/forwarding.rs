@@ -176,8 +176,8 @@ fn it_forwards_to_its_own_addresses_only() {
 }
 
 #[test]
-fn a_websocket_is_passed_through() {
-    let recorder = Recorder::start(&upstream(|_, peer| {
+fn a_websocket_is_passed_through_and_counted() {
+    let mut recorder = Recorder::start(&upstream(|_, peer| {
         peer.send(
             "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n",
         );
@@ -190,4 +190,7 @@ fn a_websocket_is_passed_through() {
     assert_has(&app.receive().unwrap().head, &["101"]);
     app.send("ping");
     assert_eq!(app.bytes(8), b"pingping");
+    recorder
+        .end(Signal::TERM)
+        .says(&["Not logged: 1 WebSocket to 127.0.0.1:"]);
 }

@@ -155,7 +155,7 @@ fn a_log_that_took_nothing_is_blamed_on_the_disk_and_not_on_the_app() {
     ask(&mut recorder.connect(), BODY);
     let ran = recorder.end(Signal::TERM);
     ran.says(&["1 more exchange went through and could not be written"]);
-    assert!(!ran.stderr.contains("Only an app"));
+    assert!(!ran.stderr.contains("takes its base URL"));
 }
 
 #[test]

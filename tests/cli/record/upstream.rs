@@ -110,13 +110,20 @@ pub fn upstream(answer: impl Fn(Message, &mut Peer) -> bool + Send + Sync + 'sta
     url
 }
 
-/// `cutline record`, with all three providers at the stand-in.
-pub fn record(project: &Project, upstream: &str, args: &[&str]) -> Command {
+/// `cutline record`, with no base URL set.
+pub fn record_alone(project: &Project, args: &[&str]) -> Command {
     let mut command = project.command(&[&["record"], args].concat());
     // A gateway of whoever runs the tests must not become an upstream.
     command
         .env_clear()
-        .envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"));
+        .envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"))
+        .env("XDG_CACHE_HOME", project.path("the user's \"cache\""));
+    command
+}
+
+/// `cutline record`, with all three providers at the stand-in.
+pub fn record(project: &Project, upstream: &str, args: &[&str]) -> Command {
+    let mut command = record_alone(project, args);
     command.envs(VARIABLES.map(|(name, path)| (name, format!("{upstream}{path}"))));
     command
 }

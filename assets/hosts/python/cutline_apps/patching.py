@@ -1,5 +1,8 @@
 """Small tools for changing a library from outside."""
 
+# The recorder loads this into any Python from 3.8.
+from __future__ import annotations
+
 import functools
 import inspect
 import sys
@@ -53,4 +56,6 @@ class _AfterImport:
 
     def _run(self, execute: Callable[[ModuleType], None], module: ModuleType) -> None:
         execute(module)
-        self._patch(module)
+        # One loader serves all the modules of a zip file.
+        if module.__name__ == self._name:
+            self._patch(module)

@@ -8,6 +8,7 @@ from typing import Any
 
 from . import link
 from .environment import HAS_NETWORK
+from .httpx_hook import HTTPX_PACKAGES, hook_httpx
 from .patching import when_imported, wrap
 
 MODEL_PATH = re.compile(r"(/chat/completions|/responses|/messages|:generateContent|:streamGenerateContent)$")
@@ -17,8 +18,8 @@ MODEL_FIELDS = {"model", "messages", "contents", "input", "prompt"}
 
 
 def install() -> None:
-    for name in ("httpx", "httpx2"):
-        when_imported(name, _catch)
+    for name in HTTPX_PACKAGES:
+        when_imported(name, lambda httpx: hook_httpx(httpx, _is_for_a_provider, _send, _send_async))
     # Gemini's client prefers aiohttp where that is installed.
     when_imported("google.genai._api_client", lambda module: setattr(module, "has_aiohttp", False))
     when_imported("logfire", _keep_logfire_at_home)
@@ -30,25 +31,22 @@ def install() -> None:
             setattr(ssl.SSLContext, name, lambda *_given, **_named: None)
 
 
-def _catch(httpx: Any) -> None:
-    def send(real: Callable[..., Any], transport: object, request: Any) -> Any:
-        if MODEL_PATH.search(request.url.path):
-            request.read()
-        return _response(httpx, request) or real(transport, request)
+def _is_for_a_provider(request: Any) -> bool:
+    return bool((MODEL_LIST if request.method == "GET" else MODEL_PATH).search(request.url.path))
 
-    async def send_async(real: Callable[..., Any], transport: object, request: Any) -> Any:
-        if MODEL_PATH.search(request.url.path):
-            await request.aread()
-        return _response(httpx, request) or await real(transport, request)
 
-    wrap(httpx.HTTPTransport, "handle_request", send)
-    wrap(httpx.AsyncHTTPTransport, "handle_async_request", send_async)
+def _send(httpx: Any, request: Any, send: Callable[[], Any]) -> Any:
+    return _response(httpx, request) or send()
+
+
+async def _send_async(httpx: Any, request: Any, send: Callable[[], Any]) -> Any:
+    return _response(httpx, request) or await send()
 
 
 def _response(httpx: Any, request: Any) -> Any:
-    if request.method == "GET" and MODEL_LIST.search(request.url.path):
+    if request.method == "GET":
         return httpx.Response(200, json={"object": "list", "data": []})
-    if request.method != "POST" or not MODEL_PATH.search(request.url.path) or not _asks_a_model(request):
+    if request.method != "POST" or not _asks_a_model(request):
         return None
     url = request.url.copy_remove_param("key").copy_with(userinfo=b"")
     reply = link.exchange(str(url), request.content.decode())
