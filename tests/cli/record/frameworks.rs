@@ -16,6 +16,10 @@ const REPLIES: &[Says] = &[
     Says::Words("Goodbye."),
 ];
 
+/// These run the file that follows them, and take the turns from standard input.
+const PYTHON: &str = r#""$CUTLINE_APP_PYTHON""#;
+const PYTHON_DRIVER: &str = r#""$CUTLINE_APP_PYTHON" "$HERE/talk.py""#;
+
 fn call() -> Value {
     json!({ "medium": "text", "steps": [
         { "caller": TURNS[0] },
@@ -50,15 +54,13 @@ fn comparable(bodies: &[Value]) -> Vec<String> {
 }
 
 /// Runs the app under `record` behind a shell and in the workbench, and gives the bodies that they agree on.
-fn agreed_bodies(app: &App, project: &Project, host: &str) -> Vec<Value> {
+fn agreed_bodies(app: &App, project: &Project, runner: &str, host: &str) -> Vec<Value> {
     let provider = Provider::start(project, REPLIES);
     let python = std::env::var("CUTLINE_APP_PYTHON").expect("tests/run sets it");
-    let driver = [python, format!("{HERE}/talk.py")];
-    let shell = ["-o", "log.jsonl", "--", "sh", "-c", r#""$@""#, "sh"];
-    let ran: Ran = record_alone(project, &shell)
-        .args(driver)
-        .arg(app.file)
-        .args(TURNS)
+    project.write("turns", TURNS.join("\n"));
+    let line = format!("{runner} {} <turns", app.file);
+    let ran: Ran = record_alone(project, &["-o", "log.jsonl", "--", "sh", "-c", &line])
+        .envs([("CUTLINE_APP_PYTHON", &*python), ("HERE", HERE)])
         .env("HTTPS_PROXY", format!("http://{}", provider.address))
         .env("SSL_CERT_FILE", project.path("trusted/authority.pem"))
         .envs(
@@ -91,7 +93,12 @@ fn agreed_bodies(app: &App, project: &Project, host: &str) -> Vec<Value> {
 #[ignore = "needs Python with the frameworks, and openssl"]
 fn livekit_inference() {
     let app = apps::LIVEKIT;
-    agreed_bodies(&app, &app.project(), "agent-gateway.livekit.cloud");
+    agreed_bodies(
+        &app,
+        &app.project(),
+        PYTHON_DRIVER,
+        "agent-gateway.livekit.cloud",
+    );
 }
 
 #[test]
@@ -107,7 +114,7 @@ fn livekit_keeps_the_breakpoint_that_only_openais_host_gets() {
         app.file,
         format!("from livekit.plugins import openai\n{source}"),
     );
-    for body in agreed_bodies(&app, &project, OPENAI) {
+    for body in agreed_bodies(&app, &project, PYTHON_DRIVER, OPENAI) {
         assert!(body.to_string().contains("prompt_cache_breakpoint"));
     }
 }
@@ -116,14 +123,34 @@ fn livekit_keeps_the_breakpoint_that_only_openais_host_gets() {
 #[ignore = "needs Python with the frameworks, and openssl"]
 fn pydantic_ai() {
     let app = apps::PYDANTIC_AI;
-    agreed_bodies(&app, &app.project(), OPENAI);
+    agreed_bodies(&app, &app.project(), PYTHON_DRIVER, OPENAI);
 }
 
 #[test]
 #[ignore = "needs Python with the frameworks, and openssl"]
 fn openai_agents_keeps_the_cache_key_that_only_openais_host_gets() {
     let app = apps::OPENAI_AGENTS;
-    for body in agreed_bodies(&app, &app.project(), OPENAI) {
+    for body in agreed_bodies(&app, &app.project(), PYTHON_DRIVER, OPENAI) {
         assert!(body["prompt_cache_key"].is_string());
     }
+}
+
+#[test]
+#[ignore = "needs Python with the frameworks, and openssl"]
+fn openai_agents_in_a_loop_of_the_apps_own_has_a_new_cache_key_for_each_run() {
+    const LOOP: &str = "
+if __name__ == '__main__':
+    import agents, contextlib
+    visit, history = desk.Visit(), []
+    with contextlib.suppress(EOFError):
+        while True:
+            history.append({'role': 'user', 'content': input()})
+            history = agents.Runner.run_sync(front, history, context=visit).to_input_list()
+";
+    let app = apps::OPENAI_AGENTS;
+    let project = app.project();
+    project.write(app.file, project.read(app.file).unwrap() + LOOP);
+    let bodies = agreed_bodies(&app, &project, PYTHON, OPENAI);
+    let key = |index: usize| &bodies[index]["prompt_cache_key"];
+    assert!(key(0) == key(1) && key(1) != key(2));
 }

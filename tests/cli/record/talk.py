@@ -1,4 +1,4 @@
-"""Gives a desk app the caller's turns, as its production runner would: `talk.py FILE TURN…`."""
+"""Gives a desk app the caller's turns, as its production runner would: `talk.py FILE <TURNS`."""
 
 import asyncio
 import importlib
@@ -30,14 +30,15 @@ async def on_pydantic_ai(app, turns):
 
 
 async def on_openai_agents(app, turns):
-    from agents import Runner
+    from agents import RunConfig, Runner
 
     visit, history = app.desk.Visit(), []
     for turn in turns:
-        result = await Runner.run(app.front, [*history, {"role": "user", "content": turn}], context=visit)
+        items = [*history, {"role": "user", "content": turn}]
+        result = await Runner.run(app.front, items, context=visit, run_config=RunConfig(group_id="visit"))
         history = result.to_input_list()
 
 
 sys.path.insert(0, ".")
 name = sys.argv[1].removesuffix(".py")
-asyncio.run(globals()[name](importlib.import_module(name), sys.argv[2:]))
+asyncio.run(globals()[name](importlib.import_module(name), sys.stdin.read().splitlines()))
