@@ -121,6 +121,37 @@ fn livekit_keeps_the_breakpoint_that_only_openais_host_gets() {
 
 #[test]
 #[ignore = "needs Python with the frameworks, and openssl"]
+fn pipecat() {
+    let app = apps::PIPECAT;
+    agreed_bodies(&app, &app.project(), PYTHON_DRIVER, OPENAI);
+}
+
+#[test]
+#[ignore = "needs Python with the frameworks, and openssl"]
+fn langgraph() {
+    let app = apps::LANGGRAPH;
+    agreed_bodies(&app, &app.project(), PYTHON_DRIVER, OPENAI);
+}
+
+#[test]
+#[ignore = "needs Python with the frameworks, and openssl"]
+fn langchain_keeps_the_cache_key_that_only_openais_host_gets() {
+    let app = apps::LANGGRAPH;
+    let project = app.project();
+    let source = project.read(app.file).unwrap();
+    let source = source.replace(
+        "[instructions]",
+        "[instructions, OpenAIPromptCachingMiddleware(prompt_cache_key=lambda _: 'desk')]",
+    );
+    let import = "from langchain_openai.middleware import OpenAIPromptCachingMiddleware";
+    project.write(app.file, format!("{import}\n{source}"));
+    for body in agreed_bodies(&app, &project, PYTHON_DRIVER, OPENAI) {
+        assert!(body["prompt_cache_key"].is_string());
+    }
+}
+
+#[test]
+#[ignore = "needs Python with the frameworks, and openssl"]
 fn pydantic_ai() {
     let app = apps::PYDANTIC_AI;
     agreed_bodies(&app, &app.project(), PYTHON_DRIVER, OPENAI);
