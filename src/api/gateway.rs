@@ -182,6 +182,14 @@ fn output(output: &Value) -> Value {
     }
 }
 
+/// The gateway's usage object, as Chat's. Version 5's gives no counts, as its input may or may not include the cached part.
+pub fn usage_as_chat(usage: &Value) -> Value {
+    let input = &usage["inputTokens"];
+    let details =
+        json!({ "cached_tokens": input["cacheRead"], "cache_write_tokens": input["cacheWrite"] });
+    json!({ "prompt_tokens": input["total"], "completion_tokens": usage["outputTokens"]["total"], "prompt_tokens_details": details })
+}
+
 /// Writes a reply as the gateway would send it, to a client of this version of the SDK's interface for models.
 pub fn response(reply: &Reply, version: &str) -> Response {
     let mut content = Vec::new();

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use hyper::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderName};
+use hyper::header::{AsHeaderName, CONTENT_ENCODING, CONTENT_TYPE};
 use serde_json::{Value, json};
 
 use super::exchange::{CapturedExchange, Ending, HttpMessage};
 use super::secrets;
-use crate::api::{self, ReplyStream};
+use crate::api::{self, ReplyStream, gateway};
 use crate::base::limits::TRACE_LINE;
 use crate::log::records::{is_model_request, reply};
 
@@ -29,7 +29,7 @@ pub enum Purpose {
 }
 
 pub fn purpose_of(captured: &CapturedExchange) -> Purpose {
-    match body_of(&captured.request) {
+    match readable_body(captured) {
         Ok(body) if is_model_request(Some(&captured.path), &body) => Purpose::Model,
         Ok(body) if body.get("model").or(body.get("prompt")).is_some() => {
             Purpose::ModelOfAnotherApi
@@ -52,15 +52,12 @@ pub fn of(captured: &CapturedExchange) -> TraceLine {
         line["error"] = error.into();
     }
     let mut fault = None;
-    match body_of(&captured.request) {
+    match readable_body(captured) {
         // Other bodies, such as uploads, are of no use to a trace and may hold anything.
         Ok(mut body) if is_model_request(Some(&captured.path), &body) => {
             secrets::hide_credentials(&mut body);
             line["request"] = body;
-            line["response"] = reply::summary(
-                &captured.reply.body,
-                header(&captured.reply, CONTENT_ENCODING),
-            );
+            line["response"] = summary_of_reply(captured);
         }
         Ok(_) => {}
         Err(cause) => fault = Some(cause),
@@ -79,12 +76,35 @@ fn milliseconds(time: Duration) -> f64 {
     (time.as_secs_f64() * 1e4).round() / 10.0
 }
 
-fn header(message: &HttpMessage, name: HeaderName) -> &str {
+fn header(message: &HttpMessage, name: impl AsHeaderName) -> &str {
     let value = message
         .headers
         .get(name)
         .and_then(|value| value.to_str().ok());
     value.unwrap_or_default()
+}
+
+/// What goes to Vercel's gateway is no provider's body, so it is logged as the workbench shows it.
+fn readable_body(captured: &CapturedExchange) -> Result<Value, String> {
+    let body = body_of(&captured.request)?;
+    let told = |name| header(&captured.request, name);
+    let model = told("ai-language-model-id");
+    if !captured.path.ends_with(gateway::PATH_END) || model.is_empty() {
+        return Ok(body);
+    }
+    let is_streamed = told("ai-language-model-streaming") == "true";
+    Ok(gateway::as_chat(&body, model, is_streamed))
+}
+
+fn summary_of_reply(captured: &CapturedExchange) -> Value {
+    let encoding = header(&captured.reply, CONTENT_ENCODING);
+    let mut summary = reply::summary(&captured.reply.body, encoding);
+    if captured.path.ends_with(gateway::PATH_END)
+        && let Some(usage) = summary.get_mut("usage")
+    {
+        *usage = gateway::usage_as_chat(usage);
+    }
+    summary
 }
 
 /// Null for a body that is not JSON and does not claim to be.

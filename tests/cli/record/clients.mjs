@@ -40,7 +40,7 @@ async function do_what_is_not_logged() {
   const upgrade = { headers: { Connection: "Upgrade", Upgrade: "websocket", "Sec-WebSocket-Key": "a" } };
   await new Promise((done) => http.get(`${base}/realtime`, upgrade).on("upgrade", done));
   await new Promise((done) => new WebSocket(`${base.replace("http", "ws")}/realtime`).addEventListener("open", done));
-  await fetch(`${base}/language-model`, { ...post(), body: '{"prompt": []}' });
+  await fetch(`${base}/completions`, { ...post(), body: '{"model": "old", "prompt": "Once"}' });
   await fetch(`${base}/messages`, { ...post(), body: '{"to": "a customer"}' });
 }
 

@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::provider::{Provider, Says};
+use super::provider::{Provider, Says, output_item};
 use super::upstream::record_alone;
 use crate::apps::{self, App};
 use crate::support::{Project, Ran};
 
 const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/record");
 const OPENAI: &str = "api.openai.com";
+const VERCEL: &str = "ai-gateway.vercel.sh";
 const TURNS: [&str; 2] = ["It is Bo.", "Thank you."];
 const REPLIES: &[Says] = &[
     Says::Tool("note", r#"{"name":"bo"}"#),
@@ -19,6 +20,7 @@ const REPLIES: &[Says] = &[
 /// These run the file that follows them, and take the turns from standard input.
 const PYTHON: &str = r#""$CUTLINE_APP_PYTHON""#;
 const PYTHON_DRIVER: &str = r#""$CUTLINE_APP_PYTHON" "$HERE/talk.py""#;
+const NODE_DRIVER: &str = r#""$CUTLINE_APP_NODE" --experimental-strip-types "$HERE/talk.mjs""#;
 
 fn call() -> Value {
     json!({ "medium": "text", "steps": [
@@ -53,19 +55,47 @@ fn comparable(bodies: &[Value]) -> Vec<String> {
     bodies.iter().map(text).collect()
 }
 
+/// The workbench wrote the replies, so it shows one where a body has only its id. A log holds no reply.
+fn with_what_is_referred_to(mut body: Value) -> Value {
+    let replies = REPLIES
+        .iter()
+        .zip(1..)
+        .map(|(says, number)| output_item(*says, number));
+    let input = body.get_mut("input").and_then(Value::as_array_mut);
+    for item in input
+        .into_iter()
+        .flatten()
+        .filter(|item| item["type"] == "item_reference")
+    {
+        *item = replies
+            .clone()
+            .find(|reply| reply["id"] == item["id"])
+            .unwrap();
+    }
+    body
+}
+
 /// Runs the app under `record` behind a shell and in the workbench, and gives the bodies that they agree on.
 fn agreed_bodies(app: &App, project: &Project, runner: &str, host: &str) -> Vec<Value> {
     let provider = Provider::start(project, REPLIES);
-    let python = std::env::var("CUTLINE_APP_PYTHON").expect("tests/run sets it");
     project.write("turns", TURNS.join("\n"));
     let line = format!("{runner} {} <turns", app.file);
     let ran: Ran = record_alone(project, &["-o", "log.jsonl", "--", "sh", "-c", &line])
-        .envs([("CUTLINE_APP_PYTHON", &*python), ("HERE", HERE)])
+        .envs(std::env::vars().filter(|(name, _)| name.starts_with("CUTLINE_APP_")))
+        .env("HERE", HERE)
         .env("HTTPS_PROXY", format!("http://{}", provider.address))
-        .env("SSL_CERT_FILE", project.path("trusted/authority.pem"))
         .envs(
-            ["OPENAI_API_KEY", "LIVEKIT_API_KEY", "LIVEKIT_API_SECRET"]
-                .map(|name| (name, "SECRET-key")),
+            ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"]
+                .map(|name| (name, project.path("trusted/authority.pem"))),
+        )
+        .envs(
+            [
+                "OPENAI_API_KEY",
+                "AI_GATEWAY_API_KEY",
+                "LIVEKIT_API_KEY",
+                "LIVEKIT_API_SECRET",
+            ]
+            .map(|name| (name, "SECRET-key")),
         )
         .envs(
             [
@@ -79,13 +109,21 @@ fn agreed_bodies(app: &App, project: &Project, runner: &str, host: &str) -> Vec<
         .into();
     ran.exits(0).says(&["recorded 3 exchanges"]);
     let logged = bodies(&project.read("log.jsonl").unwrap());
-    let sent = logged.iter().map(|body| (host.to_owned(), body.clone()));
-    assert_eq!(*provider.asked.lock().unwrap(), Vec::from_iter(sent));
+    let (hosts, sent): (Vec<_>, Vec<_>) = provider.asked.lock().unwrap().drain(..).unzip();
+    assert_eq!(hosts, [host; 3]);
+    // What goes to that gateway is logged in Chat's shape.
+    assert_eq!(sent == logged, host != VERCEL);
+    let trace = project
+        .run(&["trace", "log.jsonl", "--json"])
+        .exits(0)
+        .json();
+    assert_eq!(trace["totals"]["recorded"]["total"], 27);
 
     project.write("call.json", call().to_string());
     let mut workbench = apps::command(project, &["run", app.file, "call.json", "--requests"]);
     let captured = bodies(&Ran::from(workbench.output().unwrap()).exits(0).stdout);
-    assert_eq!(comparable(&logged), comparable(&captured));
+    let whole = Vec::from_iter(logged.iter().cloned().map(with_what_is_referred_to));
+    assert_eq!(comparable(&whole), comparable(&captured));
     logged
 }
 
@@ -184,4 +222,24 @@ if __name__ == '__main__':
     let bodies = agreed_bodies(&app, &project, PYTHON, OPENAI);
     let key = |index: usize| &bodies[index]["prompt_cache_key"];
     assert!(key(0) == key(1) && key(1) != key(2));
+}
+
+#[test]
+#[ignore = "needs Node 22 with the packages, and openssl"]
+fn vercel_ai() {
+    let app = apps::VERCEL_AI;
+    agreed_bodies(&app, &app.project(), NODE_DRIVER, OPENAI);
+}
+
+#[test]
+#[ignore = "needs Node 22 with the packages, and openssl"]
+fn vercel_ai_through_its_gateway() {
+    let app = apps::VERCEL_AI;
+    let project = app.project();
+    let source = project.read(app.file).unwrap();
+    project.write(
+        app.file,
+        source.replace(r#"openai("gpt-5.4")"#, r#""openai/gpt-5.4""#),
+    );
+    agreed_bodies(&app, &project, NODE_DRIVER, VERCEL);
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::support::Project;
 use crate::tls::{certified, read_request};
 
-const HOSTS: &str = "DNS:api.openai.com,DNS:agent-gateway.livekit.cloud";
+const HOSTS: &str = "DNS:api.openai.com,DNS:agent-gateway.livekit.cloud,DNS:ai-gateway.vercel.sh";
 
 /// A reply: a call of a tool with its arguments, or words.
 #[derive(Clone, Copy)]
@@ -78,13 +78,18 @@ fn serve(
 /// Its type and its text. The ids are those that the workbench gives, as they come back in the history.
 fn reply(body: &Value, says: Says, number: usize) -> (&'static str, String) {
     let id = format!("{number:05}");
-    let (whole, events) = match body["messages"].is_array() {
-        true => of_chat(&body["model"], says, &id),
-        false => of_responses(&body["model"], says, &id),
+    let (whole, events) = match (body.get("messages"), body.get("input")) {
+        (Some(_), _) => of_chat(&body["model"], says, &id),
+        (_, Some(_)) => of_responses(&body["model"], says, &id),
+        _ => return as_a_stream(&of_vercels_gateway(says, &id)),
     };
     if body["stream"] != true {
         return ("application/json", whole.to_string());
     }
+    as_a_stream(&events)
+}
+
+fn as_a_stream(events: &[Value]) -> (&'static str, String) {
     let events = events.iter().map(|event| format!("data: {event}\n\n"));
     ("text/event-stream", events.collect())
 }
@@ -101,7 +106,8 @@ fn of_chat(model: &Value, says: Says, id: &str) -> (Value, Vec<Value>) {
             )
         }
     };
-    let usage = json!({ "prompt_tokens": 9, "completion_tokens": 2, "total_tokens": 11 });
+    let usage = json!({ "prompt_tokens": 9, "completion_tokens": 2, "total_tokens": 11,
+                        "prompt_tokens_details": { "cached_tokens": 0 } });
     let with = |object: &str, choice: Value| json!({ "id": format!("chatcmpl-{id}"), "object": object, "created": 1, "model": model, "choices": [choice], "usage": usage });
     let deltas = [
         json!({ "index": 0, "delta": message }),
@@ -116,6 +122,29 @@ fn of_chat(model: &Value, says: Says, id: &str) -> (Value, Vec<Value>) {
             .map(|delta| with("chat.completion.chunk", delta))
             .into(),
     )
+}
+
+fn of_vercels_gateway(says: Says, id: &str) -> Vec<Value> {
+    let (mut events, reason) = match says {
+        Says::Words(words) => {
+            let events = ["text-start", "text-delta", "text-end"]
+                .map(|kind| json!({ "type": kind, "id": "0", "delta": words }));
+            (Vec::from(events), "stop")
+        }
+        Says::Tool(name, input) => {
+            let call = json!({ "type": "tool-call", "toolCallId": format!("c{id}000"), "toolName": name, "input": input });
+            (vec![call], "tool-calls")
+        }
+    };
+    let usage =
+        json!({ "inputTokens": { "total": 9, "cacheRead": 0 }, "outputTokens": { "total": 2 } });
+    events.push(json!({ "type": "finish", "finishReason": { "unified": reason }, "usage": usage }));
+    events
+}
+
+/// The item of the Responses API's reply with this number.
+pub fn output_item(says: Says, number: usize) -> Value {
+    of_responses(&Value::Null, says, &format!("{number:05}")).0["output"][0].take()
 }
 
 fn of_responses(model: &Value, says: Says, id: &str) -> (Value, Vec<Value>) {
