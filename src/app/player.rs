@@ -129,7 +129,7 @@ impl AppPlayer {
             .into_iter()
             .chain(Config::candidates(self.agent.folder()));
         self.inputs = Snapshot::of(known.chain([self.agent.file.clone()]));
-        let config = Config::nearest(self.agent.folder())?;
+        let config = Config::nearest(self.agent.folder())?.for_agent(&self.agent.slug);
         let app =
             App::of(&self.agent.file, self.app.name.clone()).unwrap_or_else(|| self.app.clone());
         let load = Load {

@@ -55,6 +55,7 @@ pub enum Rule {
     UnknownField,
     UnknownEvent,
     Expectation,
+    Always,
     TranscriptDrift,
     OutsideText,
     BadText,
@@ -75,6 +76,7 @@ pub enum Rule {
     UnfinishedReply,
     ToolRounds,
     ModelFailed,
+    NotJudged,
     OverBudget,
     Skipped,
     OldTranscript,
@@ -97,6 +99,12 @@ pub enum Rule {
 }
 
 impl Rule {
+    /// Whether `allow` could silence it in a call that is played in full.
+    pub fn can_be_allowed(self) -> bool {
+        // Under Stof's `memory` tag, outside text is a note.
+        self.severity() != Severity::Error || self == Rule::OutsideText
+    }
+
     fn severity(self) -> Severity {
         use Rule::*;
         match self {

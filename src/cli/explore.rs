@@ -92,7 +92,7 @@ pub fn run(args: &ExploreArgs) -> Outcome {
     } else {
         outcome.print(&agent.slug, args)?;
     }
-    Ok(Verdict::Fine)
+    Ok(Verdict::of(exploration.errors() > 0))
 }
 
 /// Writes `explored.json`, or the first of `explored-2.json` and so on that is free.
@@ -197,7 +197,6 @@ impl Explored<'_> {
         let Exploration {
             view_lines,
             unreached,
-            breakages,
             tries,
             ..
         } = self.exploration;
@@ -209,7 +208,7 @@ impl Explored<'_> {
             view_lines - self.found.len() - unreached.len(),
             self.found.len(),
             unreached.len(),
-            words::counted(breakages.len(), "warning"),
+            self.exploration.breakages_in_words(),
             words::grouped(*tries as u64),
         )?;
         if !self.found.is_empty() && self.exploration.has_skipped_code {

@@ -24,6 +24,7 @@ mod run;
 #[path = "../../tests/in_process/mod.rs"]
 mod tests;
 mod trace;
+mod trials;
 mod workbench;
 
 use std::io::Write;
@@ -97,13 +98,15 @@ enum Command {
     #[command(after_help = "Examples:
   cutline check
   cutline check agents/clinic --strict
-  cutline check --update    write each call's transcript, to be committed")]
+  cutline check --update    write each call's transcript, to be committed
+  cutline check --live --repeat 5 --keep failed    ask a real model, and save the runs that fail")]
     Check(CheckArgs),
     /// Show what has changed in the prompts since a git revision, and what that costs
     #[command(after_help = "Examples:
   cutline diff
   cutline diff agents/clinic --base origin/main --max-increase 5
-  cutline diff --base origin/main --format markdown    a comment for a pull request")]
+  cutline diff --base origin/main --format markdown    a comment for a pull request
+  cutline diff --live --repeat 10    ask a real model on both sides")]
     Diff(DiffArgs),
     /// Find a call that renders each line of the view, and the states that break it
     Explore(ExploreArgs),

@@ -117,6 +117,17 @@ impl Base {
         }
     }
 
+    /// The agent with all of its files laid out, for calls of its own. Its tools run, with the rights that today's have.
+    pub fn on_its_own(&mut self, agent: &BaseAgent) -> Result<AgentFile, Problem> {
+        self.mirror.fill_all().map_err(cannot_lay_out)?;
+        let mut file = self
+            .simulator_for(&agent.file, &agent.today)?
+            .agent()
+            .clone();
+        file.has_network = agent.today.has_network;
+        Ok(file)
+    }
+
     /// Where the base's version of one of today's files can be read. Nothing is there if it had none.
     pub fn version_of(&mut self, today: &Path) -> Result<PathBuf, Problem> {
         self.mirror.reach(today).map_err(cannot_lay_out)?;

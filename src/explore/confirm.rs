@@ -10,6 +10,7 @@ use super::space::{CallSetup, Candidate};
 use super::{Breakage, FoundLine, Recipe};
 use crate::agent::call::PlayOptions;
 use crate::base::{Cancel, Place, Problem, Rule, Severity};
+use crate::review::always;
 use crate::script::{BlockName, Script};
 use crate::simulate::{Simulation, Simulator};
 use crate::timeline::Timeline;
@@ -105,14 +106,22 @@ pub fn breakages(
     suspects.extend(search.hangs.causes().map(|cause| (None, cause.clone())));
     suspects.sort_by_key(|(_, candidate)| candidate.len());
 
-    let mut found: Vec<Breakage> = Vec::new();
+    let at_the_opening = |problem| Breakage {
+        problem,
+        recipe: Recipe::new(CallSetup::default(), opened),
+    };
+    let mut found = Vec::from_iter(always::misfits(opened).into_iter().map(at_the_opening));
     for (problem, candidate) in suspects {
         let is_known = |problem: &Problem| {
             found
                 .iter()
                 .any(|known| is_same_place(&known.problem, problem))
         };
-        if problem.as_ref().is_some_and(is_known) || rests_on_a_guess(&candidate, search) {
+        // A view may fail on a value of the wrong shape. A rule is about what it does render.
+        let breaks_a_rule = problem.as_ref().is_some_and(|one| one.rule == Rule::Always);
+        if problem.as_ref().is_some_and(is_known)
+            || (!breaks_a_rule && rests_on_a_guess(&candidate, search))
+        {
             continue;
         }
         let still_shows = |outcome: &RenderOutcome| match &problem {
@@ -137,7 +146,7 @@ pub fn breakages(
         if let Some(confirmed) = played.review.steps.iter().flatten().rfind(is_the_one)
             && !is_known(confirmed)
         {
-            let problem = as_warning(confirmed.clone());
+            let problem = as_reported(confirmed.clone(), &recipe);
             found.push(Breakage { problem, recipe });
         }
     }
@@ -184,8 +193,13 @@ fn plainest_setup(candidate: &Candidate, search: &mut LineSearch) -> CallSetup {
     setup
 }
 
-fn as_warning(mut problem: Problem) -> Problem {
-    problem.severity = Severity::Warning;
+/// The author has said that a rule holds in every state, so a broken one stays an error.
+fn as_reported(mut problem: Problem, recipe: &Recipe) -> Problem {
+    if problem.rule != Rule::Always {
+        problem.severity = Severity::Warning;
+    } else if recipe.setup.fields.is_empty() {
+        return problem;
+    }
     problem.hint = Some(match problem.hint {
         Some(hint) => format!("{hint}; {ONLY_SET}"),
         None => ONLY_SET.to_owned(),

@@ -2,8 +2,8 @@
 //!
 //! `clues` reads the agent's text, and `infer` makes a `Shape` for each field from its type and the
 //! clues. The fields and the call's own facts are the dimensions of a `Space`. `search` renders
-//! candidates in that space through a `Renderer`, and `shrink` makes each find small. `confirm` plays it
-//! as a call before it is reported, and `combine` joins the calls for saving.
+//! candidates in that space through a `Renderer`, `rules` steers some of them to where an `[[always]]` rule
+//! applies, and `shrink` makes each find small. `confirm` plays it as a call before it is reported, and `combine` joins the calls for saving.
 //!
 //! Nothing here knows a language, and nothing runs a hook or a tool unless `run_calls` asks for it.
 
@@ -18,6 +18,7 @@ mod infer;
 mod numbers;
 mod recipe;
 mod renderer;
+mod rules;
 mod search;
 mod shape;
 mod shrink;
@@ -34,11 +35,12 @@ use self::confirm::DryRun;
 use self::existing::ExistingCalls;
 pub use self::recipe::Recipe;
 use self::renderer::Renderer;
+use self::rules::RuleAims;
 use self::search::LineSearch;
 use self::space::Space;
 use crate::agent::call::PlayOptions;
 use crate::agent::host::{HostOptions, is_installed};
-use crate::base::{Cancel, Place, Problem, limits};
+use crate::base::{Cancel, Place, Problem, limits, words};
 use crate::files::agent::AgentFile;
 use crate::files::project;
 use crate::files::read::read_text;
@@ -86,7 +88,7 @@ pub struct FoundLine {
     pub is_in_a_call: bool,
 }
 
-/// A state that makes the view fail or puts bad text in it, with the smallest call that shows that.
+/// A state that makes the view fail, puts bad text in it or breaks a rule, with the smallest call that shows that.
 #[derive(Clone, Debug)]
 pub struct Breakage {
     pub problem: Problem,
@@ -107,6 +109,22 @@ pub struct Exploration {
     pub tries: usize,
     /// The agent's own calls have hooks or tools that were not run.
     pub has_skipped_code: bool,
+}
+
+impl Exploration {
+    pub fn errors(&self) -> usize {
+        let breakages = self.breakages.iter();
+        breakages.filter(|one| one.problem.is_error()).count()
+    }
+
+    /// `2 warnings`, or `1 error and 2 warnings`.
+    pub fn breakages_in_words(&self) -> String {
+        let warnings = words::counted(self.breakages.len() - self.errors(), "warning");
+        match self.errors() {
+            0 => warnings,
+            errors => format!("{} and {warnings}", words::counted(errors, "error")),
+        }
+    }
 }
 
 /// Searches the view of one agent.
@@ -162,7 +180,8 @@ impl Explorer {
             .states
             .iter()
             .map(|state| space.candidate_of(state));
-        let mut search = LineSearch::new(&space, renderer, aims.collect(), seeds.collect());
+        let rules = rule_aims(&opened, |line| Aim::at(line, &clues, &space, &derived));
+        let mut search = LineSearch::new(&space, renderer, aims.collect(), rules, seeds.collect());
 
         let mut dry_run = DryRun::new(&mut self.simulator, &self.only_rendering, cancel);
         let mut findings = BTreeMap::new();
@@ -242,6 +261,20 @@ impl Explorer {
     }
 }
 
+fn rule_aims(opened: &Timeline, aim_at: impl Fn(&Place) -> Aim) -> RuleAims {
+    let (rules, agent) = (&opened.config.always, &opened.agent);
+    if rules.is_empty() {
+        return RuleAims::default();
+    }
+    let tools = rules.iter().flat_map(|rule| &rule.closed_tools);
+    let gates = tools.filter_map(|name| agent.tool(name)?.place());
+    let lines = agent.view_lines.iter().cloned().chain(gates);
+    RuleAims {
+        conditions: rules.iter().map(|rule| rule.when.clone()).collect(),
+        aims: lines.map(|line| aim_at(&line)).collect(),
+    }
+}
+
 fn clues_of(opened: &Timeline, existing: &ExistingCalls, derived_fields: &[&str]) -> Clues {
     let is_own_source = |file: &&PathBuf| {
         let is_source = SOURCE_ENDINGS
@@ -272,6 +305,9 @@ fn clues_of(opened: &Timeline, existing: &ExistingCalls, derived_fields: &[&str]
     }
     for stage in opened.agent.tools.iter().flat_map(|tool| &tool.stages) {
         clues.learn("stage", &stage.as_str().into());
+    }
+    for (name, value) in opened.config.always.iter().flat_map(|rule| &rule.when) {
+        clues.learn(name, value);
     }
     existing.teach(&mut clues);
     for field in derived_fields {

@@ -12,10 +12,11 @@ use crate::agent::host::protocol::{
 use crate::agent::host::{Host, HostOptions, Launcher};
 use crate::base::{Cancel, Object, Place, Problem, Rule};
 use crate::files::agent::AgentFile;
+use crate::review::always::Moment;
 use crate::review::bad_text::Prose;
-use crate::review::{CHECK_DATE, bad_text};
+use crate::review::{CHECK_DATE, View, bad_text};
 use crate::script::{BlockName, Opening};
-use crate::timeline::{Text, Timeline};
+use crate::timeline::{State, Text, Timeline};
 
 /// A search may meet a loop many times, so it waits less than a play does. What it reports is played again in full.
 const LEAST_PATIENCE: Duration = Duration::from_millis(300);
@@ -29,7 +30,7 @@ pub struct RenderOutcome {
     pub lines: BTreeSet<Place>,
     /// A hash of the text.
     pub text: u64,
-    /// A failed render or bad text.
+    /// A failed render, bad text or a broken rule.
     pub problems: Vec<Problem>,
     /// It hung or killed the host, so it is dear to meet again.
     pub was_costly: bool,
@@ -41,6 +42,7 @@ pub struct Renderer<'a> {
     launcher: Launcher,
     host: Option<Box<dyn Host>>,
     cancel: &'a Cancel,
+    opened: &'a Timeline,
     prose: Prose<'a>,
     patience: Duration,
     seen: HashMap<Candidate, Rc<RenderOutcome>>,
@@ -60,6 +62,7 @@ impl<'a> Renderer<'a> {
             launcher: Launcher::new(agent.clone(), hosts),
             host: None,
             cancel,
+            opened,
             prose: Prose::of(opened),
             patience: full_patience,
             seen: HashMap::new(),
@@ -126,13 +129,48 @@ impl<'a> Renderer<'a> {
                 problems: vec![fault.into_problem(Rule::RenderFailed)],
                 ..RenderOutcome::default()
             },
-            None => self.read(&answer.blocks.unwrap_or_default()),
+            None => {
+                let blocks = answer.blocks.unwrap_or_default();
+                let mut outcome = self.read(&blocks);
+                let open_tools = answer.open_tools.unwrap_or_default();
+                outcome
+                    .problems
+                    .extend(self.broken_rules(&blocks, &open_tools));
+                outcome
+            }
         }
+    }
+
+    fn broken_rules(&mut self, blocks: &HostBlocks, open_tools: &[String]) -> Vec<Problem> {
+        let rules = &self.opened.config.always;
+        if rules.is_empty() {
+            return Vec::new();
+        }
+        // Setting nothing is how a host is asked for its state, derived fields included.
+        let request = HostRequest::Set {
+            fields: Object::new(),
+            typed: false,
+        };
+        let answer = self.living_host().map(|host| host.ask(&request));
+        let fields = answer.ok().and_then(|answer| answer.state);
+        let view = Text::mapped(&blocks.view);
+        let moment = Moment {
+            agent: &self.opened.agent,
+            state: &State::default().followed_by(fields.unwrap_or_default()),
+            view: View(vec![&view]),
+            open_tools,
+        };
+        moment.broken(rules)
     }
 
     /// The error is the fault of setting the candidate up, and the answer has that of the view.
     fn render(&mut self, setup: &CallSetup) -> Result<Answer, Fault> {
         self.suppose(setup)?;
+        let rules = &self.opened.config.always;
+        if rules.iter().any(|rule| !rule.closed_tools.is_empty()) {
+            let with_gates = HostRequest::Render(Render::default());
+            return Ok(self.living_host()?.ask(&with_gates));
+        }
         // With a channel named, the render asks no gate.
         let (channel, medium) = setup.opening.channel_and_medium();
         Ok(self.living_host()?.ask(&HostRequest::Render(Render {

@@ -11,10 +11,11 @@ use fastrand::Rng;
 use super::aim::Aim;
 use super::hangs::Hangs;
 use super::renderer::{RenderOutcome, Renderer};
+use super::rules::RuleAims;
 use super::shrink::Shrinker;
 use super::space::{Candidate, Space};
 use super::worklist::Worklist;
-use crate::base::{Place, Problem};
+use crate::base::{Place, Problem, Rule};
 
 /// Any number would do. It is fixed so that the same files give the same answer.
 const SEED: u64 = 1;
@@ -29,6 +30,7 @@ pub struct LineSearch<'s, 'v> {
     pub renderer: Renderer<'v>,
     /// Every line of the view that has no clean candidate yet.
     aims: BTreeMap<Place, Aim>,
+    rules: RuleAims,
     /// The best candidate so far for each line that has rendered.
     pub best: BTreeMap<Place, Witness>,
     view_lines: BTreeSet<Place>,
@@ -43,6 +45,8 @@ pub struct LineSearch<'s, 'v> {
     /// The bad text that the opening has, which no candidate is blamed for.
     unavoidable: HashSet<Problem>,
     repeats: usize,
+    /// The same count, for the aims at rules.
+    rule_repeats: usize,
     rng: Rng,
 }
 
@@ -60,9 +64,13 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         space: &'s Space,
         mut renderer: Renderer<'v>,
         aims: BTreeMap<Place, Aim>,
-        seeds: Vec<Candidate>,
+        rules: RuleAims,
+        mut seeds: Vec<Candidate>,
     ) -> Self {
         let opening = Candidate::new();
+        for start in [&opening, &space.filled_in()] {
+            seeds.extend(rules.under_each(start, space));
+        }
         let unavoidable = renderer
             .see(space, &opening)
             .problems
@@ -74,6 +82,7 @@ impl<'s, 'v> LineSearch<'s, 'v> {
             renderer,
             view_lines: aims.keys().cloned().collect(),
             aims,
+            rules,
             best: BTreeMap::new(),
             failures: Vec::new(),
             hangs: Hangs::default(),
@@ -82,27 +91,32 @@ impl<'s, 'v> LineSearch<'s, 'v> {
             all_reached_at: None,
             unavoidable,
             repeats: 0,
+            rule_repeats: 0,
             rng: Rng::with_seed(SEED),
         }
     }
 
     /// How many candidates to render, given the most that may be. Once every line has been reached,
     /// only problems are left to find, and the changes that find most of them come early.
+    /// A rule may be broken in any state, so a search with rules goes all the way.
     pub fn bound(&self, most: usize) -> usize {
         match self.all_reached_at {
-            Some(tries) => most.min((tries + most / 20).max(most / 7)),
-            None => most,
+            Some(tries) if self.rules.conditions.is_empty() => {
+                most.min((tries + most / 20).max(most / 7))
+            }
+            _ => most,
         }
     }
 
-    /// Tries one or two more candidates, and gives the lines that now have a better one. `None` when it is over.
+    /// Tries a few more candidates, and gives the lines that now have a better one. `None` when it is over.
     pub fn advance(&mut self) -> Option<Vec<Place>> {
         let due = self.worklist.take_next(self.space);
         let aimed = self.aim();
-        if due.is_none() && aimed.is_none() {
+        let under_a_rule = self.aim_at_a_rule();
+        if due.is_none() && aimed.is_none() && under_a_rule.is_none() {
             return None;
         }
-        let candidates = due.into_iter().chain(aimed);
+        let candidates = due.into_iter().chain(aimed).chain(under_a_rule);
         let improved = candidates
             .flat_map(|candidate| self.attempt(candidate))
             .collect();
@@ -133,6 +147,19 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         let is_repeat =
             self.renderer.has_seen(&candidate) || self.hangs.is_sure_to_hang(&candidate);
         self.repeats = if is_repeat { self.repeats + 1 } else { 0 };
+        Some(candidate)
+    }
+
+    fn aim_at_a_rule(&mut self) -> Option<Candidate> {
+        if self.rules.conditions.is_empty() || self.rule_repeats > MOST_REPEATS {
+            return None;
+        }
+        let kept = self.rng.choice(&self.kept);
+        let start = kept.map(|(start, _)| start.clone()).unwrap_or_default();
+        let candidate = self.rules.change(start, self.space, &mut self.rng)?;
+        let is_repeat =
+            self.renderer.has_seen(&candidate) || self.hangs.is_sure_to_hang(&candidate);
+        self.rule_repeats = if is_repeat { self.rule_repeats + 1 } else { 0 };
         Some(candidate)
     }
 
@@ -230,7 +257,9 @@ impl<'s, 'v> LineSearch<'s, 'v> {
         self.kept
             .push((candidate.clone(), self.renderer.see(self.space, candidate)));
         self.worklist.add_changes_to(candidate, self.space);
-        self.repeats = 0;
+        self.worklist
+            .add_starts(self.rules.under_each(candidate, self.space));
+        (self.repeats, self.rule_repeats) = (0, 0);
     }
 
     pub fn shrinker<'a>(
@@ -260,5 +289,7 @@ pub fn shows_as_well_as<'a>(
 }
 
 pub fn is_same_place(one: &Problem, other: &Problem) -> bool {
-    one.rule == other.rule && one.file == other.file && one.line == other.line
+    // Several rules can be broken at one line, and their messages hold no values of the search's.
+    let is_same_fault = one.rule != Rule::Always || one.message == other.message;
+    one.rule == other.rule && one.file == other.file && one.line == other.line && is_same_fault
 }

@@ -42,6 +42,11 @@ impl Worklist {
         worklist
     }
 
+    pub fn add_starts(&mut self, candidates: Vec<Candidate>) {
+        self.starts
+            .extend(candidates.into_iter().map(Pending::Whole));
+    }
+
     pub fn add_changes_to(&mut self, candidate: &Candidate, space: &Space) {
         let shared = Rc::new(candidate.clone());
         for (index, dimension) in space.dimensions.iter().enumerate() {

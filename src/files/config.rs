@@ -7,6 +7,7 @@ use serde::Deserialize;
 use strum::VariantNames;
 use toml::Spanned;
 
+use super::always::{Always, WrittenAlways};
 use super::read::{Lines, blame_pasting, read_text};
 use crate::base::{Place, Problem, Rule, limits, words};
 
@@ -30,6 +31,9 @@ pub struct Config {
     pub app: AppSettings,
     /// The rules whose warnings and notes are not shown.
     pub allow: Vec<Rule>,
+    /// An error for each entry of `allow` that cannot apply. The entry is left out, and the rest of the file holds.
+    pub refused: Vec<Problem>,
+    pub always: Vec<Always>,
     pub masks: Masks,
     /// The `[models.NAME]` tables, which `billing` reads.
     pub models: Vec<(String, Setting<toml::Table>)>,
@@ -92,6 +96,8 @@ struct Written {
     #[serde(default)]
     allow: Vec<Spanned<String>>,
     #[serde(default)]
+    always: Vec<Spanned<WrittenAlways>>,
+    #[serde(default)]
     transcript: WrittenTranscript,
     knowledge: Option<Spanned<PathBuf>>,
     model: Option<Spanned<String>>,
@@ -124,6 +130,13 @@ impl Config {
         !problem.is_error() && self.allow.contains(&problem.rule)
     }
 
+    /// Without the rules that are for other agents.
+    pub fn for_agent(mut self, slug: &str) -> Config {
+        self.always
+            .retain(|rule| rule.agent.as_ref().is_none_or(|own| own == slug));
+        self
+    }
+
     pub fn nearest(folder: &Path) -> Result<Config, Problem> {
         match Config::candidates(folder)
             .last()
@@ -151,7 +164,17 @@ impl Config {
             place: place(text.span()),
             value: text.into_inner(),
         };
-        let allow = written.allow.into_iter().map(|name| rule(&setting(name)));
+        let (mut allow, mut refused) = (Vec::new(), Vec::new());
+        for name in written.allow.into_iter().map(setting) {
+            match rule(&name)? {
+                rule if rule.can_be_allowed() => allow.push(rule),
+                rule => refused.push(cannot_allow(rule).or_at(Some(&name.place))),
+            }
+        }
+        let always = written.always.into_iter().map(|rule| {
+            let place = place(rule.span());
+            rule.into_inner().at(place)
+        });
         let masks = written
             .transcript
             .mask
@@ -163,7 +186,9 @@ impl Config {
             models.push((name.into_inner(), Setting { value, place }));
         }
         Ok(Config {
-            allow: allow.collect::<Result<_, _>>()?,
+            allow,
+            refused,
+            always: always.collect::<Result<_, _>>()?,
             masks: Masks(masks.collect::<Result<_, _>>()?),
             knowledge: written.knowledge.map(|page| Setting {
                 place: place(page.span()),
@@ -192,6 +217,16 @@ fn rule(name: &Setting<String>) -> Result<Rule, Problem> {
     name.value.trim().replace('_', "-").parse().map_err(|_| {
         let message = words::unknown("rule", &name.value, Rule::VARIANTS.iter().copied());
         Problem::new(Rule::BadFile, message).or_at(Some(&name.place))
+    })
+}
+
+fn cannot_allow(rule: Rule) -> Problem {
+    let message = format!("`allow` cannot silence `{rule}`, which is an error");
+    Problem::new(Rule::BadFile, message).hint(match rule {
+        Rule::ClosedTool => {
+            "remove it, and give a step that is meant to be refused \"expect\": {\"refused\": true}"
+        }
+        _ => "remove it",
     })
 }
 

@@ -1,6 +1,7 @@
 //! What users keep on disk: finding it, reading it, watching it and saving it.
 
 pub mod agent;
+pub mod always;
 pub mod app;
 pub mod bounds;
 pub mod call_file;

@@ -115,6 +115,13 @@ fn has_price(model: &Model) -> bool {
         .is_some_and(|price| price > 0.0)
 }
 
+impl Spent {
+    /// `None` if a model had no price.
+    pub fn dollars_if_known(&self) -> Option<f64> {
+        (self.unpriced_requests == 0).then_some(self.dollars)
+    }
+}
+
 impl fmt::Display for Spent {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let requests = words::counted(self.requests, "request");

@@ -1,12 +1,13 @@
 //! A call in which a real model takes the agent's side: play, ask, play its tools, and ask again until it only speaks.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{AfterReply, AskError, AskEvent, Client, Cue, ToolLoop, can_ask_after};
 use crate::agent::call::PlayOptions;
 use crate::base::{Cancel, Problem, limits};
 use crate::billing::{Ledger, Overrides};
-use crate::script::{Script, Step};
+use crate::script::{Kind, Script, Step};
 use crate::simulate::{Simulation, Simulator};
 
 /// What a conversation plays with and asks through.
@@ -156,6 +157,23 @@ impl<'a> Conversation<'a> {
                 }
             }
         }
+    }
+
+    /// The steps here that follow this step of the source, up to the next turn. For step 0 they are the whole call.
+    pub fn replies_to(&self, source_step: usize) -> Range<usize> {
+        let steps = &self.script.steps;
+        if source_step == 0 {
+            return 1..steps.len() + 1;
+        }
+        let mut played = self.source_steps.iter();
+        let found = played.find(|(number, _)| *number == source_step);
+        let here = found.map_or(steps.len(), |(_, here)| *here);
+        // A golden's event is a turn of its own.
+        let is_in_turn = |step: &&Step| match step.action.kind() {
+            Kind::Event => !self.source.is_golden(),
+            kind => kind != Kind::Caller,
+        };
+        here + 1..here + 1 + steps[here..].iter().take_while(is_in_turn).count()
     }
 
     /// The simulation, with the replies' own problems in its review.

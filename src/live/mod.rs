@@ -2,7 +2,8 @@
 //!
 //! A [`Client`] asks once: it finds the `address` and the `credentials`, keeps to the `budget`, makes the `transfer` and may
 //! `retry` it, and gives the reply as `steps`. A [`Conversation`] is the loop around that: play, ask, play the tools,
-//! ask again. Nothing here sends anything unless one of the two is told to.
+//! ask again. A [`Trial`] holds a conversation to what its call expects, with a `judge` where that takes one. Nothing here
+//! sends anything unless it is told to.
 
 mod address;
 mod attempt;
@@ -13,11 +14,13 @@ mod conversation;
 mod credentials;
 mod cues;
 mod golden;
+mod judge;
 mod measure;
 mod options;
 mod request;
 mod retry;
 mod scripted;
+mod shift;
 mod steps;
 mod tool_loop;
 mod transfer;
@@ -35,9 +38,10 @@ pub use cues::{Cue, cues_of};
 pub use measure::{Measured, median};
 pub use options::ClientOptions;
 pub use request::can_ask_after;
+pub use shift::{Passes, Shift, TestedShift, shifts};
 pub use steps::ModelReply;
 pub use tool_loop::{AfterReply, ToolLoop};
-pub use trial::Trial;
+pub use trial::{Run, RunOutcome, Trial, faults_of};
 
 /// What happens while a model is being asked.
 #[derive(Clone, Debug, PartialEq)]

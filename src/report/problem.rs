@@ -43,6 +43,7 @@ fn in_general(rule: Rule) -> &'static str {
         Rule::UnknownField => "the agent has no such field",
         Rule::UnknownEvent => "the agent takes no such event",
         Rule::Expectation => "the step did not come to what the call expects",
+        Rule::Always => "a rule that must always hold is broken",
         Rule::OutsideText => "text from outside has reached the view",
         Rule::BadText => "the prompt has text that looks like a mistake",
         Rule::StaticChanged => "a static block changed during the call",

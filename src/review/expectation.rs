@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
-use crate::base::{Problem, Rule, words};
+use crate::base::{Place, Problem, Rule, words};
 use crate::billing::Ledger;
-use crate::script::Expect;
-use crate::timeline::{Frame, Part, Timeline};
+use crate::script::{Action, Expect};
+use crate::timeline::{Frame, Part, Text, Timeline};
 
 pub fn find(timeline: &Timeline, ledger: Option<&Ledger>) -> Vec<(usize, Problem)> {
     let mut problems = Vec::new();
@@ -27,8 +28,7 @@ fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Prob
         return Vec::new();
     };
     let frame = &timeline.frames[index];
-    let view = composed(&view_of(timeline, frame));
-    let quoted = |text: &str| format!("\"{}\"", words::clip(text, 60));
+    let view = View::of(timeline, frame);
     let mut unmet = Vec::new();
 
     let wanted = expect
@@ -45,15 +45,9 @@ fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Prob
         expect.open_tools.as_deref(),
         &frame.open_tools,
     ));
-    let absent = expect
-        .view_has
-        .iter()
-        .filter(|text| !view.contains(&composed(text)));
+    let absent = expect.view_has.iter().filter(|text| !view.has(text));
     unmet.extend(absent.map(|text| format!("expected the view to have {}", quoted(text))));
-    let present = expect
-        .view_lacks
-        .iter()
-        .filter(|text| view.contains(&composed(text)));
+    let present = expect.view_lacks.iter().filter(|text| view.has(text));
     unmet.extend(present.map(|text| format!("expected the view to lack {}", quoted(text))));
     for (name, wanted) in &expect.state {
         let shown = |value: &Value| words::clip(&value.to_string(), 60);
@@ -83,6 +77,18 @@ fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Prob
             ));
         }
     }
+    let action = timeline.script.step(index).map(|step| &step.action);
+    let is_closed = |problem: &Problem| problem.rule == Rule::ClosedTool;
+    if let Some(Action::Tool(call)) = action
+        && expect.refused
+        && !frame.problems.iter().any(is_closed)
+    {
+        let found = if frame.skipped { "not played" } else { "open" };
+        let name = words::clip(&call.name, 60);
+        unmet.push(format!(
+            "expected `{name}` to be refused, and it is {found}"
+        ));
+    }
 
     let place = timeline.script.place_of(index);
     let hint = "if the change is meant, pin the step again in the workbench, or edit its `expect`";
@@ -96,19 +102,57 @@ fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Prob
         .collect()
 }
 
-/// An app has no view, so its instructions and its tail stand for one.
-fn view_of(timeline: &Timeline, frame: &Frame) -> String {
-    let parts: &[Part] = if timeline.is_captured() {
-        &[Part::System, Part::Tail]
-    } else {
-        &[Part::VIEW]
-    };
-    Vec::from_iter(parts.iter().map(|part| frame.blocks.text(*part))).join("\n")
+/// The texts that `view_has` and `view_lacks` read.
+pub struct View<'a>(pub Vec<&'a Text>);
+
+impl<'a> View<'a> {
+    /// An app has no view, so its instructions and its tail stand for one.
+    pub fn of(timeline: &Timeline, frame: &'a Frame) -> View<'a> {
+        let parts: &[Part] = if timeline.is_captured() {
+            &[Part::System, Part::Tail]
+        } else {
+            &[Part::VIEW]
+        };
+        View(parts.iter().map(|part| &*frame.blocks[*part]).collect())
+    }
+
+    fn text(&self) -> String {
+        Vec::from_iter(self.0.iter().map(|text| &*text.text)).join("\n")
+    }
+
+    /// Accents typed as one character or as two are the same text.
+    pub fn has(&self, text: &str) -> bool {
+        let view = self.text();
+        if view.is_ascii() && text.is_ascii() {
+            return view.contains(text);
+        }
+        let composed = |text: &str| text.nfc().collect::<String>();
+        composed(&view).contains(&composed(text))
+    }
+
+    /// Each source line that puts the text in the view. `None` stands for one that is not known.
+    pub fn places_of(&self, text: &str) -> BTreeSet<Option<Place>> {
+        let mut places = BTreeSet::new();
+        if !self.has(text) {
+            return places;
+        }
+        for form in BTreeSet::<String>::from([text.nfc().collect(), text.nfd().collect()]) {
+            for part in &self.0 {
+                for (start, _) in part.text.match_indices(&form) {
+                    let mut spans = part.spans_in(start..start + form.len()).iter();
+                    places.insert(spans.find_map(|span| span.place.clone()));
+                }
+            }
+        }
+        if places.is_empty() {
+            places.insert(None);
+        }
+        places
+    }
 }
 
-/// Accents typed as one character or as two are the same text.
-fn composed(text: &str) -> String {
-    unicode_normalization::UnicodeNormalization::nfc(text).collect()
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", words::clip(text, 60))
 }
 
 fn other_list<T: Display + Ord>(what: &str, wanted: Option<&[T]>, found: &[T]) -> Option<String> {
@@ -153,7 +197,7 @@ pub fn holds(found: &Value, wanted: &Value) -> bool {
 pub fn outcome_of(timeline: &Timeline, index: usize) -> Expect {
     let frame = &timeline.frames[index];
     let before = timeline.before(index).cloned().unwrap_or_default();
-    let (now, then) = (&view_of(timeline, frame), &view_of(timeline, &before));
+    let [now, then] = &[frame, &before].map(|frame| View::of(timeline, frame).text());
     let only_in = |text: &str, other: &str| {
         text.lines()
             .filter(|line| !other.contains(line))
@@ -171,6 +215,7 @@ pub fn outcome_of(timeline: &Timeline, index: usize) -> Expect {
         state: changed
             .filter_map(|name| Some((name.to_owned(), frame.state.get(name)?.clone())))
             .collect(),
+        refused: timeline.is_refused(index),
         // What the user asks of the cache and of the model is not an outcome, and stays.
         ..timeline
             .script

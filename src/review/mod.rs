@@ -2,6 +2,7 @@
 //!
 //! Each rule has a file, and `rules` lists them all. Those in `findings` read requests, and price a remedy.
 
+pub mod always;
 pub mod bad_text;
 mod below_minimum;
 pub mod coverage;
@@ -15,11 +16,12 @@ mod outside_text;
 mod replies;
 mod reviewer;
 mod rules;
+mod settings;
 pub mod source;
 mod static_changed;
 mod tool_names;
 
-pub use expectation::{holds, outcome_of};
+pub use expectation::{View, outcome_of};
 pub use replies::Replies;
 pub use reviewer::{Review, Reviewer};
 pub use rules::findings_in;

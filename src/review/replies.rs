@@ -1,8 +1,11 @@
 //! What a caller's step expects of the replies to it: the tools that are called, and the words that are said.
 
+use serde_json::json;
+
+use super::expectation::{holds, quoted};
 use crate::base::{Problem, Rule, words};
 use crate::billing::Ledger;
-use crate::script::{Action, Kind, ReplyExpect, Step, ToolCall};
+use crate::script::{Action, ExpectedCall, Kind, ReplyExpect, Step, ToolCall};
 use crate::timeline::Timeline;
 
 /// The model's side of some steps.
@@ -14,6 +17,7 @@ pub struct Replies<'a> {
 pub fn find(timeline: &Timeline, _: Option<&Ledger>) -> Vec<(usize, Problem)> {
     let steps = &timeline.script.steps;
     let mut problems = Vec::new();
+    let mut first_to_judge = None;
     for (index, step) in steps.iter().enumerate() {
         let expect = step.expect.as_ref().map(|expect| &expect.replies);
         let Some(expect) = expect.filter(|expect| !expect.is_empty()) else {
@@ -27,10 +31,17 @@ pub fn find(timeline: &Timeline, _: Option<&Ledger>) -> Vec<(usize, Problem)> {
             problems.push((index + 1, Problem::new(Rule::Skipped, message).hint(hint)));
             continue;
         }
+        if !expect.judge.is_empty() {
+            first_to_judge.get_or_insert(index + 1);
+        }
         for message in replies.unmet(expect) {
-            let problem = Problem::new(Rule::Expectation, message).hint(replies.in_short());
+            let problem = Problem::new(Rule::Expectation, message).hint(replies.in_short(expect));
             problems.push((index + 1, problem));
         }
+    }
+    if let Some(step) = first_to_judge {
+        let note = Problem::new(Rule::Skipped, "`judge` needs a model, so it is not checked");
+        problems.push((step, note.hint("run `cutline check --live`")));
     }
     problems
 }
@@ -57,11 +68,7 @@ impl<'a> Replies<'a> {
         let said = comparable(&self.words.join("\n"));
         let is_said = |phrase: &String| said.contains(&comparable(phrase));
         let is_called = |tool: &String| self.calls.iter().any(|call| call.name == tool.trim());
-        let quoted = |phrase: &String| format!("\"{}\"", words::clip(phrase, 60));
-        let mut unmet = Vec::new();
-        for tool in expect.tools.iter().filter(|tool| !is_called(tool)) {
-            unmet.push(format!("expected `{}` to be called", words::clip(tool, 60)));
-        }
+        let mut unmet = self.calls_not_made(&expect.tools);
         for tool in expect.not_tools.iter().filter(|tool| is_called(tool)) {
             unmet.push(format!(
                 "expected `{}` not to be called",
@@ -72,7 +79,7 @@ impl<'a> Replies<'a> {
             unmet.push(format!("expected the agent to say {}", quoted(phrase)));
         }
         if !expect.says_any.is_empty() && !expect.says_any.iter().any(is_said) {
-            let phrases: Vec<_> = expect.says_any.iter().map(quoted).collect();
+            let phrases: Vec<_> = expect.says_any.iter().map(|one| quoted(one)).collect();
             unmet.push(format!(
                 "expected the agent to say one of {}",
                 phrases.join(", ")
@@ -84,12 +91,52 @@ impl<'a> Replies<'a> {
         unmet
     }
 
-    /// What was called and said, on one line.
-    pub fn in_short(&self) -> String {
-        let names: Vec<_> = self.calls.iter().map(|call| call.name.as_str()).collect();
+    fn calls_not_made(&self, expected: &[ExpectedCall]) -> Vec<String> {
+        let mut unmet = Vec::new();
+        let mut rest = &self.calls[..];
+        for wanted in expected {
+            let name = wanted.tool();
+            let mut message = format!("expected `{}` to be called", words::clip(name, 60));
+            let ExpectedCall::InOrder { args, .. } = wanted else {
+                if self.calls.iter().all(|call| call.name != name) {
+                    unmet.push(message);
+                }
+                continue;
+            };
+            let fits =
+                |call: &&ToolCall| call.name == name && holds(&json!(call.args), &json!(args));
+            if let Some(position) = rest.iter().position(fits) {
+                rest = &rest[position + 1..];
+                continue;
+            }
+            if !args.is_empty() {
+                message += &format!(" with {}", words::clip(&json!(args).to_string(), 100));
+            }
+            if self.calls.iter().any(fits) {
+                message += ", after the tools that are listed before it";
+            }
+            unmet.push(message);
+        }
+        unmet
+    }
+
+    /// What was called and said, on one line. A call has its arguments where some were expected.
+    pub fn in_short(&self, expect: &ReplyExpect) -> String {
+        let shown = |call: &&ToolCall| {
+            let is_about_its_arguments = |wanted: &ExpectedCall| {
+                matches!(wanted, ExpectedCall::InOrder { args, .. } if !args.is_empty())
+                    && wanted.tool() == call.name
+            };
+            if expect.tools.iter().any(is_about_its_arguments) {
+                format!("{} {}", call.name, json!(call.args))
+            } else {
+                call.name.clone()
+            }
+        };
+        let names: Vec<_> = self.calls.iter().map(shown).collect();
         let called = match names[..] {
             [] => "no tool".to_owned(),
-            _ => words::clip(&names.join(", "), 80),
+            _ => words::clip(&names.join(", "), 200),
         };
         let said = words::clip(&self.words.join(" "), 200);
         format!("the agent called {called}, and said \"{said}\"")

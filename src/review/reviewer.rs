@@ -9,7 +9,7 @@ use super::findings::Findings;
 use super::new_block::NewBlock;
 use super::outside_text::OutsideText;
 use super::rules::{BLOCK_RULES, CALL_RULES};
-use super::static_changed;
+use super::{always, static_changed};
 use crate::base::Problem;
 use crate::billing::Ledger;
 use crate::script::{BlockName, Kind};
@@ -56,6 +56,9 @@ impl Reviewer {
         }
         let of_the_call = CALL_RULES.iter().flat_map(|rule| rule(timeline, ledger));
         for (index, problem) in self.found.iter().cloned().chain(of_the_call) {
+            if timeline.expects(index, &problem) {
+                continue;
+            }
             // Lines are given last, as steps move in their file while their frames stay.
             steps[index].push(problem.or_at(timeline.script.place_of(index).as_ref()));
         }
@@ -80,6 +83,7 @@ impl Reviewer {
     fn read_frame<'t>(&mut self, timeline: &'t Timeline, index: usize, prose: &mut Prose<'t>) {
         let frame = &timeline.frames[index];
         let mut problems = frame.problems.clone();
+        problems.extend(always::broken_at(timeline, index, &timeline.config.always));
         for name in BlockName::ALL {
             let block = &frame.blocks[name];
             let is_same = timeline

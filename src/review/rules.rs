@@ -3,7 +3,8 @@
 use super::findings::{self, Evidence, Fault, Findings};
 use super::new_block::NewBlock;
 use super::{
-    bad_text, below_minimum, expectation, outdated_reply, replies, static_changed, tool_names,
+    bad_text, below_minimum, expectation, outdated_reply, replies, settings, static_changed,
+    tool_names,
 };
 use crate::base::Problem;
 use crate::billing::{Counter, Entry, Ledger};
@@ -23,6 +24,7 @@ pub const BLOCK_RULES: &[BlockRule] = &[
 type CallRule = fn(&Timeline, Option<&Ledger>) -> Vec<(usize, Problem)>;
 
 pub const CALL_RULES: &[CallRule] = &[
+    settings::find,
     expectation::find,
     replies::find,
     below_minimum::find,

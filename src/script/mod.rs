@@ -19,7 +19,7 @@ pub use block_name::BlockName;
 pub use channel::{CHANNEL_RULES, Channel, Medium};
 pub use http::{Http, HttpAnswer, HttpEntry};
 pub use live::{Live, LiveCall, MeasuredUsage};
-pub use step::{Action, Chunk, Expect, Kind, ReplyExpect, Step, ToolCall, WrittenAt};
+pub use step::{Action, Chunk, Expect, ExpectedCall, Kind, ReplyExpect, Step, ToolCall, WrittenAt};
 
 use crate::base::{Object, Place, Problem};
 

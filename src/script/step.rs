@@ -176,6 +176,9 @@ pub struct Expect {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0, max = 1))]
     pub min_read_share: Option<f64>,
+    /// On a tool step: the tool is closed there, so the model gets an error result.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
     #[serde(flatten)]
     pub replies: ReplyExpect,
 }
@@ -186,7 +189,7 @@ pub struct Expect {
 pub struct ReplyExpect {
     /// Each of these tools is called.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub tools: Vec<String>,
+    pub tools: Vec<ExpectedCall>,
     /// None of these tools is called.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not_tools: Vec<String>,
@@ -199,6 +202,30 @@ pub struct ReplyExpect {
     /// The agent says none of these.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not: Vec<String>,
+    /// With `--live`, a model finds each of these sentences true of the replies.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub judge: Vec<String>,
+}
+
+/// A tool that the replies must call.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(untagged, deny_unknown_fields)]
+pub enum ExpectedCall {
+    /// At any point of the turn, with any arguments.
+    Named(String),
+    /// After those that are listed in this form before it, with at least these arguments.
+    InOrder {
+        tool: String,
+        #[serde(default, skip_serializing_if = "Object::is_empty")]
+        args: Object,
+    },
+}
+
+impl ExpectedCall {
+    pub fn tool(&self) -> &str {
+        let (ExpectedCall::Named(tool) | ExpectedCall::InOrder { tool, .. }) = self;
+        tool.trim()
+    }
 }
 
 impl ReplyExpect {

@@ -1,5 +1,6 @@
 //! The commands, run as a user runs them.
 
+mod always;
 mod apps;
 mod bad_input;
 mod binary;

@@ -195,7 +195,10 @@ fn allow_silences_warnings_and_notes_and_never_an_error() {
     );
     assert_eq!(
         project.run(&["check", "--json"]).exits(1).findings(),
-        ["error closed-tool a.json:1"]
+        [
+            "error bad-file cutline.toml:1",
+            "error closed-tool a.json:1"
+        ]
     );
 
     for (settings, cause) in [

@@ -114,8 +114,8 @@ impl Checked {
         severities.filter(|own| *own == severity).count()
     }
 
-    pub fn live_lines(&self) -> Vec<String> {
-        let lines = self.live.as_ref().map(LiveResults::lines);
+    pub fn live_lines(&self, has_details: bool) -> Vec<String> {
+        let lines = self.live.as_ref().map(|live| live.lines(has_details));
         lines.unwrap_or_default()
     }
 

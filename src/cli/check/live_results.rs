@@ -1,13 +1,19 @@
 //! What `cutline check --live` reports of its runs.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 
 use crate::base::{Problem, words};
+use crate::cli::trials::TrialCall;
+use crate::live::{Passes, Run, faults_of};
 
 /// The `live` key of the command's JSON.
 #[derive(Serialize)]
 pub struct LiveResults {
     pub calls: Vec<CallResult>,
+    /// The files that `--keep` wrote.
+    pub kept: Vec<PathBuf>,
     pub requests: usize,
     /// Null if a model had no price.
     pub spent: Option<f64>,
@@ -22,71 +28,125 @@ pub struct LiveResults {
 pub struct CallResult {
     pub agent: String,
     pub call: String,
-    pub passed: usize,
-    /// The runs that came to an end. A budget or a fault may have left others out.
-    pub runs: usize,
+    #[serde(flatten)]
+    pub passes: Passes,
     /// The runs that were asked for, or 0 if nothing of the call can be checked.
     pub repeat: usize,
     pub not_checked: Vec<String>,
+    pub judged: Vec<ClaimResult>,
+}
+
+/// What the judge made of one sentence.
+#[derive(Serialize)]
+pub struct ClaimResult {
+    sentence: String,
+    line: Option<u32>,
+    /// One for each run that reached the end of the call.
+    answers: Vec<JudgesAnswer>,
+}
+
+#[derive(Serialize)]
+struct JudgesAnswer {
+    /// Null if it was not checked.
+    holds: Option<bool>,
+    reason: String,
+}
+
+impl CallResult {
+    pub fn of(call: &TrialCall, runs: &[Run], repeat: usize) -> CallResult {
+        let mut claims: Vec<ClaimResult> = Vec::new();
+        for (index, judged) in runs.iter().flat_map(|run| run.judged.iter().enumerate()) {
+            if index == claims.len() {
+                claims.push(ClaimResult {
+                    sentence: judged.claim.clone(),
+                    line: judged.place.as_ref().map(|place| place.line),
+                    answers: Vec::new(),
+                });
+            }
+            claims[index].answers.push(JudgesAnswer {
+                holds: judged.judgement.holds,
+                reason: judged.judgement.reason.clone(),
+            });
+        }
+        CallResult {
+            agent: call.sides[0].agent.slug.clone(),
+            call: call.name.clone(),
+            passes: Passes::of(runs),
+            repeat: if call.trial.needs_the_model() {
+                repeat
+            } else {
+                0
+            },
+            not_checked: call.trial.not_checked(),
+            judged: claims,
+        }
+    }
+
+    fn in_words(&self) -> String {
+        let Passes {
+            passed,
+            runs,
+            not_judged,
+        } = self.passes;
+        let mut parts = Vec::new();
+        if runs > not_judged {
+            parts.push(format!("{passed} of {runs} passed"));
+        }
+        if not_judged > 0 {
+            parts.push(format!("{not_judged} of {runs} not checked"));
+        }
+        if runs < self.repeat {
+            parts.push(format!("{} of {} not run", self.repeat - runs, self.repeat));
+        }
+        if !self.not_checked.is_empty() {
+            parts.push(format!("not checked: {}", self.not_checked.join(", ")));
+        }
+        format!("{} · {}: {}", self.agent, self.call, parts.join("; "))
+    }
+}
+
+impl ClaimResult {
+    /// With the reason of the first run in which it held. The other runs' reasons are in their problems.
+    fn where_it_held(&self) -> Option<String> {
+        let held = || self.answers.iter().filter(|one| one.holds == Some(true));
+        Some(format!(
+            "✓ \"{}\", in {} of {}: {}",
+            words::clip(&self.sentence, 200),
+            held().count(),
+            self.answers.len(),
+            held().next()?.reason
+        ))
+    }
 }
 
 impl LiveResults {
-    /// A line for each call, and one for what was spent.
-    pub fn lines(&self) -> Vec<String> {
+    /// A line for each call, and one for what was spent. The details are for a terminal: reasons and files.
+    pub fn lines(&self, has_details: bool) -> Vec<String> {
         if self.calls.is_empty() {
             return vec!["live: no call or golden expects anything of the model".to_owned()];
         }
         let mut lines = Vec::new();
         for result in &self.calls {
-            let mut parts = Vec::new();
-            if result.runs > 0 {
-                parts.push(format!("{} of {} passed", result.passed, result.runs));
+            lines.push(result.in_words());
+            if has_details {
+                lines.extend(result.judged.iter().filter_map(ClaimResult::where_it_held));
             }
-            if result.runs < result.repeat {
-                parts.push(format!(
-                    "{} of {} not run",
-                    result.repeat - result.runs,
-                    result.repeat
-                ));
-            }
-            if !result.not_checked.is_empty() {
-                parts.push(format!("not checked: {}", result.not_checked.join(", ")));
-            }
-            lines.push(format!(
-                "{} · {}: {}",
-                result.agent,
-                result.call,
-                parts.join("; ")
-            ));
+        }
+        if has_details {
+            let kept = self.kept.iter();
+            lines.extend(kept.map(|path| format!("kept {}", words::shown_path(path))));
         }
         lines.push(format!("live: {}", self.spent_in_words));
         lines
     }
 }
 
-/// Each fault of a call's runs once, with the number of runs that had it.
-pub fn once_each(runs: &[Vec<Problem>]) -> Vec<Problem> {
-    let is_same =
-        |one: &Problem, other: &Problem| one.message == other.message && one.line == other.line;
-    let mut distinct: Vec<&Problem> = Vec::new();
-    for problem in runs.iter().flatten() {
-        if !distinct.iter().any(|known| is_same(known, problem)) {
-            distinct.push(problem);
-        }
-    }
-    let counted = |problem: &Problem| {
-        let having = runs
-            .iter()
-            .filter(|run| run.iter().any(|other| is_same(other, problem)));
-        let share = format!(
-            "{} of {}",
-            having.count(),
-            words::counted(runs.len(), "live run")
-        );
-        Problem {
-            message: format!("{}, in {share}", problem.message),
-            ..problem.clone()
-        }
+/// Each problem of a call's runs once, with the number of runs that had it in its message.
+pub fn once_each(runs: &[Run]) -> Vec<Problem> {
+    let all = words::counted(runs.len(), "live run");
+    let counted = |(problem, having): (&Problem, usize)| Problem {
+        message: format!("{}, in {having} of {all}", problem.message),
+        ..problem.clone()
     };
-    distinct.into_iter().map(counted).collect()
+    faults_of(runs).into_iter().map(counted).collect()
 }

@@ -1,6 +1,7 @@
 //! `cutline check`
 
 mod checked;
+mod kept;
 mod live;
 mod live_results;
 mod print;
@@ -9,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::checked::{AgentSummary, CallProblem, Checked};
-use self::live::{CheckLiveArgs, LiveCheck};
+use self::live::LiveCheck;
 use super::args::{BillArgs, PlayArgs};
 use super::asking;
 use super::diagnostic;
@@ -17,8 +18,9 @@ use super::format::{Format, FormatArgs};
 use super::output::{self, JSON_VERSION, Outcome, Verdict};
 use super::permission::tools_are_off;
 use super::progress::Progress;
+use super::trials::TrialArgs;
 use crate::agent::call::PlayOptions;
-use crate::base::{Problem, Severity};
+use crate::base::{Problem, Rule, Severity};
 use crate::billing::{Counter, Overrides};
 use crate::diff::transcript;
 use crate::diff::transcript::DriftFinder;
@@ -27,6 +29,7 @@ use crate::files::config::Config;
 use crate::files::project::{self, CallRef};
 use crate::live::AskError;
 use crate::review::CHECK_DATE;
+use crate::review::always::{RuleCoverage, rules_for_nobody};
 use crate::review::coverage::Coverage;
 use crate::script::{ReplyExpect, Script};
 use crate::simulate::Simulator;
@@ -51,14 +54,20 @@ pub struct CheckArgs {
     #[command(flatten)]
     play: PlayArgs,
     #[command(flatten)]
-    live: CheckLiveArgs,
+    live: TrialArgs,
+    /// Save each live run that fails in this folder, as a call file. Nothing is overwritten
+    #[arg(
+        long,
+        value_name = "DIR",
+        requires = "live",
+        help_heading = "Asking a model"
+    )]
+    keep: Option<PathBuf>,
 }
 
 impl CheckArgs {
     fn overrides(&self) -> Overrides {
-        self.live
-            .ask
-            .overrides(self.bill.overrides(), self.live.live)
+        self.live.overrides(self.bill.overrides())
     }
 }
 
@@ -130,6 +139,16 @@ impl Checker<'_> {
             return Err(problem);
         }
         let config = Config::nearest(agent.folder())?;
+        for problem in config
+            .refused
+            .iter()
+            .cloned()
+            .chain(rules_for_nobody(&config))
+        {
+            self.checked.add(problem.into());
+        }
+        let config = config.for_agent(&agent.slug);
+        let mut rules = RuleCoverage::default();
         let mut simulator = Simulator::new(agent.clone(), self.args.play.host_options());
         let mut coverage = Coverage::default();
         let mut drift = DriftFinder::default();
@@ -137,6 +156,7 @@ impl Checker<'_> {
         if calls.is_empty() {
             let timeline = self.check_call(&mut simulator, None, Script::default())?;
             coverage.add(&timeline);
+            rules.add(&timeline);
         }
         for (call, script) in calls {
             let Ok(script) = script.map_err(|problem| self.checked.cannot_run(problem)) else {
@@ -145,6 +165,7 @@ impl Checker<'_> {
             let name = call.name(Some(&script));
             let timeline = self.check_call(&mut simulator, Some(&name), script)?;
             coverage.add(&timeline);
+            rules.add(&timeline);
             if agent.runs_tools
                 && let Err(problem) = self.follow_transcript(&call, &name, &timeline, &mut drift)
             {
@@ -155,6 +176,7 @@ impl Checker<'_> {
         let notes = coverage
             .problems()
             .into_iter()
+            .chain(rules.problems(&config.always))
             .chain(drift.note_on_old_transcripts());
         for drift in drift.finish(&agent) {
             self.checked.add(drift.into());
@@ -199,6 +221,10 @@ impl Checker<'_> {
                 .aside(|| diagnostic::pass_on_prints(&simulation.timeline));
         }
         for (step, problem) in simulation.review.with_findings(simulation.ledger.as_ref()) {
+            // A refused setting is a warning in a call, and has been listed as an error.
+            if problem.rule == Rule::BadFile && problem.severity == Severity::Warning {
+                continue;
+            }
             self.checked.add(CallProblem {
                 call: name.map(str::to_owned),
                 step: Some(step),

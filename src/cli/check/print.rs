@@ -35,7 +35,7 @@ pub fn text(checked: &Checked) -> io::Result<()> {
             agent.in_words()
         )?;
     }
-    for line in checked.live_lines() {
+    for line in checked.live_lines(true) {
         writeln!(out, "{}", words::clip(&line, usize::MAX))?;
     }
     writeln!(out, "{}", checked.counts_in_words())?;
@@ -61,7 +61,7 @@ pub fn markdown(checked: &Checked) -> io::Result<()> {
     for agent in &checked.agents {
         comment.add(&format!("{}: {}", code(&agent.agent), agent.in_words()));
     }
-    for line in checked.live_lines() {
+    for line in checked.live_lines(false) {
         comment.add(&code(&line));
     }
     writeln!(
@@ -86,7 +86,7 @@ pub fn github(checked: &Checked) -> io::Result<()> {
         }
         writeln!(out, "{annotation}")?;
     }
-    for line in checked.live_lines() {
+    for line in checked.live_lines(false) {
         // A workflow would obey a line that starts with `::`, as an agent's name might.
         writeln!(out, "- {}", words::clip(&line, usize::MAX))?;
     }

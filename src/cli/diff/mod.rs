@@ -1,17 +1,20 @@
 //! `cutline diff`
 
 mod json;
+mod live;
 mod print;
 
 use std::path::{Path, PathBuf};
 
+use self::live::LiveDiff;
 use super::args::{BillArgs, PlayArgs};
 use super::format::{Format, FormatArgs};
 use super::output::{self, Outcome, Verdict};
 use super::progress::Progress;
+use super::trials::TrialArgs;
 use crate::agent::call::PlayOptions;
 use crate::base::Problem;
-use crate::billing::Counter;
+use crate::billing::{Counter, Overrides};
 use crate::diff::{Base, Comparison, Status, compare, summary};
 use crate::files::agent::AgentFile;
 use crate::files::project;
@@ -38,6 +41,14 @@ pub struct DiffArgs {
     bill: BillArgs,
     #[command(flatten)]
     play: PlayArgs,
+    #[command(flatten)]
+    live: TrialArgs,
+}
+
+impl DiffArgs {
+    fn overrides(&self) -> Overrides {
+        self.live.overrides(self.bill.overrides())
+    }
 }
 
 /// All that is printed, in whichever format.
@@ -62,6 +73,7 @@ pub fn run(args: &DiffArgs) -> Outcome {
         Err(_) if !gone.is_empty() => Vec::new(),
         found => args.play.admit_all(found?)?,
     };
+    let live = LiveDiff::plan(args, &agents)?;
 
     let options = PlayOptions {
         today: Some(CHECK_DATE),
@@ -73,7 +85,7 @@ pub fn run(args: &DiffArgs) -> Outcome {
     for agent in agents {
         progress.set(comparisons.len() as u64);
         let calls = play_today(&agent, args, &options)?;
-        let comparison = compare(&mut base, &agent, &calls, &options, &args.bill.overrides());
+        let comparison = compare(&mut base, &agent, &calls, &options, &args.overrides());
         gone.retain(|file| Some(file) != comparison.base_file.as_ref());
         comparisons.push(comparison);
     }
@@ -82,6 +94,8 @@ pub fn run(args: &DiffArgs) -> Outcome {
         gone.iter()
             .map(|file| Comparison::of(file, Status::Removed)),
     );
+    let live = live.map(|live| live.run(&mut base, &comparisons));
+    let live = live.transpose()?;
 
     let report = DiffReport {
         base: &args.base,
@@ -90,7 +104,13 @@ pub fn run(args: &DiffArgs) -> Outcome {
         max_increase: args.max_increase,
     };
     match args.output.format {
-        _ if args.output.json => output::print_json(&json::of(&report))?,
+        _ if args.output.json => {
+            let mut json = json::of(&report);
+            if let Some(live) = &live {
+                json["live"] = live.json();
+            }
+            output::print_json(&json)?
+        }
         Format::Text => print::text(&report)?,
         Format::Markdown => print::markdown(&report)?,
         Format::Github => print::github(&report)?,
@@ -98,7 +118,15 @@ pub fn run(args: &DiffArgs) -> Outcome {
     let is_too_dear = comparisons
         .iter()
         .any(|agent| summary::past_the_limit(agent, args.max_increase).is_some());
-    Ok(Verdict::of(is_too_dear))
+    let Some(live) = live else {
+        return Ok(Verdict::of(is_too_dear));
+    };
+    if !args.output.json {
+        live.print(args.output.format, &args.base)?;
+    }
+    // Ctrl-C ends the process at once, and would leave the base's folder behind.
+    drop(base);
+    live.outcome(Verdict::of(is_too_dear))
 }
 
 /// Each of the agent's calls with its name, or else an empty call.
@@ -117,7 +145,7 @@ fn play_today(
         scripts.push(("an empty call".to_owned(), Script::default()));
     }
     let mut simulator = Simulator::new(agent.clone(), args.play.host_options());
-    let overrides = args.bill.overrides();
+    let overrides = args.overrides();
     let mut calls = Vec::new();
     for (name, script) in scripts {
         calls.push((

@@ -26,8 +26,12 @@ pub fn path_of(call: &CallRef) -> PathBuf {
 /// Writes the call's transcript, unless the one at the path says the same. True if it wrote.
 pub fn update(path: &Path, timeline: &Timeline) -> Result<bool, Problem> {
     // What a step that failed leaves is not what the model would read, so it never replaces a good transcript.
-    let has_failed = |frame: &Frame| frame.stale || frame.problems.iter().any(Problem::is_error);
-    if timeline.frames.iter().any(has_failed) {
+    let has_failed = |(index, frame): (usize, &Frame)| {
+        let is_a_fault =
+            |problem: &Problem| problem.is_error() && !timeline.expects(index, problem);
+        frame.stale || frame.problems.iter().any(is_a_fault)
+    };
+    if timeline.frames.iter().enumerate().any(has_failed) {
         return Ok(false);
     }
     let text = format::write(&Reading::of(timeline).masked(&timeline.config.masks.0));

@@ -7,19 +7,20 @@ use strum::VariantArray;
 use super::http::http;
 use super::located::{Document, Fields, Node};
 use crate::base::{Problem, words};
-use crate::script::{Action, Expect, Kind, ReplyExpect, Step, ToolCall, WrittenAt};
+use crate::script::{Action, Expect, ExpectedCall, Kind, ReplyExpect, Step, ToolCall, WrittenAt};
 
 const ON_ANY_STEP: [&str; 3] = ["note", "expect", "http"];
-const EXPECT_KEYS: [&str; 6] = [
+const EXPECT_KEYS: [&str; 7] = [
     "resent",
     "open_tools",
     "view_has",
     "view_lacks",
     "state",
     "min_read_share",
+    "refused",
 ];
 /// These are for a caller's step alone.
-const REPLY_KEYS: [&str; 5] = ["tools", "not_tools", "says", "says_any", "not"];
+const REPLY_KEYS: [&str; 6] = ["tools", "not_tools", "says", "says_any", "not", "judge"];
 /// A year. Past this, a date could leave the range that an agent's clock can hold.
 const LONGEST_WAIT: f64 = 366.0 * 24.0 * 3600.0;
 
@@ -179,6 +180,11 @@ pub fn expect(node: Node, kind: Kind) -> Result<Expect, Problem> {
                 .hint("move it to the `expect` of a `caller` step"));
         }
     }
+    if let Some(misplaced) = fields.get("refused").filter(|_| kind != Kind::Tool) {
+        return Err(misplaced
+            .problem("`refused` is about a call of a tool")
+            .hint("move it to the `expect` of a `tool` step"));
+    }
     let texts = |key| Ok::<_, Problem>(fields.read(key, Node::texts)?.unwrap_or_default());
     let share = fields.read("min_read_share", |node| {
         number_within(node, 1.0, "a number from 0 to 1")
@@ -190,12 +196,35 @@ pub fn expect(node: Node, kind: Kind) -> Result<Expect, Problem> {
         view_lacks: texts("view_lacks")?,
         state: fields.read("state", Node::object)?.unwrap_or_default(),
         min_read_share: share.and_then(|share| share.as_f64()),
+        refused: fields.read("refused", Node::flag)?.unwrap_or_default(),
         replies: ReplyExpect {
-            tools: texts("tools")?,
+            tools: fields
+                .read("tools", |list| list.each(expected_call))?
+                .unwrap_or_default(),
             not_tools: texts("not_tools")?,
             says: texts("says")?,
             says_any: texts("says_any")?,
             not: texts("not")?,
+            judge: fields
+                .read("judge", |list| list.each(sentence))?
+                .unwrap_or_default(),
         },
     })
+}
+
+fn expected_call(node: Node) -> Result<ExpectedCall, Problem> {
+    if !node.is_object() {
+        let name = node.read("a tool's name, or {\"tool\", \"args\"}");
+        return name.map(ExpectedCall::Named);
+    }
+    let fields = node.fields()?.only(&["tool", "args"])?;
+    Ok(ExpectedCall::InOrder {
+        tool: fields.need("tool")?.text()?,
+        args: fields.read("args", Node::object)?.unwrap_or_default(),
+    })
+}
+
+fn sentence(node: Node) -> Result<String, Problem> {
+    let text = Some(node.text()?).filter(|text| !text.trim().is_empty());
+    text.ok_or_else(|| node.must_be("a sentence"))
 }

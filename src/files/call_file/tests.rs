@@ -72,6 +72,7 @@ impl Random {
     fn expect(&mut self) -> Expect {
         Expect {
             replies: Default::default(),
+            refused: false,
             resent: self.maybe(|random| random.some(|random| random.pick(&BlockName::ALL))),
             open_tools: self.maybe(|random| random.some(Self::name)),
             view_has: self.some(Self::text),

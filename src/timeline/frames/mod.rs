@@ -10,9 +10,9 @@ use imbl::Vector;
 use jiff::civil::Date;
 
 use super::{Blocks, Description, Exchange, History, Item, OtherCalls, Part, State};
-use crate::base::{Place, Problem};
+use crate::base::{Place, Problem, Rule};
 use crate::files::config::Config;
-use crate::script::{BlockName, Channel, Kind, Medium, Script};
+use crate::script::{Action, BlockName, Channel, Kind, Medium, Script};
 
 /// All that happened in a call or a log. Cloning shares the frames, so a play can hand one out and go on.
 #[derive(Clone, Debug, Default)]
@@ -217,6 +217,25 @@ impl Timeline {
             Some(before) => !before.blocks[part].same_words(block),
             None => !block.text.is_empty(),
         }
+    }
+
+    /// Whether the step calls a tool that is closed there. A tool that does not exist is a slip, and no refusal,
+    /// but an app shows only the tools that are open.
+    pub fn is_refused(&self, index: usize) -> bool {
+        let Some(Action::Tool(call)) = self.script.step(index).map(|step| &step.action) else {
+            return false;
+        };
+        let mut problems = self.frames[index].problems.iter();
+        problems.any(|problem| problem.rule == Rule::ClosedTool)
+            && (self.is_captured() || self.agent.tool(&call.name).is_some())
+    }
+
+    /// Whether this error of the step is the refusal that it expects.
+    pub fn expects(&self, index: usize, problem: &Problem) -> bool {
+        problem.rule == Rule::ClosedTool
+            && problem.is_error()
+            && self.script.expect_of(index).is_some_and(|own| own.refused)
+            && self.is_refused(index)
     }
 
     /// A golden has no replies in it, so a real call would cost more.

@@ -2,6 +2,7 @@
 
 mod cases;
 mod commands;
+mod expectations;
 mod finding;
 mod vercel;
 

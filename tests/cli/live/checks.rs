@@ -188,14 +188,14 @@ fn a_provider_that_refuses_stops_the_check_and_is_quoted_once() {
 }
 
 #[test]
-fn a_goldens_expect_and_then_are_checked_and_what_needs_a_judge_is_listed() {
+fn a_goldens_expect_and_then_are_checked_and_what_needs_a_real_call_is_listed() {
     let golden = json!({
         "name": "renewal",
         "memory": ["Likes maps"],
-        "expect": { "tools": ["renew"], "not": ["sorry"], "grounded": true },
+        "expect": { "tools": ["renew"], "not": ["sorry"], "judges": ["polite"] },
         "turns": [
             { "say": "Card 7", "then": [{ "tool": "find", "args": { "card": "7" } }, { "nothing_else": true }] },
-            { "say": "Renew it", "then": [{ "no_tool": "hours" }, { "reply": { "says": "renewed", "intent": "confirms" } }] },
+            { "say": "Renew it", "then": [{ "no_tool": "hours" }, { "reply": { "says": "renewed", "within_ms": 900 } }] },
         ],
     });
     let project = with_call("test/goldens/renewal.json", golden);
@@ -218,7 +218,7 @@ fn a_goldens_expect_and_then_are_checked_and_what_needs_a_judge_is_listed() {
     let result = &good.exits(0).json()["live"]["calls"][0];
     assert_eq!(
         json!([result["passed"], result["not_checked"]]),
-        json!([1, ["grounded", "intent"]])
+        json!([1, ["judges", "within_ms"]])
     );
 
     let wrong = calls("find", json!({ "card": "8" })).calls("hours", "");
@@ -256,7 +256,7 @@ fn a_tool_that_only_a_real_call_offers_is_not_checked() {
 }
 
 #[test]
-fn a_golden_that_only_a_judge_could_check_is_not_asked_and_not_passed() {
+fn a_golden_that_only_pinecalls_judges_could_check_is_not_asked_and_not_passed() {
     let project = with_call(
         "test/goldens/polite.json",
         json!({ "input": ["Hello"], "expect": { "judges": ["polite"] } }),

@@ -1,9 +1,11 @@
 //! A model takes the agent's side. Every request goes to a stand-in on loopback.
 
 mod apis;
+mod before_and_after;
 mod checks;
 mod faults;
 mod forms;
+pub mod judge;
 mod saving;
 #[expect(dead_code, reason = "the workbench's tests use the rest")]
 #[path = "../../stand_in/mod.rs"]

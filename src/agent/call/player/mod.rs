@@ -205,7 +205,7 @@ impl Player {
         self.inputs = Snapshot::of(Config::candidates(self.agent.folder()));
         let own_file = before_load.get(&self.agent.file).cloned().flatten();
         self.inputs.set(&self.agent.file, own_file);
-        let config = Config::nearest(self.agent.folder())?;
+        let config = Config::nearest(self.agent.folder())?.for_agent(&self.agent.slug);
 
         self.rehearse_on_the_lender(script, options, cancel);
         let load = self.load_request(script, options);

@@ -121,8 +121,10 @@ fn progress(exhibits: &Exhibits, width: u16) -> String {
             "{found} · searching, {} tried",
             words::grouped(exhibits.tries as u64)
         ),
-        (Some(_), 0) => format!("{found} · done"),
-        (Some(_), warnings) => format!("{found} · done, {}", words::counted(warnings, "warning")),
+        (Some(Ok(exploration)), 1..) => {
+            format!("{found} · done, {}", exploration.breakages_in_words())
+        }
+        (Some(_), _) => format!("{found} · done"),
     }
 }
 

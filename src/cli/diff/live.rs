@@ -1,0 +1,374 @@
+//! `cutline diff --live`: asks the model on both sides, and shows each call's passes before and after.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::DiffArgs;
+use crate::base::{Problem, Severity, words};
+use crate::cli::asking;
+use crate::cli::format::Format;
+use crate::cli::format::github::Annotation;
+use crate::cli::format::markdown::{code, escaped};
+use crate::cli::output::{self, BOLD, DIM, GREEN, Outcome, RED, Verdict};
+use crate::cli::trials::{Side, TrialCall, Trials};
+use crate::diff::{Base, Comparison, Status};
+use crate::files::agent::AgentFile;
+use crate::files::project;
+use crate::files::read::tidy_path;
+use crate::live::{AskError, Passes, Run, Shift, Spent, TestedShift, faults_of, shifts};
+
+/// With 3 runs a side no result is beyond chance, and with 4 only none against all.
+const DEFAULT_REPEAT: u16 = 5;
+/// What the rest of a pull request's comment leaves of GitHub's limit.
+const LONGEST_TABLE: usize = 2_600;
+const WIDEST_NAME: usize = 44;
+
+/// The calls that are to be played on both sides.
+pub struct LiveDiff<'a> {
+    args: &'a DiffArgs,
+    trials: Trials<'a>,
+}
+
+/// What the runs came to.
+pub struct LiveComparison {
+    /// The clearest news first.
+    calls: Vec<CallShift>,
+    /// The agents whose calls were not sent, as there is nothing to compare them with.
+    not_asked: Vec<String>,
+    repeat: usize,
+    spent: Spent,
+    halt: Option<AskError>,
+}
+
+#[derive(Serialize)]
+struct CallShift {
+    agent: String,
+    call: String,
+    before: SideResult,
+    after: SideResult,
+    #[serde(flatten)]
+    tested: TestedShift,
+    not_checked: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct SideResult {
+    #[serde(flatten)]
+    passes: Passes,
+    faults: Vec<Fault>,
+}
+
+/// Why some runs did not pass. It has no place, as the base's files are gone when it is read.
+#[derive(Serialize)]
+struct Fault {
+    message: String,
+    hint: Option<String>,
+    runs: usize,
+}
+
+impl<'a> LiveDiff<'a> {
+    /// `None` without `--live`. A missing key is refused before any of the agents' code has run.
+    pub fn plan(args: &'a DiffArgs, agents: &[AgentFile]) -> Result<Option<LiveDiff<'a>>, Problem> {
+        if !args.live.live {
+            return Ok(None);
+        }
+        let mut trials = Trials::new(&args.live, &args.play, args.overrides());
+        for agent in agents {
+            let calls = project::calls(agent);
+            // The comparison refuses a file that cannot be read.
+            let readable = calls.iter().filter_map(|(call, script)| {
+                let script = script.as_ref().ok()?;
+                Some((call.name(Some(script)), script))
+            });
+            trials.add(agent, readable)?;
+        }
+        trials.calls.retain(|call| call.trial.needs_the_model());
+        Ok(Some(LiveDiff { args, trials }))
+    }
+
+    pub fn run(
+        mut self,
+        base: &mut Base,
+        comparisons: &[Comparison],
+    ) -> Result<LiveComparison, Problem> {
+        let mut not_asked = Vec::new();
+        for comparison in comparisons {
+            if !self.add_base_side(base, comparison)? {
+                not_asked.push(comparison.agent.clone());
+            }
+        }
+        self.trials.calls.retain(|call| call.sides.len() == 2);
+
+        let repeat = self.args.live.repeat.unwrap_or(DEFAULT_REPEAT).into();
+        let played = self.trials.run(repeat, &|_, _| Ok(()));
+        let passes = |sides: &Vec<Vec<Run>>| [Passes::of(&sides[1]), Passes::of(&sides[0])];
+        let tested = shifts(&Vec::from_iter(played.runs.iter().map(passes)));
+        let mut calls = Vec::new();
+        for ((call, sides), tested) in self.trials.calls.iter().zip(&played.runs).zip(tested) {
+            calls.push(CallShift {
+                agent: call.sides[0].agent.slug.clone(),
+                call: call.name.clone(),
+                before: SideResult::of(&sides[1]),
+                after: SideResult::of(&sides[0]),
+                tested,
+                not_checked: call.trial.not_checked(),
+            });
+        }
+        calls.sort_by_key(|call| call.tested.shift);
+        Ok(LiveComparison {
+            calls,
+            not_asked,
+            repeat,
+            spent: played.spent,
+            halt: played.halt,
+        })
+    }
+
+    /// False if the agent has calls to play, and no base to play them on.
+    fn add_base_side(&mut self, base: &mut Base, comparison: &Comparison) -> Result<bool, Problem> {
+        let is_its = |call: &TrialCall| call.sides[0].agent.file == comparison.file;
+        let Some(call) = self.trials.calls.iter().find(|call| is_its(call)) else {
+            return Ok(true);
+        };
+        let today = &call.sides[0];
+        let has_loaded = matches!(comparison.status, Status::Compared | Status::Renamed { .. });
+        let Some(then) = base.counterpart(&today.agent).filter(|_| has_loaded) else {
+            return Ok(false);
+        };
+        let page = today.knowledge.as_ref();
+        let side = Side {
+            agent: base.on_its_own(&then)?,
+            knowledge: page
+                .map(|page| base.version_of(&tidy_path(page)))
+                .transpose()?,
+        };
+        self.trials.announce_model_of(&side.agent)?;
+        for call in self.trials.calls.iter_mut().filter(|call| is_its(call)) {
+            call.sides.push(side.clone());
+            // An app may have changed its model, and both sides must have one judge.
+            let todays_model = comparison.after.as_ref().map(|bill| bill.model.clone());
+            call.trial.judge = call.trial.judge.take().or(todays_model);
+        }
+        Ok(true)
+    }
+}
+
+impl SideResult {
+    fn of(runs: &[Run]) -> SideResult {
+        let errors = faults_of(runs).into_iter();
+        let errors = errors.filter(|(problem, _)| problem.is_error());
+        let fault = |(problem, runs): (&Problem, usize)| Fault {
+            message: problem.message.clone(),
+            hint: problem.hint.clone(),
+            runs,
+        };
+        SideResult {
+            passes: Passes::of(runs),
+            faults: errors.map(fault).collect(),
+        }
+    }
+
+    fn in_words(&self) -> String {
+        format!("{} of {}", self.passes.passed, self.passes.runs)
+    }
+}
+
+impl CallShift {
+    fn name(&self) -> String {
+        words::clip(&format!("{} · {}", self.agent, self.call), WIDEST_NAME)
+    }
+
+    fn not_judged(&self) -> usize {
+        self.before.passes.not_judged + self.after.passes.not_judged
+    }
+
+    fn verdict(&self, repeat: usize) -> String {
+        let p = match self.tested.p.unwrap_or(1.0) {
+            ..0.001 => "p < 0.001".to_owned(),
+            p => format!("p = {p:.3}"),
+        };
+        let mut parts = vec![match self.tested.shift {
+            Shift::Worse => format!("worse ({p})"),
+            Shift::Better => format!("better ({p})"),
+            Shift::CouldBeChance => format!("could be chance ({p})"),
+            Shift::NotCompared => "not compared".to_owned(),
+            Shift::NoneSeen => "no difference seen".to_owned(),
+        }];
+        let not_run = 2 * repeat - self.before.passes.runs - self.after.passes.runs;
+        for (count, what) in [(self.not_judged(), "not checked"), (not_run, "not played")] {
+            if count > 0 {
+                parts.push(format!("{} {what}", words::counted(count, "run")));
+            }
+        }
+        parts.join("; ")
+    }
+}
+
+impl LiveComparison {
+    pub fn json(&self) -> Value {
+        json!({
+            "calls": self.calls,
+            "not_asked": self.not_asked,
+            "repeat": self.repeat,
+            "requests": self.spent.requests,
+            "spent": self.spent.dollars_if_known(),
+        })
+    }
+
+    /// Follows the comparison's own output. A pull request gets the counts, and no word of a call.
+    pub fn print(&self, format: Format, base: &str) -> io::Result<()> {
+        match format {
+            Format::Text => self.text(base),
+            Format::Markdown => self.markdown(base),
+            Format::Github => self.github(),
+        }
+    }
+
+    /// `otherwise` is the verdict of the rest of the command.
+    pub fn outcome(self, otherwise: Verdict) -> Outcome {
+        if let Some(halt) = self.halt {
+            return asking::halted(halt);
+        }
+        if self.count(Shift::Worse) > 0 {
+            return Ok(Verdict::FoundErrors);
+        }
+        let is_whole =
+            |call: &CallShift| call.not_judged() == 0 && call.tested.shift != Shift::NotCompared;
+        if !self.calls.iter().all(is_whole) {
+            return Err(Problem::usage("not every live run could be checked").into());
+        }
+        Ok(otherwise)
+    }
+
+    fn count(&self, shift: Shift) -> usize {
+        let calls = self.calls.iter();
+        calls.filter(|call| call.tested.shift == shift).count()
+    }
+
+    fn headline(&self) -> String {
+        if self.calls.is_empty() && self.not_asked.is_empty() {
+            return "live: no call or golden expects anything of the model".to_owned();
+        }
+        format!(
+            "live: of {}, {} shown to be better and {} worse; {}",
+            words::counted(self.calls.len(), "call"),
+            self.count(Shift::Better),
+            self.count(Shift::Worse),
+            self.spent
+        )
+    }
+
+    fn remarks(&self) -> Vec<&'static str> {
+        let mut remarks = Vec::new();
+        if self.count(Shift::CouldBeChance) > 0 || (self.repeat < 4 && !self.calls.is_empty()) {
+            remarks.push(match self.repeat {
+                ..4 => "Under 4 runs a side, no difference can be told from chance. --repeat plays more.",
+                _ => "More runs can tell a smaller difference from chance. --repeat plays more.",
+            });
+        }
+        if !self.not_asked.is_empty() {
+            remarks.push(
+                "The calls of an agent that is new, or does not load at the base, were not sent.",
+            );
+        }
+        remarks
+    }
+
+    fn text(&self, base: &str) -> io::Result<()> {
+        let mut out = output::stdout();
+        writeln!(out, "\n{BOLD}{}{BOLD:#}", self.headline())?;
+        let widths = self.calls.iter().map(|call| call.name().chars().count());
+        let width = widths.max().unwrap_or_default().max("passes".len());
+        if !self.calls.is_empty() {
+            let base = words::clip(base, 12);
+            writeln!(
+                out,
+                "\n  {DIM}{:width$} {base:>12} {:>12}{DIM:#}",
+                "passes", "now"
+            )?;
+        }
+        for call in &self.calls {
+            let style = match call.tested.shift {
+                Shift::Worse => RED,
+                Shift::Better => GREEN,
+                _ => DIM,
+            };
+            writeln!(
+                out,
+                "  {} {:>12} {:>12}  {style}{}{style:#}",
+                words::cell(&call.name(), width),
+                call.before.in_words(),
+                call.after.in_words(),
+                call.verdict(self.repeat)
+            )?;
+            for (when, side) in [("before", &call.before), ("now", &call.after)] {
+                for fault in &side.faults {
+                    let runs = words::counted(fault.runs, "run");
+                    writeln!(
+                        out,
+                        "    {when}, in {runs}: {}",
+                        words::clip(&fault.message, 300)
+                    )?;
+                    if let Some(hint) = &fault.hint {
+                        writeln!(out, "      {DIM}{}{DIM:#}", words::clip(hint, 500))?;
+                    }
+                }
+            }
+            if !call.not_checked.is_empty() {
+                let keys = words::clip(&call.not_checked.join(", "), 300);
+                writeln!(out, "    {DIM}not checked: {keys}{DIM:#}")?;
+            }
+        }
+        for remark in self.remarks() {
+            writeln!(out, "  {DIM}{remark}{DIM:#}")?;
+        }
+        out.flush()
+    }
+
+    fn markdown(&self, base: &str) -> io::Result<()> {
+        let mut out = output::plain_stdout();
+        writeln!(out, "\n### {}\n", escaped(&self.headline()))?;
+        let mut table = String::new();
+        for (shown, call) in self.calls.iter().enumerate() {
+            if shown == 0 {
+                let base = code(&words::clip(base, WIDEST_NAME));
+                table += &format!("| passes | {base} | now | |\n|---|--:|--:|---|\n");
+            }
+            let (before, after) = (call.before.in_words(), call.after.in_words());
+            let verdict = call.verdict(self.repeat).replace('<', "&lt;");
+            let row = format!(
+                "| {} | {before} | {after} | {verdict} |\n",
+                code(&call.name())
+            );
+            if table.len() + row.len() > LONGEST_TABLE {
+                table += &format!("| and {} more | | | |\n", self.calls.len() - shown);
+                break;
+            }
+            table += &row;
+        }
+        writeln!(out, "{table}\n{}", self.remarks().join(" "))
+    }
+
+    fn github(&self) -> io::Result<()> {
+        let mut lines = vec![self.headline()];
+        for call in &self.calls {
+            let (before, after) = (call.before.in_words(), call.after.in_words());
+            let verdict = call.verdict(self.repeat);
+            lines.push(format!("{}: {before} → {after}, {verdict}", call.name()));
+        }
+        lines.extend(self.remarks().into_iter().map(str::to_owned));
+        let annotation = Annotation {
+            severity: match self.count(Shift::Worse) {
+                0 => Severity::Note,
+                _ => Severity::Error,
+            },
+            file: None,
+            line: None,
+            title: "passes before and after".to_owned(),
+            message: lines.join("\n"),
+        };
+        writeln!(output::plain_stdout(), "{annotation}")
+    }
+}
