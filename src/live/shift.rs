@@ -49,7 +49,7 @@ impl Passes {
         }
     }
 
-    fn judged(self) -> usize {
+    pub fn judged(self) -> usize {
         self.runs - self.not_judged
     }
 }

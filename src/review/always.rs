@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::expectation::{View, holds, quoted};
+use super::source::place_of_gate;
 use crate::base::{Problem, Rule, Severity, words};
 use crate::files::always::Always;
 use crate::files::config::Config;
@@ -47,7 +48,7 @@ impl<'a> Moment<'a> {
             }
             for name in &rule.closed_tools {
                 if self.open_tools.contains(name) {
-                    let place = self.agent.tool(name).and_then(|tool| tool.place());
+                    let place = self.agent.tool(name).and_then(place_of_gate);
                     faults.push((format!("`{name}` must be closed"), place));
                 }
             }

@@ -32,6 +32,8 @@ pub struct Reviewer {
     standing: [Vec<Problem>; 4],
     /// The frames' own problems and those of their texts, each with its step.
     found: Vec<(usize, Problem)>,
+    /// The `[[always]]` rules that those frames break. Like an `expect`, they are what the author asks of the call.
+    broken: Vec<(usize, Problem)>,
 }
 
 impl Reviewer {
@@ -47,6 +49,9 @@ impl Reviewer {
         let mut prose = Prose::of(timeline);
         for index in frames_read..timeline.frames.len() {
             self.read_frame(timeline, index, &mut prose);
+            let broken = always::broken_at(timeline, index, &timeline.config.always);
+            self.broken
+                .extend(broken.into_iter().map(|problem| (index, problem)));
         }
         self.last = Some(timeline.clone());
 
@@ -56,11 +61,14 @@ impl Reviewer {
         }
         let of_the_call = CALL_RULES.iter().flat_map(|rule| rule(timeline, ledger));
         for (index, problem) in self.found.iter().cloned().chain(of_the_call) {
-            if timeline.expects(index, &problem) {
-                continue;
-            }
             // Lines are given last, as steps move in their file while their frames stay.
             steps[index].push(problem.or_at(timeline.script.place_of(index).as_ref()));
+        }
+        for (index, problem) in &self.broken {
+            steps[*index].push(problem.clone());
+        }
+        for (index, problems) in steps.iter_mut().enumerate() {
+            problems.retain(|problem| !timeline.expects(index, problem));
         }
         Review {
             steps,
@@ -83,7 +91,6 @@ impl Reviewer {
     fn read_frame<'t>(&mut self, timeline: &'t Timeline, index: usize, prose: &mut Prose<'t>) {
         let frame = &timeline.frames[index];
         let mut problems = frame.problems.clone();
-        problems.extend(always::broken_at(timeline, index, &timeline.config.always));
         for name in BlockName::ALL {
             let block = &frame.blocks[name];
             let is_same = timeline

@@ -85,6 +85,13 @@ fn a_broken_rule_is_one_error_at_the_line_to_blame() {
 }
 
 #[test]
+fn a_tool_that_must_be_closed_is_blamed_at_its_gate() {
+    let members = SHOP.replace("@tool() pay", "@tool({\nconfirm: true,\n})\npay");
+    let checked = check(&shop(&members, "[[always]]\nclosed_tools = 'pay'"));
+    assert_eq!(checked.findings(), ["error always agent.tsx:4"]);
+}
+
+#[test]
 fn a_text_that_is_missing_is_an_error_at_its_rule() {
     let project = shop(SHOP, "\n[[always]]\nview_has = ['Ask what', '.']");
     assert_eq!(
@@ -198,8 +205,8 @@ fn explore_holds_the_other_languages_to_rules_too() {
     let rule = "[[always]]\nwhen = { paid = true }\nview_lacks = 'Name the price'";
     for project in [
         Project::ruby(
-            "state :paid, default: false\nstate :total, default: 0",
-            "<% if total > 5 %>Name the price.<% end %>",
+            "state :paid\nstate :total",
+            "<% if total && total > 5 %>Name the price.<% end %>",
         ),
         Project::python(
             "paid: bool = False\ntotal: int = 0",

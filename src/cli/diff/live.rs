@@ -170,8 +170,12 @@ impl SideResult {
         }
     }
 
+    /// Of the runs that have a verdict, so that one without never reads as a failure.
     fn in_words(&self) -> String {
-        format!("{} of {}", self.passes.passed, self.passes.runs)
+        match self.passes.judged() {
+            0 => "?".to_owned(),
+            runs => format!("{} of {runs}", self.passes.passed),
+        }
     }
 }
 

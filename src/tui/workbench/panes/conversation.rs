@@ -127,7 +127,11 @@ fn marks(scene: &Scene, index: usize, is_ahead: bool) -> Vec<Span<'static>> {
         let (glyph, style) = theme::severity(severity);
         marks.push(Span::styled(format!(" {glyph}"), style));
     }
-    if scene.timeline.script.expect_of(index).is_some() && gravest != Some(Severity::Error) {
+    // Only a live check asks the judge, so nothing here can say that its sentences hold.
+    let expect = scene.timeline.script.expect_of(index);
+    if expect.is_some_and(|expect| expect.replies.judge.is_empty())
+        && gravest != Some(Severity::Error)
+    {
         marks.push(Span::styled(" ✓", theme::GOOD));
     }
     let initial = |part: Part| part.name()[..1].to_ascii_uppercase();

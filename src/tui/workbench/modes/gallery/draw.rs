@@ -150,12 +150,10 @@ fn list_row(
             ("·", theme::FAINT, source(), theme::FAINT)
         }
         Exhibit::NotShown(_) => ("?", theme::FAINT, source(), theme::FAINT),
-        Exhibit::Broken(breakage) => (
-            "!",
-            theme::WARNING,
-            breakage.problem.message.clone(),
-            theme::PLAIN,
-        ),
+        Exhibit::Broken(breakage) => {
+            let (glyph, style) = theme::severity(breakage.problem.severity);
+            (glyph, style, breakage.problem.message.clone(), theme::PLAIN)
+        }
     };
     let number = place
         .map(|place| place.line.to_string())
@@ -201,7 +199,9 @@ fn not_shown(exhibits: &Exhibits) -> Passage<'static> {
 }
 
 fn warning(problem: &Problem) -> Vec<Passage<'_>> {
-    let message = Passage::new(problem.message.as_str(), theme::PLAIN).after("! ", theme::WARNING);
+    let (glyph, style) = theme::severity(problem.severity);
+    let message =
+        Passage::new(problem.message.as_str(), theme::PLAIN).after(format!("{glyph} "), style);
     let hint = problem
         .hint
         .iter()
