@@ -13,16 +13,14 @@ use crate::review::always;
 use crate::script::{Expect, Script};
 
 /// The rules that the model's own conduct can break. The rest were checked on the call as it is written.
-const OF_THE_MODEL: [Rule; 8] = [
-    Rule::Expectation,
+const OF_THE_PLAY: [Rule; 5] = [
     Rule::ClosedTool,
     Rule::BadArgument,
     Rule::ToolFailed,
     Rule::ToolHeld,
-    Rule::ToolRounds,
     Rule::RenderFailed,
-    Rule::UnfinishedReply,
 ];
+const OF_THE_REVIEW: [Rule; 3] = [Rule::Expectation, Rule::ToolRounds, Rule::UnfinishedReply];
 
 /// A call with only its expectations of the model, ready to be run against fresh replies.
 pub struct Trial {
@@ -194,10 +192,12 @@ impl Trial {
             let place = (0..=step)
                 .rev()
                 .find_map(|earlier| conversation.script.place_of(earlier));
-            for problem in of_step
-                .iter()
-                .filter(|problem| OF_THE_MODEL.contains(&problem.rule))
-            {
+            // A review may go easy on a written call's steps. A fresh reply is held to what the play found.
+            let played = simulation.timeline.frames[step].problems.iter();
+            let played = played.filter(|problem| OF_THE_PLAY.contains(&problem.rule));
+            let reviewed = of_step.iter();
+            let reviewed = reviewed.filter(|problem| OF_THE_REVIEW.contains(&problem.rule));
+            for problem in played.chain(reviewed) {
                 // To call a `confirm` tool may be just what is expected. It is held all the same.
                 let problem = match problem.rule {
                     Rule::ToolHeld => problem.as_note(),

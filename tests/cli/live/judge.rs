@@ -256,6 +256,18 @@ fn each_failed_run_is_kept_as_a_private_call_that_fails_the_same_way_offline() {
 }
 
 #[test]
+fn a_refusal_that_the_file_expects_does_not_excuse_a_model_that_calls_a_closed_tool() {
+    let project = with_steps(json!([
+        { "caller": "Renew it", "expect": { "not": "sorry" } },
+        { "tool": "renew", "args": { "title": "A" }, "expect": { "refused": true } },
+    ]));
+    let server = StandIn::replying([Turn::default().calls("renew", json!({ "title": "A" }))]);
+    let ran = ask(&project, &server, &["check", "--live"]);
+    ran.exits(1)
+        .prints(&["first.json:1: error[closed-tool]", "0 of 1 passed"]);
+}
+
+#[test]
 fn a_state_that_the_model_leads_to_is_held_to_the_rules() {
     let project = with_steps(json!([{ "caller": "Card 7", "expect": { "not": "sorry" } }]));
     project.write("cutline.toml", "[[always]]\nview_lacks = 'reader 8'");
