@@ -96,6 +96,15 @@ pub enum Rule {
     OutOfReach,
     Expired,
     Setting,
+    Duplicate,
+    LineOrder,
+    InstructionsLost,
+    RepliesMissing,
+    AskedTwice,
+    OwnPrefix,
+    NeverRead,
+    CacheKey,
+    StaleDate,
 }
 
 impl Rule {
@@ -115,9 +124,9 @@ impl Rule {
             NeverRendered | NeverOpen | BelowMinimum | UnknownApi | SandboxLimit
             | VagueParameter | NoView | OutdatedReply | Skipped | OldTranscript => Severity::Note,
             Clock | ToolOrder | ToolsChanged | KeyOrder | ContextFirst | HistoryRewritten
-            | MarkerOnPassingText | UnmarkedTail | NoMarker | OutOfReach | Expired | Setting => {
-                Severity::Note
-            }
+            | MarkerOnPassingText | UnmarkedTail | NoMarker | OutOfReach | Expired | Setting
+            | Duplicate | LineOrder | InstructionsLost | RepliesMissing | AskedTwice
+            | OwnPrefix | NeverRead | CacheKey | StaleDate => Severity::Note,
             _ => Severity::Error,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::conversations::conversations;
+use super::conversations::Conversations;
 use crate::billing::Ledger;
 use crate::script::Kind;
 use crate::timeline::regions::{self, Regions};
@@ -17,7 +17,8 @@ pub fn timeline_of(in_time: &Ledger) -> (Timeline, Ledger) {
         ..in_time.clone()
     };
     let mut regions = Regions::new(&Text::plain);
-    for (conversation, requests) in conversations(in_time).into_iter().enumerate() {
+    let conversations = Conversations::of(&Vec::from_iter(in_time.sent())).lists();
+    for (conversation, requests) in conversations.into_iter().enumerate() {
         let sent = requests
             .iter()
             .map(|index| &*in_time.request(*index).exchange.request);

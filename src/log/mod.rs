@@ -3,7 +3,7 @@
 //! `records` reads a file of any format, and `reader` makes exchanges of its records, which are billed like any others.
 //! For a screen or a page, `conversations` tells them apart and `frames` gives each request a frame.
 
-mod conversations;
+pub mod conversations;
 mod frames;
 mod reader;
 pub mod records;
@@ -24,6 +24,8 @@ pub use summary::LogTotals;
 #[derive(Clone, Debug, Default)]
 pub struct Log {
     pub ledger: Ledger,
+    /// When its exchanges' times start, in seconds since 1970, if it has times.
+    pub start: Option<f64>,
     /// Errors for the records that were skipped, and a warning for each model that is not known.
     pub problems: Vec<Problem>,
     pub passed_over: BTreeMap<PassedOver, usize>,

@@ -194,6 +194,7 @@ impl LogReader {
         }
         Log {
             ledger: Biller::default().bill(&exchanges, |name| models[name].clone(), counter),
+            start: start_of(&contents.logged),
             problems: contents.problems.clone(),
             passed_over: contents.passed_over.clone(),
             lost,
@@ -318,11 +319,9 @@ fn in_order_sent(logged: &[Logged]) -> Vec<(f64, &Logged)> {
     if times.first() > times.last() && times.is_sorted_by(|one, next| one >= next) {
         in_order.reverse();
     }
-    let start = in_order
-        .iter()
-        .find_map(|logged| logged.time)
-        .unwrap_or(0.0);
-    let mut now = 0.0;
+    let start = start_of(logged).unwrap_or(0.0);
+    let first = in_order.iter().find_map(|logged| logged.time);
+    let mut now = first.map_or(0.0, |first| first - start);
     let mut timed = Vec::with_capacity(logged.len());
     for logged in in_order {
         now = logged.time.map_or(now, |time| time - start);
@@ -330,6 +329,13 @@ fn in_order_sent(logged: &[Logged]) -> Vec<(f64, &Logged)> {
     }
     timed.sort_by(|(one, _), (other, _)| one.total_cmp(other));
     timed
+}
+
+fn start_of(logged: &[Logged]) -> Option<f64> {
+    logged
+        .iter()
+        .filter_map(|logged| logged.time)
+        .reduce(f64::min)
 }
 
 /// The first and the last bytes up to a bookmark. If they are still the same, the file has only grown, and has not been

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Log;
 use super::reader::passed_over_in_words;
 use crate::base::words::counted;
-use crate::billing::{Bill, Entry, Ledger, Totals, tidy};
+use crate::billing::{Bill, Cause, Entry, Ledger, Totals, dollars, tidy};
 
 const MOST_LINES_NAMED: usize = 6;
 
@@ -74,9 +74,59 @@ impl LogTotals {
     }
 }
 
+/// Shares are compared, as the predicted count may be off.
+fn has_recorded_loss(entry: &Entry) -> bool {
+    let counts = entry.usage().and_then(|usage| usage.read.zip(usage.total));
+    let share = counts.map(|(read, total)| read as f64 / total.max(1) as f64);
+    share.is_some_and(|share| share < entry.bill.read_share() / 2.0)
+}
+
 impl Log {
     pub fn totals(&self) -> LogTotals {
         LogTotals::of(&self.ledger)
+    }
+
+    /// What to say in place of findings. It is no all-clear over a loss that the log shows.
+    pub fn without_findings(&self) -> String {
+        let sent = self.ledger.sent().enumerate();
+        let lost = Vec::from_iter(
+            sent.filter_map(|(index, entry)| has_recorded_loss(entry).then_some(index)),
+        );
+        if !lost.is_empty() {
+            let lines = self.lines_in_words(lost.into_iter());
+            return format!(
+                "No remedy was found, but the provider read less from its cache than the bodies allow: {lines}."
+            );
+        }
+        let was_read_anyway = |entry: &Entry| entry.bill.read == 0 && entry.surprise().is_some();
+        if self.ledger.sent().any(was_read_anyway) {
+            return "No remedy was found: the provider read more from its cache than this log explains.".to_owned();
+        }
+        let totals = self.totals().predicted;
+        let extra = totals
+            .cost
+            .zip(totals.cost_uncached)
+            .map(|(cost, uncached)| tidy(cost - uncached));
+        if let Some(extra) = extra.filter(|extra| *extra > 0.0) {
+            let (approx, extra) = (self.ledger.approx, dollars(extra));
+            return format!(
+                "No remedy was found, but caching cost {approx}{extra} more than none: too little was read again."
+            );
+        }
+        let is_a_loss = |entry: &Entry| entry.cause().is_some_and(|cause| cause != Cause::Cold);
+        match self.ledger.sent().any(is_a_loss) {
+            true => "No findings: no remedy for this log's misses would pay.".to_owned(),
+            false => "No findings: nothing that this log shows is losing the cache.".to_owned(),
+        }
+    }
+
+    /// What the provider's own counts come to, where it read less than was predicted and so billed more.
+    pub fn recorded_cost_after_losses(&self) -> Option<f64> {
+        self.ledger.sent().find(|entry| has_recorded_loss(entry))?;
+        let recorded = |entry: &Entry| entry.model.recorded_cost(&entry.usage()?);
+        let cost = self.ledger.sent().map(recorded).sum::<Option<f64>>();
+        cost.map(tidy)
+            .filter(|cost| Some(*cost) > self.totals().predicted.cost_all)
     }
 
     /// "line 4", "lines 2, 3 and 7", "40 requests, from line 2"

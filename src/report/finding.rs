@@ -115,6 +115,33 @@ fn in_general(rule: Rule) -> (&'static str, &'static str) {
             "The prompt has text that looks like a mistake.",
             "mend it where it is made",
         ),
+        Rule::Duplicate => ("The same text is in a request twice.", "send it once"),
+        Rule::LineOrder => ("The same lines come in another order.", "sort them"),
+        Rule::InstructionsLost => ("Standing instructions vanish during the call.", "keep them"),
+        Rule::RepliesMissing => (
+            "The model's replies never come back in the history.",
+            "store them",
+        ),
+        Rule::AskedTwice => (
+            "A request is dropped for another of the same turn, again and again.",
+            "ask once",
+        ),
+        Rule::OwnPrefix => (
+            "A request for a summary resends the history under another prefix.",
+            "append the instruction to the conversation",
+        ),
+        Rule::NeverRead => (
+            "What is written to the cache is never read.",
+            "remove the markers that write it",
+        ),
+        Rule::CacheKey => (
+            "The cache key differs on each request.",
+            "keep one for the conversation",
+        ),
+        Rule::StaleDate => (
+            "The prompt's date is not the day of the request.",
+            "render it anew",
+        ),
         _ => (
             "Its words are left out, as they may quote a request.",
             "`cutline trace` and `cutline run` print it",

@@ -1,14 +1,17 @@
-//! The findings of a call: those that pay, each at the author's line.
+//! The findings of a call: each at the author's line.
+
+use jiff::tz::Offset;
 
 use super::findings::{Finding, Findings, Occurrence};
 use super::findings_in;
+use super::source::{source_of_text, tool_of};
 use crate::agent::call::cause::place_of_difference;
 use crate::base::diff::shared_start;
 use crate::base::{Place, Problem, Rule, limits};
 use crate::billing::segment::SegmentKind;
 use crate::billing::{Counter, Ledger};
-use crate::script::Kind;
-use crate::timeline::{Part, Timeline};
+use crate::script::{Action, Kind};
+use crate::timeline::{Part, Text, Timeline};
 
 /// The place of the one finding that is not within a call.
 const BETWEEN_CALLS: &str = "static region";
@@ -17,30 +20,31 @@ const BETWEEN_CALLS: &str = "static region";
 pub fn find(timeline: &Timeline, ledger: &Ledger, counter: &mut Counter) -> Findings {
     let requests: Vec<_> = ledger.sent().take(limits::REQUESTS_WITH_FINDINGS).collect();
     let of_the_first = Some(requests.len()).filter(|first| *first < ledger.requests.len());
+    let is_wanted = |rule: Rule, occurrences: &[Occurrence]| {
+        !timeline.config.allow.contains(&rule)
+            && is_the_authors(rule, occurrences, timeline, ledger)
+    };
     let mut findings = Findings {
         of_the_first,
-        ..findings_in(requests, counter)
+        ..findings_in(requests, start_of(timeline), &is_wanted, counter)
     };
-    findings
-        .list
-        .retain(|finding| finding.pays() || finding.rule == Rule::BadText);
-    let priced_together = findings.list.len();
-    findings.list.retain(|finding| {
-        !timeline.config.allow.contains(&finding.rule) && is_the_authors(finding, timeline, ledger)
-    });
-    // The sum is that of all the remedies that pay, so it holds only while they are all listed.
-    if findings.list.len() < priced_together.max(2) {
-        findings.saving_together = None;
-    }
     for finding in &mut findings.list {
         finding.source = source_of(finding, timeline, ledger);
-        // An author chooses the layout, and cannot move the view in any other way.
-        if !timeline.is_captured() && finding.remedy == "put view after the history" {
-            finding.remedy =
-                "put the view after the history, as the `regions` layout does".to_owned();
-        }
     }
     findings
+}
+
+/// When the call opens on the agent's clock. A composed agent in Ruby, Python or Stof reads the real one, which no
+/// `wait` moves.
+fn start_of(timeline: &Timeline) -> Option<f64> {
+    let ending = timeline.agent_file.extension().unwrap_or_default();
+    if !timeline.is_captured() && ["rb", "py", "stof"].iter().any(|real| ending == *real) {
+        return None;
+    }
+    let noon = Offset::UTC
+        .to_timestamp(timeline.today.at(12, 0, 0, 0))
+        .ok()?;
+    Some(noon.as_second() as f64)
 }
 
 /// For a static region that differs from call to call. `ledger` is a warm one, and `shared` the same if it did not differ.
@@ -75,7 +79,12 @@ pub fn between_calls(timeline: &Timeline, ledger: &Ledger, shared: &Ledger) -> O
 }
 
 /// A composed agent's markers are its layout's, and its static text is meant to change with the channel.
-fn is_the_authors(finding: &Finding, timeline: &Timeline, ledger: &Ledger) -> bool {
+fn is_the_authors(
+    rule: Rule,
+    occurrences: &[Occurrence],
+    timeline: &Timeline,
+    ledger: &Ledger,
+) -> bool {
     let follows_a_switch = |occurrence: &Occurrence| {
         let entry = ledger.request(occurrence.request);
         let before = entry.compared_with.map(|index| ledger.request(index));
@@ -84,10 +93,10 @@ fn is_the_authors(finding: &Finding, timeline: &Timeline, ledger: &Ledger) -> bo
             .into_iter()
             .any(|step| timeline.frames[step].kind == Kind::Channel)
     };
-    match finding.rule {
+    match rule {
         _ if timeline.is_captured() => true,
         Rule::UnmarkedTail => false,
-        Rule::ContextFirst => !finding.occurrences.iter().all(follows_a_switch),
+        Rule::ContextFirst => !occurrences.iter().all(follows_a_switch),
         _ => true,
     }
 }
@@ -103,45 +112,68 @@ fn source_of(finding: &Finding, timeline: &Timeline, ledger: &Ledger) -> Option<
     let segment = occurrence
         .segment
         .and_then(|index| entry.sent.request.segment(index));
+    let by_clue = || {
+        let clue = occurrence.clue.as_deref()?;
+        // Text that is lost is in an earlier frame.
+        let frames = [step, step_before, 0].map(|step| &timeline.frames[step]);
+        let mut texts = frames
+            .into_iter()
+            .flat_map(|frame| timeline.parts().map(|part| &frame.blocks[part]));
+        texts
+            .find_map(|text| place_near(text, text.text.find(clue)? + clue.len().checked_sub(1)?))
+            .or_else(|| source_of_text(clue, timeline))
+    };
     match (
         finding.rule,
         segment.map(|segment| (segment.part, &segment.kind)),
     ) {
         (Rule::BelowMinimum, _) => timeline.knowledge_place.clone(),
         (Rule::Expired, _) => timeline.script.place_of(step_of(Kind::Wait)?),
-        (Rule::HistoryRewritten, _) => timeline
-            .script
-            .place_of(step_of(Kind::Collapse).unwrap_or(step)),
+        (Rule::HistoryRewritten, _) => by_clue().or_else(|| {
+            let step = step_of(Kind::Collapse).unwrap_or(step);
+            timeline.script.place_of(step)
+        }),
+        (_, Some((_, SegmentKind::Result { .. }))) => {
+            source_of_result(tool_of(&entry.sent.request, segment?)?, step, timeline)
+        }
         (_, Some((_, SegmentKind::Definition { name }))) => timeline.agent.tool(name)?.place(),
         (Rule::Clock | Rule::ContextFirst, Some((Part::Block(name), _))) => {
             let texts = [step, step_before].map(|step| &*timeline.frames[step].blocks[name]);
             place_of_difference(name, texts, &timeline.agent_file, &timeline.files)
         }
-        (_, Some((Part::System, _))) => {
+        (_, Some((Part::System, _))) if occurrence.clue.is_none() => {
             let [text, before] =
                 [step, step_before].map(|step| &timeline.frames[step].blocks[Part::System]);
-            // A value has no line of its own, and the words that lead up to it do.
-            let differs_at = shared_start(&text.text, &before.text).len();
-            let quoted = occurrence
-                .difference
-                .as_ref()
-                .and_then(|quote| text.text.find(quote.after.trim_matches('…')));
-            let at = if differs_at < text.text.len() {
-                differs_at
-            } else {
-                quoted?
-            };
-            let earlier = text
-                .spans
-                .iter()
-                .rev()
-                .filter(|span| span.range.start <= at);
-            earlier
-                .chain(&text.spans)
-                .find_map(|span| span.place.clone())
+            place_near(text, shared_start(&text.text, &before.text).len())
         }
-        // The layout decides the rest, and no line of the author's.
-        _ => None,
+        // With no clue, the layout or the framework decides it, and no line of the author's.
+        _ => by_clue(),
+    }
+}
+
+/// A value has no line of its own, and the words that lead up to it do.
+fn place_near(text: &Text, at: usize) -> Option<Place> {
+    let earlier = text
+        .spans
+        .iter()
+        .rev()
+        .filter(|span| span.range.start <= at);
+    earlier
+        .chain(&text.spans)
+        .find_map(|span| span.place.clone())
+}
+
+/// The tool's own line, unless the call gives the result. `step` is that of the first request to have it.
+fn source_of_result(tool: &str, step: usize, timeline: &Timeline) -> Option<Place> {
+    let scripted = (0..=step)
+        .rev()
+        .find_map(|step| match &timeline.script.step(step)?.action {
+            Action::Tool(call) if call.name == tool => Some(call.result.is_some().then_some(step)),
+            _ => None,
+        });
+    match scripted.flatten() {
+        Some(step) => timeline.script.place_of(step),
+        None => timeline.agent.tool(tool)?.place(),
     }
 }
 
@@ -159,9 +191,11 @@ impl Finding {
         } else {
             ""
         };
-        problem
-            .hint(format!("{}: that {}{when}", self.remedy, self.verdict()))
-            .as_note()
+        let hint = match self.pays() {
+            true => format!("{}: that {}{when}", self.remedy, self.verdict()),
+            false => self.remedy.clone(),
+        };
+        problem.hint(hint).as_note()
     }
 
     /// Whether a rule that reads the source has said the same.
@@ -170,6 +204,7 @@ impl Finding {
             (Rule::Clock | Rule::ContextFirst, Rule::StaticChanged | Rule::UnstableRender) => {
                 problem.place() == self.source
             }
+            (Rule::BadText, Rule::BadText) => problem.place() == self.source,
             (ours, theirs) => ours == theirs,
         }
     }

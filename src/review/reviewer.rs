@@ -152,12 +152,13 @@ impl Review {
         let mut problems: Vec<_> = distinct
             .map(|(step, problem)| (step, problem.clone()))
             .collect();
+        let of_rules = problems.len();
         for finding in &self.findings.list {
             let mut note = finding.as_note();
             if let (Some(hint), Some(first)) = (&mut note.hint, self.findings.of_the_first) {
                 hint.push_str(&format!(" in the first {first} requests"));
             }
-            match problems
+            match problems[..of_rules]
                 .iter_mut()
                 .find(|(_, problem)| finding.is_said_by(problem))
             {

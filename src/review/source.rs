@@ -1,6 +1,8 @@
 //! Finds the author's line for text that no host has mapped, such as a docstring or a knowledge page.
 
 use crate::base::{Place, limits};
+use crate::billing::segment::{Segment, SegmentKind};
+use crate::billing::weighed::WeighedRequest;
 use crate::files::read::{line_at, read_text};
 use crate::timeline::{Timeline, Tool};
 
@@ -13,6 +15,20 @@ const LONGEST_DECORATOR: usize = 12;
 /// The first line of the agent's files that holds this text.
 pub fn source_of_text(text: &str, timeline: &Timeline) -> Option<Place> {
     timeline.files.iter().find_map(|file| place_in(file, text))
+}
+
+/// The name of the tool that gave a result. Some APIs have it only on the call.
+pub fn tool_of<'r>(request: &'r WeighedRequest, result: &'r Segment) -> Option<&'r str> {
+    let SegmentKind::Result { id, name, .. } = &result.kind else {
+        return None;
+    };
+    if !name.is_empty() {
+        return Some(name);
+    }
+    request.segments().find_map(|call| match &call.kind {
+        SegmentKind::Call { id: its, name } if its == id => Some(&**name),
+        _ => None,
+    })
 }
 
 pub fn place_in(file: &std::path::Path, text: &str) -> Option<Place> {

@@ -81,11 +81,10 @@ impl CallBiller {
         // A text that changes within the call has been found there already.
         let is_new = |new: &Finding| findings.list.iter().all(|known| known.source != new.source);
         if let Some(new) = between_calls.flatten().filter(is_new) {
-            let dearer = findings
+            let ahead = findings
                 .list
-                .iter()
-                .filter(|known| known.saving > new.saving);
-            findings.list.insert(dearer.count(), new);
+                .partition_point(|known| known.order(&new).is_lt());
+            findings.list.insert(ahead, new);
             // It is priced warm and the others cold, so they have no sum.
             findings.saving_together = None;
         }

@@ -21,7 +21,12 @@ impl Trace {
     pub fn of(reader: &LogReader, counter: &mut Counter) -> Trace {
         let log = reader.bill(counter);
         Trace {
-            findings: findings_in(log.ledger.sent().collect(), counter),
+            findings: findings_in(
+                log.ledger.sent().collect(),
+                log.start,
+                &|_, _| true,
+                counter,
+            ),
             log,
         }
     }

@@ -120,6 +120,32 @@ fn a_view_that_loses_the_cache_is_a_priced_note_at_its_line() {
 }
 
 #[test]
+fn a_wrong_text_is_a_note_at_the_line_that_wrote_it() {
+    let project = Project::tsx(
+        "opened = new Date().toISOString();
+         /** Finds a map. */ @tool({}) find() { return `Shelf ${{}}, due ${undefined}`; }
+         render() { return <><p>Hello.</p>
+         <p>Today is {this.opened}.</p></>; }",
+    );
+    let steps = json!([
+        {"caller": "Maps?"}, {"tool": "find"}, {"agent": "Upstairs."},
+        {"wait": 200_000}, {"caller": "Still there?"}, {"agent": "Yes."},
+    ]);
+    project.write("calls/visit.json", json!({"steps": steps}).to_string());
+    let mut found = project.run(&["check", "--json"]).findings();
+    found.retain(|problem| problem.starts_with("note"));
+    found.sort();
+    assert_eq!(
+        found,
+        [
+            "note bad-text agent.tsx:3",
+            "note bad-text agent.tsx:3",
+            "note stale-date agent.tsx:5"
+        ]
+    );
+}
+
+#[test]
 fn a_long_call_says_how_many_requests_its_findings_cover() {
     let project = desk("''", "this.basket");
     let turn = |turn| {

@@ -105,7 +105,7 @@ fn a_trace_opens_and_its_bad_lines_are_named_on_leaving() {
     let mut terminal = folder.open(&["trace", "log.jsonl", "--open"]);
     terminal
         .shows("Hello there")
-        .shows("below-minimum")
+        .shows("No findings")
         .press("q")
         .shows("log.jsonl:2");
     assert_eq!(terminal.exit_code(), 1);

@@ -55,6 +55,14 @@ impl Comparison<'_> {
             (Value::Array(old), Value::Array(new)) if path.ends_with("/problems") => {
                 self.find_each(path, old, new, &["rule", "line"]);
             }
+            // A remedy that does not pay is no longer listed.
+            (Value::Array(old), Value::Array(new)) if path.ends_with("/findings") => {
+                let pays = |old: &&Value| {
+                    number(&old["saving"]) > 0.0 || old["saving_with_others"].is_number()
+                };
+                let paying = Vec::from_iter(old.iter().filter(pays).cloned());
+                self.find_each(path, &paying, new, &["kind", "where"]);
+            }
             (Value::Array(old), Value::Array(new)) if path.ends_with("/layouts") => {
                 self.find_each(path, old, new, &["layout"]);
             }

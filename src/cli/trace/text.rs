@@ -27,10 +27,7 @@ pub fn print_findings(out: &mut impl Write, trace: &Trace, shows_all: bool) -> i
     let lines = |finding: &Finding| trace.log.lines_in_words(finding.requests());
     findings::print(out, &trace.findings, shows_all, lines)?;
     if trace.findings.list.is_empty() {
-        writeln!(
-            out,
-            "\nNo findings: nothing that this log shows is losing the cache."
-        )?;
+        writeln!(out, "\n{}", trace.log.without_findings())?;
     }
     writeln!(out)
 }
@@ -63,14 +60,21 @@ fn print_totals(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
         dollars(cost),
         dollars(uncached)
     );
-    match predicted.cost_all.zip(predicted.cost_output) {
-        Some((all, output)) => write!(
+    let recorded = trace.log.recorded_cost_after_losses();
+    match (predicted.cost_all.zip(predicted.cost_output), recorded) {
+        (Some((_, output)), Some(recorded)) => write!(
+            out,
+            "{BOLD}{}{BOLD:#} in all as recorded · predicted: {input}, output {}",
+            dollars(recorded),
+            dollars(output)
+        )?,
+        (Some((all, output)), None) => write!(
             out,
             "{BOLD}{approx}{}{BOLD:#} in all: {input}, output {}",
             dollars(all),
             dollars(output)
         )?,
-        None => write!(out, "{input}")?,
+        (None, _) => write!(out, "{input}")?,
     }
     if predicted.cost_all.is_some() && totals.unknown_replies > 0 {
         let requests = counted(totals.unknown_replies, "request");

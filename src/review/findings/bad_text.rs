@@ -1,9 +1,9 @@
-//! `bad-text`: a template left something in the prompt that was never meant to be read.
+//! `bad-text`: a request has something in it that was never meant to be read.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::LazyLock;
+use std::rc::Rc;
 
-use regex::Regex;
+use serde_json::Value;
 
 use super::draft::ContentBlock;
 use super::pairs::Evidence;
@@ -11,163 +11,221 @@ use super::{Fault, Occurrence};
 use crate::api::Role;
 use crate::base::Rule;
 use crate::base::words::clip;
+use crate::billing::meter::Meter;
 use crate::billing::miss::{Difference, excerpt};
 use crate::billing::segment::SegmentKind;
-use crate::billing::{Counter, Section};
-use crate::review::leftovers::{entities, placeholders};
+use crate::billing::{Counter, Model, Section};
+use crate::review::leftovers::{Author, Flaw, flaws_in};
+use crate::review::source::tool_of;
 
 const MOST_QUOTED: usize = 3;
-const MOST_LOOKED_AT: usize = 16;
-/// What template engines escape. `&amp;` comes last, so that what it turns into is not read again.
-const ENTITIES: [(&str, &str); 9] = [
-    ("&quot;", "\""),
-    ("&#34;", "\""),
-    ("&#39;", "'"),
-    ("&#x27;", "'"),
-    ("&apos;", "'"),
-    ("&#x2F;", "/"),
-    ("&lt;", "<"),
-    ("&gt;", ">"),
-    ("&amp;", "&"),
-];
 
-/// How JavaScript prints a value that is missing, and an object.
-static PRINTED_VALUE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"undefined|\[object Object\]").expect("the pattern is valid"));
+/// One sort of flaw in one block.
+struct Flawed {
+    flaw: Flaw,
+    quotes: Vec<String>,
+    /// The text around the first, and its line up to its end.
+    excerpt: String,
+    clue: String,
+    mended: Option<ContentBlock>,
+}
 
-/// What was found at one place in the prompt.
+/// One sort of flaw in one place of the prompt.
 #[derive(Default)]
 struct BadPlace {
     occurrences: Vec<Occurrence>,
-    leftovers: Vec<String>,
-    /// By the key of a block that has entities, the same without them.
-    unescaped: HashMap<(u64, u64), ContentBlock>,
+    quotes: Vec<String>,
+    /// By the key of a block, the same without the flaw.
+    mended: HashMap<(u64, u64), ContentBlock>,
+}
+
+/// Turns and results move on with each request, so all of one kind are one place.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Area {
+    Definitions,
+    System(String),
+    Turns,
+    /// By the tool's name, where there is source to point at.
+    Results(String),
 }
 
 pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
-    let mut scanned: HashMap<(u64, u64), Vec<regex::Match>> = HashMap::new();
-    // A user's turn moves on with each request, so all of those are one place.
-    let mut places: BTreeMap<Option<String>, BadPlace> = BTreeMap::new();
-    // A composed request's spans say which text is a value, so its blocks are read in `review::bad_text`.
-    let is_captured =
-        |(index, _): &(usize, _)| evidence.requests[*index].exchange.composed.is_none();
-    for (index, draft) in evidence.drafts.iter().enumerate().filter(is_captured) {
-        for block in draft.system.iter().chain(&draft.messages) {
-            if !matches!(
-                block.kind,
-                SegmentKind::Text {
-                    role: Role::System | Role::User,
-                    ..
-                }
-            ) {
-                continue;
-            }
-            let leftovers = scanned
-                .entry(block.key())
-                .or_insert_with(|| leftovers_in(block));
-            let Some(first) = leftovers.first() else {
+    let mut scanned: HashMap<(u64, u64), Rc<[Flawed]>> = HashMap::new();
+    let mut places: BTreeMap<(Area, Flaw), BadPlace> = BTreeMap::new();
+    for (request, draft) in evidence.drafts.iter().enumerate() {
+        for block in draft.blocks() {
+            let Some(author) = author_of(block) else {
                 continue;
             };
-            let place =
-                (block.section == Section::System).then(|| evidence.path(index, block.position));
-            let found = places.entry(place).or_default();
-            let quote = Difference {
-                before: String::new(),
-                after: excerpt(&block.text, first.start()),
-            };
-            found.occurrences.push(Occurrence {
-                difference: Some(quote),
-                ..Occurrence::at(index, block.position)
-            });
-            for leftover in leftovers.iter().map(regex::Match::as_str) {
-                if found.leftovers.len() < MOST_QUOTED
-                    && !found.leftovers.iter().any(|known| known == leftover)
-                {
-                    found.leftovers.push(leftover.to_owned());
-                }
+            // A composed request's spans say which text is a value, so its blocks are read in `review::bad_text`.
+            if evidence.is_composed(request) && author != Author::Tool {
+                continue;
             }
-            if leftovers
-                .iter()
-                .any(|leftover| is_entity(leftover.as_str()))
-            {
-                found.unescaped.entry(block.key()).or_insert_with(|| {
-                    block.reworded(&unescaped(&block.text), &draft.model, counter)
-                });
+            let known = scanned.entry(block.key());
+            let flaws = known.or_insert_with(|| scan(block, author, &draft.model, counter).into());
+            for flawed in flaws.iter() {
+                let area = area_of(evidence, request, block);
+                places
+                    .entry((area, flawed.flaw))
+                    .or_default()
+                    .add(request, block, flawed);
             }
         }
     }
-    places
-        .into_values()
-        .map(|found| fault(evidence, found))
+    let faults = places.into_iter();
+    faults
+        .map(|((area, flaw), found)| fault(evidence, area, flaw, found))
         .collect()
 }
 
-fn is_entity(leftover: &str) -> bool {
-    leftover.starts_with('&')
-}
-
-/// The first few of each sort. A user may type anything, so only entities count there: those are the app's doing.
-fn leftovers_in(block: &ContentBlock) -> Vec<regex::Match<'_>> {
-    let text = &*block.text;
-    let mut found: Vec<_> = entities(text).take(MOST_LOOKED_AT).collect();
-    if block.role() == Some(Role::System) {
-        let is_a_value = |found: &regex::Match| {
-            let (before, after) = (&text[..found.start()], &text[found.end()..]);
-            let is_whole_word = !before.ends_with(char::is_alphanumeric)
-                && !after.starts_with(char::is_alphanumeric);
-            is_whole_word && !before.ends_with('`') && !after.starts_with(" behavio")
-        };
-        found.extend(placeholders(text).take(MOST_LOOKED_AT));
-        found.extend(
-            PRINTED_VALUE
-                .find_iter(text)
-                .filter(is_a_value)
-                .take(MOST_LOOKED_AT),
-        );
+fn author_of(block: &ContentBlock) -> Option<Author> {
+    match block.kind {
+        SegmentKind::Definition { .. } => Some(Author::App),
+        SegmentKind::Text {
+            role: Role::System, ..
+        } => Some(Author::App),
+        SegmentKind::Text {
+            role: Role::User, ..
+        } => Some(Author::User),
+        SegmentKind::Result { .. } => Some(Author::Tool),
+        _ => None,
     }
-    found.sort_by_key(regex::Match::start);
-    found
 }
 
-fn unescaped(text: &str) -> String {
-    ENTITIES
-        .iter()
-        .fold(text.to_owned(), |text, (entity, character)| {
-            text.replace(entity, character)
-        })
+fn area_of(evidence: &Evidence, request: usize, block: &ContentBlock) -> Area {
+    let has_source = evidence.requests[request].exchange.line.is_none();
+    match (&block.kind, block.section) {
+        (_, Section::Definitions) => Area::Definitions,
+        (_, Section::System) => Area::System(evidence.path(request, block.position)),
+        (SegmentKind::Result { .. }, _) if has_source => {
+            let tool = tool_of(&evidence.requests[request].sent.request, block);
+            Area::Results(tool.unwrap_or_default().to_owned())
+        }
+        (SegmentKind::Result { .. }, _) => Area::Results(String::new()),
+        _ => Area::Turns,
+    }
 }
 
-fn fault(evidence: &Evidence, found: BadPlace) -> Fault {
-    let BadPlace {
-        occurrences,
-        leftovers,
-        unescaped,
-    } = found;
-    let place = evidence.place(&occurrences[0], "system");
-    let quoted: Vec<_> = leftovers
-        .iter()
-        .map(|leftover| format!("`{}`", clip(leftover, 40)))
-        .collect();
-    let (what, remedy) = if leftovers.iter().all(|leftover| is_entity(leftover)) {
-        (
-            "HTML entities",
-            "turn off HTML escaping in the template that writes it",
-        )
-    } else {
-        (
+fn scan(block: &ContentBlock, author: Author, model: &Model, counter: &mut Counter) -> Vec<Flawed> {
+    let tool = (block.section == Section::Definitions)
+        .then(|| serde_json::from_str::<Value>(&block.text).unwrap_or_default());
+    let described = tool.as_ref().map(|tool| descriptions(tool).join("\n"));
+    let text = described.as_deref().unwrap_or(&block.text);
+    let mut all: Vec<Flawed> = Vec::new();
+    for (flaw, range) in flaws_in(text, author) {
+        let quote = clip(
+            &text[range.start..text.floor_char_boundary(range.end.min(range.start + 200))],
+            40,
+        );
+        if let Some(known) = all.iter_mut().find(|known| known.flaw == flaw) {
+            known.quotes.push(quote);
+            continue;
+        }
+        let mended = match &tool {
+            Some(tool) => redescribed(tool, flaw, &mut Meter { model, counter }),
+            None => flaw
+                .mend(text)
+                .map(|text| block.reworded(&text, model, counter)),
+        };
+        let line = text[..range.start].rfind('\n').map_or(0, |end| end + 1);
+        all.push(Flawed {
+            flaw,
+            excerpt: excerpt(text, range.start),
+            clue: text
+                [line.max(text.ceil_char_boundary(range.start.saturating_sub(24)))..range.end]
+                .to_owned(),
+            quotes: vec![quote],
+            mended,
+        });
+    }
+    all
+}
+
+/// A tool's own, and those of its parameters.
+fn descriptions(value: &Value) -> Vec<&str> {
+    let own = value["description"].as_str();
+    let inner: Vec<&Value> = match value {
+        Value::Object(fields) => fields.values().collect(),
+        Value::Array(items) => items.iter().collect(),
+        _ => Vec::new(),
+    };
+    own.into_iter()
+        .chain(inner.into_iter().flat_map(descriptions))
+        .collect()
+}
+
+fn redescribed(tool: &Value, flaw: Flaw, meter: &mut Meter) -> Option<ContentBlock> {
+    let description = flaw.mend(tool["description"].as_str()?)?;
+    let segment = meter.definition(tool["name"].as_str()?, &description, &tool["input_schema"]);
+    Some(ContentBlock::new(segment))
+}
+
+impl BadPlace {
+    fn add(&mut self, request: usize, block: &ContentBlock, flawed: &Flawed) {
+        if self
+            .occurrences
+            .last()
+            .is_none_or(|last| last.request != request)
+        {
+            self.occurrences.push(Occurrence {
+                difference: Some(Difference {
+                    before: String::new(),
+                    after: flawed.excerpt.clone(),
+                }),
+                ..Occurrence::at(request, block.position).with_clue(&flawed.clue)
+            });
+        }
+        for quote in &flawed.quotes {
+            if self.quotes.len() < MOST_QUOTED && !self.quotes.contains(quote) {
+                self.quotes.push(quote.clone());
+            }
+        }
+        if let Some(mended) = &flawed.mended {
+            self.mended
+                .entry(block.key())
+                .or_insert_with(|| mended.clone());
+        }
+    }
+}
+
+fn fault(evidence: &Evidence, area: Area, flaw: Flaw, found: BadPlace) -> Fault {
+    let place = match area {
+        Area::Results(tool) if !tool.is_empty() => format!("the result of {}", clip(&tool, 60)),
+        _ => evidence.place(&found.occurrences[0], "system"),
+    };
+    let quoted = Vec::from_iter(found.quotes.iter().map(|quote| format!("`{quote}`")));
+    let (what, remedy) = match flaw {
+        Flaw::Unfilled => (
             "what a template left unfilled",
             "give the template every value, and leave out a line whose value is missing",
-        )
+        ),
+        Flaw::Dump => (
+            "an object's default print, and not its contents,",
+            "write the object's fields, or its JSON",
+        ),
+        Flaw::Entities => (
+            "HTML entities",
+            "turn off HTML escaping in the template that writes it",
+        ),
+        Flaw::Escapes => (
+            "`\\uXXXX` escapes, each of several tokens,",
+            "write the characters themselves, as `json.dumps` does with `ensure_ascii=False`",
+        ),
+        Flaw::Base64 => (
+            "base64 as text",
+            "leave it out; a file that the model must see goes in a part of its own, which is billed apart",
+        ),
     };
+    let mended = found.mended;
     Fault {
         rule: Rule::BadText,
-        occurrences,
+        occurrences: found.occurrences,
         sentence: format!("the model reads {what} in {place}: {}", quoted.join(", ")),
         place,
         remedy: remedy.to_owned(),
         edit: Box::new(move |_, draft, _| {
             for block in draft.blocks_mut() {
-                if let Some(plain) = unescaped.get(&block.key()) {
+                if let Some(plain) = mended.get(&block.key()) {
                     block.replace(plain);
                 }
             }

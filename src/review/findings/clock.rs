@@ -2,7 +2,8 @@
 
 use crate::base::diff::differing_words;
 
-const CALENDAR: [&str; 19] = [
+/// The months, in order, and then the days.
+pub const CALENDAR: [&str; 19] = [
     "january",
     "february",
     "march",

@@ -30,6 +30,12 @@ pub struct Draft {
     pub skips_cache: bool,
     /// How often the request is sent again, only to keep its cache alive.
     pub refreshes: u64,
+    /// Turns off the breakpoint that a provider would place by itself.
+    pub explicit_only: bool,
+    /// It is never sent.
+    pub is_dropped: bool,
+    /// Tokens that the provider billed in full, against the prediction, and that a remedy wins back.
+    pub regained: u64,
 }
 
 /// One segment of a request.
@@ -54,7 +60,8 @@ impl ContentBlock {
 
     /// A text for the end of the request.
     pub fn after_history(text: &str, model: &Model, counter: &mut Counter) -> ContentBlock {
-        ContentBlock::new(Meter { model, counter }.text(
+        let mut meter = Meter { model, counter };
+        ContentBlock::new(meter.text(
             Role::System,
             true,
             text.into(),
@@ -63,24 +70,21 @@ impl ContentBlock {
         ))
     }
 
-    /// The same message with other words. Only for a block that is a text.
+    /// The same message with other words. Only for a block that is a text or a result.
     pub fn reworded(&self, text: &str, model: &Model, counter: &mut Counter) -> ContentBlock {
-        let (role, opens) = match self.kind {
-            SegmentKind::Continuation => {
-                return ContentBlock::new(
-                    Meter { model, counter }.continuation(text.into(), self.part),
-                );
+        let mut meter = Meter { model, counter };
+        ContentBlock::new(match &self.kind {
+            SegmentKind::Continuation => meter.continuation(text.into(), self.part),
+            SegmentKind::Result { id, name, error } => meter.result(id, name, text, *error),
+            SegmentKind::Text { role, opens } => {
+                meter.text(*role, *opens, text.into(), self.part, self.section)
             }
-            SegmentKind::Text { role, opens } => (role, opens),
-            _ => (Role::User, true),
-        };
-        ContentBlock::new(Meter { model, counter }.text(
-            role,
-            opens,
-            text.into(),
-            self.part,
-            self.section,
-        ))
+            _ => meter.text(Role::User, true, text.into(), self.part, self.section),
+        })
+    }
+
+    pub fn is_text_of(&self, speaker: Role) -> bool {
+        matches!(self.kind, SegmentKind::Text { role, .. } if role == speaker)
     }
 
     /// Tells blocks apart across a log. One text weighs differently on two models.
@@ -103,9 +107,10 @@ impl std::ops::Deref for ContentBlock {
 }
 
 impl Draft {
-    pub fn of(entry: &Entry) -> Draft {
+    /// With the request's settings, and none of its blocks.
+    pub fn bare(entry: &Entry) -> Draft {
         let request = &entry.sent.request;
-        let mut draft = Draft {
+        Draft {
             model: entry.model.clone(),
             time: entry.sent.time,
             preamble: None,
@@ -117,7 +122,15 @@ impl Draft {
             long: request.long,
             skips_cache: request.skips_cache,
             refreshes: 0,
-        };
+            explicit_only: request.explicit_only,
+            is_dropped: false,
+            regained: 0,
+        }
+    }
+
+    pub fn of(entry: &Entry) -> Draft {
+        let request = &entry.sent.request;
+        let mut draft = Draft::bare(entry);
         let mut markers = request.markers.iter().peekable();
         for (position, (strip, index)) in request.strips().enumerate() {
             let marker = markers.next_if(|marker| marker.position == position + 1);
@@ -140,7 +153,7 @@ impl Draft {
     /// Puts the request together again. `original` gives the settings that no remedy changes.
     pub fn weighed(&self, original: &WeighedRequest) -> WeighedRequest {
         let mut request = WeighedRequest::default();
-        request.explicit_only = original.explicit_only;
+        request.explicit_only = self.explicit_only;
         request.stored_tokens = original.stored_tokens;
         request.has_server_tool = original.has_server_tool;
         request.skips_cache = self.skips_cache;
@@ -174,6 +187,26 @@ impl Draft {
             .chain(&mut self.messages)
     }
 
+    /// Where `change` has an answer for a block, that takes its place, or else it goes and leaves its marker behind.
+    pub fn rewrite(&mut self, change: impl Fn(&ContentBlock) -> Option<Option<ContentBlock>>) {
+        for list in [&mut self.system, &mut self.messages] {
+            for mut block in std::mem::take(list) {
+                match change(&block) {
+                    None => list.push(block),
+                    Some(Some(other)) => {
+                        block.replace(&other);
+                        list.push(block);
+                    }
+                    Some(None) => {
+                        if let Some(before) = list.last_mut() {
+                            before.marker = before.marker.or(block.marker);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
     /// Marks the block that has this many after it, and takes the markers off those.
     pub fn mark_before_last(&mut self, passing: usize) {
         let mut blocks = self.blocks_mut().rev();
@@ -192,6 +225,19 @@ impl Draft {
             block.marker.get_or_insert(false);
         }
     }
+}
+
+/// The blocks, marked as the others are. A marker past their end goes on the last.
+pub fn with_markers_of(blocks: &[ContentBlock], marked: &[ContentBlock]) -> Vec<ContentBlock> {
+    let mut blocks = blocks.to_vec();
+    blocks.iter_mut().for_each(|block| block.marker = None);
+    let last = blocks.len().saturating_sub(1);
+    for (index, other) in marked.iter().enumerate() {
+        if let Some(block) = blocks.get_mut(index.min(last)) {
+            block.marker = block.marker.or(other.marker);
+        }
+    }
+    blocks
 }
 
 /// Whether both are the same JSON, written differently.

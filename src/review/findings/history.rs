@@ -1,6 +1,6 @@
 //! `history-rewritten`: an earlier message was trimmed, edited or dropped. The remedy only ever adds to the history.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Fault;
 use super::draft::ContentBlock;
@@ -16,13 +16,19 @@ const MOST_TOKENS: u64 = 150_000;
 const SPARE_BLOCKS: usize = 64;
 /// How many blocks are compared to find where an earlier request's history ends in a later one.
 const BLOCKS_MATCHED: usize = 8;
+/// A cut that takes this share of the history is what the remedy asks for, unless one comes at every turn.
+const LARGE_CUT_PERCENT: u64 = 40;
 
 pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
     // By request, its messages as they would be had nothing been rewritten.
     let mut unbroken: HashMap<usize, Vec<ContentBlock>> = HashMap::new();
     let mut occurrences = Vec::new();
     let mut first = None;
-    for (pair, earlier, later) in evidence.on_one_model() {
+    let large_cuts = large_cuts(evidence);
+    for (pair, earlier, later) in evidence.within_calls() {
+        if large_cuts.contains(&pair.later) {
+            continue;
+        }
         let (old, new) = (&earlier.messages, &later.messages);
         let (old_end, new_start) = if pair.change == Some(MessageChange::History) {
             let block = &old[pair.shared];
@@ -68,6 +74,29 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
             }
         }),
     }]
+}
+
+/// The requests whose history was cut as it should be: by much, and seldom.
+fn large_cuts(evidence: &Evidence) -> HashSet<usize> {
+    let rewritten = || {
+        let pairs = evidence.within_calls();
+        pairs.filter(|(pair, ..)| pair.change == Some(MessageChange::History))
+    };
+    let (earliers, laters): (HashSet<usize>, HashSet<usize>) = rewritten()
+        .map(|(pair, ..)| (pair.earlier, pair.later))
+        .unzip();
+    let weight = |blocks: &[ContentBlock]| blocks.iter().map(|block| block.weight).sum::<u64>();
+    let mut cuts = HashSet::new();
+    for (pair, earlier, later) in rewritten() {
+        let (old, new) = (&earlier.messages, &later.messages);
+        let (old_end, new_start) = seam(old, new).unwrap_or((old.len(), pair.shared));
+        let is_large =
+            100 * weight(&new[..new_start]) <= (100 - LARGE_CUT_PERCENT) * weight(&old[..old_end]);
+        if is_large && !laters.contains(&pair.earlier) && !earliers.contains(&pair.later) {
+            cuts.insert(pair.later);
+        }
+    }
+    cuts
 }
 
 fn what_became_of(old: &ContentBlock, new: Option<&ContentBlock>) -> &'static str {

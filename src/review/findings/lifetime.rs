@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::pairs::Evidence;
+use super::replay::Replay;
 use super::{Edit, Fault, Occurrence, pricing};
 use crate::base::Rule;
 use crate::base::words::counted;
@@ -32,7 +33,11 @@ pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
                 sent,
                 seconds: entry.sent.time - sent.time,
             };
-            by_model.entry(&entry.model.name).or_default().push(pause);
+            // Where there is a longer lifetime, a pause that outlasts that too has no remedy.
+            let longer = entry.model.lifetime_of(true);
+            if pause.seconds <= longer || longer <= (sent.expires - sent.time).round() {
+                by_model.entry(&entry.model.name).or_default().push(pause);
+            }
         }
     }
     pricing::most_frequent(by_model.into_values(), Vec::len)
@@ -55,8 +60,10 @@ fn fault(evidence: &Evidence, pauses: &[Pause], counter: &mut Counter) -> Fault 
     );
     if model.prices.input.is_some() {
         let never_expiring = keep_alive(model.name.clone(), HashMap::new());
-        let cost = pricing::saving_of(evidence, &[&never_expiring], counter).dollars;
-        sentence += &format!("; that cost {}", model.cost(Some(cost)));
+        let cost = Replay::of(&evidence.requests, counter)
+            .saving(&[&never_expiring], counter)
+            .dollars;
+        sentence += &format!("; expiry cost {}", model.cost(Some(cost)));
     }
 
     let longer = model.lifetime_of(true);

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::draft::{ContentBlock, Draft};
-use super::pairs::{Evidence, Pair};
+use super::pairs::{Evidence, Pair, Tie};
 use super::{Edit, Fault, Occurrence};
 use crate::base::Rule;
 use crate::base::words::counted;
@@ -38,15 +38,16 @@ fn is_self_marking(entry: &Entry) -> bool {
 fn marked_pairs<'e>(
     evidence: &'e Evidence,
 ) -> impl Iterator<Item = (&'e Pair, &'e Draft, &'e Draft)> {
-    evidence
-        .on_one_model()
-        .filter(|(pair, ..)| shows_markers(evidence.requests[pair.earlier]))
+    // No app can know that a turn will be revised.
+    evidence.on_one_model().filter(|(pair, ..)| {
+        pair.tie != Tie::SameTurn && shows_markers(evidence.requests[pair.earlier])
+    })
 }
 
 /// For each request, how many blocks at its end no later request starts with.
 fn passing_blocks(evidence: &Evidence) -> Vec<usize> {
     let mut passing: Vec<Option<usize>> = vec![None; evidence.drafts.len()];
-    for (pair, earlier, _) in evidence.on_one_model() {
+    for (pair, earlier, _) in evidence.within_calls() {
         if matches!(pair.relation, Relation::Extends | Relation::DropsTail) {
             let dropped = earlier.messages.len() - pair.shared;
             passing[pair.earlier] =
@@ -55,7 +56,7 @@ fn passing_blocks(evidence: &Evidence) -> Vec<usize> {
     }
     // An app cannot know that a request is a conversation's last, so that one is marked as the one before it was.
     for (pair, earlier, later) in evidence.on_one_model() {
-        if pair.relation != Relation::Branches {
+        if pair.relation != Relation::Branches || pair.tie == Tie::SameTurn {
             passing[pair.later] = passing[pair.later].or(passing[pair.earlier]);
             continue;
         }
@@ -89,8 +90,16 @@ fn no_marker(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
     let lacks_one = |entry: &Entry| {
         entry.cause() == Some(Cause::NoMarker) && entry.bill.total >= entry.model.minimum
     };
+    // A marker on an agent's only request would be wasted.
+    let repeating: HashSet<usize> = evidence
+        .pairs
+        .iter()
+        .map(|pair| evidence.origins[pair.later])
+        .collect();
     let lacking: Vec<usize> = (0..evidence.drafts.len())
-        .filter(|index| lacks_one(evidence.requests[*index]))
+        .filter(|index| {
+            lacks_one(evidence.requests[*index]) && repeating.contains(&evidence.origins[*index])
+        })
         .collect();
     let first = *lacking.first()?;
     let draft = &evidence.drafts[first];
@@ -151,7 +160,7 @@ fn unmarked_tail(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
         sentence: format!(
             "up to {tokens} unchanged tokens lie after the last marker, and are billed in full again"
         ),
-        remedy: "also mark the last message that the next request keeps".to_owned(),
+        remedy: "also mark the last block that the next request keeps".to_owned(),
         edit: mark_what_stays(of_same_apps(evidence, &occurrences), passing),
         occurrences,
     })
@@ -179,24 +188,45 @@ fn wasted_marker<'e>(
 
 fn on_passing_text(evidence: &Evidence, passing: &[usize]) -> Option<Fault> {
     let mut occurrences = Vec::new();
-    let mut place = None;
-    for (pair, earlier, _) in
-        marked_pairs(evidence).filter(|(pair, ..)| pair.relation == Relation::DropsTail)
-    {
+    let mut first = None;
+    let drops_tail =
+        |pair: &Pair| pair.tie == Tie::SameCall && pair.relation == Relation::DropsTail;
+    for (pair, earlier, later) in marked_pairs(evidence).filter(|(pair, ..)| drops_tail(pair)) {
         if let Some(block) = wasted_marker(evidence, pair, earlier) {
-            place.get_or_insert_with(|| evidence.path(pair.earlier, block.position));
-            occurrences.push(pair.occurrence(Some(block), None));
+            first.get_or_insert((pair.earlier, block));
+            // Where the message stays in part, it is the rest that is to be quoted.
+            let stored = later.messages.get(pair.shared);
+            let stored =
+                stored.filter(|new| new.kind == block.kind && block.text.contains(&*new.text));
+            occurrences.push(Occurrence {
+                segment: None,
+                ..pair.occurrence(Some(block), stored).with_clue(&block.text)
+            });
         }
     }
-    let place = place?;
+    let (request, block) = first?;
+    let place = evidence.path(request, block.position);
+    let field = evidence.drafts[request].model.cache.marker_style()?.field();
+    let (sentence, remedy) = match block.marker {
+        Some(_) => (
+            format!(
+                "the markers from {place} on are on text that the next request lacks, so what they write is never read"
+            ),
+            "mark the last message that stays, and leave the passing text after it unmarked"
+                .to_owned(),
+        ),
+        None => (
+            format!(
+                "the provider caches up to the end of {place}, which the next request lacks, so what it writes is never read"
+            ),
+            format!("put `{field}` on the last message that stays"),
+        ),
+    };
     Some(Fault {
         rule: Rule::MarkerOnPassingText,
-        sentence: format!(
-            "the markers from {place} on are on text that the next request lacks, so what they write is never read"
-        ),
+        sentence,
         place,
-        remedy: "mark the last message that stays, and leave the passing text after it unmarked"
-            .to_owned(),
+        remedy,
         edit: mark_what_stays(of_same_apps(evidence, &occurrences), passing),
         occurrences,
     })
@@ -218,7 +248,8 @@ fn on_first_turn(evidence: &Evidence) -> Option<Fault> {
         };
         let entry = evidence.requests[pair.later];
         let shared = entry.sent.request.tokens_at(end.position + 1);
-        if shared >= entry.model.minimum && entry.bill.read + 1 < shared {
+        // They may also share a greeting, which is no loss to speak of.
+        if shared >= entry.model.minimum && entry.bill.read < shared - shared / 10 {
             places.get_or_insert_with(|| {
                 (
                     evidence.path(pair.earlier, block.position),

@@ -1,22 +1,38 @@
 //! What is wrong in a run of requests, each fault said once, with its remedy and what that saves.
 //!
 //! A rule looks at each request beside the one that it follows from (`pairs`), and returns [`Fault`]s. A fault carries
-//! its remedy as an edit to a `draft` of a request. `pricing` bills all the requests again with that edit.
+//! its remedy as an edit to a `draft` of a request. `replay` bills all the requests again with some edits, `choice` picks
+//! the remedies that pay, and `pricing` makes findings of them.
 
+pub(super) mod asked_twice;
 pub(super) mod bad_text;
+pub(super) mod cache_key;
 pub(super) mod changing_text;
+mod choice;
 mod clock;
 mod draft;
+pub(super) mod duplicate;
 pub(super) mod history;
+pub(super) mod hoisted_notes;
 pub(super) mod instructions;
+pub(super) mod instructions_lost;
 pub(super) mod key_order;
 pub(super) mod lifetime;
+pub(super) mod line_order;
 pub(super) mod markers;
 pub(super) mod minimum;
+pub(super) mod never_read;
+pub(super) mod own_prefix;
 mod pairs;
 mod pricing;
+mod replay;
+pub(super) mod replies_missing;
 pub(super) mod setting;
+pub(super) mod stale_date;
 pub(super) mod tools;
+pub(super) mod unstored_text;
+
+use std::cmp::Ordering;
 
 use crate::base::words::{grouped, shown_path};
 use crate::base::{Place, Rule};
@@ -26,10 +42,13 @@ use draft::Draft;
 pub(super) use pairs::Evidence;
 pub(super) use pricing::price;
 
+/// A line of source is found by no more of its text than this.
+const LONGEST_CLUE: usize = 60;
+
 /// All that was found in one call or log.
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
-    /// The dearest first.
+    /// In [`Finding::order`].
     pub list: Vec<Finding>,
     /// What all the remedies that pay would save together, where there are several.
     pub saving_together: Option<f64>,
@@ -67,6 +86,8 @@ pub struct Occurrence {
     /// The index of the segment that is at fault, where it is one.
     pub segment: Option<usize>,
     pub difference: Option<Difference>,
+    /// Words to find the author's line by.
+    pub clue: Option<String>,
 }
 
 /// Applies a remedy to the request with this index.
@@ -74,8 +95,8 @@ type Edit = Box<dyn Fn(usize, &mut Draft, &mut Counter)>;
 
 /// A finding that has not been priced yet.
 pub(super) struct Fault {
-    rule: Rule,
-    occurrences: Vec<Occurrence>,
+    pub rule: Rule,
+    pub occurrences: Vec<Occurrence>,
     place: String,
     sentence: String,
     remedy: String,
@@ -88,6 +109,7 @@ impl Occurrence {
             request,
             segment: None,
             difference: None,
+            clue: None,
         }
     }
 
@@ -97,6 +119,23 @@ impl Occurrence {
             ..Occurrence::of(request)
         }
     }
+
+    fn with_clue(self, text: &str) -> Occurrence {
+        let line = text.trim_start().lines().next().unwrap_or_default();
+        Occurrence {
+            clue: Some(line[..line.floor_char_boundary(LONGEST_CLUE)].to_owned()),
+            ..self
+        }
+    }
+}
+
+/// Whether the model reads something wrong, which is worth mending whatever that does to the bill.
+fn is_wrong_text(rule: Rule) -> bool {
+    use Rule::*;
+    matches!(
+        rule,
+        BadText | Duplicate | InstructionsLost | RepliesMissing | StaleDate
+    )
 }
 
 impl Finding {
@@ -110,6 +149,21 @@ impl Finding {
         self.saving.is_some_and(|saving| saving > 0.0) || self.saving_with_others.is_some()
     }
 
+    /// Wrong texts come first, and then the dearest.
+    pub fn order(&self, other: &Finding) -> Ordering {
+        let dollars =
+            |finding: &Finding| finding.saving_with_others.or(finding.saving).unwrap_or(0.0);
+        (is_wrong_text(other.rule).cmp(&is_wrong_text(self.rule)))
+            .then(dollars(other).total_cmp(&dollars(self)))
+            .then(
+                other
+                    .saving
+                    .unwrap_or(0.0)
+                    .total_cmp(&self.saving.unwrap_or(0.0)),
+            )
+            .then(other.tokens_saved.cmp(&self.tokens_saved))
+    }
+
     /// What its remedy is worth, as a phrase.
     pub fn verdict(&self) -> String {
         let money = |sum: f64| format!("{}{}", self.approx, dollars(sum.abs()));
@@ -119,17 +173,17 @@ impl Finding {
                 "would not pay alone; saves {} with the other remedies",
                 money(added)
             ),
-            _ if self.rule == Rule::BadText => "harms the replies, not the bill".to_owned(),
-            (Some(saving), ..) if saving < 0.0 => {
-                format!("the remedy would not pay: it costs {} more", money(saving))
-            }
-            (Some(_), ..) => "the remedy would not pay: it saves nothing here".to_owned(),
             (None, _, Some(tokens)) if tokens > 0 => format!(
                 "no price; {} fewer tokens would miss the cache",
                 grouped(tokens as u64)
             ),
-            (None, _, Some(_)) => "no price; no fewer tokens would miss the cache".to_owned(),
-            (None, _, None) => "the saving cannot be told from this log".to_owned(),
+            (Some(saving), ..) if saving < 0.0 && is_wrong_text(self.rule) => {
+                format!("harms the replies; mending it costs {}", money(saving))
+            }
+            _ if self.rule == Rule::BadText => "harms the replies, not the bill".to_owned(),
+            _ if is_wrong_text(self.rule) => "harms the replies".to_owned(),
+            (None, _, Some(_)) => "no price; pays with the other remedies".to_owned(),
+            _ => "the saving cannot be told from this log".to_owned(),
         }
     }
 

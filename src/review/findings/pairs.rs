@@ -6,34 +6,54 @@
 use std::collections::HashMap;
 
 use super::draft::{ContentBlock, Draft, is_reordered};
-use super::{Occurrence, clock};
+use super::{Fault, Occurrence, clock};
 use crate::api::Role;
-use crate::billing::Entry;
 use crate::billing::miss::Difference;
-use crate::billing::miss::fork::{Fork, Relation, is_edit_of};
+use crate::billing::miss::fork::{Fork, Relation, sentences};
 use crate::billing::segment::SegmentKind;
+use crate::billing::{Counter, Entry};
+use crate::log::conversations::{Conversations, Likeness, Link, Sequel};
 
 /// The requests that the rules look at, each as a draft and beside the one that it follows from.
 pub struct Evidence<'t> {
     pub requests: Vec<&'t Entry>,
-    /// One for each request.
+    /// When the requests' times start, in seconds since 1970, if that is known.
+    pub start: Option<f64>,
+    /// One for each request, with the faults that have been explained so far mended.
     pub drafts: Vec<Draft>,
+    pub conversations: Conversations,
     /// In the order of their later requests.
     pub pairs: Vec<Pair>,
-    /// For each request, the first of those that it follows from, pair by pair. They are one app's requests.
+    /// For each request, the first of those that it follows from, pair by pair. They are one agent's requests.
     pub origins: Vec<usize>,
+    /// By a conversation's first request, whether it has another.
+    has_sequel: Vec<bool>,
 }
 
-/// Two requests that are of one conversation, or that have the same instructions.
+/// Two requests of one agent.
 pub struct Pair {
     pub earlier: usize,
     pub later: usize,
+    pub tie: Tie,
     /// How many messages they start with in common.
     pub shared: usize,
     pub relation: Relation,
     /// Set where the relation is [`Relation::Differs`].
     pub change: Option<MessageChange>,
     pub is_same_model: bool,
+}
+
+/// What two requests of one agent have to do with each other.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tie {
+    /// The later one is the conversation's next.
+    SameCall,
+    /// It is a retry, or its last turn is revised.
+    SameTurn,
+    /// They are of two conversations.
+    OtherCall,
+    /// Each is a whole conversation, as in a batch of documents.
+    OneShots,
 }
 
 /// What kind of change made a request's messages part from the earlier one's.
@@ -47,39 +67,51 @@ pub enum MessageChange {
 }
 
 impl<'t> Evidence<'t> {
-    pub fn of(requests: Vec<&'t Entry>) -> Evidence<'t> {
-        let drafts: Vec<Draft> = requests.iter().copied().map(Draft::of).collect();
-        let mut origins: Vec<usize> = (0..requests.len()).collect();
-        let mut pairs = Vec::new();
-        for (later, entry) in requests.iter().enumerate() {
-            let Some(earlier) = entry.compared_with else {
-                continue;
-            };
-            let fork = Fork::of_messages(&requests[earlier].sent.request, &entry.sent.request);
-            let relation = fork.relation(entry.model.takes_markers());
-            // A handoff is meant to change the prompt.
-            let is_one_agent = requests[earlier].exchange.speaker() == entry.exchange.speaker();
-            if is_one_agent && is_one_app(&drafts[earlier], &drafts[later], relation) {
-                origins[later] = origins[earlier];
-                let is_same_model = requests[earlier].model.name == entry.model.name;
-                pairs.push(Pair {
-                    earlier,
-                    later,
-                    shared: fork.shared,
-                    relation,
-                    change: None,
-                    is_same_model,
-                });
-            }
+    pub fn of(requests: Vec<&'t Entry>, start: Option<f64>) -> Evidence<'t> {
+        let conversations = Conversations::of(&requests);
+        let mut has_sequel = vec![false; requests.len()];
+        for (request, opener) in conversations.openers.iter().enumerate() {
+            has_sequel[*opener] = *opener != request;
         }
         let mut evidence = Evidence {
+            drafts: requests.iter().copied().map(Draft::of).collect(),
+            origins: (0..requests.len()).collect(),
+            pairs: Vec::new(),
             requests,
-            drafts,
-            pairs,
-            origins,
+            start,
+            conversations,
+            has_sequel,
         };
+        evidence.pair_up();
         evidence.name_changes();
         evidence
+    }
+
+    /// Applies the remedies to the drafts, so that no later rule says the same faults in other words.
+    pub fn mend(&mut self, faults: &[Fault], counter: &mut Counter) {
+        if faults.is_empty() {
+            return;
+        }
+        let mut is_changed = Vec::new();
+        for (index, draft) in self.drafts.iter_mut().enumerate() {
+            let keys = |draft: &Draft| Vec::from_iter(draft.messages.iter().map(ContentBlock::key));
+            let before = keys(draft);
+            faults
+                .iter()
+                .for_each(|fault| (fault.edit)(index, draft, counter));
+            is_changed.push(keys(draft) != before);
+        }
+        for pair in &mut self.pairs {
+            if is_changed[pair.earlier] || is_changed[pair.later] {
+                let [earlier, later] = [pair.earlier, pair.later]
+                    .map(|index| self.drafts[index].weighed(&self.requests[index].sent.request));
+                let fork = Fork::of_messages(&earlier, &later);
+                pair.shared = fork.shared;
+                pair.relation = fork.relation(self.drafts[pair.later].model.takes_markers());
+                pair.change = None;
+            }
+        }
+        self.name_changes();
     }
 
     /// The pairs that share a cache, each with its earlier and its later draft.
@@ -88,16 +120,102 @@ impl<'t> Evidence<'t> {
         pairs.map(|pair| (pair, &self.drafts[pair.earlier], &self.drafts[pair.later]))
     }
 
+    /// Those in which a conversation goes on.
+    pub fn within_calls(&self) -> impl Iterator<Item = (&Pair, &Draft, &Draft)> {
+        self.on_one_model()
+            .filter(|(pair, ..)| pair.tie == Tie::SameCall)
+    }
+
+    /// Those that have no reason to differ in their tools or settings, as a sub-agent or another caller may have.
+    pub fn in_one_job(&self) -> impl Iterator<Item = (&Pair, &Draft, &Draft)> {
+        let one_shots = self.pairs.iter().filter(|pair| pair.tie == Tie::OneShots);
+        let is_a_batch = one_shots.count() > 1;
+        self.on_one_model().filter(move |(pair, ..)| {
+            pair.tie == Tie::SameCall || (pair.tie == Tie::OneShots && is_a_batch)
+        })
+    }
+
+    pub fn is_composed(&self, request: usize) -> bool {
+        self.requests[request].exchange.composed.is_some()
+    }
+
+    /// Whether the request is all of its conversation.
+    pub fn is_one_shot(&self, request: usize) -> bool {
+        !self.has_sequel[self.conversations.openers[request]]
+    }
+
+    /// "line 4" or "step 4". An export may have all of its requests on one line.
+    pub fn name(&self, request: usize) -> String {
+        let line_of = |request: usize| self.requests.get(request)?.exchange.line;
+        let neighbours = [request.wrapping_sub(1), request + 1].map(line_of);
+        match line_of(request) {
+            None => format!("step {}", self.requests[request].exchange.step),
+            Some(line) if neighbours.contains(&Some(line)) => format!("request {}", request + 1),
+            Some(line) => format!("line {line}"),
+        }
+    }
+
     /// Where a request has this segment, in words.
     pub fn path(&self, request: usize, segment: usize) -> String {
         self.requests[request].sent.request.place_of(segment)
     }
 
-    /// The path of a occurrence's segment, or else `fallback`.
+    /// The path of an occurrence's segment, or else `fallback`.
     pub fn place(&self, occurrence: &Occurrence, fallback: &str) -> String {
         occurrence.segment.map_or(fallback.to_owned(), |segment| {
             self.path(occurrence.request, segment)
         })
+    }
+
+    fn pair_up(&mut self) {
+        // By the first sentence of a system text, the last request to have it.
+        let mut by_start: HashMap<String, usize> = HashMap::new();
+        for later in 0..self.requests.len() {
+            let system = self.drafts[later].system.first();
+            let start = system.and_then(|block| sentences(&block.text).next());
+            let namesake = start.and_then(|start| by_start.insert(start.to_owned(), later));
+            let Some((earlier, tie)) = self.partner(later, namesake) else {
+                continue;
+            };
+            let [old, new] = [earlier, later].map(|index| self.requests[index]);
+            let fork = Fork::of_messages(&old.sent.request, &new.sent.request);
+            self.origins[later] = self.origins[earlier];
+            self.pairs.push(Pair {
+                earlier,
+                later,
+                tie,
+                shared: fork.shared,
+                relation: fork.relation(new.model.takes_markers()),
+                change: None,
+                is_same_model: old.model.name == new.model.name,
+            });
+        }
+    }
+
+    /// The request before it in its conversation. Where it has none, or that is another agent's, the closest of its own agent's.
+    fn partner(&mut self, later: usize, namesake: Option<usize>) -> Option<(usize, Tie)> {
+        match self.conversations.links[later] {
+            Some(Link {
+                from,
+                sequel: Sequel::GoesOn,
+            }) => return Some((from, Tie::SameCall)),
+            Some(Link { from, sequel }) if sequel.is_same_turn() => {
+                return Some((from, Tie::SameTurn));
+            }
+            _ => {}
+        }
+        let Conversations { agents, links, .. } = &mut self.conversations;
+        let handed_from = links[later].map(|link| self.origins[link.from]);
+        let is_its_agents = |earlier: &usize| {
+            Some(self.origins[*earlier]) != handed_from
+                && agents.likeness(&self.requests, *earlier, later) >= Likeness::Alike
+        };
+        let closest = self.requests[later].compared_with;
+        let earlier = closest.into_iter().chain(namesake).find(is_its_agents)?;
+        match self.is_one_shot(earlier) && self.is_one_shot(later) {
+            true => Some((earlier, Tie::OneShots)),
+            false => Some((earlier, Tie::OtherCall)),
+        }
     }
 
     fn name_changes(&mut self) {
@@ -144,24 +262,9 @@ impl Pair {
                 old.map(|block| &**block),
                 new.map(|block| &**block),
             )),
+            clue: None,
         }
     }
-}
-
-/// Two agents that were each told "Hello" have something in common too, and it means nothing.
-fn is_one_app(earlier: &Draft, later: &Draft, relation: Relation) -> bool {
-    let goes_on =
-        relation != Relation::Branches && later.messages.iter().any(|block| block.is_reply());
-    let alike = |(old, new): (&ContentBlock, &ContentBlock)| {
-        old.fingerprint == new.fingerprint || is_edit_of(&old.text, &new.text)
-    };
-    let ends = [
-        earlier.system.first().zip(later.system.first()),
-        earlier.system.last().zip(later.system.last()),
-    ];
-    goes_on
-        || (earlier.system.is_empty() && later.system.is_empty())
-        || ends.into_iter().flatten().any(alike)
 }
 
 /// The messages ahead of the model's first reply.

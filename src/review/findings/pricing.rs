@@ -1,67 +1,23 @@
-//! What a remedy is worth: the requests' cost, less their cost with the remedy applied.
+//! Makes findings of the faults that are worth acting on, each with what its remedy saves.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
 
+use super::choice::{Chooser, Set};
 use super::pairs::Evidence;
-use super::{Edit, Fault, Finding, Findings};
+use super::replay::Replay;
+use super::{Fault, Finding, Findings, is_wrong_text};
 use crate::base::Rule;
-use crate::billing::cache::Cache;
-use crate::billing::meter::Meter;
-use crate::billing::{Bill, Cause, Counter, Entry};
+use crate::billing::{Counter, Entry, tidy};
 
-/// Each fault costs a replay or two. Past this many, those that strike the fewest requests are left out.
+/// Each fault costs a few replays. Past this many, those that strike the fewest requests are left out.
 const MOST_FAULTS: usize = 24;
-/// A fault that causes no miss of its own is worth a word only if it costs this share of its requests' price.
-const WORTH_SAYING: f64 = 0.01;
-
-/// What a remedy saves, in dollars and in tokens.
-#[derive(Clone, Copy, Default)]
-pub struct Saving {
-    /// On the requests that have a price.
-    pub dollars: f64,
-    /// Tokens that are no longer billed in full or written.
-    tokens: i64,
-}
-
-pub fn saving_of(evidence: &Evidence, edits: &[&Edit], counter: &mut Counter) -> Saving {
-    let mut caches: HashMap<String, Cache> = HashMap::new();
-    let mut saving = Saving::default();
-    for (index, entry) in evidence
-        .requests
-        .iter()
-        .enumerate()
-        .filter(|(_, entry)| !entry.exchange.markers_lost)
-    {
-        let mut draft = evidence.drafts[index].clone();
-        for edit in edits {
-            edit(index, &mut draft, counter);
-        }
-        let (model, request) = (&draft.model, Arc::new(draft.weighed(&entry.sent.request)));
-        let cache = caches
-            .entry(model.name.clone())
-            .or_insert_with(|| Cache::new(model));
-        let quote = cache.quote(&request, draft.time, &mut Meter { model, counter });
-        let (logged, remedied) = (&entry.bill, Bill::new(model, &request, &quote, None));
-        cache.send(&request, draft.time, &quote);
-
-        saving.tokens +=
-            (logged.total - logged.read) as i64 - (remedied.total - remedied.read) as i64;
-        if let (Some(before), Some(after), Some(price)) = (
-            logged.cost,
-            remedied.cost,
-            model.prices.per_token(remedied.total),
-        ) {
-            let refresh =
-                quote.cached as f64 * model.prices.read + (remedied.total - quote.cached) as f64;
-            saving.dollars += before - after - draft.refreshes as f64 * refresh * price;
-        }
-    }
-    // Binary fractions leave noise, which would show as a saving.
-    saving.dollars = (saving.dollars * 1e9).round() / 1e9 + 0.0;
-    saving
-}
+const _: () = assert!(MOST_FAULTS <= Set::CAPACITY);
+/// A remedy is worth a word if it saves this share of its conversations' cost, or this share of its own requests'.
+const OF_CONVERSATIONS: f64 = 0.02;
+const OF_REQUESTS: f64 = 0.25;
+/// And never less than the price of this many tokens.
+const FEWEST_TOKENS: f64 = 50.0;
 
 pub fn price(evidence: &Evidence, mut faults: Vec<Fault>, counter: &mut Counter) -> Findings {
     for fault in &mut faults {
@@ -72,65 +28,64 @@ pub fn price(evidence: &Evidence, mut faults: Vec<Fault>, counter: &mut Counter)
             .occurrences
             .dedup_by_key(|occurrence| occurrence.request);
     }
-    let faults = most_frequent(faults, |fault| fault.occurrences.len());
-    let alone: Vec<Saving> = faults
-        .iter()
-        .map(|fault| saving_of(evidence, &[&fault.edit], counter))
-        .collect();
-    let added = added_by_each(evidence, &faults, &alone, counter);
+    faults.retain(|fault| !is_belied(evidence, fault));
+    let faults = most_frequent(faults, |fault| {
+        (is_wrong_text(fault.rule), fault.occurrences.len())
+    });
+    if faults.is_empty() {
+        return Findings::default();
+    }
+    let replay = Replay::of(&evidence.requests, counter);
+    let mut chooser = Chooser {
+        floors: floors(evidence, &faults, &replay),
+        faults: &faults,
+        replay: &replay,
+        counter,
+        known: HashMap::new(),
+    };
+    let advised = chooser.choose();
+    let together = chooser.saving(advised).dollars;
 
     let approx = evidence.requests.iter().map(|entry| entry.model.approx());
     let approx = approx.max().unwrap_or_default();
     let mut list = Vec::new();
-    let mut paying = Vec::new();
-    for ((fault, alone), added) in faults.into_iter().zip(alone).zip(added) {
-        let requests: Vec<&Entry> = fault
-            .occurrences
-            .iter()
-            .map(|occurrence| evidence.requests[occurrence.request])
-            .collect();
-        if !is_worth_saying(fault.rule, &requests, alone, added) {
+    for (index, fault) in faults.iter().enumerate() {
+        if !advised.has(index) && !is_wrong_text(fault.rule) {
             continue;
         }
-        if alone.dollars > 0.0 || added.dollars > 0.0 {
-            paying.push(fault.edit);
-        }
-        let is_priced = requests.iter().any(|entry| entry.bill.cost.is_some());
+        let alone = chooser.saving(Set::of([index]));
+        // The others may lose money without it, and nobody would apply them then.
+        let added = (advised.has(index) && alone.dollars <= 0.0)
+            .then(|| tidy(together - chooser.saving(advised.without(index)).dollars.max(0.0)));
+        // What these remedies add to a request is not in the log.
+        let is_replayed = !matches!(fault.rule, Rule::RepliesMissing | Rule::StaleDate);
+        let any = |holds: fn(&Entry) -> bool| is_replayed && struck(evidence, fault).any(holds);
+        let is_priced = any(|entry| entry.bill.cost.is_some());
         list.push(Finding {
             rule: fault.rule,
             source: None,
             approx,
-            occurrences: fault.occurrences,
-            place: fault.place,
-            sentence: fault.sentence,
-            remedy: fault.remedy,
+            occurrences: fault.occurrences.clone(),
+            place: fault.place.clone(),
+            sentence: fault.sentence.clone(),
+            remedy: fault.remedy.clone(),
             saving: is_priced.then_some(alone.dollars),
-            saving_with_others: (added.dollars > 0.0).then_some(added.dollars),
-            tokens_saved: requests
-                .iter()
-                .any(|entry| !entry.exchange.markers_lost)
-                .then_some(alone.tokens),
+            saving_with_others: added.filter(|added| is_priced && *added > 0.0),
+            tokens_saved: any(|entry| !entry.exchange.markers_lost).then_some(alone.tokens),
         });
     }
-    list.sort_by(|one, other| {
-        let dollars = |finding: &Finding| finding.saving.unwrap_or(0.0);
-        dollars(other)
-            .total_cmp(&dollars(one))
-            .then(other.tokens_saved.cmp(&one.tokens_saved))
-    });
-    let paying: Vec<&Edit> = paying.iter().collect();
-    let saving_together = (paying.len() > 1).then(|| saving_of(evidence, &paying, counter).dollars);
+    list.sort_by(Finding::order);
     Findings {
         list,
-        saving_together,
+        saving_together: (advised.len() > 1 && together > 0.0).then_some(together),
         of_the_first: None,
     }
 }
 
 /// Those that stay keep their order, which is that in which their remedies are applied.
-pub fn most_frequent<T>(
+pub fn most_frequent<T, K: Ord>(
     faults: impl IntoIterator<Item = T>,
-    requests_struck: impl Fn(&T) -> usize,
+    requests_struck: impl Fn(&T) -> K,
 ) -> Vec<T> {
     let mut numbered: Vec<(usize, T)> = faults.into_iter().enumerate().collect();
     numbered.sort_by_key(|(_, fault)| Reverse(requests_struck(fault)));
@@ -139,68 +94,38 @@ pub fn most_frequent<T>(
     numbered.into_iter().map(|(_, fault)| fault).collect()
 }
 
-/// One fault can hide another: a marker is of no use behind a clock. So each remedy that does not pay alone is tried
-/// again on top of the others.
-fn added_by_each(
-    evidence: &Evidence,
-    faults: &[Fault],
-    alone: &[Saving],
-    counter: &mut Counter,
-) -> Vec<Saving> {
-    // These spend money to get more hits, so they are part of the background only if they pay.
-    let is_a_trade = |rule| {
-        matches!(
-            rule,
-            Rule::Expired | Rule::BelowMinimum | Rule::HistoryRewritten
-        )
-    };
-    let in_background =
-        |index: usize| alone[index].dollars > 0.0 || !is_a_trade(faults[index].rule);
-    let edits_where = |is_in: &dyn Fn(usize) -> bool| -> Vec<&Edit> {
-        (0..faults.len())
-            .filter(|index| is_in(*index))
-            .map(|index| &faults[index].edit)
-            .collect()
-    };
-    let mut added = vec![Saving::default(); faults.len()];
-    for index in (0..faults.len()).filter(|index| alone[*index].dollars <= 0.0) {
-        let others = edits_where(&|other| other != index && in_background(other));
-        if others.is_empty() || faults[index].rule == Rule::BadText {
-            continue;
-        }
-        let without = saving_of(evidence, &others, counter);
-        let with = saving_of(
-            evidence,
-            &edits_where(&|other| other == index || in_background(other)),
-            counter,
-        );
-        if with.dollars >= 0.0 {
-            added[index] = Saving {
-                dollars: with.dollars - without.dollars,
-                tokens: with.tokens - without.tokens,
-            };
-        }
-    }
-    added
+fn struck<'e>(evidence: &'e Evidence, fault: &'e Fault) -> impl Iterator<Item = &'e Entry> {
+    let occurrences = fault.occurrences.iter();
+    occurrences.map(|occurrence| evidence.requests[occurrence.request])
 }
 
-fn is_worth_saying(rule: Rule, requests: &[&Entry], alone: Saving, added: Saving) -> bool {
-    use Rule::*;
-    let explains_a_miss = match rule {
-        NoMarker | OutOfReach | Expired | BelowMinimum | BadText => true,
-        UnmarkedTail | MarkerOnPassingText => false,
-        _ => requests.iter().any(|entry| {
-            matches!(
-                entry.cause(),
-                Some(Cause::Changed | Cause::ModelChanged | Cause::TurnedOff | Cause::Unknown)
-            )
-        }),
+/// Whether the provider recorded a read of what the fault is predicted to lose, as where a gateway adds the markers.
+fn is_belied(evidence: &Evidence, fault: &Fault) -> bool {
+    let was_read = |entry: &&Entry| {
+        let recorded = entry.usage().and_then(|usage| usage.read);
+        recorded.is_some_and(|read| read > entry.bill.read.midpoint(entry.bill.total))
     };
-    let cost: f64 = requests.iter().filter_map(|entry| entry.bill.cost).sum();
-    let tokens: u64 = requests.iter().map(|entry| entry.bill.total).sum();
-    explains_a_miss
-        || match cost > 0.0 {
-            true => alone.dollars.max(added.dollars) >= cost * WORTH_SAYING,
-            false => alone.tokens.max(added.tokens) as f64 >= tokens as f64 * WORTH_SAYING,
-        }
+    !is_wrong_text(fault.rule)
+        && fault.rule != Rule::AskedTwice
+        && 2 * struck(evidence, fault).filter(was_read).count() >= fault.occurrences.len()
+}
+
+fn floors(evidence: &Evidence, faults: &[Fault], replay: &Replay) -> Vec<f64> {
+    let openers = &evidence.conversations.openers;
+    let mut of_conversation = vec![0.0; openers.len()];
+    for (request, opener) in openers.iter().enumerate() {
+        of_conversation[*opener] += replay.worth_of(request);
+    }
+    let floor = |fault: &Fault| {
+        let requests = || fault.occurrences.iter().map(|seen| seen.request);
+        let mut counted = HashSet::new();
+        let conversations = requests()
+            .map(|request| openers[request])
+            .filter(|opener| counted.insert(*opener));
+        let whole: f64 = conversations.map(|opener| of_conversation[opener]).sum();
+        let own: f64 = requests().map(|request| replay.worth_of(request)).sum();
+        let least = FEWEST_TOKENS * replay.price_of(fault.occurrences[0].request);
+        (whole * OF_CONVERSATIONS).min(own * OF_REQUESTS).max(least)
+    };
+    faults.iter().map(floor).collect()
 }

@@ -1,18 +1,17 @@
 //! `setting`: the model, or a setting that the cache depends on, changed. The remedy keeps the first one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
 use super::draft::{ContentBlock, Draft};
-use super::pairs::Evidence;
+use super::pairs::{Evidence, Pair, Tie};
 use super::{Fault, Occurrence};
 use crate::base::Rule;
 use crate::base::words::clip;
 use crate::billing::Counter;
 use crate::billing::meter::Meter;
 use crate::billing::miss::Difference;
-use crate::billing::miss::fork::Relation;
 use crate::billing::segment::SegmentKind;
 
 pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
@@ -72,7 +71,7 @@ fn changed_setting(evidence: &Evidence) -> Option<Fault> {
     let mut originals = Originals::new();
     let mut occurrences = Vec::new();
     let mut name = None;
-    for (pair, earlier, later) in evidence.on_one_model() {
+    for (pair, earlier, later) in evidence.in_one_job() {
         let (old, new) = (settings(earlier), settings(later));
         if old != new || originals.contains_key(&pair.earlier) {
             originals.insert(
@@ -97,7 +96,7 @@ fn changed_setting(evidence: &Evidence) -> Option<Fault> {
             });
             occurrences.push(Occurrence {
                 difference: Some(Difference::of_texts(&before, &after)),
-                ..Occurrence::of(pair.later)
+                ..Occurrence::of(pair.later).with_clue(name.as_deref().unwrap_or_default())
             });
         }
     }
@@ -107,6 +106,11 @@ fn changed_setting(evidence: &Evidence) -> Option<Fault> {
             "messages".to_owned(),
             "a first image comes or a last one goes".to_owned(),
             "send images from the first request on, or in a request of their own".to_owned(),
+        ),
+        "tool_choice" => (
+            name.clone(),
+            format!("`{name}` changes"),
+            format!("keep `{name}` the same, and say in a last message which tools may be used"),
         ),
         _ => (
             name.clone(),
@@ -130,15 +134,41 @@ fn changed_setting(evidence: &Evidence) -> Option<Fault> {
     })
 }
 
+/// The requests that went to a fallback: as a retry, or as a conversation's only one on another model before it came back.
+fn detours(evidence: &Evidence) -> HashSet<usize> {
+    let mut detours = HashSet::new();
+    let mut changes: HashMap<usize, Vec<&Pair>> = HashMap::new();
+    for pair in evidence.pairs.iter().filter(|pair| !pair.is_same_model) {
+        let opener = evidence.conversations.openers[pair.later];
+        match pair.tie {
+            Tie::SameTurn => detours.extend([pair.later]),
+            Tie::SameCall => changes.entry(opener).or_default().push(pair),
+            Tie::OtherCall | Tie::OneShots => {}
+        }
+    }
+    for changes in changes.values() {
+        let model = |request: usize| &evidence.requests[request].model.name;
+        if let [away, back] = changes[..]
+            && away.later == back.earlier
+            && model(away.earlier) == model(back.later)
+        {
+            detours.insert(away.later);
+        }
+    }
+    detours
+}
+
 fn changed_model(evidence: &Evidence) -> Option<Fault> {
     let mut originals = Originals::new();
     let mut occurrences = Vec::new();
-    // A new conversation may well be meant for another model.
-    for pair in evidence
-        .pairs
-        .iter()
-        .filter(|pair| pair.relation != Relation::Branches)
-    {
+    let detours = detours(evidence);
+    // A new conversation may well be meant for another model, and a retry on one is a fallback.
+    let is_meant = |pair: &Pair| {
+        pair.tie != Tie::SameCall
+            || detours.contains(&pair.earlier)
+            || detours.contains(&pair.later)
+    };
+    for pair in evidence.pairs.iter().filter(|pair| !is_meant(pair)) {
         if !pair.is_same_model || originals.contains_key(&pair.earlier) {
             originals.insert(
                 pair.later,
@@ -150,7 +180,7 @@ fn changed_model(evidence: &Evidence) -> Option<Fault> {
                 .map(|index| clip(&evidence.requests[index].model.name, 60));
             occurrences.push(Occurrence {
                 difference: Some(Difference { before, after }),
-                ..Occurrence::of(pair.later)
+                ..Occurrence::of(pair.later).with_clue(&evidence.requests[pair.later].model.name)
             });
         }
     }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::draft::{ContentBlock, Draft, is_reordered};
 use super::pairs::{Evidence, Pair};
 use super::{Fault, Occurrence, clock};
+use crate::api::Vendor;
 use crate::base::Rule;
 use crate::base::words::clip;
 use crate::billing::Counter;
@@ -18,6 +19,7 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
     let mut reordered = Vec::new();
     let mut changed = Vec::new();
     let mut clocked = Vec::new();
+    let in_one_job: HashSet<usize> = evidence.in_one_job().map(|(pair, ..)| pair.later).collect();
     for (pair, earlier, later) in evidence.on_one_model() {
         let (old, new) = (&earlier.tools, &later.tools);
         if is_unchanged(old, new) {
@@ -25,6 +27,9 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
         }
         let (old_names, new_names): (HashSet<_>, HashSet<_>) =
             (names(old).collect(), names(new).collect());
+        if old_names != new_names && !in_one_job.contains(&pair.later) {
+            continue;
+        }
         if let Some(name) = names(new).find(|name| !old_names.contains(name)) {
             changed.push((
                 listing(pair, old, new),
@@ -54,7 +59,16 @@ pub fn find(evidence: &Evidence, _: &mut Counter) -> Vec<Fault> {
             }
         }
     }
-    let fixed = "send the same tools in every request, and limit the choice with `tool_choice` or in a message";
+    let is_on_claude = |(first, _): &(Occurrence, _)| {
+        evidence.drafts[first.request].model.vendor == Vendor::Anthropic
+    };
+    // Claude's cache depends on `tool_choice`.
+    let fixed = match changed.first().is_some_and(is_on_claude) {
+        true => "send the same tools in every request, and say in a last message which may be used",
+        false => {
+            "send the same tools in every request, and limit the choice with `tool_choice` or in a last message"
+        }
+    };
     let faults = [
         one_order(evidence, reordered),
         one_list(evidence, Rule::ToolsChanged, changed, fixed),
@@ -112,6 +126,7 @@ fn listing(pair: &Pair, old: &[ContentBlock], new: &[ContentBlock]) -> Occurrenc
         request: pair.later,
         segment: new.get(shared).map(|tool| tool.position),
         difference: Some(Difference::of_texts(&before, &after)),
+        clue: None,
     }
 }
 

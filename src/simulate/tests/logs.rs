@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::for_random_calls;
 use crate::agent::testing::random_call;
 use crate::base::Rule;
-use crate::billing::tests::{MODELS, page};
+use crate::billing::tests::MODELS;
 use crate::billing::{Bill, Counter, Ledger};
 use crate::log::tests::{at, log_text, read_bytes, trace};
 use crate::log::timeline_of;
@@ -124,21 +124,34 @@ fn of_too_many_faults_those_that_strike_the_most_requests_stay() {
         let messages = json!([{"role": "user", "content": "Where are the maps?"}]);
         json!({"model": model, "system": system, "messages": messages})
     };
-    let too_short = |model: &str| asking(model, "Be brief.");
-    let mut log: Vec<Value> = (0..30)
-        .map(|number| too_short(&format!("claude-{number}-short")))
-        .collect();
-    log.extend([too_short("claude-last"), too_short("claude-last")]);
-    log.extend(
-        [0.0, 1000.0, 2000.0].map(|time| at(time, &asking("claude-sonnet-4-6", &page(100)))),
+    // Each of these agents has a clock of its own.
+    let mut log = Vec::new();
+    for agent in 0..31 {
+        let blocks = vec![json!({"type": "text", "text": format!("Desk {agent}.")}); agent];
+        for minute in 0..if agent == 30 { 3 } else { 2 } {
+            let text = format!(
+                "It is 09:1{minute}. {}",
+                format!("Desk {agent} lends maps. ").repeat(300)
+            );
+            let mut body = asking("claude-sonnet-4-6", &text);
+            body["system"]
+                .as_array_mut()
+                .unwrap()
+                .splice(..0, blocks.clone());
+            log.push(body);
+        }
+    }
+    let log = trace(&log);
+    let findings = findings_in(
+        log.ledger.sent().collect(),
+        None,
+        &|_, _| true,
+        &mut Counter::default(),
+    )
+    .list;
+    assert!((20..=24).contains(&findings.len()), "{}", findings.len());
+    assert_eq!(
+        (findings[0].rule, &*findings[0].place),
+        (Rule::Clock, "system[30]")
     );
-
-    let findings = findings_in(trace(&log).ledger.sent().collect(), &mut Counter::default()).list;
-    let twice = findings
-        .iter()
-        .filter(|finding| finding.occurrences.len() == 2);
-    let mut kinds: Vec<_> = twice.map(|finding| finding.rule).collect();
-    kinds.sort_by_key(ToString::to_string);
-    assert!(findings.len() <= 24);
-    assert_eq!(kinds, [Rule::BelowMinimum, Rule::Expired]);
 }

@@ -315,7 +315,8 @@ fn handoff(call: BilledCall) -> Option<Lesson> {
 /// A composed agent's faults have lessons of their own.
 fn dearest_finding(call: BilledCall) -> Option<Lesson> {
     let findings = &call.scene.review.findings.list;
-    let finding = findings.first().filter(|_| call.timeline().is_captured())?;
+    let finding = findings.iter().find(|finding| finding.pays());
+    let finding = finding.filter(|_| call.timeline().is_captured())?;
     Some(Lesson {
         title: "What loses the cache",
         caption: format!(

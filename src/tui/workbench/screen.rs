@@ -72,6 +72,7 @@ impl WorkbenchScreen {
             path: reader.path().to_owned(),
             trace: Trace::default(),
             cost: None,
+            without_findings: String::new(),
             follower: Follower::start(reader, counter, move || waker.wake()),
         });
         let simulation = trace.simulation();

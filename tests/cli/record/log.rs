@@ -57,8 +57,7 @@ fn bytes_pass_unchanged_and_no_key_is_logged() {
     assert_eq!(line.get("error"), None);
     assert!(line["first_byte_ms"].as_f64().unwrap() <= line["total_ms"].as_f64().unwrap());
     let ran = recorder.end(Signal::TERM);
-    ran.exits(0)
-        .says(&["recorded 2 exchanges", "below-minimum"]);
+    ran.exits(0).says(&["recorded 2 exchanges", "2 requests"]);
     let log = recorder.project.read("log.jsonl").unwrap();
     assert!(
         !log.contains("SECRET") && !ran.stderr.contains("SECRET") && log.contains("\"seed\":1.50"),

@@ -1,12 +1,15 @@
 //! Each kind of finding. A saving is checked against a second log, in which the remedy has been applied by hand.
 
 mod changes;
+mod conversations;
+mod healthy;
 mod markers;
 mod savings;
+mod texts;
 
 use serde_json::{Value, json};
 
-use super::bodies::{asking, lines, marked, page, text, traced};
+use super::bodies::{asking, lines, marked, text, traced};
 use crate::cli::tests::support::{assert_has, list};
 
 /// The first `requests` turns of a conversation, of some 200 tokens each.
@@ -46,6 +49,57 @@ fn five(request: impl Fn(usize) -> Value) -> Vec<Value> {
     (1..=5).map(request).collect()
 }
 
+/// The request, sent this many seconds into 1 June 2027.
+fn at(seconds: f64, request: Value) -> Value {
+    json!({ "time": 1_811_808_000.0 + seconds, "request": request })
+}
+
+fn with(mut body: Value, field: &str, value: Value) -> Value {
+    body[field] = value;
+    body
+}
+
+fn tools(names: &[&str]) -> Value {
+    let tool =
+        |name| json!({ "name": name, "input_schema": { "type": "object", "properties": {} } });
+    names.iter().map(tool).collect()
+}
+
+/// A body for Chat Completions, in which the user and the assistant speak in turn.
+fn chat(model: &str, system: &str, turns: &[String]) -> Value {
+    let roles = ["user", "assistant"].into_iter().cycle();
+    let said = turns.iter().map(String::as_str).zip(roles);
+    let messages = [(system, "system")].into_iter().chain(said);
+    let messages = messages.map(|(text, role)| json!({ "role": role, "content": text }));
+    json!({ "model": model, "messages": messages.collect::<Value>() })
+}
+
+/// Some 15 tokens for each rule, and no sentence of `page`.
+fn rules(count: usize) -> String {
+    let rule = |rule| format!("Rule {rule} lets a reader keep a globe over the weekend.");
+    (0..count).map(rule).collect::<Vec<_>>().join("\n")
+}
+
+#[track_caller]
+fn only_finding(log: &[Value]) -> Value {
+    let trace = traced(lines(log));
+    let [finding] = list(&trace["findings"]) else {
+        panic!("{:#}", trace["findings"]);
+    };
+    finding.clone()
+}
+
+#[track_caller]
+fn is_quiet(log: &[Value]) {
+    assert_eq!(traced(lines(log))["findings"], json!([]));
+}
+
+/// The finding's field has these words in it.
+#[track_caller]
+fn says(finding: &Value, field: &str, words: &str) {
+    assert_has(finding[field].as_str().unwrap_or_default(), &[words]);
+}
+
 fn cost(trace: &Value) -> f64 {
     trace["totals"]["cost"].as_f64().unwrap()
 }
@@ -54,9 +108,7 @@ fn cost(trace: &Value) -> f64 {
 #[track_caller]
 fn finds(log: &[Value], kind: &str, place: &str, requests: &[usize], mended: &[Value]) -> Value {
     let (trace, mended) = (traced(lines(log)), traced(lines(mended)));
-    let [finding] = list(&trace["findings"]) else {
-        panic!("{:#}", trace["findings"]);
-    };
+    let finding = only_finding(log);
     assert_eq!(
         (&finding["kind"], &finding["where"], &finding["requests"]),
         (&json!(kind), &json!(place), &json!(requests))
@@ -69,7 +121,7 @@ fn finds(log: &[Value], kind: &str, place: &str, requests: &[usize], mended: &[V
         by_hand != 0.0 && (saving - by_hand).abs() <= by_hand.abs() * 0.01,
         "{saving} against {by_hand}"
     );
-    finding.clone()
+    finding
 }
 
 /// The request misses the cache at this section, or for this cause where nothing changed. Returns its prediction.
@@ -92,15 +144,4 @@ fn quotes(predicted: &Value, before: &str, after: &str) {
     for (side, part) in [("before", before), ("after", after)] {
         assert_has(predicted["miss"][side].as_str().unwrap(), &[part]);
     }
-}
-
-#[test]
-fn a_log_with_nothing_wrong_has_no_findings() {
-    let mut log = five(|n| well_marked(&[&page(100)], &talk(n)));
-    log.push(well_marked(&[&page(100)], &["Another caller.".to_owned()]));
-    log.push(well_marked(
-        &[&"Tyres are changed on Mondays. ".repeat(300)],
-        &talk(1),
-    ));
-    assert_eq!(traced(lines(&log))["findings"], json!([]));
 }

@@ -41,8 +41,11 @@ fn read(mut record: Value) -> Result<LogRecord, String> {
         .usage
         .or_else(|| serde_json::from_value(take(&mut record, "/recorded")).ok());
     let status = record["status"].clone();
-    // The recorder's line for a request that never reached its provider.
-    if record.get("status") == Some(&Value::Null) && record["error"].is_string() {
+    // The recorder's line for a request that never reached its provider, or a provider's error with no status.
+    let is_unsent = record.get("status") == Some(&Value::Null) && record["error"].is_string();
+    if is_unsent
+        || (status.is_null() && reply.usage.is_none() && record["response"]["error"].is_object())
+    {
         return Ok(LogRecord::PassedOver(PassedOver::Failed));
     }
     let exchange = RawExchange {

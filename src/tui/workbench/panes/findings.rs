@@ -16,11 +16,8 @@ const MOST_ROWS_OF_WORDS: u16 = 4;
 /// Takes its rows from the top of the area.
 pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     let (Some(scene), Some(selected)) = (bench.scene(), bench.selected_finding()) else {
-        if bench.log.is_some() && bench.scene().is_some() {
-            let fine = Passage::new(
-                "No findings: nothing that this log shows is losing the cache.",
-                theme::FAINT,
-            );
+        if let Some(log) = bench.log.as_ref().filter(|_| bench.scene().is_some()) {
+            let fine = Passage::new(log.without_findings.clone(), theme::FAINT).clipped(true);
             chrome::prose(canvas.buffer, chrome::padded(take_top(area, 1)), &[fine]);
         }
         return;
@@ -63,7 +60,7 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
 }
 
 fn aside(findings: &Findings) -> String {
-    let mut aside = "dearest first".to_owned();
+    let mut aside = "gravest first".to_owned();
     if let Some(saving) = findings.saving_together {
         aside += &format!(
             " · together they save {}{}",

@@ -57,7 +57,7 @@ fn grow(shell: &mut Shell<WorkbenchScreen>, trace: Trace) {
 #[test]
 fn choosing_a_finding_shows_its_requests_and_the_text_that_differs() {
     let mut shell = opened(&["10:00", "10:00", "10:01", "10:01", "10:02"]);
-    for letter in "⏎→".chars() {
+    for letter in "↓⏎→".chars() {
         shell.input(&key(letter));
     }
     insta::assert_snapshot!("a_log_at_80_columns", text_of(&mut shell, (80, 24)));
@@ -70,6 +70,7 @@ fn choosing_a_finding_shows_its_requests_and_the_text_that_differs() {
 fn a_log_that_grows_keeps_the_selection_unless_it_was_at_the_end() {
     let times = ["10:00", "10:01", "10:02", "10:03", "10:04"];
     let mut shell = opened(&times[..3]);
+    shell.input(&key('↓'));
     shell.input(&key('⏎'));
     grow(&mut shell, read(&times[..4]).1);
     assert!(text_of(&mut shell, (80, 24)).contains("line 2 + It is 10:01"));

@@ -37,6 +37,7 @@ pub fn show(bench: &mut Workbench, trace: Trace, simulation: Option<Simulation>)
     bench.playback.scene = simulation.map(|simulation| Arc::new(Scene::new(simulation)));
     if let Some(log) = &mut bench.log {
         log.cost = cost_in_words(&trace);
+        log.without_findings = trace.log.without_findings();
         log.trace = trace;
     }
 
@@ -65,6 +66,9 @@ pub fn show(bench: &mut Workbench, trace: Trace, simulation: Option<Simulation>)
 }
 
 fn cost_in_words(trace: &Trace) -> Option<String> {
+    if let Some(recorded) = trace.log.recorded_cost_after_losses() {
+        return Some(format!("{} in all as recorded", dollars(recorded)));
+    }
     let (totals, approx) = (trace.log.totals().predicted, trace.log.ledger.approx);
     Some(match totals.cost_all {
         Some(all) => format!("{approx}{} in all", dollars(all)),

@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{finds, five, mark_message, misses, quotes, talk, then_says, well_marked};
-use crate::cli::tests::support::list;
+use super::{
+    chat, finds, five, is_quiet, mark_message, misses, only_finding, quotes, rules, says, talk,
+    then_says, tools, well_marked, with,
+};
 use crate::cli::tests::trace::bodies::{lines, page, text, traced};
 
 #[test]
@@ -71,12 +73,7 @@ fn context_first() {
 }
 
 fn with_tools(n: usize, names: &[&str]) -> Value {
-    let mut body = well_marked(&[&page(100)], &talk(n));
-    body["tools"] = names
-        .iter()
-        .map(|name| json!({ "name": name, "input_schema": { "type": "object", "properties": {} } }))
-        .collect();
-    body
+    with(well_marked(&[&page(100)], &talk(n)), "tools", tools(names))
 }
 
 #[test]
@@ -114,7 +111,9 @@ fn tools_changed() {
     finds(&log, "tools-changed", "tools[1]", &[2], &all);
     quotes(&misses(&log, 2, "definitions"), "", "renew");
     let log = five(|n| with_tools(n, if n < 5 { &["find", "renew"] } else { &[] }));
-    finds(&log, "tools-changed", "tools", &[4], &all);
+    let finding = finds(&log, "tools-changed", "tools", &[4], &all);
+    // On Claude it would lose the history.
+    assert!(!finding["remedy"].to_string().contains("tool_choice"));
     let first_tool = [with_tools(1, &[]), with_tools(2, &["renew"])];
     quotes(&misses(&first_tool, 1, "definitions"), "", "renew");
 }
@@ -190,38 +189,169 @@ fn setting() {
 }
 
 #[test]
-fn bad_text() {
-    let system = format!(
-        "{}\nThey live in {{{{TOWN}}}}. Their name is undefined. Never write `{{{{this}}}}`.",
-        page(100)
-    );
-    let trace = traced(lines(&five(|n| well_marked(&[&system], &talk(n)))));
-    let [finding] = list(&trace["findings"]) else {
-        panic!("{trace}")
+fn line_order_in_the_system_text_and_in_a_description() {
+    let shuffled = |n: usize, joint: &str| {
+        let mut rooms = ["attic", "cellar", "gallery", "porch", "tower"];
+        rooms.rotate_left(n % 5);
+        rooms.join(joint)
     };
-    assert_eq!(
-        (&finding["kind"], &finding["where"], &finding["saving"]),
-        (&json!("bad-text"), &json!("system[0]"), &json!(0.0))
-    );
-    assert!(
-        finding["sentence"]
-            .as_str()
-            .unwrap()
-            .ends_with("`{{TOWN}}`, `undefined`"),
-        "{finding}"
-    );
+    for joint in ["\n", ", "] {
+        let asking = |n, order| {
+            well_marked(
+                &[&format!(
+                    "Rooms: {}.\n{}",
+                    shuffled(order, joint),
+                    page(100)
+                )],
+                &talk(n),
+            )
+        };
+        let finding = finds(
+            &five(|n| asking(n, n)),
+            "line-order",
+            "system[0]",
+            &[1, 2, 3, 4],
+            &five(|n| asking(n, 0)),
+        );
+        says(&finding, "after", "gallery");
 
-    let order = |quote: &str| {
-        [well_marked(
-            &[&page(100)],
-            &[format!("Sum up {{{quote}id{quote}: 1}}. It is undefined.")],
-        )]
+        let asking = |n, order| {
+            let mut body = with_tools(n, &["find"]);
+            body["tools"][0]["description"] =
+                json!(format!("Searches\n{}", shuffled(order, joint)));
+            body
+        };
+        finds(
+            &five(|n| asking(n, n)),
+            "line-order",
+            "tools[0]",
+            &[1, 2, 3, 4],
+            &five(|n| asking(n, 0)),
+        );
+    }
+}
+
+#[test]
+fn notes_that_pile_up_in_the_system_text_are_one_finding() {
+    let note = |n: usize| {
+        format!(
+            "The reader has moved to the {} room.",
+            ["red", "blue", "green", "grey"][n - 2]
+        )
     };
+    let mended = five(|n| {
+        let mut body = well_marked(&[&page(100)], &talk(n));
+        for turn in 2..=n {
+            let parts = body["messages"][2 * turn - 2]["content"]
+                .as_array_mut()
+                .unwrap();
+            parts.insert(0, text(&note(turn)));
+        }
+        body
+    });
+    let blocks = |n: usize| Vec::from_iter([page(100)].into_iter().chain((2..=n).map(note)));
+    let apart = five(|n| {
+        well_marked(
+            &Vec::from_iter(blocks(n).iter().map(String::as_str)),
+            &talk(n),
+        )
+    });
+    let finding = finds(&apart, "context-first", "system[1]", &[1, 2, 3, 4], &mended);
+    says(&finding, "remedy", "where it was said");
+    let joined = five(|n| well_marked(&[&blocks(n).join("\n")], &talk(n)));
     finds(
-        &order("&quot;"),
-        "bad-text",
-        "messages[0]",
-        &[0],
-        &order("\""),
+        &joined,
+        "context-first",
+        "system[0]",
+        &[1, 2, 3, 4],
+        &mended,
     );
+}
+
+#[test]
+fn several_blocks_of_context_are_one_finding() {
+    let found = |n: usize| {
+        ["maps", "globes"].map(|what| {
+            format!(
+                "{} on {what}.",
+                ["Little", "Much", "More", "Less", "Nothing"][n - 1]
+            )
+        })
+    };
+    let log = five(|n| well_marked(&[&page(100), &found(n)[0], &found(n)[1]], &talk(n)));
+    let mended = five(|n| {
+        found(n)
+            .iter()
+            .map(|one| text(one))
+            .fold(well_marked(&[&page(100)], &talk(n)), then_says)
+    });
+    finds(&log, "context-first", "system[1]", &[1, 2, 3, 4], &mended);
+}
+
+#[test]
+fn context_that_dwarfs_the_instructions_is_no_handoff() {
+    let found =
+        |n: usize| rules(8).replace("Rule", ["Clause", "Item", "Point", "Term", "Note"][n - 1]);
+    let turns = |n| {
+        Vec::from_iter(
+            talk(n)
+                .iter()
+                .map(|turn| format!("{turn}{}", "Go on. ".repeat(300))),
+        )
+    };
+    let log = five(|n| {
+        well_marked(
+            &[&format!(
+                "You answer from these passages alone.\n{}",
+                found(n)
+            )],
+            &turns(n),
+        )
+    });
+    assert_eq!(only_finding(&log)["kind"], "context-first");
+}
+
+#[test]
+fn words_that_are_sent_with_a_turn_and_not_stored() {
+    let asking = |n: usize, is_stored: bool| {
+        let mut turns = talk(n);
+        let first = if is_stored { 0 } else { turns.len() - 1 };
+        turns[first..]
+            .iter_mut()
+            .step_by(2)
+            .for_each(|turn| *turn += "\nAnswer in one line.");
+        chat("gpt-6-sol", &page(100), &turns)
+    };
+    let finding = finds(
+        &five(|n| asking(n, false)),
+        "history-rewritten",
+        "messages[1]",
+        &[1, 2, 3, 4],
+        &five(|n| asking(n, true)),
+    );
+    says(&finding, "before", "Answer in one line.");
+    says(&finding, "remedy", "as it was sent");
+}
+
+#[test]
+fn a_callers_data_goes_last_in_the_system_text() {
+    let calls = |request: &dyn Fn(&str, &[String]) -> Value| {
+        let call = |name: &str| {
+            let turns = Vec::from_iter(
+                talk(2)
+                    .iter()
+                    .map(|turn| format!("{name} {turn}").replace("atlas", name)),
+            );
+            [1, 3].map(|count| request(&format!("The reader is {name}."), &turns[..count]))
+        };
+        ["Ines", "Piotr", "Wen"].map(call).concat()
+    };
+    let log = calls(&|reader, turns| well_marked(&[&format!("{reader}\n{}", page(100))], turns));
+    let mended = calls(&|reader, turns| well_marked(&[&page(100), reader], turns));
+    says(
+        &finds(&log, "context-first", "system[0]", &[2, 4], &mended),
+        "remedy",
+        "last in the system text",
+    );
+    is_quiet(&mended);
 }

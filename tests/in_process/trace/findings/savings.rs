@@ -2,9 +2,91 @@
 
 use serde_json::{Value, json};
 
-use super::{cost, five, talk, then_says, well_marked};
+use super::{cost, five, talk, then_says, tools, well_marked, with};
 use crate::cli::tests::support::{Project, list};
 use crate::cli::tests::trace::bodies::{asking, lines, marked, page, text, traced};
+
+#[track_caller]
+fn assert_none_saves_more_than_all(trace: &Value) {
+    let together = trace["saving_together"].as_f64().unwrap();
+    for finding in list(&trace["findings"]) {
+        let shown = finding["saving_with_others"]
+            .as_f64()
+            .or(finding["saving"].as_f64());
+        assert!(
+            shown > Some(0.0) && shown <= Some(together),
+            "{finding} against {together}"
+        );
+    }
+}
+
+/// The log has findings of these kinds, which together save what the mended log costs less.
+#[track_caller]
+fn finds_together(log: &[Value], kinds: &[&str], mended: &[Value]) {
+    let trace = traced(lines(log));
+    let mut found = Vec::from_iter(
+        list(&trace["findings"])
+            .iter()
+            .map(|finding| finding["kind"].as_str().unwrap()),
+    );
+    found.sort_unstable();
+    assert_eq!(found, kinds);
+    assert_none_saves_more_than_all(&trace);
+    let by_hand = cost(&trace) - cost(&traced(lines(mended)));
+    let together = trace["saving_together"].as_f64().unwrap();
+    assert!(
+        (together - by_hand).abs() < by_hand * 0.02,
+        "{together} against {by_hand}"
+    );
+}
+
+#[test]
+fn remedies_that_pay_only_together_are_all_listed() {
+    let stages = [
+        ("find", "Ask what is wanted."),
+        ("renew", "Offer a renewal."),
+        ("fine", "Collect the fine."),
+    ];
+    let log = five(|n| {
+        let (tool, task) = stages[n / 2];
+        with(
+            well_marked(&[&format!("{}\n{task}", page(100))], &talk(n)),
+            "tools",
+            tools(&[tool]),
+        )
+    });
+    let mended = five(|n| {
+        let body = then_says(well_marked(&[&page(100)], &talk(n)), text(stages[n / 2].1));
+        with(body, "tools", tools(&["find", "renew", "fine"]))
+    });
+    finds_together(&log, &["context-first", "tools-changed"], &mended);
+
+    let window = |n: usize| {
+        asking(
+            &[marked(text(&page(100)))],
+            &talk(n)[2 * n.saturating_sub(3)..],
+        )
+    };
+    let whole = |n: usize| well_marked(&[&page(100)], &talk(n));
+    let [log, mended] = [&window as &dyn Fn(usize) -> Value, &whole]
+        .map(|request| Vec::from_iter((1..9).map(request)));
+    finds_together(&log, &["history-rewritten", "unmarked-tail"], &mended);
+}
+
+#[test]
+fn a_wrong_text_is_listed_ahead_of_what_only_costs() {
+    let log = five(|n| {
+        well_marked(
+            &[&format!("It is 09:1{n}.\nGreet {{reader}}.\n{}", page(100))],
+            &talk(n),
+        )
+    });
+    let findings = traced(lines(&log))["findings"].take();
+    assert_eq!(
+        [&findings[0]["kind"], &findings[1]["kind"]],
+        ["bad-text", "clock"]
+    );
+}
 
 #[test]
 fn a_fault_behind_another_is_found_and_priced_with_it() {
@@ -21,6 +103,7 @@ fn a_fault_behind_another_is_found_and_priced_with_it() {
         .map(|finding| &finding["kind"])
         .collect();
     assert_eq!(kinds, ["clock", "no-marker"]);
+    assert_none_saves_more_than_all(&trace);
     let by_hand = cost(&trace) - cost(&traced(lines(&mended)));
     assert!((trace["saving_together"].as_f64().unwrap() - by_hand).abs() < by_hand * 0.01);
     Project::with(&[("log", &lines(&log))])
