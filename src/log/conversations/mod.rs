@@ -16,6 +16,8 @@ const LONGEST_TAIL: usize = 2;
 /// Many conversations start alike. This many of their shared starts are tried, and this many requests for each.
 const STARTS_TRIED: usize = 3;
 const REQUESTS_TRIED: usize = 4;
+/// The request before lacks at most this many of the last messages, if it is to be found by its own last ones.
+const MESSAGES_LOOKED_UP: usize = 16;
 
 /// The conversations of some requests. A request goes by its index among them.
 pub struct Conversations {
@@ -45,6 +47,7 @@ impl Conversations {
             turns: Vec::new(),
             is_over: vec![false; requests.len()],
             handed_on: HashMap::new(),
+            by_last_messages: HashMap::new(),
             ending_in: HashMap::new(),
         };
         (0..requests.len()).for_each(|request| linker.add(request));
@@ -87,6 +90,8 @@ struct Linker<'r> {
     is_over: Vec<bool>,
     /// By turn, the requests that took its history to another agent.
     handed_on: HashMap<usize, Vec<usize>>,
+    /// The latest request to end in two messages. That finds a conversation whose start has changed.
+    by_last_messages: HashMap<(u64, u64), usize>,
     ending_in: HashMap<u64, Vec<usize>>,
 }
 
@@ -118,12 +123,21 @@ impl Linker<'_> {
         for key in keys.iter().rev().take(1 + tail) {
             self.ending_in.entry(*key).or_default().push(request);
         }
+        for last in messages.twos_from_the_end().take(1 + tail) {
+            self.by_last_messages.insert(last, request);
+        }
     }
 
     fn best_link(&mut self, request: usize, messages: &Messages, keys: &[u64]) -> Option<Link> {
         let closest = self.requests[request].compared_with;
+        let mut lately = messages.twos_from_the_end().take(MESSAGES_LOOKED_UP);
+        let by_its_end = lately.find_map(|two| self.by_last_messages.get(&two).copied());
+        let mut candidates = self.starting_alike(keys);
+        candidates.extend(closest.into_iter().chain(by_its_end));
+        candidates.sort_unstable();
+        candidates.dedup();
         let mut best = None;
-        for from in self.candidates(keys).into_iter().chain(closest) {
+        for from in candidates {
             let earlier = Messages::of(self.requests[from]);
             let shared = earlier.shared_with(messages);
             let is_open = !self.is_over[self.turns[from]];
@@ -152,7 +166,7 @@ impl Linker<'_> {
     }
 
     /// The requests whose messages this one starts with, and from which no other has gone on.
-    fn candidates(&mut self, keys: &[u64]) -> Vec<usize> {
+    fn starting_alike(&mut self, keys: &[u64]) -> Vec<usize> {
         let mut candidates = Vec::new();
         let mut starts = 0;
         for key in keys.iter().rev() {
@@ -174,8 +188,6 @@ impl Linker<'_> {
                 break;
             }
         }
-        candidates.sort_unstable();
-        candidates.dedup();
         candidates
     }
 

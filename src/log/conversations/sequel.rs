@@ -64,6 +64,12 @@ impl<'e> Messages<'e> {
                 .count()
     }
 
+    /// The fingerprints of each message and the one before it, the last first. Many conversations have a "Yes".
+    pub fn twos_from_the_end(&self) -> impl Iterator<Item = (u64, u64)> {
+        let backwards = || self.from(0).rev().map(|message| message.fingerprint);
+        backwards().zip(backwards().skip(1))
+    }
+
     /// Whether the model calls a tool that is named as frameworks name a handoff.
     pub fn has_transfer_from(&self, index: usize) -> bool {
         self.from(index).any(|message| match &message.kind {

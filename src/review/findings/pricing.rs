@@ -17,7 +17,7 @@ const _: () = assert!(MOST_FAULTS <= Set::CAPACITY);
 const OF_CONVERSATIONS: f64 = 0.02;
 const OF_REQUESTS: f64 = 0.25;
 /// And never less than the price of this many tokens.
-const FEWEST_TOKENS: f64 = 50.0;
+const FEWEST_TOKENS: f64 = 25.0;
 
 pub fn price(evidence: &Evidence, mut faults: Vec<Fault>, counter: &mut Counter) -> Findings {
     for fault in &mut faults {

@@ -76,6 +76,62 @@ fn the_mended_sample_saves_what_the_finding_and_compare_promise() {
 
 #[test]
 #[ignore = "needs the frameworks"]
+fn each_finding_points_at_the_line_that_wrote_its_text() {
+    let project = returns_desk();
+    let faulty = r#"rooms = ["The stock room is shut.", "The repair bench is open.", "The yard is for vans."]
+    random.shuffle(rooms)
+    head = f"Today is {OPENED:%Y-%m-%d}."
+    sign = "Sign off as {clerk}, please."
+    return "\n".join([head, sign, *rooms, POLICY, POLICY])"#;
+    let returned = r#"return f"It is now {datetime.now():%A %d %B %Y, %H:%M:%S}.\n\n{POLICY}""#;
+    edit(&project, "agent.py", returned, faulty);
+    edit(
+        &project,
+        "agent.py",
+        "\nPOLICY =",
+        "\nimport random\nOPENED = datetime(2026, 1, 1)\nPOLICY =",
+    );
+    edit(
+        &project,
+        "shop.py",
+        "Items: {items}.",
+        "Items: {iter(items)}.",
+    );
+
+    let ran = run(&project, &["run", ".", "a-cracked-pole", "--json"])
+        .exits(0)
+        .json();
+    let place = |finding: &Value| {
+        let file = finding["file"]
+            .as_str()
+            .unwrap_or_default()
+            .rsplit('/')
+            .next()
+            .unwrap();
+        format!(
+            "{} {file}:{}",
+            finding["kind"].as_str().unwrap(),
+            finding["line"]
+        )
+    };
+    let found = Vec::from_iter(list(&ran["findings"]).iter().map(place)).join("\n");
+    let at = |kind: &str, file: &str, words: &str| {
+        format!("{kind} {file}:{}", line_with(&project, file, words))
+    };
+    assert_has(
+        &found,
+        &[
+            &at("stale-date", "agent.py", "Today is"),
+            &at("bad-text", "agent.py", "Sign off"),
+            &at("line-order", "agent.py", "The stock room"),
+            &at("bad-text", "shop.py", "Finds an order"),
+            "duplicate policy.md:",
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs the frameworks"]
 fn its_requests_are_traced_to_the_same_bill() {
     let project = returns_desk();
     let ran = run(&project, &["run", ".", CALL, "--json"]).json();

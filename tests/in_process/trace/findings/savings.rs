@@ -74,6 +74,26 @@ fn remedies_that_pay_only_together_are_all_listed() {
 }
 
 #[test]
+fn a_window_is_followed_though_the_tools_and_the_system_text_change_too() {
+    let request = |n: usize| {
+        let mut names = ["find", "renew", "fine"];
+        names.rotate_left(n % 3);
+        let system = format!("It is 09:1{n}.\n{}", page(100));
+        with(
+            well_marked(&[&system], &talk(n)[2 * n.saturating_sub(5)..]),
+            "tools",
+            tools(&names),
+        )
+    };
+    let trace = traced(lines(&Vec::from_iter((1..9).map(request))));
+    let mut findings = list(&trace["findings"]).iter();
+    let reordered = findings
+        .find(|finding| finding["kind"] == "tool-order")
+        .unwrap();
+    assert_eq!(reordered["requests"], json!([1, 2, 3, 4, 5, 6, 7]));
+}
+
+#[test]
 fn a_wrong_text_is_listed_ahead_of_what_only_costs() {
     let log = five(|n| {
         well_marked(
