@@ -27,7 +27,8 @@ struct Flawed {
     /// The text around the first, and its line up to its end.
     excerpt: String,
     clue: String,
-    mended: Option<ContentBlock>,
+    /// By key, the block without it: as it was sent, and with any of its earlier flaws mended.
+    mended: Vec<((u64, u64), ContentBlock)>,
 }
 
 /// One sort of flaw in one place of the prompt.
@@ -39,11 +40,11 @@ struct BadPlace {
     mended: HashMap<(u64, u64), ContentBlock>,
 }
 
-/// Turns and results move on with each request, so all of one kind are one place.
+/// Blocks move from request to request, so all of one kind are one place.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Area {
     Definitions,
-    System(String),
+    System,
     Turns,
     /// By the tool's name, where there is source to point at.
     Results(String),
@@ -96,7 +97,7 @@ fn area_of(evidence: &Evidence, request: usize, block: &ContentBlock) -> Area {
     let has_source = evidence.requests[request].exchange.line.is_none();
     match (&block.kind, block.section) {
         (_, Section::Definitions) => Area::Definitions,
-        (_, Section::System) => Area::System(evidence.path(request, block.position)),
+        (_, Section::System) => Area::System,
         (SegmentKind::Result { .. }, _) if has_source => {
             let tool = tool_of(&evidence.requests[request].sent.request, block);
             Area::Results(tool.unwrap_or_default().to_owned())
@@ -121,12 +122,6 @@ fn scan(block: &ContentBlock, author: Author, model: &Model, counter: &mut Count
             known.quotes.push(quote);
             continue;
         }
-        let mended = match &tool {
-            Some(tool) => redescribed(tool, flaw, &mut Meter { model, counter }),
-            None => flaw
-                .mend(text)
-                .map(|text| block.reworded(&text, model, counter)),
-        };
         let line = text[..range.start].rfind('\n').map_or(0, |end| end + 1);
         all.push(Flawed {
             flaw,
@@ -135,8 +130,19 @@ fn scan(block: &ContentBlock, author: Author, model: &Model, counter: &mut Count
                 [line.max(text.ceil_char_boundary(range.start.saturating_sub(24)))..range.end]
                 .to_owned(),
             quotes: vec![quote],
-            mended,
+            mended: Vec::new(),
         });
+    }
+    // That is the order in which their remedies are applied together.
+    all.sort_by_key(|flawed| flawed.flaw);
+    let mut versions = vec![block.clone()];
+    for flawed in &mut all {
+        for version in versions.clone() {
+            if let Some(mended) = without(flawed.flaw, &version, model, counter) {
+                flawed.mended.push((version.key(), mended.clone()));
+                versions.push(mended);
+            }
+        }
     }
     all
 }
@@ -154,9 +160,18 @@ fn descriptions(value: &Value) -> Vec<&str> {
         .collect()
 }
 
-fn redescribed(tool: &Value, flaw: Flaw, meter: &mut Meter) -> Option<ContentBlock> {
+fn without(
+    flaw: Flaw,
+    block: &ContentBlock,
+    model: &Model,
+    counter: &mut Counter,
+) -> Option<ContentBlock> {
+    let SegmentKind::Definition { name } = &block.kind else {
+        return Some(block.reworded(&flaw.mend(&block.text)?, model, counter));
+    };
+    let tool: Value = serde_json::from_str(&block.text).ok()?;
     let description = flaw.mend(tool["description"].as_str()?)?;
-    let segment = meter.definition(tool["name"].as_str()?, &description, &tool["input_schema"]);
+    let segment = Meter { model, counter }.definition(name, &description, &tool["input_schema"]);
     Some(ContentBlock::new(segment))
 }
 
@@ -180,10 +195,8 @@ impl BadPlace {
                 self.quotes.push(quote.clone());
             }
         }
-        if let Some(mended) = &flawed.mended {
-            self.mended
-                .entry(block.key())
-                .or_insert_with(|| mended.clone());
+        for (key, mended) in &flawed.mended {
+            self.mended.entry(*key).or_insert_with(|| mended.clone());
         }
     }
 }

@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 
+use super::Fault;
 use super::replay::{Amount, Replay};
-use super::{Fault, is_wrong_text};
 use crate::base::Rule;
 use crate::billing::Counter;
 
@@ -64,24 +64,22 @@ impl Chooser<'_> {
         let mut worst_first = Vec::from_iter(0..self.faults.len());
         let alone = Vec::from_iter(worst_first.iter().map(|fault| self.alone(*fault)));
         worst_first.sort_by(|one, other| alone[*one].total_cmp(&alone[*other]));
-        // A wrong text is to be mended in any case, so it counts wherever that pays and is never traded away.
-        let (wrong, open): (Vec<usize>, Vec<usize>) = worst_first
-            .into_iter()
-            .partition(|fault| is_wrong_text(self.faults[*fault].rule));
-        let given = Set::of(wrong.into_iter().filter(|fault| alone[*fault] > 0.0));
 
         // Without markers no other remedy would seem to matter, so taking them off is tried last.
-        let caching = open.iter().filter(|fault| !self.gives_up(**fault));
-        let all = caching.fold(given, |set, fault| set.with(*fault));
-        let from_all = self.shrink(all, &open);
-        let [from_all, from_none] = [from_all, given].map(|start| {
-            let grown = self.grow(start, &open);
-            self.shrink(grown, &open)
+        let caching = worst_first.iter().filter(|fault| !self.gives_up(**fault));
+        let from_all = self.shrink(Set::of(caching.copied()), &worst_first);
+        let [from_all, from_none] = [from_all, Set::default()].map(|start| {
+            let grown = self.grow(start, &worst_first);
+            self.shrink(grown, &worst_first)
         });
-        match self.saving(from_none).worth > self.saving(from_all).worth {
-            true => from_none,
-            false => from_all,
-        }
+        // This keeps any one remedy from saving more than all of them.
+        let pays = |fault: &&usize| alone[**fault] > self.floors[**fault];
+        let best_alone = Set::of(worst_first.iter().rfind(pays).copied());
+        let better = |best, other| match self.saving(other).worth > self.saving(best).worth {
+            true => other,
+            false => best,
+        };
+        [from_none, best_alone].into_iter().fold(from_all, better)
     }
 
     fn grow(&mut self, mut set: Set, worst_first: &[usize]) -> Set {

@@ -32,6 +32,8 @@ pub struct Draft {
     pub refreshes: u64,
     /// Turns off the breakpoint that a provider would place by itself.
     pub explicit_only: bool,
+    /// It borrows a conversation's prefix, and is none of its turns.
+    pub is_side_call: bool,
     /// It is never sent.
     pub is_dropped: bool,
     /// Tokens that the provider billed in full, against the prediction, and that a remedy wins back.
@@ -123,6 +125,7 @@ impl Draft {
             skips_cache: request.skips_cache,
             refreshes: 0,
             explicit_only: request.explicit_only,
+            is_side_call: false,
             is_dropped: false,
             regained: 0,
         }

@@ -16,6 +16,9 @@ use crate::billing::segment::{Segment, WEIGHT_OF_TOKEN};
 use crate::billing::{Cause, Counter, Model, Section};
 use crate::timeline::Part;
 
+/// A prompt that needs more than this many times its own length is a short one, and is better left so.
+const MOST_PADDING: u64 = 3;
+
 /// One app's requests on one model.
 #[derive(Default)]
 struct App {
@@ -117,11 +120,12 @@ fn fault(evidence: &Evidence, app: App, counter: &mut Counter) -> Option<Fault> 
                 .map(|last| last + 1)
                 .or((unchanging > 0).then_some(unchanging));
             let end = end.unwrap_or(columns.len());
-            let lacking = needed.checked_sub(up_to(end))?;
+            let is_sensible = |lacking: &u64| (1..=MOST_PADDING * up_to(end)).contains(lacking);
+            let lacking = needed.checked_sub(up_to(end)).filter(is_sensible)?;
             let block = draft.system[..end].last();
             let mut remedy = format!(
                 "add {} tokens that never change, such as examples, to the start of the system text",
-                model.tokens(Some(lacking).filter(|lacking| *lacking > 0)?)
+                model.tokens(lacking)
             );
             let to_mark = (model.takes_markers() && on_system.is_none()).then_some(end);
             if to_mark.is_some() {

@@ -161,6 +161,7 @@ fn is_held_in(conversation: &Draft, summary: &Draft) -> bool {
 fn appended(conversation: &Draft, summary: &Draft, counter: &mut Counter) -> Draft {
     let mut draft = Draft {
         time: summary.time,
+        is_side_call: true,
         ..conversation.clone()
     };
     let starts = Vec::from_iter(

@@ -101,6 +101,9 @@ impl<'t> Evidence<'t> {
                 .for_each(|fault| (fault.edit)(index, draft, counter));
             is_changed.push(keys(draft) != before);
         }
+        let is_a_turn = |request: usize| !self.drafts[request].is_side_call;
+        self.pairs
+            .retain(|pair| is_a_turn(pair.earlier) && is_a_turn(pair.later));
         for pair in &mut self.pairs {
             if is_changed[pair.earlier] || is_changed[pair.later] {
                 let [earlier, later] = [pair.earlier, pair.later]

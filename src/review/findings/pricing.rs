@@ -117,6 +117,10 @@ fn floors(evidence: &Evidence, faults: &[Fault], replay: &Replay) -> Vec<f64> {
         of_conversation[*opener] += replay.worth_of(request);
     }
     let floor = |fault: &Fault| {
+        // It is listed in any case.
+        if is_wrong_text(fault.rule) {
+            return 0.0;
+        }
         let requests = || fault.occurrences.iter().map(|seen| seen.request);
         let mut counted = HashSet::new();
         let conversations = requests()

@@ -36,7 +36,7 @@ struct Cut {
 }
 
 pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
-    let mut known: HashMap<Vec<(u64, u64)>, Rc<[Cut]>> = HashMap::new();
+    let mut known: HashMap<Vec<_>, Rc<[Cut]>> = HashMap::new();
     let mut copies = Copies::default();
     let mut first = None;
     let mut most = 0;
@@ -44,7 +44,10 @@ pub fn find(evidence: &Evidence, counter: &mut Counter) -> Vec<Fault> {
         let opener = &evidence.drafts[evidence.conversations.openers[request]];
         let original = opener.system.first().map(|block| &*block.text);
         for blocks in searched_together(draft, evidence.is_composed(request)) {
-            let keys = blocks.iter().map(|block| block.key()).collect();
+            let keys = blocks
+                .iter()
+                .map(|block| (block.section, block.key()))
+                .collect();
             let cuts = known
                 .entry(keys)
                 .or_insert_with(|| cuts(&blocks, original, &draft.model, counter).into());

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{at, finds, five, is_quiet, says, talk, tools, well_marked, with};
+use super::{at, finds, five, is_quiet, only_finding, says, talk, tools, well_marked, with};
 use crate::cli::tests::trace::bodies::page;
 
 #[test]
@@ -58,6 +58,16 @@ fn own_prefix_with_the_history_as_it_is_or_written_out() {
         );
     }
     is_quiet(&mended);
+    let after_each = |n: usize| {
+        [
+            desk(&talk(n)),
+            well_marked(&[INSTRUCTION], &[talk(n + 1)[..2 * n].join("\n")]),
+        ]
+    };
+    assert_eq!(
+        only_finding(&Vec::from_iter((1..6).flat_map(after_each)))["kind"],
+        "own-prefix"
+    );
     let elsewhere = with(
         well_marked(&["Be exact."], &turns),
         "model",

@@ -96,6 +96,12 @@ fn side_calls_with_the_history_or_without() {
 }
 
 #[test]
+fn a_short_side_call_is_not_to_be_padded_however_often_it_is_made() {
+    let request = |n| chat("gpt-5.4", &rules(12), &[format!("Is shelf {n} rude?")]);
+    is_quiet(&Vec::from_iter((0..60).map(request)));
+}
+
+#[test]
 fn a_sub_agent_with_fewer_tools() {
     let errand = ["Count the globes.", "Looking.", "Go on."].map(String::from);
     is_always_quiet(|ask| {

@@ -94,6 +94,18 @@ fn a_window_is_followed_though_the_tools_and_the_system_text_change_too() {
 }
 
 #[test]
+fn two_flaws_of_one_text_are_mended_together() {
+    let log = |hours: &str| {
+        five(|n| well_marked(&[&format!("{}\n{}", page(100), hours.repeat(30))], &talk(n)))
+    };
+    finds_together(
+        &log(r"&quot;\u5348\u524d&quot; "),
+        &["bad-text", "bad-text"],
+        &log("\"午前\" "),
+    );
+}
+
+#[test]
 fn a_wrong_text_is_listed_ahead_of_what_only_costs() {
     let log = five(|n| {
         well_marked(
