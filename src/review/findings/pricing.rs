@@ -16,8 +16,6 @@ const _: () = assert!(MOST_FAULTS <= Set::CAPACITY);
 /// A remedy is worth a word if it saves this share of its conversations' cost, or this share of its own requests'.
 const OF_CONVERSATIONS: f64 = 0.02;
 const OF_REQUESTS: f64 = 0.25;
-/// And never less than the price of this many tokens.
-const FEWEST_TOKENS: f64 = 25.0;
 
 pub fn price(evidence: &Evidence, mut faults: Vec<Fault>, counter: &mut Counter) -> Findings {
     for fault in &mut faults {
@@ -111,7 +109,12 @@ fn is_belied(evidence: &Evidence, fault: &Fault) -> bool {
 }
 
 fn floors(evidence: &Evidence, faults: &[Fault], replay: &Replay) -> Vec<f64> {
-    let openers = &evidence.conversations.openers;
+    // An agent's requests that are each a whole conversation count as one.
+    let opener = |request: usize| match evidence.is_one_shot(request) {
+        true => evidence.origins[request],
+        false => evidence.conversations.openers[request],
+    };
+    let openers = Vec::from_iter((0..evidence.requests.len()).map(opener));
     let mut of_conversation = vec![0.0; openers.len()];
     for (request, opener) in openers.iter().enumerate() {
         of_conversation[*opener] += replay.worth_of(request);
@@ -128,8 +131,7 @@ fn floors(evidence: &Evidence, faults: &[Fault], replay: &Replay) -> Vec<f64> {
             .filter(|opener| counted.insert(*opener));
         let whole: f64 = conversations.map(|opener| of_conversation[opener]).sum();
         let own: f64 = requests().map(|request| replay.worth_of(request)).sum();
-        let least = FEWEST_TOKENS * replay.price_of(fault.occurrences[0].request);
-        (whole * OF_CONVERSATIONS).min(own * OF_REQUESTS).max(least)
+        (whole * OF_CONVERSATIONS).min(own * OF_REQUESTS)
     };
     faults.iter().map(floor).collect()
 }

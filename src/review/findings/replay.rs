@@ -47,12 +47,6 @@ impl<'r> Replay<'r> {
         self.as_sent[request].worth
     }
 
-    /// What one of its tokens is worth.
-    pub fn price_of(&self, request: usize) -> f64 {
-        let Entry { model, bill, .. } = self.requests[request];
-        model.prices.per_token(bill.total).unwrap_or(NOMINAL_PRICE)
-    }
-
     pub fn saving(&self, edits: &[&Edit], counter: &mut Counter) -> Amount {
         let mut saving = Amount::default();
         for (before, after) in self

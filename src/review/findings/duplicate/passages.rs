@@ -109,7 +109,7 @@ fn cuts(
             && !(block.is_text_of(Role::User) && is_filler(&sentences_of(text)));
         let (ranges, is_of_all) = if is_twin {
             (
-                Vec::from_iter([0..text.len()]),
+                std::iter::once(0..text.len()).collect(),
                 blocks[0].text == block.text,
             )
         } else if let Some(ranges) = original

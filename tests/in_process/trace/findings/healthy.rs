@@ -73,10 +73,11 @@ fn callers_who_follow_one_script_at_once() {
 
 #[test]
 fn side_calls_with_the_history_or_without() {
-    let sides: [&dyn Fn(Asker, usize) -> Value; 3] = [
-        &|ask, n| ask("Give the talk a title.", &talk(n)[2 * n - 2..]),
-        &|ask, n| ask("Say whether the last turn is rude.", &talk(n)),
-        &|ask, n| {
+    type SideCall = fn(Asker, usize) -> Value;
+    let sides: [SideCall; 3] = [
+        |ask, n| ask("Give the talk a title.", &talk(n)[2 * n - 2..]),
+        |ask, n| ask("Say whether the last turn is rude.", &talk(n)),
+        |ask, n| {
             ask(
                 &page(100),
                 &then(&talk(n + 1)[..2 * n], "Suggest a next question."),
