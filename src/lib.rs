@@ -22,6 +22,7 @@ mod cli;
 mod diff;
 mod explore;
 mod files;
+mod import;
 mod library;
 mod live;
 mod log;

@@ -23,6 +23,7 @@ mod stand_in;
 #[path = "../../tests/pty/terminal.rs"]
 mod terminal;
 mod trace;
+mod traffic;
 
 fn main() {
     let wanted: Vec<_> = std::env::args()
@@ -31,6 +32,7 @@ fn main() {
         .collect();
     let parts: &[(&str, fn())] = &[
         ("changes", changes::run),
+        ("traffic", traffic::run),
         ("scale", scale::run),
         ("peer", peer::run),
         ("apps", apps::run),

@@ -8,6 +8,7 @@ mod frames;
 mod literals;
 mod play;
 mod player;
+mod recorded;
 mod stand_in;
 
 pub use player::AppPlayer;

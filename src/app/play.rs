@@ -33,6 +33,7 @@ pub struct Play {
     pub waiting: Option<Waiting>,
     pub files: BTreeSet<PathBuf>,
     pub literals: Literals,
+    runs_tools: bool,
     has_hung_up: bool,
 }
 
@@ -46,6 +47,7 @@ impl Play {
             waiting: None,
             files: BTreeSet::new(),
             literals: Literals::default(),
+            runs_tools: true,
             has_hung_up: false,
         }
     }
@@ -61,6 +63,7 @@ impl Play {
             frame,
             exchanges: Vec::new(),
         });
+        self.runs_tools = load.app.as_ref().is_some_and(|app| app.run_tools);
         let mut answer = self.host.ask(&HostRequest::Load(Box::new(load)));
         let error = answer.error.take();
         self.take(answer);
@@ -137,6 +140,7 @@ impl Play {
         if let Some(response) = response {
             self.offer_http(steps);
             self.tell(&HostRequest::Respond(response));
+            self.note_bodies_cut_short(steps);
         }
     }
 
@@ -149,6 +153,30 @@ impl Play {
         if self.framework == Framework::VercelAi && !entries.is_empty() {
             self.host.ask(&HostRequest::Http { entries });
         }
+    }
+
+    /// The tools of one reply run side by side, so a failure is known only of the reply.
+    fn note_bodies_cut_short(&mut self, steps: &[Step]) {
+        let runs_tools = self.runs_tools;
+        let problems = &self.frame().problems;
+        let has_failed = |tool: &str| {
+            problems.iter().any(|problem| match problem.rule {
+                Rule::ToolFailed => problem.message.starts_with(&format!("`{tool}`")),
+                rule => rule == Rule::NetworkRefused,
+            })
+        };
+        let mut notes = Vec::new();
+        for step in steps {
+            if let Action::Tool(call) = &step.action
+                && call.recorded_result.is_some()
+                && !call.recorded_error
+                && !call.is_scripted()
+                && (!runs_tools || has_failed(&call.name))
+            {
+                notes.push(Problem::of_a_body_cut_short(&call.name));
+            }
+        }
+        self.frame().problems.extend(notes);
     }
 
     fn check_tool(&mut self, call: &ToolCall, offered: &[Stretch]) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::recorded::RecordedResults;
 use crate::agent::host::protocol::{AppRequest, StandInResponse, Stub};
 use crate::api::json::{items, string};
 use crate::api::{Api, Reply, ReplyCall, ResponseHead, chat, gateway};
@@ -26,6 +27,7 @@ pub struct StandIn {
     items: HashMap<String, Value>,
     /// By the text of a body.
     answered: HashMap<String, (StandInResponse, Output)>,
+    recorded: RecordedResults,
 }
 
 /// A request that the app is waiting on.
@@ -60,6 +62,7 @@ impl StandIn {
             gateway_version = Some(told("version").to_owned());
         }
         self.put_back_what_is_remembered(&mut body);
+        self.recorded.put_into(&mut body);
         let request = api.read(&body)?;
         // Gemini has the model, and whether to stream, in the path.
         let in_path = path
@@ -126,6 +129,7 @@ impl StandIn {
             true => ("text/event-stream", response.stream()),
             false => ("application/json", response.whole.to_string()),
         };
+        let recorded = self.recorded.add(&reply.calls, steps);
         let response = StandInResponse {
             status: 200,
             content_type: content_type.to_owned(),
@@ -137,6 +141,7 @@ impl StandIn {
                 .map(|call| (call.id, call.name))
                 .collect(),
             stubs,
+            recorded,
         };
         let answered = (response.clone(), exchange.reply.clone());
         self.answered.insert(waiting.sent.body.clone(), answered);

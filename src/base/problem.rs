@@ -163,6 +163,15 @@ impl Problem {
         Problem::new(Rule::Usage, message)
     }
 
+    /// For a step with a `recorded_result`, whose tool failed or was held.
+    pub fn of_a_body_cut_short(tool: &str) -> Self {
+        let message = format!(
+            "`{tool}` did not run to its end, so the model gets the recorded result, and the prompt from here on may differ from the real call's"
+        );
+        Problem::new(Rule::Skipped, message)
+            .hint("give the step a \"set\" with the fields that the tool assigned")
+    }
+
     pub fn at(self, file: &Path, line: Option<u32>) -> Self {
         Problem {
             file: Some(file.to_owned()),

@@ -85,7 +85,7 @@ pub fn run(args: DemoArgs) -> Outcome {
     let is_sandboxed = agent.is_sandboxed();
     let mut traffic = Vec::new();
     if is_sandboxed && args.agent.is_some() && args.call.is_none() {
-        let scripts = project::calls(&agent).into_iter();
+        let scripts = project::written_calls(&agent).into_iter();
         let mut scripts: Vec<_> = scripts.filter_map(|(_, script)| script.ok()).collect();
         keep_traffic(&mut scripts, |script| script);
         let options = call_args.play.play_options();
@@ -164,7 +164,7 @@ fn own_call(path: &Path, args: &DemoArgs) -> Result<(AgentFile, CallRef), Proble
 fn richest_call(agent: &AgentFile) -> Result<CallRef, Problem> {
     let mut usable = Vec::new();
     let mut first_problem = None;
-    for (call, script) in project::calls(agent) {
+    for (call, script) in project::written_calls(agent) {
         match script {
             Ok(script) if asks_the_model(&script) => usable.push((call, script)),
             Ok(_) => {}

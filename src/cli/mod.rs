@@ -10,6 +10,7 @@ mod diff;
 mod explore;
 mod findings;
 mod format;
+mod import;
 mod live;
 mod new;
 mod open;
@@ -38,6 +39,7 @@ use self::compare::CompareArgs;
 use self::demo::DemoArgs;
 use self::diff::DiffArgs;
 use self::explore::ExploreArgs;
+use self::import::ImportArgs;
 use self::live::LiveArgs;
 use self::output::{Failure, Outcome, Verdict};
 use self::prompt::PromptArgs;
@@ -108,6 +110,12 @@ enum Command {
   cutline diff --base origin/main --format markdown    a comment for a pull request
   cutline diff --live --repeat 10    ask a real model on both sides")]
     Diff(DiffArgs),
+    /// Turn exports and logs of real calls into call files, which only you can read and git ignores
+    #[command(after_help = "Examples:
+  cutline import agents/clinic call-8841.json
+  cutline import src/agent.py reports/*.json
+  cutline import agents/clinic requests.jsonl -o ~/private/calls")]
+    Import(ImportArgs),
     /// Find a call that renders each line of the view, and the states that break it
     Explore(ExploreArgs),
     /// Record what an app sends to its model, as a log for `trace`
@@ -198,6 +206,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Compare(args) => compare::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Import(args) => import::run(&args),
         Command::Explore(args) => explore::run(&args),
         Command::Record(args) => record::run(&args),
         Command::Trace(args) => trace::run(&args),

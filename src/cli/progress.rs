@@ -27,6 +27,10 @@ impl Progress {
         self.0.set_position(done);
     }
 
+    pub fn advance(&self) {
+        self.set(self.0.position() + 1);
+    }
+
     /// Lets other text be written without tearing the bar.
     pub fn aside(&self, write: impl FnOnce()) {
         self.0.suspend(write);

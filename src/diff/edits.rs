@@ -46,13 +46,7 @@ pub fn untraced(
     changes: &[Change],
     gates: &mut [(String, Change)],
 ) -> Untraced {
-    let mut edits = Vec::new();
-    for file in files {
-        for run in differing_lines(&file.before.lines, &file.after.lines) {
-            let hunk = edits.len();
-            edits.extend(run.into_iter().map(|lines| Edit::new(file, lines, hunk)));
-        }
-    }
+    let edits = edits_in(files);
     let tracer = Tracer::new(&edits, changes);
     let mut untraced = Untraced::default();
     for hunk in edits.chunk_by(|one, next| one.hunk == next.hunk) {
@@ -66,6 +60,31 @@ pub fn untraced(
         untraced.changes.extend(as_change(&left));
     }
     untraced
+}
+
+/// The edits that these changes account for, as the author's own source.
+pub fn behind(files: &[EditedFile], changes: &[Change]) -> Vec<Change> {
+    let edits = edits_in(files);
+    let tracer = Tracer::new(&edits, changes);
+    let traced = edits
+        .chunk_by(|one, next| one.hunk == next.hunk)
+        .filter_map(|hunk| {
+            let left = tracer.untraced_in(hunk);
+            let is_traced = |edit: &&Edit| !left.iter().any(|other| std::ptr::eq(*other, *edit));
+            as_change(&Vec::from_iter(hunk.iter().filter(is_traced)))
+        });
+    traced.collect()
+}
+
+fn edits_in(files: &[EditedFile]) -> Vec<Edit<'_>> {
+    let mut edits = Vec::new();
+    for file in files {
+        for run in differing_lines(&file.before.lines, &file.after.lines) {
+            let hunk = edits.len();
+            edits.extend(run.into_iter().map(|lines| Edit::new(file, lines, hunk)));
+        }
+    }
+    edits
 }
 
 /// What is known of the changes that the calls show.

@@ -5,30 +5,54 @@ use std::path::{Path, PathBuf};
 
 use super::base::{Base, differ};
 use super::edits::{self, EditedFile};
-use super::gates::{self, BothSides};
+use super::gates::Gates;
 use super::source::SourceFile;
-use super::{Comparison, comments};
+use super::{Comparison, comments, shareable};
 use crate::base::{Problem, words};
 use crate::script::Action;
+use crate::timeline::Timeline;
+
+/// What today's calls have done, all together.
+#[derive(Default)]
+pub struct Footprint {
+    /// What they read or looked for.
+    pub files: BTreeSet<PathBuf>,
+    changed_data: BTreeSet<PathBuf>,
+    tools_run: BTreeSet<String>,
+}
+
+impl Footprint {
+    pub fn add(&mut self, call: &Timeline) {
+        let views = call.agent.view_lines.iter();
+        self.files.extend(views.map(|line| line.file.to_path_buf()));
+        self.files.extend(call.files.iter().cloned());
+        self.changed_data.extend(call.changed_data.iter().cloned());
+        for step in &call.script.steps {
+            if let Action::Tool(call) = &step.action
+                && !call.is_scripted()
+            {
+                self.tools_run.insert(call.name.clone());
+            }
+        }
+    }
+}
 
 impl Comparison {
+    /// `sides` are any one call's, at the base and today.
     pub(super) fn add_gates_and_edits(
         &mut self,
         base: &mut Base,
-        files: &BTreeSet<PathBuf>,
-        calls: &[BothSides],
+        footprint: &Footprint,
+        gates: Gates,
+        [then, today]: [&Timeline; 2],
     ) -> Result<(), Problem> {
-        let Some((_, [then, today])) = calls.first() else {
-            return Ok(());
-        };
         let (mut edited, mut not_text) = (Vec::new(), Vec::new());
-        for file in files {
+        for file in &footprint.files {
             let earlier = base.version_of(&self.path_at_base(file))?;
             // Every call shows the whole page, and all of the settings but their wording.
             let is_shown = today.knowledge_file.as_ref() == Some(file)
                 || (file.ends_with("cutline.toml") && then.config.wording == today.config.wording);
-            let is_output = |(_, [_, today]): &BothSides| today.changed_data.contains(file);
-            if is_shown || calls.iter().any(is_output) || !differ(&earlier, file) {
+            if is_shown || footprint.changed_data.contains(file) || !differ(&earlier, file) {
                 continue;
             }
             let before = SourceFile::read(&earlier, &then.agent);
@@ -41,19 +65,16 @@ impl Comparison {
                 None => not_text.push(edits::whole_file(file)),
             }
         }
-        let mut gates = gates::changes(calls);
+        let mut gates = gates.changes();
         let untraced = edits::untraced(&edited, &self.changes, &mut gates);
         self.changes.extend(gates.into_iter().map(|(_, gate)| gate));
         self.changes.sort_by_key(|change| change.topic.position());
         self.changes.extend(untraced.changes);
         self.changes.extend(not_text);
+        self.shareable = shareable::changes(&self.changes, &edited, today);
 
-        let has_run = |tool: &&String| {
-            let mut steps = calls.iter().flat_map(|(_, [_, today])| &today.script.steps);
-            steps.any(|step| matches!(&step.action, Action::Tool(call) if call.name == **tool && !call.is_scripted()))
-        };
         if self.shares_outcomes {
-            for tool in untraced.tools.iter().filter(has_run) {
+            for tool in untraced.tools.intersection(&footprint.tools_run) {
                 self.gaps.insert(format!(
                     "`{tool}` has been edited and ran on today's side only, so what it gave at the base is not known. Script its steps with \"result\" and \"set\" to compare them."
                 ));
@@ -77,11 +98,8 @@ impl Comparison {
         &mut self,
         base: &mut Base,
         files: &BTreeSet<PathBuf>,
-        calls: &[BothSides],
+        [then, today]: [&Timeline; 2],
     ) {
-        let Some((_, [then, today])) = calls.first() else {
-            return;
-        };
         let read = files.iter().chain(&then.files);
         self.gaps.extend(read.filter_map(|file| base.gap_at(file)));
         for file in base.read_as_today(then) {

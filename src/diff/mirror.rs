@@ -27,6 +27,8 @@ pub struct Mirror {
     filled: BTreeSet<PathBuf>,
     /// The files that have been through git's filters, each with why that failed, if it did.
     checked_out: BTreeMap<PathBuf, Option<String>>,
+    /// How often it has been put right. A play that ran meanwhile may have read what was wrong.
+    pub corrections: u64,
     _folder: TempDir,
 }
 
@@ -38,6 +40,7 @@ impl Mirror {
             top: folder.path().canonicalize()?,
             filled: BTreeSet::new(),
             checked_out: BTreeMap::new(),
+            corrections: 0,
             _folder: folder,
         };
         mirror.fill(Path::new(""))?;
@@ -60,8 +63,14 @@ impl Mirror {
             .map_or(path.to_owned(), |rest| Path::new("/").join(rest))
     }
 
-    /// Makes the mirror right for a file that is read or looked for. True if it was not before.
-    pub fn reach(&mut self, path: &Path) -> io::Result<bool> {
+    /// Makes the mirror right for a file that is read or looked for.
+    pub fn reach(&mut self, path: &Path) -> io::Result<()> {
+        self.corrections += u64::from(self.correct(path)?);
+        Ok(())
+    }
+
+    /// True if it was not right before.
+    fn correct(&mut self, path: &Path) -> io::Result<bool> {
         let today = self.today_of(path);
         let Ok(relative) = today.strip_prefix(&self.commit.root) else {
             return self.share(&today);
@@ -81,7 +90,7 @@ impl Mirror {
             && self.today_of(&behind) != today
             && self.today_of(&behind).starts_with(&self.commit.root)
         {
-            has_changed |= self.reach(&behind)?;
+            has_changed |= self.correct(&behind)?;
         }
         Ok(has_changed)
     }
@@ -115,14 +124,13 @@ impl Mirror {
         fs::write(mirrored, contents).map(|()| true)
     }
 
-    /// Writes the whole commit. True if some of it was still missing.
-    pub fn fill_all(&mut self) -> io::Result<bool> {
+    /// Writes the whole commit.
+    pub fn fill_all(&mut self) -> io::Result<()> {
         let folders: Vec<_> = self.commit.folders().cloned().collect();
-        let mut has_changed = false;
         for folder in folders {
-            has_changed |= self.reach(&self.commit.root.join(folder))?;
+            self.reach(&self.commit.root.join(folder))?;
         }
-        Ok(has_changed)
+        Ok(())
     }
 
     fn fill(&mut self, folder: &Path) -> io::Result<()> {

@@ -9,7 +9,7 @@ use super::comments;
 use crate::base::{Place, limits};
 use crate::files::agent::AgentFile;
 use crate::files::read::read_text;
-use crate::timeline::{Description, Timeline, Tool};
+use crate::timeline::{Description, Tool};
 
 /// How far above a tool's name its gate may start.
 const LONGEST_GATE: usize = 12;
@@ -100,17 +100,8 @@ impl SourceFile {
     }
 }
 
-/// What the calls read or looked for, and what the agent's folder holds for a branch that none takes.
-pub fn files_of<'t>(
-    agent: &AgentFile,
-    calls: impl Iterator<Item = &'t Timeline>,
-) -> BTreeSet<PathBuf> {
-    let mut files = BTreeSet::new();
-    for call in calls {
-        let views = call.agent.view_lines.iter();
-        files.extend(views.map(|line| line.file.to_path_buf()));
-        files.extend(call.files.iter().cloned());
-    }
+/// `files` are what the calls read or looked for. This adds what the agent's folder holds for a branch that none takes.
+pub fn files_of(agent: &AgentFile, mut files: BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
     files.retain(|file| !super::mirror::is_installed(file));
 
     let walk = ignore::Walk::new(agent.folder()).flatten();

@@ -3,6 +3,7 @@
 use super::changes::Change;
 use super::{CallsBill, Comparison, Status};
 use crate::base::words::{self, counted};
+use crate::billing::Volume;
 
 /// One figure on both sides.
 pub struct FigureRow {
@@ -63,6 +64,40 @@ fn cost_in_words(agent: &Comparison) -> Option<String> {
         }
         _ => format!("{} {unit}", figure(after)),
     })
+}
+
+/// How far the change reaches into real traffic, and what a month costs. It names no call.
+pub fn traffic(agent: &Comparison, calls_a_month: Option<u64>) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if agent.imported > 0 {
+        sentences.push(format!(
+            "This changes what the model reads in {} of {}.",
+            words::grouped(agent.imported_that_differ().len() as u64),
+            counted(agent.imported, "imported call")
+        ));
+    }
+    if let Some(calls) = month_of(agent, calls_a_month)
+        && let (Some(before), Some(after)) = (&agent.before, &agent.after)
+        && let (Some(then), Some(now)) = (before.cost_of(calls), after.cost_of(calls))
+    {
+        let (then, now) = (before.model.cost(Some(then)), after.model.cost(Some(now)));
+        let costs = if then == now {
+            now
+        } else {
+            format!("{then} → {now}")
+        };
+        let start = if after.is_warm { "warm" } else { "cold" };
+        let calls = counted(calls as usize, "call");
+        sentences.push(format!(
+            "A month of {calls}, each starting {start}, costs {costs}."
+        ));
+    }
+    sentences
+}
+
+/// The calls in a month. Without a number from the user, only real traffic is worth that sum.
+pub fn month_of(agent: &Comparison, calls_a_month: Option<u64>) -> Option<u64> {
+    calls_a_month.or((agent.imported > 0).then_some(Volume::USUAL.calls_a_month))
 }
 
 /// The two bills, if there are two and they differ.

@@ -245,7 +245,7 @@ impl Explorer {
             ..self.only_rendering.clone()
         };
         let mut existing = ExistingCalls::default();
-        for (_, script) in project::calls(self.simulator.agent()) {
+        for (_, script) in project::written_calls(self.simulator.agent()) {
             match script {
                 Ok(script) => {
                     self.simulator.start_afresh();

@@ -19,6 +19,7 @@ const SIGNS_OF_AN_APP: [&str; 7] = [
     "langgraph.json",
     "package.json",
 ];
+const IMPORTED: &str = "imported";
 
 /// One call, or one case of a golden.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -123,7 +124,18 @@ pub fn may_hold_an_agent(folder: &Path) -> bool {
     !folder.iter().any(is_skipped) && !folder.ends_with("views")
 }
 
-/// The agent's call files, then its goldens.
+/// Where `cutline import` writes, unless it is told otherwise.
+pub fn imported_folder(agent: &AgentFile) -> PathBuf {
+    agent.folder().join("calls").join(IMPORTED)
+}
+
+/// Whether the file is where imported calls are, which says that it holds real people even if it cannot be read.
+pub fn is_among_imported(file: &Path) -> bool {
+    file.parent()
+        .is_some_and(|folder| folder.ends_with(IMPORTED))
+}
+
+/// The agent's call files, then its goldens, then its imported calls.
 pub fn call_files(agent: &AgentFile) -> Vec<PathBuf> {
     let mut files = files_below(&agent.folder().join("calls"), Some(1));
     if agent.app.is_some() && agent.root != agent.folder() {
@@ -144,6 +156,12 @@ pub fn call_files(agent: &AgentFile) -> Vec<PathBuf> {
     if states.is_file() {
         files.push(states);
     }
+    files.extend(files_git_may_ignore(&imported_folder(agent)));
+    if agent.app.is_some() && agent.root != agent.folder() {
+        files.extend(files_git_may_ignore(
+            &agent.root.join("calls").join(IMPORTED),
+        ));
+    }
     files.retain(|file| {
         file.extension()
             .is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
@@ -162,16 +180,45 @@ fn is_golden(file: &Path) -> bool {
 
 /// Every case of every call file. A file that cannot be read is one entry, with its problem.
 pub fn calls(agent: &AgentFile) -> Vec<(CallRef, Result<Script, Problem>)> {
-    let mut calls = Vec::new();
-    for path in call_files(agent) {
-        let cases = match CallFile::read(&path) {
-            Ok(file) => file.cases.into_iter().map(Ok).collect(),
-            Err(problem) => vec![Err(problem)],
-        };
-        for (case, script) in cases.into_iter().enumerate() {
-            let path = path.clone();
-            calls.push((CallRef { path, case }, script));
-        }
-    }
+    each_call(agent).collect()
+}
+
+/// The same, with one file in memory at a time.
+pub fn each_call(
+    agent: &AgentFile,
+) -> impl Iterator<Item = (CallRef, Result<Script, Problem>)> + use<> {
+    call_files(agent).into_iter().flat_map(cases_in)
+}
+
+/// The calls that the author wrote, for what must hold no real person.
+pub fn written_calls(agent: &AgentFile) -> Vec<(CallRef, Result<Script, Problem>)> {
+    let files = call_files(agent).into_iter();
+    let calls = files
+        .filter(|file| !is_among_imported(file))
+        .flat_map(cases_in);
     calls
+        .filter(|(_, script)| !script.as_ref().is_ok_and(Script::is_imported))
+        .collect()
+}
+
+/// A file that cannot be read is one entry, with its problem.
+pub fn cases_in(path: PathBuf) -> impl Iterator<Item = (CallRef, Result<Script, Problem>)> {
+    let cases = match CallFile::read(&path) {
+        Ok(file) => file.cases.into_iter().map(Ok).collect(),
+        Err(problem) => vec![Err(problem)],
+    };
+    cases.into_iter().enumerate().map(move |(case, script)| {
+        let path = path.clone();
+        (CallRef { path, case }, script)
+    })
+}
+
+/// One folder's files in the order of their names, without the hidden ones.
+fn files_git_may_ignore(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut files: Vec<_> = shown.map(|entry| entry.path()).collect();
+    files.retain(|file| file.is_file());
+    files.sort();
+    files
 }

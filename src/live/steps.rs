@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::request::LiveRequest;
 use super::{AskError, AskEvent, Client};
 use crate::agent::arrange::ToolNames;
-use crate::api::{Reply, ReplyCall, Stop};
-use crate::base::{Cancel, Object, Problem, Rule, limits, words};
+use crate::api::{Reply, Stop};
+use crate::base::{Cancel, Problem, Rule, limits, words};
 use crate::billing::Ledger;
 use crate::script::{Action, Kind, Live, LiveCall, Step, ToolCall};
 use crate::timeline::Timeline;
@@ -81,7 +81,7 @@ fn steps_of(reply: Reply, mut live: Live, names: &ToolNames) -> Vec<Step> {
         live.echo = reply.echo;
     }
     for call in reply.calls {
-        let tool_call = tool_call(&call, names);
+        let tool_call = ToolCall::written(names.declared(call.name.trim()), &call.arguments);
         live.calls.push(LiveCall {
             tool: tool_call.name.clone(),
             id: call.id,
@@ -94,19 +94,6 @@ fn steps_of(reply: Reply, mut live: Live, names: &ToolNames) -> Vec<Step> {
     }
     steps[0].live = Some(Arc::new(live));
     steps
-}
-
-fn tool_call(call: &ReplyCall, names: &ToolNames) -> ToolCall {
-    let args = match call.arguments.trim() {
-        "" | "null" => Some(Object::new()),
-        text => serde_json::from_str(text).ok(),
-    };
-    ToolCall {
-        name: names.declared(call.name.trim()).to_owned(),
-        broken_args: args.is_none().then(|| call.arguments.clone()),
-        args: args.unwrap_or_default(),
-        ..ToolCall::default()
-    }
 }
 
 fn warning_of(reply: &Reply) -> Option<Problem> {

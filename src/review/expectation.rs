@@ -40,11 +40,8 @@ fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Prob
         wanted.as_deref(),
         &Vec::from_iter(timeline.resent(index)),
     ));
-    unmet.extend(other_list(
-        "open",
-        expect.open_tools.as_deref(),
-        &frame.open_tools,
-    ));
+    let other_tools = other_list("open", expect.open_tools.as_deref(), &frame.open_tools);
+    unmet.extend(other_tools.clone());
     let absent = expect.view_has.iter().filter(|text| !view.has(text));
     unmet.extend(absent.map(|text| format!("expected the view to have {}", quoted(text))));
     let present = expect.view_lacks.iter().filter(|text| view.has(text));
@@ -98,6 +95,16 @@ fn unmet(timeline: &Timeline, index: usize, ledger: Option<&Ledger>) -> Vec<Prob
             Problem::new(Rule::Expectation, message)
                 .hint(hint)
                 .or_at(place.as_ref())
+        })
+        // An import notes the tools that were open then, which is no wish of the author's.
+        .map(|problem| {
+            let is_of_then =
+                timeline.script.is_imported() && other_tools.as_ref() == Some(&problem.message);
+            if is_of_then {
+                problem.as_note()
+            } else {
+                problem
+            }
         })
         .collect()
 }

@@ -60,7 +60,15 @@ impl Reviewer {
             steps[0].clone_from(&golden.notes);
         }
         let of_the_call = CALL_RULES.iter().flat_map(|rule| rule(timeline, ledger));
-        for (index, problem) in self.found.iter().cloned().chain(of_the_call) {
+        // A real call was made on an earlier agent, so only what its author expects of it can fail.
+        let of_the_play =
+            self.found
+                .iter()
+                .map(|(index, problem)| match timeline.script.is_imported() {
+                    true => (*index, problem.as_note()),
+                    false => (*index, problem.clone()),
+                });
+        for (index, problem) in of_the_play.chain(of_the_call) {
             // Lines are given last, as steps move in their file while their frames stay.
             steps[index].push(problem.or_at(timeline.script.place_of(index).as_ref()));
         }

@@ -41,6 +41,10 @@ pub struct Opening {
     /// The call holds no real person, so its report shows all of its text.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub made_up: bool,
+    /// The call really took place. Where it no longer fits the agent, that is a note, and none of its words goes into a
+    /// pull request. `cutline import` writes this.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub imported: bool,
     /// A caption for step 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -135,6 +139,10 @@ impl Script {
         let mut script = self.clone();
         script.opening.made_up = false;
         script
+    }
+
+    pub fn is_imported(&self) -> bool {
+        self.opening.imported
     }
 
     pub fn is_golden(&self) -> bool {

@@ -133,12 +133,33 @@ pub struct ToolCall {
     /// Fields to assign in place of running the body.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub set: Option<Object>,
+    /// What the tool gave in a real call. The body runs and moves the state, and the model is given this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    // Shared, as it may be long and each edit copies every step.
+    pub recorded_result: Option<Arc<Value>>,
+    /// The step's `recorded_result` was an error.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub recorded_error: bool,
     /// Lets a tool that is marked `confirm` run in Ruby, in Python or on Node.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub run: bool,
 }
 
 impl ToolCall {
+    /// `arguments` are as a model wrote them, so perhaps not JSON.
+    pub fn written(name: &str, arguments: &str) -> ToolCall {
+        let args = match arguments.trim() {
+            "" | "null" => Some(Object::new()),
+            text => serde_json::from_str(text).ok(),
+        };
+        ToolCall {
+            name: name.to_owned(),
+            broken_args: args.is_none().then(|| arguments.to_owned()),
+            args: args.unwrap_or_default(),
+            ..ToolCall::default()
+        }
+    }
+
     pub fn is_scripted(&self) -> bool {
         self.result.is_some() || self.set.is_some()
     }

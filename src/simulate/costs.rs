@@ -47,14 +47,16 @@ pub struct Figures {
 /// Keeps the calls that stand for the agent's traffic, which are those with a reply. A golden, or a state that `explore`
 /// saved, would pull the mean down. With no reply in any, those that at least ask the model are kept.
 pub fn keep_traffic<T>(calls: &mut Vec<T>, script_of: impl Fn(&T) -> &Script) {
-    let likeness = |call: &T| {
-        let script = script_of(call);
-        let mut kinds = script.steps.iter().map(|step| step.action.kind());
-        let has_a_reply = !script.is_golden() && kinds.any(|kind| kind.is_the_models());
-        (has_a_reply, requests_of(script).contains(&true))
-    };
+    let likeness = |call: &T| likeness_to_traffic(script_of(call));
     let best = calls.iter().map(likeness).max();
     calls.retain(|call| Some(likeness(call)) == best);
+}
+
+/// The calls for which this is the greatest are those that [`keep_traffic`] keeps.
+pub fn likeness_to_traffic(script: &Script) -> (bool, bool) {
+    let mut kinds = script.steps.iter().map(|step| step.action.kind());
+    let has_a_reply = !script.is_golden() && kinds.any(|kind| kind.is_the_models());
+    (has_a_reply, requests_of(script).contains(&true))
 }
 
 impl ModelCosts {

@@ -5,6 +5,7 @@ mod apps;
 mod billing;
 mod costs;
 mod follow;
+mod side_by_side;
 mod simulator;
 #[cfg(test)]
 mod tests;
@@ -15,8 +16,9 @@ use std::sync::Arc;
 pub use answered::{Answered, Figure};
 pub use apps::bill_app;
 pub use billing::bill_again;
-pub use costs::{Figures, LayoutCosts, ModelCosts, keep_traffic};
+pub use costs::{Figures, LayoutCosts, ModelCosts, keep_traffic, likeness_to_traffic};
 pub use follow::Follower;
+pub use side_by_side::{side_by_side, threads_for};
 pub use simulator::Simulator;
 pub use trace::Trace;
 

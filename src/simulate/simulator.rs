@@ -149,6 +149,24 @@ impl Simulator {
         self.simulate_among(options.probe, script, options, Some(overrides), &cancel)
     }
 
+    /// As [`Simulator::simulate_afresh`]. The inner problem is that of an imported call whose opening no longer fits an
+    /// agent that opens an empty call, which must not stop the other calls.
+    pub fn simulate_if_it_opens(
+        &mut self,
+        script: Script,
+        options: &PlayOptions,
+        overrides: &Overrides,
+    ) -> Result<Result<Simulation, Problem>, Problem> {
+        let is_imported = script.is_imported();
+        match self.simulate_afresh(script, options, overrides) {
+            Err(problem) if is_imported => {
+                self.simulate_afresh(Script::default(), options, overrides)?;
+                Ok(Err(problem.as_note()))
+            }
+            played => played.map(Ok),
+        }
+    }
+
     pub fn agent(&self) -> &AgentFile {
         self.player.agent()
     }

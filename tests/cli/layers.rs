@@ -17,7 +17,7 @@ const LEVELS: &[&[&str]] = &[
     &["app"],
     &["review"],
     &["simulate"],
-    &["live", "record", "diff", "explore"],
+    &["live", "record", "import", "diff", "explore"],
     &["report", "tui"],
     &["cli"],
 ];

@@ -13,6 +13,7 @@ mod explore;
 #[path = "../git/mod.rs"]
 mod git;
 mod goldens;
+mod importing;
 mod imports;
 mod layers;
 mod library;

@@ -1,10 +1,13 @@
 //! What `cutline check` has found, which is also its JSON.
 
+mod imported;
+
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
+use self::imported::ImportedCalls;
 use super::live_results::LiveResults;
 use crate::base::{Place, Problem, Severity, words};
 use crate::diff::changes::Change;
@@ -25,6 +28,8 @@ pub struct Checked {
     #[serde(skip)]
     pub could_not_run: bool,
     #[serde(skip)]
+    pub imported: ImportedCalls,
+    #[serde(skip)]
     seen: HashSet<(Problem, Option<String>)>,
 }
 
@@ -35,6 +40,9 @@ pub struct CallProblem {
     pub problem: Problem,
     pub call: Option<String>,
     pub step: Option<usize>,
+    /// How many imported calls have it, if the first is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub imported_calls: Option<usize>,
     /// This and the next two come with drift from a transcript.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
@@ -58,6 +66,7 @@ impl From<Problem> for CallProblem {
             problem,
             call: None,
             step: None,
+            imported_calls: None,
             diff: None,
             change: None,
             source: None,
@@ -69,8 +78,9 @@ impl From<Drift> for CallProblem {
     fn from(drift: Drift) -> Self {
         let first = &drift.change.showings[0];
         CallProblem {
-            call: Some(first.call.clone()),
+            call: Some(first.call.name.to_string()),
             step: Some(first.steps.start),
+            imported_calls: None,
             diff: Some(drift.diff()),
             problem: drift.problem,
             change: Some(drift.change),
@@ -86,7 +96,15 @@ impl CallProblem {
             return Some(change.steps_in_words());
         }
         let step = self.step.map(|step| format!("step {step}"));
-        let parts: Vec<_> = self.call.iter().cloned().chain(step).collect();
+        let mut parts: Vec<_> = self.call.iter().cloned().chain(step).collect();
+        match (self.imported_calls, &self.call) {
+            (Some(count), None) => parts.push(words::counted(count, "imported call")),
+            (Some(count @ 2..), _) => parts.push(format!(
+                "and {}",
+                words::counted(count - 1, "more imported call")
+            )),
+            _ => {}
+        }
         Some(parts.join(", ")).filter(|context| !context.is_empty())
     }
 }
@@ -94,6 +112,9 @@ impl CallProblem {
 impl Checked {
     /// Adds the finding, unless an earlier call had the same.
     pub fn add(&mut self, finding: CallProblem) {
+        if self.imported.is_repeat(&finding, &mut self.problems) {
+            return;
+        }
         // A hint may have the price in one call.
         let fault = Problem {
             hint: None,
@@ -101,6 +122,7 @@ impl Checked {
         };
         if self.seen.insert((fault, finding.diff.clone())) {
             self.problems.push(finding);
+            self.imported.note_last(&mut self.problems);
         }
     }
 

@@ -76,7 +76,10 @@ type Calls = Vec<(CallRef, Result<Script, Problem>)>;
 
 pub fn run(args: &CheckArgs) -> Outcome {
     std::thread::spawn(Counter::load_tokenizer);
-    let checked = check_all(args)?;
+    let mut checked = check_all(args)?;
+    if args.output.format != Format::Text {
+        checked.hide_imported_calls();
+    }
     match args.output.format {
         _ if args.output.json => output::print_json(&checked)?,
         Format::Text => print::text(&checked)?,
@@ -155,18 +158,27 @@ impl Checker<'_> {
         let count = calls.len();
         if calls.is_empty() {
             let timeline = self.check_call(&mut simulator, None, Script::default())?;
-            coverage.add(&timeline);
-            rules.add(&timeline);
+            if let Some(timeline) = timeline {
+                coverage.add(&timeline);
+                rules.add(&timeline);
+            }
         }
         for (call, script) in calls {
             let Ok(script) = script.map_err(|problem| self.checked.cannot_run(problem)) else {
                 continue;
             };
             let name = call.name(Some(&script));
-            let timeline = self.check_call(&mut simulator, Some(&name), script)?;
+            if script.is_imported() {
+                self.checked.imported.add(&name, &call.path);
+            }
+            let Some(timeline) = self.check_call(&mut simulator, Some(&name), script)? else {
+                continue;
+            };
             coverage.add(&timeline);
             rules.add(&timeline);
+            // A transcript is there to be committed, which an imported call never is.
             if agent.runs_tools
+                && !timeline.script.is_imported()
                 && let Err(problem) = self.follow_transcript(&call, &name, &timeline, &mut drift)
             {
                 self.checked.cannot_run(problem);
@@ -192,12 +204,13 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// `None` for an imported call that the agent no longer opens.
     fn check_call(
         &mut self,
         simulator: &mut Simulator,
         name: Option<&str>,
         mut script: Script,
-    ) -> Result<Arc<Timeline>, Problem> {
+    ) -> Result<Option<Arc<Timeline>>, Problem> {
         // With `--live` these are held against fresh replies, and not against the file's.
         if self.args.live.live {
             for expect in script
@@ -214,9 +227,22 @@ impl Checker<'_> {
             today: Some(CHECK_DATE),
             ..self.args.play.play_options()
         };
-        let simulation = simulator.simulate_afresh(script, &options, &self.args.overrides())?;
-        // A workflow would obey a printed line that starts with `::`.
-        if self.args.output.format != Format::Github {
+        let simulation =
+            match simulator.simulate_if_it_opens(script, &options, &self.args.overrides())? {
+                Ok(simulation) => simulation,
+                Err(note) => {
+                    let call = name.map(str::to_owned);
+                    self.checked.add(CallProblem {
+                        call,
+                        ..note.into()
+                    });
+                    return Ok(None);
+                }
+            };
+        // A workflow would obey a printed line that starts with `::`, and keeps its log for others to read.
+        let is_private =
+            simulation.timeline.script.is_imported() && self.args.output.format != Format::Text;
+        if self.args.output.format != Format::Github && !is_private {
             self.progress
                 .aside(|| diagnostic::pass_on_prints(&simulation.timeline));
         }
@@ -231,7 +257,7 @@ impl Checker<'_> {
                 ..problem.into()
             });
         }
-        Ok(simulation.timeline)
+        Ok(Some(simulation.timeline))
     }
 
     fn follow_transcript(

@@ -8,11 +8,15 @@ use crate::diff::changes::{Change, Topic};
 use crate::diff::{Comparison, Status, summary};
 
 pub fn of(report: &DiffReport) -> Value {
-    let agents: Vec<_> = report.agents.iter().map(agent).collect();
+    let agents: Vec<_> = report
+        .agents
+        .iter()
+        .map(|one| agent(one, report.calls_a_month))
+        .collect();
     json!({ "version": JSON_VERSION, "base": report.base, "merge_base": report.merge_base, "agents": agents })
 }
 
-fn agent(comparison: &Comparison) -> Value {
+fn agent(comparison: &Comparison, calls_a_month: Option<u64>) -> Value {
     let (status, renamed_from, base_problem) = match &comparison.status {
         Status::Compared => ("compared", None, None),
         Status::Added => ("added", None, None),
@@ -22,6 +26,11 @@ fn agent(comparison: &Comparison) -> Value {
     };
     let changes = comparison.changes.iter();
     let (edits, changes): (Vec<_>, Vec<_>) = changes.partition(|one| one.topic == Topic::Source);
+    let month = summary::month_of(comparison, calls_a_month).map(|calls| {
+        let [before, after] =
+            [&comparison.before, &comparison.after].map(|side| side.as_ref()?.cost_of(calls));
+        json!({ "calls": calls, "before": before, "after": after })
+    });
     json!({
         "agent": comparison.agent,
         "status": status,
@@ -33,6 +42,8 @@ fn agent(comparison: &Comparison) -> Value {
         "before": comparison.before,
         "after": comparison.after,
         "increase": comparison.increase(),
+        "imported": { "calls": comparison.imported, "changed": comparison.imported_that_differ().len() },
+        "month": month,
         "static_cache_lost": comparison.static_cache_lost,
         "caveats": summary::caveats(comparison),
     })
@@ -45,7 +56,7 @@ fn change(change: &Change) -> Value {
             showing
                 .steps
                 .clone()
-                .map(|index| json!({ "call": showing.call, "index": index })),
+                .map(|index| json!({ "call": showing.call.name, "index": index })),
         );
     }
     json!({
@@ -55,5 +66,6 @@ fn change(change: &Change) -> Value {
         "file": change.source.as_ref().map(|place| place.file.to_string_lossy()),
         "line": change.source.as_ref().map(|place| place.line),
         "steps": steps,
+        "imported_calls": change.calls(true).count(),
     })
 }

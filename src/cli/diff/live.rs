@@ -78,8 +78,14 @@ impl<'a> LiveDiff<'a> {
         for agent in agents {
             let calls = project::calls(agent);
             // The comparison refuses a file that cannot be read.
+            let mut imported = 0;
             let readable = calls.iter().filter_map(|(call, script)| {
                 let script = script.as_ref().ok()?;
+                // A real call's file may be named after its caller.
+                if script.is_imported() && args.output.format != Format::Text {
+                    imported += 1;
+                    return Some((format!("imported call {imported}"), script));
+                }
                 Some((call.name(Some(script)), script))
             });
             trials.add(agent, readable)?;

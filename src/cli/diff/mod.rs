@@ -7,21 +7,17 @@ mod print;
 use std::path::{Path, PathBuf};
 
 use self::live::LiveDiff;
-use super::args::{BillArgs, PlayArgs};
+use super::args::{BillArgs, PlayArgs, calls_a_month};
 use super::format::{Format, FormatArgs};
 use super::output::{self, Outcome, Verdict};
 use super::progress::Progress;
 use super::trials::TrialArgs;
 use crate::agent::call::PlayOptions;
-use crate::base::Problem;
 use crate::billing::{Counter, Overrides};
-use crate::diff::{Base, Comparison, Status, compare, summary};
-use crate::files::agent::AgentFile;
+use crate::diff::{Base, Calls, Comparison, Status, Terms, compare, summary};
 use crate::files::project;
 use crate::files::read::tidy_path;
 use crate::review::CHECK_DATE;
-use crate::script::Script;
-use crate::simulate::{Simulation, Simulator};
 
 /// The arguments of `cutline diff`.
 #[derive(clap::Args)]
@@ -35,6 +31,9 @@ pub struct DiffArgs {
     /// Exit with 1 if an agent's cost rises by more than this, or could not be compared
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     max_increase: Option<f64>,
+    /// The calls in a month, to say what one costs [default: 10000, for an agent with imported calls]
+    #[arg(long, value_name = "N", value_parser = calls_a_month)]
+    calls: Option<u64>,
     #[command(flatten)]
     output: FormatArgs,
     #[command(flatten)]
@@ -57,6 +56,7 @@ struct DiffReport<'f> {
     merge_base: Option<&'f str>,
     agents: &'f [Comparison],
     max_increase: Option<f64>,
+    calls_a_month: Option<u64>,
 }
 
 pub fn run(args: &DiffArgs) -> Outcome {
@@ -80,12 +80,20 @@ pub fn run(args: &DiffArgs) -> Outcome {
         probe: false,
         ..args.play.play_options()
     };
-    let progress = Progress::new(agents.len() as u64, "comparing");
+    let terms = Terms {
+        hosts: args.play.host_options(),
+        options,
+        overrides: args.overrides(),
+    };
+    // Every file is read before any tool runs.
+    let calls = agents
+        .iter()
+        .map(Calls::of)
+        .collect::<Result<Vec<_>, _>>()?;
+    let progress = Progress::new(calls.iter().map(Calls::count).sum(), "comparing");
     let mut comparisons = Vec::new();
-    for agent in agents {
-        progress.set(comparisons.len() as u64);
-        let calls = play_today(&agent, args, &options)?;
-        let comparison = compare(&mut base, &agent, &calls, &options, &args.overrides());
+    for (agent, calls) in agents.iter().zip(&calls) {
+        let comparison = compare(&mut base, agent, calls, &terms, &|| progress.advance())?;
         gone.retain(|file| Some(file) != comparison.base_file.as_ref());
         comparisons.push(comparison);
     }
@@ -102,6 +110,7 @@ pub fn run(args: &DiffArgs) -> Outcome {
         merge_base: base.merge_base(),
         agents: &comparisons,
         max_increase: args.max_increase,
+        calls_a_month: args.calls,
     };
     match args.output.format {
         _ if args.output.json => {
@@ -127,33 +136,6 @@ pub fn run(args: &DiffArgs) -> Outcome {
     // Ctrl-C ends the process at once, and would leave the base's folder behind.
     drop(base);
     live.outcome(Verdict::of(is_too_dear))
-}
-
-/// Each of the agent's calls with its name, or else an empty call.
-fn play_today(
-    agent: &AgentFile,
-    args: &DiffArgs,
-    options: &PlayOptions,
-) -> Result<Vec<(String, Simulation)>, Problem> {
-    // Every file is read before any tool runs.
-    let mut scripts = Vec::new();
-    for (call, script) in project::calls(agent) {
-        let script = script?;
-        scripts.push((call.name(Some(&script)), script));
-    }
-    if scripts.is_empty() {
-        scripts.push(("an empty call".to_owned(), Script::default()));
-    }
-    let mut simulator = Simulator::new(agent.clone(), args.play.host_options());
-    let overrides = args.overrides();
-    let mut calls = Vec::new();
-    for (name, script) in scripts {
-        calls.push((
-            name,
-            simulator.simulate_afresh(script, options, &overrides)?,
-        ));
-    }
-    Ok(calls)
 }
 
 /// The path as git names it, even if it has been removed.

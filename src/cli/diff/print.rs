@@ -22,6 +22,18 @@ pub fn text(report: &DiffReport) -> io::Result<()> {
         }
         let headline = format!("{}: {}", agent.agent, summary::headline(agent, report.base));
         writeln!(out, "{BOLD}{}{BOLD:#}", words::printable(&headline))?;
+        for sentence in summary::traffic(agent, report.calls_a_month) {
+            writeln!(out, "  {sentence}")?;
+        }
+        if let Some(first) = agent.imported_that_differ().first() {
+            let command = ["cutline", &words::shown_path(&agent.file), &first.name];
+            let command = shell_words::join(command);
+            writeln!(
+                out,
+                "  {DIM}To see one, run `{}` and press D.{DIM:#}",
+                words::printable(&command)
+            )?;
+        }
         for change in &agent.changes {
             let place = place_of(change)
                 .map(|place| format!("  {place}"))
@@ -33,6 +45,9 @@ pub fn text(report: &DiffReport) -> io::Result<()> {
             )?;
             write_change(&mut out, change, "  ")?;
             writeln!(out, "  {DIM}in {}{DIM:#}", change.steps_in_words())?;
+            if change.calls(true).next().is_some() {
+                writeln!(out, "  {DIM}   {}{DIM:#}", change.some_calls_in_words(true))?;
+            }
         }
         let rows = summary::rows(agent);
         if !rows.is_empty() {
@@ -76,7 +91,10 @@ pub fn markdown(report: &DiffReport) -> io::Result<()> {
         if let Some(verdict) = summary::past_the_limit(agent, report.max_increase) {
             comment.add(&format!("**{verdict}**"));
         }
-        let remarks = summary::remarks(agent, report.base).join(" ");
+        let traffic = summary::traffic(agent, report.calls_a_month);
+        let remarks = [traffic, summary::remarks(agent, report.base)]
+            .concat()
+            .join(" ");
         if !remarks.is_empty() {
             comment.add(&markdown::escaped(&words::clip(&remarks, 1000)));
         }
@@ -96,7 +114,7 @@ pub fn markdown(report: &DiffReport) -> io::Result<()> {
         comment.add(&markdown::escaped(&sentence));
     }
     for agent in changed.iter().filter(|agent| agent.before.is_some()) {
-        let changes = agent.changes.iter().map(|change| {
+        let changes = agent.shareable.iter().map(|change| {
             let place = place_of(change)
                 .map(|place| format!(" at {}", code(&place)))
                 .unwrap_or_default();
@@ -110,7 +128,7 @@ pub fn markdown(report: &DiffReport) -> io::Result<()> {
         let summary = format!(
             "{}: the figures and {}",
             code(&agent.agent),
-            words::counted(agent.changes.len(), "change")
+            words::counted(agent.shareable.len(), "change")
         );
         comment.add_folded(
             &summary,
@@ -125,6 +143,7 @@ pub fn github(report: &DiffReport) -> io::Result<()> {
     for agent in report.agents.iter().filter(|agent| is_news(agent)) {
         let verdict = summary::past_the_limit(agent, report.max_increase);
         let mut lines = vec![summary::headline(agent, report.base)];
+        lines.extend(summary::traffic(agent, report.calls_a_month));
         lines.extend(summary::remarks(agent, report.base));
         lines.extend(verdict.clone());
         let severity = match verdict {
@@ -145,7 +164,7 @@ pub fn github(report: &DiffReport) -> io::Result<()> {
             }
         )?;
 
-        for change in &agent.changes {
+        for change in &agent.shareable {
             let marked = marked_lines(change);
             let mut lines: Vec<_> = marked
                 .iter()

@@ -11,6 +11,7 @@ mod source;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
+use std::sync::Arc;
 
 use self::alignment::paired_steps;
 pub use self::alignment::{LinePair, differing_lines};
@@ -41,8 +42,25 @@ pub struct Change {
 /// A run of steps of one call.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StepRange {
-    pub call: String,
+    pub call: CallName,
     pub steps: Range<usize>,
+}
+
+/// Which call a change shows in.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CallName {
+    /// Then neither its text nor its name goes into a pull request. Such calls come after the others.
+    pub is_imported: bool,
+    pub name: Arc<str>,
+}
+
+impl CallName {
+    pub fn written(name: &str) -> CallName {
+        CallName {
+            is_imported: false,
+            name: name.into(),
+        }
+    }
 }
 
 /// Gathers the changes of an agent's calls.
@@ -65,7 +83,13 @@ struct Identity {
 
 impl Changes {
     /// Compares two readings of one call on these topics. Steps are numbered as in `after`.
-    pub fn add_call(&mut self, call: &str, before: &Reading, after: &Reading, topics: &[Topic]) {
+    pub fn add_call(
+        &mut self,
+        call: &CallName,
+        before: &Reading,
+        after: &Reading,
+        topics: &[Topic],
+    ) {
         let steps = paired_steps(before, after);
         for &topic in topics {
             let mut old: &[Line] = &[];
@@ -127,7 +151,7 @@ impl Changes {
         topic: Topic,
         old: &[Line],
         new: &[Line],
-        call: &str,
+        call: &CallName,
         steps: Range<usize>,
     ) {
         if steps.is_empty() {
@@ -137,7 +161,7 @@ impl Changes {
         for run in differing_lines(old, new) {
             let mut last = None;
             for pair in run {
-                let mut identity = Identity::of(topic, pair);
+                let mut identity = Identity::of(topic, pair, call);
                 let repeat = repeats.entry(identity.clone()).or_default();
                 identity.repeat = *repeat;
                 *repeat += 1;
@@ -189,13 +213,13 @@ impl Change {
         }
     }
 
-    pub fn shows_at(&mut self, call: &str, steps: Range<usize>) {
+    pub fn shows_at(&mut self, call: &CallName, steps: Range<usize>) {
         match self.showings.last_mut() {
-            Some(last) if last.call == call && last.steps.end >= steps.start => {
-                last.steps.end = steps.end
+            Some(last) if last.call == *call && last.steps.end >= steps.start => {
+                last.steps.end = steps.end.max(last.steps.end)
             }
             _ => self.showings.push(StepRange {
-                call: call.to_owned(),
+                call: call.clone(),
                 steps,
             }),
         }
@@ -206,25 +230,39 @@ impl Change {
         self.showings.is_empty()
     }
 
-    pub fn calls(&self) -> usize {
+    /// Whether its lines are those of an imported call, as no other shows it.
+    pub fn is_from_an_imported_call(&self) -> bool {
         self.showings
-            .chunk_by(|one, next| one.call == next.call)
-            .count()
+            .first()
+            .is_some_and(|first| first.call.is_imported)
     }
 
-    /// `ten-turns 3-7, 12; a-moved-visit 2`, for at most a few calls.
+    /// The calls that it shows in, the imported ones or the others, each with its runs of steps.
+    pub fn calls(&self, imported: bool) -> impl Iterator<Item = &[StepRange]> {
+        let calls = self.showings.chunk_by(|one, next| one.call == next.call);
+        calls.filter(move |runs| runs[0].call.is_imported == imported)
+    }
+
+    /// `ten-turns steps 3-7, 12; 37 imported calls`. It names no imported call.
     pub fn steps_in_words(&self) -> String {
-        const MOST_CALLS: usize = 4;
-        const MOST_RUNS: usize = 5;
         if self.is_edit() {
             return "the source, and traced to no call".to_owned();
         }
+        let mut parts = vec![self.some_calls_in_words(false)];
+        parts.retain(|part| !part.is_empty());
+        match self.calls(true).count() {
+            0 => {}
+            count => parts.push(words::counted(count, "imported call")),
+        }
+        parts.join("; ")
+    }
+
+    /// `ten-turns steps 3-7, 12; a-moved-visit step 2`, for at most a few of the imported calls or of the others.
+    pub fn some_calls_in_words(&self, imported: bool) -> String {
+        const MOST_CALLS: usize = 4;
+        const MOST_RUNS: usize = 5;
         let mut calls = Vec::new();
-        for runs in self
-            .showings
-            .chunk_by(|one, next| one.call == next.call)
-            .take(MOST_CALLS)
-        {
+        for runs in self.calls(imported).take(MOST_CALLS) {
             let mut numbers: Vec<_> = runs
                 .iter()
                 .take(MOST_RUNS)
@@ -240,14 +278,15 @@ impl Change {
             };
             calls.push(format!(
                 "{} {noun} {}",
-                words::clip(&runs[0].call, 60),
+                words::clip(&runs[0].call.name, 60),
                 numbers.join(", ")
             ));
         }
-        if self.calls() > MOST_CALLS {
+        let count = self.calls(imported).count();
+        if count > MOST_CALLS {
             calls.push(format!(
                 "and {}",
-                words::counted(self.calls() - MOST_CALLS, "more call")
+                words::counted(count - MOST_CALLS, "more call")
             ));
         }
         calls.join("; ")
@@ -264,7 +303,7 @@ impl StepRange {
 }
 
 impl Identity {
-    fn of(topic: Topic, pair: LinePair) -> Identity {
+    fn of(topic: Topic, pair: LinePair, call: &CallName) -> Identity {
         let source = pair
             .after
             .or(pair.before)
@@ -277,12 +316,18 @@ impl Identity {
             changed_words = [removed.words.clone(), added.words.clone()];
         }
         let is_reworded = changed_words.iter().any(|words| !words.is_empty());
+        // Each real call has other values, and a line that prints them in another way is still one change.
+        let own_words = |line: &Line, bytes: Range<usize>| match without_values(line, bytes.clone())
+        {
+            own if own.trim().is_empty() && !call.is_imported => line.text[bytes].to_owned(),
+            own => own,
+        };
         let wording = |line: Option<&Line>, words: &[Range<usize>]| match line {
             Some(line) if is_reworded => words
                 .iter()
-                .map(|range| without_values(line, range.clone()))
+                .map(|range| own_words(line, range.clone()))
                 .collect(),
-            Some(line) => vec![without_values(line, 0..line.text.len())],
+            Some(line) => vec![own_words(line, 0..line.text.len())],
             None => Vec::new(),
         };
         Identity {
@@ -295,24 +340,18 @@ impl Identity {
     }
 }
 
-/// The author's own words among these bytes. If they are all a value, the value is what changed.
+/// The author's own words among these bytes.
 fn without_values(line: &Line, bytes: Range<usize>) -> String {
     let is_value = |at: usize| {
         line.values
             .iter()
             .any(|value| value.contains(&(bytes.start + at)))
     };
-    let text = &line.text[bytes.clone()];
-    let own: String = text
+    line.text[bytes.clone()]
         .char_indices()
         .filter(|(at, _)| !is_value(*at))
         .map(|(_, character)| character)
-        .collect();
-    if own.trim().is_empty() {
-        text.to_owned()
-    } else {
-        own
-    }
+        .collect()
 }
 
 fn title_line(step: &StepReading) -> Line {

@@ -5,7 +5,7 @@ mod format;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::changes::{Change, Changes, Reading, Topic, marked_lines, source_of_change};
+use super::changes::{CallName, Change, Changes, Reading, Topic, marked_lines, source_of_change};
 use crate::base::{Place, Problem, Rule, limits, words};
 use crate::files::agent::{AgentFile, Language};
 use crate::files::project::CallRef;
@@ -92,7 +92,7 @@ impl DriftFinder {
         // The kept text is masked too, so that a new mask needs no `--update`.
         let masks = &timeline.config.masks.0;
         self.changes.add_call(
-            &name,
+            &CallName::written(&name),
             &kept.masked(masks),
             &Reading::of(timeline).masked(masks),
             &topics,
@@ -126,8 +126,8 @@ impl DriftFinder {
         let mut drifts = Vec::new();
         for change in self.changes.finish() {
             let first = &change.showings[0];
-            let (path, timeline) = &self.calls[&first.call];
-            let transcripts = match change.calls() {
+            let (path, timeline) = &self.calls[&*first.call.name];
+            let transcripts = match change.calls(false).count() {
                 1 => "its transcript".to_owned(),
                 calls => format!("the transcripts of {calls} calls"),
             };

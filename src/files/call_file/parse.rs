@@ -13,10 +13,11 @@ use crate::base::{Problem, limits, words};
 use crate::files::read::read_text;
 use crate::script::{Kind, Opening, Script};
 
-const CALL_KEYS: [&str; 16] = [
+const CALL_KEYS: [&str; 17] = [
     "$schema",
     "version",
     "made_up",
+    "imported",
     "note",
     "channel",
     "medium",
@@ -98,6 +99,7 @@ fn call(path: &Path, root: Node) -> Result<Script, Problem> {
     let opening = Opening {
         schema: fields.read("$schema", Node::text)?,
         made_up: fields.read("made_up", Node::flag)?.unwrap_or_default(),
+        imported: fields.read("imported", Node::flag)?.unwrap_or_default(),
         note: fields.read("note", Node::text)?,
         channel: fields.read("channel", |node| node.choice("channel"))?,
         medium: fields.read("medium", |node| node.choice("medium"))?,

@@ -42,6 +42,8 @@ fn companions(kind: Kind) -> &'static [&'static str] {
             "broken_args",
             "result",
             "set",
+            "recorded_result",
+            "recorded_error",
             "run",
             "same_reply",
             "live",
@@ -107,6 +109,14 @@ pub fn step(node: Node) -> Result<Step, Problem> {
             broken_args: fields.read("broken_args", Node::text)?,
             result: fields.raw("result").map(Node::value).transpose()?,
             set: fields.read("set", Node::object)?,
+            recorded_result: fields
+                .raw("recorded_result")
+                .map(Node::value)
+                .transpose()?
+                .map(Into::into),
+            recorded_error: fields
+                .read("recorded_error", Node::flag)?
+                .unwrap_or_default(),
             run: fields.read("run", Node::flag)?.unwrap_or_default(),
         }),
         Kind::Recall => Action::Recall {

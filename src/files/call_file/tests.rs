@@ -122,6 +122,8 @@ impl Random {
                 args: self.object(),
                 result: self.maybe(Self::value),
                 set: self.maybe(Self::object),
+                recorded_result: self.maybe(Self::value).map(Into::into),
+                recorded_error: self.0.bool(),
                 run: self.0.bool(),
             }),
         }
@@ -149,6 +151,7 @@ impl Random {
             today: self
                 .maybe(|random| jiff::civil::date(random.0.i16(1..9999), random.0.i8(1..=12), 28)),
             made_up: self.0.bool(),
+            imported: self.0.bool(),
             resumed: self.0.bool(),
             contact: self.present(),
             metadata: self.present(),

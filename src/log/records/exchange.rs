@@ -21,6 +21,8 @@ pub enum LogRecord {
 pub struct RawExchange {
     pub body: Value,
     pub reply: ReplySummary,
+    /// The reply itself, in whatever form the log stores it. Only an import reads it.
+    pub answer: Value,
     /// The reply's length, where the log has it and no provider recorded it.
     pub output_tokens: Option<u64>,
     /// When it was sent, in seconds since 1970.

@@ -11,8 +11,8 @@ mod formats;
 mod http;
 mod lines;
 pub mod reply;
-mod time;
-mod values;
+pub mod time;
+pub mod values;
 mod yaml;
 
 pub use exchange::{LogRecord, Loss, PassedOver, RawExchange};

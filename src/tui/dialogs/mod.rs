@@ -18,6 +18,6 @@ pub use entered::Entered;
 pub use field::FormField;
 pub use form::Form;
 pub use help::Help;
-pub use picker::{Picker, PickerEntry};
+pub use picker::{Contents, Picker, PickerEntry};
 pub use question::Question;
 pub use text_box::TextBox;

@@ -16,16 +16,49 @@ use crate::tui::widgets::{Anchor, Passage, Passages, Viewport, chrome, find_all}
 const LEAST_WIDTH: usize = 48;
 const MOST_WIDTH: usize = 100;
 const MOST_ROWS: usize = 24;
+/// The best rank of an entry that only its contents match.
+const BY_CONTENTS: u8 = 3;
 
 /// One row of a picker, and what choosing it gives.
 pub struct PickerEntry<T> {
     pub label: String,
     /// A figure in a column of its own, such as a cost.
     pub figure: String,
-    detail: String,
+    pub detail: String,
+    /// What typing finds it by if its names do not have that, such as a call's turns.
+    pub contents: Contents,
     /// Another name that typing finds it by.
     alias: &'static str,
     answer: T,
+}
+
+/// Lines to search, in any case. A key searches those of hundreds of entries, so they are lowered once.
+#[derive(Default)]
+pub struct Contents {
+    lines: Vec<String>,
+    lowered: String,
+}
+
+impl Contents {
+    pub fn of(lines: impl Iterator<Item = String>) -> Contents {
+        let lines = Vec::from_iter(lines.map(|line| line.replace('\n', " ")));
+        let lowered = lines.join("\n").to_lowercase();
+        Contents { lines, lowered }
+    }
+
+    /// The line that has these words as they were typed, or else the first of them, from a little before them.
+    fn line_with(&self, typed: &str) -> Option<String> {
+        const WORDS_BEFORE: usize = 3;
+        let mut wanted = [typed].into_iter().chain(typed.split_whitespace());
+        let at = wanted.find_map(|words| self.lowered.find(words))?;
+        let before = &self.lowered[..at];
+        let line = &self.lines[before.matches('\n').count()];
+        let words_before = before.rsplit('\n').next()?.matches(' ').count();
+        Some(match words_before.saturating_sub(WORDS_BEFORE) {
+            0 => line.clone(),
+            skipped => format!("…{}", line.splitn(skipped + 1, ' ').last()?),
+        })
+    }
 }
 
 impl<T> PickerEntry<T> {
@@ -34,6 +67,7 @@ impl<T> PickerEntry<T> {
             label: label.to_string(),
             figure: String::new(),
             detail: detail.to_string(),
+            contents: Contents::default(),
             alias: "",
             answer,
         }
@@ -43,7 +77,7 @@ impl<T> PickerEntry<T> {
         PickerEntry { alias, ..self }
     }
 
-    /// How well it matches what was typed, the best being 0. `None` if it lacks one of the words.
+    /// How well it matches what was typed, the best being 0. `None` if it lacks one of the words, which are in lower case.
     fn rank(&self, typed: &str) -> Option<u8> {
         let names = [self.label.as_str(), self.alias];
         let has = |word: &str| {
@@ -60,8 +94,16 @@ impl<T> PickerEntry<T> {
             Some(0)
         } else if names.iter().any(starts_with_it) {
             Some(1)
+        } else if typed.split_whitespace().all(has) {
+            Some(2)
+        } else if self.contents.lowered.contains(typed) {
+            Some(BY_CONTENTS)
         } else {
-            typed.split_whitespace().all(has).then_some(2)
+            let is_anywhere = |word| has(word) || self.contents.lowered.contains(word);
+            typed
+                .split_whitespace()
+                .all(is_anywhere)
+                .then_some(BY_CONTENTS + 1)
         }
     }
 }
@@ -134,12 +176,28 @@ impl<T: Clone> Picker<T> {
 
     fn narrow(&mut self, event: &Event) {
         self.typed.input(event);
-        let rank = |entry: &usize| self.entries[*entry].rank(self.typed.text().trim());
-        self.matching = (0..self.entries.len())
-            .filter(|entry| rank(entry).is_some())
-            .collect();
-        self.matching.sort_by_key(rank);
+        self.match_again();
         self.viewport.selected = 0;
+    }
+
+    /// For when the entries' contents have come. The selection stays on its entry.
+    pub fn match_again(&mut self) {
+        let selected = self.matching.get(self.viewport.selected).copied();
+        let typed = self.words_typed();
+        let ranked = self.entries.iter().enumerate();
+        let mut ranked =
+            Vec::from_iter(ranked.filter_map(|(index, entry)| Some((entry.rank(&typed)?, index))));
+        ranked.sort_unstable();
+        self.matching = ranked.into_iter().map(|(_, index)| index).collect();
+        let row = self
+            .matching
+            .iter()
+            .position(|index| Some(*index) == selected);
+        self.viewport.selected = row.unwrap_or(0);
+    }
+
+    fn words_typed(&self) -> String {
+        self.typed.text().trim().to_lowercase()
     }
 
     fn widest(&self, text_of: fn(&PickerEntry<T>) -> &str) -> usize {
@@ -154,7 +212,21 @@ impl<T: Clone> Picker<T> {
     pub fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
         let label_width = self.widest(|entry| &entry.label);
         let figure_width = self.widest(|entry| &entry.figure);
-        let wanted = label_width + figure_width + self.widest(|entry| &entry.detail) + 6;
+        let typed_words = self.words_typed();
+        let found_in = |entry: &PickerEntry<T>| {
+            let is_by_contents = entry.rank(&typed_words) >= Some(BY_CONTENTS);
+            is_by_contents
+                .then(|| entry.contents.line_with(&typed_words))
+                .flatten()
+        };
+        let shows_contents = self
+            .matching
+            .last()
+            .is_some_and(|last| found_in(&self.entries[*last]).is_some());
+        let wanted = match shows_contents {
+            true => MOST_WIDTH,
+            false => label_width + figure_width + self.widest(|entry| &entry.detail) + 6,
+        };
         let width =
             (wanted.clamp(LEAST_WIDTH, MOST_WIDTH) as u16).min(buffer.area.width.saturating_sub(6));
         let most_rows = usize::from(buffer.area.height)
@@ -191,8 +263,9 @@ impl<T: Clone> Picker<T> {
             if figure_width > 0 {
                 row = row.then(&format!("  {:>figure_width$}", entry.figure), theme::STRONG);
             }
-            row.then(&format!("  {}", clip(&entry.detail, 200)), theme::FAINT)
-                .clipped(true)
+            let found = found_in(entry);
+            let detail = clip(found.as_ref().unwrap_or(&entry.detail), 200);
+            row.then(&format!("  {detail}"), theme::FAINT).clipped(true)
         };
         // Out to the border, where the viewport marks that there is more.
         let area = area.outer(Margin::new(1, 0)).intersection(buffer.area);

@@ -4,6 +4,7 @@ mod cases;
 mod commands;
 mod expectations;
 mod finding;
+mod importing;
 mod vercel;
 
 use std::path::Path;

@@ -114,6 +114,7 @@ def exchange(url: str, body: str) -> Message:
     """Hands cutline a request to a model, and gives its `respond`."""
     response = _link.wait_for("respond", {"url": url, "body": body})
     stubs.scripted.update(response.get("stubs") or {})
+    stubs.recorded.update(response.get("recorded") or {})
     return response
 
 

@@ -11,6 +11,8 @@ NOT_RUN = "(the tool did not run)"
 
 # By the id of the call, which cutline chose.
 scripted: dict[str, Message] = {}
+# What a real call's tools gave. A framework that ends the turn when a body fails goes on with this.
+recorded: dict[str, str] = {}
 _holder: Callable[[], object]
 _run_tools = True
 

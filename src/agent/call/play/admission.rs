@@ -15,15 +15,16 @@ impl Play {
         let name = &call.name;
         let tool = tool.ok_or_else(|| self.unknown_tool(name))?;
         if !self.frame.open_tools.contains(name) {
-            return Err(self.closed_tool(tool));
+            return Err(self.closed_tool(call, tool));
         }
         if let Some(text) = &call.broken_args {
             let text = words::clip(text, LONGEST_QUOTE);
             let message = format!("the arguments of `{name}` are not a JSON object: {text}");
             return Err(Problem::new(Rule::BadArgument, message));
         }
-        // An author may leave out the arguments of a tool that is scripted. A model may not.
-        if call.is_scripted() && !self.is_in_a_live_reply() {
+        // An author may leave out the arguments of a tool that is scripted. A model may not, but a log masks the private ones.
+        let is_imported = self.timeline.script.is_imported();
+        if call.is_scripted() && (is_imported || !self.is_in_a_live_reply()) {
             return Ok(tool);
         }
         check_arguments(tool, &call.args, self.agent.language)?;
@@ -43,13 +44,16 @@ impl Play {
         Problem::new(Rule::ClosedTool, words::unknown("tool", name, known))
     }
 
-    fn closed_tool(&self, tool: &Tool) -> Problem {
+    fn closed_tool(&self, call: &ToolCall, tool: &Tool) -> Problem {
         let (name, stage) = (&tool.name, self.frame.state.stage());
         let mut hint = format!("its gate is: {}", page::gate(tool, false, stage));
         if let Some(stage) = stage {
             hint += &format!(", and the stage is {stage}");
         }
-        let message = format!("`{name}` is closed, so the model gets an error result");
+        let message = match call.recorded_result {
+            Some(_) => format!("`{name}` is closed, so its body does not run"),
+            None => format!("`{name}` is closed, so the model gets an error result"),
+        };
         Problem::new(Rule::ClosedTool, message).hint(hint)
     }
 

@@ -24,8 +24,8 @@ impl Play {
         let mut known = Object::new();
         for (name, value) in fields {
             if is_derived(name) {
-                // A golden's state is often a whole snapshot, derived fields and all.
-                if !self.timeline.script.is_golden() {
+                // A golden's state or a log's is often a whole snapshot, derived fields and all.
+                if !self.timeline.script.is_golden() && !self.timeline.script.is_imported() {
                     let problem = Problem::new(
                         Rule::UnknownField,
                         format!("`{name}` is derived, so it cannot be set"),

@@ -22,8 +22,19 @@ impl Play {
         if is_golden && tool.is_none() && is_supplied_by_pinecall(name) {
             return self.skip_tool(&format!("Pinecall supplies `{name}` in a real call"));
         }
-        let result = match self.admit(call, tool) {
+        let is_the_runtimes =
+            self.timeline.script.is_imported() && tool.is_none() && is_supplied_by_pinecall(name);
+        let admitted = self.admit(call, tool);
+        // A call that is refused as it stands has a problem of its own, and no body that could have run.
+        let is_refused = admitted
+            .as_ref()
+            .is_err_and(|problem| problem.rule != Rule::ToolHeld);
+        let result = match admitted {
             Ok(tool) => self.carry_out(tool, call),
+            Err(_) if is_the_runtimes => Ok(result_text(
+                call.result.as_ref().unwrap_or(&Value::Null),
+                None,
+            )),
             Err(problem) => {
                 let is_surely_closed =
                     problem.rule == Rule::ClosedTool && !self.gate_lags(call, &problem);
@@ -34,6 +45,7 @@ impl Play {
                 Err(self.refuse(call, problem))
             }
         };
+        let result = self.recorded_in_place_of(result, call, is_refused);
         let tool_use = ToolUse {
             id: self.next_call_id(),
             name: call.name.clone(),
@@ -42,6 +54,30 @@ impl Play {
             result: result.unwrap_or_else(|error| error),
         };
         self.add_reply(None, vec![tool_use]);
+    }
+
+    /// The model reads what it read in the real call, whatever the body has come to today.
+    fn recorded_in_place_of(
+        &mut self,
+        own: ToolResult,
+        call: &ToolCall,
+        is_refused: bool,
+    ) -> ToolResult {
+        let Some(recorded) = &call.recorded_result else {
+            return own;
+        };
+        let text = result_text(recorded, None);
+        // Most exports do not mark an error, which then shows only in the result's words.
+        let fails_anew = |error: &String| !call.recorded_error && !text.contains(error);
+        let was_left_out = !self.options.run_code && !call.is_scripted();
+        if !is_refused && (was_left_out || own.as_ref().is_err_and(fails_anew)) {
+            self.report(Problem::of_a_body_cut_short(&call.name));
+        }
+        if call.recorded_error {
+            Err(text)
+        } else {
+            Ok(text)
+        }
     }
 
     fn skip_tool(&mut self, why: &str) {

@@ -47,6 +47,8 @@ pub struct StandInResponse {
     pub tools: BTreeMap<String, String>,
     /// By the id of a tool call whose body is not to run.
     pub stubs: BTreeMap<String, Stub>,
+    /// By the id of a tool call whose body runs, the result to go on with if it fails.
+    pub recorded: BTreeMap<String, String>,
 }
 
 /// What a scripted tool comes to.

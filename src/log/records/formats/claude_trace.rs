@@ -23,6 +23,7 @@ fn read(mut pair: Value) -> Result<LogRecord, String> {
         ),
         time: time::in_field(&pair["request"], &["timestamp"])?,
         url: text(&pair["request"]["url"]),
+        answer: first(&pair["response"], &["body", "body_raw"]).clone(),
         ..RawExchange::default()
     };
     http::record(exchange, &pair["response"]["status_code"])

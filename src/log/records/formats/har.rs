@@ -23,6 +23,7 @@ fn read(mut entry: Value) -> Result<LogRecord, String> {
         // The entry's `time` is how long it took.
         time: time::in_field(&entry, &["startedDateTime"])?,
         url: text(&entry["request"]["url"]),
+        answer: take(&mut entry, "/response/content/text"),
         ..RawExchange::default()
     };
     http::record(exchange, &entry["response"]["status"])

@@ -33,6 +33,7 @@ fn read(mut row: Value) -> Result<LogRecord, String> {
         time: time::in_field(&row, &["request_created_at"])?,
         url: text(first(&row, &["target_url", "request_path"])),
         model: text(first(&row, &["model", "request_model", "response_model"])),
+        answer: take(&mut row, "/response_body"),
         ..RawExchange::default()
     };
     http::record(exchange, &row["response_status"])

@@ -23,6 +23,7 @@ fn read(mock: Value) -> Result<LogRecord, String> {
         reply: ReplySummary::stored(first(response, &BODY_KEYS), &response["header"]),
         time: http::date(&response["header"]),
         url: text(&request["path"]),
+        answer: first(response, &BODY_KEYS).clone(),
         ..RawExchange::default()
     };
     http::record(exchange, &response["status"])

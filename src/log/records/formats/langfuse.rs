@@ -58,6 +58,7 @@ fn read(mut observation: Value) -> Result<LogRecord, String> {
         time: time::in_field(&observation, &["startTime"])?,
         model,
         lost: vec![Loss::Body, Loss::Markers],
+        answer: take(&mut observation, "/output"),
         ..RawExchange::default()
     };
     http::record(exchange, &Value::Null)

@@ -48,6 +48,7 @@ fn read(mut run: Value) -> Result<LogRecord, String> {
         model: text(&run["extra"]["metadata"]["ls_model_name"]),
         id,
         lost,
+        answer: take(&mut run, "/outputs"),
         ..RawExchange::default()
     };
     http::record(exchange, &Value::Null)

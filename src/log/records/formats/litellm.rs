@@ -46,6 +46,7 @@ fn read(mut call: Value) -> Result<LogRecord, String> {
         time: time::in_field(&call, &["startTime"])?,
         model: text(&call["model_group"]),
         lost: vec![Loss::Body],
+        answer: take(&mut call, "/response"),
         ..RawExchange::default()
     };
     http::record(exchange, &Value::Null)

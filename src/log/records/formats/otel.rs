@@ -76,6 +76,7 @@ fn read(span: Value) -> Result<LogRecord, String> {
         time: time::in_field(&span, &["startTimeUnixNano", "start_time", "startTime"])?,
         model: text(first(&attributes, &MODEL)),
         lost,
+        answer: first(&attributes, &["gen_ai.output.messages", "output.value"]).clone(),
         ..RawExchange::default()
     };
     http::record(exchange, &Value::Null)

@@ -50,6 +50,7 @@ fn read(mut record: Value) -> Result<LogRecord, String> {
     }
     let exchange = RawExchange {
         reply,
+        answer: take(&mut record, "/response"),
         output_tokens: record["output_tokens"].as_u64(),
         time: time::in_field(&record, &TIME_KEYS)?,
         url: text(&record["url"]),

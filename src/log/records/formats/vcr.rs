@@ -27,9 +27,11 @@ fn read(mut interaction: Value) -> Result<LogRecord, String> {
     let is_sorted = !interaction["request"]["parsed_body"].is_null();
     let body = take_body(&mut interaction["request"]);
     let mut response = take(&mut interaction, "/response");
+    let answer = take_body(&mut response);
     let exchange = RawExchange {
         body,
-        reply: ReplySummary::stored(&take_body(&mut response), &response["headers"]),
+        reply: ReplySummary::stored(&answer, &response["headers"]),
+        answer,
         time: http::date(&response["headers"]).or(time::seconds(&interaction["recorded_at"])),
         url: text(first(&interaction["request"], &["uri", "url"])),
         lost: if is_sorted {

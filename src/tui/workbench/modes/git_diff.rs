@@ -8,7 +8,7 @@ use super::mode::{Listing, Mode};
 use crate::base::diff::LineChange;
 use crate::base::{Problem, words};
 use crate::diff::changes::{Change, marked_lines};
-use crate::diff::{Base, Comparison, Status, compare, summary};
+use crate::diff::{Base, Comparison, Status, Terms, compare_one, summary};
 use crate::simulate::Simulation;
 use crate::tui::keymap::Binding;
 use crate::tui::scene::Scene;
@@ -92,16 +92,14 @@ fn start_comparing(bench: &Workbench, scene: &Scene) -> Option<Task<Comparison>>
     };
     let mut options = bench.options.clone();
     options.run_code = bench.runs_code();
-    let (hosts, overrides) = (bench.hosts.clone(), bench.overrides.clone());
+    let terms = Terms {
+        hosts: bench.hosts.clone(),
+        options,
+        overrides: bench.overrides.clone(),
+    };
     Some(Task::start(&bench.waker, move |_| {
-        let mut base = Base::open(agent.folder(), BASE, hosts)?;
-        Ok(compare(
-            &mut base,
-            &agent,
-            &[("this call".to_owned(), today)],
-            &options,
-            &overrides,
-        ))
+        let mut base = Base::open(agent.folder(), BASE, terms.hosts.clone())?;
+        Ok(compare_one(&mut base, &agent, today, &terms))
     }))
 }
 

@@ -261,7 +261,11 @@ impl OpenCall {
         let saved = if self.own_file() == Some(&path) {
             call_file::save(&mut OutputFile::replacing(&path)?, &self.script)
         } else {
-            call_file::save(&mut OutputFile::new(&path), &self.script.derived())
+            let mut output = OutputFile::new(&path);
+            if self.script.is_imported() {
+                output = output.private();
+            }
+            call_file::save(&mut output, &self.script.derived())
         };
         let (script, text) = saved?.into_case(&path, 0)?;
         self.file = Some(CallRef { path, case: 0 });

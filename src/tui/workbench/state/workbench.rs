@@ -21,7 +21,7 @@ use crate::files::trust::Permission;
 use crate::live::Client;
 use crate::review::findings::{Finding, Occurrence};
 use crate::timeline::{Frame, Part};
-use crate::tui::dialogs::Dialog;
+use crate::tui::dialogs::{Contents, Dialog};
 use crate::tui::scene::Scene;
 use crate::tui::shell::{Effect, Task, Waker};
 use crate::tui::theme;
@@ -73,6 +73,8 @@ pub struct Workbench {
 
     pub dialog: Option<Dialog<Workbench>>,
     pub costing: Option<Costing>,
+    /// Reads the imported calls that the open picker lists, and gives each row's number, detail and turns.
+    pub listing: Option<Task<Vec<(usize, String, Contents)>>>,
     /// Shown in the footer until the next key.
     pub notice: Option<(String, Style)>,
     /// What the shell is to do once this event is dealt with.
@@ -114,6 +116,7 @@ impl Workbench {
             search: Search::default(),
             dialog: None,
             costing: None,
+            listing: None,
             notice: None,
             effect: None,
         }

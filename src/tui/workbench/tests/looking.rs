@@ -217,3 +217,21 @@ fn the_editor_opens_the_knowledge_page_that_is_in_use() {
         Some(Effect::Edit(bench.agent.join("pages/clinic.md"), None))
     );
 }
+
+#[test]
+fn the_picker_finds_an_imported_call_by_what_was_said_in_it() {
+    let mut bench = Bench::after(|agent| {
+        for (name, said) in [
+            ("a1", "My cat is sneezing."),
+            ("b2", "Well, you see, it is about my TORTOISE again."),
+        ] {
+            let call = serde_json::json!({"imported": true, "steps": [{"caller": said}]});
+            let file = agent.join(format!("calls/imported/{name}.json"));
+            crate::files::save::save(&file, &call.to_string()).unwrap();
+        }
+    });
+    bench.press("otortoise");
+    bench.wait_until(|bench| bench.state().listing.is_none());
+    bench.shows("…is about my TORTOISE again.").lacks("a1");
+    bench.press("⏎").shows("b2").shows("Well, you see");
+}

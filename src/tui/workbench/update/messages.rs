@@ -1,6 +1,6 @@
 //! Takes in what other threads have sent.
 
-use super::{asking, choosing, permission, playing, source};
+use super::{asking, choosing, opening, permission, playing, source};
 use crate::tui::workbench::state::Workbench;
 use crate::tui::workbench::worker::WorkerMessage;
 
@@ -31,5 +31,6 @@ pub fn take(bench: &mut Workbench, messages: Vec<WorkerMessage>) {
     }
     asking::go_on(bench);
     choosing::show_costs(bench);
+    opening::show_imported_calls(bench);
     permission::ask_about_held_tools(bench);
 }

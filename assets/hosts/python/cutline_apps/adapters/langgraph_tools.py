@@ -1,7 +1,5 @@
 """Stands between a LangChain tool and its body, in a `ToolNode` or in a node of the app's own."""
 
-import contextlib
-from collections.abc import Iterator
 from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler
@@ -49,31 +47,48 @@ def end_turn() -> None:
 
 
 def _run(run: Any, tool: Any, /, tool_input: object, *given: object, **named: Any) -> object:
-    with _standing_in(tool, tool_input, named) as (tool, tool_input):
+    call_id = _take_call(tool, tool_input, named)
+    if call_id and (stand_in := stubs.find(call_id)):
+        return run(_giving(tool, stand_in()), {}, *given, **named)
+    try:
         return run(tool, tool_input, *given, **named)
+    except Exception as error:
+        if not _goes_on_after(error, tool, call_id):
+            raise
+    return run(_giving(tool, stubs.recorded[call_id]), {}, *given, **named)
 
 
 async def _arun(run: Any, tool: Any, /, tool_input: object, *given: object, **named: Any) -> object:
-    with _standing_in(tool, tool_input, named) as (tool, tool_input):
+    call_id = _take_call(tool, tool_input, named)
+    if call_id and (stand_in := stubs.find(call_id)):
+        return await run(_giving(tool, stand_in()), {}, *given, **named)
+    try:
         return await run(tool, tool_input, *given, **named)
+    except Exception as error:
+        if not _goes_on_after(error, tool, call_id):
+            raise
+    return await run(_giving(tool, stubs.recorded[call_id]), {}, *given, **named)
 
 
-@contextlib.contextmanager
-def _standing_in(tool: Any, arguments: object, named: dict[str, Any]) -> Iterator[tuple[Any, object]]:
-    """Gives the tool to run, and its input. A scripted result is written into the history as any tool's is."""
+def _take_call(tool: Any, arguments: object, named: dict[str, Any]) -> str:
+    """The id of the model's call that this run is for, or nothing."""
     same_name = [call for call in _calls.values() if call["name"] == tool.name]
     likeliest = sorted(same_name, key=lambda call: call["args"] != arguments)
-    call_id = named.get("tool_call_id") or next((call["id"] for call in likeliest), "")
+    call_id: str = named.get("tool_call_id") or next((call["id"] for call in likeliest), "")
     _calls.pop(call_id, None)
-    if call_id and (stand_in := stubs.find(call_id)):
-        result = stand_in()
-        yield StructuredTool(name=tool.name, args_schema={"type": "object", "properties": {}}, func=lambda: result), {}
-        return
-    try:
-        yield tool, arguments
-    except Exception as error:
-        # These are how a tool asks a person or the model for something else.
-        is_bad_call = isinstance(error, ValidationError) and not faults.raised_at(error)
-        if not is_bad_call and not isinstance(error, GraphBubbleUp | ToolException):
-            faults.tool_failed(tool.name, error)
-        raise
+    return call_id
+
+
+def _giving(tool: Any, result: object) -> Any:
+    """A tool to run in this one's place, so that the result is written into the history as any tool's is."""
+    return StructuredTool(name=tool.name, args_schema={"type": "object", "properties": {}}, func=lambda: result)
+
+
+def _goes_on_after(error: Exception, tool: Any, call_id: str) -> bool:
+    """Notes a body that broke, and says whether there is a recorded result to go on with."""
+    # These are how a tool asks a person or the model for something else.
+    is_bad_call = isinstance(error, ValidationError) and not faults.raised_at(error)
+    if is_bad_call or isinstance(error, GraphBubbleUp | ToolException):
+        return False
+    faults.tool_failed(tool.name, error)
+    return call_id in stubs.recorded

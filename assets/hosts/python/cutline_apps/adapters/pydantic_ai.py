@@ -35,6 +35,8 @@ class Stubs(AbstractCapability):
             # The framework's own exceptions are how a tool asks for a retry or an approval.
             if not type(error).__module__.startswith("pydantic_ai"):
                 faults.tool_failed(call.tool_name, error)
+                if call.tool_call_id in stubs.recorded:
+                    return stubs.recorded[call.tool_call_id]
             raise
 
 
