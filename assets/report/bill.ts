@@ -2,6 +2,7 @@
 
 import type { Bill, Page, Share, Step } from "./data.ts";
 import { type Child, counted, grouped, make } from "./dom.ts";
+import type { Snapshot } from "./replay.ts";
 
 export function summary(page: Page, request: Bill | undefined): Child[] {
   if (!request) return ["The model is not asked at this step, so nothing is billed."];
@@ -13,23 +14,23 @@ export function summary(page: Page, request: Bill | undefined): Child[] {
   return [start, make("strong", "", cost), ` for ${tokens}${reply}. With no cache, ${uncached}.`];
 }
 
-export function partRows(page: Page, step: Step, request: Bill | undefined): Child[] {
+export function partRows(page: Page, step: Step, now: Snapshot, request: Bill | undefined): Child[] {
   const billed = request?.parts ?? [];
   const largest = Math.max(...billed.map(tokensOf));
-  const titles = ["Part of the prompt", "Resent by the app", "Tokens billed by the provider"];
+  const titles = ["Part of the prompt", "Resent by the app", "Billed by the provider"];
   const heading = tableRow("columnheader", ...titles.map((title) => make("span", "", title)));
   heading.className = "heading";
-  const rows = page.parts.map(({ name, about, region }) => {
+  const rows = page.parts.map(({ name, about }) => {
     const part = billed.find(([billedName]) => billedName === name);
     const row = tableRow(
       "cell",
       make("div", "name", make("b", "", name), make("small", "", about)),
-      region ? resentCell(step, name) : make("div", "resent", "–"),
+      resentCell(step, name, Boolean(now.lines[name]?.length)),
       part
         ? billedCell(part, largest, page.approx, request?.markers_lost)
         : make("div", "billed", make("small", "", "–")),
     );
-    row.id = `part-${name}`;
+    row.id = `part-${name.replaceAll(/\W/g, "-")}`;
     return row;
   });
   return [heading, ...rows];
@@ -40,9 +41,9 @@ function tableRow(role: string, ...cells: HTMLElement[]): HTMLElement {
   return Object.assign(make("div", "", ...cells), { role: "row" });
 }
 
-function resentCell(step: Step, name: string): HTMLElement {
+function resentCell(step: Step, name: string, hasText: boolean): HTMLElement {
   const resent = step.resent.find(({ part }) => part === name);
-  if (!resent) return make("div", "resent", make("span", "tag", "kept"));
+  if (!resent) return make("div", "resent", hasText ? make("span", "tag", "kept") : "–");
   return make("div", "resent", make("span", "tag sent", "resent"), make("span", "why", resent.why));
 }
 

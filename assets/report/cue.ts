@@ -15,6 +15,8 @@ export function addCue(scroller: HTMLElement): void {
     const [change] = changesBelow(scroller);
     const aPageOn = scroller.scrollTop + scroller.clientHeight * 0.8;
     scroller.scrollTop = Math.max(aPageOn, change ? change.offsetTop - SLACK : 0);
+    // The cue goes once nothing is left below.
+    scroller.focus({ preventScroll: true });
     updateCue(scroller);
   });
   scroller.after(cue);

@@ -3,6 +3,7 @@
 import { revealChanges, updateCue } from "./cue.ts";
 import type { Page, Step } from "./data.ts";
 import { byId, type Child, counted, fill, make } from "./dom.ts";
+import { keepingFocus } from "./focus.ts";
 import { type Run, runsOf, type Snapshot } from "./replay.ts";
 
 export interface Moment {
@@ -33,14 +34,27 @@ function regionOf(id: string): Region {
   return { panes, shown: panes[0] ?? "", isPinned: false };
 }
 
-export function listenToTabs(): void {
+export function listenToTabs(onPick: () => void): void {
   for (const region of [staticRegion, dynamicRegion]) {
     for (const name of region.panes) {
       byId(`${name}-tab`).addEventListener("click", () => {
         region.isPinned = true;
         showTab(region, name);
+        onPick();
       });
     }
+  }
+}
+
+export function pinnedTabs(): string[] {
+  return [staticRegion, dynamicRegion].filter(({ isPinned }) => isPinned).map(({ shown }) => shown);
+}
+
+export function pinTabs(names: string[]): void {
+  for (const region of [staticRegion, dynamicRegion]) {
+    const pinned = region.panes.find((name) => names.includes(name));
+    region.isPinned = pinned !== undefined;
+    region.shown = pinned ?? region.shown;
   }
 }
 
@@ -49,7 +63,7 @@ export function showPrompt(moment: Moment): void {
   showHistory(moment, NEWEST_ITEMS);
   if (moment.page.has_state) showState(moment);
   const changed = moment.step.resent.find(({ part }) => staticRegion.panes.includes(part))?.part;
-  const system = moment.step.kind === "open" && staticRegion.panes.find((name) => name === "system");
+  const system = isFirstPrompt(moment) && staticRegion.panes.find((name) => name === "system");
   showTab(staticRegion, (!staticRegion.isPinned && (system || changed)) || staticRegion.shown);
   // Most apps' requests have no tail.
   const lacksTail = dynamicRegion.panes[0] === "tail" && !moment.now.lines["tail"]?.length;
@@ -57,6 +71,11 @@ export function showPrompt(moment: Moment): void {
     dynamicRegion,
     dynamicRegion.isPinned ? dynamicRegion.shown : lacksTail ? "history" : (dynamicRegion.panes[0] ?? ""),
   );
+}
+
+/** An app has none until its first request. */
+function isFirstPrompt({ step, before }: Moment): boolean {
+  return step.kind === "open" || Object.keys(before.lines).length === 0;
 }
 
 function showTab(region: Region, shown: string): void {
@@ -86,12 +105,13 @@ function aside(words: string): HTMLElement {
 function showBlock(name: string, moment: Moment): void {
   const { step, now, before } = moment;
   const resent = step.resent.find(({ part }) => part === name);
-  // At the opening every line is new, and marking them all would say nothing.
-  const edits = (step.kind !== "open" && resent?.edits) || [];
+  // At first every line is new, and marking them all would say nothing.
+  const isFirst = isFirstPrompt(moment);
+  const edits = (!isFirst && resent?.edits) || [];
   const above = [
     name === "tools" && gates(moment),
     name === "view" && step.stale && aside("Stale: the view failed to render, so this is an earlier one."),
-    step.kind !== "open" && resent?.text_changed && edits.length === 0 && aside("The change is inside a blank."),
+    !isFirst && resent?.text_changed && edits.length === 0 && aside("The change is inside a blank."),
   ];
   const lines = now.lines[name] ?? NO_LINES;
   const plain = edits.length === 0 && !above.some(Boolean) ? lines : undefined;
@@ -127,7 +147,7 @@ function showHistory(moment: Moment, most: number): void {
   const earlier = first > start && make("button", "", `Show ${counted(first - start, "earlier item")}`);
   if (earlier) {
     earlier.addEventListener("click", () => {
-      showHistory(moment, Infinity);
+      keepingFocus(() => showHistory(moment, Infinity));
       updateCue(textOf("history"));
     });
   }

@@ -92,7 +92,11 @@ impl<'a> Authored<'a> {
                     || (part == Part::TOOLS && self.is_of_a_tool(&block.text[span.range.clone()]))
             };
             let authored = block.spans.iter().filter(is_authored);
-            return authored.map(|span| span.range.clone()).collect();
+            let literals = authored.map(|span| span.range.clone()).collect();
+            return match part {
+                Part::Definitions => self.with_labels_of_tools(&block.text, literals),
+                _ => literals,
+            };
         }
         let mut ranges = Vec::new();
         let mut start = 0;
@@ -108,6 +112,25 @@ impl<'a> Authored<'a> {
         ranges
     }
 
+    /// An app's tool is named after its function, so its name is in no literal.
+    fn with_labels_of_tools(
+        &self,
+        definitions: &str,
+        mut ranges: Vec<Range<usize>>,
+    ) -> Vec<Range<usize>> {
+        let mut start = 0;
+        for line in definitions.split_inclusive('\n') {
+            let label = start..start + self.label_of_tool(Part::Definitions, line);
+            if !label.is_empty() {
+                ranges.retain(|range| range.end <= label.start || label.end <= range.start);
+                ranges.push(label);
+            }
+            start += line.len();
+        }
+        ranges.sort_by_key(|range| range.start);
+        ranges
+    }
+
     /// A Stof agent lists its tools itself, and fills in what each declares.
     fn is_of_a_tool(&self, value: &str) -> bool {
         self.agent.tools.iter().any(|tool| {
@@ -115,13 +138,14 @@ impl<'a> Authored<'a> {
         })
     }
 
-    /// The length of the `- name:` that a line of the tools block starts with.
+    /// The length of the `- name:` that a line of the tools block, or of the definitions, starts with.
     fn label_of_tool(&self, part: Part, line: &str) -> usize {
+        let lists_tools = matches!(part, Part::TOOLS | Part::Definitions);
         match line
             .strip_prefix("- ")
             .and_then(|rest| rest.split_once(':'))
         {
-            Some((name, _)) if part == Part::TOOLS && self.agent.tool(name).is_some() => {
+            Some((name, _)) if lists_tools && self.agent.tool(name).is_some() => {
                 "- :".len() + name.len()
             }
             _ => 0,

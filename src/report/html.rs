@@ -18,9 +18,11 @@ static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/report");
 
 const STYLES: [&str; 4] = ["page.css", "bars.css", "steps.css", "detail.css"];
 /// Each comes after those that it imports.
-const SCRIPTS: [&str; 7] = [
+const SCRIPTS: [&str; 9] = [
     "dom.ts",
     "replay.ts",
+    "focus.ts",
+    "place.ts",
     "cue.ts",
     "bill.ts",
     "remarks.ts",

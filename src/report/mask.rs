@@ -10,7 +10,7 @@ use super::authored::Authored;
 use super::blank::blanked;
 use crate::base::words;
 use crate::billing::Catalog;
-use crate::timeline::{Item, Part, Text, Timeline};
+use crate::timeline::{Item, Part, Text, Timeline, Turn};
 
 /// How much of a call's text its page holds.
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -61,7 +61,8 @@ impl<'a> Mask<'a> {
 
     /// For a text that would say nothing as a blank, and so is left out.
     pub fn aside(&self, text: Option<&str>) -> Option<String> {
-        text.filter(|_| self.shows_all()).map(printable)
+        let shown = text.filter(|_| self.shows_all());
+        shown.map(Turn::without_marker).map(printable)
     }
 
     pub fn block(&self, part: Part, block: &Text) -> String {
@@ -120,6 +121,7 @@ impl<'a> Mask<'a> {
                 let name = self.name(name, *lookup || tool.is_some());
                 format!("{name} {{{}}}", arguments.join(", "))
             }
+            Item::Summary { text } => self.text(Turn::without_marker(text)),
             _ => self.text(&item.body()),
         }
     }

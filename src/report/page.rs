@@ -8,7 +8,7 @@ use super::finding::FindingOnPage;
 use super::layouts::{self, LayoutRow};
 use super::mask::{Disclosure, Mask};
 use super::measure::Measure;
-use super::part::{PartOnPage, billed_parts};
+use super::part::{PartOnPage, parts};
 use super::recorded::BilledBesidePredicted;
 use super::step::{StepOnPage, steps};
 use crate::base::words;
@@ -87,10 +87,7 @@ impl Page {
         };
         let has_lines = ledger.sent().any(|entry| entry.exchange.line.is_some());
         let answered = Answered::of(ledger.sent(), timeline);
-        let (tools, parts) = (
-            timeline.agent.tools.iter(),
-            billed_parts(timeline).into_iter(),
-        );
+        let tools = timeline.agent.tools.iter();
         let on_page = |finding| FindingOnPage::new(finding, ledger, mask);
         Page {
             title,
@@ -122,7 +119,7 @@ impl Page {
             findings_of_the_first: findings.of_the_first,
             recorded: answered.map(|answered| BilledBesidePredicted::new(answered, mask)),
             layouts,
-            parts: parts.map(|part| PartOnPage::new(part, timeline)).collect(),
+            parts: parts(timeline, ledger),
             has_state: steps.iter().any(|step| !step.state.is_empty()),
             tools: tools.map(|tool| mask.tool_name(&tool.name)).collect(),
             history: items

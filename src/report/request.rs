@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::mask::Mask;
 use super::measure::{Bar, Measure};
-use super::part::billed_parts;
+use super::part::{ShareOnPage, shares};
 use super::recorded::BilledBesidePredicted;
 use crate::base::words::percent;
 use crate::billing::{Cause, Entry, Miss};
@@ -28,8 +28,7 @@ pub struct RequestOnPage {
     /// The cost that the page leads with, and the same with no cache, as every command prints them.
     shown_costs: Option<[String; 2]>,
     pub bar: Bar,
-    /// Each part's name, and its tokens read, written and at the full price.
-    parts: Vec<(&'static str, u64, u64, u64)>,
+    parts: Vec<ShareOnPage>,
     miss: Option<MissOnPage>,
     /// Why the request costs more than it would with no cache, if it does.
     premium: Option<String>,
@@ -50,9 +49,6 @@ impl RequestOnPage {
         let (bill, model) = (&entry.bill, &entry.model);
         let reply = bill.cost_output.unwrap_or(0.0);
         let shown = |cost: Option<f64>| model.cost(cost.map(|cost| cost + reply));
-        let shares = billed_parts(timeline)
-            .into_iter()
-            .map(|part| bill.share(part));
         let bar = Bar::of([entry], measure);
         let answered = Answered::of([entry], timeline);
         RequestOnPage {
@@ -71,10 +67,7 @@ impl RequestOnPage {
                 .cost
                 .map(|_| [bill.cost, bill.cost_uncached].map(shown)),
             bar,
-            parts: shares
-                .filter(|share| share.total() > 0)
-                .map(|share| (share.part.name(), share.read, share.written, share.fresh))
-                .collect(),
+            parts: shares(bill),
             miss: bill.miss.as_ref().map(|miss| MissOnPage {
                 cause: miss.cause,
                 sentence: sentence(miss, mask),

@@ -111,6 +111,14 @@ impl Turn {
         ))
     }
 
+    /// A summary's text, or a quote of its start, less the marker's line. Any other text stays whole.
+    pub fn without_marker(text: &str) -> &str {
+        match text.split_once(" -->\n") {
+            Some((marker, sentence)) if marker.starts_with("<!-- collapsed: ") => sentence,
+            _ => text,
+        }
+    }
+
     /// The turn as it is printed: its words, then each call with its result.
     pub fn items(&self) -> Vec<Item> {
         match self {
