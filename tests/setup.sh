@@ -127,7 +127,7 @@ find_app_node() {
   return 1
 }
 
-# Version 7 of the Vercel AI SDK needs Node 22. The other tests stay on the Node that they have, which may be 20.
+# Version 7 of the Vercel AI SDK needs Node 22, and so does Puppeteer. The other tests stay on the Node that they have, which may be 20.
 need_app_node() {
   find_app_node && return
   rm -rf target/app-nodejs
@@ -163,6 +163,22 @@ find_chromium() {
 need_chromium() {
   find_chromium || install_package Chromium chromium "--cask google-chrome"
   find_chromium || give_up "The tests need Chromium or Chrome. Name one with CHROMIUM."
+}
+
+find_firefox() {
+  for browser in "${FIREFOX:-firefox-esr}" /Applications/Firefox.app/Contents/MacOS/firefox firefox; do
+    # Ubuntu has a `firefox` that only says how to install one.
+    if "$browser" --version >/dev/null 2>&1; then
+      export FIREFOX=$browser
+      return
+    fi
+  done
+  return 1
+}
+
+need_firefox() {
+  find_firefox || install_package Firefox firefox-esr "--cask firefox" || true
+  find_firefox || give_up "The tests need Firefox. Name one with FIREFOX."
 }
 
 download_actionlint() {

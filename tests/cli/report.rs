@@ -1,8 +1,9 @@
 mod blanks;
 mod browser;
-mod chromium;
 mod logs;
+mod place;
 mod screens;
+mod tab;
 
 use std::fs;
 

@@ -179,7 +179,7 @@ fn its_page_holds_the_authors_text_and_no_callers() {
     ];
     run(&project, &args).exits(0);
     let page = project.read("page.html").unwrap();
-    assert_has(&page, &["serving", "guess", "context-first"]);
+    assert_has(&page, &["serving", "guess", "context-first", "- note:"]);
     assert!(!page.to_lowercase().contains("quill"));
 }
 

@@ -87,7 +87,7 @@ pub fn command(project: &Project, args: &[&str]) -> Command {
     command
 }
 
-fn run(project: &Project, args: &[&str]) -> Ran {
+pub fn run(project: &Project, args: &[&str]) -> Ran {
     command(project, args).output().unwrap().into()
 }
 

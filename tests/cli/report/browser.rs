@@ -1,12 +1,22 @@
 use serde_json::{Value, json};
 
-use super::chromium::Tab;
+use super::tab::{Browser, Tab, in_each_browser};
 use super::{an_order, bakery, command, report};
 use crate::support::Project;
 
-fn open(project: &Project, fragment: &str) -> Tab {
+in_each_browser!(
+    a_log_an_error_and_a_refused_request_are_heard,
+    keys_clicks_and_the_address_step_through_the_call,
+    every_step_shows_the_prompt_and_the_bill_that_run_gives,
+    markup_in_a_call_is_shown_as_typed,
+    a_phone_never_scrolls_sideways,
+    dollars_come_with_their_model_and_date_in_light_and_dark,
+    a_long_history_shows_its_end_and_the_rest_on_request,
+);
+
+fn open<'a>(browser: &'a Browser, project: &Project, fragment: &str) -> Tab<'a> {
     report(project, &[]);
-    Tab::open(&project.path("page.html"), fragment, 1280)
+    browser.open(&project.path("page.html"), fragment, 1280)
 }
 
 /// The step that is shown, which the list must mark too.
@@ -17,14 +27,16 @@ pub fn position(tab: &mut Tab) -> usize {
     number.parse().unwrap()
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn keys_clicks_and_the_address_step_through_the_call() {
+fn keys_clicks_and_the_address_step_through_the_call(browser: &Browser) {
     let project = bakery(an_order());
-    let mut tab = open(&project, "#step-3");
+    let mut tab = open(browser, &project, "#step-3");
     assert_eq!(position(&mut tab), 3);
+    tab.press("ArrowRight");
+    assert_eq!(position(&mut tab), 4);
+    // The link to the dearest request is one stop and the list another.
+    tab.press("Tab");
+    tab.press("Tab");
     for (key, step) in [
-        ("ArrowRight", 4),
         ("End", 9),
         ("ArrowRight", 9),
         ("ArrowLeft", 8),
@@ -34,8 +46,8 @@ fn keys_clicks_and_the_address_step_through_the_call() {
         tab.press(key);
         assert_eq!(position(&mut tab), step, "{key}");
     }
-    // The link to the dearest request is one stop and the list another. Then come the two buttons.
-    for key in ["Tab", "Tab", "Tab", "Tab", "Enter"] {
+    // Then come the two buttons.
+    for key in ["Tab", "Tab", "Enter"] {
         tab.press(key);
     }
     assert_eq!(position(&mut tab), 1);
@@ -51,13 +63,11 @@ fn keys_clicks_and_the_address_step_through_the_call() {
     tab.assert_quiet();
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn every_step_shows_the_prompt_and_the_bill_that_run_gives() {
+fn every_step_shows_the_prompt_and_the_bill_that_run_gives(browser: &Browser) {
     let project = bakery(an_order());
     let ran = command(&project, "run", &["--json"]).json();
     let steps = ran["steps"].as_array().unwrap();
-    let mut tab = open(&project, "");
+    let mut tab = open(browser, &project, "");
     for (index, key) in (0..9)
         .map(|index| (index, "ArrowRight"))
         .chain((0..=9).rev().map(|index| (index, "ArrowLeft")))
@@ -99,12 +109,10 @@ fn every_step_shows_the_prompt_and_the_bill_that_run_gives() {
     tab.assert_quiet();
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn markup_in_a_call_is_shown_as_typed() {
+fn markup_in_a_call_is_shown_as_typed(browser: &Browser) {
     let typed = "</script><script>console.log(1)</script><!-- <img src=x.png> &amp; {{ 7 }}";
     let project = bakery(json!([{"set": {"order": [typed]}}, {"caller": typed, "note": typed}]));
-    let mut tab = open(&project, "#step-2");
+    let mut tab = open(browser, &project, "#step-2");
     for place in [
         "#steps [aria-current]",
         "#remarks",
@@ -117,9 +125,7 @@ fn markup_in_a_call_is_shown_as_typed() {
     tab.assert_quiet();
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn a_phone_never_scrolls_sideways() {
+fn a_phone_never_scrolls_sideways(browser: &Browser) {
     let word = "w".repeat(300);
     let mut steps = vec![
         json!({"caller": word, "note": word}),
@@ -136,10 +142,11 @@ fn a_phone_never_scrolls_sideways() {
             .cloned(),
     );
     let project = bakery(Value::Array(steps));
-    let mut tab = open(&project, "");
+    let mut tab = open(browser, &project, "");
     for width in [320, 768] {
         tab.resize(width);
         tab.wait_until("!document.querySelector('.beside')");
+        tab.click("#steps [href='#step-1']");
         tab.press("Home");
         for step in 0..12 {
             let overflow = tab.eval(
@@ -151,11 +158,9 @@ fn a_phone_never_scrolls_sideways() {
     }
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn dollars_come_with_their_model_and_date_in_light_and_dark() {
+fn dollars_come_with_their_model_and_date_in_light_and_dark(browser: &Browser) {
     let project = bakery(an_order());
-    let mut tab = open(&project, "#step-2");
+    let mut tab = open(browser, &project, "#step-2");
     let priced: Vec<_> = tab
         .texts(".card, .assumptions > li")
         .into_iter()
@@ -168,29 +173,43 @@ fn dollars_come_with_their_model_and_date_in_light_and_dark() {
             "{text}"
         );
     }
-    let [light, dark] = ["light", "dark"].map(|scheme| {
-        tab.ask(
-            "Emulation.setEmulatedMedia",
-            json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
-        );
+    let red_of_the_paper = |mut tab: Tab| {
         tab.eval("Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])")
             .as_u64()
             .unwrap()
-    });
+    };
+    let light = red_of_the_paper(tab);
+    let dark = red_of_the_paper(browser.open_dark(&project.path("page.html"), "", 1280));
     assert!(light > 200 && dark < 50, "{light} and {dark}");
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn a_long_history_shows_its_end_and_the_rest_on_request() {
+fn a_long_history_shows_its_end_and_the_rest_on_request(browser: &Browser) {
     let project = bakery(
         (0..230)
             .map(|turn| json!({"caller": format!("Turn {turn}")}))
             .collect(),
     );
-    let mut tab = open(&project, "#step-9999");
+    let mut tab = open(browser, &project, "#step-9999");
     assert_eq!(tab.texts("#history .entry span")[0], "Turn 30");
     tab.click("#history-tab");
     tab.click("#history button");
     assert_eq!(tab.texts("#history .entry").len(), 230);
+}
+
+/// So that `assert_quiet` can fail in both browsers.
+fn a_log_an_error_and_a_refused_request_are_heard(browser: &Browser) {
+    let project = bakery(an_order());
+    let mut tab = open(browser, &project, "");
+    tab.eval(
+        "new Promise((done) => {
+            addEventListener('securitypolicyviolation', () => done());
+            const script = document.createElement('script');
+            script.textContent = 'console.log(`said`); fetch(`data:,`).catch(() => {}); throw new Error(`thrown`)';
+            document.body.append(script);
+        })",
+    );
+    let noise = tab.noise().to_string();
+    for word in ["said", "thrown", "default-src"] {
+        assert!(noise.contains(word), "{word} in {noise}");
+    }
 }

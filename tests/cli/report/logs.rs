@@ -2,9 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::chromium::Tab;
+use super::tab::{Browser, in_each_browser};
 use super::{data_of, knowledge};
 use crate::support::{Project, assert_has, list};
+
+in_each_browser!(each_conversation_has_its_own_history_and_changes,);
 
 fn request(model: &str, caller: &str, turn: usize) -> Value {
     let mut messages = Vec::new();
@@ -122,15 +124,17 @@ fn the_log_is_never_written_over_and_flags_that_would_do_nothing_are_refused() {
         .is_refused(&["name the call"]);
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn each_conversation_has_its_own_history_and_changes() {
+fn each_conversation_has_its_own_history_and_changes(browser: &Browser) {
     let project = interleaved();
     page_of(&project, &["--with-pii"]);
-    let mut tab = Tab::open(&project.path("page.html"), "#step-3", 1280);
+    let mut tab = browser.open(&project.path("page.html"), "#step-3", 1280);
     assert_eq!(tab.texts("#history .entry span"), ["Bo asks for quill 0."]);
     assert!(tab.texts("#system .text")[0].starts_with("At Quill's it is 09:10.\nShelf 0"));
     assert!(tab.texts("#system ins").is_empty());
+    assert_eq!(
+        tab.texts("#parts b"),
+        ["definitions", "system", "provider's own text", "history"]
+    );
     tab.press("ArrowRight");
     assert!(tab.texts("#position")[0].contains("conversation 2 of 2, line 4"));
     assert_eq!(tab.texts("#system ins"), ["At Quill's it is 09:11."]);

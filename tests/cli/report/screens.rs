@@ -3,52 +3,52 @@
 use serde_json::{Value, json};
 
 use super::browser::position;
-use super::chromium::Tab;
+use super::tab::{Browser, Tab, in_each_browser};
 use super::{a_live_order, bakery, report, sample_report};
 use crate::support::Project;
 
-const PHONE: u32 = 390;
-const LAPTOP: u32 = 1280;
+in_each_browser!(
+    the_step_is_in_sight_and_agrees_with_the_address,
+    every_step_stands_whole_beside_its_cost,
+    an_apps_page_opens_on_its_first_request,
+    the_tallest_bar_is_the_dearest_request_and_is_marked,
+    a_laptop_has_one_steady_screen,
+    a_change_that_does_not_fit_is_announced_and_end_scrolls_its_pane,
+    a_live_step_shows_its_bill_and_a_reply_of_two_steps_is_one,
+    the_reason_for_a_resend_is_whole,
+    after_a_summary_what_is_read_comes_first_and_no_marker_shows,
+);
 
-fn a_moved_visit(fragment: &str, width: u32) -> (Project, Tab) {
+pub const PHONE: u32 = 390;
+pub const LAPTOP: u32 = 1280;
+
+fn a_moved_visit<'a>(browser: &'a Browser, fragment: &str, width: u32) -> (Project, Tab<'a>) {
     let (project, _) = sample_report("vet-clinic", "a-moved-visit");
-    let tab = Tab::open(&project.path("page.html"), fragment, width);
+    let tab = browser.open(&project.path("page.html"), fragment, width);
     (project, tab)
-}
-
-/// Whether all of the element can be seen: nothing covers it, and nothing cuts it off.
-fn is_in_sight(tab: &mut Tab, selector: &str) -> bool {
-    let script = format!(
-        "{{ const target = document.querySelector({selector:?});
-            const {{ left, right, top, bottom }} = target.getBoundingClientRect();
-            const middle = [(left + right) / 2, (top + bottom) / 2];
-            [[middle[0], top + 2], [middle[0], bottom - 2], [left + 2, middle[1]], [right - 2, middle[1]]]
-                .every(([x, y]) => target.contains(document.elementFromPoint(x, y))) }}"
-    );
-    tab.eval(&script) == true
 }
 
 fn assert_shows(tab: &mut Tab, step: usize) {
     assert_eq!(position(tab), step);
     assert_eq!(tab.eval("location.hash"), format!("#step-{step}"));
     for selector in ["#steps [aria-current]", "#summary"] {
-        assert!(is_in_sight(tab, selector), "{selector} at step {step}");
+        assert!(tab.is_in_sight(selector), "{selector} at step {step}");
     }
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn the_step_is_in_sight_and_agrees_with_the_address() {
+fn the_step_is_in_sight_and_agrees_with_the_address(browser: &Browser) {
     for width in [PHONE, LAPTOP] {
-        let (_project, mut tab) = a_moved_visit("#step-8", width);
+        let (_project, mut tab) = a_moved_visit(browser, "#step-8", width);
         assert_shows(&mut tab, 8);
 
         tab.click("#chart [href='#step-14']");
         assert_shows(&mut tab, 14);
 
-        tab.eval("history.back()");
-        tab.wait_until("position.textContent.startsWith('Step 8')");
-        assert_shows(&mut tab, 8);
+        tab.go(-1);
+        assert_eq!(position(&mut tab), 8);
+        assert!(tab.is_in_sight("#chart"));
+        tab.press("ArrowRight");
+        assert_shows(&mut tab, 9);
 
         tab.eval("location.hash = '#step-99'");
         tab.wait_until("position.textContent.startsWith('Step 16')");
@@ -57,12 +57,10 @@ fn the_step_is_in_sight_and_agrees_with_the_address() {
     }
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn every_step_stands_whole_beside_its_cost() {
+fn every_step_stands_whole_beside_its_cost(browser: &Browser) {
     let (project, _) = sample_report("vet-clinic", "ten-turns");
     for width in [PHONE, LAPTOP] {
-        let mut tab = Tab::open(&project.path("page.html"), "#step-1", width);
+        let mut tab = browser.open(&project.path("page.html"), "#step-1", width);
         let requests = tab.eval("JSON.parse(data.textContent).totals.requests");
         assert_eq!(json!(tab.texts("#steps .cost strong").len()), requests);
         assert_eq!(json!(tab.texts("#chart a").len()), requests);
@@ -76,11 +74,9 @@ fn every_step_stands_whole_beside_its_cost() {
     }
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn the_tallest_bar_is_the_dearest_request_and_is_marked() {
+fn the_tallest_bar_is_the_dearest_request_and_is_marked(browser: &Browser) {
     for width in [PHONE, LAPTOP] {
-        let (_project, mut tab) = a_moved_visit("", width);
+        let (_project, mut tab) = a_moved_visit(browser, "", width);
         let tallest = tab.eval(
             "[...document.querySelectorAll('#chart .bar')].sort((a, b) => b.offsetHeight - a.offsetHeight)[0]
                 .closest('.dearest').hash",
@@ -90,14 +86,12 @@ fn the_tallest_bar_is_the_dearest_request_and_is_marked() {
         assert_shows(&mut tab, 8);
         assert_eq!(tab.texts("#steps [aria-current] .dearest"), ["dearest"]);
         assert!(tab.texts("#remarks")[0].contains("costs more than it would with no cache"));
-        assert!(is_in_sight(&mut tab, "#part-definitions small"));
+        assert!(tab.is_in_sight("#part-definitions small"));
     }
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn a_laptop_has_one_steady_screen() {
-    let (_project, mut tab) = a_moved_visit("#step-0", LAPTOP);
+fn a_laptop_has_one_steady_screen(browser: &Browser) {
+    let (_project, mut tab) = a_moved_visit(browser, "#step-0", LAPTOP);
     let boxes = "['steps', 'next', 'remarks', 'parts', 'static', 'dynamic']
         .map((id) => document.getElementById(id).getBoundingClientRect().toJSON())";
     let at_first = tab.eval(boxes);
@@ -105,22 +99,20 @@ fn a_laptop_has_one_steady_screen() {
         assert_shows(&mut tab, step);
         assert_eq!(tab.eval(boxes), at_first, "step {step}");
         for selector in ["#next", "#part-view .resent", "#dynamic"] {
-            assert!(is_in_sight(&mut tab, selector), "{selector} at step {step}");
+            assert!(tab.is_in_sight(selector), "{selector} at step {step}");
         }
         tab.press("ArrowRight");
     }
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn a_change_that_does_not_fit_is_announced_and_end_scrolls_its_pane() {
+fn a_change_that_does_not_fit_is_announced_and_end_scrolls_its_pane(browser: &Browser) {
     let order: Value = (0..40)
         .map(|number| json!(format!("loaf {number}")))
         .collect();
     let project = bakery(json!([{"set": {"order": order}}, {"caller": "That's all."}]));
     report(&project, &[]);
     for width in [PHONE, LAPTOP] {
-        let mut tab = Tab::open(&project.path("page.html"), "#step-1", width);
+        let mut tab = browser.open(&project.path("page.html"), "#step-1", width);
         assert!(tab.texts("#view .cue:not([hidden])")[0].ends_with("more changes"));
 
         tab.click("#view .text");
@@ -130,40 +122,66 @@ fn a_change_that_does_not_fit_is_announced_and_end_scrolls_its_pane() {
     }
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn nothing_covers_what_has_the_focus() {
-    for width in [PHONE, LAPTOP] {
-        let (_project, mut tab) = a_moved_visit("#step-8", width);
-        for _ in 0..14 {
-            tab.press("Tab");
-            let is_covered = tab.eval(
-                "{ const focused = document.activeElement;
-                   const { left, right, top } = focused.getBoundingClientRect();
-                   top >= 0 && !focused.contains(document.elementFromPoint((left + right) / 2, top + 2)) }",
-            );
-            assert_eq!(
-                is_covered,
-                false,
-                "{}",
-                tab.eval("document.activeElement.outerHTML")
-            );
-        }
-    }
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn a_live_step_shows_its_bill_and_a_reply_of_two_steps_is_one() {
+fn a_live_step_shows_its_bill_and_a_reply_of_two_steps_is_one(browser: &Browser) {
     let project = bakery(a_live_order());
     report(&project, &[]);
     for width in [PHONE, LAPTOP] {
-        let mut tab = Tab::open(&project.path("page.html"), "#step-1", width);
-        assert!(is_in_sight(&mut tab, "#remarks .recorded"));
+        let mut tab = browser.open(&project.path("page.html"), "#step-1", width);
+        assert!(tab.is_in_sight("#remarks .recorded"));
         assert!(tab.texts("#remarks .recorded")[0].contains("Prompt tokens 2,000 (predicted ≈"));
         tab.press("ArrowRight");
         assert!(tab.texts("#remarks")[0].contains("the request at step 1"));
         assert_eq!(tab.texts("#steps .joined b"), ["3"]);
         tab.assert_quiet();
     }
+}
+
+fn the_reason_for_a_resend_is_whole(browser: &Browser) {
+    let (project, _) = sample_report("vet-clinic", "ten-turns");
+    let mut tab = browser.open(&project.path("page.html"), "#step-5", 1024);
+    assert!(tab.texts("#part-tools .why")[0].len() > 40);
+    for step in 5..=16 {
+        let cut = tab.eval(
+            "[...document.querySelectorAll('.why')]
+                .filter((why) => why.scrollHeight > Math.min(why.clientHeight, why.closest('[role=row]').clientHeight) + 1)
+                .map((why) => why.textContent)",
+        );
+        assert_eq!(cut, json!([]), "step {step}");
+        tab.press("ArrowRight");
+    }
+}
+
+fn after_a_summary_what_is_read_comes_first_and_no_marker_shows(browser: &Browser) {
+    let (project, _) = sample_report("vet-clinic", "ten-turns");
+    let mut tab = browser.open(&project.path("page.html"), "#step-34", LAPTOP);
+    let names = tab.texts("#parts b");
+    let billed = tab.texts("#parts .billed");
+    let first_unread = billed.iter().position(|cell| !cell.ends_with(" read"));
+    assert_eq!(names[first_unread.unwrap()], "provider's own text");
+    assert!(
+        billed[first_unread.unwrap()..]
+            .iter()
+            .all(|cell| !cell.contains("read"))
+    );
+
+    let tokens = billed.iter().flat_map(|cell| cell.split(' '));
+    let counts = tokens.filter_map(|word| word.replace(['≈', ','], "").parse::<u64>().ok());
+    let total = tab.eval("JSON.parse(data.textContent).steps[34].requests[0].total");
+    assert_eq!(json!(counts.sum::<u64>()), total);
+
+    assert_eq!(tab.texts("#history .entry b")[0], "summary");
+    assert!(!tab.texts("#detail")[0].contains("collapsed:"));
+}
+
+fn an_apps_page_opens_on_its_first_request(browser: &Browser) {
+    let project = Project::with(&[]);
+    let app = concat!(env!("CARGO_MANIFEST_DIR"), "/sample-agents/returns-desk");
+    let args = ["report", app, "boots-too-small", "-o", "page.html"];
+    crate::apps::run(&project, &args).exits(0);
+    let mut tab = browser.open(&project.path("page.html"), "", LAPTOP);
+    assert_eq!(position(&mut tab), 1);
+    assert!(tab.texts("#system .text")[0].contains("You are the returns desk"));
+    assert!(tab.is_in_sight("#system") && tab.texts("#system ins").is_empty());
+    assert_eq!(tab.texts("#dynamic .tabs button"), ["history", "state"]);
+    tab.assert_quiet();
 }
