@@ -182,19 +182,20 @@ function onPopState(): void {
 function holdStepThroughResize(): void {
   let width = innerWidth;
   let wasInSight = false;
-  new IntersectionObserver((changes) => {
-    // Firefox may tell of the new layout before it tells of the resize.
-    if (width === innerWidth) wasInSight = changes.at(-1)?.isIntersecting ?? false;
-  }).observe(detail);
-  addEventListener("resize", () => {
-    // Its height changes whenever its address bar slides away.
-    if (width === innerWidth) return;
+  new IntersectionObserver((changes) => (wasInSight = changes.at(-1)?.isIntersecting ?? false)).observe(detail);
+  const hold = (): void => {
     width = innerWidth;
     draw();
     if (!wasInSight || !isChosen) return;
     scrollToStep();
     revealFocus();
+  };
+  addEventListener("resize", () => {
+    // Its height changes whenever its address bar slides away.
+    if (width !== innerWidth) hold();
   });
+  // During `resize`, Firefox still gives the query's old answer.
+  hasRoom.addEventListener("change", hold);
 }
 
 /** A link is a place to go back from. A key press is not, or Back would undo them one by one. */
@@ -265,6 +266,5 @@ addEventListener("click", onClick);
 addEventListener("keydown", onKey);
 addEventListener("keyup", onKeyUp);
 addEventListener("popstate", onPopState);
-hasRoom.addEventListener("change", draw);
 holdStepThroughResize();
 followAddress();

@@ -181,7 +181,8 @@ fn an_apps_page_opens_on_its_first_request(browser: &Browser) {
     let mut tab = browser.open(&project.path("page.html"), "", LAPTOP);
     assert_eq!(position(&mut tab), 1);
     assert!(tab.texts("#system .text")[0].contains("You are the returns desk"));
-    assert!(tab.is_in_sight("#system") && tab.texts("#system ins").is_empty());
+    assert_eq!(tab.texts("#static [aria-pressed='true']"), ["system"]);
+    assert!(tab.texts("#system ins").is_empty());
     assert_eq!(tab.texts("#dynamic .tabs button"), ["history", "state"]);
     tab.assert_quiet();
 }
