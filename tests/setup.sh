@@ -178,6 +178,8 @@ find_firefox() {
 
 need_firefox() {
   find_firefox || install_package Firefox firefox-esr "--cask firefox" || true
+  # Ubuntu's package has this name.
+  find_firefox || install_package Firefox firefox "--cask firefox" || true
   find_firefox || give_up "The tests need Firefox. Name one with FIREFOX."
 }
 
