@@ -9,7 +9,7 @@ use std::fmt::Write;
 use terminal::{Folder, RIGHT, Terminal};
 use vt100::{Cell, Color};
 
-const SIZE: (u16, u16) = (132, 38);
+const SIZE: (u16, u16) = (132, 36);
 const CELL: (u16, u16) = (9, 19);
 const MARGIN: u16 = 14;
 const BACKGROUND: &str = "#12161d";

@@ -9,14 +9,23 @@ fn step_back_and_on(terminal: &mut Terminal, step: usize) -> f64 {
     (press(LEFT, format!(" {}", step - 1)) + press(RIGHT, step.to_string())) / 2.0
 }
 
+/// The number of the request that the bill shows.
+fn request_on(screen: &vt100::Screen) -> Option<usize> {
+    let contents = screen.contents();
+    let (_, rest) = contents.split_once("\n request ")?;
+    rest.split(' ').next()?.parse().ok()
+}
+
 /// From the Enter that adds a caller's turn until its request has been billed on the screen.
 fn add_a_step(terminal: &mut Terminal) -> f64 {
-    // A turn at the end has a request of its own, and the reply before it had only a forecast.
-    terminal.press("aGo on.\r").shows("forecast");
+    // A turn at the end has a request of its own, and the reply before it shows the one before.
+    terminal.press("aGo on.\r");
     terminal.press("cOne more thing.").shows("Esc cancel");
     pause();
+    let answered =
+        request_on(&terminal.wait_until("the reply's bill", |screen| request_on(screen).is_some()));
     milliseconds(|| {
-        let is_billed = |screen: &vt100::Screen| screen.contents().contains("\n request ");
+        let is_billed = |screen: &vt100::Screen| request_on(screen) > answered;
         terminal.press("\r").wait_until("the bill", is_billed);
     })
 }

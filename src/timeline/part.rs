@@ -45,6 +45,14 @@ impl Part {
         }
     }
 
+    /// Its name as it goes after "the" in a sentence.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Part::System => "system text",
+            _ => self.name(),
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Part::Definitions => "definitions",

@@ -41,12 +41,12 @@ impl Timeline {
                 reasons.push(format!("{} {verb}", names.join(", ")));
             }
         }
-        let text = if self.text_changed(index, BlockName::Tools) {
-            "its text changed"
-        } else {
-            "same text"
-        };
-        reasons.push(text.to_owned());
+        if self.text_changed(index, BlockName::Tools) {
+            reasons.push("its text changed".to_owned());
+        }
+        if reasons.is_empty() {
+            reasons.push("it was rendered again".to_owned());
+        }
         reasons
     }
 

@@ -163,7 +163,7 @@ const TABLE: [(Group, &[KeyRow]); 6] = {
             (Trust,              "T",       "allow",       "allow or stop tools"),
             (Autoplay,           "A",       "play",        "play by itself, or stop"),
             (Commands,           ":",       "commands",    "find a command by name"),
-            (Help,               "?",       "help",        "help: every key"),
+            (Help,               "?",       "help",        "help"),
             (Suspend,            "^Z",      "suspend",     "suspend"),
             (Quit,               "q ^C",    "quit",        "quit"),
         ]),

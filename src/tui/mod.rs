@@ -11,6 +11,7 @@ mod dialogs;
 mod highlight;
 mod keymap;
 mod scene;
+mod schema;
 mod shell;
 mod slide;
 #[cfg(test)]

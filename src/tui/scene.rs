@@ -9,8 +9,9 @@ use crate::agent::call::Outcomes;
 use crate::base::Problem;
 use crate::billing::Ledger;
 use crate::review::Review;
+use crate::script::Kind;
 use crate::simulate::Simulation;
-use crate::timeline::Timeline;
+use crate::timeline::{Part, Timeline};
 
 /// A simulation, ready to be drawn.
 pub struct Scene {
@@ -98,6 +99,41 @@ impl Scene {
     pub fn request_before(&self, step: usize) -> Option<usize> {
         let ledger = self.ledger.as_ref()?;
         Some(ledger.request(ledger.at(step).compared_with?).exchange.step)
+    }
+
+    /// The step whose request the screen shows at this one. On a reply it is the request that produced it, unless the
+    /// reply leads to another request or changes the prompt.
+    pub fn shown_step(&self, step: usize) -> usize {
+        let frames = &self.timeline.frames;
+        let is_quiet_reply = |step: usize| {
+            frames[step].kind.is_the_models()
+                && !frames[step].skipped
+                && self.timeline.resent(step).next().is_none()
+        };
+        let Some(ledger) = &self.ledger else {
+            return step;
+        };
+        let mut asked = step;
+        while ledger.request_at(asked).is_none() {
+            if asked == 0 || !is_quiet_reply(asked) {
+                return step;
+            }
+            asked -= 1;
+        }
+        asked
+    }
+
+    /// Whether the part is sent anew at this step. The first sending of a prompt is no change.
+    pub fn is_sent_again(&self, step: usize, part: Part) -> bool {
+        let timeline = &self.timeline;
+        let had_a_prompt = timeline.before(step).is_some_and(|before| {
+            timeline
+                .parts()
+                .any(|part| !before.blocks.text(part).is_empty())
+        });
+        timeline.frames[step].kind != Kind::Open
+            && (had_a_prompt || !timeline.is_captured())
+            && timeline.is_resent(step, part)
     }
 
     pub fn bill_rows(&self, step: usize) -> Option<BillRows<'_>> {

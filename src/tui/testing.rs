@@ -39,8 +39,11 @@ pub fn text_of(screen: &mut Shell<impl Screen>, size: (u16, u16)) -> String {
 /// Opens the help, which must say what each key does in full, and gives its screen.
 pub fn whole_help(screen: &mut Shell<impl Screen>) -> String {
     screen.input(&key('?'));
+    if text_of(screen, (200, 50)).contains("? shows all") {
+        screen.input(&key('?'));
+    }
     let help = text_of(screen, (200, 50));
-    for binding in screen.screen.bindings() {
+    for binding in screen.screen.offered() {
         assert!(help.contains(binding.meaning), "{}", binding.meaning);
     }
     help

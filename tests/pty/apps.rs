@@ -35,6 +35,12 @@ fn a_call_is_typed_and_the_screen_follows_each_save() {
 
     terminal.press("y").shows("front ·").shows("Press c");
     terminal.press("cWhen are you open?\r").shows("First words");
+    terminal.shows("● hours: Gives the").loses("properties");
+    terminal
+        .press("??")
+        .shows("undo")
+        .loses("choose the layout");
+    terminal.press("x").loses("undo");
     terminal.shows("reply goes here").press("thours\r\r");
     terminal.shows("↳ Nine to five").press("ttransfer\r\r");
     terminal

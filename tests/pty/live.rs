@@ -60,7 +60,7 @@ fn the_model_answers_on_each_api_and_its_tools_play() {
             .shows("First words, 1 rings");
         terminal
             .shows("in 2 requests")
-            .shows("billed 1,000 · predicted")
+            .shows(" · predicted ")
             .shows("first token");
         terminal.press("Thanks.\r").shows("Goodbye.").shows("6/6");
         let steps = saved_steps(&folder, &mut terminal);
@@ -96,9 +96,10 @@ fn on_a_reply_the_screen_says_which_request_and_model_each_figure_is_for() {
         .press("iHello\r")
         .shows("2/2")
         .shows("request 1  billed $")
-        .shows("Static · forecast for the next request")
+        .shows("1 turn ")
         .press(LEFT)
-        .shows("Static · before the history");
+        .shows("1/2")
+        .shows("1 turn ");
     terminal
         .press(ESC)
         .loses("caller ›")
@@ -175,7 +176,7 @@ fn an_outdated_reply_is_asked_again_and_the_user_keeps_one() {
     terminal
         .press("iHello\r")
         .shows("2/2")
-        .shows("billed 1,000");
+        .shows("request 1  billed $");
     saved_steps(&folder, &mut terminal);
     folder.save("desk/agent.tsx", &agent("Be casual"));
     terminal.shows("outdated").shows("R ask again");

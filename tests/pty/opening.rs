@@ -10,7 +10,7 @@ fn with_no_agent_around_the_samples_open_and_the_arrows_step() {
     terminal
         .shows("vet-clinic")
         .shows("No agent here")
-        .wait_until("four blocks", resent(4));
+        .shows("Ask which day");
     terminal
         .press(RIGHT)
         .shows("1/16")

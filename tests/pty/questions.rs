@@ -50,6 +50,7 @@ fn no_code_runs_before_the_question_is_answered() {
         terminal
             .shows("Run this project's code?")
             .press("\x1b")
+            .loses("Run this project's code?")
             .shows("None of this project's code has run");
         terminal.press("cHi\rrC").shows("▸ agent.rb");
         assert_eq!(descendants(terminal.pid()), [0_u32; 0]);

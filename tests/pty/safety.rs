@@ -75,7 +75,7 @@ fn code_runs_only_with_leave_and_never_for_a_view(agent: (&str, &str), view: &st
         .shows("≠")
         .press("HMgpt-5.4\r")
         .shows("gpt-5.4, prices");
-    terminal.press("aBye\r").shows("3/3").shows("3 turns");
+    terminal.press("aBye\r").shows("3/3").shows("for the reply");
     assert_eq!(ran(), "HT");
 
     folder.save(agent.0, &agent.1.replace("41 + 1", "41 + 2"));

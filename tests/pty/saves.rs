@@ -93,7 +93,7 @@ fn a_stof_import_is_watched() {
     let folder = Folder::with_sample("parcel-desk");
     let original = folder.read("parcel-desk/depot.stof");
     let mut terminal = folder.open(&["parcel-desk"]);
-    terminal.shows("RESENT");
+    terminal.shows("forecast");
     folder.save(
         "parcel-desk/depot.stof",
         &format!("{original}\nfn broken( {{"),

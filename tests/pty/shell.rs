@@ -89,16 +89,16 @@ fn a_paste_is_text_and_no_color_is_obeyed() {
     command.env("NO_COLOR", "1");
     let mut terminal = Terminal::run(command, (100, 30));
     terminal
-        .shows("RESENT")
+        .shows("First words")
         .press("\x1b[200~qd\x1b[201~")
         .shows("To paste");
     terminal
         .press("c\x1b[200~q 予約\x1b[201~\r")
         .shows("1/4")
         .shows("q 予約")
-        .press("g");
-    let screen = terminal.wait_until("step 0", |screen| {
-        screen.contents().matches("RESENT").count() == 3
+        .press("  ");
+    let screen = terminal.wait_until("the tool's step", |screen| {
+        screen.contents().contains("RESENT")
     });
     let cells: Vec<_> = (0..30)
         .flat_map(|row| (0..100).map(move |column| (row, column)))

@@ -1,12 +1,43 @@
 //! Names the first part in which a request differs from an earlier one.
 
+use std::collections::HashSet;
+
+use super::fork::is_edit_of;
 use super::{Cause, Difference, Miss, MissFinder};
+use crate::billing::cache::Sent;
 use crate::billing::segment::{Section, Segment, SegmentKind};
-use crate::billing::weighed::WeighedRequest;
+use crate::billing::weighed::{WeighedRequest, tokens};
 use crate::script::BlockName;
 use crate::timeline::Part;
 
 impl MissFinder<'_> {
+    /// How much of what the earlier request left cached this one still has. Where the history was rewritten, its new
+    /// messages, such as a summary, were never in the cache.
+    pub(super) fn still_sent(&self, earlier: &Sent) -> u64 {
+        let (ours, theirs) = (self.request, &*earlier.request);
+        let shared = ours.shared_segments(theirs);
+        if shared < ours.start_of(Section::Messages) {
+            return earlier.cached;
+        }
+        let cached: HashSet<u64> = (shared..theirs.len())
+            .take_while(|index| theirs.tokens_at(*index) < earlier.cached)
+            .filter_map(|index| Some(theirs.segment(index)?.fingerprint))
+            .collect();
+        let kept_weight = |index: usize| {
+            let segment = ours.segment(index)?;
+            if cached.contains(&segment.fingerprint) {
+                return Some(segment.weight);
+            }
+            let old = theirs.segment(index)?;
+            let is_edited = old.kind == segment.kind
+                && cached.contains(&old.fingerprint)
+                && is_edit_of(&segment.text, &old.text);
+            is_edited.then_some(segment.weight)
+        };
+        let kept: u64 = (shared..ours.len()).filter_map(kept_weight).sum();
+        tokens(ours.weight_at(shared) + kept).min(earlier.cached)
+    }
+
     pub(super) fn changed(&self, earlier: &WeighedRequest, loss: &str) -> Miss {
         let position = self.request.shared_segments(earlier);
         let (before, after) = (visible(earlier, position), visible(self.request, position));

@@ -105,7 +105,7 @@ impl MissFinder<'_> {
         let Some(earlier) = earlier.filter(|earlier| earlier.cached > 0) else {
             return Some(Miss::new(Cause::Cold, "nothing was cached yet"));
         };
-        let loss = self.loss(earlier);
+        let loss = self.loss(earlier.cached);
         if earlier.model.name != self.model.name {
             let from = clip(&earlier.model.name, 60);
             return Some(Miss::new(
@@ -118,7 +118,7 @@ impl MissFinder<'_> {
         }
         match self.harmless_fork(earlier) {
             Some((fork, relation)) => self.unread_before_fork(earlier, &fork, relation, meter),
-            None => Some(self.changed(&earlier.request, &loss)),
+            None => Some(self.changed(&earlier.request, &self.loss(self.still_sent(earlier)))),
         }
     }
 
@@ -268,9 +268,8 @@ impl MissFinder<'_> {
         )
     }
 
-    fn loss(&self, earlier: &Sent) -> String {
-        match earlier
-            .cached
+    fn loss(&self, was_cached: u64) -> String {
+        match was_cached
             .min(self.quote.cached)
             .saturating_sub(self.quote.read)
         {

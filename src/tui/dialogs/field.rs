@@ -1,7 +1,11 @@
 //! One value of a form: where it goes in the JSON that the form edits, and how its text is read.
 
+use crossterm::event::Event;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
 use serde_json::{Value, json};
 
+use super::choices::Choices;
 use super::text_box::TextBox;
 use crate::agent::call::check_argument;
 use crate::files::call_file::spaced;
@@ -10,9 +14,11 @@ use crate::files::read::without_position;
 /// One labelled line of a form.
 pub struct FormField {
     pub(super) label: String,
-    pub(super) hint: String,
-    pub(super) is_required: bool,
-    pub(super) text: TextBox,
+    hint: String,
+    is_required: bool,
+    text: TextBox,
+    /// The only values that it takes, if there is a list.
+    pub(super) choices: Option<Choices>,
     /// The keys, or places in a list, under which its value goes.
     pub path: Vec<Value>,
     /// What the text is read as.
@@ -33,6 +39,7 @@ impl FormField {
             hint: hint.to_owned(),
             is_required: false,
             text: TextBox::default(),
+            choices: None,
             path: vec![json!(label)],
             schema,
             original: None,
@@ -41,6 +48,12 @@ impl FormField {
 
     pub fn required(mut self) -> FormField {
         self.is_required = true;
+        self
+    }
+
+    pub fn among(mut self, values: Option<Vec<Value>>) -> FormField {
+        let named = |value: Value| (text_of(&value), value);
+        self.choices = values.map(|values| Choices(values.into_iter().map(named).collect()));
         self
     }
 
@@ -56,6 +69,28 @@ impl FormField {
             self.original = Some(value.clone());
         }
         self
+    }
+
+    pub(super) fn input(&mut self, event: &Event) {
+        let choices = self.choices.as_ref();
+        match choices.and_then(|choices| choices.text_after(event, self.text.text())) {
+            Some(text) => self.text = TextBox::holding(text),
+            None => self.text.input(event),
+        }
+    }
+
+    /// Gives the place of the text cursor.
+    pub(super) fn draw(&self, buffer: &mut Buffer, area: Rect) -> Option<Position> {
+        let typed = self.text.text();
+        if let Some(choices) = &self.choices
+            && (typed.is_empty() || choices.chosen(typed).is_some())
+        {
+            choices.draw(buffer, area, typed);
+            return None;
+        }
+        let optional = if self.is_required { "" } else { "optional: " };
+        self.text
+            .draw(buffer, area, &format!("{optional}{}", self.hint))
     }
 
     pub(super) fn still_needs_text(&self) -> bool {
@@ -83,13 +118,11 @@ impl FormField {
         if text.is_empty() {
             return Ok(None);
         }
+        if let Some(choices) = &self.choices {
+            return choices.value(text).map(Some);
+        }
         let value = self.read(text)?;
         check_argument(&self.schema, &value)?;
-        if let Some(allowed) = self.schema["enum"].as_array()
-            && !allowed.contains(&value)
-        {
-            return Err(format!("must be one of {}", spaced(allowed)));
-        }
         Ok(Some(value))
     }
 

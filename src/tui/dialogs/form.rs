@@ -85,7 +85,7 @@ impl Form {
             }
             Some("Tab" | "↓") => self.current = (self.current + 1) % count,
             Some("⇧Tab" | "↑") => self.current = (self.current + count - 1) % count,
-            _ => self.fields[self.current].text.input(event),
+            _ => self.fields[self.current].input(event),
         }
         Entered::NotYet
     }
@@ -126,7 +126,13 @@ impl Form {
 
         chrome::prose(buffer, chrome::take_top(&mut area, about_rows), &about);
         let mut keys = vec![Hint::new("Enter", "done"), Hint::new("Esc", "cancel")];
-        if self.fields.len() > 1 {
+        if self
+            .fields
+            .get(self.current)
+            .is_some_and(|field| field.choices.is_some())
+        {
+            keys.insert(0, Hint::left_right("choose"));
+        } else if self.fields.len() > 1 {
             keys.push(Hint::new("Tab", "next field"));
         }
         keys.extend(self.further.map(|word| Hint::new("^E", word)));
@@ -154,10 +160,7 @@ impl Form {
                 label,
                 Vec::new(),
             );
-            let optional = if field.is_required { "" } else { "optional: " };
-            let cursor = field
-                .text
-                .draw(buffer, row, &format!("{optional}{}", field.hint));
+            let cursor = field.draw(buffer, row);
             if index == self.current {
                 text_cursor = cursor;
             }

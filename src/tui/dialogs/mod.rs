@@ -2,6 +2,7 @@
 //!
 //! A dialog only gathers an answer. What that does is up to whoever opened it.
 
+mod choices;
 mod dialog;
 mod edit_box;
 mod entered;

@@ -117,7 +117,7 @@ impl<S: Screen> Shell<S> {
 
     fn open_overlay_for(&mut self, action: KeyAction) {
         self.overlay = match action {
-            KeyAction::Help => Some(Overlay::Help(Help::of(self.screen.bindings()))),
+            KeyAction::Help => Some(Overlay::Help(Help::of(self.screen.offered()))),
             KeyAction::Commands => Some(Overlay::Commands(self.commands())),
             _ => None,
         };
@@ -125,7 +125,7 @@ impl<S: Screen> Shell<S> {
 
     /// Every action by its name, beside its keys, so that using the list teaches them.
     fn commands(&self) -> Picker<KeyAction> {
-        let mut bindings = self.screen.bindings();
+        let mut bindings = self.screen.offered();
         bindings.retain(|binding| binding.action != KeyAction::Commands);
         // Nobody looks up the arrows.
         bindings.sort_by_key(|binding| (binding.group == Group::Move, binding.group));

@@ -13,7 +13,7 @@ use crate::tui::widgets::hints::Hint;
 
 /// A full-screen view that the shell draws and sends actions to.
 pub trait Screen {
-    /// The keys that work here. The help and the `:` list show just these.
+    /// The keys that it answers to.
     fn bindings(&self) -> Vec<Binding>;
 
     /// The few keys that matter now, for the footer. The most wanted come first.
@@ -23,6 +23,11 @@ pub trait Screen {
     fn draw(&mut self, buffer: &mut Buffer, area: Rect);
 
     fn act(&mut self, action: KeyAction);
+
+    /// The keys that apply to what is open. The help and the `:` list show just these.
+    fn offered(&self) -> Vec<Binding> {
+        self.bindings()
+    }
 
     fn point(&mut self, _mouse: MouseEvent) {}
 

@@ -1,5 +1,7 @@
 //! The pane that makes a slide's point visible, under the cache's verdict on the request.
 
+use std::borrow::Cow;
+
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
@@ -9,9 +11,9 @@ use crate::base::diff::{LineChange, diff};
 use crate::base::words::{cell, clip};
 use crate::timeline::{Part, Timeline};
 use crate::tui::scene::Scene;
-use crate::tui::theme;
 use crate::tui::widgets::Passage;
 use crate::tui::widgets::chrome::{self, take_bottom, take_top};
+use crate::tui::{schema, theme};
 
 /// No pane has more rows, so no more lines of a block are looked at.
 const MOST_LINES: usize = 60;
@@ -100,22 +102,26 @@ fn changes(timeline: &Timeline, step: usize) -> Vec<Passage<'_>> {
         passages.push(Passage::new(why, theme::RESENT.not_bold()).after("tools: ", theme::STRONG));
     }
     for name in changed_blocks(timeline, step) {
-        let now = blocks.text(name);
-        let then = timeline
-            .before(step)
-            .map_or("", |before| before.blocks.text(name));
+        let before = timeline.before(step);
+        let sent = [
+            before.map_or("", |before| before.blocks.text(name)),
+            blocks.text(name),
+        ];
+        let [then, now] = Some(sent.map(|text| readable(name, text)))
+            .filter(|[then, now]| then != now)
+            .unwrap_or(sent.map(Cow::from));
         if !passages.is_empty() {
             passages.push(Passage::new(format!("{name}:"), theme::STRONG));
         }
-        let mut lines = diff(then, now);
+        let mut lines = diff(&then, &now);
         lines.retain(|line| line.change != LineChange::Same && !line.range.is_empty());
         for line in lines.into_iter().take(MOST_LINES) {
             let (text, mark, style) = match line.change {
-                LineChange::Removed => (then, "- ", theme::REMOVED),
-                _ => (now, "+ ", theme::ADDED),
+                LineChange::Removed => (&then, "- ", theme::REMOVED),
+                _ => (&now, "+ ", theme::ADDED),
             };
             let start = line.range.start;
-            let mut passage = Passage::new(&text[line.range], style).after(mark, style);
+            let mut passage = Passage::new(text[line.range].to_owned(), style).after(mark, style);
             for word in line.words {
                 passage
                     .marks
@@ -126,7 +132,7 @@ fn changes(timeline: &Timeline, step: usize) -> Vec<Passage<'_>> {
     }
     let authored = timeline.authored_part();
     passages.push(Passage::new(
-        format!("The {authored} now reads:"),
+        format!("The {} now reads:", authored.noun()),
         theme::FAINT.italic(),
     ));
     let lines = blocks
@@ -137,6 +143,13 @@ fn changes(timeline: &Timeline, step: usize) -> Vec<Passage<'_>> {
         passages.push(Passage::new(line, theme::FAINT).after("  ", theme::PLAIN));
     }
     passages
+}
+
+fn readable(part: Part, text: &str) -> Cow<'_, str> {
+    match part {
+        Part::Definitions => schema::definitions_in_words(text).into(),
+        _ => text.into(),
+    }
 }
 
 fn draw_first_words(buffer: &mut Buffer, mut area: Rect, timeline: &Timeline, step: usize) {
@@ -154,8 +167,8 @@ fn draw_first_words(buffer: &mut Buffer, mut area: Rect, timeline: &Timeline, st
             Vec::new(),
         );
 
-        let words = timeline.frames[step].blocks.text(name).split_whitespace();
-        let words: Vec<_> = words.take(rows.area() as usize).collect();
+        let text = readable(name, timeline.frames[step].blocks.text(name));
+        let words: Vec<_> = text.split_whitespace().take(rows.area() as usize).collect();
         // Wrapping leaves some of each row but the last unused.
         let room = (rows.area() as usize)
             .saturating_sub(10 * usize::from(rows.height).saturating_sub(1) + 1);

@@ -123,12 +123,10 @@ impl PartRow {
             let name = cell("provider's own text", NAME_WIDTH + SENT_WIDTH);
             return vec![Span::styled(name, theme::FAINT)];
         }
-        let sent = match self.share.part {
-            part if timeline.parts().all(|own| own != part) => Span::raw(""),
-            part if timeline.is_resent(step, part) => {
-                Span::styled("RESENT", theme::RESENT.reversed())
-            }
-            _ => Span::styled("kept", theme::FAINT),
+        let part = self.share.part;
+        let sent = match timeline.resent(step).any(|resent| resent == part) {
+            true => Span::styled("RESENT", theme::RESENT.reversed()),
+            false => Span::default(),
         };
         let fill = Span::raw(" ".repeat(SENT_WIDTH - sent.width()));
         let name = Span::styled(cell(self.share.part.name(), NAME_WIDTH), theme::STRONG);

@@ -211,11 +211,19 @@ fn channel_switch(call: BilledCall) -> Option<Lesson> {
             && timeline.text_changed(step, BlockName::Identity)
             && call.miss(step) == Some(Cause::Changed)
     })?;
+    let first = call.bill(step).shares().next()?;
+    let ahead = match first.part == Part::Definitions && first.read == 0 {
+        true if call.model().takes_markers() => {
+            " So are the definitions above it: a cache is read up to a marker, and they have none."
+        }
+        true => " So are the definitions above it, which are too short to be cached alone.",
+        false => "",
+    };
     Some(Lesson {
         title: "A channel switch",
         caption: format!(
-            "The call moves to {}, and a few words in identity change. A cache matches from the first word on, \
-             so all that follows them is billed anew, even what the app did not resend.",
+            "The call moves to {}, and a few words in identity change. All that follows them is billed anew, \
+             resent or not.{ahead}",
             timeline.frames[step].channel
         ),
         step,

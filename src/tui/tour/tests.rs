@@ -87,7 +87,7 @@ fn each_slide_shows_its_point_and_its_whole_caption_at_every_size() {
         &["miss: nothing was cached yet", "125% of the full price"],
         &["hit:", "The app resends no block"],
         &["hit:", "+ Offer their usual vet's times first."],
-        &["hit:", "holdSlot opened · same text"],
+        &["hit:", "tools: holdSlot opened"],
         &[
             "miss: the channel note changed",
             "- Everything you write is read aloud.",
@@ -95,7 +95,12 @@ fn each_slide_shows_its_point_and_its_whole_caption_at_every_size() {
             "tables.",
         ],
         &["miss: 7 min passed", "the cache lasts"],
-        &["before", "after", "Each later request is ≈"],
+        &[
+            "before",
+            "after",
+            "Each later request is ≈",
+            "so ≈181 tokens",
+        ],
         &["this whole prompt", "the minimum  ", "█ 4,096"],
         &["one-prompt costs"],
         &["10,000 calls a month", "no cache"],

@@ -9,8 +9,7 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use crate::base::Rule;
-use crate::base::words::{clip, grouped};
-use crate::billing::Ledger;
+use crate::base::words::clip;
 use crate::script::{Action, Kind, Script, Step};
 use crate::timeline::{Frame, Item};
 use crate::tui::scene::Scene;
@@ -75,12 +74,12 @@ impl Turns<'_> {
         if let Some(scene) = played {
             row = self.with_what_the_app_did(row, scene, index);
         }
-        match played.and_then(|scene| scene.ledger.as_ref()).zip(frame) {
-            Some((ledger, frame)) if step.is_some_and(|step| step.live.is_some()) => {
-                self.with_bill(row, ledger, frame, index)
-            }
-            _ => row,
+        if step.is_some_and(|step| step.live.is_some())
+            && frame.is_some_and(|frame| frame.is_outdated)
+        {
+            row = row.then("\noutdated", theme::WARNING);
         }
+        row
     }
 
     /// Under an app's step: a handoff, and a request that the call has no reply for.
@@ -126,41 +125,6 @@ impl Turns<'_> {
         }
         let fill = " ".repeat(SPEAKER_WIDTH.saturating_sub(speaker.len()).max(1));
         row.after(speaker, style).after(fill, theme::PLAIN)
-    }
-
-    /// Under a real model's reply: whether it is outdated, and the tokens of its request, billed beside predicted.
-    fn with_bill(
-        &self,
-        mut row: Passage<'static>,
-        ledger: &Ledger,
-        frame: &Frame,
-        index: usize,
-    ) -> Passage<'static> {
-        let mut room = row.room(self.width);
-        let mut separator = "\n";
-        if frame.is_outdated {
-            row = row.then("\noutdated", theme::WARNING);
-            room = room.saturating_sub("outdated".len() + 3);
-            separator = " · ";
-        }
-        let request = ledger.at(index - 1);
-        let Some(billed) = request
-            .exchange
-            .recorded
-            .and_then(|recorded| recorded.usage.total)
-        else {
-            return row;
-        };
-        let tokens = format!(
-            "billed {} · predicted {}",
-            grouped(billed),
-            request.model.tokens(request.bill.total)
-        );
-        // The rows below the panes have these figures too, so a narrow pane does without.
-        if tokens.chars().count() > room {
-            return row;
-        }
-        row.then(&format!("{separator}{tokens}"), theme::FAINT)
     }
 
     /// What is said wraps. All else takes one row, and a tool's result one more.

@@ -96,7 +96,47 @@ pub struct BillRows<'b> {
     pub is_lower_bound: bool,
 }
 
-pub const LEAST_ROWS: u16 = 3;
+/// On a screen with fewer rows, a bill takes one unless the cache misses.
+const ROOM_FOR_DETAILS: u16 = 30;
+
+pub fn is_brief(screen: &Buffer) -> bool {
+    screen.area.height < ROOM_FOR_DETAILS
+}
+
+/// The rows that a hit takes.
+pub fn least_rows(screen: &Buffer) -> u16 {
+    if is_brief(screen) { 1 } else { 2 }
+}
+
+/// The one row of a brief bill. What is at its end stays whole, and the bar gives way.
+pub fn brief_row(
+    label: &str,
+    split: PriceSplit,
+    mut legend: Vec<Span<'static>>,
+    cost: &str,
+    width: u16,
+) -> Vec<Span<'static>> {
+    const LONGEST_BRIEF_LEGEND: usize = 50;
+    let cost = Span::styled(format!(" {cost:>9}"), theme::STRONG);
+    let room = width.saturating_sub(cost.width() as u16);
+    let label = Span::styled(format!("{label:<10}"), theme::STRONG);
+    if label.width() + chrome::width_of(&legend) > usize::from(room) {
+        legend.clear();
+    }
+    let of_legend = chrome::width_of(&legend);
+    let left = usize::from(room).saturating_sub(label.width() + of_legend);
+    // The bar keeps its length from step to step.
+    let slack = LONGEST_BRIEF_LEGEND.saturating_sub(of_legend);
+    let slack = if legend.is_empty() {
+        0
+    } else {
+        slack.min(left / 2)
+    };
+    let bar = bar(split, (left - slack).saturating_sub(1));
+    let gap = Span::raw(" ".repeat(left.min(1)));
+    let fill = Span::raw(" ".repeat(slack));
+    [vec![label, gap], bar, legend, vec![fill, cost]].concat()
+}
 
 /// What the whole call costs, with its replies.
 pub fn whole_cost(ledger: &Ledger) -> String {
@@ -127,19 +167,38 @@ pub fn bar_row(
 impl BillRows<'_> {
     /// Takes its rows from the bottom of the area.
     pub fn draw(&self, buffer: &mut Buffer, area: &mut Rect) {
-        let mut verdict = self.verdict();
-        if let (None, Some(assumption)) = (self.caveat, self.model.caveat()) {
-            verdict = verdict.then(&format!(" · {assumption}"), theme::FAINT);
-        }
-        let words = [self.cost(area.width), verdict];
         let split = split_of(self.bill);
-        let bar = bar_row(
-            &self.label,
-            split,
-            legend(split, self.model),
-            area.width.saturating_sub(2),
-        );
+        let (legend, width) = (legend(split, self.model), area.width.saturating_sub(2));
+        let mut words = Vec::from_iter(self.bad_news());
+        let bar = if is_brief(buffer) {
+            brief_row(&self.label, split, legend, &self.total(), width)
+        } else {
+            words.insert(0, self.cost(area.width));
+            bar_row(&self.label, split, legend, width)
+        };
+        // What the figures assume is said at any size.
+        if let (None, Some(assumption)) = (self.caveat, self.model.caveat()) {
+            let last = words.pop().map(|last| last.then(" · ", theme::FAINT));
+            words.push(last.unwrap_or_default().then(assumption, theme::FAINT));
+        }
         draw_bars_and_words(buffer, area, vec![bar], &words);
+    }
+
+    /// The input and the reply together, as far as they are known.
+    fn total(&self) -> String {
+        let Some(input) = self.bill.cost else {
+            return "no price".to_owned();
+        };
+        let is_lower_bound = self.is_lower_bound || self.bill.cost_output.is_none();
+        let cost = self
+            .model
+            .cost(Some(input + self.bill.cost_output.unwrap_or(0.0)));
+        format!("{cost}{}", if is_lower_bound { "+" } else { "" })
+    }
+
+    /// The verdict, unless it is a plain hit, which the bar shows.
+    pub fn bad_news(&self) -> Option<Passage<'_>> {
+        (self.caveat.is_some() || self.bill.miss.is_some()).then(|| self.verdict())
     }
 
     /// It leads with the input and the reply together, where the reply is known.

@@ -12,8 +12,24 @@ use crate::tui::theme;
 
 /// Takes its rows from the bottom of the area.
 pub fn draw(buffer: &mut Buffer, area: &mut Rect, predicted: &BillRows, answered: &Answered) {
-    let figures = [&answered.read, &answered.written, &answered.fresh].map(aligned);
+    let verdict = predicted.bad_news().map(|mut verdict| {
+        if predicted.caveat.is_none() {
+            verdict.gutter.insert(0, "predicted ".into());
+        }
+        verdict
+    });
     let width = area.width.saturating_sub(2);
+    let is_a_surprise =
+        answered.read.billed.is_some() && (predicted.bill.read > 0) != (answered.split[0] > 0);
+    if bill::is_brief(buffer) && !is_a_surprise && !answered.is_other_model {
+        let figures = [&answered.read, &answered.written, &answered.fresh];
+        let legend = bill::legend_of(figures.map(|figure| or_dash(&figure.billed).to_owned()));
+        let cost = answered.cost.billed.as_deref().unwrap_or_default();
+        let row = bill::brief_row("billed", answered.split, legend, cost, width);
+        return bill::draw_bars_and_words(buffer, area, vec![row], verdict.as_slice());
+    }
+
+    let figures = [&answered.read, &answered.written, &answered.fresh].map(aligned);
     let bar = |label, split, side: usize| {
         let legend = bill::legend_of(figures.each_ref().map(|sides| sides[side].clone()));
         bill::bar_row(label, split, legend, width)
@@ -49,7 +65,8 @@ pub fn draw(buffer: &mut Buffer, area: &mut Rect, predicted: &BillRows, answered
         .then(&format!("{:<10} ", predicted.label), theme::STRONG)
         .then(&facts.join(" · "), theme::PLAIN);
     if let Some(tokens) = &answered.output {
-        summary = summary.then(&format!(" · reply {tokens} tok"), theme::FAINT);
+        let joint = if facts.is_empty() { "" } else { " · " };
+        summary = summary.then(&format!("{joint}reply {tokens} tok"), theme::FAINT);
     }
     if predicted.bill.cost_all.is_some() {
         summary = summary.then(
@@ -57,11 +74,9 @@ pub fn draw(buffer: &mut Buffer, area: &mut Rect, predicted: &BillRows, answered
             theme::FAINT,
         );
     }
-    let mut verdict = predicted.verdict();
-    if predicted.caveat.is_none() {
-        verdict.gutter.insert(0, "predicted ".into());
-    }
-    bill::draw_bars_and_words(buffer, area, bars, &[summary.clipped(true), verdict]);
+    let mut words = vec![summary.clipped(true)];
+    words.extend(verdict);
+    bill::draw_bars_and_words(buffer, area, bars, &words);
 }
 
 /// For a request whose hits cannot be predicted.

@@ -46,6 +46,11 @@ impl Viewport {
         self.selected = wanted.min(count.saturating_sub(1));
     }
 
+    /// Puts the selection as high as its margin allows, as what matters comes after it.
+    pub fn start_at_selection(&mut self) {
+        self.top = Row::first_of(self.selected);
+    }
+
     pub fn page(&self) -> isize {
         self.area.height.saturating_sub(1).max(1) as isize
     }

@@ -119,8 +119,19 @@ impl Screen for WorkbenchScreen {
         }
     }
 
+    fn offered(&self) -> Vec<Binding> {
+        let mut bindings = self.bindings();
+        bindings.retain(|binding| keys::why_not(&self.bench, binding.action).is_none());
+        bindings
+    }
+
     fn hints(&self) -> Vec<Hint> {
-        panes::hints(&self.bench, self.mode.hints(&self.bench))
+        let mut hints = panes::hints(&self.bench, self.mode.hints(&self.bench));
+        let lacking = |binding: &Binding| keys::why_not(&self.bench, binding.action).is_some();
+        for binding in keymap::bindings().filter(lacking) {
+            hints.retain(|hint| hint.keys != binding.first_key());
+        }
+        hints
     }
 
     fn draw(&mut self, buffer: &mut Buffer, area: Rect) {
@@ -172,6 +183,8 @@ impl Screen for WorkbenchScreen {
         let is_the_shells = matches!(action, KeyAction::Help | KeyAction::Commands);
         if self.bench.agent.is_none() && self.bench.log.is_none() && !is_the_shells {
             opening::pick(&mut self.bench);
+        } else if let Some(why) = keys::why_not(&self.bench, action) {
+            self.bench.say(why);
         } else if !self.mode.act(&mut self.bench, action) {
             keys::act(&mut self.bench, action);
         }

@@ -37,7 +37,7 @@ struct BodyMode {
 
 impl Mode for BodyMode {
     fn catch_up(&mut self, bench: &mut Workbench) {
-        let step = bench.step();
+        let step = bench.shown_step();
         let Some((scene, ledger)) = bench
             .scene()
             .and_then(|scene| Some((scene, scene.ledger.as_ref()?)))

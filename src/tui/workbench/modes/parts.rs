@@ -37,7 +37,7 @@ impl Mode for Parts {
         let aside = "in the provider's order · ◆ marker";
         let inside = chrome::frame(canvas.buffer, area, "The request", aside, true);
         let Some(ledger) = bench.ledger() else { return };
-        let entry = ledger.at(bench.step());
+        let entry = ledger.at(bench.shown_step());
         let request = &entry.sent.request;
         let at_fault = bench.occurrence().and_then(|occurrence| occurrence.segment);
         let label_width = (inside.width / 4).min(WIDEST_LABEL).into();

@@ -11,10 +11,10 @@ use crate::tui::workbench::state::Workbench;
 pub fn draw(bench: &Workbench, buffer: &mut Buffer, area: &mut Rect) {
     let (Some(scene), Some(ledger)) = (bench.scene(), bench.ledger()) else {
         // The rows are kept free, so that nothing moves when the bill arrives.
-        chrome::take_bottom(area, bill::LEAST_ROWS);
+        chrome::take_bottom(area, bill::least_rows(buffer));
         return;
     };
-    let step = bench.billed_step();
+    let step = bench.shown_step();
     let Some(mut rows) = scene.bill_rows(step) else {
         return;
     };

@@ -11,7 +11,6 @@ use super::canvas::Canvas;
 use super::heading::Heading;
 use crate::base::diff::{DiffLine, LineChange};
 use crate::base::words::counted;
-use crate::script::Kind;
 use crate::timeline::{Frame, Part, Timeline};
 use crate::tui::keymap::KeyAction;
 use crate::tui::scene::Scene;
@@ -29,6 +28,8 @@ pub struct BlockPane<'b> {
     diff: Rc<BlockDiff>,
     /// The view failed to render, so this is an earlier one.
     is_unrendered: bool,
+    /// There are rows to spare, so no tool is cut to one.
+    pub has_room: bool,
 }
 
 /// A tool's gate at the step before, and at this one.
@@ -53,7 +54,7 @@ impl<'b> BlockPane<'b> {
             now: frame.blocks[name].text.clone(),
             ..Texts::default()
         };
-        if scene.timeline.is_resent(step, name) {
+        if scene.is_sent_again(step, name) {
             texts.step_before = scene
                 .timeline
                 .before(step)
@@ -64,7 +65,10 @@ impl<'b> BlockPane<'b> {
         } else if let Some(last_good) = text_in(bench.playback.last_whole.as_deref()) {
             texts.now = last_good;
         }
-        let diff = canvas.diffs.of(name, texts);
+        // The zoom shows the schemas as they are sent, and that is the text that a search finds.
+        let in_words =
+            name == Part::Definitions && !bench.is_zoomed && bench.search.query.is_empty();
+        let diff = canvas.diffs.of(name, texts, in_words);
         Some(BlockPane {
             name,
             bench,
@@ -73,11 +77,12 @@ impl<'b> BlockPane<'b> {
             frame,
             diff,
             is_unrendered,
+            has_room: false,
         })
     }
 
-    fn is_resent(&self) -> bool {
-        self.scene.timeline.is_resent(self.step, self.name)
+    pub fn is_resent(&self) -> bool {
+        self.scene.is_sent_again(self.step, self.name)
     }
 
     fn is_focused(&self) -> bool {
@@ -91,17 +96,17 @@ impl<'b> BlockPane<'b> {
 
     /// How strong its claim is on rows that are scarce.
     pub fn weight(&self) -> u16 {
-        let is_resent_mid_call = self.frame.kind != Kind::Open && self.is_resent();
         match self.name {
             _ if self.is_focused() => 24,
             _ if self.has_new_text() => 12,
-            _ if is_resent_mid_call => 6,
-            Part::TOOLS | Part::System => 3,
+            _ if self.is_resent() => 6,
+            Part::System => 3,
+            Part::TOOLS | Part::Definitions => 2,
             _ => 1,
         }
     }
 
-    pub fn heading(&self, width: u16) -> Heading {
+    pub fn heading(&self) -> Heading {
         let fate = if self.is_unrendered {
             Span::styled(" stale ", theme::ERROR.reversed())
         } else if self.is_resent() {
@@ -109,13 +114,14 @@ impl<'b> BlockPane<'b> {
         } else if self.diff.texts.now.is_empty() {
             Span::styled("empty ", theme::FAINT)
         } else {
-            Span::styled("kept ", theme::FAINT)
+            Span::default()
         };
-        let mut heading = Heading::new(self.name, self.is_focused(), fate);
-        if !self.is_unrendered {
-            heading.add_tokens(self.scene, self.step, self.was_in_the_last_request(), width);
+        let mut heading = Heading::new(self.name.name(), self.is_focused(), fate);
+        if let (Some(ledger), false) = (&self.scene.ledger, self.is_unrendered) {
+            let shown = self.bench.shown_step();
+            heading.add_tokens(ledger.at(shown), &[self.name], self.was_cached(shown));
         }
-        if self.frame.kind != Kind::Open
+        if self.is_resent()
             && let Some(why) = self.scene.timeline.why_resent(self.step, self.name)
         {
             heading
@@ -130,12 +136,13 @@ impl<'b> BlockPane<'b> {
         heading
     }
 
-    fn was_in_the_last_request(&self) -> bool {
-        let Some(asked_at) = self.scene.request_before(self.step) else {
+    /// The dynamic region is billed anew in every request, so that is no news.
+    fn was_cached(&self, shown: usize) -> bool {
+        let Some(asked_at) = self.scene.request_before(shown) else {
             return false;
         };
         let then = &self.scene.timeline.frames[asked_at].blocks[self.name];
-        !self.is_resent() && then.same_words(&self.frame.blocks[self.name])
+        self.name.is_static() && then.same_words(&self.frame.blocks[self.name])
     }
 
     /// For its text, counting no further than `most`.
@@ -145,6 +152,12 @@ impl<'b> BlockPane<'b> {
             None => Passages(self.diff.rows.len(), &|index| self.passage(index))
                 .rows_needed(width, most),
         }
+    }
+
+    /// Without the blank lines, which are the first to go.
+    pub fn rows_at_least(&self, width: u16, most: u16) -> u16 {
+        let filled = &self.diff.filled;
+        Passages(filled.len(), &|index| self.passage(filled[index])).rows_needed(width, most)
     }
 
     fn advice(&self) -> Option<Passage<'static>> {
@@ -249,9 +262,11 @@ impl<'b> BlockPane<'b> {
         let gate = self.gate_of(line);
         let is_edited = edited_words.is_some();
         let (mark, style) = match (line.change, gate.map(|gate| (gate.was_open, gate.is_open))) {
-            (LineChange::Added, _) | (_, Some((false, true))) => ("+", theme::ADDED),
-            (LineChange::Removed, _) | (_, Some((true, false))) => ("-", theme::REMOVED),
+            (LineChange::Added, _) => ("+", theme::ADDED),
+            (LineChange::Removed, _) => ("-", theme::REMOVED),
             _ if is_edited => ("", theme::EDITED),
+            // A tool that opens or closes keeps its words, so it is no line of a diff.
+            (_, Some((was_open, is_open))) if was_open != is_open => (" ", theme::RESENT),
             (_, Some((_, false))) => (" ", theme::FAINT),
             _ if self.is_unrendered || self.bench.is_behind() => (" ", theme::FAINT),
             _ => (" ", theme::PLAIN),
@@ -283,6 +298,7 @@ impl<'b> BlockPane<'b> {
         passage.clipped(
             (gate.is_some() || self.name == Part::Definitions)
                 && !self.is_focused()
+                && !self.has_room
                 && line.change == LineChange::Same
                 && !is_edited,
         )

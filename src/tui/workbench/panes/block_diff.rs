@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use crate::base::diff::{DiffLine, LineChange, diff, line_ranges};
 use crate::timeline::Part;
+use crate::tui::schema;
 
 /// Lines that say nothing.
 const FILLERS: [&str; 3] = ["", "<tools>", "</tools>"];
@@ -38,18 +39,21 @@ pub enum BlockRow {
     EditedOut(usize),
 }
 
-/// The last diff of each block.
+/// The last diff of each block, with what it was made from.
 #[derive(Default)]
-pub struct BlockDiffs(HashMap<Part, Rc<BlockDiff>>);
+pub struct BlockDiffs(HashMap<(Part, bool), (Texts, Rc<BlockDiff>)>);
 
 impl BlockDiffs {
     /// Diffs again only when a text is another one, so that a long page costs nothing from step to step.
-    pub(super) fn of(&mut self, part: Part, texts: Texts) -> Rc<BlockDiff> {
-        let kept = self.0.entry(part).or_default();
-        if kept.texts.addresses() != texts.addresses() {
-            *kept = Rc::new(BlockDiff::of(texts));
+    /// `in_words` is for tool definitions, whose schemas are then spelled out.
+    pub(super) fn of(&mut self, part: Part, texts: Texts, in_words: bool) -> Rc<BlockDiff> {
+        let (made_from, diff) = self.0.entry((part, in_words)).or_default();
+        if made_from.addresses() != texts.addresses() {
+            let spelled_out = in_words.then(|| texts.in_words()).flatten();
+            *diff = Rc::new(BlockDiff::of(spelled_out.unwrap_or_else(|| texts.clone())));
+            *made_from = texts;
         }
-        kept.clone()
+        diff.clone()
     }
 }
 
@@ -61,6 +65,23 @@ impl Texts {
             self.save_before.as_ref(),
         ];
         texts.map(|text| Some(text?.as_ptr()))
+    }
+
+    /// `None` if the words would hide a change, such as one in the order of a schema's keys.
+    fn in_words(&self) -> Option<Texts> {
+        let now: Arc<str> = schema::definitions_in_words(&self.now).into();
+        let earlier = |text: &Option<Arc<str>>| match text {
+            Some(text) => {
+                let words: Arc<str> = schema::definitions_in_words(text).into();
+                (words != now || *text == self.now).then_some(Some(words))
+            }
+            None => Some(None),
+        };
+        Some(Texts {
+            step_before: earlier(&self.step_before)?,
+            save_before: earlier(&self.save_before)?,
+            now,
+        })
     }
 
     /// `None` if there is no such text, or it is the same.
@@ -178,6 +199,22 @@ impl BlockDiff {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_change_that_the_words_leave_out_is_shown_in_the_schema() {
+        let tool = |title: &str| Arc::from(format!("- ring: Rings.\n  {{\"title\":\"{title}\"}}"));
+        let shown = |before| {
+            let texts = Texts {
+                now: tool("New"),
+                step_before: Some(tool(before)),
+                save_before: None,
+            };
+            let diff = BlockDiffs::default().of(Part::Definitions, texts, true);
+            diff.texts.now.to_string()
+        };
+        assert_eq!(shown("New"), "● ring: Rings.");
+        assert!(shown("Old").contains("\"New\""));
+    }
 
     #[test]
     fn a_steps_changes_and_a_saves_are_marked_apart() {

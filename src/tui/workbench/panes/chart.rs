@@ -69,7 +69,10 @@ fn draw_columns(bench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
         );
     }
     let scale = chrome::take_left(&mut area, SCALE_WIDTH);
-    let current = ledger.at(bench.step()).number.map(|number| number - 1);
+    let current = ledger
+        .at(bench.shown_step())
+        .number
+        .map(|number| number - 1);
     let shown = requests_to_show(ledger.requests.len(), current, area.width.into());
     let tokens = |request: usize| match ledger.request(request) {
         entry if entry.exchange.markers_lost => 0,

@@ -1,4 +1,4 @@
-//! The call's steps, read as a conversation, each with what it resent.
+//! The call's steps, read as a conversation, each marked if it resent anything.
 
 use ratatui::layout::Rect;
 use ratatui::text::Span;
@@ -8,13 +8,17 @@ use super::{requests, talk};
 use crate::base::{Rule, Severity};
 use crate::files::call_file::spaced;
 use crate::script::Kind;
-use crate::timeline::Part;
 use crate::tui::keymap::KeyAction;
 use crate::tui::scene::Scene;
 use crate::tui::theme;
 use crate::tui::turns::{MOST_ROWS_OF_A_TURN, Turns};
 use crate::tui::widgets::{Anchor, Passage, Passages, chrome};
 use crate::tui::workbench::state::{Pane, Phase, Workbench};
+
+/// Marks a step at which the app resent a part of the prompt.
+const RESENT: &str = "↻";
+/// What the top border needs beside the position, to say what that mark means.
+const ROOM_FOR_TITLE_AND_KEY: usize = 28;
 
 pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     if bench.log.is_some() {
@@ -26,7 +30,7 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     if inside.is_empty() {
         return;
     }
-    if inside.width >= 34 {
+    if usize::from(inside.width) >= position.len() + ROOM_FOR_TITLE_AND_KEY {
         let top_border = Rect {
             y: area.y,
             ..inside
@@ -35,7 +39,10 @@ pub fn draw(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
             canvas.buffer,
             top_border,
             Vec::new(),
-            vec![Span::styled(" resent ", theme::FAINT.not_bold())],
+            vec![Span::styled(
+                format!(" {RESENT} resent "),
+                theme::FAINT.not_bold(),
+            )],
         );
     }
     draw_remarks(bench, canvas, &mut inside);
@@ -116,7 +123,7 @@ fn incoming(turns: &Turns, phase: &Phase) -> Passage<'static> {
     talk::with_incoming(row, phase, most_bytes)
 }
 
-/// At the right of a step: its gravest problem, `✓` if it is as expected, and the initial of each block that it resent.
+/// At the right of a step: its gravest problem, `✓` if it is as expected, and whether it resent anything.
 fn marks(scene: &Scene, index: usize, is_ahead: bool) -> Vec<Span<'static>> {
     let mut marks = Vec::new();
     let gravest = scene.review.steps[index]
@@ -134,10 +141,9 @@ fn marks(scene: &Scene, index: usize, is_ahead: bool) -> Vec<Span<'static>> {
     {
         marks.push(Span::styled(" ✓", theme::GOOD));
     }
-    let initial = |part: Part| part.name()[..1].to_ascii_uppercase();
-    let resent: String = scene.timeline.resent(index).map(initial).collect();
-    if !resent.is_empty() {
-        marks.push(Span::styled(format!(" {resent}"), theme::RESENT));
+    let mut parts = scene.timeline.parts();
+    if parts.any(|part| scene.is_sent_again(index, part)) {
+        marks.push(Span::styled(format!(" {RESENT}"), theme::RESENT));
     }
     if is_ahead {
         for mark in &mut marks {

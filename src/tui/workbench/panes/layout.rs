@@ -14,9 +14,7 @@ use crate::tui::workbench::state::{Pane, Workbench};
 /// From this width the conversation stands beside the prompt, and not above it.
 const TWO_COLUMNS: u16 = 70;
 /// From this width each region has a column of its own.
-const THREE_COLUMNS: u16 = 160;
-/// A log has no state to show, so it needs less.
-const THREE_COLUMNS_FOR_A_LOG: u16 = 110;
+const THREE_COLUMNS: u16 = 110;
 /// From this width the conversation stays beside the source.
 const SOURCE_AND_CONVERSATION: u16 = 130;
 /// With fewer rows than this, the agent's state shows only while it has the focus.
@@ -56,13 +54,7 @@ pub fn draw_middle(bench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
         draw_zoomed(bench, canvas, area);
     } else if bench.shows_source {
         draw_with_source(bench, canvas, area);
-    } else if area.width
-        >= if bench.log.is_some() {
-            THREE_COLUMNS_FOR_A_LOG
-        } else {
-            THREE_COLUMNS
-        }
-    {
+    } else if area.width >= THREE_COLUMNS {
         draw_in_three_columns(bench, canvas, area);
     } else {
         draw_in_two_parts(bench, canvas, area);
@@ -95,13 +87,12 @@ fn draw_in_two_parts(bench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
 
 fn draw_in_three_columns(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
     let [left, middle, mut right] = area.layout(&Layout::horizontal([Constraint::Fill(1); 3]));
-    if right.height
-        >= if bench.log.is_some() {
-            ROOM_FOR_THE_STATE
-        } else {
-            ROOM_FOR_THE_CHART
-        }
-    {
+    // A log has no state to show, so it has room for the chart sooner.
+    let room_for_the_chart = match bench.log {
+        Some(_) => ROOM_FOR_THE_STATE,
+        None => ROOM_FOR_THE_CHART,
+    };
+    if right.height >= room_for_the_chart {
         chart::draw(bench, canvas, take_bottom(&mut right, CHART_ROWS));
     }
     let state = take_state_rows(bench, &mut right);
@@ -111,10 +102,13 @@ fn draw_in_three_columns(bench: &Workbench, canvas: &mut Canvas, area: Rect) {
 }
 
 fn take_state_rows(bench: &Workbench, column: &mut Rect) -> Rect {
+    let has_fields = bench
+        .frame()
+        .is_some_and(|frame| frame.state.fields().next().is_some());
     let most = match bench.focus {
         _ if bench.log.is_some() => 0,
         Pane::Fields => (column.height / 2).max(5),
-        _ if column.height >= ROOM_FOR_THE_STATE => column.height * 3 / 10,
+        _ if has_fields && column.height >= ROOM_FOR_THE_STATE => column.height * 3 / 10,
         _ => 0,
     };
     take_bottom(column, fields::rows_wanted(bench).min(most))

@@ -195,14 +195,10 @@ impl Workbench {
         occurrences.get(found.ok()?)
     }
 
-    /// The step whose request the bill shows. On a real model's reply, the request that it answered says more than a forecast.
-    pub fn billed_step(&self) -> usize {
-        let step = self.step();
-        let asked_at = self.call.start_of_reply(step).saturating_sub(1);
-        let is_an_answer = self.ledger().is_some_and(|ledger| {
-            ledger.request_at(step).is_none() && ledger.at(asked_at).exchange.recorded.is_some()
-        });
-        if is_an_answer { asked_at } else { step }
+    /// The step whose request the regions and the bill show.
+    pub fn shown_step(&self) -> usize {
+        self.scene()
+            .map_or(0, |scene| scene.shown_step(self.step()))
     }
 
     /// Letters are text now, so a question must not come up and take one for its answer.

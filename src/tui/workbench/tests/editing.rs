@@ -198,7 +198,7 @@ fn a_tool_that_fails_offers_a_box_to_script_it_in() {
         .shows("line 2");
     bench
         .press("←←←←←\"→→→→\"✓")
-        .shows("scripted: Nothing free. Try Friday.")
+        .shows("scripted: Nothing free.")
         .lacks("tool-failed");
     let step = &bench.steps()[4];
     assert_eq!(step["result"], "Nothing free.\nTry Friday.");

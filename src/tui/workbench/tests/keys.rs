@@ -30,3 +30,13 @@ fn the_manual_lists_every_key() {
 fn the_help_cuts_no_meaning_short() {
     assert!(whole_help(&mut Bench::new().shell).contains("diff with the last commit"));
 }
+
+#[test]
+fn the_help_opens_on_a_dozen_keys_and_offers_none_that_does_nothing() {
+    let mut bench = Bench::new();
+    bench.size = (80, 24);
+    insta::assert_snapshot!("help", bench.press("?").lacks("undo").screen());
+    bench.size = (200, 50);
+    bench.press("?").shows("undo").lacks("allow or stop tools");
+    bench.press("⎋T").shows("runs in a sandbox");
+}

@@ -28,6 +28,50 @@ fn the_conversation_and_both_regions_are_in_sight_at_every_size() {
 }
 
 #[test]
+fn the_regions_stand_side_by_side_from_110_columns() {
+    let mut bench = Bench::new();
+    for (width, is_side_by_side) in [(109, false), (110, true)] {
+        bench.size = (width, 30);
+        let screen = bench.screen();
+        let has_both = |row: &str| row.contains("Static") && row.contains("Dynamic");
+        assert_eq!(screen.lines().any(has_both), is_side_by_side, "{screen}");
+    }
+}
+
+#[test]
+fn while_talking_on_a_small_screen_the_static_region_gives_way_to_the_view() {
+    let mut bench = Bench::after(|agent| {
+        let more = "<p>A line.</p>".repeat(5) + "<p>Offer two times";
+        replace(
+            &agent.join("agent.tsx"),
+            "<p>Offer two times",
+            &format!("<>{more}"),
+        );
+        replace(
+            &agent.join("agent.tsx"),
+            "then wait.</p>",
+            "then wait.</p></>",
+        );
+    });
+    bench.size = (80, 24);
+    bench
+        .press("→→→→→→")
+        .shows(" knowledge ")
+        .lacks("all parts");
+    bench.press("i").shows("all parts").lacks(" knowledge ");
+}
+
+#[test]
+fn the_source_opens_on_the_lines_that_the_step_rendered() {
+    let mut bench = Bench::new();
+    bench.size = (160, 48);
+    bench
+        .press("→→→→→v")
+        .shows("<p>Offer two times")
+        .lacks("cancelVisit(");
+}
+
+#[test]
 fn a_warning_takes_one_row_until_it_is_asked_for_and_leaves_the_tick() {
     let mut bench = Bench::after(|agent| {
         replace(
@@ -49,7 +93,7 @@ fn a_warning_takes_one_row_until_it_is_asked_for_and_leaves_the_tick() {
         rows_of_panes(bench.press("→").shows("! bad-text")),
         without - 1
     );
-    bench.shows("! ✓ TV").lacks("agent.tsx:");
+    bench.shows("! ✓ ↻").lacks("agent.tsx:");
     bench.press("!").shows("agent.tsx:").shows("held!.vt");
 }
 

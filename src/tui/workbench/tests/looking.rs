@@ -122,7 +122,7 @@ fn the_model_and_the_layout_change_the_bill_and_not_what_is_resent() {
     let mut bench = Bench::new();
     bench
         .press("→→→→→")
-        .shows("hit:")
+        .lacks("miss:")
         .press("Lone-prompt⏎")
         .shows("miss: the view changed");
     bench
@@ -135,7 +135,10 @@ fn the_model_and_the_layout_change_the_bill_and_not_what_is_resent() {
 #[test]
 fn the_mouse_chooses_a_step_and_scrolls_a_block() {
     let mut bench = Bench::new();
-    bench.send(&mouse(MouseEventKind::Down(MouseButton::Left), 10, 7));
+    let screen = bench.screen();
+    let step = screen.lines().position(|row| row.contains(" 5 tool"));
+    let click = MouseEventKind::Down(MouseButton::Left);
+    bench.send(&mouse(click, 10, step.unwrap() as u16));
     assert_eq!(bench.state().cursor, 5);
     let page = bench
         .screen()

@@ -23,10 +23,12 @@ fn resent_marks_exactly_the_resent_blocks_and_every_header_is_in_sight() {
         std::fs::write(agent.join("knowledge.md"), "A long page.\n".repeat(9000)).unwrap()
     });
     for step in 0..=16 {
-        let resent = bench.state().scene().unwrap().timeline.frames[step]
+        let mut resent = bench.state().scene().unwrap().timeline.frames[step]
             .resent
             .clone();
-        for size in [(80, 24), (100, 30), (200, 50), (60, 30)] {
+        // The opening sends every block, and changes none.
+        resent.retain(|_| step > 0);
+        for size in [(80, 24), (100, 30), (110, 30), (200, 50), (60, 30)] {
             bench.size = size;
             let screen = bench.screen();
             assert_eq!(screen.matches("RESENT").count(), resent.len(), "{screen}");
@@ -43,6 +45,52 @@ fn resent_marks_exactly_the_resent_blocks_and_every_header_is_in_sight() {
         }
         bench.press("→");
     }
+}
+
+#[test]
+fn the_rows_add_up_to_the_bill_at_every_step_and_in_every_layout() {
+    let figures = |text: &str| -> u64 {
+        let figure = |rest: &str| rest.split(' ').next()?.replace(',', "").parse::<u64>().ok();
+        text.split('≈').skip(1).filter_map(figure).sum()
+    };
+    let mut bench = Bench::new();
+    for layout in ["regions", "one-prompt"] {
+        bench.press(&format!("L{layout}⏎g"));
+        for _ in 0..=16 {
+            for size in [(80, 24), (120, 36)] {
+                bench.size = size;
+                let screen = bench.screen();
+                let cells = screen.split(['│', '┃', '▾', '▴', '\n']);
+                let priced =
+                    cells.filter(|cell| cell.contains('≈') && cell.contains(['█', '▒', '░']));
+                let (bill, rows): (Vec<_>, Vec<_>) =
+                    priced.partition(|cell| cell.contains("▒ written ≈"));
+                assert_eq!(figures(&rows.concat()), figures(bill[0]), "{screen}");
+            }
+            bench.press("→");
+        }
+    }
+}
+
+#[test]
+fn a_reply_shows_the_request_that_produced_it_and_marks_nothing() {
+    let mut bench = Bench::new();
+    bench.press("→→→→→").shows("request 3").shows("5 turns");
+    bench.press("→").shows("request 3").shows("5 turns");
+    bench.lacks("RESENT").lacks("kept").lacks("billed again");
+    bench.press("b").shows("Request body · request 3");
+}
+
+#[test]
+fn an_enum_is_chosen_by_the_arrows_or_by_its_first_letters() {
+    let mut bench = Bench::new();
+    bench.press("→→→→t⏎→→").shows("[Tuesday]");
+    bench
+        .press("←")
+        .shows("[Monday]")
+        .press("th")
+        .shows("[Thursday]");
+    bench.press("⏎").shows("freeSlots(day: Thursday)");
 }
 
 #[test]

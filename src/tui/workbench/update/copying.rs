@@ -25,7 +25,7 @@ pub fn copy_pane(bench: &mut Workbench) {
         Pane::Part(name) => (
             match name {
                 Part::Block(_) => format!("the {name} block"),
-                _ => format!("the {name}"),
+                _ => format!("the {}", name.noun()),
             },
             frame.blocks.text(name).to_owned(),
         ),
@@ -43,7 +43,7 @@ pub fn copy_pane(bench: &mut Workbench) {
             format!("{:#}", serde_json::json!(frame.state)),
         ),
         _ => (
-            format!("the {}", bench.authored_part()),
+            format!("the {}", bench.authored_part().noun()),
             frame.blocks.text(bench.authored_part()).to_owned(),
         ),
     };

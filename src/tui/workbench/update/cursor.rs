@@ -9,7 +9,7 @@ pub fn go_to(bench: &mut Workbench, step: usize) {
     bench.search.revealed = None;
     bench.drawn.follow_step();
     if bench.focus == Pane::Rendered {
-        source::move_in_rendered(bench, 0);
+        source::show_what_rendered(bench);
     }
 }
 

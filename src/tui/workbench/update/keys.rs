@@ -10,6 +10,21 @@ use crate::tui::keymap::KeyAction;
 use crate::tui::shell::Effect;
 use crate::tui::workbench::state::{KEEP_NEW, KEEP_OLD, Pane, Workbench};
 
+/// Why the action does not apply to what is open, if it does not.
+pub fn why_not(bench: &Workbench, action: KeyAction) -> Option<&'static str> {
+    use KeyAction::*;
+    match action {
+        Trust if bench.is_sandboxed() => {
+            Some("This agent runs in a sandbox, so its tools can change nothing outside it.")
+        }
+        _ if !bench.is_app() => None,
+        Add(kind) if !kind.is_for_apps() => Some("An app cannot take that kind of step."),
+        Layout | Warm => Some("An app lays out its own requests, and is billed cold."),
+        Coverage | Own("explore" | "channels") => Some("That needs a view, and an app has none."),
+        _ => None,
+    }
+}
+
 pub fn act(bench: &mut Workbench, action: KeyAction) {
     match action {
         KeyAction::Next | KeyAction::Previous | KeyAction::First | KeyAction::Last => {
@@ -54,9 +69,6 @@ pub fn act(bench: &mut Workbench, action: KeyAction) {
         KeyAction::PreviousFile => looking::turn_file(bench, -1),
 
         KeyAction::Model => choosing::pick_model(bench),
-        KeyAction::Layout | KeyAction::Warm | KeyAction::Coverage if bench.is_app() => bench.say(
-            "That needs a composed agent. An app lays out its own requests, and is billed cold.",
-        ),
         KeyAction::Layout => choosing::pick_layout(bench),
         KeyAction::Coverage => looking::toggle_coverage(bench),
         KeyAction::Warm => choosing::toggle_warm(bench),

@@ -25,7 +25,7 @@ fn show_source(bench: &mut Workbench) {
     };
     bench.is_zoomed = false;
     source::show_the_view(bench);
-    source::move_in_rendered(bench, 0);
+    source::show_what_rendered(bench);
 }
 
 pub fn show_source_at(bench: &mut Workbench, file: &Path, line: Option<u32>) {

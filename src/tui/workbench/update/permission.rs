@@ -18,8 +18,7 @@ pub fn wait_for_it(bench: &mut Workbench) {
 
 pub fn ask(bench: &mut Workbench) {
     let Some(agent) = bench.agent.as_ref().filter(|agent| !agent.is_sandboxed()) else {
-        return bench
-            .say("This agent runs in a sandbox, so its tools can change nothing outside it.");
+        return;
     };
     let nothing_yet = match bench.permission {
         Permission::NotAsked => "\n\nNone of it has run yet, and with Esc none will.",

@@ -68,6 +68,12 @@ pub fn follow_save(bench: &mut Workbench, before: &Arc<SourceTexts>) {
     }
 }
 
+/// Turns the source to the lines that this step rendered.
+pub fn show_what_rendered(bench: &mut Workbench) {
+    move_in_rendered(bench, 0);
+    bench.drawn.viewport(Pane::Source).start_at_selection();
+}
+
 /// Moves over the view's lines that have text, and takes the source along.
 pub fn move_in_rendered(bench: &mut Workbench, rows: isize) {
     let Some(scene) = bench.scene().filter(|_| bench.failure().is_none()).cloned() else {

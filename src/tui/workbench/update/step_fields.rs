@@ -6,6 +6,7 @@ use crate::base::words;
 use crate::script::Kind;
 use crate::timeline::Tool;
 use crate::tui::dialogs::FormField;
+use crate::tui::schema;
 
 pub fn meaning(kind: Kind) -> &'static str {
     match kind {
@@ -110,7 +111,8 @@ pub fn of_tool(tool: Option<&Tool>, step: &Value, is_sandboxed: bool) -> Vec<For
     let parameters: Vec<_> = tool.into_iter().flat_map(Tool::parameters).collect();
     let mut fields = Vec::new();
     for &(name, schema, is_required) in &parameters {
-        let field = argument(name, &type_in_words(schema), schema);
+        let choices = tool.and_then(|tool| schema::choices(schema, &tool.schema));
+        let field = argument(name, &hint_of(schema), schema).among(choices);
         fields.push(if is_required && !is_scripted {
             field.required()
         } else {
@@ -138,19 +140,13 @@ pub fn of_tool(tool: Option<&Tool>, step: &Value, is_sandboxed: bool) -> Vec<For
     fields
 }
 
-fn type_in_words(schema: &Value) -> String {
-    let kind = if let Some(allowed) = schema["enum"].as_array() {
-        let name = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
-        allowed.iter().map(name).collect::<Vec<_>>().join(" | ")
-    } else if let Some(properties) = schema["properties"].as_object() {
-        let names: Vec<_> = properties.keys().cloned().collect();
-        format!("JSON object with {}", names.join(", "))
-    } else {
-        match schema["type"].as_str() {
-            Some("array") => format!("list of {}", type_in_words(&schema["items"])),
-            Some("boolean") => "true or false".to_owned(),
-            other => other.unwrap_or("any value").to_owned(),
+fn hint_of(schema: &Value) -> String {
+    let kind = match schema["properties"].as_object() {
+        Some(properties) => {
+            let names: Vec<_> = properties.keys().cloned().collect();
+            format!("JSON object with {}", names.join(", "))
         }
+        None => schema::type_in_words(schema),
     };
     match schema["description"].as_str() {
         Some(description) => format!("{kind}: {}", words::clip(description, 80)),

@@ -37,9 +37,6 @@ pub fn pick_kind(bench: &mut Workbench) {
 
 pub fn ask_for_step(bench: &mut Workbench, kind: Kind) {
     match kind {
-        _ if bench.is_app() && !kind.is_for_apps() => {
-            bench.say(format!("An app cannot take a `{kind}` step."))
-        }
         Kind::Tool => pick_tool(bench),
         Kind::Channel => pick_channel(bench),
         Kind::Set => pick_field(bench),

@@ -142,10 +142,13 @@ fn list_row(
         let line = place
             .as_ref()
             .and_then(|place| bench.playback.line_at(&place.file, place.line));
-        line.unwrap_or_default().to_owned()
+        without_the_condition(line.unwrap_or_default()).to_owned()
     };
     let (glyph, glyph_style, text, style) = match &exhibit {
-        Exhibit::Shown(_) => ("✓", theme::GOOD, source(), theme::PLAIN),
+        Exhibit::Shown(found) => {
+            let words = words_of(found).unwrap_or_else(source);
+            ("✓", theme::GOOD, words, theme::PLAIN)
+        }
         Exhibit::NotShown(_) if exhibits.outcome.is_none() => {
             ("·", theme::FAINT, source(), theme::FAINT)
         }
@@ -163,6 +166,28 @@ fn list_row(
         .after(glyph, glyph_style)
         .after(format!("{number:>4} "), theme::FAINT)
         .clipped(true)
+}
+
+/// What the line put in the prompt, from its first word to its last.
+fn words_of(found: &FoundLine) -> Option<String> {
+    let spans = found.text.spans.iter();
+    let mut own = spans.filter(|span| span.place.as_ref() == Some(&found.line));
+    let first = own.next()?;
+    let end = own.next_back().unwrap_or(first).range.end;
+    let words = found.text.text[first.range.start..end].trim();
+    (!words.is_empty()).then(|| words::clip(words, 400))
+}
+
+/// A line of JSX or ERB from its first tag's end on, where a condition comes before its words.
+fn without_the_condition(line: &str) -> &str {
+    let after_tag = || {
+        let opened = line.split_once("&& <").map(|(_, rest)| rest);
+        opened.or(line.strip_prefix("<p"))?.split_once('>')
+    };
+    let after_code = || line.strip_prefix("<% ")?.split_once("%>");
+    let rest = after_tag().or_else(after_code).map(|(_, rest)| rest.trim());
+    let words = rest.map(|rest| rest.rsplit_once("</").map_or(rest, |(words, _)| words));
+    words.filter(|words| !words.is_empty()).unwrap_or(line)
 }
 
 /// The block's text, with the words that the line gave marked.
