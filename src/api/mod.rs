@@ -9,6 +9,8 @@ mod converse;
 mod dialect;
 pub mod gateway;
 pub mod gemini;
+mod image;
+mod interactions;
 pub mod json;
 pub mod keys;
 pub mod messages;
@@ -21,6 +23,7 @@ mod settings;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod tier;
 mod turns;
 mod writing;
 
@@ -30,16 +33,19 @@ use serde_json::Value;
 
 use crate::base::words;
 pub use dialect::{Dialect, Effort, Thinking};
+pub use image::Image;
 use reading::BodyReader;
 pub use reply::{Echo, Reply, ReplyCall, Stop, Usage};
 pub use request::{BodyPath, Content, Element, Marker, MarkerStyle, Request, Role};
 pub use response::{Response, ResponseHead};
 pub use settings::Settings;
 pub use stream::{ReplyStream, StreamFault, error_message};
+pub use tier::{Tier, Tiers};
 
 /// Every API. A logged body belongs to the first that recognises it, so the loosest shape comes last.
 pub const ALL: &[&Api] = &[
     &gemini::API,
+    &interactions::API,
     &responses::API,
     &converse::API,
     &messages::API,

@@ -56,7 +56,7 @@ pub enum Content {
         text: Arc<str>,
         error: bool,
     },
-    /// An image, a thinking block, a tool of the provider's own: it can be compared and sent, but not counted.
+    /// An image, a thinking block, a tool of the provider's own: it can be compared and sent, but has no text to count.
     Opaque {
         role: Role,
         kind: String,
@@ -102,10 +102,23 @@ impl Request {
         self.tools.iter().chain(&self.system).chain(&self.messages)
     }
 
-    /// Whether the model reads something that cannot be counted from the body.
-    pub fn is_partial(&self) -> bool {
-        let is_opaque = |element: &Element| matches!(element.content, Content::Opaque { .. });
-        self.settings.has_unseen_text || self.elements().any(is_opaque)
+    /// Whether the model reads something that cannot be counted from the body. `is_counted` is asked of each opaque block.
+    pub fn is_partial(&self, is_counted: impl Fn(&Value) -> bool) -> bool {
+        let is_left_out = |element: &Element| matches!(&element.content, Content::Opaque { json, .. } if !is_counted(json));
+        self.settings.has_unseen_text
+            || self.settings.continues.is_some()
+            || self.elements().any(is_left_out)
+    }
+
+    /// Claude Code opens its system text with a block that differs by request, and that Anthropic takes out unread.
+    pub fn drop_attribution(&mut self) {
+        let is_attribution = |element: &Element| {
+            matches!(&element.content, Content::Text { text, .. }
+                if text.starts_with("x-anthropic-billing-header:") && !text.trim_end().contains('\n'))
+        };
+        if self.system.first().is_some_and(is_attribution) {
+            self.system.remove(0);
+        }
     }
 }
 

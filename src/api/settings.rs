@@ -1,13 +1,14 @@
-//! The fields of a logged body that bear on the cache and are not its text.
+//! The fields of a logged body that bear on the cache or the price, and are not its text.
 //!
 //! Gateways pass one provider's fields in another's body, so all of them are read. `billing` picks those that the
 //! model heeds.
 
 use serde_json::Value;
 
+use super::Tiers;
 use super::json::text_of;
 
-/// What a body sets, besides its text, that can lose or divide the cache.
+/// What a body sets, besides its text, that can lose or divide the cache, or change the price.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     /// Anthropic's settings that differ from their defaults, each as `name: value`. They lie ahead of the messages.
@@ -35,6 +36,9 @@ pub struct Settings {
     pub skips_cache: bool,
     /// The name of a cache that Gemini was told to keep, and that stands for the start of the prompt.
     pub stored_cache: Option<String>,
+    /// The id of the reply that the body goes on from. The provider keeps all that led up to it.
+    pub continues: Option<String>,
+    pub tiers: Tiers,
 }
 
 /// Each is a JSON pointer, with the value that leaving it out stands for.
@@ -65,8 +69,8 @@ const PARTITION: Fields = &[("/prompt_cache_key", "")];
 
 const OUTPUT_SCHEMAS: &[&str] = &["/response_format/json_schema/schema", "/text/format/schema"];
 const UNSEEN_TEXT: &[&str] = &[
-    "/previous_response_id",
     "/conversation",
+    "/mcp_servers/0",
     "/prompt",
     "/output_config/format",
 ];
@@ -77,6 +81,7 @@ const STORED_CACHES: &[&str] = &[
     "/config/cachedContent",
     "/config/cached_content",
 ];
+const EARLIER_REPLIES: &[&str] = &["/previous_response_id", "/previous_interaction_id"];
 const FORCED_TOOLS: &[&str] = &["/toolConfig/toolChoice/any", "/toolConfig/toolChoice/tool"];
 
 impl Settings {
@@ -105,6 +110,8 @@ impl Settings {
             long_retention: is_long(retention),
             skips_cache: body["cache_prompt"] == false,
             stored_cache,
+            continues: first_set(body, EARLIER_REPLIES).map(|id| text_of(id).into_owned()),
+            tiers: Tiers::of(body).or(Tiers::of(&body["config"])),
             short_lifetime: retention == "in_memory" || retention == "in-memory",
         }
     }

@@ -90,8 +90,10 @@ pub fn message(message: &Value, reading: &mut BodyReader) -> Result<(), String> 
     let calls = list(&message["tool_calls"], "tool_calls")?;
     for call in calls.iter().chain(message.get("function_call")) {
         let function = call.get("function").unwrap_or(call);
+        // Tracing tools keep LangChain's name for them.
+        let arguments = function.get("args").unwrap_or(&function["arguments"]);
         match function["name"].as_str() {
-            Some(name) => reading.call(string(&call["id"]), name, &text_of(&function["arguments"])),
+            Some(name) => reading.call(string(&call["id"]), name, &text_of(arguments)),
             None if call.is_null() => {}
             None => reading.opaque(role, "tool call", call),
         }
@@ -156,7 +158,7 @@ pub fn result(
     Ok(())
 }
 
-fn blocks(content: &Value) -> Result<&[Value], String> {
+pub fn blocks(content: &Value) -> Result<&[Value], String> {
     match content {
         Value::Null => Ok(&[]),
         Value::Array(blocks) => Ok(blocks),

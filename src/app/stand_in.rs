@@ -76,7 +76,7 @@ impl StandIn {
                 || in_path.is_some_and(|(_, verb)| verb.starts_with("stream")),
             exchange: Exchange {
                 model: model.unwrap_or_default().into(),
-                is_partial: request.is_partial(),
+                is_partial: request.is_partial(|_| false),
                 request: Arc::new(self.pool.share(request)),
                 reply: Output::Items(Vec::new()),
                 captured: Some(Captured {

@@ -65,6 +65,7 @@ pub enum Rule {
     IntlDiffers,
     MissingTool,
     UnknownModel,
+    CountDiffers,
     NeverRendered,
     NeverOpen,
     BelowMinimum,
@@ -118,9 +119,8 @@ impl Rule {
         use Rule::*;
         match self {
             UnscriptedRequest | UnusedReply | BadText | StaticChanged | UnstableRender
-            | UnseenWrite | IntlDiffers | MissingTool | UnknownModel | UnfinishedReply => {
-                Severity::Warning
-            }
+            | UnseenWrite | IntlDiffers | MissingTool | UnknownModel | CountDiffers
+            | UnfinishedReply => Severity::Warning,
             NeverRendered | NeverOpen | BelowMinimum | UnknownApi | SandboxLimit
             | VagueParameter | NoView | OutdatedReply | Skipped | OldTranscript => Severity::Note,
             Clock | ToolOrder | ToolsChanged | KeyOrder | ContextFirst | HistoryRewritten

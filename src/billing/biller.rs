@@ -14,6 +14,7 @@ use super::meter::Meter;
 use super::miss::MissFinder;
 use super::weigh::Weigher;
 use super::{Bill, Counter, Entry, Ledger, Miss, Model, Totals};
+use crate::api::{Tier, Tiers};
 use crate::timeline::Exchange;
 
 /// Keeps the ledger of one timeline as it grows.
@@ -30,6 +31,8 @@ pub struct Biller {
 struct Account {
     weigher: Weigher,
     cache: Cache,
+    /// The model at the prices of the tiers that its requests have had.
+    at_tiers: HashMap<Vec<Tier>, Arc<Model>>,
 }
 
 impl Biller {
@@ -69,14 +72,16 @@ impl Biller {
         is_settled: bool,
         counter: &mut Counter,
     ) -> Entry {
-        let meter = &mut Meter { model, counter };
         let account = self
             .accounts
             .entry(model.name.clone())
             .or_insert_with(|| Account {
                 weigher: Weigher::default(),
                 cache: Cache::new(model),
+                at_tiers: HashMap::new(),
             });
+        let model = &account.priced_at(exchange.request.settings.tiers, model);
+        let meter = &mut Meter { model, counter };
         let other_call = account.send_other_call(exchange, meter);
         let request = Arc::new(account.weigher.weigh(&exchange.request, meter));
         let quote = account.cache.quote(&request, exchange.time, meter);
@@ -123,6 +128,17 @@ impl Biller {
 }
 
 impl Account {
+    fn priced_at(&mut self, tiers: Tiers, model: &Arc<Model>) -> Arc<Model> {
+        let tiers = tiers.priced();
+        if tiers.is_empty() {
+            return model.clone();
+        }
+        let known = self.at_tiers.entry(tiers);
+        known
+            .or_insert_with_key(|tiers| Arc::new(model.at_tiers(tiers.clone())))
+            .clone()
+    }
+
     fn send_other_call(&mut self, exchange: &Exchange, meter: &mut Meter) -> Option<Sent> {
         let theirs = exchange.composed.as_ref()?.other_call.as_ref()?;
         let request = Arc::new(self.weigher.weigh_static_region(theirs, meter));

@@ -226,9 +226,9 @@ fn without_vendor(name: &str) -> String {
     }
 }
 
-/// The name without `-20250929`, `@20250929`, `-2024-07-18`, `-001` and the like.
+/// The name without `-20250929`, `@20250929`, `-2024-07-18`, `-0813`, `-001` and the like.
 fn undated(name: &str) -> &str {
-    const ENDINGS: [&str; 10] = [
+    const ENDINGS: [&str; 12] = [
         "-v#:#",
         "-v1",
         ".gguf",
@@ -236,6 +236,8 @@ fn undated(name: &str) -> &str {
         "-########",
         "@########",
         "-####-##-##",
+        "-##-####",
+        "-####",
         "-###",
         "-preview",
         "-0",

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hasher};
 
+use serde::Deserialize;
+
 use super::segment::WEIGHT_OF_TOKEN;
 
 /// A count is forgotten after this many ledgers without it. That outlasts a comparison of every layout, cold and warm.
@@ -10,11 +12,40 @@ const ROUNDS_KEPT: u64 = 16;
 
 /// o200k numbers its tokens from the most common. One past this is mostly two in a vocabulary a third of the size.
 const FIRST_RARE_TOKEN: u32 = 70_000;
-/// What Claude's older tokenizer adds, in weight: it splits rare words, keeps each line break apart from the
-/// punctuation before it, and takes more tokens for a number.
-const FOR_RARE_TOKEN: u64 = 750;
-const FOR_LINE_BREAK: u64 = 1500;
-const FOR_NUMBER: u64 = 1000;
+
+/// The tokens that Claude's older tokenizer adds for each o200k token of a kind. `benches/fit_counts.py` fits them.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Extras {
+    rare: f64,
+    line_break: f64,
+    /// Punctuation with the word after it, as in `-edge`.
+    joined: f64,
+    /// Letters that go on from those before them: the later parts of a word, or of an id.
+    piece: f64,
+    /// A space after a number, which o200k makes a part of the next word.
+    after_number: f64,
+}
+
+impl Extras {
+    pub const FITTED: Extras = Extras {
+        rare: 0.74,
+        line_break: 0.9,
+        joined: 0.47,
+        piece: 0.3,
+        after_number: 1.0,
+    };
+
+    pub fn each(self) -> [f64; 5] {
+        [
+            self.rare,
+            self.line_break,
+            self.joined,
+            self.piece,
+            self.after_number,
+        ]
+    }
+}
 
 /// Counts are kept by paragraph, so an edit to a long page recounts one paragraph. Only hashes are kept, never texts.
 #[derive(Debug, Default)]
@@ -27,7 +58,8 @@ pub struct Counter {
 struct Count {
     /// Each count is worked out when it is first asked for.
     tokens: Option<u64>,
-    finer: Option<u64>,
+    /// All its tokens, and those of each kind of [`Extras`].
+    kinds: Option<(u32, [u32; 5])>,
     last_used: u64,
 }
 
@@ -53,9 +85,17 @@ impl Counter {
     /// The text's weight for Claude up to 4.6, whose tokenizer is not public, and the same hash.
     ///
     /// One scale does not do for it: plain words take as many tokens as in o200k, and lists or ids a quarter more.
-    pub fn finer(&mut self, text: &str) -> (u64, u64) {
+    pub fn finer(&mut self, text: &str, extras: Extras) -> (u64, u64) {
+        let weights = extras
+            .each()
+            .map(|extra| (extra * WEIGHT_OF_TOKEN as f64).round() as u64);
         self.sum(text, |paragraph, count| {
-            *count.finer.get_or_insert_with(|| finer_weight(paragraph))
+            let (all, kinds) = *count.kinds.get_or_insert_with(|| count_kinds(paragraph));
+            let added = kinds
+                .into_iter()
+                .zip(weights)
+                .map(|(count, weight)| u64::from(count) * weight);
+            u64::from(all) * WEIGHT_OF_TOKEN + added.sum::<u64>()
         })
     }
 
@@ -81,23 +121,28 @@ impl Counter {
     }
 }
 
-fn finer_weight(text: &str) -> u64 {
+fn count_kinds(text: &str) -> (u32, [u32; 5]) {
     let tokenizer = bpe_openai::o200k_base();
-    let weight = |token: u32| {
-        let bytes = tokenizer.bpe.token_bytes(token);
-        let extras = [
-            (token >= FIRST_RARE_TOKEN, FOR_RARE_TOKEN),
-            (bytes.contains(&b'\n'), FOR_LINE_BREAK),
-            (bytes.first().is_some_and(u8::is_ascii_digit), FOR_NUMBER),
+    let tokens = tokenizer.encode(text);
+    let mut counts = [0; 5];
+    let mut before = b' ';
+    for token in &tokens {
+        let bytes = tokenizer.bpe.token_bytes(*token);
+        let is_joined = matches!(bytes, [mark, letter, ..]
+            if mark.is_ascii_punctuation() && *mark != b'_' && letter.is_ascii_alphabetic());
+        let kinds = [
+            *token >= FIRST_RARE_TOKEN,
+            bytes.contains(&b'\n'),
+            is_joined,
+            before.is_ascii_alphabetic() && bytes.iter().all(u8::is_ascii_alphabetic),
+            before.is_ascii_digit() && bytes.starts_with(b" "),
         ];
-        WEIGHT_OF_TOKEN
-            + extras
-                .iter()
-                .filter(|(applies, _)| *applies)
-                .map(|(_, extra)| extra)
-                .sum::<u64>()
-    };
-    tokenizer.encode(text).into_iter().map(weight).sum()
+        before = bytes.last().copied().unwrap_or(before);
+        for (count, is_of_kind) in counts.iter_mut().zip(kinds) {
+            *count += u32::from(is_of_kind);
+        }
+    }
+    (tokens.len() as u32, counts)
 }
 
 /// Cuts the text after blank lines, where o200k ends a token too, so that the parts' counts add up to the whole's.

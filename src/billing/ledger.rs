@@ -168,11 +168,13 @@ impl Ledger {
         Totals::of(entries.map(|entry| &entry.bill))
     }
 
-    /// Each model once, in the order of their first requests.
+    /// Each model once for each of its tiers, in the order of their first requests.
     pub fn models(&self) -> Vec<&Arc<Model>> {
         let mut seen = std::collections::HashSet::new();
         let models = self.entries.iter().map(|entry| &entry.model);
-        models.filter(|model| seen.insert(&model.name)).collect()
+        models
+            .filter(|model| seen.insert((&model.name, &model.tiers)))
+            .collect()
     }
 
     /// The line that goes under a table of this ledger's figures.

@@ -136,7 +136,7 @@ impl Meter<'_> {
         }
     }
 
-    /// A part whose tokens cannot be told from the body. It weighs nothing, unless its like has been measured.
+    /// A part with no text. It weighs nothing, unless it is an image that can be counted or its like has been measured.
     pub fn opaque(
         &self,
         role: Role,
@@ -146,7 +146,9 @@ impl Meter<'_> {
         section: Section,
     ) -> Segment {
         let built_in = &self.model.framing.built_in;
-        let tokens = if section == Section::Definitions {
+        let tokens = if let Some(tokens) = self.model.image_tokens(json) {
+            tokens
+        } else if section == Section::Definitions {
             // A tool's type ends in its version.
             let is_its = |(name, _): &(&String, &u64)| string(&json["type"]).starts_with(*name);
             built_in
@@ -300,8 +302,8 @@ impl Meter<'_> {
 
     /// The text's weight on this model, and a hash of it.
     fn weigh(&mut self, text: &str) -> (u64, u64) {
-        if self.model.finer_tokens {
-            return self.counter.finer(text);
+        if let Some(extras) = self.model.finer_tokens {
+            return self.counter.finer(text, extras);
         }
         let (tokens, hash) = self.counter.measure(text);
         let scale = self.model.scale.unwrap_or(1.0) * WEIGHT_OF_TOKEN as f64;

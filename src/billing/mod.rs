@@ -10,6 +10,7 @@ pub mod cache;
 mod catalog;
 mod closest;
 mod counter;
+mod images;
 mod ledger;
 mod listing;
 pub mod meter;

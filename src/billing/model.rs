@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 use serde::Deserialize;
+use serde_json::Value;
 
-use crate::api::{Dialect, Marker, MarkerStyle, Vendor};
+use super::counter::Extras;
+use super::images::ImageRule;
+use crate::api::{Dialect, Image, Marker, MarkerStyle, Tier, Vendor};
 use crate::base::words::{counted, grouped};
 use crate::base::{Place, today};
 
@@ -34,7 +37,8 @@ pub struct Model {
     /// Billed tokens per o200k token, for a model that has another tokenizer.
     pub scale: Option<f64>,
     /// Counts as Claude's tokenizer did up to 4.6, in place of `scale`: see `Counter::finer`.
-    pub finer_tokens: bool,
+    pub finer_tokens: Option<Extras>,
+    pub images: ImageRule,
     /// The settings that it takes when a body leaves them out, each as `name: value`.
     pub defaults: Vec<String>,
     /// It reads `instructions` after the input, where they are never cached.
@@ -43,6 +47,8 @@ pub struct Model {
     pub settings_first: bool,
     pub framing: Framing,
     pub prices: Prices,
+    /// The tiers that its prices are those of. A listed model has none.
+    pub tiers: Vec<Tier>,
     pub caveat: Option<String>,
     /// What the built-in catalogue makes of the same name, where the project has a `[models]` table.
     pub built_in: Option<Arc<Model>>,
@@ -107,6 +113,21 @@ pub struct Prices {
     pub long_write: f64,
     pub output: Option<f64>,
     pub surcharge: Option<Surcharge>,
+    pub tiers: BTreeMap<Tier, TierPrice>,
+}
+
+/// What a tier does to the prices.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a number, or `times` and `read`"
+)]
+pub enum TierPrice {
+    /// Each is this many times as much.
+    Times(f64),
+    /// The same, but a read costs this share of the tier's input price.
+    WithRead { times: f64, read: f64 },
 }
 
 /// A request of more than `above` tokens costs `times` as much.
@@ -137,6 +158,7 @@ impl Default for Prices {
             long_write: 1.0,
             output: None,
             surcharge: None,
+            tiers: BTreeMap::new(),
         }
     }
 }
@@ -166,6 +188,41 @@ impl Model {
     /// The model as no project has changed it. This alone decides where a live request goes.
     pub fn built_in(&self) -> &Model {
         self.built_in.as_deref().unwrap_or(self)
+    }
+
+    /// The model at the prices of these tiers. It has no price at a tier that it does not list.
+    pub fn at_tiers(&self, tiers: Vec<Tier>) -> Model {
+        let mut prices = self.prices.clone();
+        for tier in &tiers {
+            let times = match self.prices.tiers.get(tier) {
+                Some(TierPrice::Times(times)) => Some(times),
+                Some(TierPrice::WithRead { times, read }) => {
+                    prices.read = *read;
+                    Some(times)
+                }
+                None => None,
+            };
+            prices.input = prices.input.zip(times).map(|(input, times)| input * times);
+        }
+        Model {
+            prices,
+            tiers,
+            ..self.clone()
+        }
+    }
+
+    /// `gpt-6-sol (batch)`
+    pub fn name_and_tiers(&self) -> String {
+        let tiers: Vec<String> = self.tiers.iter().map(Tier::to_string).collect();
+        match tiers.is_empty() {
+            true => self.name.clone(),
+            false => format!("{} ({})", self.name, tiers.join(", ")),
+        }
+    }
+
+    /// None for a block that is no image, or one that cannot be counted.
+    pub fn image_tokens(&self, block: &Value) -> Option<u64> {
+        self.images.tokens(&Image::of(block)?)
     }
 
     /// What goes before a count of this model's tokens.
@@ -213,8 +270,8 @@ impl Model {
     /// What a reader should know before trusting this model's figures.
     pub fn assumptions(&self) -> Vec<String> {
         let counts = match self.scale {
-            _ if self.finer_tokens => {
-                "Token counts are estimates: o200k tokens, more for rare words, numbers and line breaks, plus the provider's framing.".to_owned()
+            _ if self.finer_tokens.is_some() => {
+                "Token counts are estimates: o200k tokens, more for rare words, parts of words and line breaks, plus the provider's framing.".to_owned()
             }
             Some(scale) => {
                 format!("Token counts are estimates: o200k tokens times {scale}, plus the provider's framing.")

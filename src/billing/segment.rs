@@ -36,7 +36,7 @@ pub enum SegmentKind {
         name: String,
         error: bool,
     },
-    /// An image or the like, which can be compared but not counted.
+    /// An image or the like, which has no text to count.
     Opaque { role: Role, kind: String },
     /// What the provider adds. Its text names the settings that it depends on.
     Hidden,

@@ -1,10 +1,14 @@
 //! A model as TOML describes it: the keys that differ from the model that it is like.
 
+use std::collections::BTreeMap;
+
 use jiff::civil::Date;
 use serde::Deserialize;
 
-use super::model::{CacheKind, Model, Surcharge};
-use crate::api::{Api, Thinking};
+use super::counter::Extras;
+use super::images::ImageRule;
+use super::model::{CacheKind, Model, Surcharge, TierPrice};
+use crate::api::{Api, Thinking, Tier};
 use crate::base::today;
 use crate::files::config::name_the_nearest;
 
@@ -36,6 +40,7 @@ pub struct Spec {
     long_write: Option<f64>,
     output: Option<f64>,
     surcharge: Option<Surcharge>,
+    tiers: Option<BTreeMap<Tier, TierPrice>>,
     price_change: Option<PriceChange>,
     price_date: Option<String>,
     message_tokens: Option<u64>,
@@ -48,8 +53,9 @@ pub struct Spec {
     tool_prompt_responses: Option<u64>,
     definition_tokens: Option<u64>,
     shared_prompt: Option<u64>,
-    built_in_tokens: Option<std::collections::BTreeMap<String, u64>>,
-    finer_tokens: Option<bool>,
+    built_in_tokens: Option<BTreeMap<String, u64>>,
+    finer_tokens: Option<FinerTokens>,
+    images: Option<ImageRule>,
     defaults: Option<Vec<String>>,
     instructions_last: Option<bool>,
     settings_first: Option<bool>,
@@ -62,6 +68,17 @@ pub struct Spec {
 struct PriceChange {
     from: Date,
     times: f64,
+}
+
+/// Whether to count as Claude did up to 4.6, or with which weights.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "expected true, false, or `rare`, `line_break`, `joined`, `piece` and `after_number`"
+)]
+enum FinerTokens {
+    Fitted(bool),
+    With(Extras),
 }
 
 /// A date may be written with quotes or without.
@@ -156,6 +173,23 @@ impl Spec {
                 "at most 10,000,000",
             )?;
         }
+        let is_factor = |number: f64| (0.0..=MOST_SCALE).contains(&number);
+        let is_sound = |price: &TierPrice| match *price {
+            TierPrice::Times(times) => is_factor(times),
+            TierPrice::WithRead { times, read } => is_factor(times) && is_factor(read),
+        };
+        let mut tier_prices = self.tiers.iter().flat_map(BTreeMap::values);
+        require(tier_prices.all(is_sound), "tiers", "from 0 to 100")?;
+        if let Some(FinerTokens::With(extras)) = self.finer_tokens {
+            require(
+                extras.each().into_iter().all(is_factor),
+                "finer_tokens",
+                "from 0 to 100",
+            )?;
+        }
+        if let Some(ImageRule::Patches { times, .. }) = self.images {
+            require(is_factor(times), "images.patches.times", "from 0 to 100")?;
+        }
         require(self.step != Some(0), "step", "at least 1")?;
         require(
             self.scale
@@ -184,10 +218,13 @@ impl Spec {
         model.lifetime = self.lifetime.unwrap_or(model.lifetime);
         model.long_lifetime = self.long_lifetime.or(model.long_lifetime);
         model.scale = self.scale.or(model.scale);
-        // Whoever gives a scale means it to be used.
-        model.finer_tokens = self
-            .finer_tokens
-            .unwrap_or(model.finer_tokens && self.scale.is_none());
+        model.finer_tokens = match self.finer_tokens {
+            Some(FinerTokens::Fitted(is_on)) => is_on.then_some(Extras::FITTED),
+            Some(FinerTokens::With(extras)) => Some(extras),
+            // Whoever gives a scale means it to be used.
+            None => model.finer_tokens.filter(|_| self.scale.is_none()),
+        };
+        model.images = self.images.unwrap_or(model.images);
         model.settings_first = self.settings_first.unwrap_or(model.settings_first);
         model.defaults = self.defaults.unwrap_or(model.defaults);
         model.instructions_last = self.instructions_last.unwrap_or(model.instructions_last);
@@ -231,6 +268,9 @@ impl Spec {
         let prices = &mut model.prices;
         prices.input = self.input.or(prices.input);
         prices.surcharge = self.surcharge.or(prices.surcharge);
+        if let Some(tiers) = &self.tiers {
+            prices.tiers.clone_from(tiers);
+        }
         let input = prices.input;
         let ratio = |key: &str, price: Option<f64>| match (price, input) {
             (None, _) => Ok(None),

@@ -128,6 +128,6 @@ impl Model {
 
     /// What a figure in dollars is shown with.
     pub fn price_label(&self) -> String {
-        format!("{}, prices of {}", self.name, self.price_date)
+        format!("{}, prices of {}", self.name_and_tiers(), self.price_date)
     }
 }

@@ -6,16 +6,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::Log;
+use imbl::Vector;
+
+use super::continued::{Memory, ReplyItems};
 use super::records::reply::ReplySummary;
 use super::records::{
     self, Bookmark, LogEntry, LogRecord, Loss, PassedOver, RawExchange, Unfinished, Unreadable,
 };
-use crate::api::{Api, Request, Usage};
+use super::{Log, miscounts};
+use crate::api::{Api, Request, Tiers, Usage, Vendor};
 use crate::base::words::{clip, grouped};
 use crate::base::{Problem, Rule};
 use crate::billing::model::CacheKind;
-use crate::billing::{Biller, Catalog, Counter, Model};
+use crate::billing::{Biller, Catalog, Counter, Ledger, Model};
 use crate::script::MeasuredUsage;
 use crate::timeline::{ElementPool, Exchange, Output};
 
@@ -28,8 +31,50 @@ struct Logged {
     exchange: Exchange,
     /// In seconds since 1970.
     time: Option<f64>,
-    usage: Option<Usage>,
+    reply: LoggedReply,
     id: Option<String>,
+    is_in_batch: bool,
+}
+
+/// What is kept of a reply.
+struct LoggedReply {
+    usage: Option<Usage>,
+    tiers: Tiers,
+    id: Option<String>,
+    items: Option<ReplyItems>,
+}
+
+impl LoggedReply {
+    fn of(reply: ReplySummary, pool: &mut ElementPool) -> LoggedReply {
+        LoggedReply {
+            usage: reply.usage,
+            tiers: reply.tiers,
+            id: reply.id,
+            items: reply
+                .output
+                .and_then(|output| ReplyItems::of(*output, pool)),
+        }
+    }
+}
+
+impl Logged {
+    /// With what its reply says: the usage, and the tiers that it was served at.
+    fn answered_by(&self, reply: &LoggedReply) -> Exchange {
+        let mut exchange = self.exchange.clone();
+        exchange.recorded = reply.usage.map(|usage| MeasuredUsage {
+            usage,
+            ..MeasuredUsage::default()
+        });
+        let asked = exchange.request.settings.tiers;
+        let served = match self.is_in_batch {
+            true => reply.tiers.or(asked).in_batch(),
+            false => reply.tiers.or(asked),
+        };
+        if served.priced() != asked.priced() {
+            Arc::make_mut(&mut exchange.request).settings.tiers = served;
+        }
+        exchange
+    }
 }
 
 /// Reads one log, and goes on from where it stopped.
@@ -51,7 +96,7 @@ struct ReadSoFar {
     models: HashMap<Vec<String>, Arc<Model>>,
     unknown_models: HashSet<String>,
     /// The replies that are logged apart from their requests, by id.
-    replies: HashMap<String, ReplySummary>,
+    replies: HashMap<String, LoggedReply>,
     /// The ids and times of the exchanges that have both. LangSmith may log a run twice.
     runs: HashSet<(String, u64)>,
     problems: Vec<Problem>,
@@ -148,8 +193,16 @@ impl LogReader {
             );
             Some(refuse(message).hint(format!("it reads {}", records::known_formats())))
         } else if !passed_over.is_empty() {
+            let has_unread = passed_over
+                .keys()
+                .any(|why| matches!(why, PassedOver::Unread(_) | PassedOver::NoPrompt));
             Some(refuse(format!(
-                "the log has no request to a model, only {}",
+                "the log has no request {}, only {}",
+                if has_unread {
+                    "that can be traced"
+                } else {
+                    "to a model"
+                },
                 passed_over_in_words(passed_over)
             )))
         } else if !replies.is_empty() {
@@ -168,37 +221,46 @@ impl LogReader {
     /// Bills what has been read.
     pub fn bill(&self, counter: &mut Counter) -> Log {
         let contents = &self.contents;
+        let mut memory = Memory::default();
         let exchange = |(step, (time, logged)): (usize, (f64, &Logged))| {
-            let reply = logged.id.as_ref().and_then(|id| contents.replies.get(id));
-            let usage = logged.usage.or(reply.and_then(|reply| reply.usage));
-            Arc::new(Exchange {
+            let apart = logged.id.as_ref().and_then(|id| contents.replies.get(id));
+            let reply = apart
+                .filter(|_| logged.reply.usage.is_none())
+                .unwrap_or(&logged.reply);
+            let mut exchange = Exchange {
                 step,
                 time,
-                recorded: usage.map(|usage| MeasuredUsage {
-                    usage,
-                    ..MeasuredUsage::default()
-                }),
-                ..logged.exchange.clone()
-            })
+                ..logged.answered_by(reply)
+            };
+            memory.put_back(&mut exchange);
+            let exchange = Arc::new(exchange);
+            memory.remember(&exchange, reply.id.as_deref(), reply.items.as_ref());
+            exchange
         };
         let in_order = in_order_sent(&contents.logged).into_iter();
         let exchanges = in_order.enumerate().map(exchange).collect();
-        let models: HashMap<&str, _> = contents
-            .models
-            .values()
-            .map(|model| (&*model.name, model))
-            .collect();
         let mut lost = contents.lost.clone();
         if contents.logged.len() > 1 && contents.logged.iter().all(|logged| logged.time.is_none()) {
             lost.insert(Loss::Times);
         }
+        lost.extend(memory.has_guessed.then_some(Loss::ReplyIds));
+        let ledger = self.ledger_of(&exchanges, counter);
+        let mut problems = contents.problems.clone();
+        problems.extend(miscounts::problems(&self.path, &ledger));
         Log {
-            ledger: Biller::default().bill(&exchanges, |name| models[name].clone(), counter),
+            ledger,
             start: start_of(&contents.logged),
-            problems: contents.problems.clone(),
+            problems,
             passed_over: contents.passed_over.clone(),
             lost,
         }
+    }
+
+    /// Bills these of the log's exchanges, as if there were no others.
+    pub fn ledger_of(&self, exchanges: &Vector<Arc<Exchange>>, counter: &mut Counter) -> Ledger {
+        let models = self.contents.models.values();
+        let models: HashMap<&str, _> = models.map(|model| (&*model.name, model)).collect();
+        Biller::default().bill(exchanges, |name| models[name].clone(), counter)
     }
 
     fn add(&mut self, path: &Path, LogEntry { line, record }: LogEntry) {
@@ -206,7 +268,7 @@ impl LogReader {
         let added = match record {
             Ok(LogRecord::Exchange(exchange)) => self.add_exchange(line, *exchange),
             Ok(LogRecord::Reply { id, reply }) => {
-                self.contents.replies.insert(id, reply);
+                self.add_reply(id, reply);
                 Ok(())
             }
             Ok(LogRecord::PassedOver(why)) => {
@@ -223,16 +285,29 @@ impl LogReader {
         }
     }
 
+    fn add_reply(&mut self, id: String, reply: ReplySummary) {
+        let reply = LoggedReply::of(reply, &mut self.contents.pool);
+        self.contents.replies.insert(id, reply);
+    }
+
     fn add_exchange(&mut self, line: u32, exchange: RawExchange) -> Result<(), String> {
         if let (Some(id), Some(time)) = (&exchange.id, exchange.time)
             && !self.contents.runs.insert((id.clone(), time.to_bits()))
         {
-            self.contents.replies.insert(id.clone(), exchange.reply);
+            self.add_reply(id.clone(), exchange.reply);
             return Ok(());
         }
         let api = Api::of_body(&exchange.body).ok_or("the request has no messages")?;
-        let read = api.read(&exchange.body)?;
+        let mut read = api.read(&exchange.body)?;
         let model = self.model_of(&exchange, api, line);
+        // A body for Bedrock or Vertex has a version in it, and they pass the block on.
+        if model.vendor == Vendor::Anthropic && exchange.body.get("anthropic_version").is_none() {
+            read.drop_attribution();
+        }
+        // Whether the earlier items are missing is known only once the whole log is in order.
+        let continues = read.settings.continues.take();
+        let is_partial = read.is_partial(|block| model.image_tokens(block).is_some());
+        read.settings.continues = continues;
         let markers = count_markers(&read, &model)?;
         let markers_lost = exchange.lost.contains(&Loss::Markers)
             && model.cache == CacheKind::Markers
@@ -246,7 +321,7 @@ impl LogReader {
             exchange: Exchange {
                 line: Some(line),
                 model: model.name.as_str().into(),
-                is_partial: read.is_partial(),
+                is_partial,
                 markers_lost,
                 reply: exchange
                     .output_tokens
@@ -255,7 +330,8 @@ impl LogReader {
                 ..Exchange::default()
             },
             time: exchange.time,
-            usage: exchange.reply.usage,
+            reply: LoggedReply::of(exchange.reply, &mut self.contents.pool),
+            is_in_batch: exchange.is_in_batch,
             id: exchange.id,
         });
         Ok(())

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Simulation;
-use crate::billing::Counter;
-use crate::log::{Log, LogReader, timeline_of};
+use crate::billing::{Counter, Entry};
+use crate::log::{Log, LogReader, is_miscounted, timeline_of};
 use crate::review::Review;
 use crate::review::findings::Findings;
 use crate::review::findings_in;
@@ -21,12 +21,7 @@ impl Trace {
     pub fn of(reader: &LogReader, counter: &mut Counter) -> Trace {
         let log = reader.bill(counter);
         Trace {
-            findings: findings_in(
-                log.ledger.sent().collect(),
-                log.start,
-                &|_, _| true,
-                counter,
-            ),
+            findings: findings_in_what_is_counted(reader, &log, counter),
             log,
         }
     }
@@ -47,4 +42,45 @@ impl Trace {
             outcomes: Default::default(),
         })
     }
+}
+
+/// A request whose count is far from the provider's yields no finding, and has no part in a saving.
+fn findings_in_what_is_counted(reader: &LogReader, log: &Log, counter: &mut Counter) -> Findings {
+    let ledger = &log.ledger;
+    if !ledger.sent().any(is_miscounted) {
+        return findings_in(ledger.sent().collect(), log.start, &|_, _| true, counter);
+    }
+    let sound: Vec<(usize, &Entry)> = ledger
+        .sent()
+        .enumerate()
+        .filter(|(_, entry)| !is_miscounted(entry))
+        .collect();
+    let exchanges = sound
+        .iter()
+        .map(|(_, entry)| entry.exchange.clone())
+        .collect();
+    let by_themselves = reader.ledger_of(&exchanges, counter);
+
+    let mut findings = findings_in(
+        by_themselves.sent().collect(),
+        log.start,
+        &|_, _| true,
+        counter,
+    );
+    // The gap that a request leaves would pass for a fault of the next.
+    let follows_a_gap = |entry: &Entry| {
+        entry
+            .compared_with
+            .is_some_and(|earlier| is_miscounted(ledger.request(earlier)))
+    };
+    findings.list.retain_mut(|finding| {
+        finding.occurrences.retain_mut(|occurrence| {
+            let (index, entry) = sound[occurrence.request];
+            occurrence.request = index;
+            !follows_a_gap(entry)
+        });
+        !finding.occurrences.is_empty()
+    });
+    findings.saving_together = findings.saving_together.filter(|_| findings.list.len() > 1);
+    findings
 }

@@ -1,9 +1,12 @@
 //! Reads a logged body of `generateContent`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::api::json::{either, list, string, text_of};
-use crate::api::{BodyReader, Role};
+use crate::api::json::{either, items, list, string, text_of};
+use crate::api::{BodyReader, Content, Image, Role};
+
+/// SDKs make up a shorter signature for a call that the model did not think about.
+const LONGEST_PLACEHOLDER: usize = 64;
 
 pub fn recognises(body: &Value) -> bool {
     !body["contents"].is_null()
@@ -22,7 +25,26 @@ pub fn body(body: &Value, reading: &mut BodyReader) -> Result<(), String> {
         part(Role::System, item, reading);
         Ok(())
     })?;
-    reading.each("contents", &body["contents"], content)
+    reading.each("contents", &body["contents"], content)?;
+    let generation = body
+        .get("config")
+        .unwrap_or(either(body, "generationConfig"));
+    set_resolution(either(generation, "mediaResolution"), reading);
+    Ok(())
+}
+
+/// The request's resolution holds for each image that has none of its own.
+fn set_resolution(level: &Value, reading: &mut BodyReader) {
+    if level.is_null() {
+        return;
+    }
+    for element in &mut reading.request.messages {
+        if let Content::Opaque { json: part, .. } = &mut element.content
+            && Image::of(part).is_some_and(|image| image.detail.is_empty())
+        {
+            part["mediaResolution"] = json!({ "level": level });
+        }
+    }
 }
 
 fn tool(tool: &Value, reading: &mut BodyReader) -> Result<(), String> {
@@ -63,6 +85,9 @@ fn parts_of(content: &Value) -> &Value {
 
 /// Calls and results are paired by name and order, so their ids are not read.
 fn part(role: Role, part: &Value, reading: &mut BodyReader) {
+    // A signature stands for the model's earlier thinking, which is billed again as input.
+    let signature = string(either(part, "thoughtSignature"));
+    reading.request.settings.has_unseen_text |= signature.len() > LONGEST_PLACEHOLDER;
     let call = either(part, "functionCall");
     let result = either(part, "functionResponse");
     if let Some(text) = part.as_str().or(part["text"].as_str()) {
@@ -74,6 +99,9 @@ fn part(role: Role, part: &Value, reading: &mut BodyReader) {
         let text = text_of(unwrapped(response));
         let failed = response.get("error").is_some();
         reading.result("", result["name"].as_str(), &text, failed);
+        for media in items(&result["parts"]) {
+            reading.opaque(role, "data", media);
+        }
     } else {
         reading.opaque(role, "data", part);
     }

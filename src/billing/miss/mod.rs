@@ -249,15 +249,18 @@ impl MissFinder<'_> {
     }
 
     fn below_minimum(&self, offered: u64) -> Miss {
+        if self.exchange.is_partial {
+            return Miss::new(
+                Cause::Unknown,
+                "the count is partial, so whether the request reaches the minimum cannot be told",
+            );
+        }
         let prefix = if self.model.takes_markers() {
             "marked prefix"
         } else {
             "request"
         };
         let verdict = match self.model.against_minimum(offered) {
-            _ if self.exchange.is_partial => {
-                "so it is counted as not cached, though the count is partial"
-            }
             AgainstMinimum::TooClose => "too close to call, and counted as not cached",
             _ => "so nothing is cached",
         };

@@ -25,6 +25,10 @@ fn dated_and_prefixed_ids_find_their_model() {
         ("gpt-4o-mini-2024-07-18", "gpt-4o-mini"),
         ("openai/gpt-4o-2024-05-13", "gpt-4o-2024-05-13"),
         ("models/gemini-2.5-flash", "gemini-2.5-flash"),
+        ("deepseek/DeepSeek-V4-Pro-0813", "deepseek-v4-pro"),
+        ("gemini-2.5-flash-preview-09-2025", "gemini-2.5-flash"),
+        ("gemini-flash-latest", "gemini-flash-latest"),
+        ("google/gemma-4-31b-it", "gemma-4-31b-it"),
         ("Qwen3-1.7B-Q4_K_M.gguf", "qwen3-1.7b-q4_k_m"),
     ] {
         assert_eq!(model(id).name, name);
@@ -99,6 +103,11 @@ fn a_bad_table_is_named_with_its_line_and_cause() {
         ),
         ("like = 'vllm'\ninput = -1", "`input` must be from 0"),
         ("like = 'vllm'\nread = 1", "`read` needs an `input` price"),
+        (
+            "like = 'vllm'\ntiers = { batch = -1 }",
+            "`tiers` must be from 0",
+        ),
+        ("like = 'vllm'\ntiers = { bulk = 1 }", "`bulk`"),
         ("like = 'vllm'\nstep = 0", "`step` must be at least 1"),
         ("like = 'vllm'\nlifetime = nan", "`lifetime` must be"),
     ] {
@@ -137,6 +146,16 @@ fn input_read_and_output_have_their_prices_and_long_requests_their_surcharge() {
         ("gemini-3.1-pro-preview", 200_001, [4.0, 0.4, 18.0]),
         ("gemini-2.5-pro", 200_001, [2.5, 0.25, 15.0]),
         ("gemini-3-flash-preview", 1, [0.5, 0.05, 3.0]),
+        ("claude-mythos-5-1", 1, [10.0, 0.25, 50.0]),
+        ("openai/gpt-5.2-chat-latest", 1, [1.75, 0.175, 14.0]),
+        ("gpt-5.3-codex", 1, [1.75, 0.175, 14.0]),
+        ("o3-2025-04-16", 1, [2.0, 0.5, 8.0]),
+        ("o4-mini", 1, [1.1, 0.275, 4.4]),
+        ("gemini-2.5-flash-lite", 1, [0.1, 0.01, 0.4]),
+        ("gemini-pro-latest", 200_001, [4.0, 0.4, 18.0]),
+        ("x-ai/grok-4.5", 200_001, [4.0, 0.6, 12.0]),
+        ("grok-4.3", 1, [1.25, 0.2, 2.5]),
+        ("deepseek-reasoner", 1, [0.28, 0.028, 0.42]),
         ("deepseek-v4-pro", 1, [1.32, 0.044, 3.96]),
     ] {
         assert_eq!(rates(&model(name), size), wanted, "{name}");

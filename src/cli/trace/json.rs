@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::api::Usage;
+use crate::api::{Tier, Usage};
 use crate::base::Problem;
 use crate::billing::{Bill, Entry};
 use crate::cli::findings::{self, FindingsJson};
@@ -31,6 +31,7 @@ struct RequestJson<'t> {
     line: Option<u32>,
     model: &'t str,
     price_date: &'t str,
+    tiers: &'t [Tier],
     predicted: &'t Bill,
     recorded: Option<Usage>,
     partial: bool,
@@ -65,6 +66,7 @@ fn request(entry: &Entry) -> RequestJson<'_> {
         line: entry.exchange.line,
         model: &entry.model.name,
         price_date: &entry.model.price_date,
+        tiers: &entry.model.tiers,
         predicted: &entry.bill,
         recorded: entry.usage(),
         partial: entry.exchange.is_partial,

@@ -9,6 +9,7 @@ use crate::base::words::{self, counted, grouped, whole_percent};
 use crate::billing::dollars;
 use crate::cli::findings;
 use crate::cli::output::{BOLD, DIM};
+use crate::log::is_miscounted;
 use crate::log::records::Loss;
 use crate::review::findings::Finding;
 use crate::simulate::Trace;
@@ -26,7 +27,12 @@ pub fn print_findings(out: &mut impl Write, trace: &Trace, shows_all: bool) -> i
     print_totals(out, trace)?;
     let lines = |finding: &Finding| trace.log.lines_in_words(finding.requests());
     findings::print(out, &trace.findings, shows_all, lines)?;
-    if trace.findings.list.is_empty() {
+    if trace.log.ledger.sent().any(is_miscounted) {
+        writeln!(
+            out,
+            "\nRequests whose count is far from the provider's were not searched for findings."
+        )?;
+    } else if trace.findings.list.is_empty() {
         writeln!(out, "\n{}", trace.log.without_findings())?;
     }
     writeln!(out)
@@ -123,13 +129,13 @@ fn print_footnotes(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
     {
         writeln!(
             out,
-            "+ marks a partial count: images and text that the provider keeps are left out"
+            "+ marks a partial count: some media, thinking, or text that the provider keeps is left out"
         )?;
     }
     for model in trace.log.ledger.models() {
         let prices = match model.prices.input {
             Some(_) => model.price_label(),
-            None => format!("{}, no price", model.name),
+            None => format!("{}, no price", model.name_and_tiers()),
         };
         let caveat = model.caveat().map(|caveat| format!(" · {caveat}"));
         writeln!(

@@ -7,14 +7,20 @@ use super::{LogEntry, LogRecord, Unreadable, formats};
 use crate::base::words::clip;
 use crate::files::read::Lines;
 
-/// Helicone's column for the body.
-const BODY_COLUMN: &str = "request_body";
+/// The columns by which a header is known: Helicone's, and Langfuse's.
+const TELLING_COLUMNS: [&[&str]; 2] = [&["request_body"], &["type", "input", "start_time"]];
+const LONGEST_HEADER: usize = 1 << 16;
 
 pub fn is_header(line: &[u8]) -> bool {
-    let names = String::from_utf8_lossy(line);
-    names
+    let line = String::from_utf8_lossy(&line[..line.len().min(LONGEST_HEADER)]);
+    let names: Vec<String> = line
         .split([',', ';', '\t'])
-        .any(|name| name.to_snake_case() == BODY_COLUMN)
+        .map(str::to_snake_case)
+        .collect();
+    let has = |column: &&str| names.iter().any(|name| name == column);
+    TELLING_COLUMNS
+        .iter()
+        .any(|columns| columns.iter().all(has))
 }
 
 pub fn read(text: &str, visit: &mut dyn FnMut(LogEntry)) {

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::reply::ReplySummary;
+use super::unread::Unread;
 
 /// What one record of a log turned out to be.
 pub enum LogRecord {
@@ -32,6 +33,8 @@ pub struct RawExchange {
     pub model: Option<String>,
     /// What a [`LogRecord::Reply`] finds it by.
     pub id: Option<String>,
+    /// It is a line of a batch, and has that price whatever its body asks for.
+    pub is_in_batch: bool,
     pub lost: Vec<Loss>,
 }
 
@@ -44,6 +47,7 @@ pub enum Loss {
     KeyOrder,
     Markers,
     Body,
+    ReplyIds,
 }
 
 /// Why a record is left out of the replay, though nothing is wrong with it.
@@ -53,6 +57,8 @@ pub enum PassedOver {
     NoModelRequest,
     Failed,
     NoPrompt,
+    #[serde(untagged)]
+    Unread(Unread),
 }
 
 impl From<RawExchange> for LogRecord {
@@ -78,17 +84,21 @@ impl Loss {
             Loss::Body => {
                 "The log holds a framework's copy of each prompt and not the body that was sent, so counts and misses may differ from the provider's."
             }
+            Loss::ReplyIds => {
+                "The log does not keep the replies' ids, so a request that names one is taken to follow the last request with the same model and tools."
+            }
         }
     }
 }
 
 impl PassedOver {
     /// Follows a count: "3 that failed".
-    pub fn phrase(self) -> &'static str {
+    pub fn phrase(self) -> String {
         match self {
-            PassedOver::NoModelRequest => "that asked no model for a reply",
-            PassedOver::Failed => "that failed",
-            PassedOver::NoPrompt => "logged without the prompt",
+            PassedOver::NoModelRequest => "that asked no model for a reply".to_owned(),
+            PassedOver::Failed => "that failed".to_owned(),
+            PassedOver::NoPrompt => "logged without the prompt".to_owned(),
+            PassedOver::Unread(what) => format!("from {what}, which cutline does not read"),
         }
     }
 }

@@ -3,14 +3,16 @@
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
+use super::unread::Unread;
 use super::values::{count, from_base64, header};
 use super::{LogRecord, PassedOver, RawExchange, time};
 
 /// How the paths end at which a model is asked for a reply.
-pub const MODEL_PATHS: [&str; 10] = [
+pub const MODEL_PATHS: [&str; 11] = [
     "/v1/messages",
     "/chat/completions",
     "/responses",
+    "/interactions",
     ":generateContent",
     ":streamGenerateContent",
     ":rawPredict",
@@ -42,7 +44,7 @@ pub fn is_model_request(url: Option<&str>, body: &Value) -> bool {
             .is_some_and(|name| name.contains("embed"));
         return (has_turns || has("input")) && !embeds;
     };
-    if LOOK_ALIKE_PATHS.iter().any(|end| path.ends_with(end)) {
+    if is_look_alike(&path) {
         false
     } else if is_model_path(&path) {
         has_turns || has("input")
@@ -50,6 +52,10 @@ pub fn is_model_request(url: Option<&str>, body: &Value) -> bool {
         // A gateway may serve a model at any path. Embeddings and speech have `input` too, so that is not enough.
         has_turns && (has("model") || model_in(&path).is_some())
     }
+}
+
+fn is_look_alike(path: &str) -> bool {
+    LOOK_ALIKE_PATHS.iter().any(|end| path.ends_with(end))
 }
 
 fn is_model_path(path: &str) -> bool {
@@ -93,13 +99,23 @@ pub fn record(mut exchange: RawExchange, status: &Value) -> Result<LogRecord, St
             Err(_) => {}
         }
     }
+    let is_refused = count(status).is_some_and(|status| status >= 300);
     Ok(if !is_model_request(url, &exchange.body) {
-        LogRecord::PassedOver(PassedOver::NoModelRequest)
-    } else if count(status).is_some_and(|status| status >= 300) {
+        LogRecord::PassedOver(why_no_prompt(url, &exchange.body))
+    } else if is_refused || exchange.reply.is_error {
         LogRecord::PassedOver(PassedOver::Failed)
     } else {
         exchange.into()
     })
+}
+
+fn why_no_prompt(url: Option<&str>, body: &Value) -> PassedOver {
+    let path = url.map(path_of).unwrap_or_default();
+    if is_model_path(&path) && !is_look_alike(&path) {
+        PassedOver::NoPrompt
+    } else {
+        Unread::at_path(&path, body).map_or(PassedOver::NoModelRequest, PassedOver::Unread)
+    }
 }
 
 /// The time in a reply's `Date` header. Recorders often blank or mask it, so one that cannot be read is no error.

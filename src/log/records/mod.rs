@@ -3,6 +3,7 @@
 //! `file` cuts a file into JSON records, whether it holds JSON Lines, a JSON document, YAML or CSV. Each module of
 //! `formats` knows one tool's records. A record is told by its own shape, so logs of several formats can be joined.
 
+mod counts;
 mod csv;
 mod document;
 mod exchange;
@@ -12,6 +13,7 @@ mod http;
 mod lines;
 pub mod reply;
 pub mod time;
+mod unread;
 pub mod values;
 mod yaml;
 

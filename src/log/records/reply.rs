@@ -10,40 +10,55 @@ use serde_json::{Map, Value};
 
 use super::values::{first, from_base64, header, text};
 use crate::api::json::either;
-use crate::api::{self, Usage};
+use crate::api::{self, Tiers, Usage};
 use crate::base::limits::TRACE_LINE;
 
-/// The model and the usage that a logged reply names.
+/// What a logged reply says of itself.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReplySummary {
     pub model: Option<String>,
     pub usage: Option<Usage>,
+    /// How it was served, which may not be what was asked for.
+    pub tiers: Tiers,
+    /// What a later request names it by.
+    pub id: Option<String>,
+    /// Its items, where its API lets a later request leave them out.
+    pub output: Option<Box<Value>>,
+    /// It is an error, and nothing was billed.
+    pub is_error: bool,
 }
 
 const USAGE_KEYS: [&str; 3] = ["usage", "usageMetadata", "usage_metadata"];
 const MODEL_KEYS: [&str; 3] = ["model", "modelVersion", "model_version"];
+const OTHER_KEYS: [&str; 2] = ["id", "service_tier"];
 
 impl ReplySummary {
     /// From a reply as a log stores it: JSON, a list of a stream's events, text, or bytes in base64.
     pub fn stored(body: &Value, headers: &Value) -> ReplySummary {
         let summary = match body.as_str() {
             Some(text) => match from_base64(text) {
-                Some(bytes) => summary(&bytes, header(headers, "content-encoding")),
-                None => summary(text.as_bytes(), ""),
+                Some(bytes) => gathered(&bytes, header(headers, "content-encoding")),
+                None => gathered(text.as_bytes(), ""),
             },
             None => {
                 let mut summary = Map::new();
                 gather(body, &mut summary);
-                summary.into()
+                summary
             }
         };
-        ReplySummary::of_json(&summary)
+        ReplySummary::of_json(&summary.into())
     }
 
     pub fn of_json(summary: &Value) -> ReplySummary {
+        let counts = first(summary, &USAGE_KEYS);
+        let usage = read_usage(counts);
         ReplySummary {
             model: text(first(summary, &MODEL_KEYS)),
-            usage: read_usage(first(summary, &USAGE_KEYS)),
+            usage,
+            tiers: Tiers::of(summary).or(Tiers::of(counts)),
+            id: text(&summary["id"]),
+            output: summary.get("output").cloned().map(Box::new),
+            is_error: usage.is_none() && summary.get("error").is_some(),
         }
     }
 }
@@ -93,8 +108,18 @@ pub fn usage_from_input(
     )
 }
 
-/// A reply's model and usage, under the provider's own keys, with a stream's events merged.
+/// A reply's model and usage, under the provider's own keys, with a stream's events merged. It has none of the words.
 pub fn summary(bytes: &[u8], encoding: &str) -> Value {
+    let mut summary = gathered(bytes, encoding);
+    let is_interaction = summary
+        .get("usage")
+        .is_some_and(|usage| !usage["total_input_tokens"].is_null());
+    let can_be_continued = summary.shift_remove("output").is_some() || is_interaction;
+    summary.retain(|key, _| key != "error" && (key != "id" || can_be_continued));
+    summary.into()
+}
+
+fn gathered(bytes: &[u8], encoding: &str) -> Map<String, Value> {
     let bytes = decompressed(bytes, encoding);
     let mut summary = Map::new();
     if let Ok(whole) = serde_json::from_slice(&bytes) {
@@ -114,7 +139,7 @@ pub fn summary(bytes: &[u8], encoding: &str) -> Value {
             }
         }
     }
-    summary.into()
+    summary
 }
 
 /// Lays an event's counts over the earlier ones. No API sums them from event to event.
@@ -122,15 +147,23 @@ fn gather(event: &Value, summary: &mut Map<String, Value>) {
     if let Value::Array(events) = event {
         return events.iter().for_each(|event| gather(event, summary));
     }
+    if event["error"].is_object() {
+        summary.insert("error".to_owned(), true.into());
+    }
     // Anthropic's first event has them under `message`, and the Responses API's last under `response`.
     for holder in [
         event,
         &event["message"],
         &event["response"],
+        &event["interaction"],
         &event["x_groq"],
     ] {
-        for key in MODEL_KEYS.into_iter().filter(|key| holder[key].is_string()) {
+        let keys = MODEL_KEYS.into_iter().chain(OTHER_KEYS);
+        for key in keys.filter(|key| holder[key].is_string()) {
             summary.insert(key.to_owned(), holder[key].clone());
+        }
+        if let output @ Value::Array(_) = first(holder, &["output", "steps"]) {
+            summary.insert("output".to_owned(), output.clone());
         }
         for key in USAGE_KEYS {
             let counts = holder[key].as_object().into_iter().flatten();

@@ -132,7 +132,7 @@ fn errors_and_unreadable_bodies_are_forwarded_and_left_out_of_the_trace() {
         .json();
     assert_eq!(
         (list(&trace["requests"]).len(), &trace["passed_over"]),
-        (1, &json!({ "no-model-request": 2, "failed": 1 }))
+        (1, &json!({ "no-prompt": 2, "failed": 1 }))
     );
 }
 

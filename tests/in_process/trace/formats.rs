@@ -3,6 +3,8 @@
 mod exports;
 mod files;
 mod http;
+mod libraries;
+mod unread;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -26,7 +28,7 @@ fn body() -> Value {
 }
 
 fn reply() -> Value {
-    let usage = json!({ "input_tokens": 10, "cache_read_input_tokens": 60, "cache_creation_input_tokens": 30, "output_tokens": 7 });
+    let usage = json!({ "input_tokens": 200, "cache_read_input_tokens": 1200, "cache_creation_input_tokens": 600, "output_tokens": 7 });
     json!({ "model": MODEL, "usage": usage })
 }
 
@@ -62,7 +64,7 @@ fn opens(log: impl AsRef<[u8]>, second_cause: Value, lost: &[&str]) -> Value {
         );
         assert_eq!(
             request["recorded"],
-            json!({ "total": 100, "read": 60, "written": 30, "output": 7 })
+            json!({ "total": 2000, "read": 1200, "written": 600, "output": 7 })
         );
     }
     assert_eq!(requests[1]["predicted"]["miss"]["cause"], second_cause);

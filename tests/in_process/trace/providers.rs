@@ -1,6 +1,10 @@
 //! Times, usage and each provider's own rules, where a wrong answer would look like a right one.
 
+mod continued;
+mod images;
+mod miscounts;
 mod order;
+mod tiers;
 mod usage;
 
 use serde_json::{Value, json};

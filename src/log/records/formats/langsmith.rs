@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, add_settings, body_of_input};
+use super::{Format, prompt};
 use crate::log::records::reply::ReplySummary;
-use crate::log::records::values::{count, first, items, take, text};
-use crate::log::records::{LogRecord, Loss, PassedOver, RawExchange, http, reply, time};
+use crate::log::records::values::{count, first, items, take, text, unwrapped_whole};
+use crate::log::records::{LogRecord, Loss, PassedOver, RawExchange, counts, http, reply, time};
 
 pub(super) const FORMAT: Format = Format {
     name: "LangSmith",
@@ -33,13 +33,22 @@ fn read(mut run: Value) -> Result<LogRecord, String> {
     if run["error"].as_str().is_some_and(|error| !error.is_empty()) {
         return Ok(LogRecord::PassedOver(PassedOver::Failed));
     }
-    let mut body = body_of_input(take(&mut run, "/inputs"))?;
-    let mut lost = Vec::new();
+    let inputs = unwrapped_whole(take(&mut run, "/inputs"))?;
     // A wrapped client logs the call's own arguments. LangChain logs its messages, in a list for each prompt.
-    if let Some(messages) = body["messages"][0].as_array() {
-        body = json!({ "messages": messages.iter().map(chat_message).collect::<Value>() });
-        add_settings(&mut body, take(&mut run, "/extra/invocation_params"));
-        lost = vec![Loss::Body, Loss::Markers];
+    let (body, lost) = if let Some(messages) = inputs["messages"][0].as_array() {
+        let messages = messages.iter().map(chat_message).collect();
+        let body = prompt::body(messages, take(&mut run, "/extra/invocation_params"))?;
+        (body, vec![Loss::Body, Loss::Markers])
+    } else {
+        // Gemini's client is the one whose arguments it rewrites.
+        let is_rewritten = run["extra"]["metadata"]["ls_provider"] == "google";
+        (
+            prompt::body(inputs, Value::Null)?,
+            Vec::from_iter(is_rewritten.then_some(Loss::Body)),
+        )
+    };
+    if !prompt::has_prompt(&body) {
+        return Ok(LogRecord::PassedOver(PassedOver::NoPrompt));
     }
     let exchange = RawExchange {
         body,
@@ -83,21 +92,18 @@ fn reply_of(outputs: &Value) -> ReplySummary {
         Value::Null => &outputs["generations"][0][0]["message"]["kwargs"]["usage_metadata"],
         usage => usage,
     };
-    let Some(total) = count(&usage["input_tokens"]) else {
-        return ReplySummary::stored(outputs, &Value::Null);
-    };
-    let details = &usage["input_token_details"];
-    let (read, written) = (
-        count(&details["cache_read"]),
-        count(&details["cache_creation"]),
-    );
-    ReplySummary {
-        model: text(&outputs["model"]),
-        usage: Some(reply::usage_of(
-            total,
-            read,
-            written,
-            count(&usage["output_tokens"]),
-        )),
+    let mut reply = ReplySummary::stored(outputs, &Value::Null);
+    if let Some(input) = count(&usage["input_tokens"]).filter(|input| *input > 0) {
+        let details = &usage["input_token_details"];
+        // Gemini's thinking is in the total and not in the output.
+        let rest = count(&usage["total_tokens"]).and_then(|total| total.checked_sub(input));
+        let output = count(&usage["output_tokens"]).max(rest);
+        reply.usage = Some(reply::usage_of(
+            input,
+            counts::read(details),
+            counts::written(details),
+            output,
+        ));
     }
+    reply
 }

@@ -1,10 +1,10 @@
-//! LiteLLM's standard logging payload. Its messages have the Chat shape, whichever provider they went to.
+//! LiteLLM's standard logging payload. Its messages have the shape of the API that LiteLLM was called with.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Format, add_settings, body_of_input};
+use super::{Format, prompt};
 use crate::log::records::reply::ReplySummary;
-use crate::log::records::values::{count, take, text, unwrapped};
+use crate::log::records::values::{count, take, text};
 use crate::log::records::{LogRecord, Loss, PassedOver, RawExchange, http, reply, time};
 
 pub(super) const FORMAT: Format = Format {
@@ -16,8 +16,8 @@ pub(super) const FORMAT: Format = Format {
 
 /// A call's type has one of these in it if it asks a model for a reply.
 const CALL_TYPES: [&str; 4] = ["completion", "responses", "messages", "generate_content"];
-/// What stands for the prompt when message logging is turned off.
-const REDACTED: &str = "redacted-by-litellm";
+/// What stands for the prompt when message logging is turned off, and for one that was sent in Gemini's own shape.
+const NO_PROMPTS: [&str; 2] = ["redacted-by-litellm", "default-message-value"];
 
 fn read(mut call: Value) -> Result<LogRecord, String> {
     let call_type = call["call_type"].as_str().unwrap_or("completion");
@@ -28,13 +28,25 @@ fn read(mut call: Value) -> Result<LogRecord, String> {
     if call["status"] == "failure" {
         return Ok(LogRecord::PassedOver(PassedOver::Failed));
     }
-    if call["messages"].is_null() || call["messages"][0]["content"] == REDACTED {
+    let opening = &call["messages"][0]["content"];
+    if call["messages"].is_null() || NO_PROMPTS.iter().any(|stand_in| opening == stand_in) {
         return Ok(LogRecord::PassedOver(PassedOver::NoPrompt));
     }
-    let mut body = body_of_input(take(&mut call, "/messages"))?;
-    add_settings(&mut body, json!({ "model": call["model"] }));
-    add_settings(&mut body, unwrapped(take(&mut call, "/model_parameters")));
+    let is_responses = call_type.contains("responses");
+    let mut body = prompt::body(
+        take(&mut call, "/messages"),
+        take(&mut call, "/model_parameters"),
+    )?;
+    if is_responses {
+        prompt::to_responses(&mut body);
+    }
+    if call["model"].is_string() {
+        body["model"] = call["model"].clone();
+    }
     let mut reply = ReplySummary::stored(&call["response"], &Value::Null);
+    // It is there even where the reply is not logged.
+    let usage = reply::read_usage(&call["metadata"]["usage_object"]);
+    reply.usage = reply.usage.or(usage);
     if reply.usage.is_none() {
         let output = count(&call["completion_tokens"]);
         reply.usage =

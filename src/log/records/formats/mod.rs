@@ -1,6 +1,7 @@
 //! The formats of logs, one to a file. To add one, write its file and list it in [`FORMATS`].
 
 mod batch;
+mod claude_tap;
 mod claude_trace;
 mod har;
 mod helicone;
@@ -10,11 +11,13 @@ mod langsmith;
 mod litellm;
 mod otel;
 mod plain;
+mod prompt;
 mod vcr;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{LogRecord, Unreadable};
+use super::unread::Unread;
+use super::{LogRecord, PassedOver, Unreadable};
 
 struct Format {
     /// What its users call it.
@@ -27,7 +30,7 @@ struct Format {
 }
 
 /// The first that fits reads a record. Several look like a plain body, so that one comes last.
-const FORMATS: [Format; 11] = [
+const FORMATS: [Format; 12] = [
     har::FORMAT,
     claude_trace::FORMAT,
     vcr::FORMAT,
@@ -38,6 +41,7 @@ const FORMATS: [Format; 11] = [
     langsmith::FORMAT,
     helicone::FORMAT,
     otel::FORMAT,
+    claude_tap::FORMAT,
     plain::FORMAT,
 ];
 
@@ -54,9 +58,12 @@ pub fn read(record: Value) -> Result<LogRecord, Unreadable> {
     }
     match FORMATS.iter().find(|format| (format.fits)(&record)) {
         Some(format) => (format.read)(record).map_err(Unreadable::Broken),
-        None => Err(Unreadable::Unknown(
-            "this is not a request: it has no `messages`, `input` or `contents`".to_owned(),
-        )),
+        None => match Unread::of_record(&record) {
+            Some(what) => Ok(LogRecord::PassedOver(PassedOver::Unread(what))),
+            None => Err(Unreadable::Unknown(
+                "this is not a request: it has no `messages`, `input` or `contents`".to_owned(),
+            )),
+        },
     }
 }
 
@@ -86,26 +93,4 @@ pub fn list_keys(
     // HAR alone has an object between the document and its list.
     keys.filter(|key| opening(key) == Some(if *key == har::ROOT { '{' } else { '[' }))
         .collect()
-}
-
-/// A body from what a tracing tool calls a model's input: the call's arguments, only its messages, or only a prompt.
-fn body_of_input(input: Value) -> Result<Value, String> {
-    Ok(match super::values::unwrapped_whole(input)? {
-        Value::Array(messages) => json!({ "messages": messages }),
-        Value::String(prompt) => json!({ "messages": [{ "role": "user", "content": prompt }] }),
-        message if message.get("role").is_some() => json!({ "messages": [message] }),
-        Value::Object(arguments) => arguments.into(),
-        _ => json!({}),
-    })
-}
-
-/// Adds the tools and settings that a tool logs apart from the messages. The body's own fields win.
-fn add_settings(body: &mut Value, settings: Value) {
-    let (Some(body), Value::Object(settings)) = (body.as_object_mut(), settings) else {
-        return;
-    };
-    for (key, value) in settings {
-        body.entry(key)
-            .or_insert_with(|| super::values::unwrapped(value));
-    }
 }

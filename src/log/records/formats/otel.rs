@@ -1,10 +1,11 @@
-//! OpenTelemetry spans, with the GenAI or the OpenInference attributes.
+//! OpenTelemetry spans, with the attributes of GenAI, OpenInference or Langfuse.
 
 use serde_json::{Map, Value, json};
 
-use super::{Format, body_of_input};
-use crate::api::Usage;
+use super::{Format, langfuse, prompt};
+use crate::api::{Tiers, Usage};
 use crate::log::records::reply::ReplySummary;
+use crate::log::records::unread::Unread;
 use crate::log::records::values::{count, first, items, text, unwrapped_whole};
 use crate::log::records::{LogRecord, Loss, PassedOver, RawExchange, http, reply, time};
 
@@ -15,6 +16,7 @@ pub(super) const FORMAT: Format = Format {
     read,
 };
 
+const START: [&str; 3] = ["startTimeUnixNano", "start_time", "startTime"];
 const MODEL: [&str; 2] = ["gen_ai.request.model", "llm.model_name"];
 const INPUT: [&str; 3] = [
     "gen_ai.usage.input_tokens",
@@ -31,7 +33,8 @@ const READ: [&str; 3] = [
     "gen_ai.usage.cache_read_input_tokens",
     "llm.token_count.prompt_details.cache_read",
 ];
-const WRITTEN: [&str; 3] = [
+const WRITTEN: [&str; 4] = [
+    "gen_ai.usage.cache_write.input_tokens",
     "gen_ai.usage.cache_creation.input_tokens",
     "gen_ai.usage.cache_creation_input_tokens",
     "llm.token_count.prompt_details.cache_write",
@@ -49,6 +52,9 @@ fn read(span: Value) -> Result<LogRecord, String> {
         Value::Array(pairs) => object_of(pairs),
         attributes => attributes.clone(),
     };
+    if let Some(observation) = langfuse::observation_in(&attributes, first(&span, &START)) {
+        return langfuse::read(observation);
+    }
     if !asks_model(&attributes) {
         return Ok(LogRecord::PassedOver(PassedOver::NoModelRequest));
     }
@@ -56,24 +62,30 @@ fn read(span: Value) -> Result<LogRecord, String> {
     if count(status) == Some(2) || status.as_str().is_some_and(|code| code.ends_with("ERROR")) {
         return Ok(LogRecord::PassedOver(PassedOver::Failed));
     }
+    if attributes["anthropic.content.truncated"] == true {
+        return Err("the SDK cut this span's prompt short, at ANTHROPIC_OPEN_TELEMETRY_TRACES_MAX_CONTENT_BYTES".to_owned());
+    }
     let (body, lost) = if !attributes["gen_ai.input.messages"].is_null() {
         (body_of(&attributes)?, vec![Loss::Body, Loss::Markers])
     } else if !attributes["input.value"].is_null() {
         // OpenInference keeps the call's own arguments, markers and all.
         (
-            body_of_input(attributes["input.value"].clone())?,
+            prompt::body(attributes["input.value"].clone(), Value::Null)?,
             Vec::new(),
         )
     } else {
-        return Ok(LogRecord::PassedOver(PassedOver::NoPrompt));
+        let why = Unread::of_span(&attributes).map_or(PassedOver::NoPrompt, PassedOver::Unread);
+        return Ok(LogRecord::PassedOver(why));
     };
     let exchange = RawExchange {
         body,
         reply: ReplySummary {
             model: text(&attributes["gen_ai.response.model"]),
             usage: recorded_usage(&attributes),
+            tiers: tiers_in(&attributes),
+            ..ReplySummary::default()
         },
-        time: time::in_field(&span, &["startTimeUnixNano", "start_time", "startTime"])?,
+        time: time::in_field(&span, &START)?,
         model: text(first(&attributes, &MODEL)),
         lost,
         answer: first(&attributes, &["gen_ai.output.messages", "output.value"]).clone(),
@@ -115,42 +127,28 @@ fn plain(typed: &Value) -> Value {
 /// The prompt as a body of messages with blocks.
 fn body_of(attributes: &Value) -> Result<Value, String> {
     let parsed = |key: &str| unwrapped_whole(attributes[key].clone());
-    let blocks = |parts: &Value| match parts {
-        Value::Array(parts) => parts.iter().map(block_of).collect(),
-        other => other.clone(),
-    };
-    let message = |message: &Value| {
-        let role = match &message["role"] {
-            role if role == "tool" => json!("user"),
-            role if role == "model" => json!("assistant"),
-            role => role.clone(),
-        };
-        json!({ "role": role, "content": blocks(first(message, &["parts", "content"])) })
-    };
-    let mut messages = Vec::new();
-    let system = parsed("gen_ai.system_instructions")?;
-    if !system.is_null() {
-        messages.push(json!({ "role": "system", "content": blocks(&system) }));
-    }
+    let system = json!({ "role": "system", "parts": parsed("gen_ai.system_instructions")? });
     let turns = parsed("gen_ai.input.messages")?;
-    messages.extend(items(&turns).iter().map(message));
-    let tools = parsed("gen_ai.tool.definitions")?;
-    Ok(json!({ "tools": tools, "messages": messages }))
+    let messages = [&system]
+        .into_iter()
+        .filter(|system| !system["parts"].is_null());
+    let messages: Value = messages
+        .chain(items(&turns))
+        .map(prompt::message_of_parts)
+        .collect();
+    Ok(json!({ "tools": parsed("gen_ai.tool.definitions")?, "messages": messages }))
 }
 
-fn block_of(part: &Value) -> Value {
-    match part["type"].as_str() {
-        Some("text") => json!({ "type": "text", "text": first(part, &["content", "text"]) }),
-        Some("tool_call") => {
-            json!({ "type": "tool_use", "id": part["id"], "name": part["name"], "input": part["arguments"] })
-        }
-        Some("tool_call_response") => {
-            let result = first(part, &["response", "result"]);
-            let content = text(result).unwrap_or_else(|| result.to_string());
-            json!({ "type": "tool_result", "tool_use_id": part["id"], "content": content })
-        }
-        _ => part.clone(),
-    }
+/// Each provider has these under its own name, as in `openai.response.service_tier`.
+fn tiers_in(attributes: &Value) -> Tiers {
+    let on_side = |is_request: bool| {
+        let all = attributes.as_object().into_iter().flatten();
+        let own = all.filter(|(key, _)| key.contains(".request.") == is_request);
+        let named = own.filter_map(|(key, value)| Some((key.rsplit_once('.')?.1, value)));
+        let words = named.filter(|(_, value)| value.as_str().is_some_and(|word| word.len() < 20));
+        Tiers::of(&words.map(|(name, word)| (name, word.clone())).collect())
+    };
+    on_side(false).or(on_side(true))
 }
 
 fn recorded_usage(attributes: &Value) -> Option<Usage> {

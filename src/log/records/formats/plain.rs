@@ -28,6 +28,8 @@ fn fits(record: &Value) -> bool {
     let has_prompt = ["messages", "input", "contents"]
         .iter()
         .any(|key| !body[key].is_null());
+    // Bedrock's invocation log has an `input` that is no prompt.
+    let has_prompt = has_prompt && record.get("schemaType").is_none();
     let is_body_as_text = body.as_str().is_some_and(|text| text.starts_with('{'));
     // The recorder keeps no body of an exchange that asked no model.
     has_prompt || is_body_as_text || (record["url"].is_string() && record.get("status").is_some())
@@ -41,11 +43,8 @@ fn read(mut record: Value) -> Result<LogRecord, String> {
         .usage
         .or_else(|| serde_json::from_value(take(&mut record, "/recorded")).ok());
     let status = record["status"].clone();
-    // The recorder's line for a request that never reached its provider, or a provider's error with no status.
-    let is_unsent = record.get("status") == Some(&Value::Null) && record["error"].is_string();
-    if is_unsent
-        || (status.is_null() && reply.usage.is_none() && record["response"]["error"].is_object())
-    {
+    // The recorder's line for a request that never reached its provider.
+    if record.get("status") == Some(&Value::Null) && record["error"].is_string() {
         return Ok(LogRecord::PassedOver(PassedOver::Failed));
     }
     let exchange = RawExchange {

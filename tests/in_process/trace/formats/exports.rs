@@ -12,7 +12,7 @@ fn chat_messages(system: Value) -> Value {
 
 #[test]
 fn litellm_payloads_keep_their_tools() {
-    let usage = json!({ "prompt_tokens": 100, "completion_tokens": 7, "cache_creation_input_tokens": 30, "prompt_tokens_details": { "cached_tokens": 60 } });
+    let usage = json!({ "prompt_tokens": 2000, "completion_tokens": 7, "cache_creation_input_tokens": 600, "prompt_tokens_details": { "cached_tokens": 1200 } });
     let starts = [
         json!(EPOCHS[0] as f64 + 0.25),
         json!("2026-03-03 09:10:00.847371"),
@@ -33,8 +33,8 @@ fn litellm_payloads_keep_their_tools() {
 #[test]
 fn a_langfuse_export_is_not_blamed_for_markers_that_it_does_not_keep() {
     let usages = [
-        json!({ "input": 10, "output": 7, "cache_read_input_tokens": 60, "cache_creation_input_tokens": 30, "total": 107 }),
-        json!({ "input": 100, "output": 7, "prompt_details.cache_read": 60, "prompt_details.cache_write": 30 }),
+        json!({ "input": 200, "output": 7, "cache_read_input_tokens": 1200, "cache_creation_input_tokens": 600, "total": 2007 }),
+        json!({ "input": 2000, "output": 7, "prompt_details.cache_read": 1200, "prompt_details.cache_write": 600 }),
     ];
     let mut observations = both(|index| {
         let input = chat_messages(text(&page(100))).to_string();
@@ -57,8 +57,8 @@ fn a_langfuse_export_is_not_blamed_for_markers_that_it_does_not_keep() {
 
 #[test]
 fn langsmith_runs_whole_or_in_halves() {
-    let details = json!({ "cache_read": 60, "cache_creation": 30 });
-    let outputs = json!({ "usage_metadata": { "input_tokens": 100, "output_tokens": 7, "input_token_details": details } });
+    let details = json!({ "cache_read": 1200, "cache_creation": 600 });
+    let outputs = json!({ "usage_metadata": { "input_tokens": 2000, "output_tokens": 7, "input_token_details": details } });
     let posts = both(
         |index| json!({ "id": index.to_string(), "run_type": "llm", "inputs": body(), "start_time": TIMES[index].trim_end_matches('Z') }),
     );
@@ -89,7 +89,7 @@ fn a_helicone_export_as_json_or_csv() {
     opens(indented(json!(rows)), json!("expired"), &[]);
     let quoted = body().to_string().replace('"', "\"\"");
     let header = "request_created_at;request_body;prompt_tokens;prompt_cache_read_tokens;prompt_cache_write_tokens;completion_tokens";
-    let rows = both(|index| format!("{};\"{quoted}\";10;60;30;7\r\n", TIMES[index]));
+    let rows = both(|index| format!("{};\"{quoted}\";200;1200;600;7\r\n", TIMES[index]));
     let trace = opens(
         format!("{header}\r\n{}", rows.concat()),
         json!("expired"),
@@ -123,10 +123,10 @@ fn opentelemetry_spans_of_both_conventions() {
     let parts = |content: &str| json!([{ "type": "text", "content": content }]);
     let gen_ai = [
         ("gen_ai.request.model", json!(MODEL)),
-        ("gen_ai.usage.input_tokens", json!(100)),
+        ("gen_ai.usage.input_tokens", json!(2000)),
         ("gen_ai.usage.output_tokens", json!(7)),
-        ("gen_ai.usage.cache_read.input_tokens", json!(60)),
-        ("gen_ai.usage.cache_creation.input_tokens", json!(30)),
+        ("gen_ai.usage.cache_read.input_tokens", json!(1200)),
+        ("gen_ai.usage.cache_creation.input_tokens", json!(600)),
         (
             "gen_ai.system_instructions",
             json!(parts(&page(100)).to_string()),
@@ -143,10 +143,10 @@ fn opentelemetry_spans_of_both_conventions() {
     let open_inference = [
         ("openinference.span.kind", json!("LLM")),
         ("input.value", json!(body().to_string())),
-        ("llm.token_count.prompt", json!(100)),
+        ("llm.token_count.prompt", json!(2000)),
         ("llm.token_count.completion", json!(7)),
-        ("llm.token_count.prompt_details.cache_read", json!(60)),
-        ("llm.token_count.prompt_details.cache_write", json!(30)),
+        ("llm.token_count.prompt_details.cache_read", json!(1200)),
+        ("llm.token_count.prompt_details.cache_write", json!(600)),
     ];
     opens(export(&open_inference), json!("expired"), &[]);
 }

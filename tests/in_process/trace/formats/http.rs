@@ -143,7 +143,7 @@ fn batch_files_with_their_results() {
 
 #[test]
 fn bedrock_converse_with_the_model_in_its_url_and_a_binary_stream() {
-    let usage = json!({ "usage": { "inputTokens": 10, "cacheReadInputTokens": 60, "cacheWriteInputTokens": 30, "outputTokens": 7 } });
+    let usage = json!({ "usage": { "inputTokens": 200, "cacheReadInputTokens": 1200, "cacheWriteInputTokens": 600, "outputTokens": 7 } });
     let payload = usage.to_string().into_bytes();
     let frame = [
         &(payload.len() as u32 + 16).to_be_bytes()[..],
