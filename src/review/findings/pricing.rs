@@ -103,8 +103,9 @@ fn is_belied(evidence: &Evidence, fault: &Fault) -> bool {
         let recorded = entry.usage().and_then(|usage| usage.read);
         recorded.is_some_and(|read| read > entry.bill.read.midpoint(entry.bill.total))
     };
+    // No cache holds a time that is new, so there it is the record that is wrong.
     !is_wrong_text(fault.rule)
-        && fault.rule != Rule::AskedTwice
+        && !matches!(fault.rule, Rule::AskedTwice | Rule::Clock)
         && 2 * struck(evidence, fault).filter(was_read).count() >= fault.occurrences.len()
 }
 
