@@ -26,7 +26,11 @@ pub fn price(evidence: &Evidence, mut faults: Vec<Fault>, counter: &mut Counter)
             .occurrences
             .dedup_by_key(|occurrence| occurrence.request);
     }
-    faults.retain(|fault| !is_belied(evidence, fault));
+    // No cache holds a time that is new, so where one is read past, it is the record that is wrong.
+    let clocks = faults.iter().filter(|fault| fault.rule == Rule::Clock);
+    let misrecorded = clocks.flat_map(|fault| &fault.occurrences);
+    let misrecorded = HashSet::from_iter(misrecorded.map(|occurrence| occurrence.request));
+    faults.retain(|fault| !is_belied(evidence, fault, &misrecorded));
     let faults = most_frequent(faults, |fault| {
         (is_wrong_text(fault.rule), fault.occurrences.len())
     });
@@ -98,15 +102,20 @@ fn struck<'e>(evidence: &'e Evidence, fault: &'e Fault) -> impl Iterator<Item = 
 }
 
 /// Whether the provider recorded a read of what the fault is predicted to lose, as where a gateway adds the markers.
-fn is_belied(evidence: &Evidence, fault: &Fault) -> bool {
-    let was_read = |entry: &&Entry| {
+fn is_belied(evidence: &Evidence, fault: &Fault, misrecorded: &HashSet<usize>) -> bool {
+    let was_read = |request: &usize| {
+        let entry = evidence.requests[*request];
         let recorded = entry.usage().and_then(|usage| usage.read);
-        recorded.is_some_and(|read| read > entry.bill.read.midpoint(entry.bill.total))
+        !misrecorded.contains(request)
+            && recorded.is_some_and(|read| read > entry.bill.read.midpoint(entry.bill.total))
     };
-    // No cache holds a time that is new, so there it is the record that is wrong.
+    let requests = fault
+        .occurrences
+        .iter()
+        .map(|occurrence| occurrence.request);
     !is_wrong_text(fault.rule)
-        && !matches!(fault.rule, Rule::AskedTwice | Rule::Clock)
-        && 2 * struck(evidence, fault).filter(was_read).count() >= fault.occurrences.len()
+        && fault.rule != Rule::AskedTwice
+        && 2 * requests.filter(was_read).count() >= fault.occurrences.len()
 }
 
 fn floors(evidence: &Evidence, faults: &[Fault], replay: &Replay) -> Vec<f64> {

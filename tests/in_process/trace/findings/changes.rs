@@ -30,6 +30,27 @@ fn clock() {
 }
 
 #[test]
+fn a_record_of_reading_past_a_clock_hides_no_fault() {
+    let with_a_note = |n: usize| {
+        let mut turns = talk(n);
+        turns.last_mut().unwrap().push_str(&format!(" Note {n}."));
+        well_marked(&[&format!("It is 09:1{n}.\n{}", page(100))], &turns)
+    };
+    let recorded = |n: usize| {
+        let usage = json!({ "input_tokens": 10, "cache_read_input_tokens": 1700 + 400 * n });
+        json!({ "request": with_a_note(n), "response": { "usage": usage } })
+    };
+    let kinds = |log: Vec<Value>| {
+        let findings = traced(lines(&log))["findings"].take();
+        let findings = findings.as_array().unwrap().iter();
+        Vec::from_iter(findings.map(|finding| finding["kind"].clone()))
+    };
+    let unrecorded = kinds(five(with_a_note));
+    assert!(unrecorded.len() > 1, "{unrecorded:?}");
+    assert_eq!(kinds(five(recorded)), unrecorded);
+}
+
+#[test]
 fn a_clock_on_a_model_that_needs_no_markers() {
     let chat = |system: String, last: String| json!({ "model": "gpt-4.1", "messages": [{ "role": "system", "content": system }, { "role": "user", "content": last }] });
     let log = five(|n| {
