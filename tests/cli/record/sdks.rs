@@ -11,7 +11,7 @@ const APP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/record/app.py"
 /// The whole reply of the API at this path, and the same as a stream's events.
 fn replies(path: &str) -> (Value, Vec<Value>) {
     if path.contains("/v1/messages") {
-        let usage = json!({ "input_tokens": 40, "cache_read_input_tokens": 60, "cache_creation_input_tokens": 0, "output_tokens": 7 });
+        let usage = json!({ "input_tokens": 2040, "cache_read_input_tokens": 60, "cache_creation_input_tokens": 0, "output_tokens": 7 });
         let whole = json!({ "id": "m", "type": "message", "role": "assistant", "model": "claude-sonnet-4-6", "content": [{ "type": "text", "text": "Upstairs." }], "usage": usage });
         let mut start = whole.clone();
         start["content"] = json!([]);
@@ -26,7 +26,7 @@ fn replies(path: &str) -> (Value, Vec<Value>) {
         ];
         (whole, events)
     } else if path.contains("/v1/chat/completions") {
-        let usage = json!({ "prompt_tokens": 100, "completion_tokens": 7, "prompt_tokens_details": { "cached_tokens": 60 } });
+        let usage = json!({ "prompt_tokens": 2100, "completion_tokens": 7, "prompt_tokens_details": { "cached_tokens": 60 } });
         let words = json!({ "role": "assistant", "content": "Upstairs." });
         let events = vec![
             json!({ "choices": [{ "index": 0, "delta": words }], "usage": null }),
@@ -37,7 +37,7 @@ fn replies(path: &str) -> (Value, Vec<Value>) {
             events,
         )
     } else if path.contains("/v1/responses") {
-        let usage = json!({ "input_tokens": 100, "output_tokens": 7, "input_tokens_details": { "cached_tokens": 60 } });
+        let usage = json!({ "input_tokens": 2100, "output_tokens": 7, "input_tokens_details": { "cached_tokens": 60 } });
         let message = json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": "Upstairs." }] });
         let whole = json!({ "output": [message], "usage": usage });
         let events = vec![
@@ -46,7 +46,7 @@ fn replies(path: &str) -> (Value, Vec<Value>) {
         ];
         (whole, events)
     } else {
-        let usage = json!({ "promptTokenCount": 100, "cachedContentTokenCount": 60, "candidatesTokenCount": 7 });
+        let usage = json!({ "promptTokenCount": 2100, "cachedContentTokenCount": 60, "candidatesTokenCount": 7 });
         let whole = json!({ "candidates": [{ "content": { "role": "model", "parts": [{ "text": "Upstairs." }] } }], "usageMetadata": usage });
         (whole.clone(), vec![whole])
     }
@@ -113,7 +113,7 @@ fn the_official_sdks_are_recorded_streamed_and_not() {
     for request in requests {
         assert_eq!(
             request["recorded"],
-            json!({ "total": 100, "read": 60, "written": 0, "output": 7 })
+            json!({ "total": 2100, "read": 60, "written": 0, "output": 7 })
         );
     }
 }

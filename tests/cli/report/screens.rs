@@ -139,8 +139,8 @@ fn a_live_step_shows_its_bill_and_a_reply_of_two_steps_is_one(browser: &Browser)
 fn the_reason_for_a_resend_is_whole(browser: &Browser) {
     let (project, _) = sample_report("vet-clinic", "ten-turns");
     let mut tab = browser.open(&project.path("page.html"), "#step-5", 1024);
-    assert!(tab.texts("#part-tools .why")[0].len() > 40);
-    for step in 5..=16 {
+    assert!(tab.texts("#part-tools .why")[0].ends_with("findOwner closed"));
+    for step in 5..=34 {
         let cut = tab.eval(
             "[...document.querySelectorAll('.why')]
                 .filter((why) => why.scrollHeight > Math.min(why.clientHeight, why.closest('[role=row]').clientHeight) + 1)
