@@ -36,6 +36,10 @@ const SAMPLES: [Sample; 2] = [
     },
 ];
 
+pub fn is_a_sample(name: &str) -> bool {
+    SAMPLES.iter().any(|sample| sample.name == name)
+}
+
 impl Sample {
     fn with_a_call_of_40_steps(&self) -> Folder {
         let step = |index: usize| match index.is_multiple_of(2) == self.greets {

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use crate::apps;
 use crate::measure::{self, Target, alternating, count_row, row, whole_process};
 use crate::peer::python;
 use crate::terminal::Folder;
@@ -25,6 +26,7 @@ pub fn run() {
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap())
         .collect();
+    names.retain(|name| !apps::is_a_sample(name));
     names.sort();
     for name in names {
         let copy = Folder::with_sample(&name);
