@@ -106,7 +106,8 @@ fn is_belied(evidence: &Evidence, fault: &Fault, misrecorded: &HashSet<usize>) -
     let was_read = |request: &usize| {
         let entry = evidence.requests[*request];
         let recorded = entry.usage().and_then(|usage| usage.read);
-        !misrecorded.contains(request)
+        // "Never read" is not said over any recorded read.
+        (fault.rule == Rule::NeverRead || !misrecorded.contains(request))
             && recorded.is_some_and(|read| read > entry.bill.read.midpoint(entry.bill.total))
     };
     let requests = fault
