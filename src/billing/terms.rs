@@ -128,6 +128,9 @@ impl Model {
 
     /// What a figure in dollars is shown with.
     pub fn price_label(&self) -> String {
+        if self.name.is_empty() {
+            return "no model was asked".to_owned();
+        }
         format!("{}, prices of {}", self.name_and_tiers(), self.price_date)
     }
 }

@@ -194,6 +194,14 @@ fn prompt_prints_the_first_request() {
 }
 
 #[test]
+#[ignore = "needs the frameworks"]
+fn a_call_with_no_request_names_no_model() {
+    let project = returns_desk();
+    project.write("empty.json", "{}");
+    run(&project, &["run", ".", "empty.json"]).prints(&["0 requests", "no model was asked"]);
+}
+
+#[test]
 fn what_needs_a_composed_agent_is_refused_before_anything_runs() {
     let project = returns_desk();
     let refused = |args: &[&str], why| project.run(args).is_refused(&[why]);
