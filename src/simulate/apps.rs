@@ -58,15 +58,12 @@ impl AppSimulator {
                 review.steps[step].push(problem);
             }
         }
-        for problems in &mut review.steps {
-            problems.retain(|problem| !timeline.config.allows(problem));
-        }
-        Ok(Simulation {
+        Ok(Simulation::of_a_call(
             timeline,
             ledger,
             review,
-            outcomes: Outcomes::default(),
-        })
+            Outcomes::default(),
+        ))
     }
 
     /// An app names its own models, so only a flag or a key puts another in their place, and never `cutline.toml`.

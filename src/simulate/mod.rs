@@ -37,3 +37,23 @@ pub struct Simulation {
     /// What hooks and tools outside the sandbox came to.
     pub outcomes: Outcomes,
 }
+
+impl Simulation {
+    /// Leaves out the problems that the project's `allow` silences.
+    fn of_a_call(
+        timeline: Arc<Timeline>,
+        ledger: Option<Ledger>,
+        mut review: Review,
+        outcomes: Outcomes,
+    ) -> Simulation {
+        for problems in &mut review.steps {
+            problems.retain(|problem| !timeline.config.allows(problem));
+        }
+        Simulation {
+            timeline,
+            ledger,
+            review,
+            outcomes,
+        }
+    }
+}

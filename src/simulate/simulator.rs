@@ -94,15 +94,12 @@ impl Simulator {
         let timeline = Arc::new(timeline);
         let mut review = self.reviewer.review(&timeline, ledger.as_ref());
         review.findings = findings.unwrap_or_default();
-        for problems in &mut review.steps {
-            problems.retain(|problem| !timeline.config.allows(problem));
-        }
-        Ok(Simulation {
+        Ok(Simulation::of_a_call(
             timeline,
             ledger,
             review,
-            outcomes: self.player.outcomes(),
-        })
+            self.player.outcomes(),
+        ))
     }
 
     /// Simulates an app's call as far as this step, which a later simulation goes on from. `None` for any other agent.
