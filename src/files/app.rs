@@ -9,7 +9,7 @@ use super::read::read_text;
 use crate::base::{Problem, Rule, limits};
 
 /// Where an app's entry is looked for, after `agent.py`.
-pub const ENTRIES: [&str; 6] = [
+const ENTRIES: [&str; 6] = [
     "src/agent.py",
     "main.py",
     "app.py",

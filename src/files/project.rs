@@ -137,9 +137,13 @@ pub fn is_among_imported(file: &Path) -> bool {
 
 /// The agent's call files, then its goldens, then its imported calls.
 pub fn call_files(agent: &AgentFile) -> Vec<PathBuf> {
-    let mut files = files_below(&agent.folder().join("calls"), Some(1));
+    let mut call_folders = vec![agent.folder().join("calls")];
     if agent.app.is_some() && agent.root != agent.folder() {
-        files.extend(files_below(&agent.root.join("calls"), Some(1)));
+        call_folders.push(agent.root.join("calls"));
+    }
+    let mut files = Vec::new();
+    for folder in &call_folders {
+        files.extend(files_below(folder, Some(1)));
     }
     let mut test_folders = vec![agent.folder().join("test")];
     if agent.root != agent.folder() {
@@ -156,11 +160,8 @@ pub fn call_files(agent: &AgentFile) -> Vec<PathBuf> {
     if states.is_file() {
         files.push(states);
     }
-    files.extend(files_git_may_ignore(&imported_folder(agent)));
-    if agent.app.is_some() && agent.root != agent.folder() {
-        files.extend(files_git_may_ignore(
-            &agent.root.join("calls").join(IMPORTED),
-        ));
+    for folder in &call_folders {
+        files.extend(files_git_may_ignore(&folder.join(IMPORTED)));
     }
     files.retain(|file| {
         file.extension()
