@@ -103,7 +103,7 @@ impl AppPlayer {
             }
             open.play.step(steps);
             if cancel.is_set() {
-                return Err(Problem::usage("the play was cancelled"));
+                return Err(Problem::cancelled());
             }
         }
         self.note_files(&open.play, started);

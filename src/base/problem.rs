@@ -163,6 +163,11 @@ impl Problem {
         Problem::new(Rule::Usage, message)
     }
 
+    /// A newer play has taken this one's place.
+    pub fn cancelled() -> Problem {
+        Problem::usage("the play was cancelled")
+    }
+
     /// For a step with a `recorded_result`, whose tool failed or was held.
     pub fn of_a_body_cut_short(tool: &str) -> Self {
         let message = format!(

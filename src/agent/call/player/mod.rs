@@ -183,7 +183,7 @@ impl Player {
         if is_whole {
             Ok(timeline)
         } else {
-            Err(Problem::usage("the play was cancelled"))
+            Err(Problem::cancelled())
         }
     }
 

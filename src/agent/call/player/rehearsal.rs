@@ -56,7 +56,7 @@ impl Player {
             earlier.rehearse(&mut cache, &script, &options, cancel);
         }
         if cancel.is_set() {
-            return Err(Problem::usage("the play was cancelled"));
+            return Err(Problem::cancelled());
         }
         cache.forget_renders();
         Ok(())
